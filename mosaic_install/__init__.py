@@ -1,0 +1,1 @@
+"""mosaic: upgrades a framework's files without losing a line of the user's."""

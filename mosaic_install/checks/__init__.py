@@ -1,0 +1,1 @@
+"""Findings about a home, and checks of a framework."""

@@ -1,0 +1,1 @@
+"""Composes a home's files into what an agent reads."""

@@ -1,0 +1,1 @@
+"""Works out what a command would do, and writes nothing."""
