@@ -1,0 +1,78 @@
+"""The plain merge by lines, which every closer look starts from."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from merge3 import Merge3
+
+from mosaic_install.merge.diff import edits
+from mosaic_install.merge.text import split_lines
+
+
+class Clash(NamedTuple):
+    """A stretch that the two sides changed in different ways."""
+
+    base: str
+    mine: str
+    new: str
+
+
+Piece = str | Clash
+
+
+def merge_lines(base: str, mine: str, new: str) -> list[Piece]:
+    """Merge as git does, but blind to spaces at the ends of lines."""
+    sides = [split_lines(text) for text in (base, mine, new)]
+    pieces: list[Piece] = []
+    for old, ours, theirs, steady in _regions(*sides):
+        if steady or _keys(ours) == _keys(theirs) == _keys(old):
+            pieces.append("".join(ours if old == theirs else map(_respaced, old, ours, theirs)))
+        elif _keys(theirs) in (_keys(old), _keys(ours)):
+            pieces.append("".join(ours))
+        elif _keys(ours) == _keys(old):
+            pieces.append("".join(theirs))
+        else:
+            pieces.append(Clash("".join(old), "".join(ours), "".join(theirs)))
+    return pieces
+
+
+def joined(pieces: Sequence[Piece]) -> str | None:
+    """The merged text, or None while a clash remains."""
+    texts = [piece for piece in pieces if isinstance(piece, str)]
+    return "".join(texts) if len(texts) == len(pieces) else None
+
+
+def _regions(
+    base: list[str], mine: list[str], new: list[str]
+) -> Iterator[tuple[list[str], list[str], list[str], bool]]:
+    """Each stretch of the three texts in turn, and whether neither side changed it."""
+    matcher: Any = _Matcher
+    merger = Merge3(_keys(base), _keys(mine), _keys(new), sequence_matcher=matcher)
+    b = m = n = 0
+    for b_start, b_end, m_start, m_end, n_start, n_end in merger.find_sync_regions():
+        yield base[b:b_start], mine[m:m_start], new[n:n_start], False
+        yield base[b_start:b_end], mine[m_start:m_end], new[n_start:n_end], True
+        b, m, n = b_end, m_end, n_end
+
+
+def _keys(lines: list[str]) -> list[str]:
+    return [line.rstrip(" \t\n") for line in lines]
+
+
+def _respaced(base: str, mine: str, new: str) -> str:
+    return new if mine == base else mine
+
+
+class _Matcher:
+    """`edits`, in the shape that merge3 asks for."""
+
+    def __init__(self, _junk: None, old: Sequence[str], new: Sequence[str]) -> None:
+        self.old, self.new = old, new
+
+    def get_matching_blocks(self) -> list[tuple[int, int, int]]:
+        blocks = []
+        i = j = 0
+        for edit in edits(self.old, self.new):
+            blocks.append((i, j, edit.start - i))
+            i, j = edit.end, edit.new_end
+        return [*blocks, (i, j, len(self.old) - i), (len(self.old), len(self.new), 0)]

@@ -1,0 +1,106 @@
+"""Files as people save them: encodings, byte order marks, line ends and stray spaces."""
+
+import codecs
+
+from mosaic_install.errors import MosaicError
+
+_MARKS = (
+    (codecs.BOM_UTF8, "utf-8", "surrogateescape"),
+    (codecs.BOM_UTF16_LE, "utf-16-le", "strict"),
+    (codecs.BOM_UTF16_BE, "utf-16-be", "strict"),
+    (b"", "utf-8", "surrogateescape"),
+)
+
+
+def decode(data: bytes) -> str | None:
+    """The text with LF line ends and no BOM, or None for a binary file.
+
+    Bytes that are not UTF-8 become surrogate escapes, so that `encode` gives them back.
+    """
+    text = verbatim(data)
+    if text is None or "\r" not in text:
+        return text
+    return text.replace("\r\n" if "\n" in text else "\r", "\n")
+
+
+def verbatim(data: bytes) -> str | None:
+    """Like `decode`, with the line ends left as they are."""
+    mark, codec, errors = _encoding(data)
+    try:
+        text = data[len(mark) :].decode(codec, errors)
+    except UnicodeDecodeError:
+        return None
+    return None if "\0" in text else text
+
+
+def encode(text: str, like: bytes = b"") -> bytes:
+    """The text in the encoding, BOM and prevailing line ends of `like`."""
+    sample = verbatim(like)
+    if sample is None:
+        like = b""
+    elif "\r" in sample:
+        text = text.replace("\n", _line_end(sample))
+    return encode_verbatim(text, like)
+
+
+def encode_verbatim(text: str, like: bytes) -> bytes:
+    """Like `encode`, with the line ends left as they are."""
+    mark, codec, errors = _encoding(like)
+    return mark + text.encode(codec, errors)
+
+
+def canonical(data: bytes) -> bytes:
+    """One form for all the ways to save a text. A binary file is its own form."""
+    text = decode(data)
+    if text is None:
+        return data
+    if " \n" in text or "\t\n" in text:
+        text = "\n".join([line.rstrip(" \t") for line in text.split("\n")])
+    text = text.rstrip(" \t\n")
+    return (text + "\n").encode("utf-8", "surrogateescape") if text else b""
+
+
+def same(a: bytes, b: bytes) -> bool:
+    """Whether two files differ only in how they were saved."""
+    return a == b or canonical(a) == canonical(b)
+
+
+def readable(data: bytes, name: str) -> str:
+    """The text of a file that has to be understood, and not just carried along."""
+    text = decode(data)
+    if text is None:
+        raise MosaicError(
+            "encoding", f"{name} is binary, or UTF-16 without a BOM. Save it as UTF-8 text."
+        )
+    if line := foreign_line(text):
+        raise MosaicError(
+            "encoding",
+            f"{name} is not UTF-8 (line {line}): it may be in a Windows code page. "
+            "Save it as UTF-8.",
+        )
+    return text
+
+
+def foreign_line(text: str) -> int:
+    """The first line of decoded text that holds a byte which is not UTF-8, or 0."""
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        return text.count("\n", 0, error.start) + 1
+    return 0
+
+
+def split_lines(text: str) -> list[str]:
+    """The lines with their ends. Unlike in `str.splitlines`, only LF ends a line."""
+    *lines, last = text.split("\n")
+    return [line + "\n" for line in lines] + ([last] if last else [])
+
+
+def _encoding(data: bytes) -> tuple[bytes, str, str]:
+    return next(entry for entry in _MARKS if data.startswith(entry[0]))
+
+
+def _line_end(text: str) -> str:
+    if "\n" not in text:
+        return "\r"
+    return "\r\n" if 2 * text.count("\r\n") >= text.count("\n") else "\n"
