@@ -1,0 +1,110 @@
+"""The `mosaic` command: its table of subcommands, and the one error boundary."""
+
+import importlib
+import json
+import os
+import sys
+from typing import Any
+
+import click
+
+from mosaic_install.cli.terminal import plain
+from mosaic_install.errors import MosaicError
+
+GROUPS = {
+    "Install and upgrade": ("init", "upgrade", "uninstall"),
+    "Look": ("status", "diff", "history", "doctor"),
+    "Settle and undo": ("resolve", "restore", "rollback", "merge-file"),
+    "Instruct agents": ("compose-contract", "launch", "link", "unlink", "rules", "reasoning"),
+    "Author a framework": ("framework",),
+}
+
+EXAMPLES = """\b
+Examples:
+  mosaic init                  install the bundled framework
+  mosaic upgrade --dry-run     see what an upgrade would do to each file
+  mosaic upgrade               do it
+  mosaic rollback              undo it
+
+Every command takes --home DIR, --json and --quiet.
+"""
+
+
+class Commands(click.Group):
+    """Imports only the command that is run, since start-up is most of a small run."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [name for names in GROUPS.values() for name in names]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        module = importlib.import_module(f"mosaic_install.cli.{cmd_name.replace('-', '_')}")
+        command: click.Command = module.command
+        return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        names = self.list_commands(ctx)
+        if args[0] not in names and not args[0].startswith("-") and not ctx.resilient_parsing:
+            from difflib import get_close_matches
+
+            close = get_close_matches(args[0], names, n=1, cutoff=0.5)
+            ctx.fail(
+                f"No such command {args[0]!r}." + "".join(f" Did you mean {c!r}?" for c in close)
+            )
+        return super().resolve_command(ctx, args)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, names in GROUPS.items():
+            commands = ((name, self.get_command(ctx, name)) for name in names)
+            with formatter.section(title):
+                formatter.write_dl(
+                    [(n.ljust(16), c.get_short_help_str(58)) for n, c in commands if c]
+                )
+
+
+@click.group(
+    "mosaic",
+    cls=Commands,
+    epilog=EXAMPLES,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(package_name="mosaic-install", prog_name="mosaic")
+def mosaic() -> None:
+    """Upgrade a framework's files without losing a line of your own."""
+
+
+def main() -> None:
+    try:
+        status: Any = mosaic.main(prog_name="mosaic", standalone_mode=False)
+    except MosaicError as error:
+        status = _fail(error.kind, str(error))
+    except click.ClickException as error:
+        status = error.exit_code
+        if _wants_json():
+            _fail("usage", error.format_message())
+        else:
+            error.show()
+    except click.Abort:
+        status = _fail("interrupted", "Interrupted.")
+    except OSError as error:
+        place = (
+            f"{os.fsdecode(error.filename)}: " if isinstance(error.filename, str | bytes) else ""
+        )
+        status = _fail("io", f"{place}{error.strerror or error}. Fix that, then run this again.")
+    sys.exit(status or 0)
+
+
+def _wants_json() -> bool:
+    own = sys.argv[: sys.argv.index("--")] if "--" in sys.argv else sys.argv
+    return "--json" in own
+
+
+def _fail(kind: str, message: str) -> int:
+    if _wants_json():
+        click.echo(json.dumps({"error": {"kind": kind, "message": message}}))
+    else:
+        click.echo(f"mosaic: {plain(message)}", err=True)
+    return 1

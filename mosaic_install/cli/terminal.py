@@ -1,0 +1,54 @@
+"""Text for people: safe to print, wrapped, and coloured where that is wanted."""
+
+import os
+import re
+import sys
+
+import click
+
+_UNPRINTABLE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def plain(text: str) -> str:
+    """One line of anyone's text, with whatever could steer a terminal spelled out."""
+    if text.isprintable():
+        return text
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def paint(text: str, colour: str | None = None, bold: bool = False) -> str:
+    if os.environ.get("NO_COLOR") or not sys.stdout.isatty():
+        return text
+    return click.style(text, fg=colour, bold=bold or None)
+
+
+def wrap(text: str, indent: int = 0) -> str:
+    """A paragraph for an 80-column terminal. Paths and commands are not split."""
+    text, margin = plain(text), " " * indent
+    if indent + len(text) < 80:
+        return margin + text
+    import textwrap
+
+    return textwrap.fill(
+        text,
+        79,
+        initial_indent=margin,
+        subsequent_indent=margin,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+
+
+def say(*lines: str) -> None:
+    """Print lines, even those that the terminal's encoding cannot spell."""
+    encoding = sys.stdout.encoding
+    click.echo("\n".join(lines).encode(encoding, "backslashreplace").decode(encoding))
+
+
+def at_terminal() -> bool:
+    """Whether a person is there to answer a question."""
+    return bool(sys.stdin and sys.stdin.isatty() and sys.stderr.isatty())
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}" + "s" * (number != 1)

@@ -1,0 +1,132 @@
+"""What can stand at a path, and how it is read."""
+
+import errno
+import os
+import re
+import stat
+from collections.abc import Callable
+from hashlib import sha1
+from typing import NamedTuple
+
+from mosaic_install.errors import MosaicError
+
+MAX_FILE_BYTES = 32 * 2**20
+_READ_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
+_DROPPING = re.compile(r"\.DS_Store|Thumbs\.db|\._.*|\.#.*|#.*#|\..*\.sw[a-p]|.*~")
+
+
+class File(NamedTuple):
+    """A regular file. With `link`, the path is a symlink and the rest describes its target."""
+
+    data: bytes
+    mode: int
+    link: str | None = None
+
+
+class Obstacle(NamedTuple):
+    """Something that is not a file, at `path`: the file's own, or one of its folders."""
+
+    path: str
+    cause: str
+
+    def __str__(self) -> str:
+        return f"{self.path} {self.cause}"
+
+
+Node = File | Obstacle | None
+"""None is an absent file."""
+
+
+class Blob:
+    """Bytes known by their digest, and fetched only when they are needed."""
+
+    __slots__ = ("_fetch", "digest")
+
+    def __init__(self, digest: str, fetch: Callable[[str], bytes]) -> None:
+        self.digest = digest
+        self._fetch = fetch
+
+    @staticmethod
+    def of(data: bytes) -> "Blob":
+        return Blob(digest(data), lambda _: data)
+
+    def read(self) -> bytes:
+        return self._fetch(self.digest)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Blob) and self.digest == other.digest
+
+    def __hash__(self) -> int:
+        return hash(self.digest)
+
+
+def digest(data: bytes) -> str:
+    """Git's blob id, so that a git source can tell what changed without reading it."""
+    hashed = sha1(b"blob %d\0" % len(data), usedforsecurity=False)
+    hashed.update(data)
+    return hashed.hexdigest()
+
+
+def is_dropping(name: str) -> bool:
+    """Whether an editor or a file manager left this file behind."""
+    return _DROPPING.fullmatch(name) is not None
+
+
+def is_inside(path: str) -> bool:
+    """Whether a relative path stays in its folder, on every platform."""
+    parts = path.split("/")
+    odd = "" in parts or "." in parts or ".." in parts
+    return not (odd or "\\" in path or "\0" in path or path[1:2] == ":")
+
+
+def read_node(location: str, path: str) -> Node:
+    """Read what is at `location`, following a symlink. `path` names it in messages."""
+    link = None
+    try:
+        info = os.lstat(location)
+        if stat.S_ISLNK(info.st_mode):
+            link = os.readlink(location)
+            info = os.stat(location)
+        if not stat.S_ISREG(info.st_mode):
+            kind = "a folder" if stat.S_ISDIR(info.st_mode) else "a pipe, socket or device"
+            return Obstacle(path, f"is {kind}, where a file belongs")
+        return File(*read_file(location), link)
+    except (FileNotFoundError, NotADirectoryError):
+        return Obstacle(path, f"is a link to {link}, which is missing") if link else None
+    except OSError as error:
+        if error.errno == errno.ELOOP:
+            return Obstacle(path, "is a link that leads in a loop")
+        raise unreadable(location, error) from error
+
+
+def read_file(location: str) -> tuple[bytes, int]:
+    """A regular file's bytes and mode. Bare system calls halve the cost over thousands."""
+    descriptor = os.open(location, _READ_FLAGS)
+    try:
+        info = os.fstat(descriptor)
+        check_size(location, info.st_size)
+        data = os.read(descriptor, info.st_size + 1)
+        if len(data) != info.st_size:  # a short read, or a file that is growing
+            with open(descriptor, "rb", closefd=False) as rest:
+                data += rest.read(MAX_FILE_BYTES)
+            check_size(location, len(data))
+        return data, stat.S_IMODE(info.st_mode)
+    finally:
+        os.close(descriptor)
+
+
+def check_size(name: str, size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise MosaicError(
+            "limit",
+            f"{name} is over the limit of {MAX_FILE_BYTES >> 20} MiB for a managed file. "
+            "Move it elsewhere, then run this again.",
+        )
+
+
+def unreadable(location: str, error: OSError) -> MosaicError:
+    return MosaicError(
+        "unreadable",
+        f"{location} cannot be read ({error.strerror}). Make it and its folder readable by you "
+        "(chown, chmod), then run this again.",
+    )

@@ -1,0 +1,26 @@
+"""Where the home is."""
+
+import os
+import sys
+
+CUSTOMARY = "~/.config/mosaic"
+
+
+def locate(option: str | None) -> str:
+    """The absolute path of the home, given the value of `--home`."""
+    chosen = option or os.environ.get("MOSAIC_HOME")
+    if chosen:
+        return os.path.abspath(os.path.expanduser(chosen))
+    if os.path.isdir(customary := os.path.expanduser(CUSTOMARY)):
+        return customary
+    if sys.platform == "win32":
+        from platformdirs.windows import Windows as Folders
+    else:
+        from platformdirs.unix import Unix as Folders  # on macOS too, where dotfiles live
+    return Folders("mosaic", appauthor=False).user_config_dir
+
+
+def abbreviate(location: str) -> str:
+    """A path as people write it, with `~` for their own folder."""
+    own = os.path.expanduser("~").rstrip(os.sep)
+    return "~" + location[len(own) :] if own and location.startswith(own + os.sep) else location

@@ -1,0 +1,148 @@
+"""A home as planning and reporting see it: read-only, and remembering all that it showed."""
+
+import json
+import os
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+from mosaic_install.errors import MosaicError
+from mosaic_install.home import state as record
+from mosaic_install.home.files import File, Node, Obstacle, is_dropping, read_node, unreadable
+from mosaic_install.home.state import State
+
+
+class Home:
+    """Paths are relative to `root`, with `/`. An absolute one names a file outside the home."""
+
+    def __init__(self, root: str) -> None:
+        if os.path.lexists(root) and not os.path.isdir(root):
+            raise MosaicError("no-home", f"{root} is not a folder. Name the home with --home DIR.")
+        self.root = root
+        self.seen: dict[str, Node] = {}
+        """Everything read so far. A path reads the same for as long as this view lives."""
+        self.private: tuple[str, ...] = ()
+        self._folders: dict[str, str | Obstacle] = {"": os.path.realpath(root)}
+        self.bases = record.Bases(os.path.join(root, record.BASES))
+
+    @cached_property
+    def state(self) -> State | None:
+        data = self.data(record.STATE)
+        if data is None:
+            return None
+        state = record.parse(data, self.bases.read, os.path.join(self.root, record.STATE))
+        rules = state.manifest.get("files", ())
+        self.private += tuple(rule["path"] for rule in rules if rule.get("owner") == "private")
+        return state
+
+    def installed(self) -> State:
+        """The record, for the commands that cannot work without one."""
+        if self.state is None:
+            raise MosaicError(
+                "no-home",
+                f"Nothing is installed in {self.root}. Run `mosaic init` to install, or "
+                "`mosaic upgrade --dry-run` to adopt the files that are there.",
+            )
+        return self.state
+
+    def read(self, path: str) -> Node:
+        if path not in self.seen:
+            self.seen[path] = self.read_afresh(path)
+        return self.seen[path]
+
+    def read_afresh(self, path: str) -> Node:
+        location = self.location(path)
+        if isinstance(location, Obstacle):
+            return location
+        if self.private and self._is_private(location):
+            return Obstacle(path, "leads into a private folder, which mosaic never reads")
+        return read_node(location, path)
+
+    def data(self, path: str) -> bytes | None:
+        """A file's bytes, or None when it is absent. Anything else there is an error."""
+        node = self.read(path)
+        if isinstance(node, Obstacle):
+            raise MosaicError("blocked", f"{node}. Move it out of the way, then run this again.")
+        return node.data if node else None
+
+    def json(self, path: str) -> dict[str, Any]:
+        """One of mosaic's own small JSON files, which is empty when it is absent."""
+        try:
+            return {**json.loads(self.data(path) or b"{}")}
+        except (ValueError, TypeError, RecursionError) as error:
+            raise MosaicError(
+                "damaged-state",
+                f"{os.path.join(self.root, path)} is damaged ({error}). Repair or delete it.",
+            ) from error
+
+    def has(self, path: str) -> bool:
+        return isinstance(self.read(path), File)
+
+    def names(self, folder: str) -> list[str]:
+        """What a folder holds, sorted. A missing or private folder holds nothing."""
+        location = self._folder(folder)
+        if isinstance(location, Obstacle) or self._is_private(location):
+            return []
+        try:
+            return sorted(os.listdir(location))
+        except FileNotFoundError:
+            return []
+        except OSError as error:
+            raise unreadable(location, error) from error
+
+    def is_folder(self, path: str) -> bool:
+        location = self._folder(path)
+        return isinstance(location, str) and os.path.isdir(location)
+
+    def walk(self, folder: str, _visited: set[object] | None = None) -> Iterator[str]:
+        """The paths of the files under a folder, without editors' droppings."""
+        visited = _visited if _visited is not None else set()
+        if self._folder(folder) in visited:  # links may lead back up
+            return
+        visited.add(self._folder(folder))
+        for name in self.names(folder):
+            path = f"{folder}/{name}" if folder else name
+            if is_dropping(name) or name in (".git", ".mosaic") or name.startswith(".backup-v"):
+                continue
+            yield from self.walk(path, visited) if self.is_folder(path) else (path,)
+
+    def location(self, path: str) -> str | Obstacle:
+        """Where a path really is, with the links among its folders followed."""
+        if os.path.isabs(path):
+            return os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
+        folder, _, name = path.rpartition("/")
+        real = self._folder(folder)
+        return real + os.sep + name if isinstance(real, str) else real
+
+    def same_place(self, one: str, other: str) -> bool:
+        """Whether two paths are one folder entry, through a linked folder or a folded name."""
+        first, second = self.location(one), self.location(other)
+        if isinstance(first, Obstacle) or isinstance(second, Obstacle):
+            return False
+        try:
+            info = os.lstat(first)
+            return first == second or (
+                info.st_nlink == 1 and os.path.samestat(info, os.lstat(second))
+            )
+        except OSError:
+            return first == second
+
+    def _folder(self, folder: str) -> str | Obstacle:
+        if folder not in self._folders:
+            found = self.location(folder)
+            if isinstance(found, str) and os.path.lexists(found):
+                if not os.path.isdir(found):
+                    found = Obstacle(folder, "is not a folder, where one belongs")
+                elif os.path.islink(found):
+                    found = os.path.realpath(found)
+            self._folders[folder] = found
+        return self._folders[folder]
+
+    def _is_private(self, location: str) -> bool:
+        if os.path.islink(location):
+            location = os.path.realpath(location)
+        places = (self._private_place(path) for path in self.private)
+        return any((location + os.sep).startswith(f"{place}{os.sep}") for place in places)
+
+    def _private_place(self, path: str) -> str | Obstacle:
+        return self._folder(path[:-1]) if path.endswith("/") else self.location(path)

@@ -1,0 +1,128 @@
+"""The home as it will be. Planning edits a Draft, and the difference becomes the Plan."""
+
+import json
+import os
+import posixpath
+from collections.abc import Iterator
+from typing import Any
+
+from mosaic_install.errors import MosaicError
+from mosaic_install.home.files import File, Node, Obstacle
+from mosaic_install.home.state import LOCAL
+from mosaic_install.home.view import Home
+from mosaic_install.plan.model import Change, FileReport, LayerReport
+
+PRIVATE_FILE = 0o600
+PRIVATE_FOLDER = 0o700
+
+
+class Draft(Home):
+    """A Home that can be written to, in memory. Whatever reads a home can read a draft."""
+
+    def __init__(self, home: Home) -> None:
+        self.state = home.state
+        vars(self).update(vars(home))
+        self.home = home
+        self.reports: dict[str, FileReport] = {}
+        self.layers: list[LayerReport] = []
+        self.notes: list[str] = []
+        self.folders: dict[str, int | None] = {}
+        self._written: dict[str, File | None] = {}
+        self._umask = os.umask(0o077)
+        os.umask(self._umask)
+
+    def read(self, path: str) -> Node:
+        if path in self._written:
+            return self._written[path]
+        node = self.home.read(path)
+        return None if isinstance(node, Obstacle) and self.is_gone(node.path) else node
+
+    def names(self, folder: str) -> list[str]:
+        prefix = folder and folder + "/"
+        names = set(self.home.names(folder))
+        for path, file in self._written.items():
+            if path.startswith(prefix):
+                name, deeper, _ = path[len(prefix) :].partition("/")
+                if file:
+                    names.add(name)
+                elif not deeper:
+                    names.discard(name)
+        return sorted(names - {""})
+
+    def is_folder(self, path: str) -> bool:
+        if path in self._written:
+            return False
+        return self.home.is_folder(path) or (self.read(path) is None and bool(self.names(path)))
+
+    def is_gone(self, path: str) -> bool:
+        """Whether this draft removes a file, or all that a folder holds."""
+        if path in self._written:
+            return self._written[path] is None
+        if self.folders.get(path, 0) is not None or os.path.islink(f"{self.root}/{path}"):
+            return False
+        return all(self.is_gone(f"{path}/{name}") for name in self.names(path))
+
+    def put(self, path: str, file: File | None) -> None:
+        """Set a path's whole state: bytes, mode and link."""
+        if isinstance(node := self.read(path), Obstacle):
+            raise MosaicError("blocked", f"{node}. Move it out of the way, then run this again.")
+        self._written[path] = file
+
+    def write(self, path: str, data: bytes, like: File | None = None) -> None:
+        """Set a file's bytes. It keeps its mode and link, and a new one is no more open than `like`."""
+        node = self.read(path)
+        if isinstance(node, File):
+            self.put(path, node._replace(data=data))
+        else:
+            self.put(path, File(data, self.new_mode() & (like.mode | 0o600 if like else 0o777)))
+
+    def write_json(self, path: str, value: dict[str, Any]) -> None:
+        """Set one of mosaic's own small files, which is absent when it is empty."""
+        data = json.dumps(value, indent=1, sort_keys=True).encode() + b"\n"
+        if value != self.json(path):
+            self.put(path, File(data, PRIVATE_FILE) if value else None)
+
+    def remove(self, path: str) -> None:
+        self.put(path, None)
+        for folder in parents(path):
+            if not os.path.isabs(folder) and not LOCAL.startswith(folder):
+                self.folders.setdefault(folder, None)
+
+    def move(self, origin: str, path: str, keep_link: bool = True) -> None:
+        """Move a file. A symlink moves as one, and still leads to the same target."""
+        file = self.read(origin)
+        assert isinstance(file, File)
+        link = file.link if keep_link else None
+        if link and not os.path.isabs(link):
+            target = os.path.join(os.path.dirname(str(self.location(origin))), link)
+            link = os.path.relpath(target, os.path.dirname(str(self.location(path))))
+        self.remove(origin)
+        self.put(path, file._replace(link=link))
+
+    def new_mode(self, executable: bool = False) -> int:
+        return (0o777 if executable else 0o666) & ~self._umask
+
+    def report(self, report: FileReport) -> None:
+        """Tell the user about a file. A second report on one path extends the first."""
+        if first := self.reports.get(report.path):
+            action = report.action if first.action == "keep" else first.action
+            reason = (
+                f"{first.reason} {report.reason}"
+                if report.reason not in first.reason
+                else first.reason
+            )
+            report = first._replace(action=action, reason=reason, yours=first.yours or report.yours)
+        self.reports[report.path] = report
+
+    def changes(self) -> Iterator[Change]:
+        for path, after in sorted(self._written.items()):
+            node = self.home.read(path)
+            before = node if isinstance(node, File) else None
+            if before != after:
+                yield Change(path, before, after)
+
+
+def parents(path: str) -> Iterator[str]:
+    """A path's folders, innermost first."""
+    while (path := posixpath.dirname(path)).strip("/"):
+        yield path

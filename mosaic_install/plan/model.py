@@ -1,0 +1,63 @@
+"""The Plan: all that a command will do, as plain data."""
+
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
+
+from mosaic_install.home.files import File
+from mosaic_install.home.items import OpenItem
+from mosaic_install.home.state import Owner, State
+
+Action = Literal["add", "update", "merge", "conflict", "lift", "park", "move", "remove", "keep"]
+
+
+class Change(NamedTuple):
+    """One path's new content. None is an absent file.
+
+    When `after.link` is set the path is that symlink, and its target gets the bytes and the mode.
+    Removing a symlink leaves its target alone.
+    """
+
+    path: str
+    before: File | None
+    after: File | None
+
+
+class FileReport(NamedTuple):
+    path: str
+    owner: Owner
+    action: Action
+    reason: str
+    origin: str | None = None
+    """The path that the file had before, if that was another."""
+    yours: bool = False
+    """Whether this is about something that the user wrote or did."""
+
+
+class LayerReport(NamedTuple):
+    name: str
+    old: str | None
+    new: str
+    migrations: tuple[str, ...] = ()
+
+
+class Plan(NamedTuple):
+    command: str
+    changes: tuple[Change, ...]
+    """Every file to write or remove, but for the record."""
+    folders: Mapping[str, int | None]
+    """Folders to make with a given mode, or (None) to remove if they end up empty."""
+    old_state: State | None
+    new_state: State | None
+    """The record afterwards. None leaves the home without one."""
+    leaving: str | None
+    """The version that the home leaves, which names the snapshot."""
+    preserve: tuple[str, ...]
+    """When a migration runs: every managed and user-layer file, for the snapshot."""
+    layers: tuple[LayerReport, ...]
+    files: tuple[FileReport, ...]
+    notes: tuple[str, ...]
+    open: tuple[OpenItem, ...]
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.changes and self.new_state == self.old_state
