@@ -69,7 +69,7 @@ class Draft(Home):
         self._written[path] = file
 
     def write(self, path: str, data: bytes, like: File | None = None) -> None:
-        """Set a file's bytes. It keeps its mode and link, and a new one is no more open than `like`."""
+        """Set a file's bytes. Its mode and link stay; a new one is no more open than `like`."""
         node = self.read(path)
         if isinstance(node, File):
             self.put(path, node._replace(data=data))

@@ -1,0 +1,14 @@
+import pytest
+from hypothesis import HealthCheck, settings
+
+from story import Story
+
+settings.register_profile(
+    "quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("quick")
+
+
+@pytest.fixture
+def story(tmp_path):
+    return Story(tmp_path)
