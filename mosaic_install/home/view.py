@@ -2,18 +2,27 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.home import state as record
 from mosaic_install.home.files import File, Node, Obstacle, is_dropping, read_node, unreadable
 from mosaic_install.home.state import State
 
+JOURNAL = f"{record.LOCAL}/journal"
+LOCK = f"{record.LOCAL}/lock"
+HEAD = f"{record.LOCAL}/head.json"
+
+Result = TypeVar("Result")
+
 
 class Home:
     """Paths are relative to `root`, with `/`. An absolute one names a file outside the home."""
+
+    unfinished = False
+    """Whether this view sees through a run that has committed and not finished."""
 
     def __init__(self, root: str) -> None:
         if os.path.lexists(root) and not os.path.isdir(root):
@@ -146,3 +155,38 @@ class Home:
 
     def _private_place(self, path: str) -> str | Obstacle:
         return self._folder(path[:-1]) if path.endswith("/") else self.location(path)
+
+
+def reading(root: str, function: Callable[[Home], Result]) -> Result:
+    """Call `function` on the home as one run left it, again if another commits meanwhile."""
+    while True:
+        start = generation(root)
+        try:
+            result = function(_view(root))
+        except (MosaicError, OSError):
+            if generation(root) == start:
+                raise
+        else:
+            if generation(root) == start:
+                return result
+
+
+def _view(root: str) -> Home:
+    if os.path.lexists(os.path.join(root, JOURNAL)):
+        from mosaic_install.home.journal import load
+        from mosaic_install.home.unfinished import Unfinished
+
+        if journal := load(root):
+            return Unfinished(root, journal)
+    return Home(root)
+
+
+def generation(root: str) -> object:
+    """A value that changes when a run commits, finishes or undoes itself."""
+    try:
+        # The folder's time betrays a journal that came and went.
+        moved = os.stat(os.path.join(root, record.LOCAL)).st_mtime_ns
+    except OSError:
+        return None
+    unfinished = os.path.lexists(os.path.join(root, JOURNAL))
+    return moved, unfinished, read_node(os.path.join(root, HEAD), HEAD)

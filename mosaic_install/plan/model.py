@@ -57,6 +57,8 @@ class Plan(NamedTuple):
     files: tuple[FileReport, ...]
     notes: tuple[str, ...]
     open: tuple[OpenItem, ...]
+    undoes: int | None = None
+    """For a rollback, the number of the earliest run that it undoes."""
 
     @property
     def is_empty(self) -> bool:

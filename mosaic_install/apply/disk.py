@@ -1,0 +1,155 @@
+"""The few ways in which mosaic writes, and what each platform needs to make them last."""
+
+import errno
+import os
+import re
+import stat
+import sys
+import time
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+
+_CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
+_UNSUPPORTED = (errno.EPERM, errno.ENOTSUP, errno.EINVAL, errno.ENOSYS)
+_MANY = 64
+"""From this many paths on, one flush of the file system beats a flush of each."""
+
+
+def create(place: str, pieces: Iterable[bytes], mode: int = 0o600, like: str | None = None) -> None:
+    """Make a new file. Who may read it is settled, after the file `like`, before it has content."""
+    descriptor = os.open(place, _CREATE, 0o600)
+    try:
+        if sys.platform != "win32":
+            if like:
+                mode = _inherit(descriptor, like, mode)
+            if mode != 0o600:
+                os.fchmod(descriptor, mode)
+        for piece in pieces:
+            while piece:
+                piece = piece[os.write(descriptor, piece) :]
+    except OSError as error:
+        error.filename = error.filename or place
+        raise
+    finally:
+        os.close(descriptor)
+
+
+def _inherit(descriptor: int, like: str, mode: int) -> int:
+    """Take over a file's owner, group and attributes. Returns the mode that is then safe."""
+    try:
+        original = os.stat(like)
+    except FileNotFoundError:
+        return mode
+    made = os.fstat(descriptor)
+    if (made.st_uid, made.st_gid) != (original.st_uid, original.st_gid):
+        try:
+            os.fchown(descriptor, original.st_uid, original.st_gid)
+        except PermissionError:  # another group gets only what everyone had
+            return mode & ~0o070 | mode & mode << 3 & 0o070
+    if sys.platform == "linux":  # access lists are among the attributes
+        try:
+            for name in os.listxattr(like):
+                if not name.startswith("security."):
+                    os.setxattr(descriptor, name, os.getxattr(like, name))
+        except OSError as error:
+            if error.errno not in _UNSUPPORTED:
+                raise
+    return mode
+
+
+def in_blocks(pieces: Iterable[bytes]) -> Iterable[bytes]:
+    """Many small pieces as a few large ones, to save system calls."""
+    block = bytearray()
+    for piece in pieces:
+        block += piece
+        if len(block) > 2**18:
+            yield bytes(block)
+            block.clear()
+    yield bytes(block)
+
+
+def twin(source: str, place: str) -> None:
+    """Give a file or a symlink a second name, or a copy where it cannot have one."""
+    if os.path.islink(source):
+        os.symlink(os.readlink(source), place)
+        return
+    try:
+        os.link(source, place)
+    except OSError as error:
+        if error.errno not in (*_UNSUPPORTED, errno.EXDEV, errno.EMLINK):
+            raise
+        with open(source, "rb") as stream:
+            mode = stat.S_IMODE(os.stat(source).st_mode)
+            create(place, iter(lambda: stream.read(2**20), b""), mode, like=source)
+        flush([place])
+
+
+def rename(source: str, place: str) -> None:
+    if sys.platform == "win32":  # a scanner or an editor may hold the file for a moment
+        for _ in range(40):
+            with suppress(PermissionError):
+                return os.replace(source, place)
+            time.sleep(0.05)
+    return os.replace(source, place)
+
+
+def discard(place: str) -> None:
+    """Remove something of mosaic's own, with all that it holds, if it is there."""
+    if os.path.isdir(place) and not os.path.islink(place):
+        with os.scandir(place) as entries:
+            inside = [(entry.path, entry.is_dir(follow_symlinks=False)) for entry in entries]
+        for path, is_folder in inside:
+            (discard if is_folder else os.unlink)(path)
+        os.rmdir(place)
+    else:
+        with suppress(FileNotFoundError, NotADirectoryError):
+            os.unlink(place)
+
+
+def flush(places: Collection[str]) -> None:
+    """Put files' contents, and folders' lists of names, on the disk. Never retry a failure."""
+    devices: dict[int, list[str]] = {}
+    for place in sorted(places):
+        with suppress(FileNotFoundError, NotADirectoryError):
+            devices.setdefault(os.stat(place).st_dev, []).append(place)
+    for group in devices.values():
+        if len(group) >= _MANY and _flush_file_system(group[0]):
+            continue
+        for place in group:
+            _flush_one(place, barrier=place is group[-1])
+
+
+def _flush_one(place: str, barrier: bool) -> None:
+    is_folder = os.path.isdir(place)
+    if sys.platform == "win32" and is_folder:
+        return  # Windows cannot open a folder, and NTFS logs changes of name in order
+    descriptor = os.open(place, os.O_RDWR if sys.platform == "win32" else os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+        if sys.platform == "darwin" and barrier:  # fsync leaves the data in the drive's cache
+            import fcntl
+
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+    except OSError as error:
+        if error.errno not in (errno.EINVAL, errno.ENOTSUP):  # nothing there can be flushed
+            error.filename = place
+            raise
+    finally:
+        os.close(descriptor)
+
+
+def _flush_file_system(place: str) -> bool:
+    """Use syncfs where it is as good as fsync: on local disks, and since it reports errors."""
+    if sys.platform != "linux" or not os.major(os.stat(place).st_dev):
+        return False
+    if [int(part) for part in re.findall(r"\d+", os.uname().release)[:2]] < [5, 8]:
+        return False
+    import ctypes
+
+    descriptor = os.open(place, os.O_RDONLY)
+    try:
+        if ctypes.CDLL(None, use_errno=True).syncfs(descriptor):
+            raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()), place)
+    finally:
+        os.close(descriptor)
+    return True

@@ -1,0 +1,144 @@
+"""From a prepared Plan to its journal, and the content of every file to stage. Writes nothing."""
+
+import os
+import stat
+import time
+from typing import NamedTuple
+
+from mosaic_install.apply.prepare import Prepared, Write, existing_folder, place_of
+from mosaic_install.home import history, snapshots
+from mosaic_install.home import state as record
+from mosaic_install.home.files import File, digest
+from mosaic_install.home.journal import BULK, Journal, Step, portable
+from mosaic_install.home.snapshots import Effects, Mark, mark
+from mosaic_install.home.view import Home
+from mosaic_install.plan.model import Plan
+
+ATTRIBUTES = ".mosaic/.gitattributes"
+_NO_CONVERSION = b"* -text -ident -filter\nbases -diff\n"
+"""Git must not touch the record's line ends, since its texts are found by length and digest."""
+
+
+class Layout(NamedTuple):
+    journal: Journal
+    texts: dict[str, bytes]
+    """All that the steps write, by digest."""
+    snapshot: str | None
+
+
+def lay_out(prepared: Prepared) -> Layout:
+    home, plan, writes, _ = prepared
+    root = os.path.realpath(home.root)
+    texts: dict[str, bytes] = {}
+
+    def marked(file: File | None) -> Mark | None:
+        if file and (found := mark(file)):
+            texts[found.digest] = file.data
+            return found
+        return None
+
+    changes = {path: (mark(before), marked(after)) for path, before, after in plan.changes}
+    steps = [_step(write, *changes[write.path]) for write in writes]
+    own: dict[str, bytes | None] = {}
+    seals = None
+    if plan.new_state != plan.old_state:
+        old, new = home.data(record.STATE), plan.new_state and record.dump(plan.new_state)
+        seals = (digest(old) if old else None, digest(new) if new else None)
+        own = {record.STATE: new, ATTRIBUTES: new and _NO_CONVERSION}
+        bases = os.path.realpath(place_of(home, record.BASES))
+        before = BULK if os.path.lexists(bases) else None
+        steps.append(Step(record.BASES, bases, before, BULK if new else None, own=True))
+    effects = Effects(changes, _moves(plan), *_folders(home, plan, root, steps), seals)
+
+    fresh = (
+        plan.command == "init" and not plan.old_state and not any(c.before for c in plan.changes)
+    )
+    name = None if fresh else snapshots.free_name(root, plan.leaving)
+    last = history.head(home)
+    entries, pruned = history.extend(last, _run(plan, last.number + 1, name, effects))
+    for path, data in (own | entries).items():
+        place = os.path.realpath(place_of(home, path))
+        was = home.read(path)
+        before = mark(was._replace(link=None)) if isinstance(was, File) else None
+        steps.append(Step(path, place, before, marked(File(data, 0o600) if data else None), True))
+    if name:
+        steps.append(Step(name, os.path.join(root, name), None, BULK))
+    for stale, seal in pruned:
+        if stale in os.listdir(root) and snapshots.is_intact(root, stale, seal):
+            steps.append(Step(stale, os.path.join(root, stale), BULK, None))
+
+    stage = place_of(home, f"{record.LOCAL}/stage-{os.urandom(4).hex()}")
+    steps = [step for step in steps if step.before != step.after or step.after == BULK]
+    steps.sort(key=lambda step: step.after is not None)  # a removal may clear the way
+    return Layout(_with_spares(Journal(root, stage, steps, effects)), texts, name)
+
+
+def _step(write: Write, *known: Mark | None) -> Step:
+    """A Write by its marks. In the usual case they are the Change's, and are known already."""
+    files = (write.before, write.after)
+    if not any(marked and marked.link for marked in known):
+        return Step(write.path, write.place, known[0], known[1])
+    before, after = (Mark("", 0, f.link) if f and f.link else mark(f) for f in files)
+    return Step(write.path, write.place, before, after)
+
+
+def _moves(plan: Plan) -> dict[str, str]:
+    gone = {change.path for change in plan.changes if not change.after}
+    come = {change.path for change in plan.changes if change.after}
+    return {
+        f.origin: f.path for f in plan.files if f.origin in gone and f.origin and f.path in come
+    }
+
+
+def _folders(
+    home: Home, plan: Plan, root: str, steps: list[Step]
+) -> tuple[dict[str, int | None], dict[str, int]]:
+    """The folders to make, and those to remove."""
+    asked = {place_of(home, folder): mode for folder, mode in plan.folders.items()}
+    wanted = {os.path.dirname(step.place) for step in steps if step.after}
+    wanted |= {folder for folder, mode in asked.items() if mode}
+    asked |= {s.place: None for s in steps if s.after and not s.before}  # a file takes its name
+    made = {}
+    for folder in wanted:
+        while not os.path.isdir(folder):
+            made[portable(root, folder)] = asked.get(folder)
+            folder = os.path.dirname(folder)
+    removed = {
+        portable(root, folder): stat.S_IMODE(os.stat(folder).st_mode)
+        for folder, mode in asked.items()
+        if not mode and folder not in wanted and os.path.isdir(folder)
+        if not os.path.islink(folder)
+    }
+    return dict(sorted(made.items())), dict(sorted(removed.items()))
+
+
+def _run(plan: Plan, number: int, snapshot: str | None, effects: Effects) -> history.Run:
+    return history.Run(
+        number=number,
+        time=time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
+        command=plan.command,
+        old=plan.leaving,
+        new=plan.new_state.version if plan.new_state else None,
+        files=len(plan.changes),
+        snapshot=snapshot,
+        seal=snapshot and digest(effects.dump()),
+        migration=bool(plan.preserve),
+        undoes=plan.undoes,
+    )
+
+
+def _with_spares(journal: Journal) -> Journal:
+    """A rename cannot cross a mount, so what may lie on another is staged beside its place."""
+    root, stage, steps, effects = journal
+    device = os.stat(os.path.dirname(stage)).st_dev
+    folders = [os.path.dirname(step.place) for step in steps]
+    stems = {}
+    for folder in set(folders):
+        near = existing_folder(folder)
+        while portable(root, near) in effects.removed and not os.path.ismount(near):
+            near = os.path.dirname(near)
+        at_home = (near + os.sep).startswith(root + os.sep) and os.stat(near).st_dev == device
+        beside = os.path.join(near, f".mosaic-{os.path.basename(stage)}-")
+        stems[folder] = stage + os.sep if at_home else beside
+    steps = [Step(*step[:5], f"{stems[folders[n]]}{n}") for n, step in enumerate(steps)]
+    return journal._replace(steps=steps)

@@ -1,0 +1,121 @@
+"""One writer at a time. The lock is the operating system's, so it dies with its holder."""
+
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+from mosaic_install.apply import disk
+from mosaic_install.errors import MosaicError
+from mosaic_install.home.files import read_node
+from mosaic_install.home.state import LOCAL
+from mosaic_install.home.view import LOCK
+
+PATIENCE = 30.0
+IGNORE_ALL = b"*\n"
+
+
+@contextmanager
+def locked(root: str, waiting: Callable[[str], None]) -> Iterator[None]:
+    """Hold the home's lock. If nothing else is left in the folders made for it, they go too."""
+    local, lock = os.path.join(root, LOCAL), os.path.join(root, LOCK)
+    made: list[str] = []
+    try:
+        descriptor = _acquire(local, lock, made, waiting)
+        try:
+            os.ftruncate(descriptor, 0)
+            os.write(descriptor, f"process {os.getpid()}, since {time.strftime('%X')}".encode())
+            _furnish(local, made)
+            yield
+        finally:
+            _release(descriptor, local, lock)
+    finally:
+        for folder in reversed(made):
+            with suppress(OSError):
+                os.rmdir(folder)
+
+
+def _acquire(local: str, lock: str, made: list[str], waiting: Callable[[str], None]) -> int:
+    deadline = time.monotonic() + _patience()
+    while True:
+        try:
+            _make_folder(local, 0o700, made)
+            descriptor = os.open(lock, os.O_RDWR | os.O_CREAT, 0o600)
+        except FileNotFoundError:  # another run has just removed the folder
+            if time.monotonic() > deadline:
+                raise
+            continue
+        # The holder removes the file as it leaves, so a lock counts only while it has the name.
+        with suppress(FileNotFoundError):
+            if _try_lock(descriptor) and os.path.samestat(os.fstat(descriptor), os.stat(lock)):
+                return descriptor
+        holder = os.read(descriptor, 80).decode(errors="replace") or "just starting"
+        os.close(descriptor)
+        if time.monotonic() > deadline:
+            raise MosaicError(
+                "locked",
+                f"Another mosaic ({holder}) holds {lock}. Nothing was changed. "
+                "Run this again when it has finished.",
+            )
+        waiting(f"Waiting for another mosaic ({holder})")
+        time.sleep(0.05)
+
+
+def _patience() -> float:
+    seconds = os.environ.get("MOSAIC_LOCK_WAIT", "")
+    if seconds and not seconds.isdecimal():
+        raise MosaicError("usage", f"MOSAIC_LOCK_WAIT is {seconds!r}. Set it to whole seconds.")
+    return float(seconds or PATIENCE)
+
+
+def _try_lock(descriptor: int) -> bool:
+    try:
+        if sys.platform == "win32":
+            import msvcrt
+
+            os.lseek(descriptor, 4096, os.SEEK_SET)  # past the holder's name, which others read
+            try:
+                msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+            finally:
+                os.lseek(descriptor, 0, os.SEEK_SET)
+        else:
+            import fcntl
+
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except (BlockingIOError, PermissionError):
+        return False
+    return True
+
+
+def _make_folder(folder: str, mode: int, made: list[str]) -> None:
+    if not os.path.isdir(folder):
+        _make_folder(os.path.dirname(folder), 0o777, made)
+        with suppress(FileExistsError):
+            os.mkdir(folder, mode)
+            made.append(folder)
+
+
+def _furnish(local: str, made: list[str]) -> None:
+    """Hide the folder from other users and from git, before anything goes into it."""
+    if os.stat(local).st_mode & 0o077:
+        with suppress(PermissionError):  # some file systems have no modes
+            os.chmod(local, 0o700)
+    ignore = os.path.join(local, ".gitignore")
+    if getattr(read_node(ignore, ignore), "data", None) != IGNORE_ALL:
+        disk.discard(ignore)
+        disk.create(ignore, [IGNORE_ALL])
+        disk.flush([ignore, *map(os.path.dirname, made)])
+
+
+def _release(descriptor: int, local: str, lock: str) -> None:
+    if sys.platform == "win32":  # which removes no file that anyone has open
+        os.close(descriptor)
+    with suppress(OSError):
+        names = set(os.listdir(local))
+        if names == {"lock", ".gitignore"}:
+            os.unlink(os.path.join(local, ".gitignore"))
+        if not any(name.startswith(("stage-", "journal")) for name in names):
+            os.unlink(lock)  # otherwise it stays, and tells the next run to clear up
+    if sys.platform != "win32":
+        os.close(descriptor)

@@ -1,0 +1,149 @@
+"""All that comes before the first write, which a dry run does too."""
+
+import os
+import shlex
+import stat
+import time
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from mosaic_install.errors import MosaicError
+from mosaic_install.home.files import File, Obstacle, check_size, read_node
+from mosaic_install.home.state import BASES, LOCAL, STATE
+from mosaic_install.home.view import HEAD, Home
+from mosaic_install.plan.model import Change, Plan
+
+Planner = Callable[[Home], Plan]
+
+
+class Write(NamedTuple):
+    """A Change to one real folder entry. Here a File with a link is the link alone."""
+
+    path: str
+    place: str
+    before: File | None
+    after: File | None
+
+
+class Prepared(NamedTuple):
+    home: Home
+    plan: Plan
+    writes: list[Write]
+    began: int
+    """When the home was first read, in nanoseconds."""
+
+
+def prepare(home: Home, planner: Planner) -> Prepared:
+    began = time.time_ns()
+    if home.unfinished:
+        from mosaic_install.plan.recovery import foresee
+
+        foresee(home)
+    home.read(HEAD)  # any run that commits from here on makes this Plan stale
+    plan = planner(home)
+    if plan.is_empty:
+        return Prepared(home, plan, [], began)
+    writes: dict[str, Write] = {}
+    for change in plan.changes:
+        for write in _writes(home, change):
+            if (first := writes.setdefault(write.place, write)).after != write.after:
+                raise MosaicError(
+                    "collision",
+                    f"{first.path} and {write.path} are one file, through a link, and need "
+                    "different changes. Nothing was changed. Replace the link with a copy.",
+                )
+    needed = [write for write in writes.values() if write.before != write.after]
+    _check_allowed(home, plan, needed)
+    return Prepared(home, plan, needed, began)
+
+
+def place_of(home: Home, path: str) -> str:
+    """Where a path really is, or will be once a file in the way of its folder has gone."""
+    place = home.location(path)
+    if isinstance(place, Obstacle):
+        return place_of(home, place.path) + path[len(place.path) :].replace("/", os.sep)
+    return place
+
+
+def _writes(home: Home, change: Change) -> Iterator[Write]:
+    path, before, after = change
+    place = place_of(home, path)
+    if after:
+        check_size(path, len(after.data))
+    if not (before and after and after.link and before.link == after.link):
+        yield Write(path, place, _entry(before), _entry(after))
+    if after and after.link:
+        target = os.path.realpath(os.path.join(os.path.dirname(place), after.link))
+        there = before if before and before.link == after.link else read_node(target, target)
+        if isinstance(there, Obstacle):
+            raise MosaicError("blocked", f"{there}. Move it out of the way, then run this again.")
+        yield Write(path, target, there and there._replace(link=None), after._replace(link=None))
+
+
+def _entry(file: File | None) -> File | None:
+    return File(b"", 0, file.link) if file and file.link else file
+
+
+def _check_allowed(home: Home, plan: Plan, writes: list[Write]) -> None:
+    """Refuse now what would fail halfway, or would take a file from its owner."""
+    user = os.geteuid() if hasattr(os, "geteuid") else None
+    root = os.path.realpath(home.root)
+    own = [place_of(home, path) for path in (STATE, BASES, HEAD)]
+    folders = {root, *(os.path.dirname(p) for p in (*own, *(write.place for write in writes)))}
+    folders |= {os.path.dirname(place_of(home, folder)) for folder in plan.folders}
+    if isinstance(blocked := home.location(f"{LOCAL}/history/1"), Obstacle):
+        raise MosaicError("blocked", f"{blocked}. Move it out of the way, then run this again.")
+    for folder in sorted({existing_folder(folder) for folder in folders}):
+        info = os.stat(folder)
+        check_user(folder)
+        if not (info.st_mode & 0o222 and os.access(folder, os.W_OK | os.X_OK)):
+            within = (w for w in writes if existing_folder(os.path.dirname(w.place)) == folder)
+            path = next((write.path for write in within), None)
+            raise _unwritable(folder, info, user, path)
+    for write in writes:
+        if write.before and not write.before.link and os.path.lexists(write.place):
+            info = os.lstat(write.place)
+            foreign = user not in (None, 0, info.st_uid)
+            if foreign or (write.after and not info.st_mode & 0o200):
+                raise _unwritable(write.place, info, user, write.path)
+
+
+def check_user(folder: str) -> None:
+    info = os.stat(folder := existing_folder(folder))
+    if hasattr(os, "geteuid") and os.geteuid() == 0 and info.st_uid != 0:
+        raise MosaicError(
+            "permission",
+            f"{folder} belongs to {_owner(info)}, and root would leave files there that they "
+            f"cannot change. Nothing was changed. Run this as {_owner(info)}, without sudo.",
+        )
+
+
+def existing_folder(folder: str) -> str:
+    """A folder, or the innermost of its own that exists."""
+    while not os.path.isdir(folder) and folder != os.path.dirname(folder):
+        folder = os.path.dirname(folder)
+    return folder
+
+
+def _unwritable(
+    place: str, info: os.stat_result, user: int | None, path: str | None
+) -> MosaicError:
+    quoted = shlex.quote(place)
+    fix = f"chmod u+w {quoted}" if user in (None, info.st_uid) else f"sudo chown $USER {quoted}"
+    mounted = hasattr(os, "statvfs") and os.statvfs(place).f_flag & os.ST_RDONLY
+    advice = "Its file system is read-only" if mounted else f"Run: {fix}"
+    needed = f", and {path} has to change" if path and stat.S_ISDIR(info.st_mode) else ""
+    return MosaicError(
+        "permission",
+        f"{place} is not writable (owner: {_owner(info)}){needed}. Nothing was changed. {advice} "
+        "(or, if a link leads there, replace the link with a copy).",
+    )
+
+
+def _owner(info: os.stat_result) -> str:
+    try:
+        import pwd
+
+        return pwd.getpwuid(info.st_uid).pw_name
+    except (ImportError, KeyError):
+        return f"user {info.st_uid}"

@@ -1,0 +1,111 @@
+"""Staging: everything that needs space is written and flushed before any live path changes."""
+
+import json
+import os
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+from mosaic_install.apply import disk
+from mosaic_install.apply.layout import Layout
+from mosaic_install.apply.lock import IGNORE_ALL
+from mosaic_install.apply.prepare import Prepared, place_of
+from mosaic_install.home import journal as journals
+from mosaic_install.home import snapshots
+from mosaic_install.home import state as record
+from mosaic_install.home.files import File
+from mosaic_install.home.journal import BULK, Journal, Step
+
+_ELSEWHERE = "elsewhere.json"
+"""Lists the staged files that lie outside the stage, so that they can be cleared away."""
+
+
+def stage(prepared: Prepared, layout: Layout, tick: Callable[[int, int], None]) -> str:
+    """Stage a run, and return the file whose rename commits it."""
+    journal, texts, snapshot = layout
+    os.mkdir(journal.stage, 0o700)
+    local = os.path.dirname(journal.stage)
+    # Flushing a file does not make its name last, so its folders are flushed as well.
+    fresh = {journal.stage, local, os.path.dirname(local), journal.root}
+    if outside := [s for s in journal.steps if not s.spare.startswith(journal.stage)]:
+        listing = os.path.join(journal.stage, _ELSEWHERE)
+        names = [journals.portable(journal.root, n) for s in outside for n in (s.new, s.old)]
+        disk.create(listing, [json.dumps(names).encode()])
+        disk.flush([listing, *fresh])  # or a power cut could leave files that nothing lists
+
+    pieces = (b"%s %d\n%s\n" % (name.encode(), len(data), data) for name, data in texts.items())
+    disk.create(journal.written, disk.in_blocks(pieces))
+    if journal.effects.record and prepared.plan.new_state:
+        disk.create(journal.bases, disk.in_blocks(record.dump_bases(prepared.plan.new_state)))
+    origins = {new: place_of(prepared.home, old) for old, new in journal.effects.moves.items()}
+    for number, step in enumerate(journal.steps):
+        tick(number, len(journal.steps))
+        if step.path == snapshot:
+            fresh.update(_stage_snapshot(prepared, journal, step.new))
+        fresh.update(stage_step(journal, step, texts.__getitem__, origins.get(step.path)))
+    draft = os.path.join(journal.stage, "journal")
+    disk.create(draft, [journals.dump(journal)])
+    disk.flush({*fresh, journal.written, journal.bases, draft})
+    return draft
+
+
+def stage_step(
+    journal: Journal, step: Step, fetch: Callable[[str], bytes], origin: str | None = None
+) -> Iterator[str]:
+    """Make a step's `new` and `old`. Yields what has to be flushed."""
+    yield os.path.dirname(step.spare)
+    if step.after == BULK:
+        if step.own:
+            disk.twin(journal.bases, step.new)
+    elif step.after and step.after.link:
+        os.symlink(step.after.link, step.new)
+    elif step.after:
+        like = step.place if step.before else origin
+        disk.create(step.new, [fetch(step.after.digest)], step.after.mode, like)
+        yield step.new
+    if step.before and step.after:
+        with suppress(FileNotFoundError):  # the check before the rename will see that it is gone
+            disk.twin(step.place, step.old)
+
+
+def _stage_snapshot(prepared: Prepared, journal: Journal, folder: str) -> list[str]:
+    home, plan = prepared.home, prepared.plan
+    files = {path: node for path in plan.preserve if isinstance(node := home.read(path), File)}
+    files |= {change.path: change.before for change in plan.changes if change.before}
+    copies = {snapshots.shelf(path): file for path, file in files.items()}
+    copies[snapshots.INDEX] = File(journal.effects.dump(), 0o600)
+    if isinstance(state := home.read(record.STATE), File):
+        copies[record.STATE] = state
+
+    os.mkdir(folder, 0o700)  # which keeps every copy from other users, whatever its own mode
+    disk.create(f"{folder}/.gitignore", [IGNORE_ALL])
+    folders = {""}
+    for path in copies:
+        while (path := path.rpartition("/")[0]) not in folders:
+            folders.add(path)
+    for path in sorted(folders)[1:]:
+        os.mkdir(f"{folder}/{path}", 0o700)
+    for path, file in copies.items():
+        disk.create(f"{folder}/{path}", [file.data], 0o600 | file.mode & 0o100)
+    disk.twin(journal.written, f"{folder}/{snapshots.WRITTEN}")
+    bases = os.path.realpath(place_of(home, record.BASES))
+    if journal.effects.record and os.path.exists(bases):
+        disk.twin(bases, f"{folder}/{record.BASES}")
+    twins = (snapshots.WRITTEN, record.BASES)
+    return [f"{folder}/{path}" for path in (".gitignore", *twins, *folders, *copies)]
+
+
+def sweep(root: str) -> None:
+    """Clear away every stage. Only for when there is no journal, even after a power cut."""
+    local = os.path.join(root, record.LOCAL)
+    for name in os.listdir(local):
+        if name.startswith("stage-"):
+            outside = []
+            # A list that is torn or missing was never flushed, so nothing was staged after it.
+            listing = os.path.join(local, name, _ELSEWHERE)
+            with suppress(FileNotFoundError, ValueError), open(listing, "rb") as stream:
+                outside = [os.path.join(root, place) for place in json.load(stream)]
+            for place in outside:
+                if os.path.basename(place).startswith(f".mosaic-{name}-"):
+                    disk.discard(place)
+            disk.flush({os.path.dirname(place) for place in outside})  # before their list goes
+            disk.discard(os.path.join(local, name))

@@ -1,0 +1,33 @@
+"""The one way that a home changes: plan, check, and unless that is all, write."""
+
+import os
+from collections.abc import Callable
+
+from mosaic_install.apply.prepare import Planner, prepare
+from mosaic_install.home.view import JOURNAL, LOCK, reading
+from mosaic_install.plan.model import Plan
+
+Progress = Callable[[str, int, int], None]
+"""Told what is being done, how many parts are done, and how many there are (0: unknown)."""
+
+
+def transact(
+    root: str, planner: Planner, dry_run: bool, progress: Progress = lambda *_: None
+) -> tuple[Plan, str | None]:
+    """Carry out a planner's Plan. Returns it, and the name of the snapshot if one was made.
+
+    The planner is called again whenever the home turns out to have changed under it.
+    """
+    first = None
+    if dry_run or not _has(root, JOURNAL):
+        first = reading(root, lambda home: prepare(home, planner))
+        # A lock that is still there may be a killed run's, with staged files to clear away.
+        if dry_run or (first.plan.is_empty and not _has(root, LOCK)):
+            return first.plan, None
+    from mosaic_install.apply.writer import write
+
+    return write(root, planner, first, progress)
+
+
+def _has(root: str, path: str) -> bool:
+    return os.path.lexists(os.path.join(root, path))

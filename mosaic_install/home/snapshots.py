@@ -1,0 +1,132 @@
+"""Snapshots: plain folders that hold what a run replaced, and an index of what it did."""
+
+import json
+import os
+import re
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+from mosaic_install.errors import MosaicError
+from mosaic_install.home import state as record
+from mosaic_install.home.files import File, digest, read_node
+from mosaic_install.home.state import State
+
+PREFIX = ".backup-v"
+INDEX = ".mosaic/snapshot.json"
+WRITTEN = ".mosaic/written"
+"""The texts that the run wrote, in the format of the record's bases."""
+
+
+class Mark(NamedTuple):
+    """A File, with the digest of its bytes in their place."""
+
+    digest: str
+    mode: int
+    link: str | None = None
+
+
+Marks = tuple[Mark | None, Mark | None]
+"""What stood at a path before a run, and after it."""
+
+
+def mark(file: File | None) -> Mark | None:
+    return file and Mark(digest(file.data), file.mode, file.link)
+
+
+def unmark(marked: Mark | None, fetch: Callable[[str], bytes]) -> File | None:
+    return marked and File(fetch(marked.digest), marked.mode, marked.link)
+
+
+def parse_marks(pair: Iterable[Any]) -> Marks:
+    before, after = (row and Mark(*row) for row in pair)
+    return before, after
+
+
+class Effects(NamedTuple):
+    """What one run did. This is a snapshot's index."""
+
+    changes: dict[str, Marks]
+    moves: dict[str, str]
+    """The new path of each file that moved, by its old one."""
+    made: dict[str, int | None]
+    removed: dict[str, int]
+    """The folders that the run made and removed, with their modes."""
+    record: tuple[str | None, str | None] | None
+    """The digests of the record before and after, if the run changed it."""
+
+    def dump(self) -> bytes:
+        return json.dumps(self._asdict()).encode() + b"\n"
+
+    @staticmethod
+    def parse(fields: dict[str, Any]) -> "Effects":
+        changes = {path: parse_marks(pair) for path, pair in fields["changes"].items()}
+        return Effects(**fields)._replace(changes=changes)
+
+
+def free_name(root: str, leaving: str | None) -> str:
+    first = PREFIX + (re.sub(r"[^A-Za-z0-9.+_-]", "_", leaving or "")[:64].rstrip(".") or "0")
+    name, number = first, 1
+    while os.path.lexists(os.path.join(root, name)):
+        number += 1
+        name = f"{first}-{number}"
+    return name
+
+
+def shelf(path: str) -> str:
+    """Where a snapshot keeps its copy of a path: under the same name, wherever that can be."""
+    if os.path.isabs(path) or path == ".gitignore":
+        return f".mosaic/elsewhere/{digest(os.fsencode(path))[:8]}-{os.path.basename(path)}"
+    return path
+
+
+def is_intact(root: str, name: str, seal: str) -> bool:
+    """Whether a folder holds the index that the history recorded for it."""
+    node = read_node(os.path.join(root, name, INDEX), INDEX)
+    return isinstance(node, File) and digest(node.data) == seal
+
+
+class Snapshot:
+    """A snapshot, in which nothing is believed until it matches the digest in the history."""
+
+    def __init__(self, folder: str, seal: str) -> None:
+        self.folder = folder
+        self.effects = Effects.parse(json.loads(self._checked(INDEX, seal)))
+        self._written = record.Bases(os.path.join(self.folder, WRITTEN))
+        self._bases = record.Bases(os.path.join(self.folder, record.BASES))
+
+    def before(self, path: str) -> File | None:
+        return unmark(self.effects.changes[path][0], lambda seal: self._checked(shelf(path), seal))
+
+    def after(self, path: str) -> File | None:
+        marked = self.effects.changes[path][1]
+        return unmark(marked, lambda seal: self._text(self._written, WRITTEN, seal))
+
+    def old_state(self) -> State | None:
+        """The record that the run replaced."""
+        if not self.effects.record or not self.effects.record[0]:
+            return None
+        data = self._checked(record.STATE, self.effects.record[0])
+        return record.parse(data, lambda seal: self._text(self._bases, record.BASES, seal), INDEX)
+
+    def close(self) -> None:
+        self._written.close()
+        self._bases.close()
+
+    def _checked(self, path: str, seal: str) -> bytes:
+        node = read_node(os.path.join(self.folder, path), path)
+        if not isinstance(node, File) or digest(node.data) != seal:
+            raise self._altered(path)
+        return node.data
+
+    def _text(self, texts: record.Bases, path: str, seal: str) -> bytes:
+        try:
+            return texts.read(seal)
+        except MosaicError:
+            raise self._altered(path) from None
+
+    def _altered(self, path: str) -> MosaicError:
+        return MosaicError(
+            "damaged-snapshot",
+            f"{os.path.join(self.folder, path)} has been altered or removed since the snapshot "
+            "was made. Put it back, or copy what you need from the snapshot by hand.",
+        )

@@ -1,0 +1,74 @@
+"""A home whose last run has committed and not finished, seen as it will be."""
+
+from collections.abc import Mapping
+
+from mosaic_install.home.files import File, Node, Obstacle
+from mosaic_install.home.journal import BULK, Journal, survey
+from mosaic_install.home.snapshots import unmark
+from mosaic_install.home.state import Bases
+from mosaic_install.home.view import Home
+
+
+class Unfinished(Home):
+    unfinished = True
+
+    def __init__(self, root: str, journal: Journal) -> None:
+        super().__init__(root)
+        self.journal = journal
+        pending, self.edited = survey(journal)
+        if journal.effects.record:
+            self.bases = Bases(journal.bases)
+        self._coming: dict[str, File | None] = {}
+        # A path that is done counts too: a run that is undoing itself may yet take it back.
+        after = {s.path: s.after for s in journal.steps if s.own and BULK not in s}
+        after |= {path: marks[1] for path, marks in journal.effects.changes.items()}
+        waiting = {step.path for step in pending} - self.edited
+        written = Bases(journal.written)
+        try:
+            for path, marked in after.items():
+                file = unmark(marked, written.read)
+                if path in waiting or (path not in self.edited and self._is_still(path, file)):
+                    self._coming[path] = file
+        finally:
+            written.close()
+
+    def _is_still(self, path: str, file: File | None) -> bool:
+        return super().read_afresh(path) == file
+
+    def assume(self, files: Mapping[str, File | None]) -> None:
+        """Show these files too as already written."""
+        self._coming.update(files)
+        self.seen.update(files)
+
+    def read_afresh(self, path: str) -> Node:
+        if path in self._coming and not self._holds(path):
+            return self._coming[path]
+        if self.is_folder(path):
+            return Obstacle(path, "is a folder, where a file belongs")
+        node = super().read_afresh(path)
+        gone = isinstance(node, Obstacle) and (
+            node.path in self._coming or node.path in self.journal.effects.removed
+        )
+        return None if gone else node
+
+    def names(self, folder: str) -> list[str]:
+        prefix = folder and folder + "/"
+        names = set(super().names(folder))
+        for name in list(names):
+            path = prefix + name
+            emptied = path in self.journal.effects.removed and not self.names(path)
+            if emptied or path in self._coming:
+                names.remove(name)
+        for path, file in self._coming.items():
+            if file and path.startswith(prefix):
+                names.add(path[len(prefix) :].partition("/")[0])
+        return sorted(names - {""})
+
+    def is_folder(self, path: str) -> bool:
+        if path in self.journal.effects.made or path in self.journal.effects.removed:
+            return bool(self.names(path))
+        return super().is_folder(path)
+
+    def _holds(self, path: str) -> bool:
+        """Whether a file that is going gives its name to a folder."""
+        return path in self.journal.effects.made

@@ -1,0 +1,107 @@
+"""Files edited between a crash and its recovery, before the run had reached them.
+
+The run leaves them alone. The Plan made here then gives each both the edit and the run's change.
+"""
+
+import os
+
+from mosaic_install.home.files import Blob, File, Obstacle, digest
+from mosaic_install.home.journal import BULK, Journal
+from mosaic_install.home.snapshots import Snapshot, unmark
+from mosaic_install.home.state import LOCAL, Bases, Waiting
+from mosaic_install.home.unfinished import Unfinished
+from mosaic_install.home.view import Home
+from mosaic_install.plan.carry import carry
+from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.finish import finish
+from mosaic_install.plan.model import Plan
+from mosaic_install.plan.parking import park
+
+
+def foresee(home: Home) -> None:
+    """Make the view of an unfinished home show what recovery will leave."""
+    if isinstance(home, Unfinished) and home.edited:
+        plan = plan_recovery(home, home.journal, home.edited)
+        home.assume({change.path: change.after for change in plan.changes})
+        home.state = plan.new_state
+
+
+def plan_recovery(home: Home, journal: Journal, edited: set[str]) -> Plan:
+    draft = Draft(home)
+    snapshot = _snapshot(journal)
+    written = Bases(journal.written)
+    moves = journal.effects.moves
+    for path in sorted(edited):
+        before = snapshot.before(path) if snapshot else None
+        after = unmark(journal.effects.changes[path][1], written.read)
+        live = draft.read(path)
+        if not after:  # it was due to go, and stays unless it was due to move
+            if path in moves and snapshot and before and isinstance(live, File):
+                _follow(draft, snapshot, path, before, live)
+        elif before and isinstance(live, File) and (both := carry(before, live, after, path)):
+            draft.put(path, both)
+        else:
+            managed = _hold_back(draft, snapshot, path, path)
+            # What the run would have written may be the only copy of some text of the user's.
+            if (path in moves.values() or not managed) and not _is_machinery(path):
+                reason = f"An interrupted run was to write this to {path}, which you then changed."
+                park(draft, path, after.data, path, reason)
+    written.close()
+    return finish(draft, "recovery")
+
+
+def _snapshot(journal: Journal) -> Snapshot | None:
+    for step in journal.steps:
+        if step.after == BULK and not step.own:
+            folder = step.new if os.path.isdir(step.new) else step.place
+            return Snapshot(folder, digest(journal.effects.dump()))
+    return None
+
+
+def _follow(draft: Draft, snapshot: Snapshot, origin: str, before: File, live: File) -> None:
+    """Take an edit made at a file's old path to its new one."""
+    path = snapshot.effects.moves[origin]
+    there = draft.read(path)
+    if not isinstance(there, File):
+        return
+    if both := carry(before, live, there, path):
+        draft.remove(origin)
+        draft.put(path, both._replace(link=there.link))
+    elif there == snapshot.after(path) and _hold_back(draft, snapshot, path, origin):
+        draft.remove(origin)
+        draft.write(path, live.data)
+    elif draft.state:
+        draft.state = draft.state._replace(leftovers={**draft.state.leftovers, origin: path})
+
+
+def _hold_back(draft: Draft, snapshot: Snapshot | None, path: str, origin: str) -> bool:
+    """Give a file its old base back, so that the next upgrade merges or lifts it."""
+    entry = draft.state.files.get(path) if draft.state else None
+    if not draft.state or not entry or entry.owner == "user":
+        return False
+    before = snapshot.before(origin) if snapshot else None
+    old_state = snapshot.old_state() if snapshot else None
+    waiting: Waiting | None = None if entry.replaced else "conflict"
+    if old_state and origin in old_state.files:
+        base = old_state.files[origin].base
+    elif snapshot and before and (entry.replaced or _was_replaced(snapshot, path, entry.shipped)):
+        base = Blob.of(before.data)  # the run has dealt with all of this text
+    else:
+        base, waiting = None, "unknown-base" if before else "taken"
+    live = draft.read(path)
+    if isinstance(live, Obstacle):
+        waiting = "blocked"
+    if live is not None:
+        files = {**draft.state.files, path: entry._replace(base=base, waiting=waiting)}
+        draft.state = draft.state._replace(files=files)
+    return True
+
+
+def _was_replaced(snapshot: Snapshot, path: str, shipped: Blob) -> bool:
+    after = snapshot.effects.changes[path][1]
+    return after is not None and after.digest == shipped.digest
+
+
+def _is_machinery(path: str) -> bool:
+    """A harness's file or a note in `.mosaic/local/`, which later runs write afresh."""
+    return os.path.isabs(path) or path.startswith(LOCAL)

@@ -1,0 +1,231 @@
+"""Rollback: undo the runs back to a snapshot, newest first, and keep the edits made since."""
+
+import os
+
+from mosaic_install.errors import MosaicError
+from mosaic_install.home import history
+from mosaic_install.home import state as record
+from mosaic_install.home.files import File, digest
+from mosaic_install.home.history import Run
+from mosaic_install.home.items import PARKED, REVIEW
+from mosaic_install.home.journal import portable
+from mosaic_install.home.snapshots import Snapshot
+from mosaic_install.home.state import Owner
+from mosaic_install.home.view import Home
+from mosaic_install.plan.carry import carry
+from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.finish import finish
+from mosaic_install.plan.model import Action, FileReport, Plan
+from mosaic_install.plan.parking import park
+
+_MILESTONES = ("upgrade", "doctor", "uninstall", "init")
+"""The commands that a rollback goes back to when no snapshot is named."""
+
+
+def plan_rollback(home: Home, name: str | None) -> Plan:
+    undoing = _Undoing(home)
+    runs = _runs_to_undo(home, name)
+    if not runs:
+        undoing.draft.notes.append(f"The run that made {name} has been undone already.")
+        return finish(undoing.draft, "rollback")
+    for run in runs:
+        folder = os.path.join(home.root, run.snapshot or "")
+        if run.seal and os.path.isdir(folder) and _is_latest_of_its_name(run, runs):
+            undoing.undo(run, Snapshot(folder, run.seal))
+        elif run is runs[-1] or run.command in ("upgrade", "uninstall", "init", "rollback"):
+            raise _gone(home, run, runs[-1])
+        else:
+            undoing.pass_over(run)
+    return undoing.plan()._replace(undoes=runs[-1].number)
+
+
+def _runs_to_undo(home: Home, name: str | None) -> list[Run]:
+    """Newest first. A rollback and the runs that it undid cancel out."""
+    runs = history.runs(home)
+    target = 0
+    if name is not None:
+        target = next((run.number for run in history.runs(home) if run.snapshot == name), 0)
+        if not target:
+            raise MosaicError(
+                "no-snapshot",
+                f"The history of {home.root} has no snapshot named {name}. "
+                "Run `mosaic history` to see those that it has.",
+            )
+    found: list[Run] = []
+    undone_from = None
+    for run in runs:
+        if undone_from is None or run.number < undone_from:
+            if run.undoes and run.undoes >= target:
+                undone_from = run.undoes
+            else:
+                found.append(run)
+                if not target and run.command in _MILESTONES:
+                    if run.snapshot:
+                        return found
+                    break
+        if run.number == target:
+            return found
+    raise MosaicError(
+        "no-snapshot",
+        f"{home.root} has no upgrade left to undo. To undo another run, find it with "
+        "`mosaic history`, then run `mosaic rollback SNAPSHOT`.",
+    )
+
+
+def _is_latest_of_its_name(run: Run, runs: list[Run]) -> bool:
+    return next(other for other in runs if other.snapshot == run.snapshot) is run
+
+
+def _gone(home: Home, run: Run, target: Run) -> MosaicError:
+    kept = f"{home.root}/{target.snapshot}"
+    by_hand = f"copy what you need from {kept}, or " if run is not target else ""
+    return MosaicError(
+        "no-snapshot",
+        f"The {run.command} of {run.time} cannot be undone: its snapshot is gone (the newest "
+        f"{history.KEPT} are kept). Nothing was changed. Name a later snapshot, or {by_hand}"
+        "install the old release with `mosaic upgrade --force --source DIR`.",
+    )
+
+
+class _Undoing:
+    """A Draft on its way back, and what there is to tell about it."""
+
+    def __init__(self, home: Home) -> None:
+        self.draft = Draft(home)
+        self.folders: dict[str, int | None] = {}
+        self.origins: dict[str, str] = {}
+        self.told: dict[str, tuple[Action, str]] = {}
+        self.displaced: list[tuple[str, bytes, str]] = []
+        self.record_is_known = True
+
+    def pass_over(self, run: Run) -> None:
+        """A run that installed no release can do without its snapshot: it counts as an edit."""
+        self.record_is_known = False
+        self.draft.notes.append(f"The {run.command} of {run.time} is kept, as an edit of yours.")
+
+    def undo(self, run: Run, snapshot: Snapshot) -> None:
+        draft, effects = self.draft, snapshot.effects
+        self._check_record(run, effects.record)
+        arrivals = {new: old for old, new in effects.moves.items() if not effects.changes[new][0]}
+        travelling = {}
+        for path, (before, _) in effects.changes.items():
+            if not before and isinstance(live := draft.read(path), File):
+                if path in arrivals:
+                    travelling[arrivals[path]] = (path, live)
+                    draft.remove(path)
+                else:
+                    self._take_out(path, live, snapshot.after(path))
+        made = {folder: None for folder in effects.made if not folder.startswith(".mosaic")}
+        self.folders |= made | effects.removed
+        draft.folders |= made
+        # Links come last, since their targets may be among the files that come back.
+        restored = ((p, before) for p, (before, _) in effects.changes.items() if before)
+        for path, _ in sorted(restored, key=lambda item: bool(item[1].link)):
+            self._put_back(snapshot, path, *travelling.get(path, (path, draft.read(path))))
+        if effects.record:
+            draft.state = snapshot.old_state()
+            self.record_is_known = True
+        snapshot.close()
+        draft.notes.append(f"Undoes the {run.command} of {run.time}.")
+
+    def _check_record(self, run: Run, seals: tuple[str | None, str | None] | None) -> None:
+        state = self.draft.state
+        if seals and self.record_is_known and seals[1] != (state and digest(record.dump(state))):
+            raise MosaicError(
+                "changed-elsewhere",
+                f"{self.draft.root}/{record.STATE} was changed after the {run.command} of "
+                f"{run.time}, by something other than mosaic on this machine (a git pull?). "
+                f"Nothing was changed. Undo that first, or copy what you need from {run.snapshot}.",
+            )
+
+    def _take_out(self, path: str, live: File, written: File | None) -> None:
+        """Undo the making of a file."""
+        if written and live.data == written.data:
+            self.draft.remove(path)
+        elif _owner(self.draft, path) == "user":
+            self.told[path] = ("keep", "You have edited this file since it was made, so it stays.")
+        else:
+            self.draft.remove(path)
+            self._displace(path, live, "You had edited this file, which the rollback removed.")
+
+    def _put_back(self, snapshot: Snapshot, path: str, source: str, live: object) -> None:
+        """Undo the changing, moving or removing of a file, which is now `live` at `source`."""
+        draft = self.draft
+        before, after = snapshot.before(path), snapshot.after(source)
+        assert before
+        file = before
+        if after and isinstance(live, File):
+            if (both := carry(after, live, before, path)) is None:
+                if os.path.isabs(path) or _is_bookkeeping(path):
+                    self.told[path] = ("keep", "It has changed too much since, so it stays.")
+                    return
+                self._displace(path, live, "Your later edit conflicts with the restored text.")
+                both = before._replace(link=before.link if live.link == after.link else live.link)
+            elif live.data != after.data:
+                self.told[path] = ("merge", "Your later edit is kept.")
+            file = both
+            if source != path and live.link != after.link:  # a link that the user made since
+                target = self._target(source, live.link) if live.link else None
+                file = file._replace(link=target and os.path.join(draft.root, target))
+        elif after and live is None and _owner(draft, path) not in record.REPLACED:
+            self.told[path] = ("keep", "You have deleted this file since, so it stays deleted.")
+            return
+        if before.link and not (after and after.link) and file.link == before.link:
+            # The run took the link away and left its target, which may have moved on since.
+            there = draft.read(self._target(path, before.link))
+            unedited = isinstance(there, File) and file.data == before.data
+            file = there._replace(link=before.link) if unedited else file._replace(link=None)  # type: ignore[union-attr,call-arg]
+        if not snapshot.effects.changes[path][1] and isinstance(own := draft.read(path), File):
+            if own.data != file.data and not _is_bookkeeping(path):
+                self._displace(path, file, "You have since made a file of this name, which stays.")
+            return
+        draft.put(path, file)
+        if source != path:
+            self.origins[path] = self.origins.pop(source, source)
+
+    def _target(self, path: str, link: str) -> str:
+        root = os.path.realpath(self.draft.root)
+        folder = os.path.realpath(os.path.dirname(os.path.join(root, path)))
+        return portable(root, os.path.realpath(os.path.join(folder, link)))
+
+    def _displace(self, path: str, file: File, reason: str) -> None:
+        self.displaced.append((path, file.data, reason))
+
+    def plan(self) -> Plan:
+        draft = self.draft
+        for blob in draft.state.blobs().values() if draft.state else ():
+            blob.read()  # so that a dry run finds an altered snapshot too
+        # Only the folders that the runs made go: one that was there, empty, stays.
+        draft.folders = {f: m for f, m in self.folders.items() if not (m and draft.has(f))}
+        self._report_changes()
+        for path, data, reason in self.displaced:
+            name = os.path.basename(path) if os.path.isabs(path) else path
+            self.told[path] = ("park", f"{reason} See {park(draft, name, data, name, reason)}.")
+        for path, (action, reason) in self.told.items():
+            if not _is_bookkeeping(path):
+                draft.reports[path] = self._report(path, action, reason)._replace(yours=True)
+        return finish(draft, "rollback")
+
+    def _report_changes(self) -> None:
+        left = set(self.origins.values())
+        for path, before, after in self.draft.changes():
+            if not _is_bookkeeping(path) and (after or path not in left):
+                action: Action = "update" if before and after else "add" if after else "remove"
+                reason = "Back as it was." if after else "It was not there before."
+                moved = after and path in self.origins
+                self.draft.report(self._report(path, "move" if moved else action, reason))
+
+    def _report(self, path: str, action: Action, reason: str) -> FileReport:
+        owner = _owner(self.draft, path)
+        if owner == "user":
+            owner = _owner(self.draft.home, self.origins.get(path, path))
+        return FileReport(path, owner, action, reason, self.origins.get(path))
+
+
+def _owner(home: Home, path: str) -> Owner:
+    entry = home.state.files.get(path) if home.state else None
+    return entry.owner if entry else "user"
+
+
+def _is_bookkeeping(path: str) -> bool:
+    return path.startswith(".mosaic/") or path in (PARKED, f"{REVIEW}/.gitignore")
