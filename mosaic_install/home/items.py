@@ -39,7 +39,7 @@ def open_items(home: Home) -> list[OpenItem]:
             reason = f"You reworded text of {path}. Your wording yields to it until you confirm it."
             items.append(OpenItem(overrides, "reworded", reason, path))
     for path, successor in (home.state.leftovers if home.state else {}).items():
-        if home.has(path):
+        if home.read(path):
             reason = f"{successor} replaces this file. Yours stays, since others may use it."
             items.append(OpenItem(path, "leftover", reason, successor))
     items += (item for item in parked(home).values() if home.has(item.path))

@@ -1,0 +1,121 @@
+"""Telling the user's blocks from shipped ones in a Markdown file."""
+
+import re
+from collections.abc import Iterable, Iterator
+from hashlib import sha1
+from typing import NamedTuple
+
+from mosaic_install.merge.blocks import MARKER, Block, split
+
+MARK_LENGTH = 12
+_RIVALS = 50
+"""How many of a section's missing blocks a new one is compared with, to keep the cost linear."""
+
+
+class Edits(NamedTuple):
+    blocks: list[Block]
+    """The whole file."""
+    added: list[Block]
+    reworded: list[Block]
+    deleted: list[Block]
+    """Blocks of the base that the file lacks and that nothing in it rewords."""
+    recognised: bool
+    """Whether enough of the file was shipped for the rest to be taken as the user's."""
+
+
+def blocks_of(text: str) -> list[Block]:
+    """A file's blocks, with its title left out of their headings: retitling moves nothing."""
+    blocks = split(text)
+    first = next((block for block in blocks if block.level), None)
+    if first is None or first.level != 1:
+        return blocks
+    title = (first.title,)
+    return [b._replace(headings=b.headings[1:]) if b.headings[:1] == title else b for b in blocks]
+
+
+def words(block: Block) -> str:
+    """A block's text, without what a formatter may change: bullets, numbers and wrapping."""
+    if block.kind == "heading":
+        return f"# {block.title}"
+    if block.kind in ("fence", "front"):
+        return "\n".join(line.rstrip() for line in block.text.split("\n"))
+    if block.kind == "row":
+        return "|".join(re.sub(r"^:?-+:?$", "-", cell.strip()) for cell in block.text.split("|"))
+    return " ".join(re.sub(f"(?m)^{MARKER}", "", block.text).split())
+
+
+def mark(block: Block) -> str:
+    """Names a block together with its headings, since a rule under another heading is another."""
+    text = "\0".join((*block.headings, words(block))).encode(errors="surrogateescape")
+    return sha1(text, usedforsecurity=False).hexdigest()[:MARK_LENGTH]
+
+
+def marks(text: str) -> set[str]:
+    return set(map(mark, blocks_of(text)))
+
+
+def find_edits(live: str, base: str, known: set[str], base_is_sure: bool) -> Edits:
+    """Compare a file with its base. `known` marks all else that was ever shipped there."""
+    shipped = {mark(block): block for block in blocks_of(base)}
+    known = known | shipped.keys()
+    blocks = list(_unjoined(blocks_of(live), shipped.values(), known))
+    marked = [(mark(block), block) for block in blocks]
+    present = {name for name, _ in marked}
+    missing = [block for name, block in shipped.items() if name not in present]
+    unknown = [block for name, block in marked if name not in known]
+    pairs = dict(_rewordings(unknown, missing))
+    replaced = set(pairs.values())
+
+    # Headings and near misses vouch for a file only when its base is certain.
+    evidence = [(name, b) for name, b in marked if base_is_sure or not b.level]
+    shared = sum(name in known or (base_is_sure and b in pairs) for name, b in evidence)
+    size = min(len(evidence), sum(base_is_sure or not b.level for b in shipped.values()))
+    return Edits(
+        blocks,
+        added=[block for block in unknown if block not in pairs],
+        reworded=list(pairs),
+        deleted=[block for block in missing if block not in replaced and not block.level],
+        recognised=not unknown or 2 * shared >= max(size, 0 if base_is_sure else 1),
+    )
+
+
+def _unjoined(blocks: list[Block], shipped: Iterable[Block], known: set[str]) -> Iterator[Block]:
+    """Part a shipped block from a sentence typed straight under or over it, with no blank line."""
+    prose = [block.text.split("\n") for block in shipped if block.kind in ("item", "paragraph")]
+    from_top = {lines[0].rstrip(): len(lines) for lines in prose}
+    from_end = {lines[-1].rstrip(): len(lines) for lines in prose}
+    for block in blocks:
+        lines = block.text.split("\n")
+        cuts = from_top.get(lines[0].rstrip(), 0), len(lines) - from_end.get(lines[-1].rstrip(), 0)
+        for cut in cuts if block.kind in ("item", "paragraph") and mark(block) not in known else ():
+            if 0 < cut < len(lines) and not (lines[cut][0].isspace() or lines[cut][0].islower()):
+                top = block._replace(text="\n".join(lines[:cut]), end=block.start + cut)
+                rest = block._replace(kind="paragraph", text="\n".join(lines[cut:]), start=top.end)
+                if mark(top) in known or mark(rest) in known:
+                    yield from (top, rest)
+                    break
+        else:
+            yield block
+
+
+def _rewordings(unknown: list[Block], missing: list[Block]) -> Iterator[tuple[Block, Block]]:
+    """Pair the user's blocks with the shipped ones that they move or put in other words."""
+    moved = {words(block): block for block in missing if not block.level}
+    sections: dict[tuple[str, ...], list[tuple[set[str], Block]]] = {}
+    for block in moved.values():
+        sections.setdefault(block.headings, []).append((_vocabulary(block), block))
+    for block in unknown:
+        if words(block) in moved:
+            yield block, moved[words(block)]
+        elif not block.level and (rivals := sections.get(block.headings)):
+            own = _vocabulary(block)
+            shares = [
+                len(own & theirs) / (min(len(own), len(theirs)) or 1)
+                for theirs, _ in rivals[:_RIVALS]
+            ]
+            if max(shares) >= 0.5:
+                yield block, rivals.pop(shares.index(max(shares)))[1]
+
+
+def _vocabulary(block: Block) -> set[str]:
+    return set(re.findall(r"\w+", words(block).lower()))

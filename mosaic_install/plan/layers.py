@@ -1,0 +1,53 @@
+"""Each layer's stamp, and the migrations that it calls for."""
+
+from collections.abc import Mapping, Sequence
+
+from mosaic_install.home.stamps import read_stamp
+from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.model import FileReport, LayerReport
+from mosaic_install.plan.standing import Standing
+from mosaic_install.release.manifest import Manifest
+from mosaic_install.release.migrations import Migration
+from mosaic_install.release.release import version_key
+
+Stamps = Mapping[str, int | None]
+
+
+def read_stamps(draft: Draft, manifest: Manifest, standing: Standing) -> Stamps:
+    found = {layer.name: read_stamp(draft, layer.stamp) for layer in manifest.layers}
+    return {name: standing.layers.get(name) if n is None else n for name, n in found.items()}
+
+
+def pending(
+    migrations: Sequence[Migration], stamps: Stamps, version: str | None
+) -> list[Migration]:
+    """The migrations still to run, in order. Without a stamp, the home's release decides."""
+
+    def is_due(migration: Migration) -> bool:
+        stamp = stamps[migration.layer]
+        if stamp is None:
+            return version_key(migration.release) > version_key(version)
+        return migration.version > stamp
+
+    return sorted(filter(is_due, migrations), key=lambda migration: version_key(migration.release))
+
+
+def write_stamps(
+    draft: Draft, manifest: Manifest, stamps: Stamps, ran: Sequence[Migration]
+) -> None:
+    for name, version, path in manifest.layers:
+        written = read_stamp(draft, path)
+        if written != version:
+            draft.write(path, b"%d\n" % version)
+        if written != version or stamps[name] != version:
+            old = None if stamps[name] is None else str(stamps[name])
+            said = tuple(step.say for each in ran if each.layer == name for step in each.steps)
+            draft.layers.append(LayerReport(name, old, str(version), said))
+    recorded = draft.home.state.manifest.get("layers", ()) if draft.home.state else ()
+    obsolete = {layer.get("stamp", f"{layer['name']}.version") for layer in recorded}
+    if manifest.legacy and not draft.home.state:
+        obsolete.add(manifest.legacy.stamp)
+    for path in sorted(obsolete - {layer.stamp for layer in manifest.layers}):
+        if read_stamp(draft, path) is not None:
+            draft.remove(path)
+            draft.report(FileReport(path, "framework", "remove", "The layers' stamps replace it."))

@@ -1,0 +1,95 @@
+"""Rescuing the user's text from a framework file that is about to be replaced."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from mosaic_install.home.files import Blob, File, Obstacle, digest
+from mosaic_install.home.state import Entry
+from mosaic_install.merge.blocks import Block
+from mosaic_install.merge.text import canonical, decode, foreign_line, same
+from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.edits import MARK_LENGTH, Edits, find_edits, mark, marks, words
+from mosaic_install.plan.model import Action
+from mosaic_install.plan.overrides import lift
+from mosaic_install.plan.parking import park
+
+PROSE = (".md", ".markdown", ".mdc", ".txt")
+
+Earlier = Callable[[str], Iterable[Blob]]
+"""Gives the texts that past releases shipped at a path."""
+
+
+class Rescue(NamedTuple):
+    action: Action
+    reason: str
+
+
+def rescue(
+    draft: Draft, path: str, origin: str, live: File, entry: Entry, earlier: Earlier
+) -> Rescue:
+    """Lift or park what the user wrote in `live`, which stood at `origin` and belongs at `path`."""
+    olds = {*earlier(origin), *earlier(path)}
+    if is_stale(live.data, entry, olds):
+        return Rescue("update", "This was an earlier release's text, with nothing of yours in it.")
+    text = decode(live.data)
+    if not entry.overrides or text is None or not path.lower().endswith(PROSE):
+        cause = "Your copy differs from the shipped one, and has no overrides file to go to."
+    elif foreign_line(text):
+        cause = "Your copy is not UTF-8, so its text cannot be moved safely."
+    elif fault := _unusable(draft, entry.overrides):
+        cause = f"Your text cannot go to its overrides file: {fault}."
+    else:
+        new = _text(entry.shipped)
+        known = {*entry.past, *marks(new)}.union(*(marks(_text(old)) for old in olds))
+        edits = find_edits(text, _text(entry.base or entry.shipped), known, entry.base is not None)
+        if edits.recognised:
+            chosen = edits.added + edits.reworded
+            lift(draft, entry.overrides, path, edits.blocks, chosen, edits.reworded, live)
+            return Rescue("lift" if chosen else "update", _told(edits, entry.overrides, marks(new)))
+        cause = "Your copy is like no known release, so your rules cannot be told from old ones."
+    original = draft.home.read(origin)
+    data = original.data if isinstance(original, File) else live.data
+    return Rescue("park", f"{cause} It is in {park(draft, origin, data, path, cause)}.")
+
+
+def is_stale(data: bytes, entry: Entry, olds: Iterable[Blob]) -> bool:
+    """Whether a file is just what an earlier release shipped, put back by an editor or by git."""
+    if any(digest(form)[:MARK_LENGTH] in entry.past for form in (data, canonical(data))):
+        return True
+    return any(same(old.read(), data) for old in olds)
+
+
+def remember_past(old: Entry, new: Blob, overrides: str | None) -> tuple[str, ...]:
+    """Mark the text that the release drops, so that it is known if it ever comes back."""
+    if old.shipped == new:
+        return old.past
+    past = {*old.past, old.shipped.digest[:MARK_LENGTH]} - {new.digest[:MARK_LENGTH]}
+    if overrides:
+        past = (past | marks(_text(old.shipped))) - marks(_text(new))
+    return tuple(sorted(past))
+
+
+def _text(blob: Blob) -> str:
+    return decode(blob.read()) or ""
+
+
+def _unusable(draft: Draft, overrides: str) -> str | None:
+    node = draft.read(overrides)
+    if isinstance(node, Obstacle):
+        return str(node)
+    text = decode(node.data) if node else ""
+    return f"{overrides} is not UTF-8" if text is None or foreign_line(text) else None
+
+
+def _told(edits: Edits, overrides: str, current: set[str]) -> str:
+    counts = (("added", edits.added), ("reworded", edits.reworded))
+    done = " and ".join(f"{len(blocks)} {verb}" for verb, blocks in counts if blocks)
+    sentences = [f"Your blocks ({done}) stay in force in {overrides}."] if done else []
+    if back := [_opening(block) for block in edits.deleted if mark(block) in current]:
+        sentences.append(f"What you deleted comes back: {', '.join(back)}.")
+    return " ".join(sentences) or "Your copy held no text that was not shipped."
+
+
+def _opening(block: Block) -> str:
+    first = words(block).split()
+    return '"' + " ".join(first[:10]) + "..." * (len(first) > 10) + '"'

@@ -1,0 +1,121 @@
+"""Which migrations a home needs, and the steps that rearrange its files."""
+
+import re
+import textwrap
+from collections.abc import Mapping, Sequence
+
+from mosaic_install.home.files import Blob, File
+from mosaic_install.merge.blocks import MARKER, Block, split
+from mosaic_install.merge.text import decode, encode, foreign_line
+from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.model import FileReport
+from mosaic_install.plan.overrides import append
+from mosaic_install.plan.standing import Standing
+from mosaic_install.release.migrations import Step
+from mosaic_install.release.release import Shipped
+
+_LISTED = 50
+
+
+def migrate(
+    draft: Draft, standing: Standing, steps: Sequence[Step], shipped: Mapping[str, Shipped]
+) -> None:
+    """Run the steps that come before files are compared. The rest are in `mentions`."""
+    for step in steps:
+        match step.do:
+            case "move":
+                _move(draft, standing, step, shipped)
+            case "remove":
+                # With no successor, it is retired and never taken for a rename.
+                for path in [
+                    p for p in standing.files if step.follow(p) is not None and p not in shipped
+                ]:
+                    standing.superseded[path] = ""
+            case "move-section":
+                _move_section(draft, standing, step)
+            case "rename-answer" if step.old in standing.answers:
+                standing.answers[step.new] = standing.answers.pop(step.old)
+
+
+def report_bystanders(draft: Draft, steps: Sequence[Step], shipped: Mapping[str, Shipped]) -> None:
+    """Name the user's own files in the folders that the framework has left."""
+    for step in steps:
+        if step.do not in ("move", "remove") or not step.old.endswith("/"):
+            continue
+        paths = [
+            p for p in draft.walk(step.old[:-1]) if p not in shipped and p not in draft.reports
+        ]
+        change = f"moved to {step.new}" if step.new else "are retired"
+        if len(paths) > _LISTED:
+            draft.notes.append(
+                f"Your {len(paths)} files in {step.old} stay. The shipped ones {change}."
+            )
+        for path in paths if len(paths) <= _LISTED else ():
+            reason = f"Your own file, so it stays. The shipped files beside it {change}."
+            draft.report(FileReport(path, "user", "keep", reason, yours=True))
+
+
+def _move(draft: Draft, standing: Standing, step: Step, shipped: Mapping[str, Shipped]) -> None:
+    moves = {old: new for old in standing.files if (new := step.follow(old))}
+    for old, new in moves.items():
+        successor = standing.files.get(new)
+        if not (successor and successor.base and draft.has(successor.at or new)):
+            if not successor or not successor.base or old not in shipped:
+                standing.rename(old, new)
+        elif old not in shipped:
+            standing.superseded[old] = new
+
+
+def _move_section(draft: Draft, standing: Standing, step: Step) -> None:
+    entry = standing.files.get(step.old)
+    origin = (entry and entry.at) or step.old
+    live = draft.read(origin)
+    if not isinstance(live, File):
+        return
+    rest, passages = _cut(live.data, step.starts)
+    if not passages:
+        return
+    there = " ".join((decode(draft.data(step.new) or b"") or "").split())
+    if fresh := [text for text in passages if " ".join(text.split()) not in there]:
+        append(draft, step.new, step.title, "\n\n".join(fresh), step.say, live)
+    draft.write(origin, rest)
+    if entry and entry.base:
+        base = Blob.of(_cut(entry.base.read(), step.starts)[0])
+        standing.files[step.old] = entry._replace(base=base)
+    if not entry or entry.owner == "user":
+        draft.report(FileReport(origin, "user", "update", step.say, yours=True))
+
+
+def _cut(data: bytes, starts: str) -> tuple[bytes, list[str]]:
+    """A file without the passages that open with some words, and those passages."""
+    text = decode(data)
+    if text is None or foreign_line(text):
+        return data, []
+    lines, blocks = text.split("\n"), split(text)
+    kept: list[str] = []
+    passages = []
+    position = 0
+    for index, block in enumerate(blocks):
+        if block.start < position or not _opens_with(block, starts):
+            continue
+        end = block.end
+        if block.level:
+            end = next(
+                (b.start for b in blocks[index + 1 :] if 0 < b.level <= block.level), len(lines)
+            )
+        passage = "\n".join(lines[block.start : end]).rstrip()
+        if marker := block.kind == "item" and re.match(MARKER, passage):
+            passage = textwrap.dedent(" " * len(marker[0]) + passage[marker.end() :]).lstrip()
+        passages.append(passage)
+        kept += lines[position : block.start]
+        spaced = (
+            bool(kept) and not kept[-1].strip() and end < len(lines) - 1 and not lines[end].strip()
+        )
+        position = end + spaced
+    return (encode("\n".join(kept + lines[position:]), data) if passages else data), passages
+
+
+def _opens_with(block: Block, starts: str) -> bool:
+    wanted = re.findall(r"[^\W\d_]+", starts.lower())
+    opening = re.findall(r"[^\W\d_]+", block.text[:500].lower())[: len(wanted)]
+    return block.kind in ("heading", "item", "paragraph") and bool(wanted) and opening == wanted

@@ -1,0 +1,123 @@
+"""Emptying the old paths: files that the release drops are retired, and renamed ones move."""
+
+import unicodedata
+from collections.abc import Mapping
+from functools import cache
+
+from mosaic_install.home.files import File, Obstacle
+from mosaic_install.home.state import Entry
+from mosaic_install.plan.decide import decide, matches
+from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.lifting import Earlier, is_stale, rescue
+from mosaic_install.plan.model import FileReport
+from mosaic_install.plan.settle import is_script, next_entry
+from mosaic_install.plan.standing import Standing
+from mosaic_install.release.release import Shipped
+
+
+def relocate(
+    draft: Draft, standing: Standing, shipped: Mapping[str, Shipped], earlier: Earlier
+) -> dict[str, Entry]:
+    """Retire and move the files of `standing`. Returns those that must wait where they are."""
+    files = standing.files
+    places = cache(lambda: {_folded(draft.location(path)): path for path in shipped})
+
+    def is_shipped_twin(path: str) -> bool:
+        twin = places().get(_folded(draft.location(path)))
+        return twin is not None and twin != path and draft.same_place(path, twin)
+
+    for path in sorted(files.keys() - shipped.keys()):
+        entry = files.pop(path)
+        origin, successor = entry.at or path, standing.superseded.get(path)
+        if is_shipped_twin(origin):
+            continue
+        if (
+            successor in shipped
+            and (heir := next_entry(successor, entry, shipped[successor])).replaced
+        ):
+            _supersede(draft, standing, origin, successor, heir, earlier)
+        else:
+            _retire(draft, origin, entry)
+
+    movers = {path: entry.at for path, entry in files.items() if entry.at}
+    while moved := [p for p, origin in movers.items() if _move(draft, files, p, origin, shipped)]:
+        for path in moved:
+            del movers[path]
+
+    waiting = {}
+    for path, origin in movers.items():
+        entry = next_entry(path, files.pop(path), shipped[path])
+        if entry.replaced:
+            _supersede(draft, standing, origin, path, entry, earlier)
+            continue
+        blocked = any(isinstance(draft.read(place), Obstacle) for place in (origin, path))
+        waiting[path] = entry._replace(waiting="blocked" if blocked else "taken")
+        reason = "It cannot move to its new path yet, so it stays as it is."
+        draft.report(FileReport(path, entry.owner, "conflict", reason, origin, yours=True))
+    return waiting
+
+
+def _move(
+    draft: Draft, files: dict[str, Entry], path: str, origin: str, shipped: Mapping[str, Shipped]
+) -> bool:
+    """Move a file if its way is clear."""
+    entry = next_entry(path, files[path], shipped[path])
+    live, there = draft.read(origin), draft.read(path)
+    if live is None and isinstance(there, File) and origin != path and not entry.waiting:
+        # The user removed the old file, so what has its new name may be anything.
+        files[path] = files[path]._replace(at=None, base=entry.base if entry.replaced else None)
+        return True
+    if live is None or draft.same_place(origin, path):
+        files[path] = files[path]._replace(at=None)
+        return True
+    if isinstance(live, Obstacle) or (
+        entry.replaced and entry.base is None and is_script(entry, live)
+    ):
+        return False
+    if there is not None and not (isinstance(there, Obstacle) and there.path == origin):
+        return False
+    draft.move(origin, path, keep_link=origin not in shipped)
+    return True
+
+
+def _retire(draft: Draft, path: str, entry: Entry) -> None:
+    live = draft.read(path)
+    if not isinstance(live, File):
+        return
+    match decide(entry.owner, entry.base, live.data, None):
+        case "remove":
+            draft.remove(path)
+            draft.report(FileReport(path, entry.owner, "remove", "No longer shipped."))
+        case "keep":
+            reason = "No longer shipped. Your copy differs from what was, so it stays as your own."
+            draft.report(FileReport(path, entry.owner, "keep", reason, yours=True))
+
+
+def _supersede(
+    draft: Draft, standing: Standing, origin: str, path: str, entry: Entry, earlier: Earlier
+) -> None:
+    """Clear away an old framework file that cannot simply become the one at `path`."""
+    live = draft.read(origin)
+    if live is None:
+        return
+    if isinstance(live, File):
+        unedited = any(b and matches(b, live.data) for b in (entry.base, entry.shipped))
+        if unedited or is_stale(live.data, entry, earlier(origin)):
+            draft.remove(origin)
+            draft.report(FileReport(origin, entry.owner, "remove", f"{path} replaces it."))
+            return
+        if entry.base or not is_script(entry, live):
+            action, reason = rescue(draft, path, origin, live, entry, earlier)
+            draft.remove(origin)
+            action = "remove" if action == "update" else action
+            draft.report(
+                FileReport(origin, entry.owner, action, f"{path} replaces it. {reason}", yours=True)
+            )
+            return
+    standing.leftovers[origin] = path
+    cause = live if isinstance(live, Obstacle) else "This script is like none that was shipped"
+    draft.report(FileReport(origin, entry.owner, "keep", f"{cause}, so it stays.", yours=True))
+
+
+def _folded(location: str | Obstacle) -> str:
+    return unicodedata.normalize("NFC", str(location)).casefold()

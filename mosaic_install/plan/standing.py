@@ -1,0 +1,36 @@
+"""Where a home stands before an upgrade, whether its record says so or adoption found out."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from mosaic_install.home.state import Entry, State
+
+
+class Standing(NamedTuple):
+    """The dictionaries are planning's own: migrations and renames work on them."""
+
+    version: str | None
+    layers: Mapping[str, int]
+    """Each layer's version, for where the home has no stamp."""
+    files: dict[str, Entry]
+    """By the path that each file is headed for. `Entry.at` says where it is until then."""
+    answers: dict[str, str]
+    leftovers: dict[str, str]
+    superseded: dict[str, str]
+    """Old paths whose file already has a successor at its new path."""
+
+    def rename(self, old: str, new: str) -> None:
+        entry = self.files.pop(old)
+        origin = entry.at or old
+        self.files[new] = entry._replace(at=None if origin == new else origin)
+
+
+def recorded(state: State) -> Standing:
+    layers = {layer["name"]: layer["version"] for layer in state.manifest.get("layers", ())}
+    return Standing(
+        state.version, layers, dict(state.files), dict(state.answers), dict(state.leftovers), {}
+    )
+
+
+def nothing() -> Standing:
+    return Standing(None, {}, {}, {}, {}, {})

@@ -1,0 +1,116 @@
+"""A release: one version of a framework, as the files that it installs."""
+
+import posixpath
+from collections.abc import Callable, Mapping
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from mosaic_install.errors import MosaicError
+from mosaic_install.home.files import Blob, is_dropping, is_inside
+from mosaic_install.release.manifest import MANIFEST, Manifest, Rule, is_reserved, is_under, parse
+from mosaic_install.release.tables import load_toml
+from mosaic_install.release.tree import SourceFile, Tree
+
+
+class Shipped(NamedTuple):
+    blob: Blob
+    executable: bool
+    rule: Rule
+
+    def overrides(self, path: str) -> str | None:
+        """The file that edits are lifted into, when this file is installed at `path`."""
+        return self.rule.overrides and self.rule.overrides + path[len(self.rule.path) :]
+
+
+class Release(NamedTuple):
+    version: str | None
+    manifest: Manifest
+    files: Mapping[str, Shipped]
+    """By installed path. Templates are not yet filled in."""
+    tree: Tree
+
+
+def load(tree: Tree, version: str | None = None, given: Manifest | None = None) -> Release:
+    """Read a release. `version` is its tag's or folder's, and `given` is the user's manifest.
+
+    Neither may agree with the tree: a past release need not hold all that `given` names.
+    """
+    manifest = given or own_manifest(tree)
+    files: dict[str, Shipped] = {}
+    for rule in manifest.rules:
+        if rule.owner == "private":
+            continue
+        found = _matching(tree, manifest, rule)
+        if found is None and not given and not (rule.owner == "user" and rule.is_folder):
+            raise MosaicError(
+                "manifest",
+                f"{tree.name}: the manifest names {rule.source}, which is not a "
+                f"{'folder' if rule.is_folder else 'file (a folder ends in /)'} there. Correct it.",
+            )
+        for name, (blob, executable) in (found or {}).items():
+            files[rule.path + name] = Shipped(blob, executable, rule)
+    _check_paths(tree, manifest, files)
+    stated = (version or manifest.version) if given else (manifest.version or version)
+    return Release(stated, manifest, files, tree)
+
+
+def own_manifest(tree: Tree) -> Manifest:
+    name = f"{tree.name}/{MANIFEST}"
+    file = tree.file(MANIFEST)
+    return parse(load_toml(file.blob.read(), name, "manifest") if file else {}, name)
+
+
+def version_key(version: str | None) -> tuple[int, object]:
+    """Orders versions. One that is no version number sorts first, by its text."""
+    from packaging.version import InvalidVersion, Version
+
+    try:
+        return 1, Version(version or "")
+    except InvalidVersion:
+        return 0, version or ""
+
+
+def _matching(tree: Tree, manifest: Manifest, rule: Rule) -> dict[str, SourceFile] | None:
+    if rule.is_folder:
+        return tree.files(rule.source.removesuffix("/"), _skipper(manifest, rule))
+    file = tree.file(rule.source)
+    return {"": file} if file else None
+
+
+def _skipper(manifest: Manifest, rule: Rule) -> Callable[[str], bool]:
+    """What a folder's rule leaves out: droppings, the source's own parts, other rules' paths."""
+    others = [r.path for r in manifest.rules if r is not rule] + [s.stamp for s in manifest.layers]
+    own = [MANIFEST, *(f"{f.rstrip('/')}/" for f in (manifest.migrations, manifest.history) if f)]
+    left_out = {path[len(rule.path) :] for path in others if path.startswith(rule.path)}
+    left_out |= {path[len(rule.source) :] for path in own if path.startswith(rule.source)}
+
+    def skip(name: str) -> bool:
+        if (
+            name in left_out
+            or is_reserved(rule.path + name)
+            or is_dropping(name.rpartition("/")[2])
+        ):
+            return True
+        return bool(rule.exclude) and any(fnmatchcase(name, pattern) for pattern in rule.exclude)
+
+    return skip
+
+
+def _check_paths(tree: Tree, manifest: Manifest, files: Mapping[str, Shipped]) -> None:
+    def refuse(path: str, cause: str) -> MosaicError:
+        return MosaicError("source", f"{tree.name} ships {path}, which {cause}. Rename it there.")
+
+    private = manifest.private
+    for path, shipped in files.items():
+        if not is_inside(path):
+            raise refuse(path, "is not a plain relative path on every system")
+        if private and is_under(path, private):
+            raise refuse(path, "is inside a private path")
+        target = files.get(shipped.overrides(path) or "") if shipped.rule.overrides else None
+        if target and target.rule.owner != "user":
+            raise refuse(path, "has an overrides file that is not the user's")
+    for folder in {path.rpartition("/")[0] for path in files}:
+        while folder:
+            if folder in files:
+                raise refuse(folder, "is both a file and a folder")
+            folder = posixpath.dirname(folder)

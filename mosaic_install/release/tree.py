@@ -1,0 +1,136 @@
+"""The files of a source, and the kind of source that is a plain folder."""
+
+import os
+import stat
+from collections.abc import Callable
+from typing import NamedTuple, Protocol
+
+from mosaic_install.errors import MosaicError
+from mosaic_install.home.files import Blob, digest, read_file, unreadable
+
+MAX_FILES = 200_000
+MAX_DEPTH = 64
+MAX_BYTES = 2**30
+
+
+class SourceFile(NamedTuple):
+    blob: Blob
+    executable: bool
+
+
+class Tree(Protocol):
+    """Paths are relative to the tree's top, which is "", and have no final slash."""
+
+    @property
+    def name(self) -> str:
+        """What to call it in a message."""
+
+    def file(self, path: str) -> SourceFile | None: ...
+
+    def files(self, folder: str, skip: Callable[[str], bool]) -> dict[str, SourceFile] | None:
+        """The files under a folder, by path from it, or None if there is no such folder.
+
+        `skip` is asked about each file, and about each subfolder with a final slash.
+        """
+
+    def folders(self, folder: str) -> list[str]:
+        """The names of a folder's subfolders."""
+
+    def subtree(self, folder: str) -> "Tree": ...
+
+
+class FolderTree:
+    """Files are hashed as they are listed and read again when needed, so memory stays flat."""
+
+    def __init__(self, folder: str) -> None:
+        self.name = folder
+        self._real = os.path.join(os.path.realpath(folder), "")
+        self._locations: dict[str, str] = {}
+        self._bytes = 0
+        self._listed = 0
+
+    def file(self, path: str) -> SourceFile | None:
+        location = self._inside(path)
+        return self._hash(location) if os.path.isfile(location) else None
+
+    def files(self, folder: str, skip: Callable[[str], bool]) -> dict[str, SourceFile] | None:
+        top = self._inside(folder)
+        if not os.path.isdir(top):
+            return None
+        locations = {}
+        pending = [("", top)]
+        while pending:
+            prefix, location = pending.pop()
+            with os.scandir(location) as listing:
+                entries = list(listing)
+            self._listed += len(entries)
+            check_limits(self.name, self._listed, prefix.count("/"))
+            for entry in entries:
+                path = prefix + entry.name + "/" * entry.is_dir()
+                if skip(path):
+                    continue
+                if entry.is_symlink():
+                    self._inside(os.path.join(folder, path))
+                if entry.is_file():
+                    locations[path] = entry.path
+                elif entry.is_dir():
+                    pending.append((path, entry.path))
+                else:
+                    raise _refused(entry.path, "is a broken link, a pipe or a device")
+        return {path: self._hash(location) for path, location in locations.items()}
+
+    def folders(self, folder: str) -> list[str]:
+        location = self._inside(folder)
+        if not os.path.isdir(location):
+            raise MosaicError("source", f"{location} is not a folder. Correct the path.")
+        with os.scandir(location) as listing:
+            return sorted(e.name for e in listing if e.is_dir() and not e.name.startswith("."))
+
+    def subtree(self, folder: str) -> "FolderTree":
+        beside = folder.startswith("../")
+        return FolderTree(os.path.join(self._real, folder) if beside else self._inside(folder))
+
+    def _inside(self, path: str) -> str:
+        location = os.path.normpath(os.path.join(self.name, path))
+        if not os.path.join(os.path.realpath(location), "").startswith(self._real):
+            raise _refused(location, "is a link that leads out of the source")
+        return location
+
+    def _hash(self, location: str) -> SourceFile:
+        try:
+            data, mode = read_file(location)
+        except OSError as error:
+            raise unreadable(location, error) from error
+        self._bytes += len(data)
+        if self._bytes > MAX_BYTES:
+            check_limits(self.name, size=self._bytes)
+        name = digest(data)
+        self._locations[name] = location
+        return SourceFile(Blob(name, self._fetch), bool(mode & stat.S_IXUSR))
+
+    def _fetch(self, wanted: str) -> bytes:
+        data, _ = read_file(self._locations[wanted])
+        if digest(data) != wanted:
+            raise MosaicError(
+                "source", f"{self._locations[wanted]} changed while it was read. Run this again."
+            )
+        return data
+
+
+def check_limits(name: str, files: int = 0, depth: int = 0, size: int = 0) -> None:
+    limits = (
+        (files, MAX_FILES, f"{MAX_FILES:,} files"),
+        (depth, MAX_DEPTH, f"{MAX_DEPTH} nested folders"),
+        (size, MAX_BYTES, f"{MAX_BYTES >> 30} GiB"),
+    )
+    for found, limit, words in limits:
+        if found > limit:
+            raise MosaicError(
+                "limit",
+                f"{name} is over the limit of {words} for a source. "
+                "Name the framework's own folder, or list its files in a manifest.",
+            )
+
+
+def _refused(location: str, cause: str) -> MosaicError:
+    return MosaicError("source", f"{location} {cause}. Replace it with a regular file.")
