@@ -65,7 +65,7 @@ def install_options(function: Callable[..., int | None]) -> Callable[..., int | 
 
 
 def install(command: str, options: Shared, given: dict[str, Any]) -> int:
-    where = SourceOptions(*(given[name] for name in SourceOptions._fields))
+    where = SourceOptions(**{k: v for k, v in given.items() if k in SourceOptions._fields})
     if where.source == "":
         raise click.UsageError("--source is empty. Name a folder or a git URL.")
     answers = _answers_file(given["answers"]) | dict(map(_setting, given["settings"]))

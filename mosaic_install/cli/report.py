@@ -54,6 +54,13 @@ def items_as_json(items: Sequence[OpenItem]) -> list[dict[str, str]]:
 def as_lines(
     plan: Plan, root: str, dry_run: bool, snapshot: str | None, patch: str = ""
 ) -> Iterator[str]:
+    yield from body(plan, root, dry_run)
+    if patch:
+        yield from ("", *coloured_patch(patch))
+    yield from ("", *closing(plan, dry_run, snapshot))
+
+
+def body(plan: Plan, root: str, dry_run: bool) -> Iterator[str]:
     """What needs the user comes first, then what happened to their edits, then the rest."""
     yield paint(wrap(f"{'Dry run: ' * dry_run}{_title(plan)} in {abbreviate(root)}"), bold=True)
     if plan.open:
@@ -64,7 +71,7 @@ def as_lines(
             yield from (_row(file), wrap(file.reason, 12))
     if plan.notes:
         yield from ("", paint("Notes", bold=True), *(wrap(note, 2) for note in plan.notes))
-    fresh = plan.command == "init" and plan.old_state is None and plan.leaving is None
+    fresh = _is_first_install(plan)
     if plan.layers and not fresh:
         yield from ("", paint("Layers", bold=True))
         for layer in plan.layers:
@@ -73,10 +80,6 @@ def as_lines(
     others = [file for file in plan.files if not file.yours]
     if others and (dry_run or not fresh):
         yield from ("", paint("Other files" if yours else "Files", bold=True), *map(_row, others))
-    if patch:
-        yield from ("", *coloured_patch(patch))
-    yield ""
-    yield from _closing(plan, dry_run, snapshot, fresh)
 
 
 def needs_you(items: Sequence[OpenItem]) -> Iterator[str]:
@@ -94,6 +97,10 @@ def coloured_patch(patch: str) -> Iterator[str]:
 
 def release_name(state: State) -> str:
     return " ".join(filter(None, (state.name, state.version))) or "the source's files"
+
+
+def _is_first_install(plan: Plan) -> bool:
+    return plan.command == "init" and plan.old_state is None and plan.leaving is None
 
 
 def _title(plan: Plan) -> str:
@@ -116,7 +123,7 @@ def _row(file: FileReport) -> str:
     return f"  {action} {plain(file.origin)}{gap}-> {plain(file.path)}"
 
 
-def _closing(plan: Plan, dry_run: bool, snapshot: str | None, fresh: bool) -> Iterator[str]:
+def closing(plan: Plan, dry_run: bool, snapshot: str | None) -> Iterator[str]:
     if plan.is_empty:
         yield "Nothing to do." if not plan.open else "Nothing else to do."
         return
@@ -129,5 +136,5 @@ def _closing(plan: Plan, dry_run: bool, snapshot: str | None, fresh: bool) -> It
         yield "Nothing was changed. To do this, run it again without --dry-run."
     elif snapshot:
         yield f"To undo this: mosaic rollback {plain(snapshot)}"
-    elif fresh:
+    elif _is_first_install(plan):
         yield "Next: mosaic status"

@@ -60,7 +60,7 @@ def adopt(draft: Draft, source: Source, told: str | None) -> Standing | None:
     layers = (
         {layer.name: layer.version for layer in recognised.manifest.layers} if recognised else {}
     )
-    if legacy and version in legacy.versions:
+    if legacy and version and version in legacy.versions:
         layers = dict(legacy.versions[version])
     draft.notes.append(_told(version, verdict, bool(told), bool(flat), len(theirs)))
     answers.pop("home", None)
@@ -133,9 +133,10 @@ def _stated(releases: Sequence[Release], version: str, by_user: bool, verdict: V
     if version.removeprefix("v") in versions:
         return verdict._replace(release=versions.index(version.removeprefix("v")), sure=True)
     if by_user:
+        known = ", ".join(filter(None, versions)) or "none"
         raise MosaicError(
             "source",
-            f"--from {version} is not among the known releases ({', '.join(filter(None, versions)) or 'none'}). "
+            f"--from {version} is not among the known releases ({known}). "
             "Name one of them, or supply it with --history DIR.",
         )
     return verdict._replace(sure=False)

@@ -50,6 +50,7 @@ def _checked(question: Question, value: str | None) -> str:
     if any((c < " " and c not in "\t\n") or "\ud800" <= c <= "\udfff" for c in value):
         raise MosaicError(
             "answer",
-            f"The answer to {question.key} holds a control character or is not UTF-8. Give plain text with {flag}.",
+            f"The answer to {question.key} holds a control character or is not UTF-8. "
+            f"Give plain text with {flag}.",
         )
     return value

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from mosaic_install.home.items import open_items
+from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.model import Plan
 
@@ -24,3 +25,13 @@ def finish(
         notes=tuple(draft.notes),
         open=tuple(open_items(draft)),
     )
+
+
+def preview(home: Home, plan: Plan) -> Home:
+    """The home as a Plan would leave it."""
+    draft = Draft(home)
+    draft.folders.update(plan.folders)
+    for change in sorted(plan.changes, key=lambda change: change.after is not None):
+        draft.put(change.path, change.after)
+    draft.state = plan.new_state
+    return draft

@@ -3,18 +3,19 @@
 from collections.abc import Mapping, Sequence
 
 from mosaic_install.home.stamps import read_stamp
+from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.model import FileReport, LayerReport
 from mosaic_install.plan.standing import Standing
-from mosaic_install.release.manifest import Manifest
+from mosaic_install.release.manifest import Manifest, installed_manifest
 from mosaic_install.release.migrations import Migration
 from mosaic_install.release.release import version_key
 
 Stamps = Mapping[str, int | None]
 
 
-def read_stamps(draft: Draft, manifest: Manifest, standing: Standing) -> Stamps:
-    found = {layer.name: read_stamp(draft, layer.stamp) for layer in manifest.layers}
+def read_stamps(home: Home, manifest: Manifest, standing: Standing) -> Stamps:
+    found = {layer.name: read_stamp(home, layer.stamp) for layer in manifest.layers}
     return {name: standing.layers.get(name) if n is None else n for name, n in found.items()}
 
 
@@ -43,10 +44,10 @@ def write_stamps(
             old = None if stamps[name] is None else str(stamps[name])
             said = tuple(step.say for each in ran if each.layer == name for step in each.steps)
             draft.layers.append(LayerReport(name, old, str(version), said))
-    recorded = draft.home.state.manifest.get("layers", ()) if draft.home.state else ()
-    obsolete = {layer.get("stamp", f"{layer['name']}.version") for layer in recorded}
-    if manifest.legacy and not draft.home.state:
-        obsolete.add(manifest.legacy.stamp)
+    if draft.home.state:
+        obsolete = {layer.stamp for layer in installed_manifest(draft.home).layers}
+    else:
+        obsolete = {manifest.legacy.stamp} if manifest.legacy else set()
     for path in sorted(obsolete - {layer.stamp for layer in manifest.layers}):
         if read_stamp(draft, path) is not None:
             draft.remove(path)

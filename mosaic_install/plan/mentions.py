@@ -44,7 +44,8 @@ def update_mentions(draft: Draft, state: State, manifest: Manifest, steps: Seque
         shipped = {
             line for blob in blobs if blob for line in (decode(blob.read()) or "").split("\n")
         }
-        lines, changed = split_lines(text), []
+        lines = split_lines(text)
+        changed: list[str] = []
         for index, line in enumerate(lines):
             if line.rstrip("\r\n") not in shipped:
                 for rewrite in rewrites:

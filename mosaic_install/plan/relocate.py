@@ -28,7 +28,7 @@ def relocate(
 
     for path in sorted(files.keys() - shipped.keys()):
         entry = files.pop(path)
-        origin, successor = entry.at or path, standing.superseded.get(path)
+        origin, successor = entry.at or path, standing.superseded.get(path, "")
         if is_shipped_twin(origin):
             continue
         if (

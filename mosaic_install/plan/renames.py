@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from os.path import commonprefix
 
 from mosaic_install.home.files import Blob
 
@@ -28,9 +27,7 @@ def find_renames(gone: Mapping[str, Blob], come: Mapping[str, Blob]) -> dict[str
                 shared.update(paths)
         for other, _ in shared.most_common(_COMMON):
             if (score := similarity(lines, new[other])) >= 0.5:
-                alike = len(commonprefix([path[::-1], other[::-1]])) + len(
-                    commonprefix([path, other])
-                )
+                alike = len({*path.split("/")} & {*other.split("/")})
                 pairs.append((-score, -alike, path, other))
     renames: dict[str, str] = {}
     taken = set()

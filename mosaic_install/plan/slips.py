@@ -52,7 +52,8 @@ def refuse_unrecognised(home: Home, command: str) -> None:
     else:
         raise MosaicError(
             "unrecognised",
-            f"Nothing in {home.root} is a file of this framework. Check --home, run `mosaic init` to install there, {_FORCE}",
+            f"Nothing in {home.root} is a file of this framework. Check --home, "
+            f"run `mosaic init` to install there, {_FORCE}",
         )
 
 
@@ -79,7 +80,8 @@ def refuse_private_claims(home: Home, shipped: Mapping[str, object]) -> None:
         if is_under(path, home.private):
             raise MosaicError(
                 "manifest",
-                f"The release ships {path}, which is private in this home. Ask its author to move it.",
+                f"The release ships {path}, which is private in this home. "
+                "Ask its author to move it.",
             )
 
 

@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from mosaic_install.home.state import Entry, State
+from mosaic_install.home.state import Entry
+from mosaic_install.home.view import Home
+from mosaic_install.release.manifest import installed_manifest
 
 
 class Standing(NamedTuple):
@@ -25,8 +27,9 @@ class Standing(NamedTuple):
         self.files[new] = entry._replace(at=None if origin == new else origin)
 
 
-def recorded(state: State) -> Standing:
-    layers = {layer["name"]: layer["version"] for layer in state.manifest.get("layers", ())}
+def recorded(home: Home) -> Standing:
+    state = home.installed()
+    layers = {layer.name: layer.version for layer in installed_manifest(home).layers}
     return Standing(
         state.version, layers, dict(state.files), dict(state.answers), dict(state.leftovers), {}
     )

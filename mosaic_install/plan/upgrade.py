@@ -103,7 +103,7 @@ def plan(home: Home, source: Source, request: Request) -> Plan:
 def _standing(draft: Draft, source: Source, request: Request) -> Standing | None:
     """From the record, else by adoption. None is a home with nothing of the framework in it."""
     if draft.state:
-        return recorded(draft.state)
+        return recorded(draft)
     from mosaic_install.plan.adoption import adopt
 
     standing = adopt(draft, source, request.from_version)

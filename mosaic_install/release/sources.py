@@ -9,7 +9,7 @@ from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import is_inside, read_file
 from mosaic_install.home.state import LOCAL
 from mosaic_install.home.view import Home
-from mosaic_install.release.manifest import Manifest, parse
+from mosaic_install.release.manifest import Manifest, installed_manifest, parse
 from mosaic_install.release.release import Release, load, version_key
 from mosaic_install.release.tables import load_toml
 from mosaic_install.release.tree import FolderTree, Tree
@@ -23,6 +23,8 @@ class SourceOptions(NamedTuple):
     subdir: str | None = None
     manifest: str | None = None
     history: str | None = None
+    offline: bool = False
+    """Use what is already known of a remote source, and do not call it."""
 
 
 class Source(NamedTuple):
@@ -103,7 +105,7 @@ def _given_manifest(
             return None
         typed = remembered.get("manifest", "")
         if not os.path.isfile(typed):
-            return parse(home.state.manifest, "the recorded manifest")
+            return installed_manifest(home)
     local["manifest"] = name = os.path.abspath(typed)
     return parse(load_toml(read_file(name)[0], name, "manifest"), name)
 

@@ -1,0 +1,104 @@
+"""How a home stands: against its record, and against what its source is known to offer."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from mosaic_install.errors import MosaicError
+from mosaic_install.home.files import Obstacle
+from mosaic_install.home.items import OpenItem, open_items
+from mosaic_install.home.journal import interrupted
+from mosaic_install.home.stamps import read_stamp
+from mosaic_install.home.state import Owner, State
+from mosaic_install.home.view import Home
+from mosaic_install.plan.decide import matches
+from mosaic_install.release.manifest import installed_manifest
+from mosaic_install.release.news import has_news
+from mosaic_install.release.release import version_key
+from mosaic_install.release.sources import Source, SourceOptions, open_source
+
+
+class LayerStatus(NamedTuple):
+    name: str
+    stamp: int | None
+    expected: int
+
+
+class Edited(NamedTuple):
+    path: str
+    owner: Owner
+    change: Literal["modified", "deleted", "blocked"]
+    replaced: bool
+    """Whether the next upgrade would replace it."""
+
+
+class Status(NamedTuple):
+    name: str | None
+    version: str | None
+    behind: str | None
+    """Why an upgrade is due, if one is."""
+    available: str | None = None
+    layers: tuple[LayerStatus, ...] = ()
+    edited: tuple[Edited, ...] = ()
+    open: tuple[OpenItem, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    @property
+    def needs_user(self) -> bool:
+        return bool(self.behind or self.open or any(file.replaced for file in self.edited))
+
+
+def survey(home: Home) -> Status:
+    if home.state is None:
+        return _unrecorded(home)
+    state = home.state
+    source, notes = known_source(home)
+    layers = tuple(
+        LayerStatus(layer.name, read_stamp(home, layer.stamp), layer.version)
+        for layer in installed_manifest(home).layers
+    )
+    behind = None
+    if late := [layer.name for layer in layers if (layer.stamp or 0) < layer.expected]:
+        behind = f"The stamp of {', '.join(late)} is behind the installed release."
+    available = source.release.version if source else None
+    if source and has_news(home, source.release):
+        if available == state.version:
+            behind = "The source has changed."
+        elif version_key(available) >= version_key(state.version):
+            behind = f"Release {available} is available."
+        else:
+            notes.append(f"The source has {available}, which is older than this home.")
+    if interrupted(home.root):
+        behind = "A run was interrupted. This is the home as it will be once that run is finished."
+    edited, items = tuple(edited_files(home, state)), tuple(open_items(home))
+    return Status(state.name, state.version, behind, available, layers, edited, items, tuple(notes))
+
+
+def known_source(home: Home) -> tuple[Source | None, list[str]]:
+    """The home's source without calling a remote, or a note on why it cannot be read."""
+    try:
+        return open_source(home, SourceOptions(offline=True)), []
+    except MosaicError as error:
+        if home.state is None:
+            raise
+        return None, [f"Not checked for a newer release. {error}"]
+
+
+def edited_files(home: Home, state: State) -> Iterator[Edited]:
+    for path, entry in sorted(state.files.items()):
+        live = home.read_afresh(entry.at or path)
+        if live is None:
+            yield Edited(path, entry.owner, "deleted", entry.replaced)
+        elif isinstance(live, Obstacle):
+            yield Edited(path, entry.owner, "blocked", entry.replaced)
+        elif not (entry.base and matches(entry.base, live.data)):
+            yield Edited(path, entry.owner, "modified", entry.replaced)
+
+
+def _unrecorded(home: Home) -> Status:
+    from mosaic_install.plan.upgrade import Request, plan
+
+    upgrade = plan(home, open_source(home, SourceOptions(offline=True)), Request())
+    assert upgrade.new_state
+    name, available = upgrade.new_state.name, upgrade.new_state.version
+    behind = f"This home has no record yet. Release {available} is available."
+    return Status(name, upgrade.leaving, behind, available, open=tuple(open_items(home)))

@@ -1,0 +1,36 @@
+import click
+
+from mosaic_install.checks.status import edited_files
+from mosaic_install.cli.options import Shared, shared
+from mosaic_install.cli.report import coloured_patch
+from mosaic_install.home.files import File
+from mosaic_install.home.view import Home, reading
+from mosaic_install.plan.diffs import of_file
+from mosaic_install.plan.restore import managed
+
+
+@click.command("diff")
+@click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path(readable=False))
+@shared
+def command(options: Shared, paths: tuple[str, ...]) -> None:
+    """Show your edits to shipped files.
+
+    Each file is compared with the shipped text that it started from. To see what a new release
+    would change, run `mosaic upgrade --dry-run --diff`.
+    """
+    patches = reading(options.root, lambda home: _patches(home, [*map(options.in_home, paths)]))
+    data = {"files": [{"path": path, "diff": patch} for path, patch in patches.items()]}
+    options.show(data, (line for patch in patches.values() for line in coloured_patch(patch)))
+
+
+def _patches(home: Home, paths: list[str]) -> dict[str, str]:
+    state = home.installed()
+    if paths:
+        state = state._replace(files={path: state.files[path] for path in managed(state, paths)})
+    patches = {}
+    for path, *_ in edited_files(home, state):
+        entry = state.files[path]
+        shipped = File((entry.base or entry.shipped).read(), 0o755 if entry.executable else 0o644)
+        live = home.read(entry.at or path)
+        patches[path] = of_file(entry.at or path, shipped, live if isinstance(live, File) else None)
+    return patches

@@ -1,0 +1,19 @@
+import click
+
+from mosaic_install.cli.options import Shared, dry_run, shared
+from mosaic_install.cli.writing import carry_out
+from mosaic_install.plan.restore import plan
+
+
+@click.command("restore")
+@click.argument(
+    "paths", nargs=-1, required=True, metavar="PATH...", type=click.Path(readable=False)
+)
+@dry_run
+@shared
+def command(options: Shared, paths: tuple[str, ...], dry_run: bool) -> int:
+    """Bring back the shipped text of files.
+
+    This discards your edits to them, which the snapshot keeps. A PATH may be a folder.
+    """
+    return carry_out(options, lambda home: plan(home, map(options.in_home, paths)), dry_run)

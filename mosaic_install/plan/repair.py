@@ -1,0 +1,33 @@
+"""`doctor`'s repairs: pending migrations, and framework files that are damaged or missing."""
+
+from mosaic_install.home.view import Home
+from mosaic_install.plan import layers, upgrade
+from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.finish import finish
+from mosaic_install.plan.model import Plan
+from mosaic_install.plan.settle import settle
+from mosaic_install.plan.standing import recorded
+from mosaic_install.release.migrations import migrations
+from mosaic_install.release.news import has_news
+from mosaic_install.release.sources import Source
+
+
+def plan(home: Home, source: Source | None) -> Plan:
+    """A newer release is brought in only when migrations wait for it: that is `upgrade`'s job."""
+    if source and (
+        home.state is None or not has_news(home, source.release) or _must_migrate(home, source)
+    ):
+        return upgrade.plan(home, source, upgrade.Request("doctor"))
+    state = home.installed()
+    draft, files = Draft(home), dict(state.files)
+    for path, entry in state.files.items():
+        if entry.replaced and not entry.at:
+            files[path] = settle(draft, path, entry, entry, lambda _: ())
+    draft.state = state._replace(files=files)
+    return finish(draft, "doctor")
+
+
+def _must_migrate(home: Home, source: Source) -> bool:
+    standing = recorded(home)
+    stamps = layers.read_stamps(home, source.release.manifest, standing)
+    return bool(layers.pending(migrations(source.release), stamps, standing.version))

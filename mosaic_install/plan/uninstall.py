@@ -1,0 +1,36 @@
+"""`uninstall`: removing what mosaic put there and nobody changed."""
+
+from mosaic_install.home.files import File
+from mosaic_install.home.view import Home
+from mosaic_install.plan.decide import matches
+from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.finish import finish
+from mosaic_install.plan.model import FileReport, Plan
+from mosaic_install.release.manifest import installed_manifest
+from mosaic_install.release.sources import LOCAL_SOURCE
+
+
+def plan(home: Home) -> Plan:
+    state = home.installed()
+    draft = Draft(home)
+    for name, entry in state.files.items():
+        path = entry.at or name
+        live = draft.read(path)
+        if not isinstance(live, File):
+            continue
+        if live.link:
+            reason = "You made it a link, so it stays."
+        elif not any(text and matches(text, live.data) for text in (entry.base, entry.shipped)):
+            reason = "Your text is in it, so it stays."
+        else:
+            draft.remove(path)
+            draft.report(FileReport(path, entry.owner, "remove", "As it was installed."))
+            continue
+        draft.report(FileReport(path, entry.owner, "keep", reason, yours=True))
+    for layer in installed_manifest(home).layers:
+        if draft.has(layer.stamp):
+            draft.remove(layer.stamp)
+            draft.report(FileReport(layer.stamp, "framework", "remove", "A layer's stamp."))
+    draft.write_json(LOCAL_SOURCE, {})
+    draft.state = None
+    return finish(draft, "uninstall")
