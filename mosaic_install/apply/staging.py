@@ -85,7 +85,7 @@ def _stage_snapshot(prepared: Prepared, journal: Journal, folder: str) -> list[s
     for path in sorted(folders)[1:]:
         os.mkdir(f"{folder}/{path}", 0o700)
     for path, file in copies.items():
-        disk.create(f"{folder}/{path}", [file.data], 0o600 | file.mode & 0o100)
+        disk.create(f"{folder}/{path}", [file.data], file.mode & 0o777 | 0o400)
     disk.twin(journal.written, f"{folder}/{snapshots.WRITTEN}")
     bases = os.path.realpath(place_of(home, record.BASES))
     if journal.effects.record and os.path.exists(bases):

@@ -5,7 +5,7 @@ import os
 from mosaic_install.errors import MosaicError
 from mosaic_install.home import history
 from mosaic_install.home import state as record
-from mosaic_install.home.files import File, digest
+from mosaic_install.home.files import File, Node, digest
 from mosaic_install.home.history import Run
 from mosaic_install.home.items import PARKED, REVIEW
 from mosaic_install.home.journal import portable
@@ -148,7 +148,7 @@ class _Undoing:
             self.draft.remove(path)
             self._displace(path, live, "You had edited this file, which the rollback removed.")
 
-    def _put_back(self, snapshot: Snapshot, path: str, source: str, live: object) -> None:
+    def _put_back(self, snapshot: Snapshot, path: str, source: str, live: Node) -> None:
         """Undo the changing, moving or removing of a file, which is now `live` at `source`."""
         draft = self.draft
         before, after = snapshot.before(path), snapshot.after(source)
@@ -173,8 +173,10 @@ class _Undoing:
         if before.link and not (after and after.link) and file.link == before.link:
             # The run took the link away and left its target, which may have moved on since.
             there = draft.read(self._target(path, before.link))
-            unedited = isinstance(there, File) and file.data == before.data
-            file = there._replace(link=before.link) if unedited else file._replace(link=None)  # type: ignore[union-attr,call-arg]
+            if isinstance(there, File) and file.data == before.data:
+                file = there._replace(link=before.link)
+            else:
+                file = file._replace(link=None)
         if not snapshot.effects.changes[path][1] and isinstance(own := draft.read(path), File):
             if own.data != file.data and not _is_bookkeeping(path):
                 self._displace(path, file, "You have since made a file of this name, which stays.")

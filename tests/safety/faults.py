@@ -1,0 +1,65 @@
+"""Faults in the real process, put there by strace at each call that changes the disk."""
+
+import random
+import re
+from collections import Counter
+
+from safety.scenes import strace
+
+CALLS = (
+    "/^(open|mkdir|rename|link|symlink|unlink|f?chmod|fchown)(at|at2)?$"
+    ",/^(write|rmdir|ftruncate|fsync|syncfs|fsetxattr)$"
+)
+FAULTS = {
+    "kill": "signal=KILL:when={}",
+    "kill, then edits": "signal=KILL:when={}",
+    "ENOSPC": "error=ENOSPC:when={}",
+    "EIO": "error=EIO:when={}",
+    "EIO from then on": "error=EIO:when={}+",
+    "Ctrl-C": "signal=INT:when={}",
+    "SIGTERM": "signal=TERM:when={}",
+}
+
+
+def points(scene, fault):
+    """Each call that changes the disk, as its name and its number among those of that name."""
+    if not hasattr(scene, "trace"):
+        scene.reset()
+        _, scene.trace = strace(scene.story, scene.args, "-y", f"--trace={CALLS}")
+    counts, found = Counter(), []
+    for line in scene.trace:
+        call = line.partition("(")[0]
+        counts[call] += 1
+        only_reads = call.startswith("open") and "O_CREAT" not in line
+        if str(scene.story.user) in line and not only_reads and not re.match(r"write\([12]<", line):
+            found.append((call, counts[call]))
+    if fault == "EIO from then on":  # Python cannot load a module or report without these
+        return [point for point in found if not point[0].startswith(("open", "write"))]
+    return found
+
+
+def attempt(scene, fault, call, number):
+    """Run with one fault, and check all that is promised. Returns the outcome."""
+    scene.reset()
+    inject = f"--inject={call}:{FAULTS[fault].format(number)}"
+    done, trace = strace(scene.story, scene.args, f"--trace={call}", inject)
+    assert any("INJECTED" in line or "SIG" in line for line in trace), "the fault was not met"
+    if fault == "kill, then edits":
+        scene.check_edits_survive(random.Random(f"{call}{number}"))
+        return "kept"
+    finished = done.returncode == scene.code
+    if done.returncode == 1:
+        assert done.stderr.strip().count("\n") == 0, done.stderr
+    if fault in ("ENOSPC", "EIO"):
+        assert finished or done.returncode == 1
+        if not finished and scene.name != "recovery":
+            assert "Nothing was changed" in done.stderr
+            assert scene.picture(strict=True) == scene.untouched
+    outcome = scene.check_whole()
+    if finished:
+        assert outcome == "new"
+    elif "Nothing was changed" in done.stderr and scene.name != "recovery":
+        assert outcome == "old"
+    if outcome == "old" and fault == "kill":
+        scene.check_rerun()
+    return outcome

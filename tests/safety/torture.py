@@ -1,0 +1,52 @@
+"""Every fault at every point: `make torture`. Arguments choose scenes or faults by name."""
+
+import sys
+import tempfile
+import time
+import traceback
+from collections import Counter
+
+from safety import faults, power
+from safety.scenes import SCENES, Scene, family
+from story import Story
+
+SPARSE = {"Ctrl-C": 4, "SIGTERM": 4}
+"""A signal is put off until a safe point, so it is tried at every fourth call."""
+
+
+def sweep_faults(scene, fault):
+    outcomes = Counter()
+    for call, number in faults.points(scene, fault)[:: SPARSE.get(fault, 1)]:
+        try:
+            outcomes[faults.attempt(scene, fault, call, number)] += 1
+        except Exception:
+            outcomes["FAILED"] += 1
+            print(f"{scene.name}, {fault} at {call} {number}:", traceback.format_exc(-2))
+    return outcomes
+
+
+def sweep_power(scene):
+    disk = power.record(scene)
+    outcomes = Counter(whole=power.sweep(scene, disk, range(len(disk.events) + 1)))
+    if scene.name == "upgrade":  # and while it undoes itself, after its tenth rename has failed
+        disk = power.record(scene, f"--inject={family('rename')}:error=EIO:when=10")
+        outcomes["whole"] += power.sweep(scene, disk, range(len(disk.events) + 1), ends="old")
+    return outcomes
+
+
+def main(chosen):
+    kinds = [*faults.FAULTS, "power cut"]
+    total, began = Counter(), time.monotonic()
+    for name in [name for name in SCENES if name in chosen] or SCENES:
+        with tempfile.TemporaryDirectory() as folder:
+            scene = Scene(Story(folder), name)
+            for kind in [kind for kind in kinds if kind in chosen] or kinds:
+                found = sweep_power(scene) if kind == "power cut" else sweep_faults(scene, kind)
+                print(f"{name:10} {kind:17} {found.total():5}  {dict(found)}", flush=True)
+                total += found
+    print(f"{total.total()} faults, {total['FAILED']} failed, {time.monotonic() - began:.0f} s")
+    return bool(total["FAILED"])
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
