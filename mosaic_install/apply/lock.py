@@ -10,7 +10,6 @@ from mosaic_install.apply import disk
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import read_node
 from mosaic_install.home.state import LOCAL
-from mosaic_install.home.view import LOCK
 
 PATIENCE = 30.0
 IGNORE_ALL = b"*\n"
@@ -19,7 +18,7 @@ IGNORE_ALL = b"*\n"
 @contextmanager
 def locked(root: str, waiting: Callable[[str], None]) -> Iterator[None]:
     """Hold the home's lock. If nothing else is left in the folders made for it, they go too."""
-    local, lock = os.path.join(root, LOCAL), os.path.join(root, LOCK)
+    local, lock = os.path.join(root, LOCAL), os.path.join(root, LOCAL, "lock")
     made: list[str] = []
     try:
         descriptor = _acquire(local, lock, made, waiting)
@@ -112,10 +111,8 @@ def _release(descriptor: int, local: str, lock: str) -> None:
     if sys.platform == "win32":  # which removes no file that anyone has open
         os.close(descriptor)
     with suppress(OSError):
-        names = set(os.listdir(local))
-        if names == {"lock", ".gitignore"}:
+        if set(os.listdir(local)) == {"lock", ".gitignore"}:
             os.unlink(os.path.join(local, ".gitignore"))
-        if not any(name.startswith(("stage-", "journal")) for name in names):
-            os.unlink(lock)  # otherwise it stays, and tells the next run to clear up
+        os.unlink(lock)
     if sys.platform != "win32":
         os.close(descriptor)

@@ -4,7 +4,8 @@ import os
 from collections.abc import Callable
 
 from mosaic_install.apply.prepare import Planner, prepare
-from mosaic_install.home.view import JOURNAL, LOCK, reading
+from mosaic_install.home.state import LOCAL
+from mosaic_install.home.view import reading
 from mosaic_install.plan.model import Plan
 
 Progress = Callable[[str, int, int], None]
@@ -19,15 +20,18 @@ def transact(
     The planner is called again whenever the home turns out to have changed under it.
     """
     first = None
-    if dry_run or not _has(root, JOURNAL):
+    if dry_run or not _work_in(root, "journal"):
         first = reading(root, lambda home: prepare(home, planner))
-        # A lock that is still there may be a killed run's, with staged files to clear away.
-        if dry_run or (first.plan.is_empty and not _has(root, LOCK)):
+        if dry_run or (first.plan.is_empty and not _work_in(root, "journal", "stage-", "lock")):
             return first.plan, None
     from mosaic_install.apply.writer import write
 
     return write(root, planner, first, progress)
 
 
-def _has(root: str, path: str) -> bool:
-    return os.path.lexists(os.path.join(root, path))
+def _work_in(root: str, *kinds: str) -> bool:
+    """Whether another run is at work, or has died and left something to clear away."""
+    try:
+        return any(name.startswith(kinds) for name in os.listdir(os.path.join(root, LOCAL)))
+    except OSError:
+        return False

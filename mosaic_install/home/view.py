@@ -12,7 +12,6 @@ from mosaic_install.home.files import File, Node, Obstacle, is_dropping, read_no
 from mosaic_install.home.state import State
 
 JOURNAL = f"{record.LOCAL}/journal"
-LOCK = f"{record.LOCAL}/lock"
 HEAD = f"{record.LOCAL}/head.json"
 
 Result = TypeVar("Result")
