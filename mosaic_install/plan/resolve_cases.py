@@ -1,0 +1,147 @@
+"""An open item as the user sees it: its texts as they are now, and the questions that they pose."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+from mosaic_install.errors import MosaicError
+from mosaic_install.home.files import Obstacle
+from mosaic_install.home.items import REWORDED, OpenItem
+from mosaic_install.home.state import Entry
+from mosaic_install.home.view import Home
+from mosaic_install.merge.blocks import Block, split
+from mosaic_install.merge.diff import edits
+from mosaic_install.merge.lines import Clash, Piece
+from mosaic_install.merge.text import decode, readable, same, split_lines
+from mosaic_install.merge.three_way import Conflict, Merged, merge
+from mosaic_install.plan.edits import blocks_of, mark, marks
+from mosaic_install.plan.lifting import PROSE
+
+Form = Literal[
+    "merge",  # a conflict, with a base
+    "compare",  # the user's file and the shipped one, with no base to trust
+    "rename",  # the shipped file waits at its old path
+    "retry",  # something was in the way
+    "leftover",
+    "reworded",
+    "lift",  # a parked file whose blocks can go to an overrides file
+    "swap",  # a parked file that can only take the live one's place
+]
+
+
+class Case(NamedTuple):
+    item: OpenItem
+    form: Form
+    mine: bytes | None
+    """The file at the item's path."""
+    new: bytes | None = None
+    """What it stands against: the shipped text or, in a swap, the live file."""
+    base: bytes | None = None
+    overrides: str | None = None
+
+
+class Passage(NamedTuple):
+    """A part of a file to keep or drop, and the text that it stands for."""
+
+    block: Block
+    text: str
+
+
+def case_of(home: Home, item: OpenItem) -> Case:
+    entry = home.installed().files.get(item.about)
+    if item.kind == "blocked" or (item.kind == "taken" and entry and entry.at):
+        refuse_obstacles(home, item.path, entry and entry.at)
+        return Case(item, "retry" if item.kind == "blocked" else "rename", home.data(item.path))
+    if item.kind == "leftover":
+        return Case(item, "leftover", None)
+    refuse_obstacles(home, item.path)
+    mine = home.data(item.path)
+    if item.kind == "reworded":
+        return Case(item, "reworded", mine)
+    if item.kind == "parked":
+        return _parked(home, item, mine or b"", entry)
+    assert entry
+    if item.kind == "conflict" and entry.base:
+        return Case(item, "merge", mine, entry.shipped.read(), entry.base.read())
+    return Case(item, "compare", mine, entry.shipped.read())
+
+
+def _parked(home: Home, item: OpenItem, mine: bytes, entry: Entry | None) -> Case:
+    if entry and entry.overrides and item.about.lower().endswith(PROSE) and decode(mine):
+        return Case(item, "lift", mine, entry.shipped.read(), overrides=entry.overrides)
+    live = home.read(item.about)
+    return Case(item, "swap", mine, None if isinstance(live, Obstacle) else live and live.data)
+
+
+def refuse_obstacles(home: Home, path: str, origin: str | None = None) -> None:
+    """A file that is about to move is not in its own way."""
+    for node in (home.read(path), home.read(origin) if origin else None):
+        if isinstance(node, Obstacle) and (node.path != origin or node == home.read(origin)):
+            raise MosaicError("blocked", f"{node}. Move it out of the way, then run this again.")
+
+
+def differences(case: Case) -> Merged | None:
+    """Where the two texts disagree, or None if the case does not have two."""
+    if case.form not in ("merge", "compare", "swap") or case.mine is None or case.new is None:
+        return None
+    if case.base is not None:
+        return merge(case.base, case.mine, case.new, case.item.path)
+    if same(case.mine, case.new):
+        return Merged(case.mine)
+    mine, new = decode(case.mine), decode(case.new)
+    if mine is None or new is None:
+        return Merged(None, conflicts=(Conflict("", "", "", 1),), mine=case.mine, new=case.new)
+    ours, theirs = _lines(mine), _lines(new)
+    pieces: list[Piece] = []
+    conflicts, done = [], 0
+    for edit in edits([line.rstrip() for line in ours], [line.rstrip() for line in theirs]):
+        yours, shipped = ours[edit.start : edit.end], theirs[edit.new_start : edit.new_end]
+        clash = Clash("", "".join(yours), "".join(shipped))
+        pieces += ("".join(ours[done : edit.start]), clash)
+        conflicts.append(Conflict(clash.base, clash.mine, clash.new, edit.start + 1))
+        done = edit.end
+    pieces.append("".join(ours[done:]))
+    return Merged(None, conflicts=tuple(conflicts), pieces=pieces, mine=case.mine, new=case.new)
+
+
+def _lines(text: str) -> list[str]:
+    return split_lines(text.removesuffix("\n") + "\n") if text else []
+
+
+def unshipped(case: Case, data: bytes) -> tuple[list[Block], list[Block]]:
+    """All the blocks of a parked text, and those that the installed release does not ship."""
+    blocks = blocks_of(readable(data, case.item.path))
+    shipped = marks(decode(case.new or b"") or "")
+    return blocks, [block for block in blocks if mark(block) not in shipped]
+
+
+def passages(case: Case) -> list[Passage]:
+    """The parts to ask about, for a case that is settled part by part."""
+    if case.form == "reworded":
+        return list(_reworded(decode(case.mine or b"") or ""))
+    if case.form != "lift":
+        return []
+    blocks, own = unshipped(case, case.mine or b"")
+    carried = set(_carried(blocks))
+    return [Passage(block, block.text) for block in own if block not in carried]
+
+
+def _reworded(text: str) -> Iterator[Passage]:
+    lines = text.split("\n")
+    headings = [block for block in split(text) if block.level]
+    ends = [heading.start for heading in headings[1:]] + [len(lines)]
+    for heading, end in zip(headings, ends, strict=False):
+        if REWORDED in heading.text:
+            yield Passage(heading, "\n".join(lines[heading.end : end]).strip("\n"))
+
+
+def _carried(blocks: Sequence[Block]) -> Iterator[Block]:
+    """Headings and the heads of tables, which come along with whatever is kept under them."""
+    row = 0
+    for block, following in pairwise(blocks):
+        if block.level and not 0 < following.level <= block.level:
+            yield block
+        continues = block.kind == following.kind == "row" and block.end == following.start
+        row = row + 1 if continues else 0
+        if 0 < row <= 2:
+            yield block
