@@ -1,8 +1,123 @@
 """mosaic framework: the commands for a framework's authors."""
 
+import os
+import sys
+from collections.abc import Iterator
+from typing import Any
+
 import click
+
+from mosaic_install.cli.options import Shared, dry_run, shared
+from mosaic_install.cli.terminal import count, wrap
+
+# Each command imports its own work, since `mosaic --help` loads this module.
+_folder = click.argument("folder", default=".", type=click.Path(readable=False))
+_UNCHANGED = "Nothing was changed. To do this, run it again without --dry-run."
 
 
 @click.group("framework")
 def command() -> None:
-    """Start, check and release a framework of your own."""
+    """Start, check and release a framework of your own.
+
+    Each command takes the framework's FOLDER, by default the current one. None touches a home.
+    """
+
+
+@command.command("new")
+@_folder
+@click.option("--name", metavar="NAME", help="The framework's name. Default: the folder's.")
+@click.option("--version", metavar="VERSION", default="0.1.0", show_default=True, help="Its first.")
+@dry_run
+@shared
+def new(options: Shared, folder: str, name: str | None, version: str, dry_run: bool) -> None:
+    """Write a manifest for a folder of files."""
+    from mosaic_install.checks.authoring.starter import plan_starter, write_starter
+
+    starter = plan_starter(folder, name, version)
+    if not dry_run:
+        write_starter(starter)
+    place = os.path.join(starter.folder, "mosaic.toml")
+    lines = [
+        wrap(f"{'Would write' if dry_run else 'Wrote'} {_shown(place)}."),
+        wrap(f"Installs: {', '.join(starter.installs)}", 2),
+        *[wrap(f"Left out: {', '.join(starter.left_out)}", 2)] * bool(starter.left_out),
+        wrap(f"Past releases go in {'/, migrations in '.join(starter.shelves)}/.", 2),
+        _UNCHANGED if dry_run else "Next: choose the owners in it, then mosaic framework release",
+    ]
+    data = {"dry_run": dry_run, "manifest": place, "text": starter.manifest}
+    options.show(data | {"installs": starter.installs, "left_out": starter.left_out}, lines)
+
+
+@command.command("release")
+@_folder
+@dry_run
+@shared
+def release(options: Shared, folder: str, dry_run: bool) -> None:
+    """Record the current release among the past ones.
+
+    Fails when a layer's files changed and its version did not, or when this version is recorded
+    already with other content.
+    """
+    from mosaic_install.checks.authoring.framework import open_framework
+    from mosaic_install.checks.authoring.recording import plan_recording
+    from mosaic_install.checks.authoring.saving import save_folder
+
+    version, place, previous, files = plan_recording(open_framework(folder))
+    if files and not dry_run:
+        save_folder(place, files)
+    what = f"{version} in {_shown(place)} ({count(len(files), 'file')})."
+    if not files:
+        lines = [wrap(f"{version} is recorded already. Nothing to do.")]
+    elif dry_run:
+        lines = [wrap(f"Would record {what}"), _UNCHANGED]
+    else:
+        lines = [wrap(f"Recorded {what}"), "Next: commit it with the release."]
+    data = {"dry_run": dry_run, "changed": bool(files), "version": version, "path": place}
+    options.show(data | {"previous": previous, "files": sorted(files)}, lines)
+
+
+@command.command("matrix")
+@_folder
+@click.option("--fixtures", metavar="DIR", help="The fixture homes. Default: FOLDER/fixtures.")
+@click.option("--only", metavar="PATTERN", default="*", help="Run the starts that match.")
+@click.option("--seed", metavar="N", default=1, help="Seed the generated edits.")
+@click.option(
+    "--rounds", metavar="N", default=1, type=click.IntRange(0), help="Sets of edits for each start."
+)
+@click.option("--update", is_flag=True, help="Record each fixture's expected home.")
+@dry_run
+@shared
+def matrix(options: Shared, folder: str, fixtures: str | None, dry_run: bool, **given: Any) -> int:
+    """Upgrade every past release and fixture home, and check the result.
+
+    It works in a scratch folder, through upgrade and through doctor, on each home as it is and
+    with generated edits. Exits 1 when a check fails.
+    """
+    from mosaic_install.checks.authoring.framework import open_framework
+    from mosaic_install.checks.authoring.saving import save_file
+    from mosaic_install.checks.matrix.fixtures import find_fixtures
+    from mosaic_install.checks.matrix.grid import Choices, run_matrix
+    from mosaic_install.cli import matrix_report
+
+    def progress(names: list[str]) -> Iterator[str]:
+        hidden = options.quiet or not sys.stderr.isatty()
+        with click.progressbar(names, label="Upgrading", file=sys.stderr, hidden=hidden) as bar:
+            yield from bar
+
+    source = open_framework(folder)
+    homes = find_fixtures(source.release, fixtures)
+    cells, updates = run_matrix(source, homes, Choices(**given), progress)
+    for place, text in updates.items() if not dry_run else ():
+        save_file(place, text.encode(), replace=True)
+    failed = any(cell.failures for cell in cells)
+    data = {"ok": not failed, "dry_run": dry_run, "version": source.release.version}
+    lines = [*matrix_report.as_lines(cells)]
+    lines += (wrap(f"{'Would record' if dry_run else 'Recorded'} {_shown(p)}") for p in updates)
+    options._replace(quiet=options.quiet and not failed).show(
+        data | {"cells": matrix_report.as_json(cells), "updated": list(updates)}, lines
+    )
+    return int(failed)
+
+
+def _shown(place: str) -> str:
+    return place.removeprefix(os.path.join(os.getcwd(), ""))

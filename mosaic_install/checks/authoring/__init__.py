@@ -1,0 +1,1 @@
+"""An author's own folder: opening it, starting its manifest and recording its releases."""
