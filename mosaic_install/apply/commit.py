@@ -9,7 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from mosaic_install.apply import disk
-from mosaic_install.apply.staging import stage_step
+from mosaic_install.apply.staging import mend_snapshot, stage_step
 from mosaic_install.home.journal import BULK, Journal, Step, standing, survey
 from mosaic_install.home.snapshots import Mark
 from mosaic_install.home.state import Bases
@@ -60,14 +60,14 @@ def finish(journal: Journal) -> set[str]:
     """Carry out what is left of a run. Returns the paths that were edited in its way."""
     pending, edited = survey(journal)
     steps = [step for step in pending if step.path not in edited]
-    written = Bases(journal.written)
-    fresh: set[str] = set()
+    texts = Bases(journal.texts)
+    fresh = set(mend_snapshot(journal, edited, texts.read))
     for step in steps:
         if step.after and (step.own or step.after != BULK):  # undoing may have used these up
             disk.discard(step.old)
             disk.discard(step.new)
-            fresh.update(stage_step(journal, step, written.read))
-    written.close()
+            fresh.update(stage_step(journal, step, texts.read))
+    texts.close()
     # The run may have died before the journal's name was flushed.
     disk.flush({*fresh, os.path.dirname(journal.at(JOURNAL))})
     carry_out(journal, steps, [])

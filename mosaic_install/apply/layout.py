@@ -22,7 +22,7 @@ _NO_CONVERSION = b"* -text -ident -filter\nbases -diff\n"
 class Layout(NamedTuple):
     journal: Journal
     texts: dict[str, bytes]
-    """All that the steps write, by digest."""
+    """All that the steps write or replace, by digest."""
     snapshot: str | None
 
 
@@ -37,7 +37,7 @@ def lay_out(prepared: Prepared) -> Layout:
             return found
         return None
 
-    changes = {path: (mark(before), marked(after)) for path, before, after in plan.changes}
+    changes = {path: (marked(before), marked(after)) for path, before, after in plan.changes}
     steps = [_step(write, *changes[write.path]) for write in writes]
     own: dict[str, bytes | None] = {}
     seals = None

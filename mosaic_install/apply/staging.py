@@ -13,7 +13,7 @@ from mosaic_install.home import journal as journals
 from mosaic_install.home import snapshots
 from mosaic_install.home import state as record
 from mosaic_install.home.files import File
-from mosaic_install.home.journal import BULK, Journal, Step
+from mosaic_install.home.journal import BULK, Journal, Step, snapshot_folder
 
 _ELSEWHERE = "elsewhere.json"
 """Lists the staged files that lie outside the stage, so that they can be cleared away."""
@@ -33,18 +33,19 @@ def stage(prepared: Prepared, layout: Layout, tick: Callable[[int, int], None]) 
         disk.flush([listing, *fresh])  # or a power cut could leave files that nothing lists
 
     pieces = (b"%s %d\n%s\n" % (name.encode(), len(data), data) for name, data in texts.items())
-    disk.create(journal.written, disk.in_blocks(pieces))
+    disk.create(journal.texts, disk.in_blocks(pieces))
     if journal.effects.record and prepared.plan.new_state:
         disk.create(journal.bases, disk.in_blocks(record.dump_bases(prepared.plan.new_state)))
     origins = {new: place_of(prepared.home, old) for old, new in journal.effects.moves.items()}
-    for number, step in enumerate(journal.steps):
-        tick(number, len(journal.steps))
+    for step in journal.steps:
         if step.path == snapshot:
             fresh.update(_stage_snapshot(prepared, journal, step.new))
+    for number, step in enumerate(journal.steps):
+        tick(number, len(journal.steps))
         fresh.update(stage_step(journal, step, texts.__getitem__, origins.get(step.path)))
     draft = os.path.join(journal.stage, "journal")
     disk.create(draft, [journals.dump(journal)])
-    disk.flush({*fresh, journal.written, journal.bases, draft})
+    disk.flush({*fresh, journal.texts, journal.bases, draft})
     return draft
 
 
@@ -84,14 +85,39 @@ def _stage_snapshot(prepared: Prepared, journal: Journal, folder: str) -> list[s
             folders.add(path)
     for path in sorted(folders)[1:]:
         os.mkdir(f"{folder}/{path}", 0o700)
+    # A file that is about to go can itself become the copy, which saves writing and freeing it.
+    going = {
+        snapshots.shelf(step.path): step.place
+        for step in journal.steps
+        if step.before and not step.before.link and not step.own
+    }
     for path, file in copies.items():
-        disk.create(f"{folder}/{path}", [file.data], file.mode & 0o777 | 0o400)
-    disk.twin(journal.written, f"{folder}/{snapshots.WRITTEN}")
+        if path in going and _has_one_name(going[path]):
+            disk.twin(going[path], f"{folder}/{path}")
+        else:
+            disk.create(f"{folder}/{path}", [file.data], file.mode & 0o777 | 0o400)
+    disk.twin(journal.texts, f"{folder}/{snapshots.TEXTS}")
     bases = os.path.realpath(place_of(home, record.BASES))
     if journal.effects.record and os.path.exists(bases):
         disk.twin(bases, f"{folder}/{record.BASES}")
-    twins = (snapshots.WRITTEN, record.BASES)
-    return [f"{folder}/{path}" for path in (".gitignore", *twins, *folders, *copies)]
+    return [f"{folder}/{path}" for path in (".gitignore", *folders, *copies)]
+
+
+def _has_one_name(place: str) -> bool:
+    return os.path.isfile(place) and os.lstat(place).st_nlink == 1
+
+
+def mend_snapshot(journal: Journal, edited: set[str], fetch: Callable[[str], bytes]) -> list[str]:
+    """An edit in place has reached the snapshot's twin of the file, so make it a true copy."""
+    folder = snapshot_folder(journal)
+    fresh = []
+    for path in edited:
+        if folder and (before := journal.effects.changes[path][0]):
+            copy = f"{folder}/{snapshots.shelf(path)}"
+            disk.discard(copy)
+            disk.create(copy, [fetch(before.digest)], before.mode & 0o777 | 0o400)
+            fresh += (copy, os.path.dirname(copy))
+    return fresh
 
 
 def sweep(root: str) -> None:

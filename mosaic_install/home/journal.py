@@ -53,8 +53,8 @@ class Journal(NamedTuple):
         return place if os.path.isabs(place) else self.root + os.sep + place
 
     @property
-    def written(self) -> str:
-        return os.path.join(self.stage, "written")
+    def texts(self) -> str:
+        return os.path.join(self.stage, "texts")
 
     @property
     def bases(self) -> str:
@@ -108,6 +108,12 @@ def load(root: str) -> Journal | None:
 
 def _heading(body: bytes) -> bytes:
     return f"mosaic journal {FORMAT} {digest(body)}".encode()
+
+
+def snapshot_folder(journal: Journal) -> str | None:
+    """Where the run's snapshot is now, if it has one."""
+    places = (p for s in journal.steps if s.after == BULK and not s.own for p in (s.new, s.place))
+    return next(filter(os.path.isdir, places), None)
 
 
 def standing(place: str) -> Mark | None:

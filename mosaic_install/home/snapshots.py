@@ -13,8 +13,8 @@ from mosaic_install.home.state import State
 
 PREFIX = ".backup-v"
 INDEX = ".mosaic/snapshot.json"
-WRITTEN = ".mosaic/written"
-"""The texts that the run wrote, in the format of the record's bases."""
+TEXTS = ".mosaic/texts"
+"""Each changed file, before and after, by digest. Rollback reads these; the copies are for people."""
 
 
 class Mark(NamedTuple):
@@ -91,15 +91,14 @@ class Snapshot:
     def __init__(self, folder: str, seal: str) -> None:
         self.folder = folder
         self.effects = Effects.parse(json.loads(self._checked(INDEX, seal)))
-        self._written = record.Bases(os.path.join(self.folder, WRITTEN))
+        self._texts = record.Bases(os.path.join(self.folder, TEXTS))
         self._bases = record.Bases(os.path.join(self.folder, record.BASES))
 
     def before(self, path: str) -> File | None:
-        return unmark(self.effects.changes[path][0], lambda seal: self._checked(shelf(path), seal))
+        return unmark(self.effects.changes[path][0], self._changed_text)
 
     def after(self, path: str) -> File | None:
-        marked = self.effects.changes[path][1]
-        return unmark(marked, lambda seal: self._text(self._written, WRITTEN, seal))
+        return unmark(self.effects.changes[path][1], self._changed_text)
 
     def old_state(self) -> State | None:
         """The record that the run replaced."""
@@ -109,7 +108,7 @@ class Snapshot:
         return record.parse(data, lambda seal: self._text(self._bases, record.BASES, seal), INDEX)
 
     def close(self) -> None:
-        self._written.close()
+        self._texts.close()
         self._bases.close()
 
     def _checked(self, path: str, seal: str) -> bytes:
@@ -117,6 +116,9 @@ class Snapshot:
         if not isinstance(node, File) or digest(node.data) != seal:
             raise self._altered(path)
         return node.data
+
+    def _changed_text(self, seal: str) -> bytes:
+        return self._text(self._texts, TEXTS, seal)
 
     def _text(self, texts: record.Bases, path: str, seal: str) -> bytes:
         try:

@@ -23,14 +23,14 @@ class Unfinished(Home):
         after = {s.path: s.after for s in journal.steps if s.own and BULK not in s}
         after |= {path: marks[1] for path, marks in journal.effects.changes.items()}
         waiting = {step.path for step in pending} - self.edited
-        written = Bases(journal.written)
+        texts = Bases(journal.texts)
         try:
             for path, marked in after.items():
-                file = unmark(marked, written.read)
+                file = unmark(marked, texts.read)
                 if path in waiting or (path not in self.edited and self._is_still(path, file)):
                     self._coming[path] = file
         finally:
-            written.close()
+            texts.close()
 
     def _is_still(self, path: str, file: File | None) -> bool:
         return super().read_afresh(path) == file

@@ -6,7 +6,7 @@ The run leaves them alone. The Plan made here then gives each both the edit and 
 import os
 
 from mosaic_install.home.files import Blob, File, Obstacle, digest
-from mosaic_install.home.journal import BULK, Journal
+from mosaic_install.home.journal import Journal, snapshot_folder
 from mosaic_install.home.snapshots import Snapshot, unmark
 from mosaic_install.home.state import LOCAL, Bases, Waiting
 from mosaic_install.home.unfinished import Unfinished
@@ -28,12 +28,13 @@ def foresee(home: Home) -> None:
 
 def plan_recovery(home: Home, journal: Journal, edited: set[str]) -> Plan:
     draft = Draft(home)
-    snapshot = _snapshot(journal)
-    written = Bases(journal.written)
+    folder = snapshot_folder(journal)
+    snapshot = Snapshot(folder, digest(journal.effects.dump())) if folder else None
+    texts = Bases(journal.texts)
     moves = journal.effects.moves
     for path in sorted(edited):
         before = snapshot.before(path) if snapshot else None
-        after = unmark(journal.effects.changes[path][1], written.read)
+        after = unmark(journal.effects.changes[path][1], texts.read)
         live = draft.read(path)
         if not after:  # it was due to go, and stays unless it was due to move
             if path in moves and snapshot and before and isinstance(live, File):
@@ -46,16 +47,8 @@ def plan_recovery(home: Home, journal: Journal, edited: set[str]) -> Plan:
             if (path in moves.values() or not managed) and not _is_machinery(path):
                 reason = f"An interrupted run was to write this to {path}, which you then changed."
                 park(draft, path, after.data, path, reason)
-    written.close()
+    texts.close()
     return finish(draft, "recovery")
-
-
-def _snapshot(journal: Journal) -> Snapshot | None:
-    for step in journal.steps:
-        if step.after == BULK and not step.own:
-            folder = step.new if os.path.isdir(step.new) else step.place
-            return Snapshot(folder, digest(journal.effects.dump()))
-    return None
 
 
 def _follow(draft: Draft, snapshot: Snapshot, origin: str, before: File, live: File) -> None:

@@ -179,7 +179,7 @@ class Scene:
         """All that the user has. Unless `strict`, without what only a lock leaves behind."""
         found = {}
         for path, (mode, content, _) in tree(self.story.user, everything=True).items():
-            timed = "/history/" in path or path.endswith(("/head.json", "/.mosaic/written"))
+            timed = "/history/" in path or path.endswith(("/head.json", "/.mosaic/texts"))
             for_lock = ".config/mosaic/.mosaic/local/.gitignore".startswith(path)
             if strict or not (for_lock or path.endswith("/local/lock")):
                 found[path] = (mode, None if timed else content)
