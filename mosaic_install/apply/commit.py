@@ -35,7 +35,7 @@ def commit(journal: Journal, draft: str, undo: Undo) -> None:
         disk.rename(draft + ".old", place) if follows else os.unlink(place)
 
     undo.append(uncommit)
-    disk.flush([os.path.dirname(place)])  # no live path may change before this name lasts
+    disk.flush([os.path.dirname(place), journal.stage])  # no live path may change until it lasts
 
 
 def carry_out(journal: Journal, steps: list[Step], undo: Undo) -> None:
@@ -69,7 +69,7 @@ def finish(journal: Journal) -> set[str]:
             fresh.update(stage_step(journal, step, texts.read))
     texts.close()
     # The run may have died before the journal's name was flushed.
-    disk.flush({*fresh, os.path.dirname(journal.at(JOURNAL))})
+    disk.flush({*fresh, os.path.dirname(journal.stage), journal.stage})
     carry_out(journal, steps, [])
     return edited
 

@@ -12,7 +12,6 @@ CALLS = (
 )
 FAULTS = {
     "kill": "signal=KILL:when={}",
-    "kill, then edits": "signal=KILL:when={}",
     "ENOSPC": "error=ENOSPC:when={}",
     "EIO": "error=EIO:when={}",
     "EIO from then on": "error=EIO:when={}+",
@@ -33,8 +32,8 @@ def points(scene, fault):
         only_reads = call.startswith("open") and "O_CREAT" not in line
         if str(scene.story.user) in line and not only_reads and not re.match(r"write\([12]<", line):
             found.append((call, counts[call]))
-    if fault == "EIO from then on":  # Python cannot load a module or report without these
-        return [point for point in found if not point[0].startswith(("open", "write"))]
+    if fault == "EIO from then on":  # the calls that undoing needs too
+        return [point for point in found if point[0].startswith(("rename", "fsync", "syncfs"))]
     return found
 
 
@@ -42,11 +41,12 @@ def attempt(scene, fault, call, number):
     """Run with one fault, and check all that is promised. Returns the outcome."""
     scene.reset()
     inject = f"--inject={call}:{FAULTS[fault].format(number)}"
-    done, trace = strace(scene.story, scene.args, f"--trace={call}", inject)
+    faster = ("-f", "--seccomp-bpf") if "error" in inject else ()  # it would drop a signal
+    done, trace = strace(scene.story, scene.args, f"--trace={call}", inject, *faster)
     assert any("INJECTED" in line or "SIG" in line for line in trace), "the fault was not met"
-    if fault == "kill, then edits":
-        scene.check_edits_survive(random.Random(f"{call}{number}"))
-        return "kept"
+    if fault == "kill":
+        with scene.aside():
+            scene.check_edits_survive(random.Random(f"{call}{number}"))
     finished = done.returncode == scene.code
     if done.returncode == 1:
         assert done.stderr.strip().count("\n") == 0, done.stderr

@@ -175,6 +175,18 @@ class Scene:
         shutil.rmtree(self.story.user)
         copy(self.saved, self.story.user)
 
+    @contextlib.contextmanager
+    def aside(self):
+        """Work on a copy of the user's folder, then bring back the folder itself."""
+        user, kept = self.story.user, self.story.root / "aside"
+        user.rename(kept)
+        try:
+            copy(kept, user)
+            yield
+        finally:
+            shutil.rmtree(user)
+            kept.rename(user)
+
     def picture(self, strict=False):
         """All that the user has. Unless `strict`, without what only a lock leaves behind."""
         found = {}

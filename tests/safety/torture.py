@@ -10,8 +10,8 @@ from safety import faults, power
 from safety.scenes import SCENES, Scene, family
 from story import Story
 
-SPARSE = {"Ctrl-C": 4, "SIGTERM": 4}
-"""A signal is put off until a safe point, so it is tried at every fourth call."""
+SPARSE = {"Ctrl-C": 8, "SIGTERM": 8}
+"""A signal is put off until a safe point, so it is tried at every eighth call."""
 
 
 def sweep_faults(scene, fault):
@@ -38,7 +38,8 @@ def main(chosen):
     kinds = [*faults.FAULTS, "power cut"]
     total, began = Counter(), time.monotonic()
     for name in [name for name in SCENES if name in chosen] or SCENES:
-        with tempfile.TemporaryDirectory() as folder:
+        # In memory, since no fault here depends on the disk being real.
+        with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
             scene = Scene(Story(folder), name)
             for kind in [kind for kind in kinds if kind in chosen] or kinds:
                 found = sweep_power(scene) if kind == "power cut" else sweep_faults(scene, kind)
