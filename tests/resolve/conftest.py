@@ -1,0 +1,104 @@
+"""Homes with one open item of each kind."""
+
+import pytest
+
+from story import items
+
+MANIFEST = """
+[framework]
+name = "acme"
+version = "{version}"
+
+[[layers]]
+name = "all"
+version = 1
+
+[[files]]
+path = "RULES.md"
+owner = "framework"
+overrides = "my-rules.md"
+
+[[files]]
+path = "lib/"
+owner = "framework"
+"""
+
+RULES = """# Rules
+
+## Testing
+
+- Run the tests before you push.
+- Name each test for what it proves.
+
+## Review
+
+- Ask a second person to read every change.
+"""
+
+
+def notes(editor="vi", pager="less", shell="sh"):
+    return (
+        f"# Notes\n\neditor: {editor}\n\n## Paging\n\nLong output goes through a pager.\n\n"
+        f"pager: {pager}\n\n## Shell\n\nScripts run in a shell.\n\nshell: {shell}\n"
+    )
+
+
+def framework(version, more=None):
+    files = {"RULES.md": RULES, "lib/run.sh": "#!/bin/sh\necho run\n", "lib/limits.txt": "ten\n"}
+    return {"mosaic.toml": MANIFEST.format(version=version), **files, **(more or {})}
+
+
+@pytest.fixture(name="notes")
+def notes_fixture():
+    return notes
+
+
+@pytest.fixture(name="framework")
+def framework_fixture():
+    return framework
+
+
+@pytest.fixture
+def conflicted(story):
+    """Both sides changed the editor and the pager. Only the release changed the shell."""
+    story.install({"NOTES.md": notes()})
+    story.write({"NOTES.md": notes("emacs", "most")})
+    assert items(story.upgrade({"NOTES.md": notes("nano", "more", "bash")}, code=3)) == {
+        "NOTES.md": "conflict"
+    }
+    return story
+
+
+@pytest.fixture
+def parked(story):
+    story.install(framework(1))
+    story.write(
+        {
+            "RULES.md": "# Rules\n\n## Testing\n\n- Run the tests before you push.\n\n## House\n\n"
+            "- No deploys on Friday.\n- Feed the cat.\n- Water the plants.\n\n"
+            "| host | use |\n|---|---|\n| red | builds |\n"
+        }
+    )
+    assert items(story.upgrade(framework(2), code=3)) == {"review/RULES.md": "parked"}
+    return story
+
+
+@pytest.fixture
+def reworded(story):
+    story.install(framework(1))
+    story.replace("RULES.md", "tests before you push", "tests before you commit")
+    story.replace("RULES.md", "read every change", "read every large change")
+    story.append("RULES.md", "\n## House\n\n- No deploys on Friday.\n")
+    assert items(story.upgrade(framework(2), code=3)) == {"my-rules.md": "reworded"}
+    return story
+
+
+@pytest.fixture
+def taken(story):
+    story.install({"NOTES.md": notes()})
+    story.write({"EXTRA.md": "one\nmine\nthree\nfour\n"})
+    report = story.upgrade(
+        {"NOTES.md": notes(), "EXTRA.md": "one\ntwo\nthree\nfour\nfive\n"}, code=3
+    )
+    assert items(report) == {"EXTRA.md": "taken"}
+    return story

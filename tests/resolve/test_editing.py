@@ -1,0 +1,107 @@
+"""--edit and --tool, with small shell commands standing in for the user."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from story import write_files
+
+
+@pytest.fixture
+def scratch(story):
+    folder = story.root / "temp orary"
+    folder.mkdir()
+    story.env["TMPDIR"] = str(folder)
+    return folder
+
+
+def editor(story, script):
+    write_files(story.root, {"editor": f"#!/bin/sh\n{script}\n"})
+    return {"EDITOR": str(story.root / "editor")}
+
+
+def kept(message):
+    return Path(re.search(r"is kept in (.*)", message)[1]).read_text()
+
+
+KEEP_BOTH = r"""sed -i.orig -e '/^|||||||/,/^=======/d' -e '/^[<>]\{7\}/d' "$1" """
+
+
+def test_an_edited_side_copy_becomes_the_file(conflicted, scratch, notes):
+    conflicted.json(
+        "resolve", "NOTES.md", "--edit", env=editor(conflicted, f"echo hi; {KEEP_BOTH}")
+    )
+    assert conflicted.read("NOTES.md") == notes("emacs\neditor: nano", "most\npager: more", "bash")
+    assert not list(scratch.iterdir())
+
+
+def test_visual_comes_first_and_may_have_arguments(conflicted, scratch):
+    env = {"VISUAL": editor(conflicted, f"shift; {KEEP_BOTH}")["EDITOR"] + " -w", "EDITOR": "false"}
+    conflicted.run("resolve", "--all", "--edit", env=env)
+
+
+def test_side_copies_are_private(conflicted, scratch):
+    env = editor(conflicted, 'ls -ld "$1" "${1%/*}" | cut -c1-10 | sort > "$1.x"; mv "$1.x" "$1"')
+    conflicted.run("resolve", "NOTES.md", "--edit", env=env)
+    assert conflicted.read("NOTES.md") == "-rw-------\ndrwx------\n"
+
+
+@pytest.mark.parametrize(
+    ("script", "cause"),
+    [('echo typed >> "$1"', "conflict markers"), ('echo typed > "$1"; exit 1', "failed")],
+)
+def test_a_refused_edit_keeps_the_typing(conflicted, scratch, script, cause):
+    message = conflicted.refused("resolve", "NOTES.md", "--edit", env=editor(conflicted, script))
+    assert cause in message
+    assert kept(message).endswith("typed\n")
+
+
+@pytest.mark.parametrize("script", ["true", ': > "$1"', 'rm "$1"'])
+def test_an_untouched_or_empty_copy_is_refused(parked, scratch, script):
+    parked.refused("resolve", "RULES.md", "--edit", env=editor(parked, script))
+    assert not list(scratch.iterdir())
+
+
+def test_a_save_to_the_live_file_meanwhile_wins(conflicted, scratch):
+    env = editor(conflicted, f'echo typed > "$1"; echo saved >> {conflicted.home}/NOTES.md')
+    message = conflicted.run("resolve", "NOTES.md", "--edit", env=env, code=1).stderr
+    assert "changed while" in message
+    assert kept(message) == "typed\n"
+    assert conflicted.read("NOTES.md").endswith("shell: sh\nsaved\n")
+
+
+def test_a_dry_run_keeps_the_typing_and_the_home(conflicted, scratch):
+    before = conflicted.tree(everything=True)
+    env = editor(conflicted, 'echo typed > "$1"')
+    assert kept(conflicted.run("resolve", "--all", "--edit", "-n", env=env).stderr) == "typed\n"
+    assert conflicted.tree(everything=True) == before
+
+
+def test_no_editor_and_no_terminal(conflicted):
+    assert "$EDITOR" in conflicted.refused("resolve", "NOTES.md", "--edit")
+
+
+def test_what_is_left_of_a_parked_file_is_kept(parked, scratch):
+    parked.run("resolve", "RULES.md", "--edit", env=editor(parked, 'sed -i.orig /cat/d "$1"'))
+    assert "- No deploys on Friday.\n- Water the plants." in parked.read("my-rules.md")
+
+
+@pytest.mark.parametrize(
+    "tool",
+    ['cat "$LOCAL" "$BASE" "${REMOTE}" > "$MERGED"', """sh -c 'cat "$1" "$2" "$3" > "$4"' tool"""],
+)
+def test_a_tool_gets_four_copies(conflicted, scratch, notes, tool):
+    conflicted.run("resolve", "NOTES.md", "--tool", tool)
+    sides = notes("emacs", "most") + notes() + notes("nano", "more", "bash")
+    assert conflicted.read("NOTES.md") == sides
+
+
+def test_a_file_name_stays_text(story, scratch):
+    name = "a $(touch ran) 'b'.md"
+    story.install({name: "base\n"})
+    story.write({name: "mine\n"})
+    story.upgrade({name: "new\n"}, code=3)
+    story.run("resolve", name, "--edit", env=editor(story, KEEP_BOTH))
+    assert story.read(name) == "mine\nnew\n"
+    assert not (story.root / "ran").exists()

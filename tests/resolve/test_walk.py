@@ -1,0 +1,116 @@
+"""The walk, through a real pseudo-terminal."""
+
+import contextlib
+import os
+import select
+import subprocess
+
+import pytest
+
+from story import MOSAIC, write_files
+
+pty = pytest.importorskip("pty")
+END = "\x04"
+
+
+def walk(story, *replies, args=(), code=0, env=None):
+    """Answer each question in turn. A function among the replies is called, and gives the reply."""
+    ours, theirs = pty.openpty()
+    how = {"stdin": theirs, "stdout": theirs, "stderr": theirs, "cwd": story.root}
+    env = story.env | {"NO_COLOR": "1", "TMPDIR": str(story.root)} | (env or {})
+    process = subprocess.Popen([MOSAIC, "resolve", *args], env=env, **how)
+    os.close(theirs)
+    screen, waiting = b"", list(replies)
+    try:
+        with contextlib.suppress(OSError):  # Linux ends a pty with EIO
+            while select.select([ours], [], [], 60)[0] and (chunk := os.read(ours, 65536)):
+                screen += chunk
+                if screen.endswith(b"]: "):
+                    assert waiting, screen.decode()
+                    reply = waiting.pop(0)
+                    reply = reply() if callable(reply) else reply
+                    os.write(ours, (reply if reply == END else f"{reply}\n").encode())
+        assert (process.wait(60), waiting) == (code, []), screen.decode()
+    finally:
+        process.kill()
+        os.close(ours)
+    return screen.decode().replace("\r\n", "\n")
+
+
+def test_each_conflict_is_shown_and_picked(conflicted, notes):
+    screen = walk(conflicted, "m", "n")
+    assert "base | editor: vi\n   yours | editor: emacs\n     new | editor: nano\n" in screen
+    assert "Conflict 2 of 2, at line 9" in screen
+    assert conflicted.read("NOTES.md") == notes("emacs", "more", "bash")
+
+
+def test_a_capital_answers_for_the_rest_of_the_file(conflicted, notes):
+    walk(conflicted, "M")
+    assert conflicted.read("NOTES.md") == notes("emacs", "most", "bash")
+
+
+def test_slips_are_asked_again_and_an_answer_can_be_taken_back(conflicted, notes):
+    walk(conflicted, "", "yes", "m", "b", "n", "m")
+    assert conflicted.read("NOTES.md") == notes("nano", "most", "bash")
+
+
+@pytest.mark.parametrize(("last", "code"), [(END, 1), ("s", 3), ("q", 3)])
+def test_leaving_midway_changes_nothing(conflicted, last, code):
+    before = conflicted.tree(everything=True)
+    walk(conflicted, "n", last, code=code)
+    assert conflicted.tree(everything=True) == before
+
+
+def test_one_walk_is_one_snapshot_and_quit_keeps_finished_files(story):
+    names = ["a.md", "b.md", "c.md"]
+    story.install({name: f"{name} base\n" for name in names})
+    story.write({name: f"{name} mine\n" for name in names})
+    story.upgrade({name: f"{name} new\n" for name in names}, code=3)
+    snapshots = len(list(story.home.glob(".backup-*")))
+    walk(story, "n", "n", "q", code=3)
+    assert [story.read(name) for name in names] == ["a.md new\n", "b.md new\n", "c.md mine\n"]
+    assert len(list(story.home.glob(".backup-*"))) == snapshots + 1
+
+
+def test_a_file_saved_during_a_question_is_asked_about_again(conflicted, notes):
+    def save():
+        conflicted.replace("NOTES.md", "emacs", "kate")
+        return "N"
+
+    assert "yours | editor: kate" in walk(conflicted, save, "M")
+    assert conflicted.read("NOTES.md") == notes("kate", "most", "bash")
+
+
+def test_differences_with_no_base_come_one_by_one(taken):
+    assert "Difference 2 of 2" in walk(taken, "m", "n")
+    assert taken.read("EXTRA.md") == "one\nmine\nthree\nfour\nfive\n"
+
+
+def test_parked_blocks_are_kept_or_dropped(parked):
+    assert 'Block 1 of 4, under "House"' in walk(parked, "k", "d", "d", "k")
+    assert parked.read("my-rules.md").endswith(
+        "## House\n\n- No deploys on Friday.\n\n| host | use |\n|---|---|\n| red | builds |\n"
+    )
+
+
+def test_rewordings_are_kept_or_dropped(reworded):
+    walk(reworded, "d", "k")
+    assert "before you commit" not in reworded.read("my-rules.md")
+    assert "## Review\n\n- Ask a second person to read every large" in reworded.read("my-rules.md")
+
+
+def test_an_edit_with_markers_left_goes_on_from_there(conflicted):
+    script = """#!/bin/sh
+if grep -q typed "$1"; then sed -i.orig '/^<<<<<<</,/^>>>>>>>/d' "$1"; else echo typed >> "$1"; fi
+"""
+    write_files(conflicted.root, {"editor": script})
+    screen = walk(conflicted, "e", "y", env={"EDITOR": str(conflicted.root / "editor")})
+    assert "still has conflict markers" in screen
+    assert conflicted.read("NOTES.md").endswith("shell: bash\ntyped\n")
+
+
+def test_any_text_fits_80_columns_and_cannot_steer_the_terminal(conflicted):
+    conflicted.replace("NOTES.md", "emacs", "\x1b[2J " + "long words " * 30 + "x" * 200)
+    screen = walk(conflicted, "M")
+    assert "\x1b" not in screen
+    assert max(map(len, screen.split("\n"))) < 80
