@@ -35,6 +35,23 @@ RULES = """# Rules
 - Ask a second person to read every change.
 """
 
+OWN_RULES = """# Rules
+
+## Testing
+
+- Run the tests before you push.
+
+## House
+
+- No deploys on Friday.
+- Feed the cat.
+- Water the plants.
+
+| host | use |
+|---|---|
+| red | builds |
+"""
+
 
 def notes(editor="vi", pager="less", shell="sh"):
     return (
@@ -71,14 +88,9 @@ def conflicted(story):
 
 @pytest.fixture
 def parked(story):
-    story.install(framework(1))
-    story.write(
-        {
-            "RULES.md": "# Rules\n\n## Testing\n\n- Run the tests before you push.\n\n## House\n\n"
-            "- No deploys on Friday.\n- Feed the cat.\n- Water the plants.\n\n"
-            "| host | use |\n|---|---|\n| red | builds |\n"
-        }
-    )
+    more = "".join(f"- Shipped rule number {number}.\n" for number in range(20))
+    story.install(framework(1, {"RULES.md": RULES + more}))
+    story.write({"RULES.md": OWN_RULES})
     assert items(story.upgrade(framework(2), code=3)) == {"review/RULES.md": "parked"}
     return story
 
