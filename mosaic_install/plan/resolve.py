@@ -206,7 +206,7 @@ def _leftover(draft: Draft, path: str, choice: Choice) -> None:
 
 def _reworded(draft: Draft, case: Case, choice: Choice) -> None:
     path, data = case.item.path, choice if isinstance(choice, bytes) else case.mine or b""
-    if choice != "new" and not isinstance(choice, tuple):
+    if "new" not in (choice if isinstance(choice, tuple) else (choice,)):
         draft.write(path, encode_verbatim(confirm_reworded(verbatim(data) or ""), data))
         _tell(draft, path, "update", "Your wording is confirmed.")
         return
