@@ -56,7 +56,7 @@ def split(text: str) -> list[Block]:
 
 def fence_end(lines: list[str], start: int) -> int | None:
     """Where the code fence that opens on a line ends, or None if the line opens none."""
-    opening = re.match(_FENCE, lines[start])
+    opening = ("```" in lines[start] or "~~~" in lines[start]) and re.match(_FENCE, lines[start])
     if not opening:
         return None
     fence, last = opening[1], start
@@ -75,11 +75,13 @@ def indent(line: str) -> int:
 
 def _block_at(lines: list[str], start: int, in_table: bool) -> tuple[Kind, int, int]:
     line = lines[start]
+    if _is_plain(line):
+        return _paragraph_at(lines, start)
     if start == 0 and (end := _front_end(lines)):
         return "front", end, 0
     if end := fence_end(lines, start):
         return "fence", end, 0
-    if heading := re.match(_ATX, line):
+    if heading := "#" in line[:4] and re.match(_ATX, line):
         return "heading", start + 1, len(heading[1])
     if _is_rule(line):
         return "paragraph", start + 1, 0
@@ -89,8 +91,17 @@ def _block_at(lines: list[str], start: int, in_table: bool) -> tuple[Kind, int, 
         return "item", _item_end(lines, start), 0
     if end := _comment_end(lines, start):
         return "paragraph", end, 0
+    return _paragraph_at(lines, start)
+
+
+def _paragraph_at(lines: list[str], start: int) -> tuple[Kind, int, int]:
+    """A paragraph, or a heading if it turns out to be underlined."""
     for end in range(start + 1, len(lines)):
-        if re.match(_UNDERLINE, lines[end]) and not line.lstrip().startswith((">", "<")):
+        if not lines[end]:
+            return "paragraph", end, 0
+        if _is_plain(lines[end]):
+            continue
+        if re.match(_UNDERLINE, lines[end]) and lines[start].lstrip()[0] not in "<>":
             return "heading", end + 1, 1 if "=" in lines[end] else 2
         if _interrupts(lines, end):
             return "paragraph", end, 0
@@ -146,8 +157,13 @@ def _interrupts(lines: list[str], index: int) -> bool:
     )
 
 
+def _is_plain(line: str) -> bool:
+    """Most lines start with a letter, and need no closer test."""
+    return line[:1].isalpha() and "|" not in line
+
+
 def _is_rule(line: str) -> bool:
-    if line.lstrip()[:1] not in "-*_":
+    if line.rstrip()[-1:] not in "-*_":
         return False
     marks = "".join(line.split())
     return len(marks) >= 3 and not marks.strip(marks[0])

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 # The exact search keeps one bit for each pair of items, so it is held to this many pairs.
 _MAX_PAIRS = 4_000_000
+_MAX_WIDTH = 4_000
 
 
 class Edit(NamedTuple):
@@ -21,6 +22,16 @@ def edits(old: Sequence[str], new: Sequence[str]) -> list[Edit]:
     found: list[Edit] = []
     _search(old, new, Edit(0, len(old), 0, len(new)), found, depth=4)
     return _slide(old, new, found)
+
+
+def kept(old: Sequence[str], new: Sequence[str]) -> dict[int, int]:
+    """Where each item of `old` that no edit touches stands in `new`."""
+    places: dict[int, int] = {}
+    i = j = 0
+    for edit in (*edits(old, new), Edit(len(old), 0, len(new), 0)):
+        places.update(zip(range(i, edit.start), range(j, edit.new_start), strict=True))
+        i, j = edit.end, edit.new_end
+    return places
 
 
 def _search(
@@ -50,6 +61,8 @@ def _longest_common(a: Sequence[str], b: Sequence[str]) -> list[tuple[int, int]]
 
     Bit i of row j is clear where a[i] lengthens what a[:i] has in common with b[:j].
     """
+    if len(a) > max(len(b), _MAX_WIDTH):
+        return [(i, j) for j, i in _longest_common(b, a)]
     shared = set(a).intersection(b)
     if not shared:
         return []

@@ -1,23 +1,13 @@
 """The plain merge by lines, which every closer look starts from."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from merge3 import Merge3
 
 from mosaic_install.merge.diff import edits
+from mosaic_install.merge.pieces import Clash, Piece, changed
 from mosaic_install.merge.text import split_lines
-
-
-class Clash(NamedTuple):
-    """A stretch that the two sides changed in different ways."""
-
-    base: str
-    mine: str
-    new: str
-
-
-Piece = str | Clash
 
 
 def merge_lines(base: str, mine: str, new: str) -> list[Piece]:
@@ -26,7 +16,7 @@ def merge_lines(base: str, mine: str, new: str) -> list[Piece]:
     pieces: list[Piece] = []
     for old, ours, theirs, steady in _regions(*sides):
         if steady or _keys(ours) == _keys(theirs) == _keys(old):
-            pieces.append("".join(ours if old == theirs else map(_respaced, old, ours, theirs)))
+            pieces.append("".join(ours if old == theirs else map(changed, old, ours, theirs)))
         elif _keys(theirs) in (_keys(old), _keys(ours)):
             pieces.append("".join(ours))
         elif _keys(ours) == _keys(old):
@@ -34,12 +24,6 @@ def merge_lines(base: str, mine: str, new: str) -> list[Piece]:
         else:
             pieces.append(Clash("".join(old), "".join(ours), "".join(theirs)))
     return pieces
-
-
-def joined(pieces: Sequence[Piece]) -> str | None:
-    """The merged text, or None while a clash remains."""
-    texts = [piece for piece in pieces if isinstance(piece, str)]
-    return "".join(texts) if len(texts) == len(pieces) else None
 
 
 def _regions(
@@ -57,10 +41,6 @@ def _regions(
 
 def _keys(lines: list[str]) -> list[str]:
     return [line.rstrip(" \t\n") for line in lines]
-
-
-def _respaced(base: str, mine: str, new: str) -> str:
-    return new if mine == base else mine
 
 
 class _Matcher:

@@ -39,7 +39,7 @@ def encode(text: str, like: bytes = b"") -> bytes:
     if sample is None:
         like = b""
     elif "\r" in sample:
-        text = text.replace("\n", _line_end(sample))
+        text = text.replace("\n", line_end(sample))
     return encode_verbatim(text, like)
 
 
@@ -100,7 +100,7 @@ def _encoding(data: bytes) -> tuple[bytes, str, str]:
     return next(entry for entry in _MARKS if data.startswith(entry[0]))
 
 
-def _line_end(text: str) -> str:
+def line_end(text: str) -> str:
     if "\n" not in text:
         return "\r"
     return "\r\n" if 2 * text.count("\r\n") >= text.count("\n") else "\n"

@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from mosaic_install.merge import text
-from mosaic_install.merge.lines import Clash, Piece, joined, merge_lines
+from mosaic_install.errors import MosaicError
+from mosaic_install.merge import formats, text
+from mosaic_install.merge.diff import kept
+from mosaic_install.merge.pieces import Clash, Piece, Side, changed, joined, taking
 
-Side = Literal["mine", "new"]
+__all__ = ["Conflict", "Merged", "Side", "has_markers", "merge"]
 
 
 class Conflict(NamedTuple):
@@ -17,40 +19,53 @@ class Conflict(NamedTuple):
     line: int  # in the user's file, from 1
 
 
+class Versions(NamedTuple):
+    base: bytes
+    mine: bytes
+    new: bytes
+    name: str
+
+
 class Merged(NamedTuple):
     data: bytes | None  # None while conflicts remain
     closer: bool = False  # it took more than a merge by lines
     conflicts: tuple[Conflict, ...] = ()
-    pieces: Sequence[Piece] = ()  # none where the whole file is the conflict
-    mine: bytes = b""
-    new: bytes = b""
+    pieces: Sequence[Piece] = ()  # none where the files cannot be mixed at all
+    versions: Versions = Versions(b"", b"", b"", "")
 
     def pick(self, sides: Sequence[Side]) -> bytes:
         """The file with one side taken for each conflict, and every other change merged."""
         chosen = [getattr(c, side) for c, side in zip(self.conflicts, sides, strict=True)]
         if self.data is not None:
             return self.data
+        _, mine, new, name = self.versions
         if not self.pieces:
-            return self.mine if sides[0] == "mine" else self.new
-        return self._filled(chosen)
+            return mine if sides[0] == "mine" else new
+        result = formats.finished(self._filled(chosen), _text(mine), _text(new), name)
+        if result is None:
+            raise MosaicError(
+                "conflict",
+                f"{name} would not parse with that mix of sides. "
+                "Take one side for all of its conflicts, or edit it.",
+            )
+        return _saved(result, self.versions)
 
     def marked(self) -> bytes:
         """The file with diff3 markers around each conflict. Never for a live file."""
         if self.data is not None:
             return self.data
-        if not self.pieces:
-            return self.mine
-        return self._filled(
-            [
-                f"<<<<<<< mine\n{c.mine}||||||| base\n{c.base}=======\n{c.new}>>>>>>> new\n"
-                for c in self.conflicts
-            ]
-        )
+        mine = self.versions.mine
+        hunks = [
+            f"<<<<<<< mine\n{c.mine}||||||| base\n{c.base}=======\n{c.new}>>>>>>> new\n"
+            for c in self.conflicts
+        ]
+        if self.pieces:
+            return text.encode(self._filled(hunks), mine)
+        return text.encode(hunks[0]) if any(self.conflicts[0][:3]) else mine
 
-    def _filled(self, texts: list[str]) -> bytes:
+    def _filled(self, texts: list[str]) -> str:
         fill = iter(texts)
-        parts = [piece if isinstance(piece, str) else next(fill) for piece in self.pieces]
-        return text.encode("".join(parts), self.mine)
+        return "".join(piece if isinstance(piece, str) else next(fill) for piece in self.pieces)
 
 
 def merge(base: bytes, mine: bytes, new: bytes, name: str) -> Merged:
@@ -59,32 +74,77 @@ def merge(base: bytes, mine: bytes, new: bytes, name: str) -> Merged:
         return Merged(mine)
     if mine == base:
         return Merged(new)
-    old, ours, theirs = text.decode(base), text.decode(mine), text.decode(new)
-    if old is None or ours is None or theirs is None:
-        return Merged(None, False, (Conflict("", "", "", 1),), (), mine, new)
-    pieces = merge_lines(_ended(old), _ended(ours), _ended(theirs))
-    result = joined(pieces)
-    if result is not None:
-        if ours and not ours.endswith("\n"):
-            result = result.removesuffix("\n")
-        return Merged(mine if result == ours else text.encode(result, mine))
-    conflicts = tuple(Conflict(*piece, 1) for piece in pieces if isinstance(piece, Clash))
-    return Merged(None, False, conflicts, pieces, mine, new)
+    versions = Versions(base, mine, new, name)
+    if None in map(text.verbatim, (base, mine, new)):
+        return Merged(None, False, (Conflict("", "", "", 1),), (), versions)
+    old, ours, theirs = _text(base), _text(mine), _text(new)
+    pieces, closer = formats.merge_text(old, ours, theirs, name)
+    if _mixes_encodings(pieces, ours, theirs, mine):
+        return Merged(None, False, (Conflict(old, ours, theirs, 1),), (), versions)
+    if (result := joined(pieces)) is not None:
+        return Merged(_saved(result, versions), closer)
+    return Merged(None, closer, _conflicts(pieces, ours), pieces, versions)
 
 
 def has_markers(data: bytes, *originals: bytes) -> bool:
     """Whether `data` holds conflict markers beyond those that the originals quote."""
-    quoted: Counter[str] = Counter()
-    for original in originals:
-        quoted += _markers(original)
-    return bool(_markers(data) - quoted)
+    return bool(_markers(data) - sum(map(_markers, originals), Counter()))
 
 
 def _markers(data: bytes) -> Counter[str]:
-    lines = (text.decode(data) or "").split("\n")
-    starts = ("<<<<<<<", "|||||||", ">>>>>>>")
-    return Counter(line.rstrip() for line in lines if line[:8].rstrip() in starts)
+    lines = _text(data).split("\n")
+    signs = ("<<<<<<<", "|||||||", ">>>>>>>")
+    return Counter(line.rstrip() for line in lines if line[:8].rstrip() in signs)
 
 
-def _ended(content: str) -> str:
+def _text(data: bytes) -> str:
+    """The decoded text, with a newline after its last line as after every other."""
+    content = text.decode(data) or ""
     return content if not content or content.endswith("\n") else content + "\n"
+
+
+def _saved(result: str, versions: Versions) -> bytes:
+    """The merged text in the form that the user saves this file in."""
+    base, mine, new = (text.verbatim(data) or "" for data in versions[:3])
+    if result == _text(versions.mine):
+        return versions.mine
+    if not changed(*(side[-1:] in "\r\n" for side in (base, mine, new))):
+        result = result.removesuffix("\n")
+    if "\r\n" not in mine or mine.count("\r\n") == mine.count("\n"):
+        return text.encode(result, versions.mine)
+    # With mixed line ends, each of the user's lines keeps its own.
+    lines, own = text.split_lines(result), text.split_lines(mine)
+    places = kept(lines, [line.replace("\r\n", "\n") for line in own])
+    end = text.line_end(mine)
+    ended = (own[places[i]] if i in places else s.replace("\n", end) for i, s in enumerate(lines))
+    return text.encode_verbatim("".join(ended), versions.mine)
+
+
+def _mixes_encodings(pieces: list[Piece], mine: str, new: str, like: bytes) -> bool:
+    """Whether bytes of an unknown code page would share a file with Unicode."""
+    if bool(text.foreign_line(mine)) == bool(text.foreign_line(new)):
+        return False
+    everything = "".join(taking("mine", pieces) + taking("new", pieces))
+    unicode = everything.encode("utf-8", "ignore")
+    has_mark = bool(text.encode("", like))
+    return bool(text.foreign_line(everything)) and (has_mark or not unicode.isascii())
+
+
+def _conflicts(pieces: list[Piece], mine: str) -> tuple[Conflict, ...]:
+    """The clashes, each with the line where the user will find it."""
+    texts = taking("mine", pieces)
+    own = text.split_lines(mine)
+    places = kept(text.split_lines("".join(texts)), own)
+    counts = Counter(own)
+    unique = {line: index for index, line in enumerate(own) if counts[line] == 1}
+    conflicts = []
+    index = after = 0  # a line of the merged text, and the user's line that would come next
+    for piece, content in zip(pieces, texts, strict=True):
+        if isinstance(piece, Clash):
+            first = content[: content.find("\n") + 1]
+            line = unique.get(first, places.get(index, after) if content else after)
+            conflicts.append(Conflict(*piece, max(1, min(line + 1, len(own)))))
+        for _ in range(content.count("\n")):
+            after = places.get(index, after - 1) + 1
+            index += 1
+    return tuple(conflicts)

@@ -1,0 +1,180 @@
+"""Merge three trees entry by entry, in the user's layout."""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from mosaic_install.merge.keyed import members
+from mosaic_install.merge.keyed.tree import Node, Span, grow
+from mosaic_install.merge.lines import merge_lines
+from mosaic_install.merge.pieces import Clash, Piece, joined
+
+_NOTHING = Node("", "scalar", "", "")
+
+
+class _Layout(NamedTuple):
+    """How the user's file sets out the children of one map or list."""
+
+    spacing: str  # the gap between two of them
+    first_gap: str
+    new_spacing: str  # the release's, which is changed to match
+    commas: bool
+
+    def indented(self, text: str) -> str:
+        """The release's text, moved to the user's indentation."""
+        old, new = self.new_spacing, self.spacing
+        if old == new or "\n" not in old or "\n" not in new or re.search("\"{3}|'{3}", text):
+            return text
+        if self.commas and old != "\n" != new:  # between brackets, deeper levels can follow too
+            scale = (len(new) - 1) / (len(old) - 1)
+            return re.sub(r"(?<=\n)[ \t]+", lambda at: new[1] * round(len(at[0]) * scale), text)
+        return re.sub(rf"{old}(?!\n)", new, text)
+
+    def fitted(self, gap: str, first: bool) -> str:
+        """A gap that suits the place where its entry now stands."""
+        if gap.strip():
+            return gap
+        if first and not self.first_gap.strip():
+            return self.first_gap
+        return gap if "\n" in gap and "\n" in self.spacing else self.spacing
+
+
+def merge_by_key(base: str, mine: str, new: str, outline: Callable[[str], Span]) -> list[Piece]:
+    texts = (base, mine, new)
+    spans = [outline(text) for text in texts]
+    above = [text[: span.start] for text, span in zip(texts, spans, strict=True)]
+    below = [text[span.end :] for text, span in zip(texts, spans, strict=True)]
+    old, ours, theirs = map(grow, texts, spans)
+    return [
+        *_comments(*above),
+        *_entry(old, ours, theirs, _Layout("", "", "", False)),
+        *_comments(*below),
+    ]
+
+
+def _entry(base: Node, mine: Node, new: Node, layout: _Layout) -> list[Piece]:
+    """The text of an entry that both sides have."""
+    old, theirs = layout.indented(base.text), layout.indented(new.text)
+    if new.text in (base.text, mine.text) or theirs == mine.text:
+        return [mine.text]
+    if mine.text in (base.text, old):
+        return [theirs]
+    if (pieces := _container(base, mine, new)) is not None:
+        return pieces
+    if _alike(new, base) or _alike(new, mine):
+        return [mine.text]
+    if _alike(mine, base):
+        return [theirs]
+    if base.kind == mine.kind == new.kind and not members.is_positional(mine):
+        return _by_line(old, mine.text, theirs)
+    return [Clash(old, mine.text, theirs)]
+
+
+def _container(base: Node, mine: Node, new: Node) -> list[Piece] | None:
+    """Merge a map or list child by child. None if it has to be taken as a whole."""
+    if mine.kind == "scalar" or (mine.kind, mine.commas) != (new.kind, new.commas):
+        return None
+    if base.kind != mine.kind and base.value:
+        return None
+    sides = members.identify(base, mine, new)
+    if sides is None or not ((rows := _rows(sides)) or mine.commas):
+        return None
+    first_gap = (mine.children or new.children or (_NOTHING,))[0].gap
+    layout = _Layout(mine.spacing or new.spacing, first_gap, new.spacing, mine.commas)
+    places = [{name: index for index, name in enumerate(side)} for side in sides]
+    pieces = _comments(base.opening, mine.opening, new.opening)
+    for index, (names, clashes) in enumerate(rows):
+        comma = "," if mine.commas else ""
+        last = comma if index + 1 < len(rows) or mine.last_comma else ""
+        old, ours, theirs = (
+            [side[name] for name in sorted(names & side.keys(), key=place.__getitem__)]
+            for side, place in zip(sides, places, strict=True)
+        )
+        if clashes:
+            runs = [_moved(old, layout), ours, _moved(theirs, layout)]
+            pieces.append(Clash(*(_written(run, layout, not index, comma, last) for run in runs)))
+        elif ours and theirs:
+            was = old[0] if old else _NOTHING._replace(gap=layout.new_spacing)
+            pieces += _child(was, ours[0], theirs[0], mine.kind, layout, not index, last)
+        else:
+            pieces.append(_written(ours or _moved(theirs, layout), layout, not index, comma, last))
+    return pieces + _comments(base.closing, mine.closing, new.closing)
+
+
+def _rows(sides: members.Members) -> list[tuple[set[str], bool]]:
+    """The children that stay, in order: one name, or the names that clash together."""
+    rivals = {name: group for group in members.rivals(sides) for name in group}
+    rows: list[tuple[set[str], bool]] = []
+    shown: set[str] = set()
+    for name in members.order(sides):
+        old, mine, new = (side.get(name) for side in sides)
+        if name in rivals:
+            if name not in shown:
+                rows.append((rivals[name], True))
+                shown |= rivals[name]
+        elif not old or (mine and new):
+            rows.append(({name}, False))
+        elif not _untouched(old, mine or new or old):
+            rows.append(({name}, True))  # one side removed what the other changed
+    return rows
+
+
+def _child(
+    base: Node, mine: Node, new: Node, kind: str, layout: _Layout, first: bool, comma: str
+) -> list[Piece]:
+    """A child that both sides have, with the comments above it and after it."""
+    gap = _comments(layout.indented(base.gap), mine.gap, layout.indented(new.gap))
+    if (settled := joined(gap)) is not None:
+        gap = [layout.fitted(settled, first)]
+    if kind == "list" and not base.text and mine.value != new.value:
+        text: list[Piece] = [Clash("", mine.text, layout.indented(new.text))]
+    else:
+        text = _entry(base, mine, new, layout)
+    return [*gap, *text, comma, *_comments(base.note, mine.note, new.note)]
+
+
+def _moved(nodes: list[Node], layout: _Layout) -> list[Node]:
+    return [n._replace(gap=layout.indented(n.gap), text=layout.indented(n.text)) for n in nodes]
+
+
+def _written(nodes: list[Node], layout: _Layout, first: bool, comma: str, last: str) -> str:
+    return "".join(
+        layout.fitted(node.gap, first and not index)
+        + node.text
+        + (last if node is nodes[-1] else comma)
+        + node.note
+        for index, node in enumerate(nodes)
+    )
+
+
+def _comments(base: str, mine: str, new: str) -> list[Piece]:
+    """Merge the text between entries, where white space alone is never a conflict."""
+    old, ours, theirs = map(_bare, (base, mine, new))
+    if theirs in (old, ours):
+        return [mine]
+    return [new] if ours == old else _by_line(base, mine, new)
+
+
+def _by_line(base: str, mine: str, new: str) -> list[Piece]:
+    """Merge by line three texts that stop short of their last line's end."""
+    *pieces, last = (piece for piece in merge_lines(f"{base}\n", f"{mine}\n", f"{new}\n") if piece)
+    if isinstance(last, str):
+        return [*pieces, last[:-1]]
+    if all(last):
+        return [*pieces, Clash(*(text[:-1] for text in last))]
+    return [Clash(base, mine, new)]
+
+
+def _untouched(base: Node, node: Node) -> bool:
+    """Whether nothing is lost if an entry goes, along with the comments that it now has."""
+    comments = (node.gap, base.gap), (node.note, base.note)
+    return _alike(node, base) and all(_bare(now) in _bare(was) for now, was in comments)
+
+
+def _alike(a: Node, b: Node) -> bool:
+    """Whether two entries differ in nothing but spacing and quotes."""
+    return a.value == b.value and _bare(a.text) == _bare(b.text)
+
+
+def _bare(text: str) -> str:
+    return re.sub(r"""[\s"',]+""", "", text)

@@ -1,0 +1,82 @@
+"""Merge a Markdown file whose lines conflict."""
+
+import re
+from collections import Counter
+
+from mosaic_install.merge.lines import merge_lines
+from mosaic_install.merge.pieces import Clash, Piece, joined, surplus
+from mosaic_install.merge.prose import numbering
+from mosaic_install.merge.prose.sections import follow_moves
+from mosaic_install.merge.prose.units import blocks_of, cut
+from mosaic_install.merge.prose.weave import weave
+from mosaic_install.merge.text import split_lines
+
+_NUMBERED = re.compile(r"#* ?(?:[A-Za-z]+ )?(\d+(?:\.\d+)*)[.):] ")
+
+
+def merge_markdown(base: str, mine: str, new: str, plain: list[Piece]) -> list[Piece]:
+    """The closer merge, or `plain`, the merge by lines, where that does as well."""
+    fronts, bodies = zip(*map(_front_and_body, (base, mine, new)), strict=True)
+    if all(fronts):
+        old, ours, theirs = bodies
+        pieces = _merge_front(*fronts) + _merge_body(old, ours, theirs, merge_lines(*bodies))
+    else:
+        pieces = _merge_body(base, mine, new, plain)
+    return plain if joined(pieces) == joined(plain) is not None else pieces
+
+
+def _front_and_body(text: str) -> tuple[str, str]:
+    first = blocks_of(text)[0] if text.startswith("---") else None
+    end = len(first.text) + 1 if first and first.kind == "front" else 0
+    return text[:end], text[end:]
+
+
+def _merge_front(base: str, mine: str, new: str) -> list[Piece]:
+    if len({base, mine, new}) < 3:
+        return [new if mine == base else mine]
+    from mosaic_install.merge.keyed.document import merge_document
+
+    old, ours, theirs = ("".join(split_lines(text)[1:-1]) for text in (base, mine, new))
+    opening, *_, closing = split_lines(mine)
+    plain = merge_lines(old, ours, theirs)
+    return [opening, *merge_document(old, ours, theirs, "yaml", plain), closing]
+
+
+def _merge_body(base: str, mine: str, new: str, plain: list[Piece]) -> list[Piece]:
+    if joined(plain) is not None:
+        return plain
+    texts = follow_moves(base, mine, new)
+    recount = numbering.can_recount(*texts)
+    old, ours, theirs = map(numbering.without_numbers, texts) if recount else texts
+    pieces = weave(old, ours, theirs, cut)
+    settled = "".join(piece for piece in pieces if not isinstance(piece, Clash))
+    versions = (old, ours, theirs, settled)
+    if surplus(*map(_statements, versions)) or _misplaces_text(*versions):
+        return plain
+    return numbering.with_numbers(pieces) if recount else pieces
+
+
+def _misplaces_text(*versions: str) -> bool:
+    """Whether text that one side moved is now doubled, or back after the other removed it.
+
+    A word that the base has just once marks its text wherever that goes, however it is wrapped.
+    """
+    base, mine, new, merged = (Counter(re.findall(r"\w{4,}", text)) for text in versions)
+    marks = (word for word, count in base.items() if count == 1)
+    return any(
+        merged[word] > min(mine[word], new[word]) and max(mine[word], new[word]) == 1
+        for word in marks
+    )
+
+
+def _statements(text: str) -> list[tuple[str, ...]]:
+    """What must not be doubled: a long block anywhere; a short one, or a number, in a section."""
+    found: list[tuple[str, ...]] = []
+    for block in blocks_of(text):
+        words = " ".join(block.text.split())
+        if any(map(str.isalpha, words)):
+            found.append((words,) if len(words) > 60 else (*block.headings[-1:], words))
+        number = _NUMBERED.match(words) if block.kind in ("heading", "item") else None
+        if number and number[1] not in ("1", numbering.BLANK_NUMBER):
+            found.append((*block.headings[-1:], block.kind, number[1]))
+    return found

@@ -1,0 +1,71 @@
+"""Take the numbers out of counted lists for the merge, and count them again after it."""
+
+import re
+from collections.abc import Iterator
+
+from mosaic_install.merge import blocks
+from mosaic_install.merge.pieces import Clash, Piece, taking
+
+BLANK_NUMBER = "987654321"  # a list number that nobody counts up to
+_NUMBER = re.compile(r"[ \t]*(\d{1,9})[.)][ \t]")
+_REFERENCE = re.compile(r"\b(?:step|item|rule|point|option)s? #?\d", re.IGNORECASE)
+
+
+def can_recount(base: str, mine: str, new: str) -> bool:
+    """Not where a side wrote "see step 3": after counting, that may be another step."""
+    if any(BLANK_NUMBER in text for text in (base, mine, new)):
+        return False
+    if not any("2. " in text or "2) " in text for text in (mine, new)):
+        return False
+    old = set(base.split("\n"))
+    return not any(_REFERENCE.search(line) for line in set(f"{mine}\n{new}".split("\n")) - old)
+
+
+def without_numbers(text: str) -> str:
+    """Blank the numbers of each list that counts 1, 2, 3."""
+    lines = text.split("\n")
+    for items in _lists(lines):
+        if all(number == str(count) for count, (_, number) in enumerate(items, 1)):
+            for index, number in items:
+                lines[index] = lines[index].replace(number, BLANK_NUMBER, 1)
+    return "\n".join(lines)
+
+
+def with_numbers(pieces: list[Piece]) -> list[Piece]:
+    """Number the blanks, in pieces that are whole lines. Settled text counts on from the user's."""
+    if not any(BLANK_NUMBER in "".join(piece) for piece in pieces):
+        return pieces
+    base, mine, new = (_counted(taking(side, pieces)) for side in Clash._fields)
+    return [
+        mine[i] if isinstance(piece, str) else Clash(base[i], mine[i], new[i])
+        for i, piece in enumerate(pieces)
+    ]
+
+
+def _counted(texts: list[str]) -> list[str]:
+    lines = "".join(texts).split("\n")
+    for items in _lists(lines):
+        count = 0
+        for index, number in items:
+            count = count + 1 if number == BLANK_NUMBER else int(number)
+            lines[index] = lines[index].replace(BLANK_NUMBER, str(count), 1)
+    rest = iter(lines)
+    return ["".join(next(rest) + "\n" for _ in range(text.count("\n"))) for text in texts]
+
+
+def _lists(lines: list[str]) -> Iterator[list[tuple[int, str]]]:
+    """The line and number of each item, for each numbered list outside code."""
+    open_lists: list[tuple[int, list[tuple[int, str]]]] = []  # by indentation, outermost first
+    index = 0
+    while index < len(lines):
+        line, match = lines[index], _NUMBER.match(lines[index])
+        continues = index and lines[index - 1].strip() and line[:1].isalpha()
+        if open_lists and line.strip() and not continues:
+            while open_lists and open_lists[-1][0] >= blocks.indent(line) + bool(match):
+                yield open_lists.pop()[1]
+        if match:
+            if not open_lists or open_lists[-1][0] < blocks.indent(line):
+                open_lists.append((blocks.indent(line), []))
+            open_lists[-1][1].append((index, match[1]))
+        index = blocks.fence_end(lines, index) or index + 1
+    yield from (items for _, items in open_lists)

@@ -1,0 +1,126 @@
+"""Cut Markdown finer than its blocks: nested items, and their paragraphs, stand alone."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from mosaic_install.merge import blocks
+
+Role = Literal["heading", "item", "row", "paragraph", "code", "line"]
+
+_MARKER = re.compile(blocks.MARKER)
+_DEFINITION = re.compile(r"\[[^\]]+\]:")
+_BELOW_HEADINGS = 10
+
+
+class Unit(NamedTuple):
+    role: Role
+    text: str  # whole lines
+    gap: str  # the blank lines above it
+    depth: int  # it belongs to the nearest unit above it that is less deep
+    key: str  # the text, however it is styled
+
+    @property
+    def shape(self) -> tuple[Role, int, int]:
+        """What its neighbours must have in common with it to be read as its siblings."""
+        cells = len(re.findall(r"(?<!\\)\|(?!$)", self.key)) if self.role == "row" else 0
+        return self.role, self.depth if self.role == "heading" else blocks.indent(self.text), cells
+
+
+@lru_cache(maxsize=8)
+def blocks_of(text: str) -> tuple[blocks.Block, ...]:
+    """Each step of a merge asks for the blocks of the same few texts."""
+    return tuple(blocks.split(text))
+
+
+def cut(text: str) -> list[Unit]:
+    """The units of a text. They and their gaps hold all of it but blank lines at its end."""
+    lines = text.split("\n")
+    units = []
+    done = 0
+    for block in blocks_of(text):
+        for role, start, end in _parts(block):
+            gap = "".join(line + "\n" for line in lines[done : block.start + start])
+            done = block.start + end
+            body = "\n".join(lines[block.start + start : done]) + "\n"
+            margin = blocks.indent(body)
+            # Text that ends in a colon owns the list or code that it introduces.
+            introduces = role == "paragraph" and body.rstrip(" *_\n").endswith(":")
+            depth = block.level or _BELOW_HEADINGS + 2 * margin - introduces
+            key = body if role == "code" else " " * margin + unstyled(body)
+            units.append(Unit(role, body, gap, depth, key))
+    return units
+
+
+def cut_lines(text: str) -> list[Unit]:
+    """The units of code: its lines."""
+    units = []
+    blank: list[str] = []
+    for line in text.split("\n")[:-1]:
+        if line.strip():
+            units.append(
+                Unit("line", line + "\n", "".join(blank), blocks.indent(line), line.rstrip())
+            )
+            blank = []
+        else:
+            blank.append(line + "\n")
+    return units
+
+
+def unstyled(text: str) -> str:
+    """The text without the choices that formatters make: wrapping, bullets, quotes and rules."""
+    text = " ".join(text.split()).replace("’", "'").replace("“", '"').replace("”", '"')
+    if text.startswith("|"):
+        return re.sub(r" ?\| ?", "|", re.sub("-+", "-", text) if not text.strip("|:- ") else text)
+    return "-" + text[1:] if text[:2] in ("* ", "+ ") else text
+
+
+def words(unit: Unit) -> frozenset[str]:
+    return frozenset(re.findall(r"\w+", unit.key.lower()))
+
+
+def likeness(a: frozenset[str], b: frozenset[str]) -> float:
+    """The share of their words that two texts have in common, from 0 to 1."""
+    return 2 * len(a & b) / (len(a) + len(b)) if a or b else 0.0
+
+
+def _parts(block: blocks.Block) -> Iterator[tuple[Role, int, int]]:
+    lines = block.text.split("\n")
+    if block.kind == "heading" or block.kind == "row":
+        yield block.kind, 0, len(lines)
+    elif block.kind in ("fence", "front") or _is_code(block):
+        yield "code", 0, len(lines)
+    else:
+        start = 0
+        while start < len(lines):
+            end = start + 1
+            if fence_end := blocks.fence_end(lines, start):
+                yield "code", start, (end := fence_end)
+            elif lines[start].lstrip().startswith("|"):
+                yield "row", start, end
+            elif lines[start].strip():
+                while end < len(lines) and not _opens(lines, end):
+                    end += 1
+                is_item = _MARKER.match(lines[start]) or _DEFINITION.match(lines[start])
+                yield "item" if is_item else "paragraph", start, end
+            start = end
+
+
+def _opens(lines: list[str], index: int) -> bool:
+    line = lines[index].lstrip()
+    return bool(
+        line[:1] in ("", "|")
+        or _MARKER.match(line)
+        or _DEFINITION.match(line)
+        or line.startswith(("```", "~~~"))
+    )
+
+
+def _is_code(block: blocks.Block) -> bool:
+    """Indented text that is no sentence, code in HTML, and a quotation that holds a fence."""
+    if block.kind != "paragraph":
+        return False
+    if blocks.indent(block.text) >= 4 and not re.search(r"\S\.$", block.text):
+        return True
+    return any(sign in block.text for sign in ("```", "<pre", "<script", "<style"))

@@ -1,0 +1,130 @@
+"""Merge unit by unit, so that neighbours do not conflict for being neighbours."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from itertools import pairwise
+from typing import NamedTuple
+
+from mosaic_install.merge.lines import merge_lines
+from mosaic_install.merge.pieces import Clash, Piece, changed, joined, surplus, whole_lines
+from mosaic_install.merge.prose.align import align
+from mosaic_install.merge.prose.stretch import MINE, NEW, Version, merge_stretch
+from mosaic_install.merge.prose.units import Unit, cut_lines
+from mosaic_install.merge.prose.words import merge_words
+
+# A sentence that runs on into the next line.
+_WRAPPED = re.compile(r"^.{40,}[^.:!?>\s]\n.|\w\n *[a-z]+ [a-z]+ ", re.MULTILINE)
+
+
+class _Entry(NamedTuple):
+    """A unit of the result, and its place in each version that has it. A clash has no place."""
+
+    pieces: list[Piece]
+    places: dict[int, int]
+
+
+def weave(base: str, mine: str, new: str, cut: Callable[[str], list[Unit]]) -> list[Piece]:
+    old = cut(base)
+    versions = [Version(old, {i: i for i in range(len(old))})]
+    versions += [Version(units, align(old, units)) for units in (cut(mine), cut(new))]
+    shared = [i for i in versions[MINE].places if i in versions[NEW].places]
+    anchors = [[version.places[i] for version in versions] for i in shared]
+    ends = [len(version.units) for version in versions]
+    entries = [_Entry([], dict.fromkeys(range(3), -1))]
+    for above, below in pairwise([[-1, -1, -1], *anchors, ends]):
+        spans = [range(low + 1, high) for low, high in zip(above, below, strict=True)]
+        if any(spans):
+            entries += _between(versions, spans)
+        if below is not ends:
+            units = [version.units[i] for version, i in zip(versions, below, strict=True)]
+            entries.append(_Entry(_reworded(*units), dict(enumerate(below))))
+    pieces: list[Piece] = []
+    for previous, entry in pairwise(entries):
+        pieces += [_gap(versions, previous, entry), *entry.pieces]
+    pieces.append(changed(*map(_blank_end, (base, mine, new))))
+    return pieces if joined(pieces) is not None else whole_lines(pieces)
+
+
+def weave_lines(base: str, mine: str, new: str) -> list[Piece]:
+    """Merge code, in which a line is never taken apart."""
+    plain = merge_lines(base, mine, new)
+    if joined(plain) is not None or _revives_a_name(base, mine, new):
+        return plain
+    pieces = weave(base, mine, new, cut_lines)
+    if (result := joined(pieces)) is None:
+        return plain
+    lines = (re.findall(r"\w.*", text) for text in (base, mine, new, result))
+    return plain if surplus(*lines) else pieces
+
+
+def _revives_a_name(base: str, mine: str, new: str) -> bool:
+    """Whether one side makes new use of a name that the other did away with."""
+    old, ours, theirs = (Counter(re.findall(r"\w{4,}", text)) for text in (base, mine, new))
+    uses = ((count, *sorted((ours[name], theirs[name]))) for name, count in old.items())
+    return any(fewer == 0 and more > before for before, fewer, more in uses)
+
+
+def _reworded(base: Unit, mine: Unit, new: Unit) -> list[Piece]:
+    """One unit that both sides still have."""
+    texts = base.text, mine.text, new.text
+    if len(set(texts)) < 3:
+        return [changed(*texts)]
+    if base.role == "code":
+        return weave_lines(*texts)
+    pieces = merge_lines(*texts)
+    if joined(pieces) is not None:
+        return pieces
+    if base.role == "line":
+        return _reindented(*texts) or pieces
+    if merged := merge_words(*texts):
+        return [merged]
+    return pieces if any(map(_WRAPPED.search, texts)) else weave_lines(*texts)
+
+
+def _reindented(*lines: str) -> list[Piece]:
+    """A line that one side changed and the other only moved left or right."""
+    texts = [line.lstrip() for line in lines]
+    margins = [line.removesuffix(text) for line, text in zip(lines, texts, strict=True)]
+    agreed = len(set(texts)) < 3 and len(set(margins)) < 3
+    return [changed(*margins) + changed(*texts)] if agreed else []
+
+
+def _between(versions: list[Version], spans: list[range]) -> list[_Entry]:
+    """The stretch between two units that both sides still have."""
+    if (added := merge_stretch(versions, spans)) is not None:
+        return [_Entry([unit.text], places) for unit, places in added]
+    texts = (
+        "".join(unit.gap + unit.text for unit in units[span.start : span.stop])
+        + (units[span.stop].gap if span.stop < len(units) else "")
+        for (units, _), span in zip(versions, spans, strict=True)
+    )
+    return [_Entry([Clash(*texts)], {})]
+
+
+def _gap(versions: list[Version], above: _Entry, below: _Entry) -> str:
+    """The blank lines between two entries. A clash brings its own."""
+    if not above.places or not below.places:
+        return ""
+    known = {
+        side: versions[side].units[i].gap
+        for side, i in below.places.items()
+        if above.places.get(side) == i - 1
+    }
+    if len(known) == 3:
+        return changed(*known.values())
+    if MINE in known or NEW in known:
+        return known[MINE if MINE in known else NEW]
+    # They were never neighbours. A tight list or table stays tight; all else is kept apart.
+    (side, i), (other, j) = max(above.places.items()), max(below.places.items())
+    units, unit = versions[side].units, versions[other].units[j]
+    if i < 0 or unit.role == "line":
+        return "" if i < 0 else unit.gap
+    after = units[i + 1].gap if i + 1 < len(units) else "\n"
+    if units[i].role == unit.role and unit.role in ("item", "row"):
+        return min(after, unit.gap)
+    return max(after, unit.gap) or ("\n" if unit.role == "paragraph" else "")
+
+
+def _blank_end(text: str) -> str:
+    return text[len(text.rstrip()) :].partition("\n")[2] if text.strip() else text

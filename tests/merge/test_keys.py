@@ -1,0 +1,147 @@
+"""Each case is a suffix, then base, mine, new and the result, with `¶` for a line end."""
+
+import json
+
+import pytest
+
+from mosaic_install.merge.three_way import merge
+
+
+def merged(suffix, *versions):
+    return merge(*(text.replace("¶", "\n").encode() + b"\n" for text in versions), f"a.{suffix}")
+
+
+CLEAN = {
+    "two new keys": (
+        "json",
+        '{¶  "a": 1¶}',
+        '{¶  "a": 1,¶  "m": 2¶}',
+        '{¶  "a": 1,¶  "n": 3¶}',
+        '{¶  "a": 1,¶  "m": 2,¶  "n": 3¶}',
+    ),
+    "one line": ("json", '{"a":1,"b":1}', '{"a":2,"b":1}', '{"a":1,"b":3}', '{"a":2,"b":3}'),
+    "an empty map": ("json", "{}", '{"m": 1}', '{"n": 2}', '{"m": 1, "n": 2}'),
+    "comments and trailing commas": (
+        "json",
+        '{¶  "a": 1¶}',
+        '// top¶{¶  /* why */¶  "a": 1, // mine¶}',
+        '{¶  "a": 2,¶  "url": "http://x"¶}',
+        '// top¶{¶  /* why */¶  "a": 2, // mine¶  "url": "http://x",¶}',
+    ),
+    "the user's order and indentation": (
+        "json",
+        '{¶  "a": 1,¶  "b": 1¶}',
+        '{¶\t"b": 1,¶\t"a": 1¶}',
+        '{¶  "a": 2,¶  "b": 1,¶  "c": 1¶}',
+        '{¶\t"b": 1,¶\t"c": 1,¶\t"a": 2¶}',
+    ),
+    "the user's indentation inside a new value": (
+        "json",
+        '{¶  "a": 1¶}',
+        '{¶    "a": 1¶}',
+        '{¶  "a": 1,¶  "b": {¶    "c": 1¶  }¶}',
+        '{¶    "a": 1,¶    "b": {¶        "c": 1¶    }¶}',
+    ),
+    "one key added in two places": (
+        "json",
+        '{¶"a": 1,¶"b": 1,¶"c": 1¶}',
+        '{¶"x": 1,¶"a": 1,¶"b": 1,¶"c": 1¶}',
+        '{¶"a": 1,¶"b": 1,¶"x": 1,¶"c": 1¶}',
+        '{¶"x": 1,¶"a": 1,¶"b": 1,¶"c": 1¶}',
+    ),
+    "one item added in two places": (
+        "yaml",
+        "- a¶- b",
+        "- x¶- a¶- b",
+        "- a¶- b¶- x",
+        "- x¶- a¶- b",
+    ),
+    "a set": ("json", '["a", "b"]', '["a", "b", "m"]', '["b", "n"]', '["b", "m", "n"]'),
+    "yaml keys and comments": (
+        "yaml",
+        "a: 1¶b:¶  c: 1",
+        "a: 1  # mine¶b:¶    c: 1¶    m: 1",
+        "a: 2¶b:¶  c: 1¶  # why¶  n: 1",
+        "a: 2  # mine¶b:¶    c: 1¶    m: 1¶    # why¶    n: 1",
+    ),
+    "records by name": (
+        "yml",
+        "- name: a¶  x: 1",
+        "- name: m¶- name: a¶  x: 2",
+        "- y: 1¶  name: a¶  x: 1",
+        "- name: m¶- y: 1¶  name: a¶  x: 2",
+    ),
+    "accents and anchors": (
+        "yaml",
+        "é: &x é¶b: *x",
+        "é: &x è¶b: *x",
+        "é: &x é¶b: [*x]",
+        "é: &x è¶b: [*x]",
+    ),
+    "toml keys stay in their tables": (
+        "toml",
+        "a = 1",
+        "a = 1 # mine¶¶[m]¶x = 1",
+        "a = 2¶n = 1¶¶[n2]¶x = 2",
+        "a = 2 # mine¶n = 1¶¶[m]¶x = 1¶¶[n2]¶x = 2",
+    ),
+    "toml arrays and inline tables": (
+        "toml",
+        'd = ["a>=1"]¶t = { x = 1 }',
+        'd = ["a>=1", "m"]¶t = { x = 2 }',
+        'd = ["a>=2"]¶t = { x = 1, y = 1 }',
+        'd = ["a>=2", "m"]¶t = { x = 2, y = 1 }',
+    ),
+    "arrays of tables": (
+        "toml",
+        '[[t]]¶id = "a"',
+        '[[t]]¶id = "a"¶¶[[t]]¶id = "m"',
+        '[[t]]¶id = "a"¶x = 1¶¶[[t]]¶id = "n"',
+        '[[t]]¶id = "a"¶x = 1¶¶[[t]]¶id = "m"¶¶[[t]]¶id = "n"',
+    ),
+    "a file cut short merges as text": (
+        "json",
+        '{¶"a": 1,¶"b": 1¶}',
+        '{¶"a": 2,¶"b": 1',
+        '{¶"z": 1,¶"a": 1,¶"b": 1¶}',
+        '{¶"z": 1,¶"a": 2,¶"b": 1',
+    ),
+}
+
+CONFLICTING = {
+    "one key two ways": ("json", '{"a": 1}', '{"a": 2}', '{"a": 3}'),
+    "one text two ways": ("yaml", "a: x y z", "a: m y z", "a: x y n"),
+    "a number and true": ("json", '{"a": 0}', '{"a": 1}', '{"a": true}'),
+    "quotes that change the type": ("yaml", "a: 3.10", 'a: "3.10"', "a: 3.20"),
+    "one key added two ways": ("toml", "a = 1¶b = 1", "x = 1¶a = 1¶b = 1", "a = 1¶b = 1¶x = 2"),
+    "changed and removed": ("yaml", "a: 1¶b: 1", "a: 1¶b: 2", "a: 1"),
+    "commented on and removed": ("yaml", "a: 1¶b: 1", "a: 1¶b: 1 # keep", "a: 1"),
+    "removed and renamed": ("yaml", "a: 1¶b: 1", "a: 1", "a: 1¶c: 1"),
+    "renamed two ways": ("json", '{"a": 1}', '{"b": 1}', '{"c": 1}'),
+    "a command line": ("json", '["ls", "x"]', '["ls", "-l", "x"]', '["ls", "x", "-a"]'),
+    "a tuple": ("json", "[1, 2]", "[1, 2, 3]", "[1, 2, 4]"),
+    "one package in two versions": ("toml", "d = []", 'd = ["a>=1"]', 'd = ["a>=2"]'),
+    "an alias whose anchor went": ("yaml", "a: &x 1¶b: 1", "a: &x 1¶b: 1¶c: *x", "a: 1¶b: 1"),
+    "unreadable is not empty": ("json", '{"a": 1}', '{"a": 1, "m"', '{"a": 2}'),
+}
+
+
+@pytest.mark.parametrize("case", CLEAN)
+def test_merges(case):
+    *versions, expected = CLEAN[case]
+    result = merged(*versions)
+    assert (result.data or result.marked()).decode() == expected.replace("¶", "\n") + "\n"
+    assert result.closer
+
+
+@pytest.mark.parametrize("case", CONFLICTING)
+def test_conflicts_either_way_round(case):
+    suffix, base, mine, new = CONFLICTING[case]
+    assert merged(suffix, base, mine, new).data is None
+    assert merged(suffix, base, new, mine).data is None
+
+
+def test_picking_the_removal_of_the_last_key_leaves_no_comma():
+    result = merged("json", '{¶"a": 1,¶"b": 1¶}', '{¶"a": 2,¶"b": 2¶}', '{¶"n": 1,¶"a": 1¶}')
+    assert json.loads(result.pick(["new"])) == {"n": 1, "a": 2}
+    assert json.loads(result.pick(["mine"])) == {"n": 1, "a": 2, "b": 2}
