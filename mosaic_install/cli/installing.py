@@ -30,6 +30,15 @@ _OPTIONS = (
         help="A folder or a git URL. Default: the home's last source, else the bundled framework.",
     ),
     click.option("--ref", metavar="R", help="Pin a git tag, branch or commit, until --ref latest."),
+    click.option(
+        "--signers",
+        metavar="FILE",
+        type=_PATH,
+        help="Take only tags signed by these SSH keys (allowed_signers), until --signers none.",
+    ),
+    click.option(
+        "--accept-moved", metavar="COMMIT", help="Take a tag that has moved to this commit."
+    ),
     click.option("--subdir", metavar="P", help="The framework's folder inside the source."),
     click.option(
         "--manifest", metavar="FILE", type=_PATH, help="A manifest for a source that has none."
@@ -65,9 +74,11 @@ def install_options(function: Callable[..., int | None]) -> Callable[..., int | 
 
 
 def install(command: str, options: Shared, given: dict[str, Any]) -> int:
-    where = SourceOptions(**{k: v for k, v in given.items() if k in SourceOptions._fields})
-    if where.source == "":
-        raise click.UsageError("--source is empty. Name a folder or a git URL.")
+    typed = {key: value for key, value in given.items() if key in SourceOptions._fields}
+    where = SourceOptions(**typed, may_ask=options.may_ask)
+    for key in ("source", "ref", "signers", "manifest"):
+        if typed[key] == "":
+            raise click.UsageError(f"--{key} is empty. Give it a value, or leave it out.")
     answers = _answers_file(given["answers"]) | dict(map(_setting, given["settings"]))
     answering = Answering(answers, given["detect"], cache(_ask) if options.may_ask else None)
     request = Request(command, answering, given["from_version"], given["force"])

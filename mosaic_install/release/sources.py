@@ -1,30 +1,30 @@
-"""Where a release comes from: the options given, else what the home remembers, else the bundle."""
+"""Opening a source: its release, its past, and what the home should remember of it."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from functools import cache
 from typing import Any, NamedTuple
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import is_inside, read_file
-from mosaic_install.home.state import LOCAL
 from mosaic_install.home.view import Home
-from mosaic_install.release.manifest import Manifest, installed_manifest, parse
+from mosaic_install.release.manifest import MANIFEST, Manifest, installed_manifest, parse
+from mosaic_install.release.origin import (
+    LOCAL_SOURCE,
+    Offer,
+    Origin,
+    SourceOptions,
+    bundled,
+    find_origin,
+    is_url,
+)
 from mosaic_install.release.release import Release, load, version_key
 from mosaic_install.release.tables import load_toml
+from mosaic_install.release.templates import render
 from mosaic_install.release.tree import FolderTree, Tree
 
-LOCAL_SOURCE = f"{LOCAL}/source.json"
-
-
-class SourceOptions(NamedTuple):
-    source: str | None = None
-    ref: str | None = None
-    subdir: str | None = None
-    manifest: str | None = None
-    history: str | None = None
-    offline: bool = False
-    """Use what is already known of a remote source, and do not call it."""
+__all__ = ["LOCAL_SOURCE", "Source", "SourceOptions", "bundled", "open_source"]
 
 
 class Source(NamedTuple):
@@ -34,87 +34,123 @@ class Source(NamedTuple):
     portable: Mapping[str, Any]
     """What the record remembers of it."""
     local: dict[str, Any]
-    """What only this machine remembers of it: paths."""
+    """What only this machine remembers of it: paths, and the tags that it installed before."""
+    newer: str | None = None
+    """The newest release, when --ref holds the home at an older one."""
 
 
 def open_source(home: Home, options: SourceOptions) -> Source:
-    recorded = home.state.source if home.state else {}
-    remembered = home.json(LOCAL_SOURCE)
-    portable: dict[str, Any] = {}
-    local: dict[str, Any] = {}
-    given = _given_manifest(home, options.manifest, remembered, local)
-    if given:
-        portable["manifest"] = "given"
-    if options.source is None and recorded.get("kind", "bundled") == "bundled":
-        portable["kind"], folder = "bundled", bundled()
-    else:
-        folder = _folder(home, options.source or remembered.get("path"))
-        portable["kind"], local["path"] = "folder", folder
-    tree: Tree = FolderTree(folder)
-    if subdir := _subdir(options, recorded):
-        portable["subdir"] = subdir
-        tree = tree.subtree(subdir)
-        _folder(home, tree.name)
-    release = load(tree, given=given)
-    return Source(release, cache(lambda: _past(release, options.history, given)), portable, local)
+    origin = find_origin(home, options)
+    signers = _signers(home, options.signers)
+    offer = _offer(home, origin, options, signers)
+    subdir = _subdir(origin, options, offer.tree)
+    tree = _within(offer.tree, subdir)
+    given, given_path = _given_manifest(home, origin, options, tree)
+    release = load(tree, offer.version, given)
+
+    url = is_url(origin.location) and origin.location
+    path = origin.kind != "bundled" and not url and origin.location
+    portable = {"kind": origin.kind, "url": url, "subdir": subdir, "signers": signers}
+    return Source(
+        release,
+        cache(lambda: _past(release, offer, subdir, options.history, given)),
+        _stated({**portable, "manifest": given and "given", **offer.portable}),
+        _stated({"url": url, "path": path, "manifest": given_path, **offer.local}),
+        offer.newer,
+    )
 
 
-def bundled() -> str:
-    """The bundled framework's folder: inside the package in a wheel, beside it in a checkout."""
-    package = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
-    packed = os.path.join(package, "bundled", "framework")
-    return packed if os.path.isdir(packed) else os.path.join(os.path.dirname(package), "framework")
-
-
-def _folder(home: Home, typed: str | None) -> str:
+def _signers(home: Home, typed: str | None) -> list[str]:
+    """The pinned keys are the home's, so they hold for any source that it is given."""
     if typed is None:
-        raise MosaicError(
-            "source",
-            f"{home.root} was installed from a folder on another machine. "
-            "Name that framework's folder here with --source.",
-        )
-    folder = os.path.abspath(os.path.expanduser(typed))
-    if not os.path.isdir(folder):
-        cause = "is not a folder" if os.path.lexists(folder) else "does not exist"
-        raise MosaicError("source", f"The source {folder} {cause}. Name another with --source.")
-    if os.path.realpath(folder) == os.path.realpath(home.root):
-        raise MosaicError(
-            "source", f"{folder} is the home itself. Name another --source or --home."
-        )
-    return folder
+        return list(home.state.source.get("signers", ())) if home.state else []
+    if typed == "none":
+        return []
+    from mosaic_install.release.git_signers import read_signers
+
+    return read_signers(typed)
 
 
-def _subdir(options: SourceOptions, recorded: Mapping[str, Any]) -> str | None:
-    typed = recorded.get("subdir") if options.subdir is None else options.subdir
-    subdir = str(typed or "").removeprefix("./").rstrip("/")
+def _offer(home: Home, origin: Origin, options: SourceOptions, signers: list[str]) -> Offer:
+    if origin.kind == "git":
+        from mosaic_install.release.git_source import offer
+
+        return offer(origin, options, signers, home.state.source if home.state else {})
+    if signers:
+        raise MosaicError(
+            "signature",
+            f"{origin.location} is a folder, so it has no signature. This home takes only signed "
+            "releases: name a git --source, or drop the pin with --signers none.",
+        )
+    return Offer(FolderTree(origin.location))
+
+
+def _subdir(origin: Origin, options: SourceOptions, tree: Tree) -> str:
+    typed = origin.recorded.get("subdir", "") if options.subdir is None else options.subdir
+    subdir = str(typed).removeprefix("./").rstrip("/")
     if subdir in ("", "."):
-        return None
+        return ""
     if not is_inside(subdir):
         raise MosaicError(
             "source", f"--subdir {subdir} leads out of the source. Give a path in it."
         )
-    return subdir
+    if tree.files(subdir, lambda _: True) is not None:
+        return subdir
+    if options.subdir is None and origin.is_elsewhere:
+        return ""
+    raise MosaicError(
+        "source", f"{tree.name} has no folder {subdir}. Name another with --subdir, or --subdir ."
+    )
+
+
+def _within(tree: Tree, subdir: str) -> Tree:
+    return tree.subtree(subdir) if subdir else tree
 
 
 def _given_manifest(
-    home: Home, typed: str | None, remembered: Mapping[str, Any], local: dict[str, Any]
-) -> Manifest | None:
-    """The user's own manifest. The record's copy serves where its file is not at hand."""
-    if typed is None:
-        if not home.state or "manifest" not in home.state.source:
-            return None
-        typed = remembered.get("manifest", "")
-        if not os.path.isfile(typed):
-            return installed_manifest(home)
-    local["manifest"] = name = os.path.abspath(typed)
+    home: Home, origin: Origin, options: SourceOptions, tree: Tree
+) -> tuple[Manifest | None, str | None]:
+    """The user's own manifest and its path. The record's copy serves where the file is missing."""
+    if options.manifest is not None:
+        return _read_manifest(options.manifest), os.path.abspath(options.manifest)
+    if "manifest" not in origin.recorded:
+        return None, None
+    path = origin.remembered.get("manifest", "")
+    path = path if os.path.isfile(path) else None
+    given = _read_manifest(path) if path else installed_manifest(home)
+    if origin.is_elsewhere and (tree.file(MANIFEST) or not load(tree, given=given).files):
+        return None, None
+    return given, path
+
+
+def _read_manifest(typed: str) -> Manifest:
+    name = os.path.abspath(typed)
     return parse(load_toml(read_file(name)[0], name, "manifest"), name)
 
 
-def _past(release: Release, history: str | None, given: Manifest | None) -> list[Release]:
+def _past(
+    release: Release, offer: Offer, subdir: str, history: str | None, given: Manifest | None
+) -> list[Release]:
     shelves: list[Tree] = [FolderTree(os.path.abspath(history))] if history else []
     if release.manifest.history:
         shelves.append(release.tree.subtree(release.manifest.history.rstrip("/")))
     found = [
         load(shelf.subtree(name), name, given) for shelf in shelves for name in shelf.folders("")
     ]
+    found += _tagged(offer, subdir, given)
     return sorted(found, key=lambda past: version_key(past.version))
+
+
+def _tagged(offer: Offer, subdir: str, given: Manifest | None) -> Iterator[Release]:
+    """A published tag cannot be mended, so one that is no usable release is passed over."""
+    for version, tree in offer.earlier():
+        with suppress(MosaicError):
+            release = load(_within(tree, subdir), version, given)
+            keys = [question.key for question in release.manifest.questions]
+            render(release, dict.fromkeys(["home", *keys], ""))
+            if release.files:
+                yield release
+
+
+def _stated(facts: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in facts.items() if value}

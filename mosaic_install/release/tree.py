@@ -45,6 +45,9 @@ class FolderTree:
     def __init__(self, folder: str) -> None:
         self.name = folder
         self._real = os.path.join(os.path.realpath(folder), "")
+        self.self_naming: set[str] = set()
+        """The digests of the files that hold this folder's own path."""
+        self._own = {os.fsencode(folder), os.fsencode(self._real[:-1])}
         self._locations: dict[str, str] = {}
         self._bytes = 0
         self._listed = 0
@@ -76,7 +79,7 @@ class FolderTree:
                 elif entry.is_dir():
                     pending.append((path, entry.path))
                 else:
-                    raise _refused(entry.path, "is a broken link, a pipe or a device")
+                    raise refused(entry.path, "is a broken link, a pipe or a device")
         return {path: self._hash(location) for path, location in locations.items()}
 
     def folders(self, folder: str) -> list[str]:
@@ -93,7 +96,7 @@ class FolderTree:
     def _inside(self, path: str) -> str:
         location = os.path.normpath(os.path.join(self.name, path))
         if not os.path.join(os.path.realpath(location), "").startswith(self._real):
-            raise _refused(location, "is a link that leads out of the source")
+            raise refused(location, "is a link that leads out of the source")
         return location
 
     def _hash(self, location: str) -> SourceFile:
@@ -105,6 +108,8 @@ class FolderTree:
         if self._bytes > MAX_BYTES:
             check_limits(self.name, size=self._bytes)
         name = digest(data)
+        if any(own in data for own in self._own):
+            self.self_naming.add(name)
         self._locations[name] = location
         return SourceFile(Blob(name, self._fetch), bool(mode & stat.S_IXUSR))
 
@@ -132,5 +137,5 @@ def check_limits(name: str, files: int = 0, depth: int = 0, size: int = 0) -> No
             )
 
 
-def _refused(location: str, cause: str) -> MosaicError:
+def refused(location: str, cause: str) -> MosaicError:
     return MosaicError("source", f"{location} {cause}. Replace it with a regular file.")

@@ -1,0 +1,108 @@
+"""A clone's objects, read on demand through one git process."""
+
+import atexit
+import os
+import re
+from contextlib import suppress
+from hashlib import sha1
+from subprocess import Popen
+from typing import NamedTuple
+
+from mosaic_install.errors import MosaicError
+from mosaic_install.home.files import Blob, check_size
+from mosaic_install.release.git_cache import damaged
+from mosaic_install.release.git_process import start
+from mosaic_install.release.tree import check_limits
+
+_ENTRY = re.compile(rb"([0-7]+) ([^\0]+)\0(.{20})", re.DOTALL)
+_LFS_POINTER = re.compile(rb"version https://git-lfs\S+\noid sha256:\w{64}\nsize \d+\n")
+
+
+class Object(NamedTuple):
+    id: str
+    kind: str
+    data: bytes
+
+
+class Entry(NamedTuple):
+    """One name in a folder."""
+
+    mode: int
+    id: str
+
+
+class Objects:
+    """Each object is read once, however many releases hold it."""
+
+    def __init__(self, folder: str) -> None:
+        self.folder = folder
+        self._process: Popen[bytes] | None = None
+        self._listings: dict[str, dict[str, Entry]] = {}
+        self._texts: dict[str, bytes] = {}
+        self._bytes = 0
+        atexit.register(self.close)
+
+    def commit(self, revision: str) -> str | None:
+        """The commit that an object id, whole or abbreviated, leads to."""
+        found = self.find(f"{revision}^{{commit}}", revision)
+        return found.id if found else None
+
+    def listing(self, tree: str, name: str) -> dict[str, Entry]:
+        if tree not in self._listings:
+            self._listings[tree] = {
+                os.fsdecode(leaf): Entry(int(mode, 8), raw.hex())
+                for mode, leaf, raw in _ENTRY.findall(self.read(tree, name).data)
+            }
+        return self._listings[tree]
+
+    def blob(self, digest: str, name: str) -> Blob:
+        return Blob(digest, lambda _: self._text(digest, name))
+
+    def read(self, revision: str, name: str) -> Object:
+        """An object that must be there. `name` is what to call it in a message."""
+        found = self.find(revision, name)
+        if found is None:
+            raise damaged(self.folder, f"{name} is missing")
+        return found
+
+    def find(self, revision: str, name: str) -> Object | None:
+        process = self._process = self._process or start(self.folder, "cat-file", "--batch")
+        assert process.stdin and process.stdout
+        with suppress(BrokenPipeError):
+            os.write(process.stdin.fileno(), f"{revision}\n".encode())
+        header = process.stdout.readline().decode().split()
+        try:
+            if len(header) == 2:  # "missing" or "ambiguous"
+                return None
+            if not header:
+                raise damaged(self.folder, f"git cannot read {name}")
+            digest, kind, size = header
+            check_size(name, int(size))
+            data = process.stdout.read(int(size) + 1)[:-1]
+            # cat-file does not check, and a signature vouches only for ids.
+            if sha1(f"{kind} {size}\0".encode() + data).hexdigest() != digest:
+                raise damaged(self.folder, f"{name} has been altered")
+        except MosaicError:
+            self.close()
+            raise
+        return Object(digest, kind, data)
+
+    def close(self) -> None:
+        if self._process:
+            with self._process as process:
+                process.kill()
+            self._process = None
+
+    def _text(self, digest: str, name: str) -> bytes:
+        if digest not in self._texts:
+            data = self.read(digest, name).data
+            if _LFS_POINTER.fullmatch(data):
+                raise MosaicError(
+                    "source",
+                    f"{name} is kept in Git LFS, which mosaic cannot read. "
+                    "Export the release to a folder, and give that as --source.",
+                )
+            self._bytes += len(data)
+            check_limits(name, size=self._bytes)
+            self._texts[digest] = data
+        return self._texts[digest]

@@ -1,0 +1,195 @@
+"""Calling a remote: the cache, credentials, prompts and the caller's environment."""
+
+import shutil
+import socket
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mosaic_install.errors import MosaicError
+from mosaic_install.release.git_address import parse_url
+
+from story import tree, write_files
+
+SECRET = "s3cr3t"
+
+
+@pytest.fixture
+def released(repo):
+    repo.commit({"a.md": "one\n"}, "v1")
+    return repo
+
+
+def holders(folder):
+    return [p for p in folder.rglob("*") if p.is_file() and SECRET.encode() in p.read_bytes()]
+
+
+def test_status_knows_what_a_dry_run_fetched_and_never_calls_the_remote(story, released):
+    story.run("init", "--source", released.url)
+    released.commit({"a.md": "two\n"}, "v2")
+    assert story.json("status")["behind"] is False
+    home = story.tree(everything=True)
+    story.run("upgrade", "--dry-run")
+    assert story.tree(everything=True) == home
+    shutil.rmtree(released.path)
+    before = tree(story.user, everything=True)
+    assert story.json("status", "--check", code=3)["available"] == "2"
+    assert tree(story.user, everything=True) == before
+    assert story.json("upgrade", code=1)["error"]["kind"] == "unreachable"
+    assert story.tree(everything=True) == home
+
+
+def test_status_and_rollback_work_with_no_remote_and_no_cache(story, released):
+    story.run("init", "--source", released.url)
+    released.commit({"a.md": "two\n"}, "v2")
+    story.run("upgrade")
+    shutil.rmtree(released.path)
+    shutil.rmtree(story.user / ".cache")
+    assert "has not been fetched" in story.json("status")["notes"][0]
+    story.run("rollback")
+    assert story.read("a.md") == "one\n"
+    assert not (story.user / ".cache").exists()
+
+
+def test_homes_share_the_cache_at_once(story, released):
+    for text in ("two\n", "three\n"):
+        commit = released.commit({"a.md": text})
+        tags = (f"create refs/tags/v{len(text)}.{n} {commit}\n" for n in range(40))
+        released.git("update-ref", "--stdin", input="".join(tags))
+        with ThreadPoolExecutor() as pool:
+            runs = [
+                pool.submit(story.run, "init", "--source", released.url, "--home", home)
+                for home in "abcd"
+            ]
+        assert [run.result().returncode for run in runs] == [0] * 4
+        assert {(story.root / home / "a.md").read_text() for home in "abcd"} == {text}
+    assert len(list((story.user / ".cache/mosaic/git").iterdir())) == 1
+
+
+def test_a_damaged_cache_is_named(story, released):
+    story.run("init", "--source", released.url)
+    (clone,) = (story.user / ".cache/mosaic/git").iterdir()
+    (clone / "HEAD").unlink()
+    assert f"{clone} is damaged" in story.refused("upgrade")
+
+
+@pytest.mark.parametrize(
+    ("typed", "login"),
+    [(f"sam:{SECRET}%2F$(x)%20'", f"sam:{SECRET}/$(x) '"), (SECRET, f"{SECRET}:")],
+)
+def test_a_password_or_token_is_used_and_kept_nowhere(story, released, serve, spy, typed, login):
+    server = serve(login)
+    write_files(story.user, {".gitconfig": "[credential]\nhelper = store\n"})
+    url = f"http://{typed}@{server.host}/acme"
+    runs = [story.run("init", "--source", url, "--json", env={"GIT_TRACE_CURL": "1"})]
+    assert story.read("a.md") == "one\n"
+    runs += [story.run("upgrade", code=1)]
+    assert "stores no password" in runs[-1].stderr
+    server.login = "another:login"
+    runs += [story.run("upgrade", "--source", url, "--json", code=1), story.run("history")]
+    assert not any(SECRET in run.stdout + run.stderr for run in runs)
+    assert holders(story.user) + holders(spy) == []
+
+
+def test_a_password_does_not_follow_a_redirect(story, released, serve):
+    elsewhere = serve(f"sam:{SECRET}")
+    first = serve(None, redirect=f"http://{elsewhere.host}")
+    story.run("init", "--source", f"http://sam:{SECRET}@{first.host}/acme", code=1)
+    assert set(elsewhere.logins) == {""}
+
+
+def test_the_users_credential_helper_serves_a_url_with_only_a_name(story, released, serve):
+    server = serve("sam:known")
+    stored = f"http://sam:known@{server.host}\n"
+    write_files(
+        story.user, {".gitconfig": "[credential]\nhelper = store\n", ".git-credentials": stored}
+    )
+    story.run("init", "--source", f"http://sam@{server.host}/acme")
+    story.run("upgrade")
+    assert story.read("a.md") == "one\n"
+
+
+@given(
+    st.sampled_from(["https://", "http://", "ssh://", "git://", "HTTPS://", "https:/", ""]),
+    st.text("a1:/@#?%-\n ", max_size=4),
+    st.text("a1:/@#?%-\n ", max_size=4),
+)
+def test_however_a_password_is_typed_it_is_not_kept(scheme, before, after):
+    try:
+        shown = parse_url(f"{scheme}sam:{before}{SECRET}{after}@example.com/acme").location
+    except MosaicError as error:
+        shown = str(error)
+    assert SECRET not in shown
+
+
+def test_without_a_terminal_nothing_prompts(story, released, serve):
+    ran = story.root / "ran"
+    ssh = (
+        f"#!/bin/sh\necho $SSH_ASKPASS_REQUIRE > {story.root}/ssh-saw\necho denied >&2\nexit 255\n"
+    )
+    write_files(story.root, {"askpass": f"#!/bin/sh\ntouch {ran}\n", "ssh": ssh})
+    env = dict.fromkeys(("GIT_ASKPASS", "SSH_ASKPASS"), str(story.root / "askpass"))
+    story.run("init", "--source", f"http://{serve('a:b').host}/acme", env=env, code=1)
+    assert not ran.exists()
+    env["GIT_SSH_COMMAND"] = str(story.root / "ssh")
+    assert "denied" in story.run("init", "--source", "git@localhost:acme", env=env, code=1).stderr
+    assert (story.root / "ssh-saw").read_text() == "never\n"
+
+
+def test_a_silent_remote_meets_the_time_limit_and_is_let_go(story):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        url = f"http://127.0.0.1:{silent.getsockname()[1]}/acme"
+        failed = story.run("init", "--source", url, env={"MOSAIC_GIT_TIMEOUT": "2"}, code=1)
+        assert "MOSAIC_GIT_TIMEOUT" in failed.stderr
+        silent.settimeout(30)
+        connection, _ = silent.accept()
+        connection.settimeout(30)
+        with connection, connection.makefile("rb") as stream:
+            assert stream.read().startswith(b"GET")  # which returns only once git has hung up
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "ext::touch ran",
+        "--upload-pack=touch ran",
+        "-oProxyCommand=touch ran:acme",
+        "ssh://-oProxyCommand=touch%20ran/acme",
+        "helper://acme",
+    ],
+)
+def test_an_address_that_would_run_a_program_starts_nothing(story, spy, source):
+    story.refused("init", f"--source={source}")
+    assert (spy / "calls").read_text() == ""
+
+
+def test_an_address_in_the_record_is_checked_too(story, released):
+    story.run("init", "--source", released.url)
+    story.replace(".mosaic/state.json", released.url, "ext::touch ran")
+    assert "nor a git URL" in story.refused("upgrade")
+
+
+def test_a_hooks_variables_do_not_redirect_git(story, released, new_repo):
+    dotfiles = new_repo("dotfiles")
+    dotfiles.commit({"a.md": "wrong\n"}, "v9")
+    inner = dotfiles.path / ".git"
+    env = {"GIT_DIR": inner, "GIT_COMMON_DIR": inner, "GIT_WORK_TREE": dotfiles.path}
+    env |= {"GIT_OBJECT_DIRECTORY": inner / "objects", "GIT_NAMESPACE": "other"}
+    before = tree(dotfiles.path, everything=True)
+    story.run("init", "--source", released.path, env=env)
+    assert story.read("a.md") == "one\n"
+    assert tree(dotfiles.path, everything=True) == before
+
+
+def test_with_no_git_only_git_sources_fail(story, released, new_repo):
+    story.run("init", "--source", released.url)
+    bare_path = {"PATH": str(story.root / "nothing")}
+    assert "not on PATH" in story.refused("upgrade", env=bare_path)
+    assert "not on PATH" in story.refused("upgrade", "--source", released.path, env=bare_path)
+    story.run("status", env=bare_path)
+    untagged = new_repo("untagged")
+    untagged.commit({"a.md": "working\n"})
+    story.run("upgrade", "--source", untagged.path, env=bare_path)
+    assert story.read("a.md") == "working\n"
