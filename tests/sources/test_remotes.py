@@ -186,8 +186,9 @@ def test_a_hooks_variables_do_not_redirect_git(story, released, new_repo):
 def test_with_no_git_only_git_sources_fail(story, released, new_repo):
     story.run("init", "--source", released.url)
     bare_path = {"PATH": str(story.root / "nothing")}
-    assert "not on PATH" in story.refused("upgrade", env=bare_path)
-    assert "not on PATH" in story.refused("upgrade", "--source", released.path, env=bare_path)
+    for source in (released.url, released.path):
+        failed = story.run("upgrade", "--source", source, env=bare_path, code=1)
+        assert "not on PATH" in failed.stderr
     story.run("status", env=bare_path)
     untagged = new_repo("untagged")
     untagged.commit({"a.md": "working\n"})
