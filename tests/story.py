@@ -131,3 +131,17 @@ class Story:
 
     def tree(self, everything=False):
         return tree(self.home, everything)
+
+
+def manifest(*rules, version="1", name="acme", extra=""):
+    """A manifest's text. Each rule is a dict of its keys."""
+    tables = (
+        "[[files]]\n" + "".join(f"{key} = {json.dumps(value)}\n" for key, value in rule.items())
+        for rule in rules
+    )
+    return f'[framework]\nname = "{name}"\nversion = "{version}"\n{extra}\n' + "".join(tables)
+
+
+def numbered(label, count=12, **changed):
+    """Lines that differ from each other. `l3="x"` replaces the third."""
+    return "".join(f"{changed.get(f'l{n}', f'{label} line {n}')}\n" for n in range(1, count + 1))

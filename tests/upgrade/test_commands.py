@@ -1,0 +1,124 @@
+"""status, diff, doctor, restore, uninstall, and what people and scripts read."""
+
+import os
+import pty
+import subprocess
+
+from story import MOSAIC, actions, numbered
+
+DOC = numbered("doc")
+
+
+def test_the_legacy_story(story):
+    story.start_from("customised")
+    before = story.tree()
+    preview = story.run("upgrade", "--dry-run").stdout
+    assert max(map(len, preview.splitlines())) < 80
+    assert preview.index("Your edits") < preview.index("Other files")
+
+    report = story.json("upgrade")
+    assert report["snapshot"] == ".backup-v1"
+    assert all(file["path"] in preview for file in report["files"])
+    contract = story.run("compose-contract", "claude").stdout
+    assert "[gate.review]" in contract and "Never deploy on a Friday afternoon." in contract
+
+    story.run("rollback")
+    assert story.tree() == before
+
+
+def test_init_asks_at_a_terminal(story):
+    keyboard, terminal = pty.openpty()
+    os.write(keyboard, b"Robin\n" + b"\n" * 20)
+    ends = dict.fromkeys(("stdin", "stdout", "stderr"), terminal)
+    subprocess.run([MOSAIC, "init"], env=story.env, check=True, timeout=60, **ends)
+    assert b"What is the agent called?" in os.read(keyboard, 4096)
+    assert "Robin" in story.read("SOUL.md")
+
+
+def test_the_home_is_found_in_order(story):
+    xdg = {"XDG_CONFIG_HOME": str(story.root / "xdg")}
+    story.run("init", env=xdg)
+    assert story.json("status", env=xdg)["home"] == str(story.root / "xdg/mosaic")
+    story.run("init")
+    assert story.json("status", env=xdg)["home"] == str(story.home)
+    named = {"MOSAIC_HOME": str(story.root / "xdg/mosaic")}
+    assert story.json("status", env=named)["home"] == named["MOSAIC_HOME"]
+    assert story.json("status", "--home", story.home, env=named)["home"] == str(story.home)
+
+
+def test_status_check_fails_when_behind_or_when_law_is_edited(story):
+    story.start_from("legacy/v2")
+    assert story.json("status")["behind"]
+    story.run("status", "--check", code=3)
+    story.run("upgrade")
+    story.append("TOOLS.md", "mine\n")
+    assert story.run("status", "--check", "--quiet").stdout == ""
+    story.append("AGENTS.md", "\nMine.\n")
+    edited = story.json("status", "--check", code=3)["edited"]
+    assert {"path": "AGENTS.md", "owner": "framework", "change": "modified"} in edited
+
+
+def test_status_sees_a_changed_source_and_doctor_does_not_install_it(story):
+    source = story.release({"a.md": DOC})
+    story.run("init", "--source", source)
+    (source / "a.md").write_text("new\n")
+    story.run("status", "--check", code=3)
+    assert [f["kind"] for f in story.json("doctor", "--yes")["findings"]] == ["behind"]
+    assert story.read("a.md") == DOC
+
+
+def test_doctor_repairs_only_when_told_to(story):
+    story.run("init")
+    fresh = story.tree()
+    story.write({"constitution/CONSTITUTION.md": None})
+    assert "doctor --yes" in story.run("doctor", code=3).stdout
+    assert not story.has("constitution/CONSTITUTION.md")
+    story.run("doctor", "--yes")
+    assert story.tree() == fresh
+
+
+def test_diffs_are_patches_that_git_applies(story):
+    story.install({"a.md": DOC, "b.md": "gone\n"})
+    source = story.release({"a.md": numbered("doc", l3="new"), "c.md": "no newline"})
+    patch = story.json("upgrade", "--source", source, "--dry-run", "--diff")["diff"]
+    subprocess.run(["git", "apply"], cwd=story.home, input=patch, text=True, check=True)
+    assert story.tree() == {name: node for name, node in story.tree().items() if name != "b.md"}
+    assert (story.read("a.md"), story.read("c.md")) == (numbered("doc", l3="new"), "no newline")
+    assert "-doc line 3\n+new\n" in story.run("diff", "a.md").stdout
+    assert "gone" not in story.run("diff", "a.md").stdout
+
+
+def test_restore_discards_edits_and_can_be_undone(story):
+    story.run("init")
+    fresh = story.tree()
+    story.append("TOOLS.md", "mine\n")
+    edited = story.tree()
+    assert "Did you mean TOOLS.md?" in story.refused("restore", "tools.md")
+    snapshot = story.json("restore", "TOOLS.md")["snapshot"]
+    assert story.tree() == fresh
+    story.run("rollback", snapshot)
+    assert story.tree() == edited
+
+
+def test_uninstall_leaves_what_is_the_users(story):
+    story.run("init")
+    story.append("TOOLS.md", "mine\n")
+    story.write({"tools/mine.sh": "x", "memory/notes.md": "y"})
+    before = story.tree()
+    assert actions(story.json("uninstall"))["TOOLS.md"] == "keep"
+    assert list(story.tree()) == ["TOOLS.md", "memory", "memory/notes.md", "tools", "tools/mine.sh"]
+    story.run("rollback")
+    assert story.tree() == before
+
+
+def test_quiet_prints_only_what_needs_the_user(story):
+    assert story.run("init", "--quiet", "--home", "other").stdout == ""
+    story.start_from("tools-conflicts")
+    printed = story.run("upgrade", "--quiet", code=3).stdout
+    assert "mosaic resolve TOOLS.md" in printed and "STANDARDS" not in printed
+
+
+def test_help_groups_the_commands_and_a_typo_gets_a_suggestion(story):
+    printed = story.run("--help").stdout
+    assert "Settle and undo:" in printed and "mosaic upgrade --dry-run" in printed
+    assert "Did you mean 'upgrade'?" in story.run("upgarde", code=2).stderr
