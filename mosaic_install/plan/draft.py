@@ -28,6 +28,7 @@ class Draft(Home):
         self.notes: list[str] = []
         self.folders: dict[str, int | None] = {}
         self._written: dict[str, File | None] = {}
+        self._made: dict[str, set[str]] = {}  # the names written in each folder
         self._umask = os.umask(0o077)
         os.umask(self._umask)
 
@@ -39,20 +40,15 @@ class Draft(Home):
 
     def names(self, folder: str) -> list[str]:
         prefix = folder and folder + "/"
-        names = set(self.home.names(folder))
-        for path, file in self._written.items():
-            if path.startswith(prefix):
-                name, deeper, _ = path[len(prefix) :].partition("/")
-                if file:
-                    names.add(name)
-                elif not deeper:
-                    names.discard(name)
-        return sorted(names - {""})
+        names = {*self.home.names(folder), *self._made.get(folder, ())}
+        return sorted(
+            name
+            for name in names
+            if self._written.get(prefix + name, True) or prefix + name in self._made
+        )
 
     def is_folder(self, path: str) -> bool:
-        if path in self._written:
-            return False
-        return self.home.is_folder(path) or (self.read(path) is None and bool(self.names(path)))
+        return path in self._made or (not self._written.get(path) and self.home.is_folder(path))
 
     def is_gone(self, path: str) -> bool:
         """Whether this draft removes a file, or all that a folder holds."""
@@ -67,6 +63,9 @@ class Draft(Home):
         if isinstance(node := self.read(path), Obstacle):
             raise MosaicError("blocked", f"{node}. Move it out of the way, then run this again.")
         self._written[path] = file
+        while file and path:
+            path, _, name = path.rpartition("/")
+            self._made.setdefault(path, set()).add(name)
 
     def write(self, path: str, data: bytes, like: File | None = None) -> None:
         """Set a file's bytes. Its mode and link stay; a new one is no more open than `like`."""

@@ -75,7 +75,7 @@ def find_edits(live: str, base: str, known: set[str], base_is_sure: bool) -> Edi
         added=[block for block in unknown if block not in pairs],
         reworded=list(pairs),
         deleted=[block for block in missing if block not in replaced and not block.level],
-        recognised=not unknown or 2 * shared >= max(size, 0 if base_is_sure else 1),
+        recognised=not unknown or (len(unknown) < len(blocks) and 2 * shared >= max(size, 1)),
     )
 
 

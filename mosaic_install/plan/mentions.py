@@ -96,7 +96,7 @@ def _paths(draft: Draft, moves: list[Step]) -> Rewrite:
         for step in moves:
             new = step.follow(new) or new
         folder = new.rpartition("/")[0]
-        leads_somewhere = "/" in old and (exists(new) or ("/" in folder and exists(folder)))
+        leads_somewhere = "/" in old and (exists(new) or (old.count("/") > 1 and exists(folder)))
         # A folder that lives on only for the user's own files is still meant as the shipped one.
         stays = exists(old) and not (old.endswith("/") and exists(new))
         return prefix + (new if not stays and (len(prefix) > 2 or leads_somewhere) else old)

@@ -143,4 +143,7 @@ def _restyled(new: Blob, base: Blob | None, live: File) -> bytes:
     if (base and base == Blob.of(live.data)) or data.startswith(b"#!"):
         return data
     text = decode(data)
-    return data if text is None else encode(text, live.data)
+    if text is None:
+        return data
+    unended = base is not None and not (decode(live.data) or "\n").endswith("\n")
+    return encode(text.removesuffix("\n") if unended else text, live.data)
