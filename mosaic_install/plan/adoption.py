@@ -8,9 +8,9 @@ from mosaic_install.home.files import Blob, File, Obstacle, digest
 from mosaic_install.home.stamps import read_stamp
 from mosaic_install.home.state import REPLACED, Entry
 from mosaic_install.home.view import Home
+from mosaic_install.merge.edits import marks
 from mosaic_install.merge.text import canonical, decode
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.edits import marks
 from mosaic_install.plan.recognition import Vote, vote
 from mosaic_install.plan.renames import lines_of
 from mosaic_install.plan.standing import Standing

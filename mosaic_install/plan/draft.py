@@ -26,6 +26,7 @@ class Draft(Home):
         self.reports: dict[str, FileReport] = {}
         self.layers: list[LayerReport] = []
         self.notes: list[str] = []
+        self.adopted: dict[str, Any] | None = None
         self.folders: dict[str, int | None] = {}
         self._written: dict[str, File | None] = {}
         self._made: dict[str, set[str]] = {}  # the names written in each folder

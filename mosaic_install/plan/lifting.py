@@ -6,9 +6,9 @@ from typing import NamedTuple
 from mosaic_install.home.files import Blob, File, Obstacle, digest
 from mosaic_install.home.state import Entry
 from mosaic_install.merge.blocks import Block
+from mosaic_install.merge.edits import MARK_LENGTH, Edits, find_edits, mark, marks, words
 from mosaic_install.merge.text import canonical, decode, foreign_line, same
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.edits import MARK_LENGTH, Edits, find_edits, mark, marks, words
 from mosaic_install.plan.model import Action
 from mosaic_install.plan.overrides import lift
 from mosaic_install.plan.parking import park

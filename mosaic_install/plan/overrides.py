@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from mosaic_install.home.files import File
 from mosaic_install.home.items import REWORDED
 from mosaic_install.merge.blocks import Block, split
+from mosaic_install.merge.edits import words
 from mosaic_install.merge.text import encode, readable
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.edits import words
 from mosaic_install.plan.model import FileReport
 
 _UNTITLED = "Other rules"

@@ -11,10 +11,10 @@ from mosaic_install.home.state import Entry
 from mosaic_install.home.view import Home
 from mosaic_install.merge.blocks import Block, split
 from mosaic_install.merge.diff import edits
+from mosaic_install.merge.edits import blocks_of, mark, marks
 from mosaic_install.merge.lines import Clash, Piece
 from mosaic_install.merge.text import decode, readable, same, split_lines
 from mosaic_install.merge.three_way import Conflict, Merged, merge
-from mosaic_install.plan.edits import blocks_of, mark, marks
 from mosaic_install.plan.lifting import PROSE
 
 Form = Literal[

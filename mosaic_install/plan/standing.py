@@ -1,8 +1,9 @@
 """Where a home stands before an upgrade, whether its record says so or adoption found out."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from mosaic_install.home.files import Blob
 from mosaic_install.home.state import Entry
 from mosaic_install.home.view import Home
 from mosaic_install.release.manifest import installed_manifest
@@ -20,6 +21,8 @@ class Standing(NamedTuple):
     leftovers: dict[str, str]
     superseded: dict[str, str]
     """Old paths whose file already has a successor at its new path."""
+    doubts: Mapping[str, Sequence[Blob]] = {}
+    """For a file held as unknown-base, by its path in the home: each text it may descend from."""
 
     def rename(self, old: str, new: str) -> None:
         entry = self.files.pop(old)

@@ -28,6 +28,7 @@ class Request(NamedTuple):
     answering: Answering = Answering()
     from_version: str | None = None
     force: bool = False
+    history: bool = False
 
 
 def plan(home: Home, source: Source, request: Request) -> Plan:
@@ -61,7 +62,8 @@ def plan(home: Home, source: Source, request: Request) -> Plan:
     answers = answer(manifest, standing.answers, request.answering, fresh=not found)
     shipped = render(release, answers | {"home": home.root})
     _follow_renames(standing, shipped)
-    if not request.force and source.local != home.json(LOCAL_SOURCE):
+    last = home.json(LOCAL_SOURCE)
+    if not request.force and any(source.local.get(key) != last.get(key) for key in ("path", "url")):
         slips.refuse_unrelated(home, release, standing)
 
     # Old paths are emptied first, then each shipped file gets its decision.

@@ -11,8 +11,8 @@ from mosaic_install.home.files import File
 from mosaic_install.home.items import PARKED, REVIEW, REWORDED
 from mosaic_install.home.state import REPLACED
 from mosaic_install.merge.blocks import Block, split
+from mosaic_install.merge.edits import words
 from mosaic_install.merge.text import decode, same
-from mosaic_install.plan.edits import words
 from mosaic_install.plan.model import Plan
 from mosaic_install.release.manifest import is_reserved, is_under
 from mosaic_install.release.release import Shipped
