@@ -7,6 +7,7 @@ from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import Obstacle
 from mosaic_install.home.items import OpenItem, open_items
 from mosaic_install.home.journal import interrupted
+from mosaic_install.home.links import LINKS
 from mosaic_install.home.stamps import read_stamp
 from mosaic_install.home.state import Owner, State
 from mosaic_install.home.view import Home
@@ -31,6 +32,13 @@ class Edited(NamedTuple):
     """Whether the next upgrade would replace it."""
 
 
+class LinkStatus(NamedTuple):
+    runtime: str
+    path: str
+    state: Literal["current", "stale", "shadowed", "damaged"]
+    reason: str | None = None
+
+
 class Status(NamedTuple):
     name: str | None
     version: str | None
@@ -41,10 +49,12 @@ class Status(NamedTuple):
     edited: tuple[Edited, ...] = ()
     open: tuple[OpenItem, ...] = ()
     notes: tuple[str, ...] = ()
+    links: tuple[LinkStatus, ...] = ()
 
     @property
     def needs_user(self) -> bool:
-        return bool(self.behind or self.open or any(file.replaced for file in self.edited))
+        astray = any(link.state != "current" for link in self.links)
+        return bool(self.behind or self.open or astray or any(f.replaced for f in self.edited))
 
 
 def survey(home: Home) -> Status:
@@ -70,7 +80,17 @@ def survey(home: Home) -> Status:
     if interrupted(home.root):
         behind = "A run was interrupted. This is the home as it will be once that run is finished."
     edited, items = tuple(edited_files(home, state)), tuple(open_items(home))
-    return Status(state.name, state.version, behind, available, layers, edited, items, tuple(notes))
+    return Status(
+        state.name, state.version, behind, available, layers, edited, items, (*notes,), _links(home)
+    )
+
+
+def _links(home: Home) -> tuple[LinkStatus, ...]:
+    if not home.has(LINKS):
+        return ()
+    from mosaic_install.checks.links import survey_links
+
+    return tuple(survey_links(home))
 
 
 def known_source(home: Home) -> tuple[Source | None, list[str]]:

@@ -32,6 +32,7 @@ def command(options: Shared, check: bool) -> int:
         "layers": [layer._asdict() for layer in status.layers],
         "edited": [{"path": f.path, "owner": f.owner, "change": f.change} for f in status.edited],
         "open": items_as_json(status.open),
+        "links": [link._asdict() for link in status.links],
         "notes": status.notes,
     }
     code = NEEDS_USER if status.open or (check and status.needs_user) else 0
@@ -55,11 +56,19 @@ def _lines(status: Status, root: str) -> Iterator[str]:
         for file in status.edited:
             change = paint(file.change.ljust(9), "red" if file.replaced else "cyan")
             yield f"  {change} {plain(file.path)} ({file.owner})"
+    if status.links:
+        yield from ("", paint("Links", bold=True))
+        for link in status.links:
+            state = paint(link.state.ljust(9), "red" if link.reason else "green")
+            yield f"  {state} {plain(abbreviate(link.path))} ({link.runtime})"
+            yield from [wrap(link.reason, 12)] if link.reason else ()
     yield ""
     yield from map(wrap, status.notes)
     if any(file.replaced for file in status.edited):
         yield wrap("The next upgrade replaces edited framework files, and keeps your text.")
     if status.behind:
         yield from (wrap(status.behind), "Next: mosaic upgrade --dry-run")
-    elif not status.notes:
+    elif any(link.state == "stale" for link in status.links):
+        yield "Next: mosaic upgrade"
+    elif not (status.notes or any(link.reason for link in status.links)):
         yield "Up to date."

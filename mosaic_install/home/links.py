@@ -1,0 +1,59 @@
+"""The harness files that a home is linked into, on this machine."""
+
+import os
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from mosaic_install.errors import MosaicError
+from mosaic_install.home.state import LOCAL
+from mosaic_install.home.view import Home
+
+LINKS = f"{LOCAL}/links.json"
+
+
+class Link(NamedTuple):
+    """Paths are absolute, as they were found at `link`: later runs may lack that environment."""
+
+    runtime: str
+    path: str
+    """The harness's global file."""
+    into: str | None = None
+    """Another harness's file, if `path` did nothing but import it."""
+    fallbacks: Sequence[str] = ()
+    """What the harness read until `link` made it a global file."""
+
+
+class Written(NamedTuple):
+    """A block, as mosaic last wrote it."""
+
+    body: str
+    made: Sequence[str] = ()
+    """The file and the folders that were made to hold it."""
+
+
+class Record(NamedTuple):
+    links: list[Link]
+    blocks: dict[str, Written]
+    """By real path, since several links can lead to one file."""
+
+    def as_json(self) -> dict[str, Any]:
+        links = [link._asdict() | {"fallbacks": [*link.fallbacks]} for link in self.links]
+        blocks = {path: {"body": b.body, "made": [*b.made]} for path, b in self.blocks.items()}
+        return {"links": links, "blocks": blocks} if links or blocks else {}
+
+
+def read_links(home: Home) -> Record:
+    data = home.json(LINKS)
+    try:
+        links = [Link(**link) for link in data.get("links", ())]
+        blocks = {path: Written(**block) for path, block in data.get("blocks", {}).items()}
+        paths = [*blocks, *(p for link in links for p in (link.path, *link.fallbacks))]
+        texts = [*(link.runtime for link in links), *(block.body for block in blocks.values())]
+        if all(map(os.path.isabs, paths)) and all(isinstance(text, str) for text in texts):
+            return Record(links, blocks)
+    except (TypeError, AttributeError):
+        pass
+    raise MosaicError(
+        "damaged-state",
+        f"{home.root}/{LINKS} does not list links. Delete it, then run `mosaic link` again.",
+    )
