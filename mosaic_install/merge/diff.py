@@ -45,6 +45,11 @@ def _search(
     a, b = old[start:end], new[new_start:new_end]
     exact = len(a) * len(b) <= _MAX_PAIRS
     pairs = _longest_common(a, b) if exact else _landmarks(a, b) if depth else []
+    if len(a) == len(b) and (exact or not pairs):
+        # Among repeated items, an edit in place explains as much as an insertion and a deletion.
+        in_place = [(i, i) for i in range(len(a)) if a[i] == b[i]]
+        if len(in_place) >= (len(pairs) if exact else 0.9 * len(a)):
+            pairs = in_place
     last_i = last_j = 0
     for i, j in (*pairs, (len(a), len(b))):
         if i > last_i or j > last_j:

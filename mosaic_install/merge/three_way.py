@@ -9,7 +9,7 @@ from mosaic_install.merge import formats, text
 from mosaic_install.merge.diff import kept
 from mosaic_install.merge.pieces import Clash, Piece, Side, changed, joined, taking
 
-__all__ = ["Conflict", "Merged", "Side", "has_markers", "merge"]
+__all__ = ["Conflict", "Merged", "Side", "Versions", "has_markers", "merge"]
 
 
 class Conflict(NamedTuple):

@@ -165,3 +165,11 @@ def test_a_long_file_merges_scattered_edits():
         return "".join(lines).encode()
 
     assert merge(page(), page(10), page(60), "a.txt").data == page(10, 60)
+
+
+@pytest.mark.parametrize("size", [300, 5_000])
+def test_edits_among_repeated_lines_stay_in_place(size):
+    def page(*marks):
+        return b"".join(b"edited\n" if i % 100 in marks else b"same\n" for i in range(size))
+
+    assert merge(page(), page(10), page(60), "a.txt").data == page(10, 60)
