@@ -12,9 +12,9 @@ from mosaic_install.home.view import Home
 from mosaic_install.merge.blocks import Block, split
 from mosaic_install.merge.diff import edits
 from mosaic_install.merge.edits import blocks_of, mark, marks
-from mosaic_install.merge.lines import Clash, Piece
+from mosaic_install.merge.pieces import Clash, Piece
 from mosaic_install.merge.text import decode, readable, same, split_lines
-from mosaic_install.merge.three_way import Conflict, Merged, merge
+from mosaic_install.merge.three_way import Conflict, Merged, Versions, merge
 from mosaic_install.plan.lifting import PROSE
 
 Form = Literal[
@@ -89,8 +89,9 @@ def differences(case: Case) -> Merged | None:
     if same(case.mine, case.new):
         return Merged(case.mine)
     mine, new = decode(case.mine), decode(case.new)
+    versions = Versions(case.mine, case.mine, case.new, case.item.about)
     if mine is None or new is None:
-        return Merged(None, conflicts=(Conflict("", "", "", 1),), mine=case.mine, new=case.new)
+        return Merged(None, conflicts=(Conflict("", "", "", 1),), versions=versions)
     ours, theirs = _lines(mine), _lines(new)
     pieces: list[Piece] = []
     conflicts, done = [], 0
@@ -101,7 +102,7 @@ def differences(case: Case) -> Merged | None:
         conflicts.append(Conflict(clash.base, clash.mine, clash.new, edit.start + 1))
         done = edit.end
     pieces.append("".join(ours[done:]))
-    return Merged(None, conflicts=tuple(conflicts), pieces=pieces, mine=case.mine, new=case.new)
+    return Merged(None, conflicts=tuple(conflicts), pieces=pieces, versions=versions)
 
 
 def _lines(text: str) -> list[str]:

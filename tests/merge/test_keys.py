@@ -145,3 +145,10 @@ def test_picking_the_removal_of_the_last_key_leaves_no_comma():
     result = merged("json", '{¶"a": 1,¶"b": 1¶}', '{¶"a": 2,¶"b": 2¶}', '{¶"n": 1,¶"a": 1¶}')
     assert json.loads(result.pick(["new"])) == {"n": 1, "a": 2}
     assert json.loads(result.pick(["mine"])) == {"n": 1, "a": 2, "b": 2}
+
+
+@pytest.mark.parametrize("name", ["a.toml", "a.yaml", "a.json", "a.md"])
+def test_a_conflict_with_an_emptied_file_is_whole_lines(name):
+    text = {"a.toml": "[t]\nx = {}\n", "a.json": '["{}"]\n'}.get(name, "x: {}\n")
+    base, new = text.format(1), text.format(2)
+    assert merge(base.encode(), b"", new.encode(), name).conflicts == ((base, "", new, 1),)

@@ -90,6 +90,7 @@ CONFLICTING = {
     "changed and removed": ("- a/- b c", "- a/- b d", "- a"),
     "added to a removed section": ("# A/a//# B/- b", "# A/a//# B/- b/- mine", "# A/a"),
     "added under a removed item": ("- a/- b", "- a/- b/  - mine", "- a"),
+    "added above an orphan": ("- a/- b//  text", "- a/- mine/- b//  text", "- a//  text"),
     "one heading added twice": ("# A", "# A//# B/mine", "# A//# B/new"),
     "one term added twice": ("- a", "- a/- **Editor**: vim", "- a/- **Editor**: nano"),
     "one row added twice": ("|k|v|", "|k|v|/|git|1|", "|k|v|/|git|2|"),

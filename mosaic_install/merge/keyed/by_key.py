@@ -43,13 +43,10 @@ def merge_by_key(base: str, mine: str, new: str, outline: Callable[[str], Span])
     texts = (base, mine, new)
     spans = [outline(text) for text in texts]
     above = [text[: span.start] for text, span in zip(texts, spans, strict=True)]
-    below = [text[span.end :] for text, span in zip(texts, spans, strict=True)]
+    below = [text[span.end :].removesuffix("\n") for text, span in zip(texts, spans, strict=True)]
     old, ours, theirs = map(grow, texts, spans)
-    return [
-        *_comments(*above),
-        *_entry(old, ours, theirs, _Layout("", "", "", False)),
-        *_comments(*below),
-    ]
+    body = _entry(old, ours, theirs, _Layout("", "", "", commas=False))
+    return [*_comments(*above), *body, *_comments(*below), "\n"]
 
 
 def _entry(base: Node, mine: Node, new: Node, layout: _Layout) -> list[Piece]:

@@ -13,6 +13,8 @@ def merge_document(base: str, mine: str, new: str, syntax: str, plain: list[Piec
     """`plain`, the merge by lines, if it is clean and right; else the merge by key."""
     data = [_data(side, syntax) for side in (base, mine, new)]
     clean = joined(plain) is not None
+    if not mine or not new:
+        return plain
     if _UNREADABLE in data[1:]:
         return plain if clean else _as_text(base, mine, new, plain)
 

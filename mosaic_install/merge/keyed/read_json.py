@@ -38,8 +38,11 @@ def _string_or_space(match: re.Match[str]) -> str:
 
 
 def _strict(text: str) -> object:
-    # Numbers stay as written: in Python, 1 == 1.0 == True.
-    return json.loads(text, object_pairs_hook=_unique, parse_int=str.encode, parse_float=str.encode)
+    # Numbers stay as written: in Python, 1 == 1.0 == True, and NaN is not itself.
+    raw = str.encode
+    return json.loads(
+        text, object_pairs_hook=_unique, parse_int=raw, parse_float=raw, parse_constant=raw
+    )
 
 
 def _unique(pairs: list[tuple[str, object]]) -> dict[str, object]:

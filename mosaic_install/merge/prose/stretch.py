@@ -87,6 +87,9 @@ def _fits(versions: list[Version], span: range, run: _Run, above: _Run | None) -
         preceding += [added.unit for added in above.added]
     if any(unit.depth < first.depth for unit in preceding):
         return False  # it would fall under another heading or item
+    cut_off = any(i not in places for i in range(run.end, span.stop))
+    if cut_off and span.stop < len(base) and base[span.stop].depth > first.depth:
+        return False  # it would adopt the text below, whose own heading or item the other side took
     # The other side may have given its siblings another level, or another column.
     siblings = (i for i in (span.start - 1, span.stop) if i in places)
     return not any(base[i].shape == first.shape != units[places[i]].shape for i in siblings)
