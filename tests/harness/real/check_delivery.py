@@ -1,0 +1,222 @@
+"""What the real harnesses send to their model. `make harness-test` runs this, in isolation."""
+
+import json
+import os
+import re
+import subprocess
+
+import pytest
+from harness.real.model import BRIEF, DELEGATE, Model
+from harness.real.recipes import PROMPT, RECIPES
+
+from story import write_files
+
+assert os.environ.get("MOSAIC_ISOLATED"), "Run this through `make harness-test`."
+
+POLICY = """\
+---
+reviewed: yearly
+---
+# Team
+
+Ask @alice before you touch @scope/pkg, and never open @./secret.md or **@secret.md** for her.
+
+<!-- Deploys wait until Monday. -->
+
+- Write café, 日本語 and 🚀 as they are, and "$HOME", ${AgentSkills} and C:\\new too.
+- Keep `@decorator` in code:
+
+```python
+@cache
+def answer(): ...
+```
+"""
+OWN = "A line of the user's own."
+
+every_harness = pytest.mark.parametrize("name", RECIPES)
+
+
+class Bench:
+    """A user with a home, a project, and every harness pointed at the mock."""
+
+    def __init__(self, story, model):
+        self.story, self.model = story, model
+        self.project = story.root / "project"
+        self.project.mkdir()
+        self.recipes = {name: recipe(model.url) for name, recipe in RECIPES.items()}
+        story.run("init")
+        filler = "".join(f"- Keep service {number} in its own folder.\n" for number in range(1200))
+        story.write({"policy/team.md": POLICY, "policy/services.md": filler})
+        for recipe in self.recipes.values():
+            self.write(recipe.files)
+            story.env |= recipe.env
+
+    def write(self, files):
+        write_files(self.story.user, files)
+
+    def launch(self, name, *before, after=(), env=None):
+        args = [*before, *self.recipes[name].args, *after]
+        self.model.requests.clear()
+        self.story.run("launch", name, "--", *args, cwd=self.project, env=env)
+        return self._sent()
+
+    def start(self, name):
+        """Without mosaic."""
+        self.model.requests.clear()
+        how = {"env": self.story.env, "cwd": self.project, "stdin": subprocess.DEVNULL}
+        subprocess.run([name, *self.recipes[name].args], check=True, timeout=120, **how)
+        return self._sent()
+
+    def _sent(self):
+        """The main request: some harnesses also ask for a title."""
+        return max((text for text in self.model.requests if PROMPT in text), key=len)
+
+    def contract(self, name):
+        return self.story.run("compose-contract", name, cwd=self.project).stdout.strip()
+
+    def assert_whole_and_once(self, name, sent):
+        assert as_read(self.contract(name)) in as_read(sent)
+        assert sent.count("Keep service 1199 ") == 1
+
+
+def as_read(text):
+    """Markdown's escapes of `@` and of comments, and Gemini's closing up of blank lines, aside."""
+    return re.sub(r"\n{3,}", "\n\n", re.sub(r"\\(?=@|<!--)", "", text))
+
+
+@pytest.fixture
+def bench(story):
+    with Model() as model:
+        yield Bench(story, model)
+        model.shutdown()
+
+
+@every_harness
+def test_launch_delivers_the_whole_contract_beside_the_users_file(bench, name):
+    bench.write({bench.recipes[name].global_file: OWN})
+    sent = bench.launch(name)
+    bench.assert_whole_and_once(name, sent)
+    assert OWN in sent
+    if name != "gemini":
+        assert bench.contract(name) in sent
+
+
+@every_harness
+def test_link_delivers_the_whole_contract_and_unlink_ends_that(bench, name):
+    file = bench.recipes[name].global_file
+    bench.write({file: OWN, f"{os.path.dirname(file)}/secret.md": "Not for the model."})
+    bench.story.run("link", name)
+    sent = bench.start(name)
+    bench.assert_whole_and_once(name, sent)
+    assert OWN in sent
+    assert "\n@cache\n" in sent
+    assert "Not for the model." not in sent
+
+    bench.story.run("unlink", name)
+    sent = bench.start(name)
+    assert OWN in sent
+    assert "Keep service" not in sent
+
+
+@every_harness
+def test_launch_refreshes_a_link_and_sends_no_second_copy(bench, name):
+    bench.story.run("link", name)
+    bench.story.append("policy/team.md", "\nA rule from after the link.\n")
+    bench.assert_whole_and_once(name, bench.launch(name))
+
+
+@pytest.mark.parametrize("name", ["codex", "pi"])
+def test_launch_delivers_past_a_file_that_shadows_the_link(bench, name):
+    bench.story.run("link", name)
+    bench.write({bench.recipes[name].global_file.replace(".md", ".override.md"): OWN})
+    assert "Keep service" not in bench.start(name)
+    bench.assert_whole_and_once(name, bench.launch(name))
+
+
+@pytest.mark.parametrize(("name", "flag"), [("claude", "--bare"), ("pi", "--no-context-files")])
+def test_launch_delivers_when_a_flag_skips_the_linked_file(bench, name, flag):
+    bench.story.run("link", name)
+    bench.assert_whole_and_once(name, bench.launch(name, flag))
+
+
+@pytest.mark.parametrize(
+    ("name", "fallback"), [("opencode", ".claude/CLAUDE.md"), ("pi", ".pi/agent/CLAUDE.md")]
+)
+def test_a_link_keeps_the_file_that_the_harness_fell_back_on(bench, name, fallback):
+    bench.write({fallback: OWN})
+    bench.story.run("link", "claude")
+    bench.story.run("link", name)
+    sent = bench.start(name)
+    bench.assert_whole_and_once(name, sent)
+    assert sent.count(OWN) == 1
+
+
+def test_opencode_gets_one_law_when_it_reads_claudes_link(bench):
+    bench.story.run("link", "claude")
+    sent = bench.launch("opencode")
+    bench.assert_whole_and_once("claude", sent)
+    assert "# Runtime: OpenCode" in sent
+
+
+def test_claude_gets_one_law_through_an_import_of_codexs_file(bench):
+    bench.write({".claude/CLAUDE.md": "@~/.codex/AGENTS.md\n", ".codex/AGENTS.md": OWN})
+    bench.story.run("link", "codex")
+    bench.story.run("link", "claude")
+    bench.assert_whole_and_once("claude", bench.start("claude"))
+
+
+def test_claude_keeps_the_users_own_appended_text(bench):
+    (bench.project / "mine.md").write_text(OWN)
+    theirs = ("--append-system-prompt-file", "mine.md", "--append-system-prompt", "And this.")
+    sent = bench.launch("claude", *theirs, "--append-subagent-system-prompt", "For subagents.")
+    bench.assert_whole_and_once("claude", sent)
+    assert OWN in sent
+    assert "And this." in sent
+
+
+def test_claude_resumes_with_the_current_contract(bench):
+    bench.launch("claude")
+    bench.story.append("policy/team.md", "\nA rule from after the first session.\n")
+    bench.assert_whole_and_once("claude", bench.launch("claude", "--continue"))
+
+
+@pytest.mark.parametrize("linked", [False, True])
+def test_claudes_subagent_gets_the_contract(bench, linked):
+    if linked:
+        bench.story.run("link", "claude")
+    bench.story.run("launch", "claude", "--", "-p", DELEGATE, cwd=bench.project)
+    sent = next(text for text in bench.model.requests if BRIEF in text and DELEGATE not in text)
+    bench.assert_whole_and_once("claude", sent)
+
+
+@pytest.mark.parametrize("place", ["settings", "profile", "project", "option", "late option"])
+def test_codex_keeps_the_users_developer_instructions(bench, place):
+    line = f'developer_instructions = "{OWN}"\n'
+    settings = bench.recipes["codex"].files[".codex/config.toml"]
+    trusted = f'[projects."{bench.project}"]\ntrust_level = "trusted"\n'
+    bench.write({".codex/config.toml": line * (place == "settings") + settings + trusted})
+    bench.write({".codex/work.config.toml": line})
+    if place == "project":
+        write_files(bench.project, {".codex/config.toml": line})
+    before = {"profile": ["-p", "work"], "option": ["-c", line]}.get(place, [])
+    after = ["-c", line, "-c", "model=mock"] if place == "late option" else []
+    sent = bench.launch("codex", *before, after=after)
+    bench.assert_whole_and_once("codex", sent)
+    assert OWN in sent
+
+
+def test_opencode_keeps_the_users_inline_settings(bench):
+    (bench.project / "mine.md").write_text(OWN)
+    theirs = json.dumps({"instructions": [str(bench.project / "mine.md")]}) + " // a comment"
+    sent = bench.launch("opencode", env={"OPENCODE_CONFIG_CONTENT": theirs})
+    bench.assert_whole_and_once("opencode", sent)
+    assert OWN in sent
+
+
+@pytest.mark.parametrize("trusted", [False, True])
+def test_pi_keeps_the_file_that_it_would_have_appended(bench, trusted):
+    trust = json.dumps({str(bench.project): trusted})
+    bench.write({".pi/agent/APPEND_SYSTEM.md": OWN, ".pi/agent/trust.json": trust})
+    write_files(bench.project, {".pi/APPEND_SYSTEM.md": "From the project."})
+    for sent in (bench.start("pi"), bench.launch("pi")):
+        assert ("From the project." in sent, OWN in sent) == (trusted, not trusted)
