@@ -13,9 +13,9 @@ from mosaic_install.home.files import File
 from mosaic_install.home.snapshots import PREFIX
 from mosaic_install.home.view import Home
 from mosaic_install.merge.blocks import split
+from mosaic_install.merge.edits import words
 from mosaic_install.merge.text import decode, split_lines
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.edits import words
 from mosaic_install.plan.model import FileReport
 
 _FEWEST_BLOCKS = 5
