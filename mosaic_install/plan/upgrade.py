@@ -14,7 +14,7 @@ from mosaic_install.plan.finish import finish
 from mosaic_install.plan.lifting import Earlier
 from mosaic_install.plan.model import Plan
 from mosaic_install.plan.relocate import relocate
-from mosaic_install.plan.renames import find_renames
+from mosaic_install.plan.renames import follow_renames
 from mosaic_install.plan.settle import is_settled, next_entry, settle
 from mosaic_install.plan.standing import Standing, nothing, recorded
 from mosaic_install.release.migrations import Migration, Step, migrations
@@ -61,7 +61,11 @@ def plan(home: Home, source: Source, request: Request) -> Plan:
 
     answers = answer(manifest, standing.answers, request.answering, fresh=not found)
     shipped = render(release, answers | {"home": home.root})
-    _follow_renames(standing, shipped)
+    follow_renames(draft, standing, shipped, source.past)
+    if any(standing.doubts.values()):
+        from mosaic_install.plan.doubts import dispel
+
+        dispel(draft, standing, shipped)
     last = home.json(LOCAL_SOURCE)
     if not request.force and any(source.local.get(key) != last.get(key) for key in ("path", "url")):
         slips.refuse_unrelated(home, release, standing)
@@ -104,6 +108,10 @@ def plan(home: Home, source: Source, request: Request) -> Plan:
 
 def _standing(draft: Draft, source: Source, request: Request) -> Standing | None:
     """From the record, else by adoption. None is a home with nothing of the framework in it."""
+    if draft.state and (request.from_version or request.history):
+        from mosaic_install.plan.doubts import reconsider
+
+        return reconsider(draft, recorded(draft), source, request.from_version)
     if draft.state:
         return recorded(draft)
     from mosaic_install.plan.adoption import adopt
@@ -116,14 +124,6 @@ def _standing(draft: Draft, source: Source, request: Request) -> Standing | None
 
 def _is_moving(path: str, steps: Sequence[Step]) -> bool:
     return any(step.do in ("move", "remove") and step.follow(path) is not None for step in steps)
-
-
-def _follow_renames(standing: Standing, shipped: Mapping[str, Shipped]) -> None:
-    dropped = standing.files.keys() - shipped.keys() - standing.superseded.keys()
-    gone = {path: standing.files[path].shipped for path in sorted(dropped)}
-    come = {path: shipped[path].blob for path in sorted(shipped.keys() - standing.files.keys())}
-    for old, new in find_renames(gone, come).items():
-        standing.rename(old, new)
 
 
 def _moved(all_migrations: Sequence[Migration]) -> dict[str, str | None]:

@@ -1,0 +1,132 @@
+"""Reading the answers back out of a home's filled-in files.
+
+What the user typed beside an answer is an edit. Taken for part of the answer, it would spread to
+other files and vanish with the placeholder, so an answer in doubt is cut short.
+"""
+
+import os
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from mosaic_install.home.files import File
+from mosaic_install.home.view import Home
+from mosaic_install.merge.text import decode
+from mosaic_install.release.manifest import Question
+from mosaic_install.release.release import Release
+from mosaic_install.release.templates import pieces, templates, unescaped
+
+_HOLE = "\0"
+_LONGEST_LINE = 2000
+_NEARBY = 200
+"""How many lines a placeholder's line is looked for in, to keep the cost linear."""
+_REMARK = r"\s+(?:[#(\[<|–—]|//|--? )|[.;!?]\s|\s\s"
+_PATH = r"(?:~|\$HOME|\$\{HOME\}|[A-Za-z]:)?[/\\].*"
+
+
+def recover(home: Home, releases: Sequence[Release]) -> dict[str, str]:
+    """The answers that the files still show. `home` is one if they name the home another way."""
+    sightings: dict[str, dict[tuple[str, str, str], bool]] = defaultdict(dict)
+    done = set()
+    for release in releases:
+        for path in templates(release):
+            blob, _, rule = release.files[path]
+            if (path, blob) not in done and isinstance(live := home.read(path), File):
+                done.add((path, blob))
+                for key, value, line in _sightings(release, path, live.data, home.root):
+                    sightings[key][value, path, line] = rule.owner == "user"
+
+    questions = {q.key: q for release in releases for q in release.manifest.questions}
+    still_asked = {question.key for question in releases[-1].manifest.questions}
+    answers = {}
+    for key, seen in sightings.items():
+        counts = Counter(value for value, _, _ in seen)
+        value = min(counts, key=lambda value: (-counts[value], len(value), value))
+        if key == "home":
+            if _is_former_home(value, counts, home.root):
+                answers[key] = value
+        elif key in questions:
+            # Nothing rewrites a user's own file, and nobody types the same remark twice.
+            safe = counts[value] > 1 or all(seen.values())
+            answers[key] = value if safe else _trimmed(value, questions[key], key in still_asked)
+    return answers
+
+
+def _is_former_home(value: str, counts: Counter[str], root: str) -> bool:
+    """Whether most lines agree on another path, as they do once a home has been moved."""
+    if root in value or not re.fullmatch(_PATH, value) or 2 * counts[value] <= counts.total():
+        return False
+    same_name = os.path.basename(value) == os.path.basename(root) and value.split() == [value]
+    return counts[value] > 1 or same_name
+
+
+def _trimmed(value: str, question: Question, still_asked: bool) -> str:
+    """An answer seen on one line only, without what may have been typed after it."""
+    if value == question.default:
+        return value
+    if question.detect:
+        program = rf".*?[/\\]{re.escape(question.detect)}(?:\.\w+)?(?![\w/\\-])"
+        if found := re.match(f"{re.escape(question.default or _HOLE)}|{program}", value):
+            return found[0]
+    return re.split(_REMARK if still_asked and not question.detect else r"\s", value)[0]
+
+
+def _sightings(
+    release: Release, path: str, live: bytes, root: str
+) -> Iterator[tuple[str, str, str]]:
+    """Each placeholder's key, with the value in its place and the live line that shows it."""
+    parts = pieces(release, path, release.files[path].blob.read())
+    text = decode(live) or ""
+    keys = set(parts[1::2])
+    if keys == {"home"} and root in text:
+        yield from (("home", root, line) for line in text.splitlines() if root in line)
+    elif keys:
+        template = "".join(_HOLE + p + _HOLE if n % 2 else p for n, p in enumerate(parts))
+        for shape, line in _aligned(_lines(template), _lines(text)):
+            literals, names = shape.split(_HOLE)[::2], shape.split(_HOLE)[1::2]
+            for key, value in zip(names, _holes(literals, line), strict=False):
+                if (answer := unescaped(path, parts[0], value)) is not None:
+                    yield key, answer, line
+
+
+def _aligned(shapes: list[str], lines: list[str]) -> Iterator[tuple[str, str]]:
+    """Each of a template's lines with placeholders, and the live line that it became."""
+    from mosaic_install.merge.diff import edits
+
+    unshipped = set(lines).difference(shapes)
+    for start, end, live_start, live_end in edits(shapes, lines):
+        for offset, shape in enumerate(shapes[start:end]):
+            if _HOLE not in shape:
+                continue
+            literals = shape.split(_HOLE)[::2]
+            facing = lines[live_start + offset] if end - start == live_end - live_start else None
+            if facing is not None and _holes(literals, facing):
+                yield shape, facing
+            elif any(map(str.isalnum, "".join(literals))):
+                middle = live_start + offset
+                nearby = unshipped.intersection(lines[max(0, middle - _NEARBY) : middle + _NEARBY])
+                fits = [line for line in nearby if _holes(literals, line)]
+                if len(fits) == 1:
+                    yield shape, fits[0]
+
+
+def _holes(literals: list[str], line: str) -> list[str]:
+    """What stands between the literals in a line. Empty if the line is not made of them."""
+    first, *middle, last = literals
+    if not last and line == first.rstrip():  # an empty answer, and the space before it trimmed
+        line = first
+    if len(line) > _LONGEST_LINE or not (
+        line.startswith(first) and line[len(first) :].endswith(last)
+    ):
+        return []
+    rest, values = line[len(first) : len(line) - len(last)], []
+    for literal in middle:
+        if not literal or literal not in rest:
+            return []
+        value, _, rest = rest.partition(literal)
+        values.append(value)
+    return [*values, rest]
+
+
+def _lines(text: str) -> list[str]:
+    return [line.rstrip() for line in text.splitlines()]
