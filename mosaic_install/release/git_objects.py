@@ -3,7 +3,9 @@
 import atexit
 import os
 import re
+import stat
 from contextlib import suppress
+from functools import cache
 from hashlib import sha1
 from subprocess import Popen
 from typing import NamedTuple
@@ -12,9 +14,9 @@ from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import Blob, check_size
 from mosaic_install.release.git_cache import damaged
 from mosaic_install.release.git_process import start
-from mosaic_install.release.tree import check_limits
+from mosaic_install.release.tree import SourceFile, check_limits
 
-_ENTRY = re.compile(rb"([0-7]+) ([^\0]+)\0(.{20})", re.DOTALL)
+_ENTRY = re.compile(rb"[0-7]+ [^\0]+\0.{20}", re.DOTALL)
 _LFS_POINTER = re.compile(rb"version https://git-lfs\S+\noid sha256:\w{64}\nsize \d+\n")
 
 
@@ -38,6 +40,7 @@ class Objects:
         self.folder = folder
         self._process: Popen[bytes] | None = None
         self._listings: dict[str, dict[str, Entry]] = {}
+        self._files: dict[Entry, SourceFile] = {}
         self._texts: dict[str, bytes] = {}
         self._bytes = 0
         atexit.register(self.close)
@@ -49,14 +52,15 @@ class Objects:
 
     def listing(self, tree: str, name: str) -> dict[str, Entry]:
         if tree not in self._listings:
-            self._listings[tree] = {
-                os.fsdecode(leaf): Entry(int(mode, 8), raw.hex())
-                for mode, leaf, raw in _ENTRY.findall(self.read(tree, name).data)
-            }
+            self._listings[tree] = dict(map(_entry, _ENTRY.findall(self.read(tree, name).data)))
         return self._listings[tree]
 
-    def blob(self, digest: str, name: str) -> Blob:
-        return Blob(digest, lambda _: self._text(digest, name))
+    def file(self, entry: Entry, tree: str, path: str) -> SourceFile:
+        """Releases share these, and a message names the first place where each was met."""
+        if entry not in self._files:
+            blob = Blob(entry.id, lambda digest: self._text(digest, f"{tree}/{path}"))
+            self._files[entry] = SourceFile(blob, bool(entry.mode & stat.S_IXUSR))
+        return self._files[entry]
 
     def read(self, revision: str, name: str) -> Object:
         """An object that must be there. `name` is what to call it in a message."""
@@ -106,3 +110,9 @@ class Objects:
             check_limits(name, size=self._bytes)
             self._texts[digest] = data
         return self._texts[digest]
+
+
+@cache  # from one release to the next, most of a changed folder's entries stay the same
+def _entry(raw: bytes) -> tuple[str, Entry]:
+    mode, _, name = raw[:-21].partition(b" ")
+    return os.fsdecode(name), Entry(int(mode, 8), raw[-20:].hex())

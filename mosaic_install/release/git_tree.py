@@ -38,7 +38,9 @@ class GitTree:
 
     def file(self, path: str) -> SourceFile | None:
         entry = self._inside(path).entry
-        return self._file(entry, path) if entry and stat.S_ISREG(entry.mode) else None
+        if entry and stat.S_ISREG(entry.mode):
+            return self._objects.file(entry, self.name, path)
+        return None
 
     def files(self, folder: str, skip: Callable[[str], bool]) -> dict[str, SourceFile] | None:
         top = self._inside(folder).entry
@@ -54,17 +56,19 @@ class GitTree:
             check_limits(self.name, self._listed, prefix.count("/"))
             for name, entry in listing.items():
                 path = prefix + name
-                if not stat.S_ISREG(entry.mode):
-                    target = self._target(above + path, entry)
-                    path += "/" * (target.mode == _SUBMODULE or stat.S_ISDIR(target.mode))
-                if skip(path):
+                if stat.S_ISREG(entry.mode):
+                    if not skip(path):
+                        found[path] = self._objects.file(entry, self.name, above + path)
                     continue
-                if not (stat.S_ISREG(entry.mode) or stat.S_ISDIR(entry.mode)):
-                    entry = self._followed(above + path)
-                if stat.S_ISDIR(entry.mode):
-                    pending.append((path, entry))
+                mode = self._target(above + path, entry).mode
+                is_folder = stat.S_ISDIR(mode) or mode == _SUBMODULE
+                if skip(path + "/" * is_folder):
+                    continue
+                target = entry if stat.S_ISDIR(entry.mode) else self._followed(above + path)
+                if is_folder:
+                    pending.append((path + "/", target))
                 else:
-                    found[path] = self._file(entry, above + path)
+                    found[path] = self._objects.file(target, self.name, above + path)
         return found
 
     def folders(self, folder: str) -> list[str]:
@@ -85,10 +89,6 @@ class GitTree:
                 "source", f"{self.name}/{folder} lies outside the repository. Correct the path."
             )
         return GitTree(self._objects, self._root, self._label, place.parts)
-
-    def _file(self, entry: Entry, path: str) -> SourceFile:
-        blob = self._objects.blob(entry.id, f"{self.name}/{path}")
-        return SourceFile(blob, bool(entry.mode & stat.S_IXUSR))
 
     def _target(self, path: str, entry: Entry) -> Entry:
         """What a link leads to, if anything. It is not yet refused, since it may be left out."""
@@ -130,7 +130,7 @@ class GitTree:
             elif name not in ("", "."):
                 entry = self._child(here, name)
                 if entry and stat.S_ISLNK(entry.mode):
-                    target = os.fsdecode(self._objects.blob(entry.id, self.name).read())
+                    target = os.fsdecode(self._objects.file(entry, self.name, path).blob.read())
                     if target.startswith("/"):
                         return None
                     if (links := links + 1) > _MAX_LINKS or len(target) > 4096:
