@@ -1,19 +1,16 @@
 """A clone's objects, read on demand through one git process."""
 
-import atexit
 import os
 import re
 import stat
-from contextlib import suppress
 from functools import cache
 from hashlib import sha1
-from subprocess import Popen
 from typing import NamedTuple
 
 from mosaic_install.errors import MosaicError
-from mosaic_install.home.files import Blob, check_size
+from mosaic_install.home.files import MAX_FILE_BYTES, Blob, check_size
 from mosaic_install.release.git_cache import damaged
-from mosaic_install.release.git_process import start
+from mosaic_install.release.git_process import local
 from mosaic_install.release.tree import SourceFile, check_limits
 
 _ENTRY = re.compile(rb"[0-7]+ [^\0]+\0.{20}", re.DOTALL)
@@ -38,12 +35,11 @@ class Objects:
 
     def __init__(self, folder: str) -> None:
         self.folder = folder
-        self._process: Popen[bytes] | None = None
+        self._git = local(folder)
         self._listings: dict[str, dict[str, Entry]] = {}
         self._files: dict[Entry, SourceFile] = {}
         self._texts: dict[str, bytes] = {}
         self._bytes = 0
-        atexit.register(self.close)
 
     def commit(self, revision: str) -> str | None:
         """The commit that an object id, whole or abbreviated, leads to."""
@@ -70,32 +66,22 @@ class Objects:
         return found
 
     def find(self, revision: str, name: str) -> Object | None:
-        process = self._process = self._process or start(self.folder, "cat-file", "--batch")
-        assert process.stdin and process.stdout
-        with suppress(BrokenPipeError):
-            os.write(process.stdin.fileno(), f"{revision}\n".encode())
-        header = process.stdout.readline().decode().split()
         try:
-            if len(header) == 2:  # "missing" or "ambiguous"
+            raw_id, raw_kind, size, stream = self._git.stream_object_data(revision)
+        except (ValueError, BrokenPipeError) as error:
+            if "could not be resolved" in str(error):
                 return None
-            if not header:
-                raise damaged(self.folder, f"git cannot read {name}")
-            digest, kind, size = header
-            check_size(name, int(size))
-            data = process.stdout.read(int(size) + 1)[:-1]
-            # cat-file does not check, and a signature vouches only for ids.
-            if sha1(f"{kind} {size}\0".encode() + data).hexdigest() != digest:
-                raise damaged(self.folder, f"{name} has been altered")
-        except MosaicError:
-            self.close()
-            raise
-        return Object(digest, kind, data)
-
-    def close(self) -> None:
-        if self._process:
-            with self._process as process:
-                process.kill()
-            self._process = None
+            raise damaged(self.folder, f"git cannot read {name}") from error
+        if size > MAX_FILE_BYTES:
+            while stream.read(2**20):  # the next object comes down the same pipe
+                pass
+            check_size(name, size)
+        # GitPython gives these two as bytes, whatever its annotations say.
+        found = Object(os.fsdecode(raw_id), os.fsdecode(raw_kind), stream.read())
+        # Git does not check what it reads, and a signature vouches only for ids.
+        if sha1(f"{found.kind} {size}\0".encode() + found.data).hexdigest() != found.id:
+            raise damaged(self.folder, f"{name} has been altered")
+        return found
 
     def _text(self, digest: str, name: str) -> bytes:
         if digest not in self._texts:

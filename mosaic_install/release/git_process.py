@@ -1,29 +1,30 @@
-"""Running git, so that the caller's environment cannot redirect it."""
+"""Running git through GitPython, so that the caller's environment cannot redirect it."""
 
 import os
+import re
 import signal
-import subprocess
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from functools import cache
+from subprocess import TimeoutExpired
+from typing import TYPE_CHECKING, NamedTuple
 
 from mosaic_install.errors import MosaicError
+
+if TYPE_CHECKING:
+    from git import Git
 
 TIME_LIMIT = 60
 
 # The other GIT_ variables name a repository, as a hook's do, or turn on traces that hold secrets.
-_FOR_REMOTES = (
-    "GIT_SSH",
-    "GIT_SSL_",
-    "GIT_HTTP_",
-    "GIT_PROXY_",
-    "GIT_CONFIG_",
-    "GIT_ASKPASS",
-    "GIT_ALLOW_PROTOCOL",
-    "GIT_TERMINAL_PROMPT",
-    "GIT_EXEC_PATH",
-)
+_KEPT = r"SSH|SSL_|HTTP_|PROXY_|CONFIG_|ASKPASS|ALLOW_PROTOCOL|TERMINAL_PROMPT|EXEC_PATH"
+_NO_SETTINGS = {
+    "GIT_CONFIG_GLOBAL": os.devnull,
+    "GIT_CONFIG_NOSYSTEM": "1",
+    "GIT_CONFIG_COUNT": "0",
+    "GIT_CONFIG_PARAMETERS": "",
+}
 _NO_PROMPTS = {
     "GIT_TERMINAL_PROMPT": "0",
     "GIT_ASKPASS": "",
@@ -33,9 +34,13 @@ _NO_PROMPTS = {
 
 
 class Outcome(NamedTuple):
-    ok: bool
+    status: int
     output: str
     errors: str
+
+    @property
+    def ok(self) -> bool:
+        return self.status == 0
 
     @property
     def cause(self) -> str:
@@ -46,15 +51,18 @@ class Outcome(NamedTuple):
         return first.removeprefix("fatal: ").removeprefix("error: ").rstrip(".:")[:300]
 
 
-def start(repository: str, *arguments: str) -> "subprocess.Popen[bytes]":
-    """Start a local command, which none of the user's git settings can reach."""
-    environment = _environment(()) | {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
-    return _spawn(repository, arguments, environment, subprocess.PIPE, detached=False)
+def local(repository: str) -> "Git":
+    """Git for a repository on this machine, which none of the user's git settings can reach."""
+    git = _git_class()()
+    git.update_environment(GIT_DIR=repository, GIT_NO_REPLACE_OBJECTS="1", **_NO_SETTINGS)
+    return git
 
 
 def run(repository: str, *arguments: str) -> Outcome:
-    with start(repository, *arguments) as process:
-        return _outcome(process, None)
+    git = local(repository)
+    return Outcome(
+        *git.execute(["git", *arguments], with_extended_output=True, with_exceptions=False)
+    )
 
 
 def call_remote(
@@ -63,56 +71,41 @@ def call_remote(
     """Run a command with the user's proxies, keys and credential helpers.
 
     With nobody to answer, it gets a time limit, and a session of its own in which ssh finds no
-    terminal to ask on.
+    terminal to ask on. GitPython's own time limit does not work on Windows.
     """
-    environment = {**_environment(_FOR_REMOTES), **variables, **({} if may_ask else _NO_PROMPTS)}
     limit = None if may_ask else _time_limit()
-    process = _spawn(repository, arguments, environment, subprocess.DEVNULL, detached=not may_ask)
+    process = _git_class()().execute(
+        ["git", f"--git-dir={repository}", *arguments],
+        as_process=True,
+        env={**variables, **({} if may_ask else _NO_PROMPTS)},
+        start_new_session=not may_ask,
+    )
     try:
-        return _outcome(process, limit)
-    except subprocess.TimeoutExpired:
-        return Outcome(False, "", f"not done in {limit} seconds; MOSAIC_GIT_TIMEOUT sets the limit")
+        errors = process.communicate(timeout=limit)[1].decode(errors="replace")
+        return Outcome(process.returncode, "", errors)
+    except TimeoutExpired:
+        return Outcome(1, "", f"not done in {limit} seconds; MOSAIC_GIT_TIMEOUT sets the limit")
     finally:
-        if process.returncode is None:
-            if may_ask or sys.platform == "win32":
-                process.terminate()
-            else:
-                with suppress(ProcessLookupError):
-                    os.killpg(process.pid, signal.SIGTERM)
+        if process.returncode is None and not may_ask and sys.platform != "win32":
+            with suppress(ProcessLookupError):  # GitPython ends git, but not its ssh or curl
+                os.killpg(process.pid, signal.SIGTERM)
 
 
-def _spawn(
-    repository: str,
-    arguments: Sequence[str],
-    environment: Mapping[str, str],
-    stdin: int,
-    detached: bool,
-) -> "subprocess.Popen[bytes]":
+@cache
+def _git_class() -> "type[Git]":
+    """GitPython passes all of our environment on to git, and looks for git as it is imported."""
+    for name in list(os.environ):
+        if re.match(f"GIT_(?!{_KEPT})", name):
+            del os.environ[name]
     try:
-        return subprocess.Popen(
-            ["git", f"--git-dir={repository}", "--no-replace-objects", *arguments],
-            env=environment,
-            stdin=stdin,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            start_new_session=detached,
-        )
-    except FileNotFoundError:
+        from git import Git
+    except ImportError:
         raise MosaicError(
             "no-git",
             "A git source needs the git program, which is not on PATH. "
             "Install git, or give --source a plain folder.",
         ) from None
-
-
-def _outcome(process: "subprocess.Popen[bytes]", limit: int | None) -> Outcome:
-    output, errors = process.communicate(timeout=limit)
-    return Outcome(process.returncode == 0, os.fsdecode(output), errors.decode(errors="replace"))
-
-
-def _environment(kept: tuple[str, ...]) -> dict[str, str]:
-    inherited = {k: v for k, v in os.environ.items() if k[:4] != "GIT_" or k.startswith(kept)}
-    return inherited | {"LANGUAGE": "en"}  # some of git's messages are told apart by their words
+    return Git
 
 
 def _time_limit() -> int:

@@ -103,7 +103,8 @@ def test_only_the_changed_blobs_are_read(story, repo, spy):
         story.run("upgrade")
         asked = (spy / "asked").read_text().split()
         assert sorted(names[blob] for blob in asked if blob in names) == expected
-        assert len((spy / "calls").read_text().splitlines()) == 3
+        calls = (spy / "calls").read_text().splitlines()
+        assert len([call for call in calls if call != "version"]) == 3
 
 
 def test_a_folder_starts_no_git_and_loads_no_git_code(story, spy):
@@ -112,3 +113,9 @@ def test_a_folder_starts_no_git_and_loads_no_git_code(story, spy):
     assert "release.sources" in imports
     assert "release.git_" not in imports
     assert (spy / "calls").read_text() == ""
+
+
+def test_an_untagged_working_folder_starts_no_git(story, repo, spy):
+    repo.commit({"a.md": "a\n"})
+    story.run("init", "--source", repo.path)
+    assert (story.read("a.md"), (spy / "calls").read_text()) == ("a\n", "")

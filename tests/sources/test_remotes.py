@@ -1,7 +1,9 @@
 """Calling a remote: the cache, credentials, prompts and the caller's environment."""
 
+import os
 import shutil
 import socket
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -136,6 +138,15 @@ def test_without_a_terminal_nothing_prompts(story, released, serve):
     env["GIT_SSH_COMMAND"] = str(story.root / "ssh")
     assert "denied" in story.run("init", "--source", "git@localhost:acme", env=env, code=1).stderr
     assert (story.root / "ssh-saw").read_text() == "never\n"
+
+
+def test_without_a_terminal_ssh_is_cut_off_from_the_callers(story):
+    ssh = f'#!{sys.executable}\nimport os, sys\nsys.exit(f"session {{os.getsid(0)}}.")\n'
+    write_files(story.root, {"ssh": ssh})
+    env = {"GIT_SSH_COMMAND": str(story.root / "ssh")}
+    said = story.run("init", "--source", "git@localhost:acme", env=env, code=1).stderr
+    assert "(session " in said
+    assert f"(session {os.getsid(0)})" not in said
 
 
 def test_a_silent_remote_meets_the_time_limit_and_is_let_go(story):
