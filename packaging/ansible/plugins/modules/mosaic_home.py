@@ -1,0 +1,190 @@
+#!/usr/bin/python
+# Copyright: The mosaic authors
+# GNU General Public License v3.0 or later (see LICENSE)
+
+import json
+import os
+import shutil
+
+from ansible.module_utils.basic import AnsibleModule
+
+DOCUMENTATION = """
+module: mosaic_home
+short_description: Install, upgrade or roll back a mosaic home
+description:
+  - Runs C(mosaic --json) on one home. Run it as the user who owns that home.
+  - Open items, such as conflicts, are returned and do not fail the task.
+author: The mosaic authors
+requirements:
+  - mosaic
+attributes:
+  check_mode:
+    description: Runs mosaic with C(--dry-run).
+    support: full
+  diff_mode:
+    description: Runs mosaic with C(--diff). The diffs can hold the user's own text.
+    support: full
+options:
+  home:
+    description: The home. By default, the one that mosaic finds for the remote user.
+    type: path
+  state:
+    description:
+      - V(latest) upgrades the home, or installs one where its folder does not exist.
+      - V(rolled_back) undoes everything back to O(snapshot). Doing so again changes nothing.
+    type: str
+    choices: [latest, rolled_back]
+    default: latest
+  snapshot:
+    description: The snapshot to go back to, as RV(snapshot) or C(mosaic history) gave it.
+    type: str
+  source:
+    description:
+      - A folder on the managed machine, or a git URL.
+      - By default the home's last source, else the bundled framework.
+      - Ansible logs arguments, so give git its credentials in another way than in the URL.
+    type: str
+  ref:
+    description: A git tag, branch or commit to pin, or V(latest) to unpin.
+    type: str
+  subdir:
+    description: The framework's folder inside the source.
+    type: str
+  answers:
+    description: Answers to the framework's questions.
+    type: dict
+    default: {}
+  force:
+    description: Allow a downgrade, another framework, or a folder in which nothing is recognised.
+    type: bool
+    default: false
+  executable:
+    description: The mosaic command. A bare name is sought on the PATH, then in C(~/.local/bin).
+    type: path
+    default: mosaic
+"""
+
+EXAMPLES = """
+- name: Upgrade Sam's home to a pinned release
+  become: true
+  become_user: sam
+  mosaic.fleet.mosaic_home:
+    source: /srv/acme-framework.git
+    ref: v2.1.0
+  register: upgrade
+
+- name: Undo that
+  become: true
+  become_user: sam
+  mosaic.fleet.mosaic_home:
+    state: rolled_back
+    snapshot: "{{ upgrade.snapshot }}"
+  when: upgrade.snapshot is not none
+"""
+
+RETURN = """
+snapshot:
+  description: Names this run for a rollback. Null in check mode, and if there is nothing to undo.
+  returned: success
+  type: str
+  sample: .backup-v2
+open:
+  description: What needs the home's user, each with C(path), C(kind), C(reason) and C(next).
+  returned: success
+  type: list
+  elements: dict
+files:
+  description: What happened to each file, with C(path), C(from), C(owner), C(action), C(reason).
+  returned: success
+  type: list
+  elements: dict
+layers:
+  description: The layers whose version changed, with C(name), C(from), C(to), C(migrations).
+  returned: success
+  type: list
+  elements: dict
+notes:
+  description: Anything else that mosaic had to say.
+  returned: success
+  type: list
+  elements: str
+kind:
+  description: The stable word for mosaic's error.
+  returned: failure
+  type: str
+  sample: downgrade
+"""
+
+ARGUMENTS = {
+    "home": {"type": "path"},
+    "state": {"type": "str", "choices": ["latest", "rolled_back"], "default": "latest"},
+    "snapshot": {"type": "str"},
+    "source": {"type": "str"},
+    "ref": {"type": "str"},
+    "subdir": {"type": "str"},
+    "answers": {"type": "dict", "default": {}},
+    "force": {"type": "bool", "default": False},
+    "executable": {"type": "path", "default": "mosaic"},
+}
+
+
+def run(module, command, arguments, answers=None):
+    """One mosaic command's JSON object, which is a report or an error."""
+    line = [find_mosaic(module), command, "--json", *options(module, "home")]
+    line += ["--dry-run"] * module.check_mode + ["--diff"] * module._diff
+    # Answers go through stdin, since every user of a machine can read a command line.
+    line += ["--answers=-"] * bool(answers)
+    data = json.dumps(answers) if answers else None
+    code, out, err = module.run_command(line + arguments, data=data, expand_user_and_vars=False)
+    try:
+        return json.loads(out)
+    except ValueError:
+        module.fail_json(msg="mosaic printed no JSON.", rc=code, stdout=out, stderr=err)
+
+
+def find_mosaic(module):
+    name = module.params["executable"]
+    found = shutil.which(name) or shutil.which(name, path=os.path.expanduser("~/.local/bin"))
+    if not found:
+        module.fail_json(msg=f"{name} was not found. Install mosaic, or set `executable`.")
+    return found
+
+
+def options(module, *names):
+    return [f"--{name}={module.params[name]}" for name in names if module.params[name] is not None]
+
+
+def bring_up_to_date(module):
+    arguments = options(module, "source", "ref", "subdir") + ["--force"] * module.params["force"]
+    report = run(module, "upgrade", arguments, module.params["answers"])
+    if report.get("error", {}).get("kind") == "no-home":
+        return run(module, "init", arguments, module.params["answers"])
+    return report
+
+
+def main():
+    module = AnsibleModule(ARGUMENTS, supports_check_mode=True)
+    snapshot = module.params["snapshot"]
+    if module.params["state"] == "latest":
+        if snapshot:
+            module.fail_json(msg="`snapshot` goes with `state: rolled_back`.")
+        report = bring_up_to_date(module)
+    elif snapshot:
+        report = run(module, "rollback", ["--", snapshot])
+    else:
+        # Without a name, each run of the play would undo one more upgrade.
+        module.fail_json(msg="`state: rolled_back` needs `snapshot`.")
+    if "error" in report:
+        module.fail_json(msg=report["error"]["message"], kind=report["error"]["kind"])
+    if patch := report.pop("diff", None):
+        report["diff"] = {"prepared": printable(patch)}
+    module.exit_json(**report)
+
+
+def printable(patch):
+    """Ansible prints a diff as it is, and this one holds the text of the home's user."""
+    return "".join(c if c.isprintable() or c in "\n\t" else ascii(c)[1:-1] for c in patch)
+
+
+if __name__ == "__main__":
+    main()
