@@ -27,7 +27,9 @@ quietly "$python" -m pip install --no-compile --python-version 3.11 --only-binar
 rm -rf "${private:?}/bin" "$private/_yaml" "$private"/*/test "$private"/*/test_*.py
 find "$private" -name '*.so' -delete
 # pip's records list those files, and name the folder that the wheel was built in.
-(cd "$private" && rm -rf ./*.dist-info/RECORD ./*.dist-info/REQUESTED ./*.dist-info/direct_url.json ./*.dist-info/sboms)
+(cd "$private" && for info in *.dist-info; do
+  rm -rf "$info/RECORD" "$info/direct_url.json" "$info/INSTALLER" "$info/REQUESTED" "$info/sboms"
+done)
 install -D "$here/launcher" "$payload/usr/bin/mosaic"
 PYTHONPATH=$private "$python" -SB "$here/manuals.py" share "$payload/usr/share"
 gzip -9n "$payload"/usr/share/man/man1/*
