@@ -14,6 +14,7 @@ import click
 
 from mosaic_install.cli.terminal import plain
 from mosaic_install.errors import MosaicError
+from mosaic_install.merge.formats import finished
 from mosaic_install.merge.text import decode, same
 from mosaic_install.plan.resolve import refuse_markers
 from mosaic_install.plan.resolve_cases import Case, differences
@@ -75,9 +76,12 @@ class SideCopies:
         if same(data, start):
             hint = "It must write $MERGED." if self.tool else "Does it wait until you close it?"
             raise MosaicError("editor", f"The {program} saved no change. {hint} {again}")
-        if not decode(data):
+        if not (text := decode(data)):
             raise MosaicError("editor", f"The {program} left no text. {again}")
         refuse_markers(case, data, case.mine)
+        mine, new = (decode(side or b"") or "" for side in (case.mine, case.new))
+        if finished(text, mine, new, path) is None:
+            raise MosaicError("syntax", f"The text for {path} does not parse. Correct it.")
         return data
 
     def _command(self) -> str:

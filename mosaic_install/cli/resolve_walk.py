@@ -72,7 +72,7 @@ def _edited(case: Case, copies: SideCopies) -> bytes:
         try:
             return copies.edit(case)
         except MosaicError as error:
-            if error.kind != "markers" or not copies.may_ask:
+            if error.kind not in ("markers", "syntax") or not copies.may_ask:
                 raise
             _complain(error)
             if not click.confirm("Edit it again?", default=True, err=True):

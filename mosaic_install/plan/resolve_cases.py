@@ -13,7 +13,7 @@ from mosaic_install.merge.blocks import Block, split
 from mosaic_install.merge.diff import edits
 from mosaic_install.merge.edits import blocks_of, mark, marks
 from mosaic_install.merge.pieces import Clash, Piece
-from mosaic_install.merge.text import decode, readable, same, split_lines
+from mosaic_install.merge.text import decode, foreign_line, readable, same, split_lines
 from mosaic_install.merge.three_way import Conflict, Merged, Versions, merge
 from mosaic_install.plan.lifting import PROSE
 
@@ -90,7 +90,8 @@ def differences(case: Case) -> Merged | None:
         return Merged(case.mine)
     mine, new = decode(case.mine), decode(case.new)
     versions = Versions(case.mine, case.mine, case.new, case.item.about)
-    if mine is None or new is None:
+    # A mix of a code page and UTF-8 would garble one of them.
+    if mine is None or new is None or bool(foreign_line(mine)) != bool(foreign_line(new)):
         return Merged(None, conflicts=(Conflict("", "", "", 1),), versions=versions)
     ours, theirs = _lines(mine), _lines(new)
     pieces: list[Piece] = []

@@ -105,3 +105,11 @@ def test_a_file_name_stays_text(story, scratch):
     story.run("resolve", name, "--edit", env=editor(story, KEEP_BOTH))
     assert story.read(name) == "mine\nnew\n"
     assert not (story.root / "ran").exists()
+
+
+def test_an_edit_that_breaks_json_is_refused(story, scratch):
+    story.install({"a.json": '{\n"x": 1\n}\n'})
+    story.write({"a.json": '{\n"x": 2\n}\n'})
+    story.upgrade({"a.json": '{\n"x": 3\n}\n'}, code=3)
+    message = story.refused("resolve", "a.json", "--edit", env=editor(story, KEEP_BOTH))
+    assert "does not parse" in message

@@ -114,3 +114,9 @@ def test_any_text_fits_80_columns_and_cannot_steer_the_terminal(conflicted):
     screen = walk(conflicted, "M")
     assert "\x1b" not in screen
     assert max(map(len, screen.split("\n"))) < 80
+
+
+def test_a_code_page_is_never_mixed_with_unicode(taken):
+    taken.write({"EXTRA.md": "one\ncafé\nthree\nfour\n".encode("cp1252")})
+    assert "keep your file" in walk(taken, "m")
+    assert (taken.home / "EXTRA.md").read_bytes() == b"one\ncaf\xe9\nthree\nfour\n"
