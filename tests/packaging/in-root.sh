@@ -29,6 +29,7 @@ leaves_homes_alone() {
 is_compiled() { ls "$root"/usr/share/mosaic-install/mosaic_install/cli/__pycache__/main.*.pyc >/dev/null; }
 
 as_root useradd --create-home --skel /var/empty --user-group sam
+mkdir -p "$root/usr/share/licenses" # every rpm system has this folder
 system >"$work/clean"
 
 leaves_homes_alone put old
