@@ -1,0 +1,127 @@
+"""A sample of what `make torture` tries in full, and the stories around a crash."""
+
+import os
+import shutil
+import subprocess
+
+import pytest
+
+from safety import faults, power
+from safety.scenes import ONE, TWO, Scene, kill_at, lines, upgrade
+from story import MOSAIC, Story, items, tree
+
+pytestmark = pytest.mark.skipif(not shutil.which("strace"), reason="needs strace")
+
+
+@pytest.fixture(scope="module")
+def scene(tmp_path_factory):
+    return Scene(Story(tmp_path_factory.mktemp("scene")), "upgrade")
+
+
+@pytest.mark.parametrize("fault", faults.FAULTS)
+def test_a_fault_leaves_the_home_old_or_new(scene, fault):
+    points = faults.points(scene, fault)
+    renames = [point for point in points if point[0].startswith("rename")]
+    chosen = (points[len(points) // 5], renames[len(renames) // 2], points[-1])
+    assert {faults.attempt(scene, fault, *point) for point in chosen} == {"old", "new"}
+
+
+@pytest.mark.parametrize("name", ["migration", "rollback", "recovery"])
+def test_other_runs_survive_a_kill_and_a_power_cut(story, name):
+    scene = Scene(story, name)
+    renames = [point for point in faults.points(scene, "kill") if point[0].startswith("rename")]
+    assert faults.attempt(scene, "kill", *renames[3]) == "new"
+    disk = power.record(scene)
+    assert power.sweep(scene, disk, [*range(0, len(disk.events), 60), len(disk.events)]) > 1
+
+
+def test_the_power_cut_notices_a_missing_flush(scene):
+    disk = power.record(scene)
+    staged, committed, renamed = disk.barriers()[1:4]
+    for barrier in (staged, committed, renamed):
+        soon_after = range(barrier[-1] + 2, barrier[-1] + 6)
+        assert power.sweep(scene, disk, soon_after)
+        assert power.needs(scene, disk, barrier)
+
+
+def crash(story, rename):
+    args = upgrade(story)
+    kill_at(story, args, "rename", rename)
+    return args
+
+
+def test_reading_sees_through_a_crash_and_doctor_finishes_it(story):
+    args = crash(story, 4)
+    before = tree(story.user, everything=True)
+    assert not story.json(*args, "--dry-run")["changed"]
+    assert story.json("history")["entries"][0]["to"] == "2"
+    assert "interrupted" in story.run("doctor", code=3).stdout
+    assert tree(story.user, everything=True) == before
+    story.run("doctor", "--yes", code=None)
+    assert story.read("merged.md").startswith("better\n")
+
+
+def test_edits_after_a_crash_meet_the_upgrade(story):
+    args = crash(story, 2)
+    story.append("old/renamed.md", "Moved along.\n")
+    story.append("dropped.md", "Still wanted.\n")
+    story.append("LAW.md", "\nA newer rule.\n")
+    story.replace("merged.md", "merged line 0", "my own first line")
+    preview = story.json(*args, "--dry-run", code=3)
+    report = story.json(*args, code=3)
+    assert preview["files"] == report["files"]
+    assert items(preview) == items(report) == {"merged.md": "conflict"}
+    assert story.read("new/renamed.md").startswith("better\n")
+    assert story.read("new/renamed.md").endswith("Moved along.\n")
+    assert story.read("dropped.md").endswith("Still wanted.\n")
+    assert story.read("LAW.md") == TWO["LAW.md"]
+    assert story.read("my-law.md").count("My own words") == 1
+    assert "A newer rule." in story.read("my-law.md")
+    assert story.read(".backup-v1/dropped.md") == lines("dropped")
+
+
+def test_lifted_text_survives_a_file_made_in_its_way(story):
+    args = crash(story, 2)
+    story.write({"my-law.md": "Mine.\n", "shape": "Mine too.\n"})
+    assert items(story.json(*args, code=3))["review/my-law.md"] == "parked"
+    assert "My own words in LAW.md" in story.read("review/my-law.md")
+    assert (story.read("my-law.md"), story.read("shape")) == ("Mine.\n", "Mine too.\n")
+
+
+def test_a_crashed_home_can_be_moved_and_then_rolled_back(story):
+    story.install(ONE)
+    before = story.tree()
+    kill_at(story, ["upgrade", "--source", story.release(TWO)], "rename", 5)
+    story.home = story.home.rename(story.root / "moved")
+    story.run("rollback", "--home", story.home)
+    assert story.tree() == before
+
+
+def test_a_damaged_journal_is_named_and_nothing_is_touched(story):
+    args = crash(story, 4)
+    story.append(".mosaic/local/journal", " ")
+    assert "journal is damaged" in story.refused(*args)
+
+
+def test_a_file_system_that_is_really_full(story):
+    """Each size is too small for a later part of the run, until one is enough."""
+    if subprocess.run(["sh", "-c", "unshare -rm true"], capture_output=True).returncode:
+        pytest.skip("cannot mount a file system here")
+    story.install(ONE)
+    source, small = story.release(TWO), story.root / "small"
+    small.mkdir()
+    script = """
+        mount -t tmpfs -o size=1m none "$1" && cp -a "$2" "$1/home" || exit 77
+        used=$(df -k --output=used "$1" | tail -1)
+        for spare in 0 4 16 32 48 200; do
+            mount -o remount,size=$((used + spare))k "$1"
+            "$3" upgrade -q --home "$1/home" --source "$4" 2>&1 && exit
+            diff -r "$2" "$1/home" || exit 9
+        done; exit 9"""
+    command = ["unshare", "-rm", "sh", "-c", script, "-", small, story.home, MOSAIC, source]
+    done = subprocess.run(command, env=story.env, capture_output=True, text=True)
+    if done.returncode == 77:
+        pytest.skip("cannot mount a file system here")
+    assert done.returncode == 0, done
+    assert done.stdout.count("No space left on device. Nothing was changed.") >= 4
+    assert os.fspath(small) in done.stdout and "stage-" not in done.stdout

@@ -1,0 +1,207 @@
+"""Homes as they really lie: in dotfiles repos, across file systems, with owners and modes."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from safety.scenes import ONE, TWO, lines, lived_in, upgrade
+from story import Story, tree, write_files
+
+as_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file away")
+NOBODY = 65534
+
+
+def refused_either_way(story, *args):
+    message = story.refused(*args)
+    assert story.refused(*args, "--dry-run") == message
+    return message
+
+
+@pytest.fixture
+def elsewhere(tmp_path):
+    if not os.access("/dev/shm", os.W_OK) or os.stat("/dev/shm").st_dev == tmp_path.stat().st_dev:
+        pytest.skip("no second file system")
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
+        yield Path(folder)
+
+
+@pytest.mark.parametrize("linked", ["merged.md", "old", ".mosaic", "."])
+def test_a_link_to_another_file_system_survives(story, elsewhere, linked):
+    story.install(ONE)
+    link, target = story.home / linked, elsewhere / "target"
+    shutil.move(link, target)
+    link.symlink_to(os.path.relpath(target, link.parent))
+    files = story.tree()
+    story.upgrade(TWO | {"old/stays.md": "Still here.\n"})
+    assert link.is_symlink()
+    assert story.read("merged.md") == TWO["merged.md"]
+    assert story.read("old/stays.md") == "Still here.\n"
+    story.run("rollback")
+    assert link.is_symlink()
+    assert story.tree() == files
+    assert story.read("old/renamed.md") == ONE["old/renamed.md"]
+    assert not [path for path in tree(elsewhere, everything=True) if "stage-" in path]
+
+
+def test_a_link_into_a_read_only_store_is_named_first(story):
+    args = upgrade(story)
+    store = story.user / "dotfiles"
+    store.chmod(0o555)
+    message = refused_either_way(story, *args)
+    assert "dotfiles is not writable" in message and "linked.md" in message
+    store.chmod(0o755)
+
+
+def test_a_read_only_file_is_named_first(story):
+    args = upgrade(story)
+    (story.home / "merged.md").chmod(0o444)
+    assert "chmod u+w" in refused_either_way(story, *args)
+
+
+def test_two_paths_that_are_one_file_cannot_take_different_changes(story):
+    story.install({"a.md": "same\n", "b.md": "same\n"})
+    story.write({"b.md": None})
+    (story.home / "b.md").symlink_to("a.md")
+    source = story.release({"a.md": "one\n", "b.md": "other\n"})
+    assert "are one file" in refused_either_way(story, "upgrade", "--source", source)
+    story.upgrade({"a.md": "both\n", "b.md": "both\n"})
+    assert (story.home / "b.md").is_symlink() and story.read("a.md") == "both\n"
+    story.run("rollback")
+    assert (story.home / "b.md").is_symlink() and story.read("a.md") == "same\n"
+
+
+@as_root
+def test_sudo_on_a_users_home_stops_before_any_write(story):
+    args = upgrade(story)
+    subprocess.run(["chown", "-R", str(NOBODY), story.user], check=True)
+    assert "without sudo" in refused_either_way(story, *args)
+    assert "without sudo" in story.refused("init", "--home", story.user / "another")
+
+
+@as_root
+@pytest.mark.parametrize(("mode", "advice"), [(0o644, "sudo chown"), (0o600, "cannot be read")])
+def test_a_root_owned_file_stops_a_user_before_any_write(mode, advice):
+    from mosaic_install.errors import MosaicError
+
+    from safety.scenes import in_process
+
+    with tempfile.TemporaryDirectory() as folder:  # pytest's own is closed to other users
+        story = Story(folder)
+        args = upgrade(story)
+        in_process(story, [*args, "--dry-run"])  # loads the code, which the user may not reach
+        subprocess.run(["chown", "-R", str(NOBODY), folder], check=True)
+        os.chown(story.home / "merged.md", 0, 0)
+        (story.home / "merged.md").chmod(mode)
+        before = tree(story.user, everything=True)
+        os.seteuid(NOBODY)
+        try:
+            with pytest.raises(MosaicError, match=f"merged.md.*{advice}"):
+                in_process(story, args)
+        finally:
+            os.seteuid(0)
+        assert tree(story.user, everything=True) == before
+
+
+def exposed(story, secret):
+    """The files holding a secret that the group or anyone else could reach and read."""
+
+    def is_open(path, bits):
+        folders = (story.user / folder for folder in path.relative_to(story.user).parents)
+        return path.stat().st_mode & bits & 0o044 and all(
+            folder.stat().st_mode & bits & 0o011 for folder in folders
+        )
+
+    holders = [p for p in story.user.rglob("*") if p.is_file() and secret in p.read_bytes()]
+    assert holders
+    return [path for path in holders if is_open(path, 0o070) or is_open(path, 0o007)]
+
+
+@pytest.mark.parametrize("closed", ["files", "folders", "link targets"])
+def test_no_copy_is_more_open_than_its_original(story, closed):
+    story.install(ONE)
+    story.write({"my-law.md": "# Anyone may read this\n"})
+    names = ["old/renamed.md"] if closed == "folders" else ["LAW.md", "old/renamed.md", "merged.md"]
+    for name in names:
+        story.append(name, "\nThe password is swordfish.\n")
+        if closed == "files":
+            (story.home / name).chmod(0o600)
+        elif closed == "folders":
+            (story.home / name).parent.chmod(0o700)
+        else:
+            (story.user / "vault").mkdir(0o700, exist_ok=True)
+            target = (story.home / name).rename(story.user / "vault" / os.path.basename(name))
+            (story.home / name).symlink_to(target)
+    assert not exposed(story, b"swordfish")
+    story.upgrade(TWO)
+    assert not exposed(story, b"swordfish")
+    story.replace("merged.md", "better", "a conflict")
+    story.run("rollback", code=3)
+    assert not exposed(story, b"swordfish")
+
+
+def test_answers_in_the_record_are_closed_to_others(story):
+    story.run("init", "--set", "user_name=swordfish")
+    assert not [path for path in exposed(story, b"swordfish") if ".mosaic" in path.parts]
+
+
+@as_root
+def test_a_file_keeps_its_group_through_a_merge_a_move_and_a_rollback(story):
+    lived_in(story)
+    names = ("merged.md", "old/renamed.md", "dropped.md")
+    for name in names:
+        os.chown(story.home / name, -1, NOBODY)
+        (story.home / name).chmod(0o640)
+    story.upgrade(TWO)
+    assert {(story.home / n).stat().st_gid for n in ("merged.md", "new/renamed.md")} == {NOBODY}
+    story.run("rollback")
+    assert {(story.home / name).stat().st_gid for name in names} == {NOBODY}
+
+
+def test_a_home_in_a_dotfiles_repo_travels_between_machines(story):
+    def git(person, *args):
+        settings = ("user.name=A", "user.email=a@example.com", "core.autocrlf=true")
+        command = ["git", *(part for s in settings for part in ("-c", s)), *map(str, args)]
+        done = subprocess.run(command, cwd=person.user, env=person.env, capture_output=True)
+        assert done.returncode == 0, done.stderr
+        return done.stdout.decode()
+
+    def commit():
+        git(story, "add", "-A")
+        git(story, "commit", "-m", "home")
+
+    story.install(ONE)
+    git(story, "init")
+    commit()
+    other = Story(story.root / "other")
+    git(other, "clone", story.user, ".")
+    source = story.release(TWO)
+    story.run("upgrade", "--source", source)
+    story.replace("merged.md", "better", "mine")
+    story.run("rollback", code=3)
+    story.run("upgrade", "--source", source, code=3)
+    commit()
+    tracked = git(story, "ls-files").split()
+    assert not [p for p in tracked if ".backup-v" in p or "review/" in p or "/local/" in p]
+
+    git(other, "pull")
+    other.run("upgrade", "--source", source)
+    assert git(other, "status", "--porcelain") == ""
+    write_files(source, {"merged.md": lines("merged", "best\n")})
+    other.run("upgrade", "--source", source)
+    assert other.read("merged.md").startswith("best\r\n")
+
+
+def test_a_run_with_nothing_to_do_and_a_dry_run_touch_nothing(story):
+    story.run("init", "--dry-run")
+    assert tree(story.user, everything=True) == {}
+    story.run("init")
+    assert not list(story.home.glob(".backup-v*"))
+    before = tree(story.user, everything=True)
+    for preview in ((), ("--dry-run",)):
+        done = story.run("upgrade", *preview, env={"PYTHONPROFILEIMPORTTIME": "1"})
+        assert "apply.prepare" in done.stderr and "apply.disk" not in done.stderr
+    assert tree(story.user, everything=True) == before

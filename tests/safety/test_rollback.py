@@ -1,0 +1,245 @@
+"""Rollback, snapshots and the history."""
+
+import json
+import os
+import shutil
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from safety.scenes import ONE, TWO, in_process, lines, lived_in
+from story import Story, actions, items, tree, write_files
+
+
+def snapshots(story):
+    return sorted(path.name for path in story.home.glob(".backup-v*"))
+
+
+def whole(story):
+    """The user's files, in the home and out of it, and the record."""
+    found = tree(story.user, everything=True)
+    return {
+        path: (mode, content)
+        for path, (mode, content, _) in found.items()
+        if not ("/.backup-v" in path or "/.mosaic/local" in path or path.endswith("/.mosaic"))
+    }
+
+
+def quick_upgrade(story, files):
+    assert in_process(story, ["upgrade", "--source", str(story.release(files))]) in (0, 3)
+
+
+def test_every_byte_mode_link_and_folder_comes_back(story):
+    lived_in(story)
+    (story.home / "old").chmod(0o770)
+    (story.home / "dropped.md").chmod(0o640)
+    (story.home / "new").mkdir()
+    before = whole(story)
+    assert story.upgrade(TWO)["snapshot"] == ".backup-v1"
+    assert story.read(".backup-v1/old/renamed.md").endswith("My own words in old/renamed.md.\n")
+    upgraded, untouched = whole(story), tree(story.user, everything=True)
+
+    preview = story.json("rollback", "--dry-run")
+    assert tree(story.user, everything=True) == untouched
+    report = story.json("rollback")
+    assert whole(story) == before
+    assert preview | {"dry_run": False, "snapshot": ".backup-v2"} == report
+    assert actions(report)["old/renamed.md"] == "move"
+
+    story.run("rollback", ".backup-v2/")
+    assert whole(story) == upgraded
+
+
+@pytest.mark.parametrize("fixture", ["legacy/v2", "customised", "unknown-text"])
+def test_a_legacy_home_comes_back_without_a_record(story, fixture):
+    story.start_from(fixture)
+    before = whole(story)
+    story.run("upgrade", code=None)
+    report = story.json("rollback")
+    assert whole(story) == before
+    assert report["open"] == []
+
+
+def test_two_rollbacks_go_two_back(story):
+    story.install({"a.md": "1\n"})
+    for number in (2, 3):
+        quick_upgrade(story, {"a.md": f"{number}\n"})
+    for number in (2, 1):
+        story.run("rollback")
+        assert story.read("a.md") == f"{number}\n"
+    assert "no upgrade left" in story.refused("rollback")
+    assert not story.json("rollback", ".backup-v0")["changed"]
+    assert "no snapshot named" in story.refused("rollback", ".backup-v9")
+
+
+def test_later_edits_are_merged_backwards_or_parked(story):
+    lived_in(story)
+    story.upgrade(TWO)
+    story.append("new/renamed.md", "Later.\n")
+    story.replace("merged.md", "better", "mine, later")
+    story.append("shape/run.sh", "echo later\n")
+    story.append("my-law.md", "\nA later rule.\n")
+    story.write({"dropped.md": "A new file of mine.\n", "new/mine.md": "Mine.\n"})
+
+    report = story.json("rollback", code=3)
+    assert story.read("old/renamed.md").startswith("renamed line 0\n")
+    assert story.read("old/renamed.md").endswith("Later.\n")
+    assert story.read("merged.md").startswith("merged line 0\n")
+    assert "mine, later" in story.read("review/merged.md")
+    assert "echo later" in story.read("review/shape/run.sh")
+    assert "A later rule." in story.read("my-law.md")
+    assert story.read("dropped.md") == "A new file of mine.\n"
+    assert story.read("new/mine.md") == "Mine.\n"
+    assert set(items(report).values()) == {"parked"}
+
+
+def test_an_edit_between_two_upgrades_survives_undoing_both(story):
+    story.install({"a.md": lines("a")})
+    quick_upgrade(story, {"b.md": lines("a", "two\n")})
+    story.append("b.md", "Mine.\n")
+    quick_upgrade(story, {"c.md": lines("a", "three\n")})
+    story.run("rollback", ".backup-v0")
+    assert story.tree().keys() == {"a.md"}
+    assert story.read("a.md") == lines("a") + "Mine.\n"
+
+
+def test_a_link_that_comes_back_leaves_its_target_as_it_is_now(story):
+    story.install({"a.md": "a\n", "b.md": "b\n"})
+    write_files(story.user, {"dotfiles/b.md": "b\n"})
+    story.write({"b.md": None})
+    (story.home / "b.md").symlink_to("../../dotfiles/b.md")
+    story.upgrade({"a.md": "a\n"})
+    assert not story.has("b.md")
+    write_files(story.user, {"dotfiles/b.md": "Edited in my dotfiles.\n"})
+    story.run("rollback")
+    assert (story.home / "b.md").is_symlink()
+    assert story.read("b.md") == "Edited in my dotfiles.\n"
+
+
+def test_uninstall_is_undone(story):
+    lived_in(story)
+    before = whole(story)
+    story.run("uninstall")
+    story.run("rollback")
+    assert whole(story) == before
+
+
+def test_a_moved_home_rolls_back(story):
+    story.install(ONE)
+    before = story.tree()
+    story.upgrade(TWO)
+    story.home = story.home.rename(story.root / "moved")
+    story.run("rollback", "--home", story.home)
+    assert story.tree() == before
+
+
+def test_an_altered_snapshot_never_misleads(story):
+    story.install({"a.md": "one\n", ".gitignore": "one\n"})
+    story.upgrade({"a.md": "two\n", ".gitignore": "two\n"})
+    assert story.read(".backup-v0/.gitignore") == "*\n"
+    for name in ("texts", "snapshot.json", "state.json", "bases"):
+        path = story.home / ".backup-v0/.mosaic" / name
+        intact = path.read_bytes()
+        path.write_bytes(intact.replace(b"one", b"ONE").replace(b"a.md", b"b.md"))
+        for preview in ((), ("--dry-run",)):
+            assert f"{name} has been altered" in story.refused("rollback", *preview)
+        path.write_bytes(intact)
+    story.write({".backup-v0/a.md": "scribbled\n"})
+    story.run("rollback")
+    assert story.read("a.md") == story.read(".gitignore") == "one\n"
+
+
+def test_an_upgrade_that_came_by_git_is_not_taken_for_edits(story):
+    story.install({"a.md": "1\n"})
+    story.upgrade({"a.md": "2\n"})
+    other = Story(story.root / "other")
+    other.install({"a.md": "3\n"})
+    for name in ("a.md", ".mosaic/state.json", ".mosaic/bases"):
+        shutil.copy(other.home / name, story.home / name)
+    assert "git pull" in story.refused("rollback")
+
+
+def test_thirty_upgrades_leave_ten_snapshots_of_one_size(story):
+    story.install({"a.md": "10\n"})
+    for number in range(11, 41):
+        quick_upgrade(story, {"a.md": f"{number}\n"})
+    listings = {frozenset(tree(story.home / name, everything=True)) for name in snapshots(story)}
+    assert len(snapshots(story)) == 10
+    assert len(listings) == 1
+    oldest = story.json("history")["entries"][9]["snapshot"]
+    story.run("rollback", oldest)
+    assert story.read("a.md") == "30\n"
+
+
+def test_a_migration_is_kept_and_undone_across_pruned_runs(story):
+    story.start_from("legacy/v2")
+    before = whole(story)
+    story.run("upgrade")
+    for _ in range(12):
+        story.write({"constitution/STANDARDS.md": None})
+        in_process(story, ["restore", "constitution/STANDARDS.md"])
+    assert len(snapshots(story)) == 11
+    story.run("rollback", ".backup-v2", code=None)
+    assert whole(story)[".config/mosaic/STANDARDS.md"] == before[".config/mosaic/STANDARDS.md"]
+    assert not story.has(".mosaic/state.json")
+
+
+def test_going_back_across_a_lost_upgrade_is_refused(story):
+    story.install({"a.md": "1\n"})
+    for number in (2, 3):
+        quick_upgrade(story, {"a.md": f"{number}\n"})
+    shutil.rmtree(story.home / ".backup-v0-2")
+    assert "its snapshot is gone" in story.refused("rollback", ".backup-v0")
+
+
+def test_a_folder_of_the_users_with_a_snapshots_name_is_left_alone(story):
+    story.install({"a.md": "0\n"})
+    quick_upgrade(story, {"a.md": "1\n"})
+    shutil.rmtree(story.home / ".backup-v0")
+    story.write({".backup-v0/mine": "mine\n"})
+    for number in range(2, 14):
+        quick_upgrade(story, {"a.md": f"{number}\n"})
+    assert story.read(".backup-v0/mine") == "mine\n"
+
+
+def test_verify_finds_any_altered_or_missing_entry(story):
+    story.install({"a.md": "1\n"})
+    for number in (2, 3):
+        quick_upgrade(story, {"a.md": f"{number}\n"})
+    found = story.json("history", "--verify")
+    assert [entry["command"] for entry in found["entries"]] == ["upgrade", "upgrade", "init"]
+    local = story.home / ".mosaic/local"
+    for path in [*local.glob("history/*"), local / "head.json"]:
+        intact = path.read_bytes()
+        path.write_text(json.dumps(json.loads(intact) | {"number": 1, "files": 9}))
+        story.refused("history", "--verify")
+        path.unlink()
+        assert path.name in story.refused("history", "--verify")
+        path.write_bytes(intact)
+    assert "intact: 3 runs" in story.run("history", "--verify").stdout
+
+
+RELEASES = st.dictionaries(
+    st.sampled_from(["a", "b", "a/b", "a/c/d", "b/e", "f.md"]),
+    st.sampled_from(["x\n", "y\n", "#!/bin/sh\n", lines("z"), lines("z", "changed\n")]),
+    min_size=1,
+).map(lambda files: {p: t for p, t in files.items() if p.partition("/")[0] not in files.keys() - {p}})
+
+
+@settings(max_examples=25)
+@given(releases=st.lists(RELEASES, min_size=2, max_size=4), edits=st.randoms())
+def test_rollbacks_retrace_any_series_of_upgrades(tmp_path_factory, releases, edits):
+    story = Story(tmp_path_factory.mktemp("retrace"))
+    in_process(story, ["init", "--source", str(story.release(releases[0]))])
+    for name in releases[0]:
+        if edits.random() < 0.4:
+            story.append(name, "mine\n")
+            os.chmod(story.home / name, 0o700)
+    trail = []
+    for files in releases[1:]:
+        trail.append(whole(story))
+        in_process(story, ["upgrade", "--force", "--source", str(story.release(files))])
+    for expected in reversed(trail):
+        in_process(story, ["rollback"])
+        assert whole(story) == expected

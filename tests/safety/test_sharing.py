@@ -1,0 +1,97 @@
+"""A home that other runs, and the user's editor, are using at the same time."""
+
+import fcntl
+import json
+import subprocess
+
+import pytest
+
+from mosaic_install.apply import disk
+from mosaic_install.home.view import reading
+
+from safety.scenes import TWO, in_process, lines, lived_in, upgrade
+from story import MOSAIC
+
+
+def start(story, *args):
+    return subprocess.Popen([MOSAIC, *args], env=story.env, stdout=subprocess.PIPE)
+
+
+@pytest.mark.parametrize("command", ["upgrade", "init"])
+def test_of_twenty_runs_at_once_one_works(story, command):
+    if command == "upgrade":
+        lived_in(story)
+    source = story.release(TWO)
+    runs = [start(story, command, "--source", source, "--json") for _ in range(20)]
+    reports = [json.loads(run.communicate()[0]) for run in runs]
+    assert [run.returncode for run in runs] == [0] * 20, reports
+    assert sum(report["changed"] for report in reports) == 1
+    assert story.json("history", "--verify")["total"] == 1 + (command == "upgrade")
+
+
+def test_a_writer_waits_then_names_the_holder(story):
+    args = upgrade(story)
+    with open(story.home / ".mosaic/local/lock", "w") as lock:
+        print("process 4242", end="", file=lock, flush=True)
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        assert "process 4242" in story.refused(*args, env={"MOSAIC_LOCK_WAIT": "0"})
+        story.run(*args, "--dry-run")
+        waiter = start(story, *args)
+        with pytest.raises(subprocess.TimeoutExpired):
+            waiter.wait(0.5)
+    waiter.communicate()
+    assert waiter.returncode == 0
+
+
+def test_a_reader_gets_one_release_or_the_other(story):
+    names = [f"{number}.md" for number in range(40)]
+    story.install(dict.fromkeys(names, "0\n"))
+    seen = set()
+    for version in range(1, 5):
+        source = story.release(dict.fromkeys(names, f"{version}\n"))
+        run = start(story, "upgrade", "-q", "--source", source)
+        while run.poll() is None:
+            texts = reading(
+                str(story.home),
+                lambda home: {home.data(n) for n in names} | {home.state.files[names[0]].base.read()},
+            )
+            assert len(texts) == 1
+            seen |= texts
+        run.communicate()
+    assert len(seen) >= 4
+
+
+def test_the_contract_is_old_or_new_at_every_rename(story, monkeypatch):
+    story.start_from("current")
+    story.append("constitution/STANDARDS.md", "\n- Never deploy on a Friday.\n")
+    rename, seen = disk.rename, []
+
+    def compose():
+        seen.append(story.run("compose-contract", "claude").stdout)
+
+    compose()
+    monkeypatch.setattr(disk, "rename", lambda *places: (rename(*places), compose()))
+    in_process(story, ["upgrade"])
+    compose()
+    assert seen[0] != seen[-1]
+    assert set(seen[1:]) == {seen[-1]}
+
+
+@pytest.mark.parametrize("moment", ["staging", "commit", "its own rename"])
+@pytest.mark.parametrize("name", ["merged.md", "old/renamed.md"])
+def test_a_save_during_the_run_is_never_overwritten(story, monkeypatch, moment, name):
+    args = upgrade(story)
+    call = "flush" if moment == "staging" else "rename"
+    real, saved = getattr(disk, call), []
+
+    def save_first(*places):
+        if not saved and (moment != "its own rename" or str(story.home / name) in places):
+            saved.append(story.append(name, "Saved just now.\n"))
+        real(*places)
+
+    monkeypatch.setattr(disk, call, save_first)
+    assert in_process(story, args) == 0
+    text = story.read(name.replace("old/", "new/"))
+    assert text.startswith(lines(name.removeprefix("old/")[:-3], "better\n"))
+    assert text.endswith("Saved just now.\n")
+    assert len(list(story.home.glob(".backup-v*"))) == 1
