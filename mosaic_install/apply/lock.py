@@ -90,9 +90,9 @@ def _try_lock(descriptor: int) -> bool:
 def _make_folder(folder: str, mode: int, made: list[str]) -> None:
     if not os.path.isdir(folder):
         _make_folder(os.path.dirname(folder), 0o777, made)
+        made.append(folder)
         with suppress(FileExistsError):
             os.mkdir(folder, mode)
-            made.append(folder)
 
 
 def _furnish(local: str, made: list[str]) -> None:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import File, Obstacle, check_size, read_node
+from mosaic_install.home.history import head
 from mosaic_install.home.state import BASES, LOCAL, STATE
 from mosaic_install.home.view import HEAD, Home
 from mosaic_install.plan.model import Change, Plan
@@ -43,6 +44,7 @@ def prepare(home: Home, planner: Planner) -> Prepared:
     plan = planner(home)
     if plan.is_empty:
         return Prepared(home, plan, [], began)
+    head(home)  # so that a dry run finds it damaged too
     writes: dict[str, Write] = {}
     for change in plan.changes:
         for write in _writes(home, change):

@@ -37,6 +37,7 @@ def stage(prepared: Prepared, layout: Layout, tick: Callable[[int, int], None]) 
     if journal.effects.record and prepared.plan.new_state:
         disk.create(journal.bases, disk.in_blocks(record.dump_bases(prepared.plan.new_state)))
     origins = {new: place_of(prepared.home, old) for old, new in journal.effects.moves.items()}
+    origins = {**prepared.plan.likes, **origins}
     for step in journal.steps:
         if step.path == snapshot:
             fresh.update(_stage_snapshot(prepared, journal, step.new))

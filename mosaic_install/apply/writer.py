@@ -1,6 +1,8 @@
 """A run that writes: lock, recover, stage, check, commit, rename, clear up."""
 
 import os
+import re
+from functools import partial
 import signal
 import stat
 from collections.abc import Callable, Iterator
@@ -30,70 +32,72 @@ def write(
 ) -> tuple[Plan, str | None]:
     check_user(root)
     try:
-        with locked(root, lambda holder: progress(holder, 0, 0)):
+        with _Signals() as signals, locked(root, lambda holder: progress(holder, 0, 0)):
+
+            def apply(prepared: Prepared) -> str | None:
+                return _apply(prepared, progress, signals)
+
             for _ in range(_ATTEMPTS):
                 try:
-                    _recover(root, progress)
+                    _recover(root, apply)
                     if not prepared or _is_outdated(prepared.home):
                         prepared = prepare(Home(root), planner)
-                    if prepared.plan.is_empty:
-                        return prepared.plan, None
-                    return prepared.plan, _apply(prepared, progress)
+                    return prepared.plan, None if prepared.plan.is_empty else apply(prepared)
                 except Changed as changed:
                     prepared, busy = None, str(changed)
-            raise MosaicError(
-                "busy", f"{busy} keeps changing. Close what is writing to it, then run this again."
-            )
+        kind, cause = "busy", f"{busy} keeps changing, so close what is writing to it"
+    except KeyboardInterrupt:
+        kind, cause = "interrupted", "Interrupted"
     except OSError as error:
-        place = os.fsdecode(error.filename2 or error.filename or root)
-        outcome = (
-            "The run is recorded but unfinished. Fix that, then run `mosaic doctor --yes`."
-            if journals.interrupted(root)
-            else "Nothing was changed. Fix that, then run this again."
-        )
-        raise MosaicError("io", f"{place}: {error.strerror}. {outcome}") from error
+        kind, cause = "io", f"{_named(error) or root}: {error.strerror}"
+    if journals.interrupted(root):
+        outcome = "The run is recorded but unfinished: `mosaic doctor --yes` finishes it."
+    else:
+        outcome = "Nothing was changed." + " Fix that, then run this again." * (kind == "io")
+    raise MosaicError(kind, f"{cause}. {outcome}")
 
 
-def _recover(root: str, progress: Progress) -> None:
+def _named(error: OSError) -> str | None:
+    """The place to blame, which is no help if it is a staged file that has since gone."""
+    places = [os.fsdecode(name) for name in (error.filename2, error.filename) if name]
+    live = (re.sub(r"[/\\](\.mosaic-)?stage-[0-9a-f]{8}.*", "", place) for place in places)
+    return next(live, None)
+
+
+def _recover(root: str, apply: Callable[[Prepared], object]) -> None:
     """Finish a run that died after its commit, and clear away any that died before."""
-    if journal := journals.load(root):
+    while journal := journals.load(root):
         if edited := finish(journal):
             from mosaic_install.plan.recovery import plan_recovery
 
-            prepared = prepare(Home(root), lambda home: plan_recovery(home, journal, edited))
+            prepared = prepare(Home(root), partial(plan_recovery, journal=journal, edited=edited))
             if not prepared.plan.is_empty:
-                _apply(prepared, progress)  # whose journal takes the place of this one
-                return _recover(root, progress)
+                apply(prepared)  # whose journal takes the place of this one
+                continue
         retire(root)
-    return _clear_up(root)
+    _clear_up(root)
 
 
-def _apply(prepared: Prepared, progress: Progress) -> str | None:
+def _apply(prepared: Prepared, progress: Progress, signals: "_Signals") -> str | None:
     root = prepared.home.root
     undo: Undo = []
-    with _holding_signals() as stop_if_asked:
-
-        def tick(done: int, total: int) -> None:
-            stop_if_asked()
-            progress("Writing", done, total)
-
-        try:
-            layout = lay_out(prepared)
-            draft = stage(prepared, layout, tick)
-            prepared.home.bases.close()
-            _check_unchanged(prepared)
-            stop_if_asked()
-            commit(layout.journal, draft, undo)
-            carry_out(layout.journal, layout.journal.steps, undo)
-        except BaseException:
-            with suppress(OSError, Changed):  # then the journal stays, for the next run to finish
-                for action in reversed(undo):
-                    action()
-                _clear_up(root)
-            raise
-        with suppress(OSError):  # the run is whole and flushed, and the next can tidy up
-            retire(root)
+    try:
+        layout = lay_out(prepared)
+        draft = stage(prepared, layout, partial(progress, "Writing"))
+        prepared.home.bases.close()
+        _check_unchanged(prepared)
+        signals.held = True  # the rest takes a moment, and finishing is the quickest way out
+        commit(layout.journal, draft, undo)
+        carry_out(layout.journal, layout.journal.steps, undo)
+    except BaseException:
+        with suppress(OSError, Changed):  # then the journal stays, for the next run to finish
+            for action in reversed(undo):
+                action()
             _clear_up(root)
+        raise
+    with suppress(OSError):  # the run is whole and flushed, and the next can tidy up
+        retire(root)
+        _clear_up(root)
     return layout.snapshot
 
 
@@ -126,23 +130,24 @@ def _check_unchanged(prepared: Prepared) -> None:
             raise Changed(path)
 
 
-@contextmanager
-def _holding_signals() -> Iterator[Callable[[], None]]:
-    """Put off requests to stop. Yields a check to call wherever stopping changes nothing."""
-    asked: list[int] = []
+class _Signals:
+    """Turns a request to stop into a KeyboardInterrupt, once, and only until it is `held`."""
 
-    def stop_if_asked() -> None:
-        if asked:
-            raise MosaicError("interrupted", "Interrupted. Nothing was changed.")
+    def __enter__(self) -> "_Signals":
+        self.held = False
+        self._handlers = {}
+        with suppress(ValueError):  # only the main thread has signals
+            for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+                number = getattr(signal, name, None)
+                if number and signal.getsignal(number) != signal.SIG_IGN:
+                    self._handlers[number] = signal.signal(number, self._stop)
+        return self
 
-    handlers = {}
-    with suppress(ValueError):  # only the main thread has signals
-        for name in ("SIGINT", "SIGTERM", "SIGHUP"):
-            number = getattr(signal, name, None)
-            if number and signal.getsignal(number) != signal.SIG_IGN:
-                handlers[number] = signal.signal(number, lambda got, _: asked.append(got))
-    try:
-        yield stop_if_asked
-    finally:
-        for number, handler in handlers.items():
+    def _stop(self, *_: object) -> None:
+        if not self.held:
+            self.held = True
+            raise KeyboardInterrupt
+
+    def __exit__(self, *_: object) -> None:
+        for number, handler in self._handlers.items():
             signal.signal(number, handler)

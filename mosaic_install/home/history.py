@@ -11,6 +11,8 @@ from mosaic_install.home.view import HEAD, Home
 
 FOLDER = f"{LOCAL}/history"
 KEPT = 10
+RECOVERY = "recovery"
+"""The command of a run that completes the one before it, for files edited after a crash."""
 
 
 class Run(NamedTuple):

@@ -1,5 +1,7 @@
 """Carrying the user's edit of a file over to another version of it."""
 
+from collections.abc import Iterable
+
 from mosaic_install.home.files import File
 from mosaic_install.merge.three_way import merge
 
@@ -11,3 +13,9 @@ def carry(base: File, mine: File, other: File, path: str) -> File | None:
         return None
     mode = other.mode if mine.mode == base.mode else mine.mode
     return File(data, mode, other.link if mine.link == base.link else mine.link)
+
+
+def has_own_lines(data: bytes, others: Iterable[bytes]) -> bool:
+    """Whether a text has a line that none of the others has."""
+    known = {line.strip() for other in others for line in other.splitlines()}
+    return any(line.strip() not in known for line in data.splitlines() if line.strip())

@@ -59,6 +59,8 @@ class Plan(NamedTuple):
     open: tuple[OpenItem, ...]
     undoes: int | None = None
     """For a rollback, the number of the earliest run that it undoes."""
+    likes: Mapping[str, str] = {}
+    """For a file that comes back, the location of one whose group and access list it takes."""
 
     @property
     def is_empty(self) -> bool:

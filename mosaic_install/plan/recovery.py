@@ -6,12 +6,13 @@ The run leaves them alone. The Plan made here then gives each both the edit and 
 import os
 
 from mosaic_install.home.files import Blob, File, Obstacle, digest
+from mosaic_install.home.history import RECOVERY, runs
 from mosaic_install.home.journal import Journal, snapshot_folder
 from mosaic_install.home.snapshots import Snapshot, unmark
 from mosaic_install.home.state import LOCAL, Bases, Waiting
 from mosaic_install.home.unfinished import Unfinished
 from mosaic_install.home.view import Home
-from mosaic_install.plan.carry import carry
+from mosaic_install.plan.carry import carry, has_own_lines
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.finish import finish
 from mosaic_install.plan.model import Plan
@@ -42,13 +43,22 @@ def plan_recovery(home: Home, journal: Journal, edited: set[str]) -> Plan:
         elif before and isinstance(live, File) and (both := carry(before, live, after, path)):
             draft.put(path, both)
         else:
-            managed = _hold_back(draft, snapshot, path, path)
-            # What the run would have written may be the only copy of some text of the user's.
-            if (path in moves.values() or not managed) and not _is_machinery(path):
-                reason = f"An interrupted run was to write this to {path}, which you then changed."
-                park(draft, path, after.data, path, reason)
+            _hold_back(draft, snapshot, path, path)
+            _set_aside(draft, path, before, after)
     texts.close()
-    return finish(draft, "recovery")
+    # Completing a rollback is part of that rollback.
+    return finish(draft, RECOVERY)._replace(undoes=next(runs(home)).undoes)
+
+
+def _set_aside(draft: Draft, path: str, before: File | None, unwritten: File) -> None:
+    """Park what the run would have written, if it is the only copy of some line."""
+    if os.path.isabs(path) or path.startswith(LOCAL):
+        return  # a harness's file, or a note that later runs write afresh
+    entry = draft.state.files.get(path) if draft.state else None
+    known = (before.data if before else b"", entry.shipped.read() if entry else b"")
+    if has_own_lines(unwritten.data, known):
+        reason = f"An interrupted run was to write this to {path}, which you then changed."
+        park(draft, path, unwritten.data, path, reason)
 
 
 def _follow(draft: Draft, snapshot: Snapshot, origin: str, before: File, live: File) -> None:
@@ -63,6 +73,7 @@ def _follow(draft: Draft, snapshot: Snapshot, origin: str, before: File, live: F
     elif there == snapshot.after(path) and _hold_back(draft, snapshot, path, origin):
         draft.remove(origin)
         draft.write(path, live.data)
+        _set_aside(draft, path, before, there)
     elif draft.state:
         draft.state = draft.state._replace(leftovers={**draft.state.leftovers, origin: path})
 
@@ -93,8 +104,3 @@ def _hold_back(draft: Draft, snapshot: Snapshot | None, path: str, origin: str) 
 def _was_replaced(snapshot: Snapshot, path: str, shipped: Blob) -> bool:
     after = snapshot.effects.changes[path][1]
     return after is not None and after.digest == shipped.digest
-
-
-def _is_machinery(path: str) -> bool:
-    """A harness's file or a note in `.mosaic/local/`, which later runs write afresh."""
-    return os.path.isabs(path) or path.startswith(LOCAL)

@@ -1,6 +1,8 @@
 """Rollback: undo the runs back to a snapshot, newest first, and keep the edits made since."""
 
+import itertools
 import os
+from collections.abc import Iterator
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.home import history
@@ -9,14 +11,16 @@ from mosaic_install.home.files import File, Node, digest
 from mosaic_install.home.history import Run
 from mosaic_install.home.items import PARKED, REVIEW
 from mosaic_install.home.journal import portable
-from mosaic_install.home.snapshots import Snapshot
+from mosaic_install.home.snapshots import Snapshot, shelf
 from mosaic_install.home.state import Owner
 from mosaic_install.home.view import Home
-from mosaic_install.plan.carry import carry
+from mosaic_install.plan.carry import carry, has_own_lines
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.finish import finish
-from mosaic_install.plan.model import Action, FileReport, Plan
+from mosaic_install.plan.model import Action, FileReport, LayerReport, Plan
 from mosaic_install.plan.parking import park
+from mosaic_install.release.manifest import installed_manifest
+from mosaic_install.merge.text import decode
 
 _MILESTONES = ("upgrade", "doctor", "uninstall", "init")
 """The commands that a rollback goes back to when no snapshot is named."""
@@ -31,7 +35,7 @@ def plan_rollback(home: Home, name: str | None) -> Plan:
     for run in runs:
         folder = os.path.join(home.root, run.snapshot or "")
         if run.seal and os.path.isdir(folder) and _is_latest_of_its_name(run, runs):
-            undoing.undo(run, Snapshot(folder, run.seal))
+            undoing.undo(run, Snapshot(folder, run.seal), is_target=run is runs[-1])
         elif run is runs[-1] or run.command in ("upgrade", "uninstall", "init", "rollback"):
             raise _gone(home, run, runs[-1])
         else:
@@ -44,7 +48,8 @@ def _runs_to_undo(home: Home, name: str | None) -> list[Run]:
     runs = history.runs(home)
     target = 0
     if name is not None:
-        target = next((run.number for run in history.runs(home) if run.snapshot == name), 0)
+        from_named = itertools.dropwhile(lambda run: run.snapshot != name, history.runs(home))
+        target = next((run.number for run in from_named if run.command != history.RECOVERY), 0)
         if not target:
             raise MosaicError(
                 "no-snapshot",
@@ -94,6 +99,7 @@ class _Undoing:
         self.draft = Draft(home)
         self.folders: dict[str, int | None] = {}
         self.origins: dict[str, str] = {}
+        self.likes: dict[str, str] = {}
         self.told: dict[str, tuple[Action, str]] = {}
         self.displaced: list[tuple[str, bytes, str]] = []
         self.record_is_known = True
@@ -103,7 +109,7 @@ class _Undoing:
         self.record_is_known = False
         self.draft.notes.append(f"The {run.command} of {run.time} is kept, as an edit of yours.")
 
-    def undo(self, run: Run, snapshot: Snapshot) -> None:
+    def undo(self, run: Run, snapshot: Snapshot, is_target: bool) -> None:
         draft, effects = self.draft, snapshot.effects
         self._check_record(run, effects.record)
         arrivals = {new: old for old, new in effects.moves.items() if not effects.changes[new][0]}
@@ -121,7 +127,8 @@ class _Undoing:
         # Links come last, since their targets may be among the files that come back.
         restored = ((p, before) for p, (before, _) in effects.changes.items() if before)
         for path, _ in sorted(restored, key=lambda item: bool(item[1].link)):
-            self._put_back(snapshot, path, *travelling.get(path, (path, draft.read(path))))
+            if is_target or run.command != "resolve" or not self._was_typed(snapshot, path):
+                self._put_back(snapshot, path, *travelling.get(path, (path, draft.read(path))))
         if effects.record:
             draft.state = snapshot.old_state()
             self.record_is_known = True
@@ -137,6 +144,14 @@ class _Undoing:
                 f"{run.time}, by something other than mosaic on this machine (a git pull?). "
                 f"Nothing was changed. Undo that first, or copy what you need from {run.snapshot}.",
             )
+
+    def _was_typed(self, snapshot: Snapshot, path: str) -> bool:
+        """Whether the user settled a conflict in words of their own, which makes it an edit."""
+        entry = self.draft.state.files.get(path) if self.draft.state else None
+        before, after = snapshot.before(path), snapshot.after(path)
+        if not (entry and before and after):
+            return False
+        return has_own_lines(after.data, (before.data, entry.shipped.read()))
 
     def _take_out(self, path: str, live: File, written: File | None) -> None:
         """Undo the making of a file."""
@@ -182,6 +197,7 @@ class _Undoing:
                 self._displace(path, file, "You have since made a file of this name, which stays.")
             return
         draft.put(path, file)
+        self.likes[path] = os.path.join(snapshot.folder, shelf(path))
         if source != path:
             self.origins[path] = self.origins.pop(source, source)
 
@@ -206,7 +222,8 @@ class _Undoing:
         for path, (action, reason) in self.told.items():
             if not _is_bookkeeping(path):
                 draft.reports[path] = self._report(path, action, reason)._replace(yours=True)
-        return finish(draft, "rollback")
+        draft.layers += _layers(draft)
+        return finish(draft, "rollback")._replace(likes=self.likes)
 
     def _report_changes(self) -> None:
         left = set(self.origins.values())
@@ -222,6 +239,20 @@ class _Undoing:
         if owner == "user":
             owner = _owner(self.draft.home, self.origins.get(path, path))
         return FileReport(path, owner, action, reason, self.origins.get(path))
+
+
+def _layers(draft: Draft) -> Iterator[LayerReport]:
+    """The layers whose stamps go back, or away."""
+    if draft.home.state:
+        for layer in installed_manifest(draft.home).layers:
+            old, new = (_stamp(home, layer.stamp) for home in (draft.home, draft))
+            if old != new:
+                yield LayerReport(layer.name, old, new or "none")
+
+
+def _stamp(home: Home, path: str) -> str | None:
+    node = home.read(path)
+    return (decode(node.data) or "").strip() if isinstance(node, File) else None
 
 
 def _owner(home: Home, path: str) -> Owner:

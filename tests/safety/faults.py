@@ -50,11 +50,11 @@ def attempt(scene, fault, call, number):
     finished = done.returncode == scene.code
     if done.returncode == 1:
         assert done.stderr.strip().count("\n") == 0, done.stderr
-    if fault in ("ENOSPC", "EIO"):
+    if fault != "kill":
         assert finished or done.returncode == 1
-        if not finished and scene.name != "recovery":
-            assert "Nothing was changed" in done.stderr
-            assert scene.picture(strict=True) == scene.untouched
+    if fault in ("ENOSPC", "EIO") and not finished and scene.name != "recovery":
+        assert "Nothing was changed" in done.stderr
+        assert scene.picture(strict=True) == scene.untouched
     outcome = scene.check_whole()
     if finished:
         assert outcome == "new"

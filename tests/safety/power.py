@@ -12,6 +12,7 @@ import shutil
 import stat
 from typing import NamedTuple
 
+from mosaic_install.errors import MosaicError
 from safety.faults import CALLS
 from safety.scenes import strace
 
@@ -193,3 +194,12 @@ def sweep(scene, disk, points, without=(), ends="new"):
                 outcome = scene.check_whole()
                 assert outcome == ends or not last, "what was reported did not last"
     return len(tried)
+
+
+def needs(scene, disk, barrier):
+    """Whether the sweep fails when one group of flushes is taken out."""
+    try:
+        sweep(scene, disk, range(barrier[-1] + 1, len(disk.events) + 1), without=set(barrier))
+    except (AssertionError, MosaicError):
+        return True
+    return False
