@@ -2,11 +2,11 @@
 
 import os
 import re
-from functools import partial
 import signal
 import stat
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 
 from mosaic_install.apply import disk
 from mosaic_install.apply.commit import Changed, Undo, carry_out, commit, finish, retire

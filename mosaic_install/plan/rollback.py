@@ -14,13 +14,13 @@ from mosaic_install.home.journal import portable
 from mosaic_install.home.snapshots import Snapshot, shelf
 from mosaic_install.home.state import Owner
 from mosaic_install.home.view import Home
+from mosaic_install.merge.text import decode
 from mosaic_install.plan.carry import carry, has_own_lines
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.finish import finish
 from mosaic_install.plan.model import Action, FileReport, LayerReport, Plan
 from mosaic_install.plan.parking import park
 from mosaic_install.release.manifest import installed_manifest
-from mosaic_install.merge.text import decode
 
 _MILESTONES = ("upgrade", "doctor", "uninstall", "init")
 """The commands that a rollback goes back to when no snapshot is named."""

@@ -8,6 +8,7 @@ import pytest
 
 from safety import faults, power
 from safety.scenes import ONE, TWO, Scene, kill_at, lines, upgrade
+
 from story import MOSAIC, Story, items, tree
 
 pytestmark = pytest.mark.skipif(not shutil.which("strace"), reason="needs strace")

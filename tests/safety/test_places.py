@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from safety.scenes import ONE, TWO, lines, lived_in, upgrade
+
 from story import Story, tree, write_files
 
 as_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file away")
@@ -86,7 +87,6 @@ def test_sudo_on_a_users_home_stops_before_any_write(story):
 @pytest.mark.parametrize(("mode", "advice"), [(0o644, "sudo chown"), (0o600, "cannot be read")])
 def test_a_root_owned_file_stops_a_user_before_any_write(mode, advice):
     from mosaic_install.errors import MosaicError
-
     from safety.scenes import in_process
 
     with tempfile.TemporaryDirectory() as folder:  # pytest's own is closed to other users

@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from safety.scenes import ONE, TWO, in_process, lines, lived_in
+
 from story import Story, actions, items, tree, write_files
 
 

@@ -8,6 +8,7 @@ from collections import Counter
 
 from safety import faults, power
 from safety.scenes import SCENES, Scene, family
+
 from story import Story
 
 SPARSE = {"Ctrl-C": 8, "SIGTERM": 8}
