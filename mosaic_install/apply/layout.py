@@ -10,7 +10,7 @@ from mosaic_install.home import history, snapshots
 from mosaic_install.home import state as record
 from mosaic_install.home.files import File, digest
 from mosaic_install.home.journal import BULK, Journal, Step, portable
-from mosaic_install.home.snapshots import Effects, Mark, mark
+from mosaic_install.home.snapshots import Effects, Mark, RecordChange, mark, release_mark, signers
 from mosaic_install.home.view import Home
 from mosaic_install.plan.model import Plan
 
@@ -40,15 +40,19 @@ def lay_out(prepared: Prepared) -> Layout:
     changes = {path: (marked(before), marked(after)) for path, before, after in plan.changes}
     steps = [_step(write, *changes[write.path]) for write in writes]
     own: dict[str, bytes | None] = {}
-    seals = None
+    record_change = None
     if plan.new_state != plan.old_state:
         old, new = home.data(record.STATE), plan.new_state and record.dump(plan.new_state)
-        seals = (digest(old) if old else None, digest(new) if new else None)
+        record_change = RecordChange(
+            old=digest(old) if old else None,
+            release=release_mark(plan.new_state),
+            pins=signers(plan.old_state) != signers(plan.new_state),
+        )
         own = {record.STATE: new, ATTRIBUTES: new and _NO_CONVERSION}
         bases = os.path.realpath(place_of(home, record.BASES))
         before = BULK if os.path.lexists(bases) else None
         steps.append(Step(record.BASES, bases, before, BULK if new else None, own=True))
-    effects = Effects(changes, _moves(plan), *_folders(home, plan, root, steps), seals)
+    effects = Effects(changes, _moves(plan), *_folders(home, plan, root, steps), record_change)
 
     fresh = (
         plan.command == "init" and not plan.old_state and not any(c.before for c in plan.changes)

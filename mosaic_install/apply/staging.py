@@ -111,7 +111,7 @@ def _has_one_name(place: str) -> bool:
 def mend_snapshot(journal: Journal, edited: set[str], fetch: Callable[[str], bytes]) -> list[str]:
     """An edit in place has reached the snapshot's twin of the file, so make it a true copy."""
     folder = snapshot_folder(journal)
-    fresh = []
+    fresh: list[str] = []
     for path in edited:
         if folder and (before := journal.effects.changes[path][0]):
             copy = f"{folder}/{snapshots.shelf(path)}"

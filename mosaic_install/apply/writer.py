@@ -31,6 +31,7 @@ def write(
     root: str, planner: Planner, prepared: Prepared | None, progress: Progress
 ) -> tuple[Plan, str | None]:
     check_user(root)
+    journals.load(root)  # a damaged one is refused before the lock leaves any trace
     try:
         with _Signals() as signals, locked(root, lambda holder: progress(holder, 0, 0)):
 

@@ -42,6 +42,28 @@ def parse_marks(pair: Iterable[Any]) -> Marks:
     return before, after
 
 
+class RecordChange(NamedTuple):
+    """What a run did to the record."""
+
+    old: str | None
+    """The digest of the record that it replaced."""
+    release: str | None
+    """The `release_mark` of the one that it wrote."""
+    pins: bool
+    """Whether it changed the pinned signers."""
+
+
+def release_mark(state: State | None) -> str | None:
+    """Tells one installed release from another, whatever has been resolved or recorded since."""
+    return state and digest(
+        " ".join(sorted(e.shipped.digest for e in state.files.values())).encode()
+    )
+
+
+def signers(state: State | None) -> object:
+    return state and state.source.get("signers")
+
+
 class Effects(NamedTuple):
     """What one run did. This is a snapshot's index."""
 
@@ -51,8 +73,7 @@ class Effects(NamedTuple):
     made: dict[str, int | None]
     removed: dict[str, int]
     """The folders that the run made and removed, with their modes."""
-    record: tuple[str | None, str | None] | None
-    """The digests of the record before and after, if the run changed it."""
+    record: RecordChange | None
 
     def dump(self) -> bytes:
         return json.dumps(self._asdict()).encode() + b"\n"
@@ -60,7 +81,8 @@ class Effects(NamedTuple):
     @staticmethod
     def parse(fields: dict[str, Any]) -> "Effects":
         changes = {path: parse_marks(pair) for path, pair in fields["changes"].items()}
-        return Effects(**fields)._replace(changes=changes)
+        changed = fields["record"] and RecordChange(*fields["record"])
+        return Effects(**fields)._replace(changes=changes, record=changed)
 
 
 def free_name(root: str, leaving: str | None) -> str:
@@ -102,9 +124,9 @@ class Snapshot:
 
     def old_state(self) -> State | None:
         """The record that the run replaced."""
-        if not self.effects.record or not self.effects.record[0]:
+        if not self.effects.record or not self.effects.record.old:
             return None
-        data = self._checked(record.STATE, self.effects.record[0])
+        data = self._checked(record.STATE, self.effects.record.old)
         return record.parse(data, lambda seal: self._text(self._bases, record.BASES, seal), INDEX)
 
     def close(self) -> None:

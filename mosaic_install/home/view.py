@@ -38,9 +38,13 @@ class Home:
         data = self.data(record.STATE)
         if data is None:
             return None
-        state = record.parse(data, self.bases.read, os.path.join(self.root, record.STATE))
-        rules = state.manifest.get("files", ())
-        self.private += tuple(rule["path"] for rule in rules if rule.get("owner") == "private")
+        location = os.path.join(self.root, record.STATE)
+        state = record.parse(data, self.bases.read, location)
+        try:
+            rules = [r for r in state.manifest.get("files", ()) if r.get("owner") == "private"]
+            self.private += tuple(rule["path"].removeprefix("./") for rule in rules)
+        except (AttributeError, KeyError, TypeError):
+            raise record.damaged(location, "its manifest is malformed") from None
         return state
 
     def installed(self) -> State:

@@ -1,7 +1,7 @@
 """The Plan: all that a command will do, as plain data."""
 
 from collections.abc import Mapping
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from mosaic_install.home.files import File
 from mosaic_install.home.items import OpenItem
@@ -61,6 +61,8 @@ class Plan(NamedTuple):
     """For a rollback, the number of the earliest run that it undoes."""
     likes: Mapping[str, str] = {}
     """For a file that comes back, the location of one whose group and access list it takes."""
+    adopted: Mapping[str, Any] | None = None
+    """Which release an adoption recognised, and how surely."""
 
     @property
     def is_empty(self) -> bool:

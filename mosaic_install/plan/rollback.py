@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from mosaic_install.errors import MosaicError
 from mosaic_install.home import history
 from mosaic_install.home import state as record
-from mosaic_install.home.files import File, Node, digest
+from mosaic_install.home.files import File, Node
 from mosaic_install.home.history import Run
 from mosaic_install.home.items import PARKED, REVIEW
 from mosaic_install.home.journal import portable
-from mosaic_install.home.snapshots import Snapshot, shelf
+from mosaic_install.home.snapshots import RecordChange, Snapshot, release_mark, shelf, signers
 from mosaic_install.home.state import Owner
 from mosaic_install.home.view import Home
 from mosaic_install.merge.text import decode
@@ -36,7 +36,7 @@ def plan_rollback(home: Home, name: str | None) -> Plan:
         folder = os.path.join(home.root, run.snapshot or "")
         if run.seal and os.path.isdir(folder) and _is_latest_of_its_name(run, runs):
             undoing.undo(run, Snapshot(folder, run.seal), is_target=run is runs[-1])
-        elif run is runs[-1] or run.command in ("upgrade", "uninstall", "init", "rollback"):
+        elif run is runs[-1] or run.command in (*_MILESTONES, "rollback"):
             raise _gone(home, run, runs[-1])
         else:
             undoing.pass_over(run)
@@ -100,13 +100,12 @@ class _Undoing:
         self.folders: dict[str, int | None] = {}
         self.origins: dict[str, str] = {}
         self.likes: dict[str, str] = {}
+        self.keeps_pins = True
         self.told: dict[str, tuple[Action, str]] = {}
         self.displaced: list[tuple[str, bytes, str]] = []
-        self.record_is_known = True
 
     def pass_over(self, run: Run) -> None:
         """A run that installed no release can do without its snapshot: it counts as an edit."""
-        self.record_is_known = False
         self.draft.notes.append(f"The {run.command} of {run.time} is kept, as an edit of yours.")
 
     def undo(self, run: Run, snapshot: Snapshot, is_target: bool) -> None:
@@ -131,13 +130,12 @@ class _Undoing:
                 self._put_back(snapshot, path, *travelling.get(path, (path, draft.read(path))))
         if effects.record:
             draft.state = snapshot.old_state()
-            self.record_is_known = True
+            self.keeps_pins = not (is_target and effects.record.pins)
         snapshot.close()
         draft.notes.append(f"Undoes the {run.command} of {run.time}.")
 
-    def _check_record(self, run: Run, seals: tuple[str | None, str | None] | None) -> None:
-        state = self.draft.state
-        if seals and self.record_is_known and seals[1] != (state and digest(record.dump(state))):
+    def _check_record(self, run: Run, change: RecordChange | None) -> None:
+        if change and change.release != release_mark(self.draft.state):
             raise MosaicError(
                 "changed-elsewhere",
                 f"{self.draft.root}/{record.STATE} was changed after the {run.command} of "
@@ -213,6 +211,8 @@ class _Undoing:
         draft = self.draft
         for blob in draft.state.blobs().values() if draft.state else ():
             blob.read()  # so that a dry run finds an altered snapshot too
+        if self.keeps_pins and draft.state and (pins := signers(draft.home.state)):
+            draft.state = draft.state._replace(source={**draft.state.source, "signers": pins})
         # Only the folders that the runs made go: one that was there, empty, stays.
         draft.folders = {f: m for f, m in self.folders.items() if not (m and draft.has(f))}
         self._report_changes()

@@ -115,7 +115,9 @@ class Disk:
         groups = []
         for at, event in enumerate(self.events):
             if isinstance(event, Flush):
-                groups[-1].append(at) if groups and groups[-1][-1] == at - 1 else groups.append([at])
+                if not groups or groups[-1][-1] != at - 1:
+                    groups.append([])
+                groups[-1].append(at)
         return groups
 
     def cuts(self, point, chance, without=()):

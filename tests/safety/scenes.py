@@ -145,9 +145,9 @@ def nothing(home):
 
 def in_process(story, args):
     """Run a command without the cost of starting Python."""
-    with mock.patch.dict(os.environ, story.env, clear=True):
-        with contextlib.redirect_stdout(io.StringIO()):
-            return mosaic.main([*args, "--json"], standalone_mode=False)
+    quietly = contextlib.redirect_stdout(io.StringIO())
+    with mock.patch.dict(os.environ, story.env, clear=True), quietly:
+        return mosaic.main([*args, "--json"], standalone_mode=False)
 
 
 class Scene:
@@ -207,7 +207,7 @@ class Scene:
         def look(home):
             files = {p: node for p in self.paths if isinstance(node := home.read(p), File)}
             texts = [blob.read() for blob in home.state.blobs().values()] if home.state else []
-            return files, texts, sorted(home.walk("")) == sorted(p for p in files if p[:7] != ".mosaic")
+            return files, texts, [path for path in home.walk("") if "stage-" not in path]
 
         return reading(self.home, look)
 
@@ -225,7 +225,9 @@ class Scene:
         self.recover()
         now = self.picture()
         outcome = "new" if now == self.new else "old"
-        assert now == (self.new if outcome == "new" else self.old), difference(now, self.old, self.new)
+        assert now == (self.new if outcome == "new" else self.old), difference(
+            now, self.old, self.new
+        )
         if self.name == "recovery":  # where readers are not shown the merge that is still to come
             assert seen in (self.old_view, self.new_view)
         else:
@@ -241,7 +243,9 @@ class Scene:
         """Edit files after the crash. Each edit, and each from before, must outlive the rerun."""
         files = self._texts()
         words = {b"My own words in merged.md", b"My own words in LAW.md", b"words in old/renamed"}
-        expected = {word for word in words if any(word in text for text in self._texts(self.saved).values())}
+        expected = {
+            word for word in words if any(word in text for text in self._texts(self.saved).values())
+        }
         for number, (path, text) in enumerate(sorted(files.items())):
             if path.endswith(".md") and chance.random() < 0.5:
                 note = b"Note %d, written after the crash." % number

@@ -225,7 +225,7 @@ RELEASES = st.dictionaries(
     st.sampled_from(["a", "b", "a/b", "a/c/d", "b/e", "f.md"]),
     st.sampled_from(["x\n", "y\n", "#!/bin/sh\n", lines("z"), lines("z", "changed\n")]),
     min_size=1,
-).map(lambda files: {p: t for p, t in files.items() if p.partition("/")[0] not in files.keys() - {p}})
+).map(lambda files: {p: t for p, t in files.items() if p.split("/")[0] not in files.keys() - {p}})
 
 
 @settings(max_examples=25)

@@ -53,7 +53,9 @@ def test_a_reader_gets_one_release_or_the_other(story):
         while run.poll() is None:
             texts = reading(
                 str(story.home),
-                lambda home: {home.data(n) for n in names} | {home.state.files[names[0]].base.read()},
+                lambda home: (
+                    {home.data(n) for n in names} | {home.state.files[names[0]].base.read()}
+                ),
             )
             assert len(texts) == 1
             seen |= texts
