@@ -6,8 +6,8 @@ import re
 import stat
 import sys
 import time
-from collections.abc import Collection, Iterable
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
 
 _CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
 _UNSUPPORTED = (errno.EPERM, errno.ENOTSUP, errno.EINVAL, errno.ENOSYS)
@@ -23,7 +23,8 @@ def create(place: str, pieces: Iterable[bytes], mode: int = 0o600, like: str | N
             if like:
                 mode = _inherit(descriptor, like, mode)
             if mode != 0o600:
-                os.fchmod(descriptor, mode)
+                with _if_supported():
+                    os.fchmod(descriptor, mode)
         for piece in pieces:
             while piece:
                 piece = piece[os.write(descriptor, piece) :]
@@ -47,14 +48,20 @@ def _inherit(descriptor: int, like: str, mode: int) -> int:
         except PermissionError:  # another group gets only what everyone had
             return mode & ~0o070 | mode & mode << 3 & 0o070
     if sys.platform == "linux":  # access lists are among the attributes
-        try:
+        with _if_supported():
             for name in os.listxattr(like):
                 if not name.startswith("security."):
                     os.setxattr(descriptor, name, os.getxattr(like, name))
-        except OSError as error:
-            if error.errno not in _UNSUPPORTED:
-                raise
     return mode
+
+
+@contextmanager
+def _if_supported() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in _UNSUPPORTED:
+            raise
 
 
 def in_blocks(pieces: Iterable[bytes]) -> Iterable[bytes]:

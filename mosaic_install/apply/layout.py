@@ -67,8 +67,8 @@ def lay_out(prepared: Prepared) -> Layout:
         steps.append(Step(path, place, before, marked(File(data, 0o600) if data else None), True))
     if name:
         steps.append(Step(name, os.path.join(root, name), None, BULK))
-    for stale, seal in pruned:
-        if stale in os.listdir(root) and snapshots.is_intact(root, stale, seal):
+    for stale, seal, _ in pruned:
+        if stale in os.listdir(root) and snapshots.is_intact(home.snapshot(stale), seal):
             steps.append(Step(stale, os.path.join(root, stale), BULK, None))
 
     stage = place_of(home, f"{record.LOCAL}/stage-{os.urandom(4).hex()}")

@@ -34,7 +34,7 @@ def command(shared: options.Shared, everything: bool, verify: bool) -> None:
 
 
 def _entry(home: Home, run: history.Run) -> dict[str, Any]:
-    kept = run.snapshot and run.seal and is_intact(home.root, run.snapshot, run.seal)
+    kept = run.snapshot and run.seal and is_intact(home.snapshot(run.snapshot), run.seal)
     return {
         "number": run.number,
         "time": run.time,

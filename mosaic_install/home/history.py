@@ -11,6 +11,8 @@ from mosaic_install.home.view import HEAD, Home
 
 FOLDER = f"{LOCAL}/history"
 KEPT = 10
+MILESTONES = ("upgrade", "doctor", "uninstall", "init")
+"""The commands that a rollback goes back to when no snapshot is named."""
 RECOVERY = "recovery"
 """The command of a run that completes the one before it, for files edited after a crash."""
 
@@ -32,13 +34,21 @@ class Run(NamedTuple):
     previous: str = ""
 
 
+class Kept(NamedTuple):
+    """A snapshot that will be pruned in its turn."""
+
+    name: str
+    seal: str
+    command: str
+
+
 class Head(NamedTuple):
     """Names the last run, so that its loss shows and no run needs to read the others."""
 
     number: int
     hash: str
-    snapshots: list[tuple[str, str]]
-    """The name and seal of each snapshot that will be pruned in its turn, oldest first."""
+    snapshots: list[Kept]
+    """Oldest first."""
 
 
 def head(home: Home) -> Head:
@@ -47,7 +57,7 @@ def head(home: Home) -> Head:
         names = (name.removesuffix(".json") for name in home.names(FOLDER))
         return Head(max((int(name) for name in names if name.isdecimal()), default=0), "", [])
     try:
-        snapshots = [(str(name), str(seal)) for name, seal in fields["snapshots"]]
+        snapshots = [Kept(*map(str, row)) for row in fields["snapshots"]]
         return Head(int(fields["number"]), str(fields["hash"]), snapshots)
     except (KeyError, TypeError, ValueError):
         raise MosaicError(
@@ -55,15 +65,17 @@ def head(home: Home) -> Head:
         ) from None
 
 
-def extend(last: Head, run: Run) -> tuple[dict[str, bytes], list[tuple[str, str]]]:
+def extend(last: Head, run: Run) -> tuple[dict[str, bytes], list[Kept]]:
     """The files that add a run to the history, and the snapshots that it pushes out."""
     entry = json.dumps(run._replace(previous=last.hash)._asdict()).encode() + b"\n"
-    snapshots = [kept for kept in last.snapshots if kept[0] != run.snapshot]
+    snapshots = [kept for kept in last.snapshots if kept.name != run.snapshot]
     if run.snapshot and run.seal and not run.migration:
-        snapshots.append((run.snapshot, run.seal))
-    new = Head(run.number, sha256(entry).hexdigest(), snapshots[-KEPT:])
-    files = {_path(run.number): entry, HEAD: json.dumps(new._asdict()).encode() + b"\n"}
-    return files, snapshots[:-KEPT]
+        snapshots.append(Kept(run.snapshot, run.seal, run.command))
+    # However many small runs follow it, the last upgrade can still be undone.
+    spared = [kept for kept in snapshots if kept.command in MILESTONES][-1:]
+    pruned = [kept for kept in snapshots[:-KEPT] if kept not in spared]
+    new = Head(run.number, sha256(entry).hexdigest(), [k for k in snapshots if k not in pruned])
+    return {_path(run.number): entry, HEAD: json.dumps(new._asdict()).encode() + b"\n"}, pruned
 
 
 def runs(home: Home) -> Iterator[Run]:

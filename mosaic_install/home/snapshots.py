@@ -14,7 +14,7 @@ from mosaic_install.home.state import State
 PREFIX = ".backup-v"
 INDEX = ".mosaic/snapshot.json"
 TEXTS = ".mosaic/texts"
-"""Each changed file, before and after, by digest. Rollback reads these; the copies are for people."""
+"""Each changed file, before and after. Rollback reads these; the copies are for people."""
 
 
 class Mark(NamedTuple):
@@ -101,9 +101,9 @@ def shelf(path: str) -> str:
     return path
 
 
-def is_intact(root: str, name: str, seal: str) -> bool:
+def is_intact(folder: str, seal: str) -> bool:
     """Whether a folder holds the index that the history recorded for it."""
-    node = read_node(os.path.join(root, name, INDEX), INDEX)
+    node = read_node(os.path.join(folder, INDEX), INDEX)
     return isinstance(node, File) and digest(node.data) == seal
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from mosaic_install.home.files import File, Node, Obstacle
-from mosaic_install.home.journal import BULK, Journal, survey
+from mosaic_install.home.journal import BULK, Journal, snapshot_folder, survey
 from mosaic_install.home.snapshots import unmark
 from mosaic_install.home.state import Bases
 from mosaic_install.home.view import Home
@@ -68,6 +68,10 @@ class Unfinished(Home):
         if path in self.journal.effects.made or path in self.journal.effects.removed:
             return bool(self.names(path))
         return super().is_folder(path)
+
+    def snapshot(self, name: str) -> str:
+        is_coming = any(step.path == name and step.after for step in self.journal.steps)
+        return (is_coming and snapshot_folder(self.journal)) or super().snapshot(name)
 
     def _holds(self, path: str) -> bool:
         """Whether a file that is going gives its name to a folder."""

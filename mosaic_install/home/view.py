@@ -126,6 +126,10 @@ class Home:
         real = self._folder(folder)
         return real + os.sep + name if isinstance(real, str) else real
 
+    def snapshot(self, name: str) -> str:
+        """Where a snapshot is."""
+        return os.path.join(self.root, name)
+
     def same_place(self, one: str, other: str) -> bool:
         """Whether two paths are one folder entry, through a linked folder or a folded name."""
         first, second = self.location(one), self.location(other)

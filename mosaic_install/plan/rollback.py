@@ -22,9 +22,6 @@ from mosaic_install.plan.model import Action, FileReport, LayerReport, Plan
 from mosaic_install.plan.parking import park
 from mosaic_install.release.manifest import installed_manifest
 
-_MILESTONES = ("upgrade", "doctor", "uninstall", "init")
-"""The commands that a rollback goes back to when no snapshot is named."""
-
 
 def plan_rollback(home: Home, name: str | None) -> Plan:
     undoing = _Undoing(home)
@@ -33,10 +30,9 @@ def plan_rollback(home: Home, name: str | None) -> Plan:
         undoing.draft.notes.append(f"The run that made {name} has been undone already.")
         return finish(undoing.draft, "rollback")
     for run in runs:
-        folder = os.path.join(home.root, run.snapshot or "")
-        if run.seal and os.path.isdir(folder) and _is_latest_of_its_name(run, runs):
+        if run.snapshot and run.seal and os.path.isdir(folder := home.snapshot(run.snapshot)):
             undoing.undo(run, Snapshot(folder, run.seal), is_target=run is runs[-1])
-        elif run is runs[-1] or run.command in (*_MILESTONES, "rollback"):
+        elif run is runs[-1] or run.command in (*history.MILESTONES, "rollback"):
             raise _gone(home, run, runs[-1])
         else:
             undoing.pass_over(run)
@@ -45,7 +41,6 @@ def plan_rollback(home: Home, name: str | None) -> Plan:
 
 def _runs_to_undo(home: Home, name: str | None) -> list[Run]:
     """Newest first. A rollback and the runs that it undid cancel out."""
-    runs = history.runs(home)
     target = 0
     if name is not None:
         from_named = itertools.dropwhile(lambda run: run.snapshot != name, history.runs(home))
@@ -58,13 +53,17 @@ def _runs_to_undo(home: Home, name: str | None) -> list[Run]:
             )
     found: list[Run] = []
     undone_from = None
-    for run in runs:
+    names = set()
+    for run in history.runs(home):
+        if run.snapshot in names:  # it was pruned, and a later one has its name
+            run = run._replace(seal=None)
+        names.add(run.snapshot)
         if undone_from is None or run.number < undone_from:
             if run.undoes and run.undoes >= target:
                 undone_from = run.undoes
             else:
                 found.append(run)
-                if not target and run.command in _MILESTONES:
+                if not target and run.command in history.MILESTONES:
                     if run.snapshot:
                         return found
                     break
@@ -75,10 +74,6 @@ def _runs_to_undo(home: Home, name: str | None) -> list[Run]:
         f"{home.root} has no upgrade left to undo. To undo another run, find it with "
         "`mosaic history`, then run `mosaic rollback SNAPSHOT`.",
     )
-
-
-def _is_latest_of_its_name(run: Run, runs: list[Run]) -> bool:
-    return next(other for other in runs if other.snapshot == run.snapshot) is run
 
 
 def _gone(home: Home, run: Run, target: Run) -> MosaicError:
@@ -188,8 +183,8 @@ class _Undoing:
             there = draft.read(self._target(path, before.link))
             if isinstance(there, File) and file.data == before.data:
                 file = there._replace(link=before.link)
-            else:
-                file = file._replace(link=None)
+            else:  # and it may have lain in a closed folder
+                file = File(file.data, file.mode & 0o700)
         if not snapshot.effects.changes[path][1] and isinstance(own := draft.read(path), File):
             if own.data != file.data and not _is_bookkeeping(path):
                 self._displace(path, file, "You have since made a file of this name, which stays.")

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from safety import faults, power
-from safety.scenes import ONE, TWO, Scene, kill_at, lines, upgrade
+from safety.scenes import ONE, TWO, Scene, family, kill_at, lines, strace, upgrade
 
 from story import MOSAIC, Story, items, tree
 
@@ -92,8 +92,16 @@ def test_a_crashed_home_can_be_moved_and_then_rolled_back(story):
     before = story.tree()
     kill_at(story, ["upgrade", "--source", story.release(TWO)], "rename", 5)
     story.home = story.home.rename(story.root / "moved")
-    story.run("rollback", "--home", story.home)
+    preview = story.json("rollback", "--home", story.home, "--dry-run")
+    assert story.json("rollback", "--home", story.home)["files"] == preview["files"]
     assert story.tree() == before
+
+
+def test_a_file_system_without_hard_links_works_too(scene):
+    links = family("link")
+    scene.reset()
+    strace(scene.story, scene.args, f"--trace={links}", f"--inject={links}:error=EPERM")
+    assert scene.check_whole() == "new"
 
 
 def test_a_damaged_journal_is_named_and_nothing_is_touched(story):

@@ -115,7 +115,8 @@ def exposed(story, secret):
             folder.stat().st_mode & bits & 0o011 for folder in folders
         )
 
-    holders = [p for p in story.user.rglob("*") if p.is_file() and secret in p.read_bytes()]
+    files = (path for path in story.user.rglob("*") if path.is_file() and not path.is_symlink())
+    holders = [path for path in files if secret in path.read_bytes()]
     assert holders
     return [path for path in holders if is_open(path, 0o070) or is_open(path, 0o007)]
 

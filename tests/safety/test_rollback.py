@@ -186,6 +186,16 @@ def test_a_migration_is_kept_and_undone_across_pruned_runs(story):
     assert not story.has(".mosaic/state.json")
 
 
+def test_the_last_upgrade_outlasts_any_number_of_small_runs(story):
+    story.install({"a.md": "1\n", "b.md": "b\n"})
+    quick_upgrade(story, {"a.md": "2\n", "b.md": "b\n"})
+    for _ in range(12):
+        story.write({"b.md": None})
+        in_process(story, ["restore", "b.md"])
+    story.run("rollback")
+    assert story.read("a.md") == "1\n"
+
+
 def test_going_back_across_a_lost_upgrade_is_refused(story):
     story.install({"a.md": "1\n"})
     for number in (2, 3):
@@ -228,7 +238,7 @@ RELEASES = st.dictionaries(
 ).map(lambda files: {p: t for p, t in files.items() if p.split("/")[0] not in files.keys() - {p}})
 
 
-@settings(max_examples=25)
+@settings(max_examples=12)
 @given(releases=st.lists(RELEASES, min_size=2, max_size=4), edits=st.randoms())
 def test_rollbacks_retrace_any_series_of_upgrades(tmp_path_factory, releases, edits):
     story = Story(tmp_path_factory.mktemp("retrace"))

@@ -29,7 +29,11 @@ def sweep_faults(scene, fault):
 def sweep_power(scene):
     disk = power.record(scene)
     outcomes = Counter(whole=power.sweep(scene, disk, range(len(disk.events) + 1)))
-    if scene.name == "upgrade":  # and while it undoes itself, after its tenth rename has failed
+    if scene.name == "upgrade":
+        noticed = [power.needs(scene, disk, barrier) for barrier in disk.barriers()]
+        print(f"Taking out a group of flushes is noticed for {sum(noticed)} of {len(noticed)}")
+        outcomes["FAILED"] += noticed.count(False)
+        # And while it undoes itself, after its tenth rename has failed.
         disk = power.record(scene, f"--inject={family('rename')}:error=EIO:when=10")
         outcomes["whole"] += power.sweep(scene, disk, range(len(disk.events) + 1), ends="old")
     return outcomes
