@@ -13,7 +13,7 @@ import sys
 import tempfile
 
 from click.testing import CliRunner
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
@@ -30,8 +30,12 @@ RULES = [
     {"path": "secrets/", "owner": "private"},
 ]
 FOLDERS = ["law", "tools", "seeds", "own"]
-paths = st.sampled_from([f"{folder}/{name}.md" for folder in FOLDERS for name in ("a", "b", "sub/c")])
+paths = st.sampled_from(
+    [f"{folder}/{name}.md" for folder in FOLDERS for name in ("a", "b", "sub/c")]
+)
 picks = st.integers(0, 99)
+UPSTREAM_EDITS = st.sampled_from(["insert", "replace", "delete"])
+USER_EDITS = st.sampled_from(["insert", "replace", "reword"])
 
 opened = None
 
@@ -79,7 +83,12 @@ class AnyHistory(RuleBasedStateMachine):
     def call(self, *args):
         global opened
         opened = []
-        result = CliRunner().invoke(mosaic, [*map(str, args), "--json"], env=self.story.env | {"MOSAIC_HOME": str(self.story.home)}, standalone_mode=False)
+        result = CliRunner().invoke(
+            mosaic,
+            [*map(str, args), "--json"],
+            env=self.story.env | {"MOSAIC_HOME": str(self.story.home)},
+            standalone_mode=False,
+        )
         seen, opened = opened, None
         assert not [path for path in seen if "/secrets" in path]
         if isinstance(result.exception, MosaicError):
@@ -100,12 +109,14 @@ class AnyHistory(RuleBasedStateMachine):
 
     def live(self):
         found = self.story.tree().items()
-        return {p: node[1].decode() for p, node in found if p.endswith(".md") and node[1] is not None}
+        return {
+            p: node[1].decode() for p, node in found if p.endswith(".md") and node[1] is not None
+        }
 
     def forget(self, text):
         self.written -= set(re.findall(r"user\d+x", text))
 
-    @rule(which=picks, where=picks, how=st.sampled_from(["insert", "replace", "delete"]))
+    @rule(which=picks, where=picks, how=UPSTREAM_EDITS)
     def upstream_edits(self, which, where, how):
         if self.shipped:
             lines = self.shipped[pick(self.shipped, which)]
@@ -122,7 +133,7 @@ class AnyHistory(RuleBasedStateMachine):
         if self.shipped and path not in self.shipped:
             self.shipped[path] = self.shipped.pop(pick(self.shipped, which))
 
-    @rule(which=picks, where=picks, how=st.sampled_from(["insert", "replace", "reword"]))
+    @rule(which=picks, where=picks, how=USER_EDITS)
     def user_edits(self, which, where, how):
         if live := self.live():
             path = pick(live, which)
@@ -160,7 +171,24 @@ class AnyHistory(RuleBasedStateMachine):
         for path, lines in self.shipped.items():
             if path.startswith(("law/", "tools/")) and path not in waiting:
                 arrived = self.story.has(path) and self.story.read(path) == "".join(lines)
-                assert arrived or json.loads(self.story.read(".mosaic/state.json"))["files"][path]["claimed"]
+                assert (
+                    arrived
+                    or json.loads(self.story.read(".mosaic/state.json"))["files"][path]["claimed"]
+                )
+
+    @rule(
+        mine=st.lists(st.tuples(picks, picks, USER_EDITS), min_size=2, max_size=6),
+        theirs=st.lists(st.tuples(picks, picks, UPSTREAM_EDITS), min_size=2, max_size=6),
+        renames=st.lists(st.tuples(picks, paths), max_size=2),
+    )
+    def both_sides_are_busy(self, mine, theirs, renames):
+        for edit in mine:
+            self.user_edits(*edit)
+        for edit in theirs:
+            self.upstream_edits(*edit)
+        for rename in renames:
+            self.upstream_renames(*rename)
+        self.upgrade(adopt=False)
 
     @rule(which=picks, side=st.sampled_from(["--mine", "--new"]))
     def resolve(self, which, side):
@@ -186,4 +214,8 @@ class AnyHistory(RuleBasedStateMachine):
 
 
 TestAnyHistory = AnyHistory.TestCase
-TestAnyHistory.settings = settings(max_examples=int(os.environ.get("HISTORIES", 25)), stateful_step_count=30)
+TestAnyHistory.settings = settings(
+    max_examples=int(os.environ.get("HISTORIES", 25)),
+    stateful_step_count=30,
+    phases=[Phase.generate],
+)
