@@ -3,12 +3,12 @@
 import os
 import sys
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, BinaryIO
 
 import click
 
 from mosaic_install.cli.options import Shared, dry_run, shared
-from mosaic_install.cli.terminal import count, wrap
+from mosaic_install.cli.terminal import count, plain, wrap
 
 # Each command imports its own work, since `mosaic --help` loads this module.
 _folder = click.argument("folder", default=".", type=click.Path(readable=False))
@@ -117,6 +117,39 @@ def matrix(options: Shared, folder: str, fixtures: str | None, dry_run: bool, **
         data | {"cells": matrix_report.as_json(cells), "updated": list(updates)}, lines
     )
     return int(failed)
+
+
+@command.command("lint")
+@_folder
+@click.option(
+    "--deny",
+    metavar="FILE",
+    type=click.File("rb"),
+    help="More words that must not ship, one a line, from a file that you do not publish.",
+)
+@shared
+def lint(options: Shared, folder: str, deny: BinaryIO | None) -> int:
+    """Find personal data, repeated rules and broken links.
+
+    Exits 1 when it finds any. The manifest's [lint] table sets budgets and exceptions.
+    """
+    from mosaic_install.checks.authoring.framework import open_framework
+    from mosaic_install.checks.lint.findings import lint
+    from mosaic_install.merge.text import readable
+
+    words = readable(deny.read(), deny.name).split("\n") if deny else []
+    source = open_framework(folder)
+    findings = lint(source, list(filter(str.strip, words)))
+    lines: list[str] = []
+    for check, path, line, message in findings:
+        place = _shown(os.path.normpath(os.path.join(source.release.tree.name, path)))
+        lines += (plain(f"{place}{f':{line}' if line else ''}: {check}"), wrap(message, 2))
+    files = count(len(source.release.files), "file")
+    lines.append(f"{count(len(findings), 'problem') if findings else 'No problems'} in {files}.")
+    options._replace(quiet=options.quiet and not findings).show(
+        {"ok": not findings, "findings": [finding._asdict() for finding in findings]}, lines
+    )
+    return int(bool(findings))
 
 
 def _shown(place: str) -> str:

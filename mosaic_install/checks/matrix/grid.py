@@ -64,9 +64,9 @@ def run_matrix(
             _, files, fixture = known[name]
             for route in ROUTES:
                 failures, home = _judge(root, files, source, route, fixture)
-                if fixture and home:
+                if fixture and home and not (choices.update and failures):
                     recorded = outcome.updates.get(fixture.expected) or expected.recorded(fixture)
-                    if choices.update and route == ROUTES[0] and not failures and home != recorded:
+                    if choices.update and route == ROUTES[0] and home != recorded:
                         recorded = outcome.updates[fixture.expected] = home
                     found = expected.differences(recorded, home)
                     failures += (Failure("expected", message) for message in found)

@@ -1,10 +1,11 @@
 """What must hold in every cell of the matrix. Each check yields a sentence for each breach."""
 
 import os
+import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator
 
-from mosaic_install.checks.matrix.scratch import differing
+from mosaic_install.checks.matrix.scratch import Files, differing
 from mosaic_install.checks.matrix.shipped import Record, lines
 from mosaic_install.checks.matrix.trial import Run, Trial
 from mosaic_install.home.files import File
@@ -42,11 +43,12 @@ def user_files(trial: Trial, record: Record) -> Iterator[str]:
         migrated = any(layer.migrations for layer in run.plan.layers)
         for path in differing(run.before, run.after):
             old, new = run.before.get(path), run.after.get(path)
-            if is_under(path, record.manifest.private):
+            names = _names(path, run.before)
+            if any(is_under(name, record.manifest.private) for name in names):
                 yield f"The private file {path} changed."
-            elif old and not record.is_managed(path) and not path.startswith(BOOKKEEPING):
-                lifted_into = path in overrides and new and new.data.startswith(old.data)
-                if path not in reported or not (migrated or lifted_into):
+            elif old and not any(record.is_managed(n) or n.startswith(BOOKKEEPING) for n in names):
+                lifted_into = names & overrides and new and new.data.startswith(old.data)
+                if not (names & reported and (migrated or lifted_into)):
                     yield f"The user's {path} changed, and no reported migration did it."
 
 
@@ -155,6 +157,13 @@ def _unforeseen(root: str, run: Run) -> list[str]:
         if after:
             foreseen[_relative(place, root)] = after._replace(link=None)
     return [path for path in differing(foreseen, run.after) if not path.startswith(".mosaic/")]
+
+
+def _names(path: str, files: Files) -> set[str]:
+    """A path, and those that lead to it through a link."""
+    links = ((name, file.link) for name, file in files.items() if file.link)
+    targets = {posixpath.normpath(posixpath.join(name, "..", link)): name for name, link in links}
+    return {path} | {name + path[len(t) :] for t, name in targets.items() if is_under(path, (t,))}
 
 
 def _relative(place: str, root: str) -> str:

@@ -16,19 +16,16 @@ from mosaic_install.home.state import LOCAL
 Files = Mapping[str, File]
 """A home by path. A link holds no data, and a folder's path ends in a slash."""
 
-_KEPT = ("PATH", "SYSTEMROOT")
-
 
 @contextmanager
 def scratch_home() -> Iterator[str]:
-    """Become a new user, so that neither the real one's files nor their settings are met."""
+    """Become a new user, with none of the real one's files, settings or programs."""
     environment, mask = dict(os.environ), os.umask(0o022)
     try:
         with tempfile.TemporaryDirectory(prefix="mosaic-matrix-") as folder:
             user = os.path.realpath(folder)
             os.environ.clear()
-            os.environ.update({key: environment[key] for key in _KEPT if key in environment})
-            os.environ.update(HOME=user, USERPROFILE=user)
+            os.environ.update(HOME=user, USERPROFILE=user, PATH=user)
             yield os.path.normpath(os.path.expanduser(CUSTOMARY))
     finally:
         os.environ.clear()

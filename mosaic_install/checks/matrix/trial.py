@@ -8,6 +8,7 @@ from mosaic_install.apply.prepare import Planner
 from mosaic_install.apply.transaction import transact
 from mosaic_install.checks.matrix.scratch import Files, differing, lay, look, times
 from mosaic_install.contract.compose import compose, runtimes
+from mosaic_install.errors import MosaicError
 from mosaic_install.home.state import State
 from mosaic_install.home.view import Home
 from mosaic_install.plan import repair, uninstall, upgrade
@@ -75,15 +76,13 @@ def try_route(root: str, files: Files, source: Source, route: str) -> Trial:
 def planner(command: str, source: Source) -> Planner:
     if command == "doctor":
         return lambda home: repair.plan(home, source)
-    found = {q.key: sample_answer(q) for q in source.release.manifest.questions if q.detect}
+    questions = source.release.manifest.questions
+    found = {q.key: sample_answer(q) for q in questions if q.detect and q.default is None}
     request = upgrade.Request(command, Answering(found, ask=sample_answer))
     return lambda home: upgrade.plan(home, source, request)
 
 
 def sample_answer(question: Question) -> str:
-    """The same on every machine, whatever is installed there."""
-    if question.detect:
-        return f"/usr/bin/{question.detect}"
     return "sample" if question.default is None else question.default
 
 
@@ -91,9 +90,19 @@ def _commands(root: str, files: Files, source: Source, route: str) -> Iterator[s
     """Each is chosen once the one before it has run."""
     if not files:
         yield "init"
+    elif route == "doctor" and _lacks_an_answer(root, source):
+        yield "upgrade"  # which takes answers, as doctor does not
     yield route
     if route == "doctor" and has_news(Home(root), source.release):
         yield "upgrade"  # doctor brings in a release only for the sake of its migrations
+
+
+def _lacks_an_answer(root: str, source: Source) -> bool:
+    try:
+        repair.plan(Home(root), source)
+    except MosaicError as error:
+        return error.kind == "answer"
+    return False
 
 
 def _run(root: str, plan_it: Planner) -> Run:

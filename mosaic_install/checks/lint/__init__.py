@@ -1,0 +1,1 @@
+"""`framework lint`: what a release should not ship, found by reading it."""
