@@ -185,3 +185,10 @@ def test_what_would_fail_for_a_user_is_found(acme, check, path, old, new):
 def test_a_broken_lint_table_is_an_error(story, acme, table):
     configure(acme, table)
     assert "[lint]" in story.refused("framework", "lint", acme)
+
+
+@pytest.mark.parametrize("table", ["contract", "runtimes"])
+def test_a_broken_table_for_agents_is_an_error(story, acme, table):
+    with (acme / "mosaic.toml").open("a") as manifest:
+        manifest.write(f"\n[{table}.odd]\nsurprise = 1\n")
+    assert f"[{table}" in story.refused("framework", "lint", acme)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from mosaic_install.checks.lint import law, links, personal, user_files, validity
 from mosaic_install.checks.lint.subject import Flaw, Subject, settings_of, texts_of
 from mosaic_install.contract import layout
+from mosaic_install.contract.harness import runtimes
 from mosaic_install.release.manifest import MANIFEST
 from mosaic_install.release.sources import Source
 
@@ -36,8 +37,9 @@ def lint(source: Source, deny: Sequence[str] = ()) -> list[Finding]:
     release = source.release
     settings = settings_of(release, list(CHECKS))
     settings = settings._replace(deny=[*settings.deny, *deny])
-    table = release.manifest.data.get("contract")
-    parts = None if table is None else layout.parse(table, f"{release.tree.name}/{MANIFEST}")
+    tables, manifest = release.manifest.data, f"{release.tree.name}/{MANIFEST}"
+    parts = layout.parse(tables["contract"], manifest) if "contract" in tables else None
+    runtimes.parse(tables.get("runtimes", {}), manifest)
     subject = Subject(release, source.past(), texts_of(release), settings, parts)
     history = (release.manifest.history or "").rstrip("/")
     examples = [*settings.examples, *(f"{history}/*/{place}" for place in settings.examples)]
