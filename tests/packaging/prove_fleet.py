@@ -103,9 +103,7 @@ def test_a_failing_canary_is_rolled_back_and_stops_the_rollout(tmp_path, old_pol
         fleet.stories[CANARY].write({"policy/company.md": old_policy})
     before = fleet.trees()
     assert changed(fleet.roll_out(mosaic_check=["false"], code=2)) == {CANARY}
-    after = fleet.trees()
-    after[CANARY] = {path: file for path, file in after[CANARY].items() if not path.endswith("~")}
-    assert after == before
+    assert fleet.trees() == before
 
 
 def test_the_module_installs_where_there_is_no_home(tmp_path):

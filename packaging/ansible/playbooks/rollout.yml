@@ -18,20 +18,21 @@
       mosaic.fleet.mosaic_home:
         source: "{{ mosaic_source | default(omit) }}"
         ref: "{{ mosaic_ref | default(omit) }}"
+        signers: "{{ mosaic_signers | default(omit) }}"
         answers: "{{ mosaic_answers | default({}) }}"
       register: upgrade
 
     - name: Place the policy and check the home
       block:
         - name: Make the policy folder
-          ansible.builtin.file: # noqa: risky-file-permissions (an existing folder keeps its mode)
+          ansible.builtin.file:
             path: "{{ policy | dirname }}"
             state: directory
           when: mosaic_policy is defined
 
         # The backup's name ends in ~, so mosaic never composes it.
         - name: Place the company's policy
-          ansible.builtin.copy: # noqa: risky-file-permissions
+          ansible.builtin.copy:
             src: "{{ mosaic_policy }}"
             dest: "{{ policy }}"
             backup: true
@@ -47,18 +48,27 @@
           changed_when: false
           when: not ansible_check_mode
 
-        - name: Carry the policy into linked harness files # noqa: no-handler
+        - name: Carry the policy into linked harness files
           mosaic.fleet.mosaic_home:
           when: placed is changed and not ansible_check_mode
 
+        - &remove_backup
+          name: Remove the policy's backup
+          ansible.builtin.file:
+            path: "{{ placed.backup_file }}"
+            state: absent
+          when: placed.backup_file is defined
+
       rescue:
         - name: Put the previous policy back
-          ansible.builtin.copy: # noqa: risky-file-permissions
+          ansible.builtin.copy:
             src: "{{ placed.backup_file }}"
             dest: "{{ policy }}"
             remote_src: true
             follow: true
           when: placed.backup_file is defined
+
+        - *remove_backup
 
         - name: Remove a policy that was not there before
           ansible.builtin.file:

@@ -50,6 +50,11 @@ options:
   subdir:
     description: The framework's folder inside the source.
     type: str
+  signers:
+    description:
+      - A file of SSH keys on the managed machine, in the C(allowed_signers) format.
+      - From then on the home takes only tags that they signed. V(none) ends that.
+    type: path
   answers:
     description: Answers to the framework's questions.
     type: dict
@@ -122,6 +127,7 @@ ARGUMENTS = {
     "source": {"type": "str"},
     "ref": {"type": "str"},
     "subdir": {"type": "str"},
+    "signers": {"type": "path"},
     "answers": {"type": "dict", "default": {}},
     "force": {"type": "bool", "default": False},
     "executable": {"type": "path", "default": "mosaic"},
@@ -155,7 +161,8 @@ def options(module, *names):
 
 
 def bring_up_to_date(module):
-    arguments = options(module, "source", "ref", "subdir") + ["--force"] * module.params["force"]
+    arguments = options(module, "source", "ref", "subdir", "signers")
+    arguments += ["--force"] * module.params["force"]
     report = run(module, "upgrade", arguments, module.params["answers"])
     if report.get("error", {}).get("kind") == "no-home":
         return run(module, "init", arguments, module.params["answers"])
