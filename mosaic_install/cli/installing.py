@@ -81,7 +81,9 @@ def install(command: str, options: Shared, given: dict[str, Any]) -> int:
             raise click.UsageError(f"--{key} is empty. Give it a value, or leave it out.")
     answers = _answers_file(given["answers"]) | dict(map(_setting, given["settings"]))
     answering = Answering(answers, given["detect"], cache(_ask) if options.may_ask else None)
-    request = Request(command, answering, given["from_version"], given["force"])
+    request = Request(
+        command, answering, given["from_version"], given["force"], bool(where.history)
+    )
 
     def planner(home: Home) -> Plan:
         return plan(home, open_source(home, where), request)
