@@ -72,6 +72,13 @@ def test_it_leaves_the_real_home_and_the_temporary_folder_alone(story, acme):
     assert tree(scratch, everything=True) == {}
 
 
+def test_a_fixture_copied_from_a_real_home_brings_nothing_of_that_machine(acme):
+    """Its local state would name the real user's harness files."""
+    write_files(acme / "fixtures/own/home", {".mosaic/local/x.json": "{}", ".backup-v1/a": ""})
+    fixture = find_fixtures(open_framework(str(acme)).release, None)["own"]
+    assert set(fixture.files()) == {"RULES.md", "diary.txt", "secrets/key"}
+
+
 def test_a_fixtures_link_may_not_lead_out_of_its_home(story, acme):
     write_files(story.user, {"RULES.md": RULES + REPEALED})
     (acme / "fixtures/own/home/USER.md").symlink_to(story.user / "RULES.md")

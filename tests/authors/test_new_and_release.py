@@ -62,6 +62,7 @@ def test_new_keeps_clear_of_the_authors_own_folders(story):
 def test_new_refuses_a_manifest_an_empty_folder_and_a_missing_one(story, acme):
     assert "exists already" in refused(story, acme, "new")
     assert "no files" in refused(story, story.release({"README.md": "x"}), "new")
+    assert "own top folder" in story.refused("framework", "new", cwd=story.user)
     assert "not a folder" in story.refused("framework", "new", "nowhere")
 
 

@@ -18,7 +18,7 @@ _FURNITURE = (
     r"(readme|licen[cs]e|changelog|contributing|code_of_conduct)([.-].*)?"
     r"|(tests?|fixtures|node_modules|__pycache__|\.?venv)/"
     r"|\.(git(hub|lab)?|hg|svn|idea|vscode|tox|husky|circleci|devcontainer|\w*cache)/"
-    r"|\.[^/]*"
+    r"|\.(ssh|gnupg|aws|kube|docker)/|\.[^/]*"
 )
 """What belongs to a repository and not to a home. Hidden files often hold settings or secrets."""
 
@@ -57,6 +57,10 @@ def plan_starter(typed: str, name: str | None, version: str) -> Starter:
     place = os.path.join(folder, MANIFEST)
     if os.path.lexists(place):
         raise MosaicError("exists", f"{place} exists already. Edit it, or move it away first.")
+    if os.path.realpath(folder) == os.path.realpath(os.path.expanduser("~")):
+        raise MosaicError(
+            "source", f"{folder} is your own top folder. Name the framework's folder."
+        )
     with os.scandir(folder) as listing:
         paths = sorted(e.name + "/" * e.is_dir() for e in listing if not is_dropping(e.name))
     history, migrations = (_free_name(folder, wanted) for wanted in ("history", "migrations"))
@@ -88,7 +92,8 @@ def write_starter(starter: Starter) -> None:
 def _belongs_in_a_home(folder: str, path: str) -> bool:
     if re.fullmatch(_FURNITURE, path, re.IGNORECASE) or not is_inside(path.removesuffix("/")):
         return False
-    return not path.endswith("/") or any(n for _, _, n in os.walk(os.path.join(folder, path)))
+    place = os.path.join(folder, path)
+    return os.path.isfile(place) or any(names for _, _, names in os.walk(place))
 
 
 def _free_name(folder: str, name: str) -> str:

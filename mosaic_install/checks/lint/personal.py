@@ -20,7 +20,7 @@ _SECRETS = (
     r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b",
     r"\b(?:gh[pousr]_|github_pat_|glpat-|npm_|pypi-|hf_|xox[abprs]-|[sr]k_live_|AIza|sk-)"
     r"(?=[\w-]{0,200}[A-Z0-9])[\w-]{20,}",
-    r"\beyJ[\w-]{10,}+\.eyJ[\w-]{10,}+\.[\w-]{10,}",
+    r"(?<![\w-])eyJ[\w-]{10,}+\.eyJ[\w-]{10,}+\.[\w-]{10,}",
     r"://[\w.-]++:(?!pass|secret|token|pwd|postgres@)[\w%!+=.-]{6,}+@",
     r"(?i:password|passwd|secret|token|(?:api|access)[_-]?key)[\"']?[ \t]*[:=][ \t]*[\"']?"
     r"(?=[\w+/-]{0,200}\d)(?=[\w+/-]{0,200}[a-zA-Z])[\w+/-]{16,}+(?![.(])",

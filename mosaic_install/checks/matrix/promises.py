@@ -5,7 +5,7 @@ import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator
 
-from mosaic_install.checks.matrix.scratch import Files, differing
+from mosaic_install.checks.matrix.scratch import differing
 from mosaic_install.checks.matrix.shipped import Record, lines
 from mosaic_install.checks.matrix.trial import Run, Trial
 from mosaic_install.home.files import File
@@ -40,10 +40,11 @@ def user_files(trial: Trial, record: Record) -> Iterator[str]:
     overrides = {entry.overrides for entry in trial.state.files.values()}
     for run in trial.runs:
         reported = {path for file in run.plan.files for path in (file.path, file.origin)}
+        links = {path: file.link for path, file in run.before.items() if file.link}
         migrated = any(layer.migrations for layer in run.plan.layers)
         for path in differing(run.before, run.after):
             old, new = run.before.get(path), run.after.get(path)
-            names = _names(path, run.before)
+            names = _names(path, links)
             if any(is_under(name, record.manifest.private) for name in names):
                 yield f"The private file {path} changed."
             elif old and not any(record.is_managed(n) or n.startswith(BOOKKEEPING) for n in names):
@@ -97,9 +98,9 @@ def stale_law(trial: Trial, record: Record) -> Iterator[str]:
     repealed = {words(block) for blob in {f.blob for _, f in law} for block in _rules(blob.read())}
     repealed -= {words(block) for f in record.current.values() for block in _rules(f.blob.read())}
     for path in sorted(filter(None, overrides)):
-        theirs = _rules(trial.before[path].data) if path in trial.before else []
+        theirs = set(map(words, _rules(trial.before[path].data) if path in trial.before else ()))
         for block in _rules(trial.after[path].data):
-            if words(block) in repealed - set(map(words, theirs)):
+            if words(block) in repealed and words(block) not in theirs:
                 yield f"{path} took in old law as the user's own: {words(block)}"
 
 
@@ -159,10 +160,9 @@ def _unforeseen(root: str, run: Run) -> list[str]:
     return [path for path in differing(foreseen, run.after) if not path.startswith(".mosaic/")]
 
 
-def _names(path: str, files: Files) -> set[str]:
+def _names(path: str, links: dict[str, str]) -> set[str]:
     """A path, and those that lead to it through a link."""
-    links = ((name, file.link) for name, file in files.items() if file.link)
-    targets = {posixpath.normpath(posixpath.join(name, "..", link)): name for name, link in links}
+    targets = {posixpath.normpath(f"{name}/../{link}"): name for name, link in links.items()}
     return {path} | {name + path[len(t) :] for t, name in targets.items() if is_under(path, (t,))}
 
 
