@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from mosaic_install.checks.status import known_source
+from mosaic_install.contract.layout import has_contract
 from mosaic_install.home.view import Home
 from mosaic_install.plan import repair
 from mosaic_install.plan.finish import preview
@@ -30,6 +31,11 @@ def examine(home: Home) -> tuple[Plan, list[Finding]]:
         message = "The source differs from what is installed. See: mosaic upgrade --dry-run"
         findings.append(Finding("behind", None, message, problem=False))
     findings += _old_paths(repaired)
+    if has_contract(repaired):
+        from mosaic_install.checks import contract, links
+
+        findings += contract.findings(repaired)
+        findings += links.findings(home)
     return plan, findings
 
 

@@ -1,6 +1,100 @@
+from collections.abc import Iterator
+
 import click
+
+from mosaic_install.cli import checked_text
+from mosaic_install.cli.options import Shared, dry_run, shared
+from mosaic_install.cli.terminal import count, paint, plain, wrap
+from mosaic_install.contract import rule_checks
+from mosaic_install.contract.rules import Rule
+from mosaic_install.contract.survey import survey
+from mosaic_install.home.view import reading
 
 
 @click.group("rules")
 def command() -> None:
     """Keep the owner's standing rules."""
+
+
+@command.command("list")
+@click.option("--citing", metavar="CLAUSE", help="Only the rules that govern this clause.")
+@shared
+def list_rules(options: Shared, citing: str | None) -> None:
+    """Show the rules."""
+    found = reading(options.root, survey).rules()
+    clause = (citing or "").strip("[]` ").lower()
+    rules = [rule for rule in found.rules if citing is None or clause in rule.governs]
+    asks = found.always_ask if citing is None else []
+    lines = [line for rule in rules for line in _described(rule)]
+    if asks:
+        lines += [paint("Always ask the owner", bold=True), *(wrap(f"- {a}", 2) for a in asks)]
+    none = f"No rule governs [{clause}]." if citing else "No rules. Add one: mosaic rules add -h"
+    data = {"path": found.path, "rules": [rule._asdict() for rule in rules], "always_ask": asks}
+    options.show(data, lines or [plain(none)])
+
+
+@command.command("add")
+@click.argument("title")
+@click.option("--decision", required=True, metavar="TEXT", help="The standing answer.")
+@click.option("--governs", multiple=True, metavar="CLAUSE", help="The clause behind it.")
+@click.option("--applies-to", multiple=True, metavar="TEXT", help="Where it holds.")
+@dry_run
+@shared
+def add(
+    options: Shared,
+    title: str,
+    decision: str,
+    governs: tuple[str, ...],
+    applies_to: tuple[str, ...],
+    dry_run: bool,
+) -> int:
+    """Add a rule, with the next number."""
+    from mosaic_install.cli.writing import carry_out
+    from mosaic_install.plan.add_rule import plan
+
+    scope = ", ".join(applies_to)
+    return carry_out(options, lambda home: plan(home, title, decision, governs, scope), dry_run)
+
+
+@command.command("check")
+@shared
+def check(options: Shared) -> int:
+    """Find doubled numbers, bad pointers and void decisions.
+
+    Exits 1 if there are any.
+    """
+    found = reading(options.root, survey)
+    rules = found.rules()
+    problems = list(rule_checks.problems(rules, found.law, found.precedence.values))
+    lines = [wrap(f"{rules.path}:{line}: {message}") for _, line, message in problems]
+    lines += [wrap(rule_checks.unread(rules))] if rules.unread else []
+    lines.append(f"{count(len(rules.rules), 'rule')}, {count(len(problems), 'problem')}.")
+    data = {"path": rules.path, "problems": [problem._asdict() for problem in problems]}
+    options._replace(quiet=options.quiet and not problems).show(
+        data | {"ok": not problems, "unread_lines": rules.unread}, lines
+    )
+    return checked_text.FAILED if problems else 0
+
+
+@command.command("verify")
+@checked_text.argument
+@shared
+def verify(options: Shared, file: str) -> int:
+    """Check the rules that a pull request's text cites.
+
+    Exits 1 if an `Owner rule applied:` line names a rule that is missing, retired, void or
+    mistitled.
+    """
+    text, found = checked_text.read(file), reading(options.root, survey)
+    cited = list(rule_checks.citations(text, found.rules(), found.law, found.precedence.values))
+    wrong = [citation for citation in cited if citation.problem]
+    lines = [wrap(f'Line {each.line}, "{each.text}": {each.problem}.') for each in wrong]
+    lines.append(f"{count(len(cited), 'citation')}, {len(wrong)} wrong.")
+    data = {"ok": not wrong, "citations": [citation._asdict() for citation in cited]}
+    options._replace(quiet=options.quiet and not wrong).show(data, lines)
+    return checked_text.FAILED if wrong else 0
+
+
+def _described(rule: Rule) -> Iterator[str]:
+    yield paint(wrap(rule.name + " (retired)" * rule.retired), bold=not rule.retired)
+    yield from (wrap(f"{label}: {value}", 2) for label, value in rule.fields)

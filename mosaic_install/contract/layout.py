@@ -42,6 +42,9 @@ class Layout(NamedTuple):
     reasoning: dict[str, str]
     """The folder of each tier, in the order of `TIERS`."""
 
+    def has_own_frameworks(self, home: Home) -> bool:
+        return "user" in self.reasoning and bool(home.names(self.reasoning["user"]))
+
 
 def parse(table: Any, name: str) -> Layout:
     """Check a `[contract]` table, and raise once with all that is wrong. `name` is its file."""

@@ -1,0 +1,31 @@
+"""The law as a machine can check it: its clauses and its settings."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from mosaic_install.contract.clauses import Clause, parse_clauses
+from mosaic_install.contract.documents import Document
+from mosaic_install.contract.layout import LAW
+from mosaic_install.contract.settings import Setting, parse_settings
+
+
+class Law(NamedTuple):
+    clauses: dict[str, Clause]
+    settings: dict[str, Setting]
+
+    def meaning(self, clause: str) -> object:
+        """All that a clause says, with the settings that belong to it."""
+        settings = [setting for setting in self.settings.values() if setting.clause == clause]
+        return self.clauses[clause].text, {(s.name, s.kind, s.default, s.allowed) for s in settings}
+
+
+def law_of(documents: Iterable[Document]) -> Law:
+    """Where a name is given twice, the first counts."""
+    law = Law({}, {})
+    for document in documents:
+        if document.authority in LAW:
+            for clause in parse_clauses(document.text):
+                law.clauses.setdefault(clause.id, clause)
+            for setting in parse_settings(document.text, document.path):
+                law.settings.setdefault(setting.name, setting)
+    return law

@@ -1,0 +1,217 @@
+"""The owner's standing rules, read from Markdown as data."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from mosaic_install.contract.markdown import DASH, bare, heading, slug, spoken_lines, unbulleted
+from mosaic_install.errors import MosaicError
+from mosaic_install.merge.blocks import indent
+
+NUMBERED = rf"rule #?(\d{{1,9}})\b ?(?:{DASH}+|[:.])? ?(.*)"
+_FIELDS = ("decision", "governs", "applies-to", "status", "retired")
+_LIVE = ("", "active", "live", "accepted")
+_RETIRED = ("retired", "superseded", "withdrawn")
+
+Line = tuple[int, str]
+
+
+class Rule(NamedTuple):
+    number: int
+    title: str
+    decision: str
+    governs: tuple[str, ...]
+    applies_to: str
+    retired: bool
+    line: int
+
+    @property
+    def name(self) -> str:
+        return f"Rule {self.number} — {self.title}"
+
+    @property
+    def fields(self) -> list[tuple[str, str]]:
+        """The label and text of each field that it has."""
+        governs = ", ".join(f"[{clause}]" for clause in self.governs)
+        fields = {"Decision": self.decision, "Governs": governs, "Applies to": self.applies_to}
+        return [(label, text) for label, text in fields.items() if text]
+
+
+class Rules(NamedTuple):
+    path: str
+    rules: list[Rule]
+    always_ask: list[str]
+    unread: list[int]
+    """The lines of other text, which reaches no agent."""
+    end: int | None = None
+    """The last line of the `Rules` section."""
+
+    @property
+    def live(self) -> list[Rule]:
+        return [rule for rule in self.rules if not rule.retired]
+
+
+class _Section(NamedTuple):
+    level: int
+    title: str
+    line: int
+    body: list[Line]
+
+
+def parse(text: str, path: str) -> Rules:
+    """Raises for a file that does not parse, with the line."""
+    found = Rules(path, [], [], [])
+    sections = list(_sections(text))
+    under, under_level = "", 0
+    for section, following in zip(sections, [*sections[1:], None], strict=True):
+        name = slug(section.title)
+        if re.fullmatch(NUMBERED, bare(section.title), re.IGNORECASE):
+            if under not in ("rules", "retired"):
+                raise _unparsed(path, section.line, "a rule belongs under `## Rules`")
+            found.rules.append(_rule(section, under == "retired", found))
+        elif under == "rules" and section.level > under_level:
+            raise _unparsed(path, section.line, "a rule's heading is `### Rule N — title`")
+        elif name.startswith("always-ask") or (under == "ask" and section.level > under_level):
+            if under != "ask":
+                under, under_level = "ask", section.level
+            found.always_ask.extend(_items(section.body))
+        else:
+            under, under_level = name.removesuffix("-rules"), section.level
+            under = "rules" if name in ("standing-rules", "owner-rules") else under
+            under = "" if section.level < 2 and not _opens_rules(following) else under
+            found.unread.extend(_other_text(section, path))
+        if under == "rules":
+            last = following.line - 1 if following else text.count("\n") + 1
+            found = found._replace(end=last)
+    if found.unread and found.end is None and not found.always_ask:
+        raise _unparsed(path, found.unread[0], "there is text, and no `## Rules` heading")
+    return found
+
+
+def _opens_rules(section: _Section | None) -> bool:
+    return section is not None and bool(re.match(NUMBERED, bare(section.title), re.IGNORECASE))
+
+
+def _sections(text: str) -> Iterator[_Section]:
+    """A field's label may be a heading too, and stays in its rule's section."""
+    section = _Section(0, "", 0, [])
+    spoken = spoken_lines(text), spoken_lines(text, fences=True)
+    for (number, line), (_, with_code) in zip(*spoken, strict=True):
+        level, title = heading(line)
+        if level > 3 and slug(title) in _FIELDS:
+            section.body.append((number, f"{title.rstrip(':')}:"))
+        elif level:
+            yield section
+            section = _Section(level, title, number, [])
+        elif line != with_code:
+            section.body.append((number, "```"))
+        else:
+            section.body.append((number, line if line.strip("-*_ ") else ""))
+    yield section
+
+
+def _other_text(section: _Section, path: str) -> Iterator[int]:
+    for number, line in section.body:
+        if _label(line)[0] == "decision":
+            raise _unparsed(path, number, "this Decision has no `### Rule N — title` above it")
+        if line:
+            yield number
+
+
+def _rule(section: _Section, retired: bool, found: Rules) -> Rule:
+    match = re.fullmatch(NUMBERED, bare(section.title), re.IGNORECASE)
+    assert match
+    number, fields = int(match[1]), _fields(section.body, found)
+    title = re.sub(rf"(?i) ?(?:[(\[]retired\b[^()\[\]]*[)\]]|{DASH} retired)$", "", match[2])
+    status = slug(fields.get("status", "")).partition("-")[0]
+    retired = retired or title != match[2] or "~~" in section.title or status in _RETIRED
+    retired = retired or slug(fields.get("retired", "no")) not in ("no", "false")
+    if status not in _LIVE + _RETIRED:
+        raise _unparsed(
+            found.path, section.line, f"Rule {number}'s Status is not active or retired"
+        )
+    for name, value in (("title", title), ("Decision", fields.get("decision") or retired)):
+        if not value:
+            raise _unparsed(found.path, section.line, f"Rule {number} has no {name}")
+    decision, applies_to = fields.get("decision", ""), fields.get("applies-to", "")
+    governs = _pointers(fields.get("governs", ""))
+    return Rule(number, title, decision, governs, applies_to, retired, section.line)
+
+
+def _fields(body: list[Line], found: Rules) -> dict[str, str]:
+    """A field runs on through wrapped lines and its own list, and ends at any other text."""
+    fields: dict[str, list[str]] = {}
+    words: list[str] | None = None
+    depth, after_gap = 0, False
+    for number, line in body:
+        if not line:
+            after_gap = True
+            continue
+        name, value = _label(line)
+        is_item = unbulleted(line) != line.strip()
+        if name in fields:
+            raise _unparsed(found.path, number, f"the rule has `{name}` twice")
+        if name in _FIELDS:
+            words = fields[name] = [value] if value else []
+            depth = indent(line) + is_item
+        elif words is not None and _continues(line, words, depth, after_gap):
+            if is_item and words and words[-1][-1] not in ".:;,":
+                words[-1] += ";"
+            words.append(unbulleted(line))
+        else:
+            words = None
+            found.unread.append(number)
+        after_gap = False
+    return {name: " ".join(" ".join(words).split()) for name, words in fields.items()}
+
+
+def _continues(line: str, words: list[str], depth: int, after_gap: bool) -> bool:
+    if line == "```":
+        return False
+    if indent(line) > depth:
+        return True
+    content = unbulleted(line)
+    if content != line.strip():
+        return not depth and not _label(line)[0] and (not after_gap or _is_open(words))
+    return not (_label(line)[0] and not content[0].islower()) and not (after_gap and words)
+
+
+def _is_open(words: list[str]) -> bool:
+    return not words or words[-1].endswith(":")
+
+
+def _label(line: str) -> tuple[str, str]:
+    """The name and value of `**Name:** value`, however it is emphasised."""
+    content = unbulleted(line)
+    labelled = re.match(r"([*_]{0,2})([A-Za-z][A-Za-z -]{0,20}?)(?: ?:\1|\1 ?:)(?!//)", content)
+    labelled = labelled or re.match(
+        rf"(?i)([*_]{{0,2}})(decision|governs|applies to|status|retired)"
+        rf"(?:\.?\1\.?$|\1 {DASH}+ |(?=[.*_])\.?\1(?<=[*_]) )",
+        content,
+    )
+    return (slug(labelled[2]), content[labelled.end() :].strip()) if labelled else ("", "")
+
+
+def _pointers(typed: str) -> tuple[str, ...]:
+    """The clause ids in a Governs field. Without any, its text: a pointer that dangles."""
+    ids = re.findall(
+        r"(?<![\w./-])[a-z][\w-]*+(?:\.[\w-]+)++", re.sub(r"\([^()]*\)", "", typed.lower())
+    )
+    if ids or slug(typed) in ("", "none", "n-a"):
+        return tuple(ids)
+    return (bare(typed).strip("[]"),)
+
+
+def _items(body: list[Line]) -> Iterator[str]:
+    """Each item or paragraph. Whatever stands here can only make an agent ask, so none is lost."""
+    words: list[str] = []
+    for _, line in [*body, (0, "")]:
+        if words and (not line or unbulleted(line) != line.strip()):
+            yield " ".join(words)
+            words = []
+        if line and line != "```":
+            words.append(unbulleted(line))
+
+
+def _unparsed(path: str, line: int, cause: str) -> MosaicError:
+    return MosaicError("rules", f"{path}, line {line}: {cause}. Correct that line.")

@@ -1,0 +1,78 @@
+"""Cutting Markdown into what it states: sentences, `name: value` lines and table rows."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from mosaic_install.contract.markdown import cells, heading, spoken_lines, unbulleted
+from mosaic_install.merge.blocks import indent
+
+_NEGATION = (
+    r"(?i)\b(?:never|not|no|don['’]?ts?|avoid|forbidden|prohibited|banned|ask|before|unless|if|when"
+    r"|bad|wrong|mistakes?|violations?|anti-?patterns?)\b"
+)
+
+
+class Statement(NamedTuple):
+    line: int
+    text: str
+    negated: bool
+    """Whether a heading or lead-in such as `Never:` may turn it round."""
+    columns: tuple[tuple[str, str], ...] = ()
+    """For a table row, each cell under its column's title."""
+
+
+def statements(text: str) -> Iterator[Statement]:
+    """Quotations, comments and code state nothing."""
+    outline: dict[int, bool] = {}
+    lead_in: tuple[int, bool] | None = None
+    titles: list[str] = []
+    for line, depth, words in _passages(text):
+        level, title = heading(words)
+        if level:
+            outline = {n: negated for n, negated in outline.items() if n < level}
+            outline[level] = bool(re.search(_NEGATION, title.partition(" (reworded")[0]))
+            lead_in, titles = None, []
+            continue
+        if lead_in and depth <= lead_in[0]:
+            lead_in = None
+        negated = any(outline.values()) or bool(lead_in and lead_in[1])
+        if "|" in words:
+            titles = titles or [cell.lower() for cell in cells(words)]
+            yield Statement(line, words, negated, tuple(zip(titles, cells(words), strict=False)))
+            continue
+        titles = []
+        for sentence in re.split(r"(?:(?<=[.!?])|(?<=[.!?]\*\*))(?<!e\.g\.) (?=[\w`*\[])", words):
+            yield Statement(line, sentence, negated)
+        if words.rstrip("*_").endswith(":") and not negated:
+            lead_in = depth, bool(re.search(_NEGATION, words))
+
+
+def _passages(text: str) -> Iterator[tuple[int, int, str]]:
+    """Items and paragraphs on one line each, with their line and depth. A paragraph's is 0."""
+    words: list[str] = []
+    start = depth = 0
+    for number, line in spoken_lines(text + "\n"):
+        content = unbulleted(line)
+        is_item = content != line.strip()
+        alone = "|" in content or content.startswith(("#", ">"))
+        if words and (not content or is_item or alone or _stands_alone(words[-1], content)):
+            if not words[0].startswith(">"):
+                yield start, depth, " ".join(words)
+            words = []
+        if not content or (not words and not depth and indent(line) >= 4 and not is_item):
+            continue
+        if not words:
+            start, depth = number, indent(line) + is_item
+            content = re.sub(r"^\[[ xX]\] ", "", content)
+        words.append(content)
+
+
+def _stands_alone(previous: str, line: str) -> bool:
+    """Whether a line is no continuation of the one above: people list settings without bullets."""
+    if "|" in previous or previous.startswith("#") or not previous.strip("-="):
+        return True
+    pair = r"[*`_\[]*[\w .-]{1,60}[*`_\]]* ?[:=]"
+    if not line.strip("-=") or not re.match(pair, line):
+        return not line.strip("-=")
+    return previous.endswith((".", ":")) or bool(re.match(pair, previous))
