@@ -1,8 +1,6 @@
 """mosaic framework: the commands for a framework's authors."""
 
 import os
-import sys
-from collections.abc import Iterator
 from typing import Any, BinaryIO
 
 import click
@@ -98,15 +96,12 @@ def matrix(options: Shared, folder: str, fixtures: str | None, dry_run: bool, **
     from mosaic_install.checks.matrix.fixtures import find_fixtures
     from mosaic_install.checks.matrix.grid import Choices, run_matrix
     from mosaic_install.cli import matrix_report
-
-    def progress(names: list[str]) -> Iterator[str]:
-        hidden = options.quiet or not sys.stderr.isatty()
-        with click.progressbar(names, label="Upgrading", file=sys.stderr, hidden=hidden) as bar:
-            yield from bar
+    from mosaic_install.cli.progress import progress
 
     source = open_framework(folder)
     homes = find_fixtures(source.release, fixtures)
-    cells, updates = run_matrix(source, homes, Choices(**given), progress)
+    with progress(not options.quiet) as show:
+        cells, updates = run_matrix(source, homes, Choices(**given), show)
     for place, text in updates.items() if not dry_run else ():
         save_file(place, text.encode(), replace=True)
     failed = any(cell.failures for cell in cells)

@@ -11,7 +11,7 @@ from mosaic_install.checks.matrix.trial import Trial
 from mosaic_install.home.files import File, digest, read_file
 from mosaic_install.home.locate import CUSTOMARY
 from mosaic_install.merge.text import canonical, decode
-from mosaic_install.release.manifest import is_reserved
+from mosaic_install.release.manifest import is_reserved, is_under
 
 _OPENING = "# Written by `mosaic framework matrix --update`. What is not listed is as shipped."
 
@@ -68,8 +68,8 @@ def _entry(path: str, trial: Trial, record: Record) -> list[str]:
     if live.data and (twins := sorted(p for p, f in trial.before.items() if f.data == live.data)):
         return [f"{title}: what {twins[0]} held"]
     text = decode(live.data)
-    if text is None:
-        return [f"{title}: binary, {digest(live.data)}"]
+    if text is None or is_under(path, record.manifest.private):
+        return [f"{title}: has the digest {digest(live.data)}"]
     if shipped and shipped.rule.owner != "user":
         how, base = "the shipped text, but for", shipped.blob.read()
     else:

@@ -1,9 +1,10 @@
 """The matrix from top to bottom: each start, as it is and edited, by each route."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Mapping
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+from mosaic_install.apply.transaction import Progress
 from mosaic_install.checks.matrix import expected
 from mosaic_install.checks.matrix.edits import with_edits
 from mosaic_install.checks.matrix.fixtures import Fixture
@@ -49,7 +50,7 @@ def run_matrix(
     source: Source,
     fixtures: Mapping[str, Fixture],
     choices: Choices,
-    progress: Callable[[list[str]], Iterator[str]] = iter,
+    progress: Progress = lambda *_: None,
 ) -> Outcome:
     migrations(source.release)  # a broken one is one error, and not a failure in each cell
     outcome = Outcome([], {})
@@ -60,7 +61,8 @@ def run_matrix(
             raise MosaicError(
                 "fixture", f"--only {choices.only} matches no start. Use: {'; '.join(known)}."
             )
-        for name in progress(names):
+        for number, name in enumerate(names, 1):
+            progress(f"Upgrading {name}:", number, len(names))
             _, files, fixture = known[name]
             for route in ROUTES:
                 failures, home = _judge(root, files, source, route, fixture)
