@@ -86,7 +86,7 @@ def release(options: Shared, folder: str, dry_run: bool) -> None:
 @dry_run
 @shared
 def matrix(options: Shared, folder: str, fixtures: str | None, dry_run: bool, **given: Any) -> int:
-    """Upgrade every past release and fixture home, and check the result.
+    """Check the upgrade from every past release and fixture home.
 
     It works in a scratch folder, through upgrade and through doctor, on each home as it is and
     with generated edits. Exits 1 when a check fails.
