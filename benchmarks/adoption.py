@@ -15,7 +15,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from adoption_homes import Tree, edited, framework
+from adoption_homes import Tree, edited, framework, write
 
 from mosaic_install.apply.transaction import transact
 from mosaic_install.errors import MosaicError
@@ -50,12 +50,6 @@ class Outcome(NamedTuple):
     path: str
     data: bytes | None
     is_open: bool
-
-
-def write(root: Path, files: Tree) -> None:
-    for path, data in files.items():
-        (root / path).parent.mkdir(parents=True, exist_ok=True)
-        (root / path).write_bytes(data)
 
 
 def upgraded(root: Path, files: Tree, newest: Release, past: list[Release]) -> dict[str, Outcome]:

@@ -2,9 +2,16 @@
 
 import random
 from collections.abc import Sequence
+from pathlib import Path
 
 Tree = dict[str, bytes]
 KINDS = ("insert", "reword", "delete", "append", "copy")
+
+
+def write(root: Path, files: Tree) -> None:
+    for path, data in files.items():
+        (root / path).parent.mkdir(parents=True, exist_ok=True)
+        (root / path).write_bytes(data)
 
 
 def edited(rng: random.Random, data: bytes, later: Sequence[bytes]) -> bytes:

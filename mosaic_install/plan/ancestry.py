@@ -48,25 +48,28 @@ class Ancestry:
     def plausible(self, home: Recognition) -> list[Blob]:
         """The bases that cannot be ruled out, the nearest first."""
         texts = self.texts
-        rivals = [index for index in texts if index in home.rivals] or list(texts)
-        rivals.sort(key=lambda index: (self.distance(texts[index]), index != home.best))
-        likeliest = texts[rivals[0]]
-        outsiders = [index for index in texts if index not in rivals]
-        older = [texts[index] for index in outsiders if self._has_repealed_lines(index, rivals[0])]
+        rivals = [release for release in texts if release in home.rivals] or list(texts)
+        nearest = min(rivals, key=lambda n: (self.distance(texts[n]), n != home.best))
+        field = [n for n in texts if n in rivals or self._has_repealed_lines(n, nearest)]
+        kept = [n for n in field if not any(self._outranks(other, n, home) for other in field)]
+        if nearest in kept:
+            kept += (n for n in texts if n not in field and self._hints_at(n, nearest, home))
+        kept.sort(key=lambda n: (self.distance(texts[n]), n != home.best))
+        return list(dict.fromkeys(texts[release] for release in kept))
 
-        # A text is out when the file sides with another in every line where the two differ.
-        field = dict.fromkeys([*(texts[index] for index in rivals), *older])
-        bases = [text for text in field if all(self.lean(text, other) < 1 for other in field)]
-        for index in outsiders:
-            lean = self.lean(likeliest, texts[index])
-            if index in home.suspects:
-                fits = lean > 0
-            else:
-                # People copy later lines in by hand, so being nearer a later text means little.
-                fits = lean > 0.5 if index < rivals[0] else lean >= _NEARLY_ALL
-            if fits and likeliest in bases:
-                bases.append(texts[index])
-        return sorted(dict.fromkeys(bases), key=self.distance)
+    def _outranks(self, one: int, other: int, home: Recognition) -> bool:
+        """Whether the file sides with one release in every line where the two differ."""
+        if other == home.best < one and self.holds_all(self.texts[other]):
+            return False  # what the later release added may have been copied in by hand
+        return self.lean(self.texts[other], self.texts[one]) == 1
+
+    def _hints_at(self, release: int, nearest: int, home: Recognition) -> bool:
+        """Whether the file leans far enough toward a release that the vote went against."""
+        lean = self.lean(self.texts[nearest], self.texts[release])
+        if release in home.suspects:
+            return lean > 0
+        # Installers skip edited files, which so stay older. Later lines are mostly hand copies.
+        return lean > 0.5 if release < nearest else lean >= _NEARLY_ALL
 
     def _has_repealed_lines(self, older: int, since: int) -> bool:
         """Whether the file has lines of an older release that none has shipped since."""

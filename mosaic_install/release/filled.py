@@ -37,7 +37,7 @@ def recover(home: Home, releases: Sequence[Release]) -> dict[str, str]:
                     sightings[key][value, path, line] = rule.owner == "user"
 
     questions = {q.key: q for release in releases for q in release.manifest.questions}
-    still_asked = {question.key for question in releases[-1].manifest.questions}
+    lasting = _keys_in_use(releases[-1]) if sightings.keys() - {"home"} else set()
     answers = {}
     for key, seen in sightings.items():
         counts = Counter(value for value, _, _ in seen)
@@ -48,8 +48,13 @@ def recover(home: Home, releases: Sequence[Release]) -> dict[str, str]:
         elif key in questions:
             # Nothing rewrites a user's own file, and nobody types the same remark twice.
             safe = counts[value] > 1 or all(seen.values())
-            answers[key] = value if safe else _trimmed(value, questions[key], key in still_asked)
+            answers[key] = value if safe else _trimmed(value, questions[key], key in lasting)
     return answers
+
+
+def _keys_in_use(release: Release) -> set[str]:
+    texts = ((path, release.files[path].blob.read()) for path in templates(release))
+    return {key for path, data in texts for key in pieces(release, path, data)[1::2]}
 
 
 def _is_former_home(value: str, counts: Counter[str], root: str) -> bool:
@@ -60,15 +65,18 @@ def _is_former_home(value: str, counts: Counter[str], root: str) -> bool:
     return counts[value] > 1 or same_name
 
 
-def _trimmed(value: str, question: Question, still_asked: bool) -> str:
-    """An answer seen on one line only, without what may have been typed after it."""
+def _trimmed(value: str, question: Question, lasts: bool) -> str:
+    """An answer seen on one line only, without what may have been typed after it.
+
+    Where the new release has no place for it, all but its first word counts as typed.
+    """
     if value == question.default:
         return value
     if question.detect:
         program = rf".*?[/\\]{re.escape(question.detect)}(?:\.\w+)?(?![\w/\\-])"
         if found := re.match(f"{re.escape(question.default or _HOLE)}|{program}", value):
             return found[0]
-    return re.split(_REMARK if still_asked and not question.detect else r"\s", value)[0]
+    return re.split(_REMARK if lasts and not question.detect else r"\s", value)[0]
 
 
 def _sightings(

@@ -1,0 +1,7 @@
+# RELEASES names a folder of real releases, a subfolder a version. Without it they are generated.
+.PHONY: adoption-quality adoption-speed
+adoption-quality: $(READY)
+	$(BIN)/python benchmarks/adoption.py $(if $(RELEASES),--history $(RELEASES)) $(if $(SEEDS),--seeds $(SEEDS))
+
+adoption-speed: $(READY)
+	$(BIN)/python benchmarks/adoption_speed.py $(if $(RELEASES),--history $(RELEASES))
