@@ -43,6 +43,7 @@ def as_json(plan: Plan, dry_run: bool, snapshot: str | None) -> dict[str, Any]:
             for f in plan.files
         ],
         "open": items_as_json(plan.open),
+        "adopted": plan.adopted,
         "notes": plan.notes,
     }
 
