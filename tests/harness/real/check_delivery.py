@@ -2,14 +2,19 @@
 
 import json
 import os
+import pty
 import re
+import select
+import signal
 import subprocess
+import termios
+import time
 
 import pytest
 from harness.real.model import BRIEF, DELEGATE, Model
 from harness.real.recipes import PROMPT, RECIPES
 
-from story import write_files
+from story import MOSAIC, Story, write_files
 
 assert os.environ.get("MOSAIC_ISOLATED"), "Run this through `make harness-test`."
 
@@ -31,6 +36,7 @@ Ask @alice before you touch @scope/pkg, and never open @./secret.md or **@secret
 def answer(): ...
 ```
 """
+RULE = "Keep service 1199 "
 OWN = "A line of the user's own."
 
 every_harness = pytest.mark.parametrize("name", RECIPES)
@@ -67,6 +73,30 @@ class Bench:
         subprocess.run([name, *self.recipes[name].args], check=True, timeout=120, **how)
         return self._sent()
 
+    def launch_at_terminal(self, name, args, answers):
+        """Start the full-screen program, and type each answer once its question shows."""
+        main, terminal = pty.openpty()
+        termios.tcsetwinsize(terminal, (50, 200))
+        streams = dict.fromkeys(("stdin", "stdout", "stderr"), terminal)
+        how = {"env": self.story.env | {"TERM": "xterm-256color"}, "cwd": self.project}
+        command = [MOSAIC, "launch", name, "--", *args]
+        process = subprocess.Popen(command, start_new_session=True, **streams, **how)
+        screen, deadline, answers = "", time.monotonic() + 90, dict(answers)
+        try:
+            while not any(PROMPT in text and RULE in text for text in self.model.requests):
+                assert time.monotonic() < deadline and process.poll() is None, screen[-3000:]
+                if select.select([main], [], [], 0.5)[0]:
+                    shown = os.read(main, 65536).decode(errors="replace")
+                    screen += re.sub(r"\x1b\[[\d;?]*[A-Za-z]", "", shown)
+                elif asked := next((each for each in answers if each in screen), None):
+                    os.write(main, answers.pop(asked).encode())
+        finally:
+            os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+            os.close(main)
+            os.close(terminal)
+        return self._sent()
+
     def _sent(self):
         """The main request: some harnesses also ask for a title."""
         return max((text for text in self.model.requests if PROMPT in text), key=len)
@@ -76,7 +106,7 @@ class Bench:
 
     def assert_whole_and_once(self, name, sent):
         assert as_read(self.contract(name)) in as_read(sent)
-        assert sent.count("Keep service 1199 ") == 1
+        assert sent.count(RULE) == 1
 
 
 def as_read(text):
@@ -85,9 +115,9 @@ def as_read(text):
 
 
 @pytest.fixture
-def bench(story):
+def bench(tmp_path):
     with Model() as model:
-        yield Bench(story, model)
+        yield Bench(Story(tmp_path), model)
         model.shutdown()
 
 
@@ -99,6 +129,32 @@ def test_launch_delivers_the_whole_contract_beside_the_users_file(bench, name):
     assert OWN in sent
     if name != "gemini":
         assert bench.contract(name) in sent
+
+
+@every_harness
+def test_launch_delivers_at_a_terminal(bench, name):
+    project = str(bench.project)
+    welcomed = {
+        "hasCompletedOnboarding": True,
+        "customApiKeyResponses": {"approved": ["dummy"]},
+        "projects": {project: {"hasTrustDialogAccepted": True}},
+    }
+    settings = bench.recipes["codex"].files[".codex/config.toml"]
+    bench.write(
+        {
+            ".claude.json": json.dumps(welcomed),
+            ".codex/config.toml": f'{settings}[projects."{project}"]\ntrust_level = "trusted"\n',
+            ".gemini/trustedFolders.json": json.dumps({project: "TRUST_FOLDER"}),
+        }
+    )
+    del bench.story.env["GEMINI_CLI_TRUST_WORKSPACE"]
+    args = {
+        "gemini": ["-m", "gemini-2.5-flash", "-i", PROMPT],
+        "opencode": ["--prompt", PROMPT],
+        "pi": ["--provider", "mock", "--model", "m", PROMPT],
+    }
+    sent = bench.launch_at_terminal(name, args.get(name, [PROMPT]), {"Do you trust": "\r"})
+    bench.assert_whole_and_once(name, sent)
 
 
 @every_harness

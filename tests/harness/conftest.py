@@ -1,0 +1,48 @@
+import shutil
+import sys
+
+import pytest
+
+from story import Story, write_files
+
+FAKE = """\
+#!{python} -IS
+import json, os, signal, sys
+if "--wait" in sys.argv:
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(42))
+print(json.dumps({{"args": sys.argv[1:], "env": dict(os.environ), "pid": os.getpid()}}), flush=True)
+if "--wait" in sys.argv:
+    sys.stdin.read()
+sys.exit(int(os.environ.get("FAKE_EXIT", 0)))
+"""
+
+
+@pytest.fixture(scope="session")
+def fakes(tmp_path_factory):
+    """A folder of programs that print how they were started."""
+    folder = tmp_path_factory.mktemp("fakes")
+    names = ("claude", "codex", "gemini", "opencode", "pi", "newcomer")
+    write_files(folder, dict.fromkeys(names, FAKE.format(python=sys.executable)))
+    return folder
+
+
+@pytest.fixture
+def story(tmp_path, fakes):
+    """The fakes are the whole PATH, so no real harness can be reached."""
+    story = Story(tmp_path)
+    story.env["PATH"] = str(fakes)
+    return story
+
+
+@pytest.fixture(scope="session")
+def fresh_home(tmp_path_factory):
+    story = Story(tmp_path_factory.mktemp("fresh"))
+    story.run("init")
+    return story.home
+
+
+@pytest.fixture
+def installed(story, fresh_home):
+    shutil.copytree(fresh_home, story.home)
+    story.write({"policy/team.md": "Deploy on Tuesdays.\n"})
+    return story

@@ -1,0 +1,191 @@
+"""`launch`, against fake harnesses that print how they were started."""
+
+import json
+import os
+import pty
+import signal
+import stat
+import subprocess
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from story import MOSAIC, tree, write_files
+
+RULE = "Deploy on Tuesdays."
+
+
+def launch(story, runtime, *args, **how):
+    return json.loads(story.run("launch", runtime, "--", *args, **how).stdout)
+
+
+def after(started, option):
+    return started["args"][started["args"].index(option) + 1]
+
+
+def handed(story, runtime, started):
+    """The file that holds the contract, and the text that the harness finds in it."""
+    if runtime == "codex":
+        path = story.user / ".codex" / f"{after(started, '--profile')}.config.toml"
+        return path, tomllib.loads(path.read_text())["developer_instructions"]
+    if runtime == "opencode":
+        path = Path(json.loads(started["env"]["OPENCODE_CONFIG_CONTENT"])["instructions"][0])
+    elif runtime == "gemini":
+        path = Path(after(started, "--include-directories"), "GEMINI.md")
+    else:
+        path = Path(after(started, "--append-system-prompt" + "-file" * (runtime == "claude")))
+    return path, path.read_text()
+
+
+@pytest.mark.parametrize("runtime", ["claude", "codex", "gemini", "opencode", "pi"])
+def test_the_harness_gets_the_contract_and_the_arguments_and_gives_the_exit_code(
+    installed, runtime
+):
+    installed.append("policy/team.md", 'Say "café" 🚀 \\n \x7f $(touch x) {file}\n')
+    before = installed.tree(everything=True)
+    args = ["--json", "--home", "two words", "", "$(touch x)", "--", "-p"]
+    started = launch(installed, runtime, *args, env={"FAKE_EXIT": "7"}, code=7)
+    path, text = handed(installed, runtime, started)
+    assert text == installed.run("compose-contract", runtime).stdout
+    assert started["args"][-len(args) :] == args
+    assert RULE not in json.dumps(started)
+    assert stat.S_IMODE(path.stat().st_mode) == 0o600
+    assert installed.tree(everything=True) == before
+
+    files = tree(installed.user).keys()
+    installed.append("policy/team.md", "Never on Fridays.\n")
+    assert "Fridays" in handed(installed, runtime, launch(installed, runtime))[1]
+    assert tree(installed.user).keys() == files
+
+
+def test_mosaic_becomes_the_harness_so_signals_reach_it(installed):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    command = [MOSAIC, "launch", "pi", "--", "--wait"]
+    with subprocess.Popen(command, env=installed.env, cwd=installed.root, **pipes) as process:
+        assert json.loads(process.stdout.readline())["pid"] == process.pid
+        process.send_signal(signal.SIGTERM)
+        assert process.wait(60) == 42
+
+
+def test_a_dry_run_starts_and_writes_nothing(installed):
+    before = tree(installed.user, everything=True)
+    assert installed.json("launch", "codex", "--dry-run")["command"][1] == "--profile"
+    assert tree(installed.user, everything=True) == before
+
+
+def test_what_cannot_be_launched_whole_is_refused(installed):
+    assert "no `claude` on your PATH" in installed.refused(
+        "launch", "claude", env={"PATH": "/none"}
+    )
+    assert "claude, codex, gemini, opencode, pi" in installed.refused("launch", "newcomer")
+    assert "mine.md" in installed.refused(
+        "launch", "claude", "--", "--append-system-prompt-file=mine.md"
+    )
+    broken = {"OPENCODE_CONFIG_CONTENT": "{"}
+    assert "OPENCODE_CONFIG_CONTENT" in installed.refused("launch", "opencode", env=broken)
+    installed.write({"policy/long.md": "Keep going.\n" * 30_000})
+    if os.uname().sysname == "Linux":
+        assert "mosaic link codex" in installed.refused("launch", "codex", "--", "-p", "work")
+    installed.write({"USER.md": "Café\n".encode("cp1252")})
+    assert "USER.md" in installed.refused("launch", "pi")
+
+
+def test_a_subcommand_that_starts_no_session_is_passed_on_alone(installed):
+    assert launch(installed, "pi", "install", "x")["args"] == ["install", "x"]
+
+
+def test_a_linked_harness_gets_a_fresh_block_and_no_second_copy(installed):
+    installed.run("link", "claude")
+    installed.append("policy/team.md", "Never on Fridays.\n")
+    assert launch(installed, "claude", "hi")["args"] == ["hi"]
+    assert "Fridays" in (installed.user / ".claude/CLAUDE.md").read_text()
+    assert RULE in handed(installed, "claude", launch(installed, "claude", "--bare"))[1]
+
+    # With no global file of its own, OpenCode reads Claude's.
+    _, notes = handed(installed, "opencode", launch(installed, "opencode"))
+    assert ("# Runtime: OpenCode" in notes, RULE in notes) == (True, False)
+    started = launch(installed, "opencode", env={"OPENCODE_DISABLE_CLAUDE_CODE_PROMPT": "1"})
+    assert RULE in handed(installed, "opencode", started)[1]
+
+
+def test_a_link_that_the_harness_will_not_read_does_not_count(installed):
+    installed.run("link", "pi")
+    assert RULE in handed(installed, "pi", launch(installed, "pi", "--agent-dir", "other"))[1]
+    write_files(installed.user, {".pi/agent/AGENTS.override.md": "Mine."})
+    assert RULE in handed(installed, "pi", launch(installed, "pi"))[1]
+
+
+def test_the_users_own_file_for_claude_follows_the_contract(installed):
+    paths = []
+    for name in ("one", "two"):
+        write_files(installed.root, {name: f"Mine, {name}."})
+        started = launch(installed, "claude", "--append-system-prompt-file", name)
+        path, text = handed(installed, "claude", started)
+        assert RULE in text
+        assert text.endswith(f"\nMine, {name}.")
+        assert started["args"].count("--append-system-prompt-file") == 1
+        os.utime(path, (0, 0))
+        paths.append(path)
+    assert [path.exists() for path in paths] == [False, True]
+
+
+def test_codex_keeps_the_users_instructions_and_what_it_saved_in_the_profile(installed):
+    settings = '\ufeffdeveloper_instructions = "Mine."\r\n'
+    write_files(installed.user, {".codex/config.toml": settings})
+    path, text = handed(installed, "codex", launch(installed, "codex", cwd=installed.user))
+    assert text.endswith("\nMine.")
+    path.write_text(path.read_text() + 'model = "chosen"\n')
+    launch(installed, "codex")
+    assert tomllib.loads(path.read_text()) == {"developer_instructions": text, "model": "chosen"}
+
+
+@pytest.mark.parametrize(("trust", "expected"), [("trusted", "Project."), ("untrusted", "Mine.")])
+def test_a_projects_settings_cannot_displace_the_contract(installed, trust, expected):
+    project = installed.root / "project"
+    write_files(project, {".codex/config.toml": 'developer_instructions = "Project."', "src/a": ""})
+    settings = f'developer_instructions = "Mine."\nprojects."{project}".trust_level = "{trust}"'
+    write_files(installed.user, {".codex/config.toml": settings})
+    started = launch(installed, "codex", "-C", "project/src")
+    text = tomllib.loads(after(started, "--config"))["developer_instructions"]
+    assert RULE in text
+    assert text.endswith(f"\n{expected}")
+
+
+def test_opencodes_inline_settings_stay_and_a_nested_launch_adds_no_copy(installed):
+    given = '{"share": "http://a//b", /* mine */ "instructions": ["mine.md",],}'
+    for _ in range(2):
+        started = launch(installed, "opencode", env={"OPENCODE_CONFIG_CONTENT": given})
+        given = started["env"]["OPENCODE_CONFIG_CONTENT"]
+    path, _ = handed(installed, "opencode", started)
+    assert json.loads(given) == {"share": "http://a//b", "instructions": [str(path), "mine.md"]}
+
+
+def test_pi_keeps_the_file_that_it_would_have_appended(installed):
+    write_files(installed.user, {".pi/agent/APPEND_SYSTEM.md": "Mine."})
+    write_files(installed.root, {".pi/APPEND_SYSTEM.md": "The project's."})
+    own, local = (
+        installed.user / ".pi/agent/APPEND_SYSTEM.md",
+        installed.root / ".pi/APPEND_SYSTEM.md",
+    )
+    assert launch(installed, "pi")["args"][2:] == ["--append-system-prompt", str(own)]
+    assert launch(installed, "pi", "-a")["args"][3:] == [str(local), "-a"]
+    assert launch(installed, "pi", "--append-system-prompt", "Text.")["args"][3:] == ["Text."]
+
+
+def test_gemini_is_not_started_where_it_would_drop_the_contract(installed):
+    def at_terminal(*args):
+        main, terminal = pty.openpty()
+        command = [MOSAIC, "launch", "gemini", "--", *args]
+        streams = {"stdin": terminal, "stderr": terminal, "stdout": subprocess.PIPE}
+        done = subprocess.run(command, env=installed.env, cwd=installed.root, **streams)
+        said = os.read(main, 1000).decode() if done.returncode else ""
+        os.close(main)
+        os.close(terminal)
+        return said
+
+    assert "mosaic link gemini" in at_terminal()
+    assert not at_terminal("--skip-trust")
+    trusted = json.dumps({str(installed.user): "TRUST_PARENT"})
+    write_files(installed.user, {".gemini/trustedFolders.json": trusted})
+    assert not at_terminal()
