@@ -18,7 +18,7 @@ def survey_links(home: Home) -> Iterator[LinkStatus]:
     for path, links in blocks.places(home, read_links(draft).links, known).items():
         for name, own, *_ in links:
             if error := failed.get(path):
-                damaged = error.kind in ("damaged-link", "blocked")
+                damaged = not isinstance(error, blocks.Uncomposable)
                 yield LinkStatus(name, path, "damaged" if damaged else "stale", str(error))
             elif why := loading.why_unread(home, known[name], own):
                 yield LinkStatus(name, path, "shadowed", why)

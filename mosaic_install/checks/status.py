@@ -77,6 +77,9 @@ def survey(home: Home) -> Status:
             behind = f"Release {available} is available."
         else:
             notes.append(f"The source has {available}, which is older than this home.")
+    if source and source.newer:
+        available = source.newer
+        behind = f"Release {available} is available. --ref pins this home: use --ref latest."
     if interrupted(home.root):
         behind = "A run was interrupted. This is the home as it will be once that run is finished."
     edited, items = tuple(edited_files(home, state)), tuple(open_items(home))

@@ -36,15 +36,19 @@ class Record(NamedTuple):
     blocks: dict[str, Written]
     """By real path, since several links can lead to one file."""
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self, root: str) -> dict[str, Any]:
         links = [link._asdict() | {"fallbacks": [*link.fallbacks]} for link in self.links]
         blocks = {path: {"body": b.body, "made": [*b.made]} for path, b in self.blocks.items()}
-        return {"links": links, "blocks": blocks} if links or blocks else {}
+        data = {"home": os.path.realpath(root), "links": links, "blocks": blocks}
+        return data if links or blocks else {}
 
 
 def read_links(home: Home) -> Record:
     data = home.json(LINKS)
     try:
+        origin = data.get("home", home.root)
+        if os.path.exists(f"{origin}/{LINKS}") and not os.path.samefile(origin, home.root):
+            return Record([], {})  # a copy of the home, whose original keeps the links
         links = [Link(**link) for link in data.get("links", ())]
         blocks = {path: Written(**block) for path, block in data.get("blocks", {}).items()}
         paths = [*blocks, *(p for link in links for p in (link.path, *link.fallbacks))]

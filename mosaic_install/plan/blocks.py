@@ -18,6 +18,10 @@ from mosaic_install.plan.draft import PRIVATE_FILE, Draft, parents
 from mosaic_install.plan.model import Action, FileReport
 
 
+class Uncomposable(MosaicError):
+    """The fault is in the contract, and not in the harness's file."""
+
+
 def refresh(draft: Draft) -> dict[str, MosaicError]:
     """Write each link's block, and remove those that no link needs.
 
@@ -41,7 +45,7 @@ def refresh(draft: Draft) -> dict[str, MosaicError]:
             failed[path] = error
             if written:
                 blocks[path] = written[0]
-    draft.write_json(LINKS, Record(links, blocks).as_json())
+    draft.write_json(LINKS, Record(links, blocks).as_json(draft.root))
     return failed
 
 
@@ -69,7 +73,10 @@ def _write(
         _check_place(draft, link, path)
     page = loading.page(draft, path)
     rewrites = {each for link in links for each in known[link.runtime].rewrites}
-    body = block.as_body(escape(_text(draft, links), rewrites, after=page.before))
+    try:
+        body = block.as_body(escape(_text(draft, links), rewrites, after=page.before))
+    except MosaicError as error:
+        raise Uncomposable(error.kind, str(error)) from error
     made = written[0].made if written else ()
     if not draft.has(path):
         made = (path, *takewhile(lambda folder: not os.path.isdir(folder), parents(path)))

@@ -32,6 +32,7 @@ def finish(
         notes=tuple(draft.notes),
         adopted=draft.adopted,
         open=tuple(open_items(draft)),
+        adopted=draft.adopted,
     )
 
 
@@ -51,7 +52,9 @@ def _follow_contract(draft: Draft, command: str, migrated: bool) -> None:
         from mosaic_install.plan import blocks
 
         for path, error in blocks.refresh(draft).items():
-            if command == "link" or (error.kind == "damaged-link" and command not in _GO_ON):
+            # A fault in the home must not stop the very runs that could put it right.
+            in_file = not isinstance(error, blocks.Uncomposable)
+            if command == "link" or (in_file and command not in _GO_ON):
                 raise error
             draft.notes.append(f"The block in {path} is left as it is. {error}")
 

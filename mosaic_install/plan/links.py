@@ -24,7 +24,7 @@ def link(home: Home, name: str) -> Plan:
     if not any(_is_at(each, name, path) for each in found.links):
         fallbacks = () if home.has(path) else loading.fallbacks(runtime, path)
         found.links.append(Link(name, path, _only_import(home, runtime, path), fallbacks))
-        draft.write_json(LINKS, found.as_json())
+        draft.write_json(LINKS, found.as_json(home.root))
     if why := why_unread(home, name):
         draft.notes.append(why)
     draft.notes += (old.advice for old in old_contracts.find(home, [runtime]))
@@ -45,7 +45,7 @@ def unlink(home: Home, name: str) -> Plan:
     for other in staying:
         if any(os.path.realpath(other.path) == os.path.realpath(each.path) for each in going):
             draft.notes.append(f"{other.runtime} is linked to the same file, so the block stays.")
-    draft.write_json(LINKS, found._replace(links=staying).as_json())
+    draft.write_json(LINKS, found._replace(links=staying).as_json(home.root))
     return finish(draft, "unlink")
 
 

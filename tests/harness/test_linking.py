@@ -1,6 +1,7 @@
 """`link` and `unlink`, and every run in between."""
 
 import os
+import shutil
 import stat
 
 import pytest
@@ -306,6 +307,15 @@ def test_the_users_lines_inside_an_old_contract_stay_under_their_heading(install
     put(installed, {CLAUDE: edited.replace("\n", "\r\n")})
     installed.run("doctor", "--yes")
     assert text(installed, CLAUDE) == "## Load order\r\n\r\nRead my notes first.\r\n\r\n"
+
+
+def test_links_follow_a_moved_home_and_not_a_copy(installed):
+    installed.run("link", "codex")
+    linked = text(installed, CODEX)
+    installed.run("upgrade", "--home", shutil.copytree(installed.home, installed.root / "copy"))
+    assert text(installed, CODEX) == linked
+    installed.run("upgrade", "--home", installed.home.rename(installed.root / "moved"))
+    assert str(installed.root / "moved") in text(installed, CODEX)
 
 
 def test_a_home_with_no_links_loads_none_of_this(installed):
