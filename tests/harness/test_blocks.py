@@ -84,6 +84,8 @@ def test_no_mention_is_left_for_a_harness_that_pairs_backticks_blindly(before, t
         ({"file": ".bashrc"}, "must be a Markdown file"),
         ({"file": "../A.md"}, "must be a Markdown file"),
         ({"folder": ["/etc"]}, "must start with ~/"),
+        ({"folder": ["~/../x"]}, "without .."),
+        ({"folder": ["~//etc"]}, "without .."),
         ({"folder": [1]}, "must hold only text"),
         ({"command": "sh"}, "unknown key `command`"),
         ({"rewrites": ["#"]}, "`rewrites` can hold only"),

@@ -133,6 +133,9 @@ def _runtime(problems: Problems, name: str, table: Any) -> Runtime | None:
     starts = [folder.partition("/")[0] for folder in runtime.folder]
     if starts[-1:] != ["~"] or not all(re.fullmatch(r"\$\w+", start) for start in starts[:-1]):
         problems.add(f"{where}: the last `folder` must start with ~/, and the others with $NAME")
+    for folder in runtime.folder:
+        if not is_inside(folder.removesuffix("/")):
+            problems.add(f"{where}: the folder {folder} must be written with / and without ..")
     # Markdown only: a link must not be able to write into a file that something executes.
     for file in (runtime.file, *runtime.shadowed_by, *runtime.falls_back_to):
         if not (file.lower().endswith(".md") and is_inside(file)):
