@@ -22,7 +22,7 @@ def command(options: Shared, runtime: str, args: tuple[str, ...], dry_run: bool)
     from mosaic_install.apply.transaction import transact
     from mosaic_install.plan.launching import plan_refresh, plan_start
 
-    launch, linked, stale, notes = reading(
+    launch, notes, linked, stale = reading(
         options.root, lambda home: plan_start(home, runtime, args, at_terminal())
     )
     program = find_program(runtime)

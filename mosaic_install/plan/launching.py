@@ -21,23 +21,23 @@ from mosaic_install.plan.model import Plan
 
 class Start(NamedTuple):
     launch: Launch
+    notes: list[str]
     linked: str | None = None
     """The file in which the harness finds the contract by itself."""
     stale: bool = False
     """Whether that file must be refreshed first."""
-    notes: Sequence[str] = ()
 
 
 def plan_start(home: Home, name: str, args: Sequence[str], at_terminal: bool) -> Start:
     runtime = runtimes.named(home, name)
     route = runtime.launch
     if route and args and args[0] in route.no_session:
-        return Start(Launch(args))
+        return Start(Launch(args), [])
     project, path = os.getcwd(), runtime.global_file()
     if moved := arguments.last(args, [runtime.folder_option] if runtime.folder_option else ()):
         path = os.path.abspath(os.path.join(os.path.expanduser(moved), runtime.file))
     text = compose(home, name).text
-    start = Start(Launch(args), notes=[old.advice for old in old_contracts.find(home, [runtime])])
+    start = Start(Launch(args), [old.advice for old in old_contracts.find(home, [runtime])])
     if linked := _linked_file(home, runtime, path, args):
         served, stale = _standing(home, linked, name)
         start = start._replace(linked=linked, stale=stale)
@@ -49,6 +49,9 @@ def plan_start(home: Home, name: str, args: Sequence[str], at_terminal: bool) ->
             "no-route",
             f"{name} takes the contract only through {path}. Run `mosaic link {name}` first.",
         )
+    if arguments.has(args, route.keeps_old):
+        advice = f"Run `mosaic link {name}` to give such sessions the current one."
+        start.notes.append(f"A resumed session keeps the contract that it began with. {advice}")
     folder, store = os.path.dirname(path), _store(home, name)
     session = Session(runtime, text, args, project, folder, store, at_terminal)
     return start._replace(launch=hand_over(session, route))

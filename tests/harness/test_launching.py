@@ -95,6 +95,12 @@ def test_a_subcommand_that_starts_no_session_is_passed_on_alone(installed):
     assert launch(installed, "pi", "install", "x")["args"] == ["install", "x"]
 
 
+def test_resuming_with_the_old_contract_is_named(installed):
+    assert "mosaic link codex" in installed.run("launch", "codex", "--", "resume").stderr
+    installed.run("link", "codex")
+    assert not installed.run("launch", "codex", "--", "resume").stderr
+
+
 def test_a_linked_harness_gets_a_fresh_block_and_no_second_copy(installed):
     installed.run("link", "claude")
     installed.append("policy/team.md", "Never on Fridays.\n")

@@ -146,7 +146,7 @@ def _by_profile(session: Session, route: Route) -> Launch:
         return Launch([route.set_options[0], f"{route.key}={value}", *rest])
     name = f"mosaic-{os.path.basename(os.path.dirname(session.store))}"
     path = os.path.join(session.folder, f"{name}.{route.settings}")
-    # The harness may save the choices of a session into the profile in use.
+    # The harness saves the choices of a session into the profile in use.
     saved = re.sub(rf"(?m)^{route.key} = .*\n?", "", settings.text_of(path) or "", count=1)
     return Launch([route.options[0], name, *rest], files={path: f"{route.key} = {value}\n{saved}"})
 

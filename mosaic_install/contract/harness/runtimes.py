@@ -35,6 +35,7 @@ class Route(NamedTuple):
     route: str
     args: Sequence[str] = ()
     no_session: Sequence[str] = ()
+    keeps_old: Sequence[str] = ()
     options: Sequence[str] = ()
     repeats: bool = False
     text_options: Mapping[str, str] = {}
@@ -158,7 +159,7 @@ def _route(problems: Problems, table: dict[str, Any], where: str) -> Route | Non
         problems.add(f"{where}: the route must be one of {', '.join(_ROUTES)}")
         return None
     required, optional = _ROUTES[table["route"]]
-    optional = optional | {"args": list, "no_session": list}
+    optional = optional | {"args": list, "no_session": list, "keeps_old": list}
     if not _table(problems, table, where, {"route": str} | required, optional):
         return None
     route = Route(**table)

@@ -236,6 +236,16 @@ def test_claude_resumes_with_the_current_contract(bench):
     bench.assert_whole_and_once("claude", bench.launch("claude", "--continue"))
 
 
+def test_codex_resumes_with_the_current_contract_once_it_is_linked(bench):
+    bench.story.run("link", "codex")
+    bench.launch("codex")
+    bench.story.append("policy/team.md", "\nA rule from after the first session.\n")
+    resume = ("exec", "--skip-git-repo-check", "resume", "--last", "Go on.")
+    bench.story.run("launch", "codex", "--", *resume, cwd=bench.project)
+    assert PROMPT in bench.model.requests[-1]
+    assert bench.contract("codex") in bench.model.requests[-1]
+
+
 @pytest.mark.parametrize("linked", [False, True])
 def test_claudes_subagent_gets_the_contract(bench, linked):
     if linked:
