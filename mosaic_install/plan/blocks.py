@@ -4,11 +4,10 @@ import os
 from collections.abc import Mapping, Sequence
 from itertools import takewhile
 
-from mosaic_install.contract.compose import compose
+from mosaic_install.contract.compose import compose, runtime_notes
 from mosaic_install.contract.harness import block, loading, runtimes
 from mosaic_install.contract.harness.block import Page
 from mosaic_install.contract.harness.escaping import escape
-from mosaic_install.contract.harness.notes import runtime_notes
 from mosaic_install.contract.harness.runtimes import Runtime
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import File

@@ -1,12 +1,11 @@
 """`launch`: what a harness still has to be told, given what its global file tells it."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from mosaic_install.contract.compose import compose
+from mosaic_install.contract.compose import Contract, compose, runtime_notes
 from mosaic_install.contract.harness import arguments, loading, runtimes
-from mosaic_install.contract.harness.notes import runtime_notes
 from mosaic_install.contract.harness.routes import Launch, Session, hand_over
 from mosaic_install.contract.harness.runtimes import Runtime
 from mosaic_install.errors import MosaicError
@@ -36,18 +35,20 @@ def plan_start(home: Home, name: str, args: Sequence[str], at_terminal: bool) ->
     project, path = os.getcwd(), runtime.global_file()
     if moved := arguments.last(args, [runtime.folder_option] if runtime.folder_option else ()):
         path = os.path.abspath(os.path.join(os.path.expanduser(moved), runtime.file))
-    text = compose(home, name).text
+    contract = compose(home, name, project=project)
+    text = contract.text
     start = Start(Launch(args), [old.advice for old in old_contracts.find(home, [runtime])])
     if linked := _linked_file(home, runtime, path, args):
         served, stale = _standing(home, linked, name)
         start = start._replace(linked=linked, stale=stale)
-        if name in served:
+        lacking = [] if name in served else [runtime_notes(home, name)]
+        if not (text := "\n".join([*lacking, *_project_parts(home, name, contract)])):
             return start
-        text = runtime_notes(home, name)
     if route is None:
         raise MosaicError(
             "no-route",
-            f"{name} takes the contract only through {path}. Run `mosaic link {name}` first.",
+            f"The framework gives {name} no launch route, so it gets only what {path} holds. "
+            f"Run `mosaic link {name}`, and start it yourself.",
         )
     if arguments.has(args, route.keeps_old):
         advice = f"Run `mosaic link {name}` to give such sessions the current one."
@@ -80,6 +81,17 @@ def _standing(home: Home, path: str, name: str) -> tuple[list[str], bool]:
             f"load. Run `mosaic link {name}` to replace it, or delete the block.",
         )
     return [link.runtime for link in links], draft.read(path) != home.read(path)
+
+
+def _project_parts(home: Home, name: str, contract: Contract) -> Iterator[str]:
+    """The parts that come from the project, which a block for all projects cannot hold."""
+    common = {size.name for size in compose(home, name).sizes}
+    data, start = contract.text.encode(), 0
+    for part, size in contract.sizes:
+        if part not in common:
+            yield "In this project, the next part takes the place of its like in the contract.\n"
+            yield data[start : start + size].decode()
+        start += size
 
 
 def _store(home: Home, name: str) -> str:

@@ -115,6 +115,19 @@ def test_a_linked_harness_gets_a_fresh_block_and_no_second_copy(installed):
     assert RULE in handed(installed, "opencode", started)[1]
 
 
+def test_a_projects_reasoning_framework_is_launched_and_never_linked(installed):
+    shipped = installed.read("constitution/frameworks/architect.md")
+    local = shipped.replace("Name the forces", "Name our forces")
+    write_files(installed.root, {".mosaic/frameworks/architect.md": local})
+    installed.write({"SOUL.md": "---\nframework: architect\n---\n# Persona\n"})
+    assert "Name our forces" in handed(installed, "pi", launch(installed, "pi"))[1]
+
+    installed.run("link", "pi")
+    assert "Name the forces" in (installed.user / ".pi/agent/AGENTS.md").read_text()
+    _, extra = handed(installed, "pi", launch(installed, "pi"))
+    assert ("Name our forces" in extra, RULE in extra) == (True, False)
+
+
 def test_a_link_that_the_harness_will_not_read_does_not_count(installed):
     installed.run("link", "pi")
     assert RULE in handed(installed, "pi", launch(installed, "pi", "--agent-dir", "other"))[1]
