@@ -159,6 +159,14 @@ def test_a_documents_template_may_link_to_its_future_neighbours(acme):
     assert found(acme) == []
 
 
+def test_a_malformed_reasoning_framework_is_found(acme):
+    change(
+        acme / "mosaic.toml", "[contract]", '[contract]\nreasoning = { shipped = "tools/ways/" }'
+    )
+    write_files(acme, {"tools/ways/careful.md": "---\nid: careful\n---\n"})
+    assert found(acme) == [("invalid", "tools/ways/careful.md", None)]
+
+
 def test_two_runtimes_may_say_the_same(acme):
     rule = "Always pass the contract on to a subagent.\n"
     write_files(acme, {"tools/pi/NOTES.md": rule, "tools/codex/NOTES.md": rule})

@@ -1,9 +1,11 @@
 """What mosaic itself could not use, and would only say so on a user's machine."""
 
+import posixpath
 from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
 
 from mosaic_install.checks.lint.subject import Flaw, Subject, Text
+from mosaic_install.contract import reasoning
 from mosaic_install.contract.layout import LAW, Layout
 from mosaic_install.contract.settings import parse_settings
 from mosaic_install.errors import MosaicError
@@ -33,4 +35,7 @@ def unusable(subject: Subject) -> Iterator[Flaw]:
 def _parser(layout: Layout, text: Text) -> Callable[[str, str], object] | None:
     if any(p.authority in LAW and fnmatchcase(text.installed, p.path) for p in layout.parts):
         return parse_settings
+    folder, name = posixpath.split(text.installed)
+    if folder == layout.reasoning.get("shipped") and name.endswith(".md") and name != "README.md":
+        return reasoning.parse
     return None
