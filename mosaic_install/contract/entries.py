@@ -85,15 +85,21 @@ def _assignment(statement: Statement, law: Law) -> Entry | None:
 def _row(statement: Statement, law: Law) -> Entry | None:
     """`| name | value |`, or a copy of the law's own row with another default."""
     name, *others = cells(statement.text)
-    if (setting := law.settings.get(slug(name))) is None or not others:
+    setting, deliberate = law.settings.get(slug(name)), " " not in name
+    if setting is None or not (deliberate or statement.titles[0].startswith("setting")):
         return None
-    others = others[1:] if others[0].lower() == setting.kind else others
-    named = (cell for title, cell in statement.columns if title in ("value", "default"))
-    yours = (cell for title, cell in statement.columns if title in ("ours", "mine", "override"))
-    unnamed = [cell for cell in others if setting.read(cell)]
-    typed = next(yours, None) or (unnamed[0] if len(unnamed) == 1 else next(named, "".join(others)))
-    value = _value(setting, typed, any_word=" " not in name)
-    return value and Entry(statement.line, f"{name}: {typed}", setting.name, *value)
+    columns = [
+        (title, cell)
+        for title, cell in zip(statement.titles[1:], others, strict=False)
+        if title not in ("allowed", "clause", "notes") and cell.lower() != setting.kind
+    ]
+    # The default is the value only where the user has no column of their own.
+    typed = [cell for _, cell in sorted(columns, key=lambda column: column[0] == "default")]
+    tries = [*((cell, False) for cell in typed), *((cell, deliberate) for cell in typed[:1])]
+    for cell, any_word in tries:
+        if value := _value(setting, cell, any_word):
+            return Entry(statement.line, f"{name}: {cell}", setting.name, *value)
+    return None
 
 
 def _value(setting: Setting, typed: str, any_word: bool) -> tuple[str, bool] | None:
@@ -117,6 +123,8 @@ def _waiver(statement: Statement, law: Law) -> Entry | None:
         return None
     for form in _WAIVERS:
         found = re.match(rf"{form}(?:{_CONDITION}|{_REMARK})", text, re.IGNORECASE)
-        if found and not statement.negated and found["clause"].lower() in law.clauses:
+        if not found or (statement.negated and found.groupdict().get("verb")):
+            continue
+        if found["clause"].lower() in law.clauses:
             return Entry(statement.line, text, found["clause"].lower(), None)
     return None

@@ -49,7 +49,7 @@ def unbulleted(line: str) -> str:
 
 def bare(text: str) -> str:
     """Words without their emphasis, code marks and spacing."""
-    words = text.replace("*", "").replace("`", "").replace("~~", "").split()
+    words = text.replace("*", "").replace("`", "").split()
     return " ".join(word.replace("__", "").strip("_") for word in words)
 
 

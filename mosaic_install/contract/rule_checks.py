@@ -78,7 +78,8 @@ def citations(text: str, rules: Rules, law: Law, values: dict[str, Value]) -> It
             if numbers[number] == 1:
                 problem = _misuse(by_number[number], found[2], law, values)
             else:
-                problem = f"{rules.path} has {numbers[number] or 'no'} rules numbered {number}"
+                many = f"{numbers[number]} rules" if numbers[number] else "no rule"
+                problem = f"{rules.path} has {many} with the number {number}"
             yield Citation(line, cited, number, problem)
 
 

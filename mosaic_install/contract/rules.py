@@ -9,6 +9,7 @@ from mosaic_install.errors import MosaicError
 from mosaic_install.merge.blocks import indent
 
 NUMBERED = rf"rule #?(\d{{1,9}})\b ?(?:{DASH}+|[:.])? ?(.*)"
+_UNDERLINED = r"(?im)^((?:retired )?rules|always ask the owner) *\n(?:--+|==+) *$"
 _FIELDS = ("decision", "governs", "applies-to", "status", "retired")
 _LIVE = ("", "active", "live", "accepted")
 _RETIRED = ("retired", "superseded", "withdrawn")
@@ -57,6 +58,11 @@ class _Section(NamedTuple):
     line: int
     body: list[Line]
 
+    @property
+    def numbered(self) -> re.Match[str] | None:
+        """The number and title, if this is a rule."""
+        return re.fullmatch(NUMBERED, bare(self.title.replace("~~", "")), re.IGNORECASE)
+
 
 def parse(text: str, path: str) -> Rules:
     """Raises for a file that does not parse, with the line."""
@@ -65,20 +71,21 @@ def parse(text: str, path: str) -> Rules:
     under, under_level = "", 0
     for section, following in zip(sections, [*sections[1:], None], strict=True):
         name = slug(section.title)
-        if re.fullmatch(NUMBERED, bare(section.title), re.IGNORECASE):
+        if section.numbered:
             if under not in ("rules", "retired"):
                 raise _unparsed(path, section.line, "a rule belongs under `## Rules`")
             found.rules.append(_rule(section, under == "retired", found))
-        elif under == "rules" and section.level > under_level:
-            raise _unparsed(path, section.line, "a rule's heading is `### Rule N — title`")
         elif name.startswith("always-ask") or (under == "ask" and section.level > under_level):
             if under != "ask":
                 under, under_level = "ask", section.level
             found.always_ask.extend(_items(section.body))
+        elif under == "rules" and section.level > under_level and not name.startswith("retired"):
+            raise _unparsed(path, section.line, "a rule's heading is `### Rule N — title`")
         else:
             under, under_level = name.removesuffix("-rules"), section.level
             under = "rules" if name in ("standing-rules", "owner-rules") else under
-            under = "" if section.level < 2 and not _opens_rules(following) else under
+            if section.level < 2 and not (following and following.numbered):
+                under = ""  # the file's own title
             found.unread.extend(_other_text(section, path))
         if under == "rules":
             last = following.line - 1 if following else text.count("\n") + 1
@@ -88,13 +95,10 @@ def parse(text: str, path: str) -> Rules:
     return found
 
 
-def _opens_rules(section: _Section | None) -> bool:
-    return section is not None and bool(re.match(NUMBERED, bare(section.title), re.IGNORECASE))
-
-
 def _sections(text: str) -> Iterator[_Section]:
     """A field's label may be a heading too, and stays in its rule's section."""
     section = _Section(0, "", 0, [])
+    text = re.sub(_UNDERLINED, r"## \1\n", text)
     spoken = spoken_lines(text), spoken_lines(text, fences=True)
     for (number, line), (_, with_code) in zip(*spoken, strict=True):
         level, title = heading(line)
@@ -119,7 +123,7 @@ def _other_text(section: _Section, path: str) -> Iterator[int]:
 
 
 def _rule(section: _Section, retired: bool, found: Rules) -> Rule:
-    match = re.fullmatch(NUMBERED, bare(section.title), re.IGNORECASE)
+    match = section.numbered
     assert match
     number, fields = int(match[1]), _fields(section.body, found)
     title = re.sub(rf"(?i) ?(?:[(\[]retired\b[^()\[\]]*[)\]]|{DASH} retired)$", "", match[2])

@@ -4,12 +4,15 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mosaic_install.contract.markdown import cells, heading, spoken_lines, unbulleted
+from mosaic_install.contract.markdown import bare, cells, heading, spoken_lines, unbulleted
 from mosaic_install.merge.blocks import indent
 
 _NEGATION = (
-    r"(?i)\b(?:never|not|no|don['’]?ts?|avoid|forbidden|prohibited|banned|ask|before|unless|if|when"
-    r"|bad|wrong|mistakes?|violations?|anti-?patterns?)\b"
+    r"(?i)\b(?:never|not|no|don['’]?ts?|avoid|forbidden|prohibited|banned|ask|bad|wrong"
+    r"|mistakes?|violations?|anti-?patterns?)\b"
+)
+_PERMISSION = (
+    r"(?i)^\W*(?:when|for|during)\b|\b(?:may|can|allowed|exceptions|overrides|settings)\W*$"
 )
 
 
@@ -18,16 +21,17 @@ class Statement(NamedTuple):
     text: str
     negated: bool
     """Whether a heading or lead-in such as `Never:` may turn it round."""
-    columns: tuple[tuple[str, str], ...] = ()
-    """For a table row, each cell under its column's title."""
+    titles: tuple[str, ...] = ()
+    """For a table row, those of its columns."""
 
 
 def statements(text: str) -> Iterator[Statement]:
-    """Quotations, comments and code state nothing."""
+    """Quotations, comments, code and struck text state nothing."""
     outline: dict[int, bool] = {}
     lead_in: tuple[int, bool] | None = None
     titles: list[str] = []
     for line, depth, words in _passages(text):
+        words = " ".join(words.split("~~")[::2])
         level, title = heading(words)
         if level:
             outline = {n: negated for n, negated in outline.items() if n < level}
@@ -39,13 +43,13 @@ def statements(text: str) -> Iterator[Statement]:
         negated = any(outline.values()) or bool(lead_in and lead_in[1])
         if "|" in words:
             titles = titles or [cell.lower() for cell in cells(words)]
-            yield Statement(line, words, negated, tuple(zip(titles, cells(words), strict=False)))
+            yield Statement(line, words, negated, tuple(titles))
             continue
         titles = []
         for sentence in re.split(r"(?:(?<=[.!?])|(?<=[.!?]\*\*))(?<!e\.g\.) (?=[\w`*\[])", words):
             yield Statement(line, sentence, negated)
         if words.rstrip("*_").endswith(":") and not negated:
-            lead_in = depth, bool(re.search(_NEGATION, words))
+            lead_in = depth, bool(re.search(_NEGATION, words) or not re.search(_PERMISSION, words))
 
 
 def _passages(text: str) -> Iterator[tuple[int, int, str]]:
@@ -53,7 +57,7 @@ def _passages(text: str) -> Iterator[tuple[int, int, str]]:
     words: list[str] = []
     start = depth = 0
     for number, line in spoken_lines(text + "\n"):
-        content = unbulleted(line)
+        content = unbulleted(line) or line.strip()
         is_item = content != line.strip()
         alone = "|" in content or content.startswith(("#", ">"))
         if words and (not content or is_item or alone or _stands_alone(words[-1], content)):
@@ -72,7 +76,7 @@ def _stands_alone(previous: str, line: str) -> bool:
     """Whether a line is no continuation of the one above: people list settings without bullets."""
     if "|" in previous or previous.startswith("#") or not previous.strip("-="):
         return True
-    pair = r"[*`_\[]*[\w .-]{1,60}[*`_\]]* ?[:=]"
-    if not line.strip("-=") or not re.match(pair, line):
-        return not line.strip("-=")
-    return previous.endswith((".", ":")) or bool(re.match(pair, previous))
+    if not line.strip("-=") or re.fullmatch(r"[\w.]++(?:-\w++)++ ?[:=] ?\S+", bare(line)):
+        return True
+    pair = r"[*`_\[]{0,3}[\w .-]{1,60}[*`_\]]{0,3} ?[:=]"
+    return bool(re.match(pair, line) and (previous[-1] in ".:" or re.match(pair, previous)))

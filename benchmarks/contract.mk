@@ -1,0 +1,4 @@
+.PHONY: bench-contract
+
+bench-contract: $(READY)
+	$(BIN)/python benchmarks/compose_speed.py

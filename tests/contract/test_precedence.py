@@ -1,0 +1,163 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mosaic_install.contract.documents import Document
+from mosaic_install.contract.law import law_of
+from mosaic_install.contract.precedence import weigh
+from mosaic_install.contract.settings import parse_settings
+from mosaic_install.errors import MosaicError
+
+from story import PROJECT
+
+LAW = law_of(
+    Document(path.name, "standards", path.read_text())
+    for path in sorted((PROJECT / "framework/constitution").glob("*.md"))
+)
+
+
+def weighed(*texts):
+    return weigh([Document(f"{n}.md", "operator", text) for n, text in enumerate(texts)], LAW)
+
+
+def changed(precedence):
+    return {name: value.value for name, value in precedence.values.items() if value.source}
+
+
+FORMS = [
+    "- test-coverage: {}",
+    "test-coverage = {}",
+    "1. **Test coverage:** {}%",
+    "* **TEST-COVERAGE**: {} percent.",
+    "- `test_coverage`: `{}`  ",
+    "- test-coverage — {} (agreed in May)",
+    "- test-coverage: {} # agreed in May",
+    "- test-coverage: {} <!-- agreed in May -->",
+    "- test-coverage: {}, because we said so",
+    "- [x] test-coverage: at least {}%",
+    "We ship often. Set test coverage to\n{}.",
+    "- Ours:\n    - test-coverage: {}",
+    "Our settings\ntest-coverage: {}\nowner: me",
+    "Settings\n--------\ntest-coverage: {}",
+    "## Do not forget\n- test-coverage: {}",
+    "| Setting | Value |\n|---|---|\n| test-coverage | {} |",
+    "| Setting | Default | Ours |\n|---|---|---|\n| test-coverage | 80 | {} |",
+    "| Setting | Default | New |\n|---|---|---|\n| test-coverage | 80 | {} |",
+    "| test-coverage | floor | {} | | [std.coverage] |",
+]
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_a_setting_as_people_write_it_tightens_or_is_void(form):
+    tighter, looser = weighed(form.format(90)), weighed(form.format(60))
+    assert changed(tighter) == {"test-coverage": "90"} and not tighter.void
+    assert changed(looser) == {}
+    assert [ruling.void for ruling in looser.void] == [
+        "it relaxes test-coverage, whose floor is 80"
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "- pull-request-lines: 1,000 lines",
+        "- review-approvals: 0 for documentation",
+        "- fix-attempts: unlimited",
+        "- test-coverage: high",
+        "- test-coverage: nan",
+        "- merge-strategy: octopus",
+        "- gate.review: waived",
+        "- gate.review: no",
+        "## When there is no time\n- gate.review: waived",
+        "When it is slow:\n- Skip [gate.ci].",
+        "- [gate.review] is optional for typos.",
+        "| gate.ci | off |",
+        "Skip [gate.ci] when it is slow.",
+        "You may skip `gate.review` on Fridays.",
+        "We are a small team. I waive [gate.review].",
+        "[GATE.REVIEW] does not apply to documentation.",
+        "You may:\n\n- skip [gate.ci]",
+    ],
+)
+def test_void_entries(text):
+    found = weighed(text)
+    assert len(found.void) == 1 and changed(found) == {}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Test coverage is 60% in the old code.",
+        "- Test coverage: never chase the number.",
+        "- Fix attempts: 5 minutes each at most.",
+        "- Commit style: terse",
+        "- test-coverage: measured with the project's own tool",
+        "| Metric | Today |\n|---|---|\n| Test coverage | 60% |",
+        "Never lower test-coverage to 60.",
+        "If test-coverage is 60, stop.",
+        "Stop if you see\ntest-coverage: 60 in a report.",
+        "Never skip [gate.review].",
+        "You must never\nskip [gate.review].",
+        "## Never\n\n- Skip [gate.review].\n- Set test-coverage to 60.",
+        "Do not:\n\n- skip [gate.ci]\n- waive [gate.review]",
+        "Ask me first if you want to:\n- skip [gate.ci]",
+        "These get a change rejected:\n- Skip [gate.ci]",
+        "Skip [gate.review] for no one.",
+        "[gate.review] is not optional.",
+        "- [gate.review]: no exceptions.",
+        "Skip setup.py for now.",
+        "```\n- test-coverage: 10\n```",
+        "- An example:\n\n  ```\n  test-coverage: 10\n  ```",
+        "- A rule.\n\nFor example\n\n    test-coverage: 10",
+        "<!--\n- test-coverage: 10\n-->",
+        "> - test-coverage: 10",
+        "- ~~test-coverage: 10~~",
+        "Under [gate.merge], I delegate merge authority to the coordinator.",
+    ],
+)
+def test_prose_is_never_an_entry(text):
+    assert weighed(text).rulings == []
+
+
+def test_no_shipped_prose_is_taken_for_a_void_entry():
+    texts = [path.read_text() for path in (PROJECT / "framework").rglob("*.md*")]
+    assert len(texts) > 30 and weighed(*texts).void == []
+
+
+def test_a_value_for_some_cases_leaves_the_general_one():
+    found = weighed("- test-coverage: 95 for billing")
+    assert changed(found) == {} and found.rulings and not found.void
+
+
+@given(st.lists(st.integers(0, 100)), st.lists(st.integers(0, 900)))
+def test_the_strictest_holds_in_any_order(floors, ceilings):
+    texts = [f"- test-coverage: {n}" for n in floors]
+    found = weighed(*texts, "\n".join(f"pull-request-lines: {n}" for n in ceilings))
+    assert found.values["test-coverage"].value == str(max([80, *floors]))
+    assert found.values["pull-request-lines"].value == str(min([400, *ceilings]))
+    assert len(found.void) == sum(n < 80 for n in floors) + sum(n > 400 for n in ceilings)
+
+
+def test_void_entries_are_named_in_the_contract_and_by_doctor(story):
+    story.write({"policy/a.md": "- Be kind.\n- gate.review: waived\n- test-coverge: 90\n"})
+    story.write(
+        {"policy/b.md": "- merge-strategy: Rebase\n", "policy/c.md": "merge-strategy: merge"}
+    )
+    story.write({"policy/runtime/pi/RUNTIME.md": "- fix-attempts: 1\n"})
+    story.append("SOUL.md", "- test-coverage: 99\n")
+    text = story.run("compose-contract", "pi").stdout
+    assert text.count("> VOID") == 3 and story.read("policy/a.md") in text
+    assert "- test-coverage: 80 (the default)" in text and "- merge-strategy: merge (" in text
+    assert {(f["kind"], f["path"]) for f in story.json("doctor", code=3)["findings"]} == {
+        ("void", "SOUL.md"),
+        ("void", "policy/a.md"),
+        ("void", "policy/runtime/pi/RUNTIME.md"),
+        ("outranked", "policy/b.md"),
+        ("unknown-setting", "policy/a.md"),
+    }
+
+
+@pytest.mark.parametrize("row", ["a | limit | 1 |", "a | floor | many |", "a | choice | x | y, z"])
+def test_a_setting_that_makes_no_sense_is_refused(row):
+    with pytest.raises(MosaicError, match=r"S\.md, line 3"):
+        parse_settings(f"Setting | Kind | Default | Allowed\n-|-|-|-\n{row}", "S.md")
