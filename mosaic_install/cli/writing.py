@@ -5,6 +5,7 @@ from collections.abc import Callable
 from mosaic_install.apply.transaction import transact
 from mosaic_install.cli import report
 from mosaic_install.cli.options import NEEDS_USER, Shared
+from mosaic_install.cli.progress import progress
 from mosaic_install.cli.terminal import say
 from mosaic_install.home.view import Home
 from mosaic_install.plan.model import Plan
@@ -15,7 +16,8 @@ def carry_out(
 ) -> int:
     """Run a planner's Plan, or only show it. Returns the exit code."""
     root = options.root
-    plan, snapshot = transact(root, planner, dry_run)
+    with progress(wanted=not options.quiet) as show:
+        plan, snapshot = transact(root, planner, dry_run, show)
     data = report.as_json(plan, dry_run, snapshot)
     patch = ""
     if diff:

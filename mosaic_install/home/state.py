@@ -45,6 +45,11 @@ class Entry(NamedTuple):
     def replaced(self) -> bool:
         return self.owner in REPLACED and not self.claimed
 
+    def wait(self, why: Waiting) -> "Entry":
+        """A base that is only a guess must not pass for a sure one when the reason changes."""
+        guessed = self.waiting == "unknown-base" != why
+        return self._replace(waiting=why, base=None if guessed else self.base)
+
 
 class State(NamedTuple):
     name: str | None

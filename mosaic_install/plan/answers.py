@@ -42,7 +42,7 @@ def answer(
 
 
 def _checked(question: Question, value: str | None) -> str:
-    flag = f"--set {question.key}=VALUE"
+    flag = f"--set {question.key}=VALUE, to init or upgrade"
     if value is None:
         raise MosaicError(
             "answer", f"The release needs an answer to {question.key}. Give it with {flag}."

@@ -12,6 +12,7 @@ from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.model import Action
 from mosaic_install.plan.overrides import lift
 from mosaic_install.plan.parking import park
+from mosaic_install.plan.privacy import confine
 
 PROSE = (".md", ".markdown", ".mdc", ".txt")
 
@@ -45,6 +46,8 @@ def rescue(
         if edits.recognised:
             chosen = edits.added + edits.reworded
             lift(draft, entry.overrides, path, edits.blocks, chosen, edits.reworded, live)
+            if chosen:
+                confine(draft, origin, entry.overrides)
             return Rescue("lift" if chosen else "update", _told(edits, entry.overrides, marks(new)))
         cause = "Your copy is like no known release, so your rules cannot be told from old ones."
     original = draft.home.read(origin)

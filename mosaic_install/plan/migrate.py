@@ -10,6 +10,7 @@ from mosaic_install.merge.text import decode, encode, foreign_line
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.model import FileReport
 from mosaic_install.plan.overrides import append
+from mosaic_install.plan.privacy import confine
 from mosaic_install.plan.standing import Standing
 from mosaic_install.release.migrations import Step
 from mosaic_install.release.release import Shipped
@@ -78,6 +79,7 @@ def _move_section(draft: Draft, standing: Standing, step: Step) -> None:
     there = " ".join((decode(draft.data(step.new) or b"") or "").split())
     if fresh := [text for text in passages if " ".join(text.split()) not in there]:
         append(draft, step.new, step.title, "\n\n".join(fresh), step.say, live)
+        confine(draft, origin, step.new)
     draft.write(origin, rest)
     if entry and entry.base:
         base = Blob.of(_cut(entry.base.read(), step.starts)[0])

@@ -10,6 +10,7 @@ from mosaic_install.plan.decide import decide, matches
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.lifting import Earlier, is_stale, rescue
 from mosaic_install.plan.model import FileReport
+from mosaic_install.plan.privacy import confine
 from mosaic_install.plan.settle import is_script, next_entry
 from mosaic_install.plan.standing import Standing
 from mosaic_install.release.release import Shipped
@@ -51,7 +52,7 @@ def relocate(
             _supersede(draft, standing, origin, path, entry, earlier)
             continue
         blocked = any(isinstance(draft.read(place), Obstacle) for place in (origin, path))
-        waiting[path] = entry._replace(waiting="blocked" if blocked else "taken")
+        waiting[path] = entry.wait("blocked" if blocked else "taken")
         reason = "It cannot move to its new path yet, so it stays as it is."
         draft.report(FileReport(path, entry.owner, "conflict", reason, origin, yours=True))
     return waiting
@@ -77,6 +78,7 @@ def _move(
     if there is not None and not (isinstance(there, Obstacle) and there.path == origin):
         return False
     draft.move(origin, path, keep_link=origin not in shipped)
+    confine(draft, origin, path, moved=True)
     return True
 
 

@@ -46,7 +46,7 @@ def settle(draft: Draft, path: str, entry: Entry, old: Entry | None, earlier: Ea
 
     def wait(why: Waiting, reason: str) -> Entry:
         tell("conflict", reason, yours=True)
-        return entry._replace(waiting=why, at=None)
+        return entry.wait(why)._replace(at=None)
 
     live = draft.read(path)
     if isinstance(live, Obstacle):
