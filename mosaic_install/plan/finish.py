@@ -30,7 +30,6 @@ def finish(
         layers=tuple(draft.layers),
         files=tuple(draft.reports[path] for path in sorted(draft.reports)),
         notes=tuple(draft.notes),
-        adopted=draft.adopted,
         open=tuple(open_items(draft)),
         adopted=draft.adopted,
     )
