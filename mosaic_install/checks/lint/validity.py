@@ -36,6 +36,10 @@ def _parser(layout: Layout, text: Text) -> Callable[[str, str], object] | None:
     if any(p.authority in LAW and fnmatchcase(text.installed, p.path) for p in layout.parts):
         return parse_settings
     folder, name = posixpath.split(text.installed)
-    if folder == layout.reasoning.get("shipped") and name.endswith(".md") and name != "README.md":
+    if (
+        folder == layout.reasoning.get("shipped")
+        and name.endswith(".md")
+        and name.lower() != "readme.md"
+    ):
         return reasoning.parse
     return None
