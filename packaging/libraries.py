@@ -11,7 +11,7 @@ _SPDX = {"BSD License": "BSD-3-Clause"}
 
 
 def licence(library: Distribution) -> str:
-    named = library.metadata["License-Expression"] or library.metadata["License"]
+    named = library.metadata.get("License-Expression") or library.metadata.get("License")
     if not named:
         sys.exit(f"{library.name} declares no licence, so it cannot be carried.")
     return _SPDX.get(named, named)
