@@ -34,6 +34,7 @@ def test_a_pin_holds_until_latest(story, repo):
     repo.commit({"a.md": "two\n"}, "v2.0")
     story.run("init", "--source", repo.url, "--ref", "1.0")
     story.run("upgrade", "--source", repo.url + "/")
+    assert story.json("status")["available"] == "2.0"
     story.run("doctor", "--yes")
     assert story.read("a.md") == "one\n"
     story.run("upgrade", "--ref", "latest")
