@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from mosaic_install.checks.doctor import Finding
-from mosaic_install.contract.binding import binding
+from mosaic_install.contract.binding import binding, front_matter
 from mosaic_install.contract.clauses import references
 from mosaic_install.contract.compose import runtimes
 from mosaic_install.contract.documents import undelivered
@@ -45,10 +45,9 @@ def _entries(home: Home, found: Survey) -> Iterator[Finding]:
 
 def _pointers(home: Home, found: Survey) -> Iterator[Finding]:
     """Only ids in a family that the law has: `[example.com]` is none of its business."""
-    families = {clause.partition(".")[0] for clause in found.law.clauses}
     for document in found.policy:
         for clause, line in references(document.text):
-            if clause not in found.law.clauses and clause.partition(".")[0] in families:
+            if clause not in found.law.clauses and clause.partition(".")[0] in found.law.families:
                 message = f"Line {line} refers to [{clause}], which is not a clause of the law."
                 yield Finding("dangling", document.path, message, problem=False)
 
@@ -90,6 +89,11 @@ def _rules(home: Home, found: Survey) -> Iterator[Finding]:
 
 def _reasoning(home: Home, found: Survey) -> Iterator[Finding]:
     bound = binding(found.documents)
+    for document in found.documents:
+        if not bound and document.authority == "persona" and front_matter(document.text) is None:
+            for meant in re.findall(r"(?ims)^---\s*^(framework ?: ?[\w-]+)", document.text):
+                message = f"`{meant}` binds nothing. Put it between `---` lines, at the very top."
+                yield Finding("unbound", document.path, message)
     if not bound and not found.layout.has_own_frameworks(home):
         return
     from mosaic_install.contract.reasoning import catalogue, hidden_newer, resolve

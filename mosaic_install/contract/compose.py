@@ -10,7 +10,7 @@ from mosaic_install.contract.documents import gather, spelled, undelivered
 from mosaic_install.contract.guides import Guide, mapped, named, read_guides
 from mosaic_install.contract.layout import layout_of
 from mosaic_install.contract.markdown import code
-from mosaic_install.contract.precedence import Precedence
+from mosaic_install.contract.precedence import Precedence, Ruling
 from mosaic_install.contract.sections import Section
 from mosaic_install.contract.survey import Survey, survey
 from mosaic_install.errors import MosaicError
@@ -95,12 +95,15 @@ def runtime_notes(home: Home, runtime: str) -> str:
 
 
 def _resident(home: Home, found: Survey, project: str | None) -> Iterator[Section]:
-    bound, void = binding(found.documents), found.precedence.void
+    bound = binding(found.documents)
+    void: dict[str, list[Ruling]] = {}
+    for ruling in found.precedence.void:
+        void.setdefault(ruling.path, []).append(ruling)
     for document in found.documents:
         if document is found.gathered.rules:
             yield sections.of_rules(found, document.path)
         else:
-            yield sections.of_document(document, void)
+            yield sections.of_document(document, void.get(document.path, ()))
         if bound and bound.path == document.path and not document.edits:
             from mosaic_install.contract.reasoning import catalogue, resolve
 

@@ -5,7 +5,6 @@ of a few forms. The rest is prose.
 """
 
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from mosaic_install.contract.clauses import ID
@@ -18,11 +17,13 @@ _OFF = r"off|none|disabled|unlimited|no limit"
 _CONDITION = (
     r",? (?:for|in|on|when|if|unless|during|except|until|is (?:enough|fine))\b(?! no\b| not\b)"
 )
+_CASE = r"(?:for|in|on|during|when) (?!no |example|instance)[^,|]{1,80}, "
 _REMARK = rf"$|[.;,!]$|[.;] |,? (?:[(#]|{DASH}+ |because |since |as )|[—–]"
+_MODAL = r"(?:may|can|must|should) (?:be|(?:drop|fall|rise|go|be lowered|be raised) to)"
 _ASSIGNMENT = (
     r"(?P<verb>(?:set|raise|lower|reduce|increase|use|accept|allow) )?(?:an? |the )?"
     rf"(?P<name>[\w -]{{1,80}}?)"
-    rf"(?: ?[:=] ?| {DASH}+ |[—–]| (?P<word>is|to|of|(?:may|can|must) be) )"
+    rf"(?: ?[:=] ?| {DASH}+ |[—–]| (?:(?P<word>is|to|of)|(?P<modal>{_MODAL})) )"
     r"(?:at least |at most |min(?:imum)? |max(?:imum)? |[<>]= ?|[≤≥] ?)?(?P<rest>.+)"
 )
 _CLAUSE = rf"(?:the )?\[?(?P<clause>{ID})\]?(?: gate| clause)?"
@@ -48,26 +49,30 @@ class Entry(NamedTuple):
 
 
 def find_entries(text: str, law: Law) -> list[Entry]:
-    if not mentions(text, law):
+    if not _mentions(text, law):
         return []
-    found = (_assignment(s, law) or _waiver(s, law) for s in statements(text))
+    found = (_entry(statement, law) for statement in statements(text))
     return [entry for entry in found if entry]
 
 
-def mentions(text: str, law: Law) -> bool:
+def _mentions(text: str, law: Law) -> bool:
     """A quick test that spares most files the closer look."""
     folded = text.lower()
-    if any(all(word in folded for word in name.split("-")) for name in law.settings):
-        return True
-    return any(name in law.clauses for name in _dotted(folded))
+    return any(f"{family}." in folded for family in law.families) or any(
+        all(word in folded for word in name.split("-")) for name in law.settings
+    )
 
 
-def _dotted(text: str) -> Iterator[str]:
-    return (word.strip("[]*_`.,:;=|()!") for word in text.split() if "." in word[:-1])
+def _entry(statement: Statement, law: Law) -> Entry | None:
+    text = bare(statement.text)
+    case = re.match(_CASE, text, re.IGNORECASE)
+    rest = statement._replace(text=text[case.end() :] if case else text)
+    entry = _assignment(rest, law) or _waiver(rest, law)
+    return entry._replace(text=text, conditional=True) if entry and case else entry
 
 
 def _assignment(statement: Statement, law: Law) -> Entry | None:
-    line, text = statement.line, bare(statement.text)
+    line, text = statement.line, statement.text
     if "|" in text:
         return _row(statement, law)
     found = re.fullmatch(_ASSIGNMENT, text, re.IGNORECASE)
@@ -78,7 +83,7 @@ def _assignment(statement: Statement, law: Law) -> Entry | None:
     deliberate = " " not in found["name"] and "-" in setting.name
     if found["word"] and not (deliberate or found["verb"]):
         return None
-    value = _value(setting, found["rest"], any_word=deliberate and not found["word"])
+    value = _value(setting, found["rest"], deliberate and not (found["word"] or found["modal"]))
     return value and Entry(line, text, setting.name, *value)
 
 
@@ -117,8 +122,7 @@ def _value(setting: Setting, typed: str, any_word: bool) -> tuple[str, bool] | N
 
 
 def _waiver(statement: Statement, law: Law) -> Entry | None:
-    text = bare(statement.text)
-    text = ": ".join(cells(text)[:2]) if "|" in text else text
+    text = ": ".join(cells(statement.text)[:2]) if "|" in statement.text else statement.text
     if not re.search(rf"{_WAIVED}|suspend|disable|bypass|appl|[:=] ?(?:no|false)", text.lower()):
         return None
     for form in _WAIVERS:

@@ -12,6 +12,8 @@ from mosaic_install.contract.settings import Setting, parse_settings
 class Law(NamedTuple):
     clauses: dict[str, Clause]
     settings: dict[str, Setting]
+    families: frozenset[str] = frozenset()
+    """The first word of each clause id."""
 
     def meaning(self, clause: str) -> object:
         """All that a clause says, with the settings that belong to it."""
@@ -28,4 +30,4 @@ def law_of(documents: Iterable[Document]) -> Law:
                 law.clauses.setdefault(clause.id, clause)
             for setting in parse_settings(document.text, document.path):
                 law.settings.setdefault(setting.name, setting)
-    return law
+    return law._replace(families=frozenset(name.partition(".")[0] for name in law.clauses))

@@ -101,6 +101,11 @@ def test_a_bound_framework_joins_the_contract(story, soul):
     assert "3. Try the worst first." in text and "Output contract" in text
 
 
+def test_a_binding_below_the_top_is_pointed_out(story):
+    story.write({"SOUL.md": f"# Me\n\n{BOUND}"})
+    assert [finding["kind"] for finding in story.json("doctor", code=3)["findings"]] == ["unbound"]
+
+
 def test_project_comes_before_user_and_user_before_shipped(story):
     project = story.root / "project"
     mine, theirs = (QA.replace("Pin down", whose) for whose in ("My way,", "Our way,"))
