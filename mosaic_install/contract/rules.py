@@ -92,6 +92,11 @@ def parse(text: str, path: str) -> Rules:
             found = found._replace(end=last)
     if found.unread and found.end is None and not found.always_ask:
         raise _unparsed(path, found.unread[0], "there is text, and no `## Rules` heading")
+    for section in sections if not found.rules else ():
+        if slug(section.title) == "rules":
+            for number, line in section.body:
+                if unbulleted(line) != line.strip():
+                    raise _unparsed(path, number, "a rule opens with `### Rule N — title`")
     return found
 
 

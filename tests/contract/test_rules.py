@@ -86,6 +86,7 @@ def test_only_the_fields_reach_the_contract(story):
         ("retired", "maybe", 12),
         ("## Rules", "## Thoughts", 5),
         ("### Rule 1 — Main wins", "", 7),
+        (RULES, "## Rules\n\n1. Just be careful.\n", 3),
         (RULES, "- Just be careful.\n", 1),
     ],
 )
@@ -176,3 +177,10 @@ def test_add_refuses_a_rule_that_would_not_hold(story):
     assert "relaxes" in story.refused(*add, "fix-attempts: 9")
     assert "read back" in story.refused(*add, "Yes <!-- or no -->")
     assert "needs a title" in story.refused(*add, " ")
+
+
+def test_the_shipped_examples_hold_when_copied(story):
+    examples = (story.home / "templates/examples/policy").iterdir()
+    story.write({f"policy/{path.name}": path.read_text() for path in examples})
+    assert len(story.json("rules", "list")["rules"]) == 3
+    assert story.json("doctor")["findings"] == []
