@@ -4,7 +4,7 @@ from mosaic_install.cli import report
 from mosaic_install.cli.options import NEEDS_USER, Shared, dry_run, shared
 from mosaic_install.cli.writing import carry_out
 from mosaic_install.home.view import Home, reading
-from mosaic_install.plan.resolve import Whole, plan_answers, plan_whole, select
+from mosaic_install.plan.resolve import Whole, plan_answers, plan_listing, plan_whole
 
 
 @click.command("resolve")
@@ -68,7 +68,7 @@ def command(
 
 def _list(options: Shared, path: str | None, dry_run: bool) -> int:
     def look(home: Home) -> int:
-        plan = plan_answers(home, ())._replace(open=tuple(select(home, path)))
+        plan = plan_listing(home, path)
         hint = "Nothing was changed. Run that at a terminal, or add --mine, --new or --done."
         lines = [*report.needs_you(plan.open), "", hint] if plan.open else ["Nothing to resolve."]
         loud = options._replace(quiet=options.quiet and not plan.open)

@@ -17,6 +17,7 @@ from mosaic_install.plan.finish import finish
 from mosaic_install.plan.model import Action, FileReport, Plan
 from mosaic_install.plan.overrides import confirm_reworded, drop_reworded, lift
 from mosaic_install.plan.parking import park, unpark
+from mosaic_install.plan.privacy import confine
 from mosaic_install.plan.resolve_cases import Case, case_of, differences, passages, unshipped
 from mosaic_install.plan.restore import managed
 from mosaic_install.plan.settle import install, settle
@@ -45,6 +46,12 @@ def plan_whole(home: Home, path: str | None, choice: Whole) -> Plan:
                 raise
             _carry_out(draft, case, choice)
     return finish(draft, "resolve")
+
+
+def plan_listing(home: Home, path: str | None) -> Plan:
+    """A Plan that changes nothing, not even a stale link, and only names the items."""
+    items = tuple(select(home, path))
+    return Plan("resolve", (), {}, home.state, home.state, None, (), (), (), (), items)
 
 
 def plan_answers(home: Home, answers: Iterable[Answer]) -> Plan:
@@ -187,6 +194,7 @@ def _retry(draft: Draft, path: str) -> None:
             _record(draft, path, entry._replace(waiting="taken"))
             return
         draft.move(origin, path, keep_link=origin not in files)
+        confine(draft, origin, path, moved=True)
         if origin in files and files[origin].waiting == "taken":
             _retry(draft, origin)
     elif origin:
@@ -227,9 +235,9 @@ def _lift(draft: Draft, case: Case, choice: Choice) -> None:
     assert case.overrides
     blocks, own = unshipped(case, choice if isinstance(choice, bytes) else case.mine or b"")
     kept = _kept(case, choice) if isinstance(choice, tuple) else own
-    copy = draft.read(case.item.path)
-    assert not isinstance(copy, Obstacle)
-    lift(draft, case.overrides, case.item.about, blocks, kept, like=copy)
+    lift(draft, case.overrides, case.item.about, blocks, kept)
+    if kept:
+        confine(draft, case.item.path, case.overrides)
     _unpark(draft, case, f"What you kept is in {case.overrides}." if kept else "Nothing is kept.")
 
 
@@ -244,6 +252,7 @@ def _swap(draft: Draft, case: Case, choice: Choice) -> None:
             reason = "The copy that you put back took this one's place."
             _tell(draft, park(draft, path, case.new, path, reason), "park", reason)
     install(draft, path, data, entry.executable if entry else data.startswith(b"#!"))
+    confine(draft, case.item.path, path)
     claimed = entry is not None and entry.owner in REPLACED and not matches(entry.shipped, data)
     if entry and claimed:
         _record(draft, path, entry._replace(claimed=True))

@@ -227,6 +227,12 @@ def test_mine_keeps_what_a_parked_file_has_beyond_the_release(parked):
     assert not parked.has("review")
 
 
+def test_parked_text_gains_no_readers(parked):
+    parked.write({"my-rules.md": "- An older rule.\n"})
+    parked.run("resolve", "RULES.md", "--mine")
+    assert parked.tree()["my-rules.md"][0] == "-rw-------"
+
+
 def test_new_discards_a_parked_file(parked):
     parked.run("resolve", "review/RULES.md", "--new")
     assert not parked.has("review")
@@ -244,5 +250,5 @@ def test_a_copy_with_no_overrides_file_is_put_back_and_stays(story, framework):
     story.upgrade(framework(2), code=3)
     story.run("resolve", "lib/limits.txt", "--mine")
     story.upgrade(framework(3))
-    assert story.read("lib/limits.txt") == "twenty\n"
+    assert story.tree()["lib/limits.txt"] == ("-rw-------", b"twenty\n")
     assert not story.has("review")
