@@ -70,6 +70,8 @@ def fence_end(lines: list[str], start: int) -> int | None:
 
 
 def indent(line: str) -> int:
+    if line[:1] not in " \t":
+        return 0
     return len(line[: len(line) - len(line.lstrip(" \t"))].expandtabs(4))
 
 
@@ -77,7 +79,7 @@ def _block_at(lines: list[str], start: int, in_table: bool) -> tuple[Kind, int, 
     line = lines[start]
     if _is_plain(line):
         return _paragraph_at(lines, start)
-    if start == 0 and (end := _front_end(lines)):
+    if start == 0 and (end := front_end(lines)):
         return "front", end, 0
     if end := fence_end(lines, start):
         return "fence", end, 0
@@ -108,7 +110,7 @@ def _paragraph_at(lines: list[str], start: int) -> tuple[Kind, int, int]:
     return "paragraph", len(lines), 0
 
 
-def _front_end(lines: list[str]) -> int | None:
+def front_end(lines: list[str]) -> int | None:
     """Front matter opens with a key or a comment; a rule above prose is not front matter."""
     if lines[0].rstrip() != "---":
         return None

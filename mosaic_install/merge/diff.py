@@ -1,6 +1,7 @@
 """The edits that turn one sequence of lines or words into another."""
 
 from collections.abc import Sequence
+from itertools import count
 from typing import NamedTuple
 
 # The exact search keeps one bit for each pair of items, so it is held to this many pairs.
@@ -26,10 +27,15 @@ def edits(old: Sequence[str], new: Sequence[str]) -> list[Edit]:
 
 def kept(old: Sequence[str], new: Sequence[str]) -> dict[int, int]:
     """Where each item of `old` that no edit touches stands in `new`."""
+    return untouched(edits(old, new), len(old))
+
+
+def untouched(found: list[Edit], size: int) -> dict[int, int]:
+    """Like `kept`, from the edits to `size` items."""
     places: dict[int, int] = {}
     i = j = 0
-    for edit in (*edits(old, new), Edit(len(old), 0, len(new), 0)):
-        places.update(zip(range(i, edit.start), range(j, edit.new_start), strict=True))
+    for edit in (*found, Edit(size, 0, 0, 0)):
+        places.update(zip(range(i, edit.start), count(j)))
         i, j = edit.end, edit.new_end
     return places
 

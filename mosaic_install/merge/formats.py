@@ -1,7 +1,7 @@
 """Choose how closely to look at a file. Each look is imported only when it is needed."""
 
 from mosaic_install.merge.lines import merge_lines
-from mosaic_install.merge.pieces import Piece, joined
+from mosaic_install.merge.pieces import Piece
 
 _PROSE = ("md", "markdown", "mdc", "mdx")
 _KEYED = {"json": "json", "jsonc": "json", "toml": "toml", "yaml": "yaml", "yml": "yaml"}
@@ -17,7 +17,7 @@ def merge_text(base: str, mine: str, new: str, name: str) -> tuple[list[Piece], 
         from mosaic_install.merge.keyed.document import merge_document
 
         pieces = merge_document(base, mine, new, _KEYED[suffix], plain)
-    elif suffix in _PROSE and (joined(plain) is None or _both_changed_front(base, mine, new)):
+    elif suffix in _PROSE:
         from mosaic_install.merge.prose.document import merge_markdown
 
         pieces = merge_markdown(base, mine, new, plain)
@@ -35,10 +35,3 @@ def finished(picked: str, mine: str, new: str, name: str) -> str | None:
 
 def _suffix(name: str) -> str:
     return name.rpartition(".")[2].lower() if "." in name else ""
-
-
-def _both_changed_front(base: str, mine: str, new: str) -> bool:
-    """Lines that merge cleanly can still double a key of the front matter."""
-    if not (mine.startswith("---") and new.startswith("---")):
-        return False
-    return len({side.partition("\n---")[0] for side in (base, mine, new)}) == 3

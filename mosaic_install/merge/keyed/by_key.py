@@ -165,7 +165,8 @@ def _by_line(base: str, mine: str, new: str) -> list[Piece]:
 def _untouched(base: Node, node: Node) -> bool:
     """Whether nothing is lost if an entry goes, along with the comments that it now has."""
     comments = (node.gap, base.gap), (node.note, base.note)
-    return _alike(node, base) and all(_bare(now) in _bare(was) for now, was in comments)
+    same = _alike(node, base) or (node.value == base.value and not re.search("#|/[/*]", node.text))
+    return same and all(_bare(now) in _bare(was) for now, was in comments)
 
 
 def _alike(a: Node, b: Node) -> bool:

@@ -27,6 +27,11 @@ def doubles_no_item(*values: Any) -> bool:
     return all(merged[item] == 1 for item in surplus(base, mine, new, merged))
 
 
+def keeps_a_new_key(base: Any, mine: Any, new: Any, merged: Any) -> bool:
+    """A key's line may have landed under a table that the other side opened above it."""
+    return not (base is merged is _ABSENT) or mine is new is _ABSENT
+
+
 def follows_the_change(base: Any, mine: Any, new: Any, merged: Any) -> bool:
     """A value is that of the side that changed it. Only lists and texts can hold both changes."""
     if mine == base or new in (base, mine):

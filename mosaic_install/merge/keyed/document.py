@@ -25,7 +25,7 @@ def merge_document(base: str, mine: str, new: str, syntax: str, plain: list[Piec
         merged = _data(result, syntax)
         return merged is not _UNREADABLE and checks.hold(rules, (*data, merged))
 
-    if clean and sound(plain, checks.doubles_no_item):
+    if clean and sound(plain, checks.doubles_no_item, checks.keeps_a_new_key):
         return plain
     pieces = _by_key(base, mine, new, syntax) if data[0] is not _UNREADABLE else None
     if pieces and sound(pieces, checks.doubles_no_item, checks.follows_the_change):

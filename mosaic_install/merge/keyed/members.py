@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from mosaic_install.merge.keyed.tree import Node
 
-_NAMING_KEYS = ("id", "name", "key", "title", "label", "repo", "matcher", "path", "url")
-_COMMAND_KEYS = ("args", "argv", "arguments", "cmd", "command", "entrypoint")
+_NAMING_KEYS = ("id", "name", "key", "title", "label", "repo", "matcher", "path", "url", "command")
+_COMMAND_KEYS = ("args", "argv", "arguments", "cmd", "command", "entrypoint", "exec", "run")
 
 
 class Members(NamedTuple):
@@ -71,7 +71,15 @@ def rivals(members: Members) -> list[set[str]]:
             a, b = ({name for name in side[slot] if name not in base} for side in (ours, theirs))
             if a != b and not (a and b and (a < b or b < a)):
                 found.append(dropped | {n for n in a | b if (n in mine) != (n in new)})
-    return found
+    return found + _launch_rivals(members)
+
+
+def _launch_rivals(members: Members) -> list[set[str]]:
+    """A program and its arguments, or an address in their place, are one value in several keys."""
+    keys = ("command", "args", "url")
+    old, ours, theirs = ({k: side[k].value for k in keys if k in side} for side in members)
+    differing = {key for key in keys if ours.get(key) != theirs.get(key)}
+    return [differing] if len(differing) > 1 and old not in (ours, theirs) else []
 
 
 def _named(nodes: tuple[Node, Node, Node], name: Callable[[Node], str]) -> Members | None:

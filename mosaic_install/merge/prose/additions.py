@@ -6,11 +6,14 @@ from typing import NamedTuple
 
 from mosaic_install.merge.diff import kept
 from mosaic_install.merge.prose.numbering import BLANK_NUMBER
+from mosaic_install.merge.prose.sense import negations
 from mosaic_install.merge.prose.units import Unit, likeness, words
 
 _TWINS = 0.75  # items and rows often follow one pattern, so they may be this alike
 _RELATED = 0.5
 _MAX_PAIRS = 10_000
+_EMPHASIS = frozenset(("always", "never", "avoid", "must", "do", "don", "t", "not", "no"))
+_OPENING = re.compile(rf"^[ #|>*+-]*(?:0?{BLANK_NUMBER}|1\.)?[.)* ]*")
 _SUBJECT = re.compile(r"(?:step |rule |phase )?\d[\d.]*[.):]? |[^|]*\||[^:*]{1,40}(?:: |:?\*\*)")
 
 
@@ -19,7 +22,16 @@ class Added(NamedTuple):
     places: dict[int, int]  # its place in each version that has it
 
 
-def combined(mine: list[Added], new: list[Added], replacing: bool) -> list[Added] | None:
+class Around(NamedTuple):
+    """The units on either side of a place."""
+
+    above: Unit | None
+    below: Unit | None
+
+
+def combined(
+    mine: list[Added], new: list[Added], around: Around, replacing: bool
+) -> list[Added] | None:
     """Both runs, with what they share given once. None if they are two tries at one thing.
 
     Runs that are `replacing` the same text combine only where one has all that the other has.
@@ -31,33 +43,58 @@ def combined(mine: list[Added], new: list[Added], replacing: bool) -> list[Added
     for (i, j), (next_i, next_j) in pairwise([(-1, -1), *shared.items(), (len(mine), len(new))]):
         ours, theirs = mine[i + 1 : next_i], new[j + 1 : next_j]
         if ours and theirs:
-            if not stand_together(ours, theirs):
-                return None
             if shared and not {ours[0].unit.role, theirs[0].unit.role} <= {"item", "row"}:
                 return None
-        # What belongs to the text above goes before what opens something new.
-        deeper = ours and theirs and theirs[0].unit.depth > ours[0].unit.depth
-        first, second = (theirs, ours) if deeper else (ours, theirs)
-        if second and any(added.unit.depth < second[0].unit.depth for added in first):
-            return None
-        result += first + second
+            if not (both := _in_order(ours, theirs, around)):
+                return None
+            result += both
+        else:
+            result += ours + theirs
         if next_i < len(mine):
             result.append(Added(mine[next_i].unit, mine[next_i].places | new[next_j].places))
     taken = set(shared.values())
     ours = [added for i, added in enumerate(mine) if i not in shared]
     theirs = [added for j, added in enumerate(new) if j not in taken]
     # Runs with a part in common have one origin, so a slight likeness is already suspect.
-    return None if shared and _overlap(ours, theirs, _RELATED) else result
+    return None if shared and _overlap(ours, theirs, around, _RELATED) else result
 
 
-def stand_together(mine: list[Added], new: list[Added]) -> bool:
+def _in_order(mine: list[Added], new: list[Added], around: Around) -> list[Added] | None:
+    """What belongs to the text above goes before what opens something new; else the user's."""
+    first, second = sorted(
+        (mine, new), key=lambda run: (-run[0].unit.depth, not _continues(run, around.above))
+    )
+    if _continues(first, around.below) and not _continues(first, around.above):
+        first, second = (second, first) if _is_text(second, first) else (first, second)
+    if any(added.unit.depth < second[0].unit.depth for added in first):
+        return None
+    return first + second if stand_together(first, second, around) else None
+
+
+def stand_together(first: list[Added], second: list[Added], around: Around) -> bool:
     """Whether two runs are separate things that may follow each other."""
-    a, b = mine[0].unit, new[0].unit
-    if a.depth == b.depth and (a.shape != b.shape or a.role == "code"):
+    a, b = first[0].unit, second[0].unit
+    beside_list = (_continues(first, around.above) and _is_text(second, first)) or (
+        _continues(second, around.below) and _is_text(first, second)
+    )
+    if a.depth == b.depth and (a.shape != b.shape or a.role == "code") and not beside_list:
         return False
-    if a.role == "line" and not (_is_whole(mine) and _is_whole(new)):
+    if a.role == "line" and not (_is_whole(first) and _is_whole(second)):
         return False
-    return not _overlap(mine, new, _RELATED if a.role == "paragraph" else _TWINS)
+    return not _overlap(first, second, around, _RELATED if a.role == "paragraph" else _TWINS)
+
+
+def _continues(run: list[Added], neighbour: Unit | None) -> bool:
+    """Whether a run is nothing but more of its neighbour's list or table."""
+    if not neighbour or neighbour.role not in ("item", "row"):
+        return False
+    return all(unit.role == neighbour.role for unit in _outermost(run))
+
+
+def _is_text(run: list[Added], listed: list[Added]) -> bool:
+    """Whether a run opens with a paragraph or code that stands level with a list."""
+    unit = run[0].unit
+    return unit.role in ("paragraph", "code") and unit.depth == listed[0].unit.depth
 
 
 def _is_whole(run: list[Added]) -> bool:
@@ -66,19 +103,39 @@ def _is_whole(run: list[Added]) -> bool:
     return (
         all(text.count(left) == text.count(right) for left, right in ("()", "[]", "{}"))
         and all(added.unit.depth >= run[0].unit.depth for added in run)
-        and not re.search(r"""[:\\]$|^\s*(?:return|exit|raise|else|"[^"]*": .*[^,]$)""", text, re.M)
+        and not re.search(
+            r"""[:\\]\Z|^\s*(?:return|exit|raise|else|"[^"]*": .*[^,]$)""", text, re.M
+        )
     )
 
 
-def _overlap(mine: list[Added], new: list[Added], limit: float) -> bool:
+def _overlap(mine: list[Added], new: list[Added], around: Around, limit: float) -> bool:
     """Whether two runs say something about the same thing."""
     ours, theirs = _outermost(mine), _outermost(new)
-    if len(ours) * len(theirs) > _MAX_PAIRS or set(map(_subject, ours)) & set(
-        map(_subject, theirs)
-    ):
+    subjects = set(map(_subject, ours)).intersection(map(_subject, theirs))
+    if subjects or len(ours) * len(theirs) > _MAX_PAIRS:
         return True
-    others = [words(unit) for unit in theirs]
-    return any(likeness(own, other) > limit for own in map(words, ours) for other in others)
+    patterns = [words(unit) for unit in around if unit]
+    others = [(words(unit), negations(unit.key)) for unit in theirs]
+    return any(
+        _contradict(a, b) if bool(denies) != bool(other_denies) else _twins(a, b, patterns, limit)
+        for a, denies in ((words(unit), negations(unit.key)) for unit in ours)
+        for b, other_denies in others
+    )
+
+
+def _twins(
+    a: frozenset[str], b: frozenset[str], patterns: list[frozenset[str]], limit: float
+) -> bool:
+    """Alike, and not merely by a pattern that a neighbour of theirs follows too."""
+    follow = a - b and b - a and any(a & b <= known and not known & (a ^ b) for known in patterns)
+    return likeness(a, b) > limit and not follow
+
+
+def _contradict(a: frozenset[str], b: frozenset[str]) -> bool:
+    """Of two texts of which one is negated, whether the shorter is mostly in the longer."""
+    shorter, longer = sorted((a - _EMPHASIS, b - _EMPHASIS), key=len)
+    return 4 * len(shorter & longer) > 3 * len(shorter)
 
 
 def _outermost(run: list[Added]) -> list[Unit]:
@@ -94,12 +151,6 @@ def _subject(unit: Unit) -> str:
     """What a unit is about: its number, its first cell, the term it defines, or else all of it."""
     if unit.role == "line":
         return re.split(r"[=:(]", unit.key)[0].strip()
-    text = (
-        unit.key.lower()
-        .lstrip(" #|>*+-")
-        .removeprefix(BLANK_NUMBER)
-        .removeprefix("1.")
-        .lstrip(".)* ")
-    )
+    text = _OPENING.sub("", unit.key.lower())
     lead = _SUBJECT.match(text)
     return " ".join(re.findall(r"\w+", lead[0] if lead else text))

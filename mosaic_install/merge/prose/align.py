@@ -1,6 +1,8 @@
 """Find what became of each unit of the base, reworded or not."""
 
-from mosaic_install.merge.diff import edits, kept
+from itertools import pairwise
+
+from mosaic_install.merge.diff import edits, untouched
 from mosaic_install.merge.prose.units import Unit, likeness, words
 
 _ALIKE = 0.5
@@ -10,12 +12,13 @@ _MAX_PAIRS = 10_000
 def align(base: list[Unit], side: list[Unit]) -> dict[int, int]:
     """The place in `side` of each base unit that is still there, in order."""
     old, new = [unit.key for unit in base], [unit.key for unit in side]
-    places = kept(old, new)
+    found = edits(old, new)
+    places = untouched(found, len(old))
     # A unit whose exact text stands elsewhere has moved; it was not reworded.
     moved = {old[i] for i in range(len(old)) if i not in places}
     taken = set(places.values())
     moved &= {new[j] for j in range(len(new)) if j not in taken}
-    for start, end, new_start, new_end in edits(old, new):
+    for start, end, new_start, new_end in found:
         gone = [i for i in range(start, end) if old[i] not in moved]
         come = [j for j in range(new_start, new_end) if new[j] not in moved]
         for i, j in _reworded([base[i] for i in gone], [side[j] for j in come]):
@@ -28,7 +31,10 @@ def _reworded(gone: list[Unit], come: list[Unit]) -> list[tuple[int, int]]:
     pairs = []
     last_i = last_j = 0
     for i, j in (*_most_alike(gone, come), (len(gone), len(come))):
-        if [unit.shape for unit in gone[last_i:i]] == [unit.shape for unit in come[last_j:j]]:
+        old, new = gone[last_i:i], come[last_j:j]
+        # A new title over new text is another section, and not the old one renamed.
+        nests = any(a.depth < b.depth for a, b in pairwise(old) if a.role != "line")
+        if not nests and [unit.shape for unit in old] == [unit.shape for unit in new]:
             pairs += list(zip(range(last_i, i), range(last_j, j), strict=True))
         pairs.append((i, j))
         last_i, last_j = i + 1, j + 1

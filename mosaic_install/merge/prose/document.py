@@ -1,12 +1,15 @@
-"""Merge a Markdown file whose lines conflict."""
+"""Merge a Markdown file, and check that the result says only what the two sides said."""
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 
+from mosaic_install.merge.blocks import front_end
 from mosaic_install.merge.lines import merge_lines
-from mosaic_install.merge.pieces import Clash, Piece, joined, surplus
+from mosaic_install.merge.pieces import Clash, Piece, joined, surplus, whole_lines
 from mosaic_install.merge.prose import numbering
 from mosaic_install.merge.prose.sections import follow_moves
+from mosaic_install.merge.prose.sense import reframes
 from mosaic_install.merge.prose.units import blocks_of, cut
 from mosaic_install.merge.prose.weave import weave
 from mosaic_install.merge.text import split_lines
@@ -17,7 +20,8 @@ _NUMBERED = re.compile(r"#* ?(?:[A-Za-z]+ )?(\d+(?:\.\d+)*)[.):] ")
 def merge_markdown(base: str, mine: str, new: str, plain: list[Piece]) -> list[Piece]:
     """The closer merge, or `plain`, the merge by lines, where that does as well."""
     fronts, bodies = zip(*map(_front_and_body, (base, mine, new)), strict=True)
-    if all(fronts):
+    # Even lines that merge cleanly can double a key of the front matter.
+    if all(fronts) and (joined(plain) is None or len(set(fronts)) == 3):
         old, ours, theirs = bodies
         pieces = _merge_front(*fronts) + _merge_body(old, ours, theirs, merge_lines(*bodies))
     else:
@@ -26,9 +30,9 @@ def merge_markdown(base: str, mine: str, new: str, plain: list[Piece]) -> list[P
 
 
 def _front_and_body(text: str) -> tuple[str, str]:
-    first = blocks_of(text)[0] if text.startswith("---") else None
-    end = len(first.text) + 1 if first and first.kind == "front" else 0
-    return text[:end], text[end:]
+    lines = text.split("\n") if text.startswith("---") else [""]
+    front = "".join(line + "\n" for line in lines[: front_end(lines) or 0])
+    return front, text[len(front) :]
 
 
 def _merge_front(base: str, mine: str, new: str) -> list[Piece]:
@@ -43,8 +47,8 @@ def _merge_front(base: str, mine: str, new: str) -> list[Piece]:
 
 
 def _merge_body(base: str, mine: str, new: str, plain: list[Piece]) -> list[Piece]:
-    if joined(plain) is not None:
-        return plain
+    if (clean := joined(plain)) is not None:
+        return whole_lines([Clash(base, mine, new)]) if reframes(base, mine, new, clean) else plain
     texts = follow_moves(base, mine, new)
     recount = numbering.can_recount(*texts)
     old, ours, theirs = map(numbering.without_numbers, texts) if recount else texts
@@ -52,6 +56,8 @@ def _merge_body(base: str, mine: str, new: str, plain: list[Piece]) -> list[Piec
     settled = "".join(piece for piece in pieces if not isinstance(piece, Clash))
     versions = (old, ours, theirs, settled)
     if surplus(*map(_statements, versions)) or _misplaces_text(*versions):
+        return plain
+    if joined(pieces) is not None and reframes(*versions):
         return plain
     return numbering.with_numbers(pieces) if recount else pieces
 
@@ -61,12 +67,19 @@ def _misplaces_text(*versions: str) -> bool:
 
     A word that the base has just once marks its text wherever that goes, however it is wrapped.
     """
-    base, mine, new, merged = (Counter(re.findall(r"\w{4,}", text)) for text in versions)
-    marks = (word for word, count in base.items() if count == 1)
-    return any(
-        merged[word] > min(mine[word], new[word]) and max(mine[word], new[word]) == 1
-        for word in marks
-    )
+    lines = [Counter(text.split("\n")) for text in versions]
+    steady = lines[0] & lines[1] & lines[2] & lines[3]
+    base, mine, new, merged = (Counter(_long_words((side - steady).elements())) for side in lines)
+    suspects = {
+        word
+        for word, count in base.items()
+        if count == max(mine[word], new[word]) == 1 and merged[word] > min(mine[word], new[word])
+    }
+    return bool(suspects and suspects.difference(_long_words(steady)))
+
+
+def _long_words(lines: Iterable[str]) -> list[str]:
+    return re.findall(r"\w{4,}", "\n".join(lines))
 
 
 def _statements(text: str) -> list[tuple[str, ...]]:
@@ -77,6 +90,6 @@ def _statements(text: str) -> list[tuple[str, ...]]:
         if any(map(str.isalpha, words)):
             found.append((words,) if len(words) > 60 else (*block.headings[-1:], words))
         number = _NUMBERED.match(words) if block.kind in ("heading", "item") else None
-        if number and number[1] not in ("1", numbering.BLANK_NUMBER):
+        if number and number[1].lstrip("0") not in ("1", numbering.BLANK_NUMBER):
             found.append((*block.headings[-1:], block.kind, number[1]))
     return found

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from mosaic_install.merge import blocks
 from mosaic_install.merge.pieces import Clash, Piece, taking
 
-BLANK_NUMBER = "987654321"  # a list number that nobody counts up to
+BLANK_NUMBER = "98765432"  # a list number that nobody counts up to
 _NUMBER = re.compile(r"[ \t]*(\d{1,9})[.)][ \t]")
 _REFERENCE = re.compile(r"\b(?:step|item|rule|point|option)s? #?\d", re.IGNORECASE)
 
@@ -22,12 +22,14 @@ def can_recount(base: str, mine: str, new: str) -> bool:
 
 
 def without_numbers(text: str) -> str:
-    """Blank the numbers of each list that counts 1, 2, 3."""
+    """Blank the numbers of each list that counts 1, 2, 3 or 01, 02, 03."""
     lines = text.split("\n")
     for items in _lists(lines):
-        if all(number == str(count) for count, (_, number) in enumerate(items, 1)):
+        width = min(len(items[0][1]), 2)
+        if all(number == str(count).zfill(width) for count, (_, number) in enumerate(items, 1)):
+            blank = "0" * (width - 1) + BLANK_NUMBER
             for index, number in items:
-                lines[index] = lines[index].replace(number, BLANK_NUMBER, 1)
+                lines[index] = lines[index].replace(number, blank, 1)
     return "\n".join(lines)
 
 
@@ -47,8 +49,12 @@ def _counted(texts: list[str]) -> list[str]:
     for items in _lists(lines):
         count = 0
         for index, number in items:
-            count = count + 1 if number == BLANK_NUMBER else int(number)
-            lines[index] = lines[index].replace(BLANK_NUMBER, str(count), 1)
+            if number.endswith(BLANK_NUMBER):
+                count += 1
+                padded = str(count).zfill(2 if number[0] == "0" else 1)
+                lines[index] = lines[index].replace(number, padded, 1)
+            else:
+                count = int(number)
     rest = iter(lines)
     return ["".join(next(rest) + "\n" for _ in range(text.count("\n"))) for text in texts]
 

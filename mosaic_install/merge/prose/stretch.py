@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from mosaic_install.merge.prose import additions
-from mosaic_install.merge.prose.additions import Added
+from mosaic_install.merge.prose.additions import Added, Around
 from mosaic_install.merge.prose.units import Unit
 
 BASE, MINE, NEW = range(3)
@@ -31,13 +31,16 @@ def merge_stretch(versions: list[Version], spans: list[range]) -> list[Added] | 
     for units, places in versions[MINE:]:
         if not all(_adds_nothing(base[i], units[places[i]]) for i in spans[BASE] if i in places):
             return None  # one side changed what the other removed
+    around = _around(base, spans[BASE])
     runs: list[_Run] = []
     both = [*_runs(versions, MINE, spans), *_runs(versions, NEW, spans)]
     for run in sorted(both, key=lambda run: run[:2]):
         last = runs[-1] if runs else None
         if last and (run.start < last.end or run[:2] == last[:2]):
             mine, new = (last, run) if run.side == NEW else (run, last)
-            added = additions.combined(mine.added, new.added, replacing=run.start < last.end)
+            added = additions.combined(
+                mine.added, new.added, around, replacing=run.start < last.end
+            )
             if added is None or last.side is None:
                 return None
             if len(added) == len(mine.added) + len(new.added) and not all(
@@ -50,7 +53,27 @@ def merge_stretch(versions: list[Version], spans: list[range]) -> list[Added] | 
     for above, run in zip([None, *runs], runs, strict=False):
         if run.side and not _fits(versions, spans[BASE], run, above):
             return None
-    return [added for run in runs for added in run.added]
+    return [_bulleted(added, versions, spans[BASE]) for run in runs for added in run.added]
+
+
+def _around(base: list[Unit], span: range) -> Around:
+    return Around(*(base[i] if 0 <= i < len(base) else None for i in (span.start - 1, span.stop)))
+
+
+def _bulleted(added: Added, versions: list[Version], span: range) -> Added:
+    """An item takes the bullet that the other side gave its neighbours, or it starts a new list."""
+    unit = added.unit
+    units, places = versions[NEW if MINE in added.places else MINE]
+    for i in (span.start - 1, span.stop):
+        if unit.role == "item" and i in places:
+            was, now = _bullet(versions[BASE].units[i]), _bullet(units[places[i]])
+            if was and now and was == _bullet(unit):
+                return added._replace(unit=unit._replace(text=unit.text.replace(was, now, 1)))
+    return added
+
+
+def _bullet(unit: Unit) -> str:
+    return unit.text.lstrip()[0] if unit.key.lstrip().startswith("- ") else ""
 
 
 def _adds_nothing(base: Unit, unit: Unit) -> bool:
@@ -80,9 +103,12 @@ def _fits(versions: list[Version], span: range, run: _Run, above: _Run | None) -
     amid = span.start < run.start == run.end < span.stop
     if amid and run.start - 1 not in places and run.start not in places:
         return False  # it stands amid what the other side removed
+    gone = {base[i].key for i in span if i not in places}
+    if first.key.lstrip()[:1].isdigit() and gone and any(unit.key in gone for unit in units):
+        return False  # a step beside one that the other side moved has no certain place
     preceding = [base[i] for i in range(span.start, run.start) if i not in places]
     if above and above.side != run.side:
-        if not additions.stand_together(above.added, run.added):
+        if not additions.stand_together(above.added, run.added, _around(base, span)):
             return False
         preceding += [added.unit for added in above.added]
     if any(unit.depth < first.depth for unit in preceding):

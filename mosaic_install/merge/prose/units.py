@@ -40,17 +40,28 @@ def cut(text: str) -> list[Unit]:
     units = []
     done = 0
     for block in blocks_of(text):
-        for role, start, end in _parts(block):
-            gap = "".join(line + "\n" for line in lines[done : block.start + start])
-            done = block.start + end
-            body = "\n".join(lines[block.start + start : done]) + "\n"
-            margin = blocks.indent(body)
-            # Text that ends in a colon owns the list or code that it introduces.
-            introduces = role == "paragraph" and body.rstrip(" *_\n").endswith(":")
-            depth = block.level or _BELOW_HEADINGS + 2 * margin - introduces
-            key = body if role == "code" else " " * margin + unstyled(body)
-            units.append(Unit(role, body, gap, depth, key))
+        first, *rest = _units(block.kind, block.text, block.level)
+        gap = "\n".join([*lines[done : block.start], ""])
+        units += [Unit(first.role, first.text, gap, first.depth, first.key), *rest]
+        done = block.end
     return units
+
+
+@lru_cache(maxsize=4096)
+def _units(kind: blocks.Kind, text: str, level: int) -> tuple[Unit, ...]:
+    """The units of one block, which is most often the same in every version."""
+    lines = text.split("\n")
+    units = []
+    done = 0
+    for role, start, end in _parts(kind, text):
+        gap, body = ("\n".join([*part, ""]) for part in (lines[done:start], lines[start:end]))
+        done, margin = end, blocks.indent(body)
+        # Text that ends in a colon owns the list or code that it introduces.
+        introduces = role == "paragraph" and body.rstrip(" *_\n").endswith(":")
+        depth = level or _BELOW_HEADINGS + 2 * margin - introduces
+        key = body if role == "code" else " " * margin + unstyled(body)
+        units.append(Unit(role, body, gap, depth, key))
+    return tuple(units)
 
 
 def cut_lines(text: str) -> list[Unit]:
@@ -85,11 +96,11 @@ def likeness(a: frozenset[str], b: frozenset[str]) -> float:
     return 2 * len(a & b) / (len(a) + len(b)) if a or b else 0.0
 
 
-def _parts(block: blocks.Block) -> Iterator[tuple[Role, int, int]]:
-    lines = block.text.split("\n")
-    if block.kind == "heading" or block.kind == "row":
-        yield block.kind, 0, len(lines)
-    elif block.kind in ("fence", "front") or _is_code(block):
+def _parts(kind: blocks.Kind, text: str) -> Iterator[tuple[Role, int, int]]:
+    lines = text.split("\n")
+    if kind == "heading" or kind == "row":
+        yield kind, 0, len(lines)
+    elif kind in ("fence", "front") or (kind == "paragraph" and _is_code(text)):
         yield "code", 0, len(lines)
     else:
         start = 0
@@ -114,13 +125,12 @@ def _opens(lines: list[str], index: int) -> bool:
         or _MARKER.match(line)
         or _DEFINITION.match(line)
         or line.startswith(("```", "~~~"))
+        or (line[0] == ">" and _MARKER.match(lines[index - 1]))
     )
 
 
-def _is_code(block: blocks.Block) -> bool:
+def _is_code(text: str) -> bool:
     """Indented text that is no sentence, code in HTML, and a quotation that holds a fence."""
-    if block.kind != "paragraph":
-        return False
-    if blocks.indent(block.text) >= 4 and not re.search(r"\S\.$", block.text):
+    if blocks.indent(text) >= 4 and not re.search(r"\S\.$", text):
         return True
-    return any(sign in block.text for sign in ("```", "<pre", "<script", "<style"))
+    return any(sign in text for sign in ("```", "<pre", "<script", "<style"))

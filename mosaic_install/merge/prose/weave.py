@@ -33,8 +33,8 @@ def weave(base: str, mine: str, new: str, cut: Callable[[str], list[Unit]]) -> l
     ends = [len(version.units) for version in versions]
     entries = [_Entry([], dict.fromkeys(range(3), -1))]
     for above, below in pairwise([[-1, -1, -1], *anchors, ends]):
-        spans = [range(low + 1, high) for low, high in zip(above, below, strict=True)]
-        if any(spans):
+        if sum(below) > sum(above) + 3:  # some version has units in between
+            spans = [range(low + 1, high) for low, high in zip(above, below, strict=True)]
             entries += _between(versions, spans)
         if below is not ends:
             units = [version.units[i] for version, i in zip(versions, below, strict=True)]
@@ -83,11 +83,14 @@ def _reworded(base: Unit, mine: Unit, new: Unit) -> list[Piece]:
 
 
 def _reindented(*lines: str) -> list[Piece]:
-    """A line that one side changed and the other only moved left or right."""
+    """A line that one side changed, and the other only moved left or right, or spaced anew."""
     texts = [line.lstrip() for line in lines]
     margins = [line.removesuffix(text) for line, text in zip(lines, texts, strict=True)]
-    agreed = len(set(texts)) < 3 and len(set(margins)) < 3
-    return [changed(*margins) + changed(*texts)] if agreed else []
+    # Between quotes, spaces are part of the text.
+    old, ours, theirs = (text if re.search("[\"']", text) else text.split() for text in texts)
+    if len(set(margins)) == 3 or old != ours != theirs != old:
+        return []
+    return [changed(*margins) + texts[NEW if old == ours != theirs else MINE]]
 
 
 def _between(versions: list[Version], spans: list[range]) -> list[_Entry]:

@@ -4,20 +4,18 @@ import re
 from itertools import accumulate
 from typing import NamedTuple
 
-from mosaic_install.merge.diff import edits, kept
+from mosaic_install.merge.diff import Edit, edits, untouched
 from mosaic_install.merge.pieces import changed, surplus
+from mosaic_install.merge.prose.sense import turns
 from mosaic_install.merge.prose.units import unstyled
 
 # A path or a code span is one word: changed in two places, it is one that nobody tried.
 _STOP = r"[.,;:!?]++(?=\s|$)"
 _WORD = re.compile(
     r"(\s*+(?:(?<=\n)>[> ]*+)?)"
-    rf"(\||\]\(|{_STOP}|(?:`[^`]{{1,200}}+`|\\\||[.,;:!?]++(?=\S)|\](?!\()|[^\s|.,;:!?\]])++)"
+    rf"(\||\]\(|\(|{_STOP}|(?:`[^`]{{1,200}}+`|\\\||[.,;:!?]++(?=\S)|\](?!\()|[^\s|.,;:!?\]])++)"
 )
-_NEGATION = re.compile(
-    r"\b(?:no|not|never|none|nothing|neither|nor|without|unless|except|cannot|avoid)\b|n['’]t\b",
-    re.IGNORECASE,
-)
+_NUMBER = re.compile(r"\W*\d[\d.,]*\W*")
 
 
 class _Words(NamedTuple):
@@ -37,13 +35,17 @@ class _Change(NamedTuple):
 def merge_words(base: str, mine: str, new: str) -> str | None:
     """The text with both sides' edits, or None unless they are clearly independent."""
     old, ours, theirs = _split(base), _split(mine), _split(new)
-    mine_changed, new_changed = _changes(old, ours), _changes(old, theirs)
+    my_edits, new_edits = edits(old.keys, ours.keys), edits(old.keys, theirs.keys)
+    mine_changed, new_changed = _changes(my_edits, ours), _changes(new_edits, theirs)
     changes = _outermost({*mine_changed, *new_changed})
     if changes is None or _interfere(old.keys, set(mine_changed), set(new_changed)):
         return None
-    my_places, new_places = kept(old.keys, ours.keys), kept(old.keys, theirs.keys)
-    if mine_changed and new_changed and 3 * min(len(my_places), len(new_places)) < len(old.keys):
-        return None  # one side wrote it afresh, so the other's edit was meant for another text
+    my_places, new_places = untouched(my_edits, len(old.keys)), untouched(new_edits, len(old.keys))
+    if mine_changed and new_changed and mine_changed.keys() != new_changed.keys():
+        if 3 * min(len(my_places), len(new_places)) < len(old.keys):
+            return None  # one side wrote it afresh, so the other's edit was meant for another text
+        if not set.intersection(*(set(re.findall(r"\w+", text)) for text in (base, mine, new))):
+            return None  # one side replaced the name and the other the value
     parts: list[str] = []
     done = 0
     for change in (*changes, _Change(len(old.keys), len(old.keys), ())):
@@ -66,7 +68,7 @@ def merge_words(base: str, mine: str, new: str) -> str | None:
 def _split(text: str) -> _Words:
     found = _WORD.findall(text.rstrip())
     texts = [word for _, word in found]
-    keys = [unstyled(word) for word in texts]
+    keys = [word if word.isalnum() else unstyled(word) for word in texts]
     if keys and keys[0] in "*+":
         keys[0] = "-"
     elif not text.strip("|:- \n"):
@@ -74,11 +76,11 @@ def _split(text: str) -> _Words:
     return _Words(keys, texts, [gap for gap, _ in found])
 
 
-def _changes(old: _Words, side: _Words) -> dict[_Change, int]:
+def _changes(found: list[Edit], side: _Words) -> dict[_Change, int]:
     """A side's changes, and where the words of each stand in that side."""
     return {
         _Change(start, end, tuple(side.keys[new_start:new_end])): new_start
-        for start, end, new_start, new_end in edits(old.keys, side.keys)
+        for start, end, new_start, new_end in found
     }
 
 
@@ -97,6 +99,8 @@ def _includes(whole: _Change, part: _Change) -> bool:
     """Whether one change is another and more: it removes further, or goes on at one end."""
     if part.end > whole.end or not part.words:
         return part.end <= whole.end and not whole.words
+    if _NUMBER.fullmatch("".join(part.words)):
+        return False  # "10" is no part of "10 thousand"
     size = len(part.words)
     return (whole.start == part.start and whole.words[:size] == part.words) or (
         whole.end == part.end and whole.words[-size:] == part.words
@@ -104,18 +108,26 @@ def _includes(whole: _Change, part: _Change) -> bool:
 
 
 def _interfere(base: list[str], mine: set[_Change], new: set[_Change]) -> bool:
-    """Whether one side turned round a sentence in which the other changed something else."""
+    """Whether one side's change alters what the other's means, within a sentence."""
     sentence = [0, *accumulate(word in ("|", ".", "!", "?") for word in base)]
 
     def sentences(change: _Change) -> set[int]:
         return set(sentence[change.start : max(change.end, change.start + 1)])
 
+    def is_number(change: _Change) -> bool:
+        return bool(_NUMBER.fullmatch("".join(base[change.start : change.end])))
+
     for own, other in ((mine - new, new - mine), (new - mine, mine - new)):
         touched = {index for change in other for index in sentences(change)}
+        reworded = {i for c in other if c.words and not is_number(c) for i in range(c.start, c.end)}
         for change in own:
-            before, after = " ".join(base[change.start : change.end]), " ".join(change.words)
-            negates = len(_NEGATION.findall(before)) != len(_NEGATION.findall(after))
-            if negates and sentences(change) & touched:
+            if not sentences(change) & touched:
+                continue
+            if turns(" ".join(base[change.start : change.end]), " ".join(change.words)):
+                return True
+            # A number belongs with its name and its unit: "timeout to 30", "5 whole minutes".
+            near = reworded.intersection(range(change.start - 2, change.end + 2))
+            if is_number(change) and any(sentence[i] == sentence[change.start] for i in near):
                 return True
     return False
 
