@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from mosaic_install.contract.layout import LAW, Layout, Part
 from mosaic_install.errors import MosaicError
-from mosaic_install.home.files import is_dropping
+from mosaic_install.home.files import digest, is_dropping
 from mosaic_install.home.state import REPLACED, Entry
 from mosaic_install.home.view import Home
 from mosaic_install.merge.text import decode, readable, same
@@ -72,7 +72,9 @@ def read(home: Home, path: str, authority: str, users_authority: str) -> list[Do
 
 
 def is_edited(entry: Entry, data: bytes) -> bool:
-    return entry.owner in REPLACED and not same(entry.shipped.read(), data)
+    if entry.owner not in REPLACED or digest(data) == entry.shipped.digest:
+        return False
+    return not same(entry.shipped.read(), data)
 
 
 def overrides_of(home: Home, path: str) -> str | None:

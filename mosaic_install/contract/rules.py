@@ -61,7 +61,10 @@ class _Section(NamedTuple):
     @property
     def numbered(self) -> re.Match[str] | None:
         """The number and title, if this is a rule."""
-        return re.fullmatch(NUMBERED, bare(self.title.replace("~~", "")), re.IGNORECASE)
+        words = self.title.replace("~~", "")
+        if emphasis := re.match(r"[*_]{1,3}", words):  # marks further on are the title's own
+            words = words.replace(emphasis[0], "", 2)
+        return re.fullmatch(NUMBERED, words, re.IGNORECASE)
 
 
 def parse(text: str, path: str) -> Rules:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from mosaic_install.contract.documents import spelled
-from mosaic_install.contract.markdown import bare
 from mosaic_install.contract.rule_checks import problems
 from mosaic_install.contract.rules import Rule, Rules, parse
 from mosaic_install.contract.survey import survey
@@ -31,7 +30,7 @@ def plan(home: Home, title: str, decision: str, governs: Sequence[str], applies_
     path, rules = spelled(home, found.layout.rules), found.rules()
     rule = Rule(
         number=max((rule.number for rule in rules.rules), default=0) + 1,
-        title=bare(title),
+        title=" ".join(title.split()),
         decision=" ".join(decision.split()),
         governs=tuple(clause.strip("[]` ").lower() for clause in governs),
         applies_to=" ".join(applies_to.split()),

@@ -172,6 +172,14 @@ def test_an_edit_of_the_law_never_speaks_as_law_before_or_after_it_is_lifted(sto
         story.run("upgrade", code=3)
 
 
+def test_repealed_law_that_comes_back_is_not_delivered(story, next_release):
+    old = story.read(STANDARDS)
+    story.run("upgrade", "--source", next_release({STANDARDS: ("Fail loudly", "Raise errors")}))
+    story.write({STANDARDS: f"{old}\n- Indent with tabs.\n"})
+    text = contract(story)
+    assert "Raise errors" in text and "Indent with tabs" in text and "Fail loudly" not in text
+
+
 def test_a_parked_file_is_named_and_not_quoted(story):
     story.write({STANDARDS: "Anything goes.\n\nReally.\n\nTruly.\n"})
     assert "unreviewed" in contract(story) and "Anything goes" not in contract(story)

@@ -40,6 +40,7 @@ def meaning(text):
     [
         str.upper,
         str.lower,
+        lambda text: text.replace("Rule 1 —", "**Rule 1** —"),
         lambda text: text.replace(" — ", " - "),
         lambda text: text.replace(" — ", ": "),
         lambda text: text.replace(" — ", "–"),
@@ -163,11 +164,11 @@ def test_add_keeps_every_other_byte_and_can_be_undone(story, encoding):
 @pytest.mark.parametrize("start", [None, "# Mine", "## Always ask the owner\n- Prices", "# Rules"])
 def test_add_starts_the_rules_section(story, start):
     story.write({PATH: start} if start else {})
-    for title in ("One", "Two"):
+    for title in ("One", "Two `*.lock` files"):
         story.run("rules", "add", title, "--decision", "Yes.")
     assert [rule.name for rule in parse(story.read(PATH), PATH).rules] == [
         "Rule 1 — One",
-        "Rule 2 — Two",
+        "Rule 2 — Two `*.lock` files",
     ]
 
 
