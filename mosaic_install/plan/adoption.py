@@ -111,8 +111,7 @@ def entry_for(
 ) -> tuple[Entry, list[Blob]]:
     """A live file's entry. If it waits only for a choice among some bases, those come with it."""
     entry = _shipped_entry(survey, path, home)
-    if same := survey.unedited.get(path):
-        text = next(iter(same.values()))
+    if text := survey.unedited_text(path, home):
         return entry._replace(shipped=text, base=text), []
     if path not in survey.edited:  # something that is not a file stands there
         return entry._replace(base=None), []
@@ -234,18 +233,21 @@ def _report(
     matched = sum(home.best in survey.unedited.get(path, ()) for path in expected)
     name, share = called(home.best), f"{matched} of its {len(expected)} files match exactly"
     sides = " and ".join(map(called, sorted(home.gap)))
+    doubt = f"lie between {sides}, or mix them" if sides else "be older than any known release"
     sentences = {
         "stated": f"Adopted as {name}, as --from says: {share}.",
         "legacy": f"Adopted as a legacy home of {name}.",
         "sure": f"Adopted: this is surely {name}, as {share}.",
         "probable": f"Adopted: this is probably {name}, as {share}.",
-        "unsure": f"Adopted, unsurely: the nearest is {name}, as {share}. The home may lie "
-        f"between {sides}, or mix them.",
+        "unsure": f"Adopted: the nearest is {name}, but only {share}. The home may {doubt}.",
         "unknown": "Adopted, though no file matches a known release exactly.",
     }
-    by_vote = "sure" if home.sure else "unsure" if home.gap else "probable"
+    by_vote = (
+        "unsure" if home.gap or home.older == "likely" else "sure" if home.sure else "probable"
+    )
     certainty = given or (by_vote if survey.unedited else "unknown")
-    draft.notes.append(sentences[certainty])
+    advice = " If you know its release, --from VERSION with --history DIR settles what waits."
+    draft.notes.append(sentences[certainty] + advice * (certainty in ("unsure", "unknown")))
     draft.adopted = {
         "release": None if certainty == "unknown" else releases[home.best].version,
         "certainty": certainty,

@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
-from mosaic_install.home.files import File
+from mosaic_install.home.files import Blob, File
 from mosaic_install.plan.adoption import as_installed, entry_for, known_releases, place
+from mosaic_install.plan.ancestry import Ancestry
 from mosaic_install.plan.decide import matches
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.pairing import Texts, find_renames
@@ -28,48 +29,52 @@ def dispel(draft: Draft, standing: Standing, shipped: Mapping[str, Shipped]) -> 
 
             results = {merge(base.read(), live.data, new.blob.read(), path).data for base in bases}
             if len(results) == 1 and None not in results:
-                standing.files[path] = entry._replace(waiting=None)
+                standing.files[path] = entry._replace(base=bases[0], waiting=None)
 
 
 def reconsider(draft: Draft, standing: Standing, source: Source, told: str | None) -> Standing:
     """Look again for the bases of a recorded home's waiting files, given more to go on."""
     releases = known_releases(source)
-    chosen = place(releases, told) if told else None
+    home = stated(place(releases, told)) if told else None
+    live = _waiting(draft, standing)
+    if not live:
+        return standing
+    steps = [step for migration in migrations(source.release) for step in migration.steps]
+    shipped = [as_installed(draft, release, standing.answers) for release in releases]
+    renamed = _at_recorded_paths([_moved(files, steps) for files in shipped], standing)
+    survey = Survey({path: live[path] for path in live.keys() & set().union(*renamed)}, renamed)
+    if home is None:
+        home = survey.recognise(whole_home=False)
+        if len(survey.edited) > len(survey.unedited):
+            home = home._replace(suspects=home.suspects | {home.best - 1})
+
+    doubts = {}
+    for path in (*survey.unedited, *survey.edited):
+        old = standing.files[path]
+        # The files that voted before are upgraded by now, so only new evidence may settle one.
+        if told or survey.unedited or _beats_guess(survey.edited[path], old.base, path, shipped):
+            found, doubts[old.at or path] = entry_for(survey, path, home, trust=bool(told))
+            if not found.waiting:
+                standing.files[path] = old._replace(base=found.base, waiting=None)
+    return standing._replace(doubts=doubts)
+
+
+def _waiting(draft: Draft, standing: Standing) -> dict[str, bytes]:
+    """The live files that wait for a base, but for those that the user has brought up to date."""
     live = {}
     for path, entry in standing.files.items():
         node = draft.read(entry.at or path) if entry.waiting == "unknown-base" else None
         if isinstance(node, File) and not matches(entry.shipped, node.data):
             live[path] = node.data
-    if not live:
-        return standing
-    steps = [step for migration in migrations(source.release) for step in migration.steps]
-    rendered = [as_installed(draft, release, standing.answers) for release in releases]
-    rendered = _at_recorded_paths([_moved(files, steps) for files in rendered], standing)
-    survey = Survey(
-        {p: data for p, data in live.items() if any(p in f for f in rendered)}, rendered
-    )
-    home = survey.recognise(whole_home=False) if chosen is None else stated(chosen)
-    if not told and len(survey.edited) > len(survey.unedited):
-        home = home._replace(suspects=home.suspects | {home.best - 1})
-
-    doubts = {}
-    for path in (*survey.unedited, *survey.edited):
-        old = standing.files[path]
-        found, bases = entry_for(survey, path, home, trust=bool(told))
-        # The files that voted before are upgraded by now, so only new evidence may settle one.
-        is_news = told or survey.unedited or not _was_considered(survey, path, standing)
-        if is_news and (bases or (found.base and not found.waiting)):
-            standing.files[path] = old._replace(base=found.base, waiting=found.waiting)
-            doubts[old.at or path] = bases
-    return standing._replace(doubts=doubts)
+    return live
 
 
-def _was_considered(survey: Survey, path: str, standing: Standing) -> bool:
-    """Whether no known text is nearer to a file than the guess that the record holds."""
-    file, guess = survey.edited[path], standing.files[path].base
-    return guess is not None and min(map(file.distance, file.texts.values())) >= file.distance(
-        guess
-    )
+def _beats_guess(file: Ancestry, guess: Blob | None, path: str, shipped: Sequence[Files]) -> bool:
+    """Whether a release has a nearer text than the recorded guess, where that one was found."""
+    if guess is None:
+        return True
+    texts = {files[path].blob for files in shipped if path in files}
+    return guess in texts and min(map(file.distance, texts)) < file.distance(guess)
 
 
 def _moved(files: Files, steps: Sequence[Step]) -> Files:

@@ -10,6 +10,8 @@ from mosaic_install.plan.recognition import Recognition, recognise
 from mosaic_install.release.release import Shipped
 
 Files = Mapping[str, Shipped]
+Texts = Mapping[int, Blob]
+"""By release."""
 
 
 class Survey:
@@ -17,15 +19,21 @@ class Survey:
 
     def __init__(self, live: Mapping[str, bytes], releases: Sequence[Files]) -> None:
         self.releases = releases
-        self.unedited: dict[str, Mapping[int, Blob]] = {}
-        """For each file that is just a shipped text, the releases that shipped it."""
+        self.unedited: dict[str, Texts] = {}
+        """For each file that is just a text shipped at its path, the releases that shipped it."""
         self.edited: dict[str, Ancestry] = {}
+        self.displaced: dict[str, Texts] = {}
+        """The edited files that are just what releases without their path shipped at another."""
         for path, data in live.items():
             texts = {n: files[path].blob for n, files in enumerate(releases) if path in files}
-            if same := self._same(data, texts):
-                self.unedited[path] = same
-            else:
-                self.edited[path] = Ancestry(data, texts)
+            own = _as_shipped(data, texts)
+            if own in texts.values():
+                self.unedited[path] = {n: own for n, text in texts.items() if text == own}
+                continue
+            self.edited[path] = Ancestry(data, texts)
+            holders = [n for n, held in enumerate(self._texts) if own in held and n not in texts]
+            if holders and data.strip():
+                self.displaced[path] = dict.fromkeys(holders, own)
 
     def recognise(self, whole_home: bool = True) -> Recognition:
         """The user's own files have no vote. In a part of a home, no file counts as missing."""
@@ -42,14 +50,15 @@ class Survey:
             lines = sum(file.distance(file.texts.get(release)) for file in self.edited.values())
             return lines + len(shipped[release].symmetric_difference(self.unedited))
 
-        voters = self.unedited.keys() & set().union(*shipped)
-        complete = {release for release in range(len(shipped)) if self._has_all(shipped[release])}
-        matches = (
-            frozenset(self.unedited[path])
-            for path in voters
-            if not self._is_left_behind(path, max(complete, default=0), shipped)
-        )
-        return recognise(matches, unmatched, shipped, distance)
+        matches = self.unedited | self.displaced
+        voters = (matches.keys() & set().union(*shipped)) - self._left_behind(shipped)
+        ballots = (frozenset(matches[path]) for path in voters)
+        return recognise(ballots, unmatched, shipped, distance)
+
+    def unedited_text(self, path: str, home: Recognition) -> Blob | None:
+        """The shipped text that a file is. Only an unknown release can have displaced one."""
+        texts = self.unedited.get(path) or ({} if home.sure else self.displaced.get(path, {}))
+        return next(iter(texts.values()), None)
 
     def bases(self, path: str, home: Recognition) -> tuple[list[Blob], bool]:
         """An edited file's plausible bases, and whether the true one is sure to be among them."""
@@ -61,33 +70,26 @@ class Survey:
             return bases, False
         if home.older == "no" or file.texts[min(file.texts)] not in bases:
             return bases, True
-        # An older text would show as lines that the file lacks, where the text changes at all.
-        steady = len(file.texts) > 1 and len(set(file.texts.values())) == 1
+        # A file from before the oldest release would most likely lack some of that one's lines.
+        steady = len(self.releases) > 1 and all(bases[0] in texts for texts in self._texts)
         return bases, home.older == "perhaps" and (steady or file.holds_all(bases[0]))
 
-    def _has_all(self, paths: set[str]) -> bool:
-        return all(path in self.unedited or path in self.edited for path in paths)
-
-    def _is_left_behind(self, path: str, complete: int, shipped: Sequence[set[str]]) -> bool:
-        """Whether an installer that never deletes has put a whole later release over this file."""
-        last = max(release for release, paths in enumerate(shipped) if path in paths)
-        return last < complete and bool(shipped[complete] - shipped[last])
-
-    def _same(self, data: bytes, texts: Mapping[int, Blob]) -> dict[int, Blob]:
-        """The releases with this very text: at its path, or at another if they lack that path."""
-        live = Blob.of(data)
-        if live not in texts.values():
-            form = canonical(data)
-            alike = (
-                text for text in dict.fromkeys(texts.values()) if canonical(text.read()) == form
-            )
-            live = next(alike, None) or Blob.of(form)
-        same = {release: live for release, text in texts.items() if text == live}
-        if data.strip():
-            elsewhere = (n for n in range(len(self.releases)) if n not in texts)
-            same |= {release: live for release in elsewhere if live in self._texts[release]}
-        return same
+    def _left_behind(self, shipped: Sequence[set[str]]) -> set[str]:
+        """Retired files, where an installer that never deletes has put a later release beside."""
+        present = self.unedited.keys() | self.edited.keys()
+        whole = max((n for n, paths in enumerate(shipped) if paths <= present), default=0)
+        earlier = (paths for paths in shipped[:whole] if not shipped[whole] <= paths)
+        return set().union(*earlier).difference(*shipped[whole:])
 
     @cached_property
     def _texts(self) -> list[set[Blob]]:
         return [{file.blob for file in files.values()} for files in self.releases]
+
+
+def _as_shipped(data: bytes, texts: Texts) -> Blob:
+    """A live file as the shipped text that it is, however it was saved, else in its plain form."""
+    if (exact := Blob.of(data)) in texts.values():
+        return exact
+    form = canonical(data)
+    alike = (text for text in dict.fromkeys(texts.values()) if canonical(text.read()) == form)
+    return next(alike, None) or Blob.of(form)

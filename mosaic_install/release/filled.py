@@ -13,8 +13,9 @@ from mosaic_install.home.files import File
 from mosaic_install.home.view import Home
 from mosaic_install.merge.text import decode
 from mosaic_install.release.manifest import Question
+from mosaic_install.release.quoting import quoting, unescaped
 from mosaic_install.release.release import Release
-from mosaic_install.release.templates import pieces, templates, unescaped
+from mosaic_install.release.templates import pieces, templates
 
 _HOLE = "\0"
 _LONGEST_LINE = 2000
@@ -92,9 +93,10 @@ def _sightings(
         template = "".join(_HOLE + p + _HOLE if n % 2 else p for n, p in enumerate(parts))
         for shape, line in _aligned(_lines(template), _lines(text)):
             literals, names = shape.split(_HOLE)[::2], shape.split(_HOLE)[1::2]
-            for key, value in zip(names, _holes(literals, line), strict=False):
-                if (answer := unescaped(path, parts[0], value)) is not None:
-                    yield key, answer, line
+            for n, value in enumerate(_holes(literals, line)):
+                answer = unescaped(value, quoting(path, parts[0], "".join(literals[: n + 1])))
+                if answer is not None:
+                    yield names[n], answer, line
 
 
 def _aligned(shapes: list[str], lines: list[str]) -> Iterator[tuple[str, str]]:

@@ -1,21 +1,18 @@
 """Filling answers into templates."""
 
-import json
 import os
 import re
-import shlex
 from collections.abc import Mapping
-from contextlib import suppress
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import Blob
 from mosaic_install.merge.text import encode_verbatim, verbatim
 from mosaic_install.release.manifest import MANIFEST
+from mosaic_install.release.quoting import escaped, quoting
 from mosaic_install.release.release import Release, Shipped
 from mosaic_install.release.tree import FolderTree
 
 PLACEHOLDER = re.compile(r"\{\{ *([A-Za-z_]\w*) *\}\}", re.ASCII)
-_QUOTED = (".json", ".jsonc", ".toml", ".yaml", ".yml")
 
 
 def render(release: Release, answers: Mapping[str, str]) -> Mapping[str, Shipped]:
@@ -52,26 +49,6 @@ def pieces(release: Release, path: str, data: bytes) -> list[str]:
     return _swapped(result, re.compile(f"({'|'.join(patterns)})"), swaps) if patterns else result
 
 
-def escaped(path: str, opening: str, answer: str) -> str:
-    """An answer as it stands in the file at `path`, whose text starts with `opening`."""
-    if path.endswith(_QUOTED):
-        return json.dumps(answer, ensure_ascii=False)[1:-1]
-    return shlex.quote(answer) if _is_shell(path, opening) else answer
-
-
-def unescaped(path: str, opening: str, value: str) -> str | None:
-    """The answer that would stand in a file as `value`, if there is one."""
-    with suppress(ValueError):
-        answer = value
-        if path.endswith(_QUOTED):
-            answer = json.loads(f'"{value}"')
-        elif _is_shell(path, opening):
-            answer = " ".join(shlex.split(value))
-        if escaped(path, opening, answer) == value:
-            return answer
-    return None
-
-
 def _self_naming(release: Release) -> set[str]:
     """The texts in which an installer wrote the path of the scratch folder that is now a source.
 
@@ -100,6 +77,7 @@ def _filled(release: Release, path: str, answers: Mapping[str, str]) -> Blob:
     blob = release.files[path].blob
     data = blob.read()
     parts = pieces(release, path, data)
+    line = ""
     for index in range(1, len(parts), 2):
         if (key := parts[index]) not in answers:
             raise MosaicError(
@@ -107,10 +85,7 @@ def _filled(release: Release, path: str, answers: Mapping[str, str]) -> Blob:
                 f"{path} in {release.tree.name} uses {{{{ {key} }}}}, which no question asks. "
                 "Add the question to the manifest.",
             )
-        parts[index] = escaped(path, parts[0], answers[key])
+        line = (line + parts[index - 1]).rpartition("\n")[2]
+        parts[index] = escaped(answers[key], quoting(path, parts[0], line))
     filled = encode_verbatim("".join(parts), data) if parts else data
     return blob if filled == data else Blob.of(filled)
-
-
-def _is_shell(path: str, opening: str) -> bool:
-    return path.endswith((".sh", ".bash", ".zsh")) or bool(re.match(r"#!.*sh\b", opening))

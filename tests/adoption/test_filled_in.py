@@ -1,6 +1,7 @@
 """Homes whose files hold answers and paths."""
 
 import shutil
+import subprocess
 
 import pytest
 from adoption.shelves import adopt, shelve, text
@@ -123,3 +124,24 @@ def test_a_scratch_folders_own_path_becomes_the_homes(story):
     assert actions(report) == {"a.md": "merge", "b.md": "update", "d.md": "add"}
     assert story.read("a.md") == with_path(story.home, "2")["a.md"] + MINE
     assert story.read("d.md") == f"Not {scratch}-other.\n"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "printf %s {{ name }}",
+        'printf %s "{{ name }}"',
+        "printf %s '{{ name }}'",
+        ': "it\'s" $#; printf %s "$(printf %s {{ name }})"',
+        'printf %s "$(printf %s "{{ name }}")"',
+    ],
+)
+def test_an_answer_stays_text_in_a_script_and_is_read_back(story, line):
+    answer = 'Ann\'s "$(echo own)" `echo name`; \\ *'
+    files = {"mosaic.toml": ASKING, "a.sh": f"#!/bin/sh\n# Don't edit: {{{{ name }}}}\n{line}\n"}
+    story.install(files, "--set", f"name={answer}")
+    assert subprocess.check_output(["sh", story.home / "a.sh"], text=True) == answer
+    record = story.read(".mosaic/state.json")
+    lose_record(story)
+    story.install(files)
+    assert story.read(".mosaic/state.json") == record

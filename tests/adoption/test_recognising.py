@@ -210,3 +210,12 @@ def test_lines_of_the_users_own_never_rule_out_the_true_base(releases, data):
     file = Ancestry(texts[true] + b"mine\n", dict(enumerate(map(Blob.of, texts))))
     anywhere = stated(data.draw(st.integers(0, len(texts) - 1)))
     assert Blob.of(texts[true]) in file.plausible(anywhere)
+
+
+def test_a_lone_edited_file_is_settled_by_a_history_given_later(story):
+    releases = {v: {"busy.md": f["busy.md"], "b.md": text("b")} for v, f in RELEASES.items()}
+    story.write(releases["2.0"])
+    story.append("busy.md", MINE)
+    assert items(story.upgrade(releases["4.0"], code=3)) == {"busy.md": "unknown-base"}
+    adopt(story, releases)
+    assert story.read("busy.md") == NEWEST["busy.md"] + MINE

@@ -97,3 +97,12 @@ def test_a_name_used_again_is_not_traced_through_its_first_life(story):
     story.install(releases["3"])
     story.append("a.md", MINE)
     assert actions(adopt(story, releases)) == {"a.md": "keep", "b.md": "add"}
+
+
+def test_a_release_that_only_moves_files_is_told_from_the_one_before(story):
+    old = {f"old/{name}.md": text(name) for name in "abcdefgh"}
+    story.write(old | {"old/a.md": text("a", (3, "In my words."))})
+    story.write({"old/b.md": None})
+    adopt(story, {"1": old, "2": {path.replace("old", "new"): t for path, t in old.items()}})
+    assert story.read("new/a.md") == text("a", (3, "In my words."))
+    assert not story.has("new/b.md")
