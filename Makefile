@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/ready
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: demo test lint venv
+.PHONY: demo test lint picture venv
 
 demo: $(READY)
 	@sh docs/demo.sh
@@ -16,6 +16,9 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+picture: $(READY)
+	$(BIN)/python docs/draw_dry_run.py
 
 venv: $(READY)
 

@@ -1,0 +1,46 @@
+"""Draw the demo's dry run, as a terminal shows it, into dry-run.svg. Run by `make picture`."""
+
+import os
+import pty
+import shutil
+import subprocess
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+from rich.console import Console
+from rich.text import Text
+
+DOCS = Path(__file__).resolve().parent
+# rich's own frame loads a font from the web.
+FRAME = """<svg viewBox="0 0 {width} {height}" width="780" xmlns="http://www.w3.org/2000/svg">
+<style>.{unique_id}-matrix {{ font: {char_height}px monospace }}
+.{unique_id}-title {{ font: bold 18px sans-serif }}
+{styles}</style>
+<defs>{lines}</defs>{chrome}
+<g transform="translate({terminal_x}, {terminal_y})" class="{unique_id}-matrix">{matrix}</g></svg>
+"""
+
+
+def dry_run():
+    with tempfile.TemporaryDirectory() as user:
+        for folder in ("legacy/v1", "customised/home"):
+            fixture = DOCS.parent / "fixtures" / folder
+            shutil.copytree(fixture, f"{user}/.config/mosaic", dirs_exist_ok=True)
+        screen, terminal = pty.openpty()
+        env = {"HOME": user, "PATH": os.environ["PATH"], "LANG": "C.UTF-8"}
+        with subprocess.Popen(["mosaic", "upgrade", "--dry-run"], env=env, stdout=terminal):
+            os.close(terminal)
+            shown = b""
+            with suppress(OSError):  # Linux ends a terminal with EIO
+                while chunk := os.read(screen, 65536):
+                    shown += chunk
+    return shown.decode().replace("\r\n", "\n")
+
+
+title, edits, *middle, closing = dry_run().strip().split("\n\n")
+left_out = sum(part.count("\n") + 2 for part in middle)
+gap = f"\x1b[2m[{left_out} more lines: the layers, and every other file]\x1b[0m"
+console = Console(record=True, width=80)
+console.print(Text.from_ansi("\n\n".join([title, edits, gap, closing])))
+console.save_svg(str(DOCS / "dry-run.svg"), title="mosaic upgrade --dry-run", code_format=FRAME)

@@ -1,0 +1,48 @@
+"""The README's and the quick start's commands work as written, and links lead somewhere."""
+
+import os
+import re
+import subprocess
+
+from story import MOSAIC, PROJECT
+
+
+def run_shell(story, script):
+    env = story.env | {"PATH": os.path.dirname(MOSAIC) + os.pathsep + story.env["PATH"]}
+    how = {"stdin": subprocess.DEVNULL, "capture_output": True, "encoding": "utf-8"}
+    done = subprocess.run(["sh", "-ec", script], cwd=story.root, env=env, **how)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def shell_blocks(page):
+    return re.findall(r"```sh\n(.*?)```", (PROJECT / page).read_text(), re.DOTALL)
+
+
+def test_the_demo(story):
+    printed = run_shell(story, f"sh '{PROJECT}/docs/demo.sh'")
+    assert printed.count("- Never deploy on a Friday afternoon.") == 2
+    assert printed.endswith("\nEvery byte is back.\n")
+
+
+def test_the_readme(story):
+    make_targets, *commands = shell_blocks("README.md")
+    for line in make_targets.splitlines():
+        assert f"\n{line.split()[1]}:" in (PROJECT / "Makefile").read_text()
+    story.start_from("customised")
+    before = story.tree()
+    assert "Never deploy on a Friday afternoon." in run_shell(story, "".join(commands))
+    assert story.tree() == before
+
+
+def test_the_quick_start(story):
+    printed = run_shell(story, "".join(shell_blocks("docs/quick-start.md")))
+    assert "policy/standards-overrides.md" in printed
+    assert story.read("constitution/STANDARDS.md").endswith("- Every HTTP client sets a timeout.\n")
+
+
+def test_links_lead_somewhere():
+    for page in [PROJECT / "README.md", PROJECT / "CHANGELOG.md", *PROJECT.glob("docs/**/*.md")]:
+        prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", page.read_text())
+        for target in re.findall(r"\]\((?!https?:)([^)#]+)", prose):
+            assert (page.parent / target).exists(), f"{page.name} links to {target}"
