@@ -18,7 +18,8 @@ FRAME = """<svg viewBox="0 0 {width} {height}" width="780" xmlns="http://www.w3.
 .{unique_id}-title {{ font: bold 18px sans-serif }}
 {styles}</style>
 <defs>{lines}</defs>{chrome}
-<g transform="translate({terminal_x}, {terminal_y})" class="{unique_id}-matrix">{matrix}</g></svg>
+<g transform="translate({terminal_x}, {terminal_y})" class="{unique_id}-matrix"
+xml:space="preserve">{matrix}</g></svg>
 """
 
 
