@@ -9,7 +9,7 @@ from mosaic_install.home import history
 from mosaic_install.home import state as record
 from mosaic_install.home.files import File, Node
 from mosaic_install.home.history import Run
-from mosaic_install.home.items import PARKED, REVIEW
+from mosaic_install.home.items import PARKED, REVIEW, parked
 from mosaic_install.home.journal import portable
 from mosaic_install.home.snapshots import RecordChange, Snapshot, release_mark, shelf, signers
 from mosaic_install.home.state import Owner
@@ -148,7 +148,7 @@ class _Undoing:
 
     def _take_out(self, path: str, live: File, written: File | None) -> None:
         """Undo the making of a file."""
-        if written and live.data == written.data:
+        if path == PARKED or (written and live.data == written.data):
             self.draft.remove(path)
         elif _owner(self.draft, path) == "user":
             self.told[path] = ("keep", "You have edited this file since it was made, so it stays.")
@@ -161,6 +161,9 @@ class _Undoing:
         draft = self.draft
         before, after = snapshot.before(path), snapshot.after(source)
         assert before
+        if path == PARKED:  # never merged: `_list_parked` adds the files that stay
+            draft.put(path, before)
+            return
         file = before
         if after and isinstance(live, File):
             if (both := carry(after, live, before, path)) is None:
@@ -210,6 +213,7 @@ class _Undoing:
             draft.state = draft.state._replace(source={**draft.state.source, "signers": pins})
         # Only the folders that the runs made go: one that was there, empty, stays.
         draft.folders = {f: m for f, m in self.folders.items() if not (m and draft.has(f))}
+        _list_parked(draft)
         self._report_changes()
         for path, data, reason in self.displaced:
             name = os.path.basename(path) if os.path.isabs(path) else path
@@ -234,6 +238,15 @@ class _Undoing:
         if owner == "user":
             owner = _owner(self.draft.home, self.origins.get(path, path))
         return FileReport(path, owner, action, reason, self.origins.get(path))
+
+
+def _list_parked(draft: Draft) -> None:
+    """Every parked file that is left stays an open item, and hidden from git."""
+    for path, item in (parked(draft.home) | parked(draft)).items():
+        if isinstance(file := draft.read(path), File):
+            draft.put(path, None)
+            again = park(draft, path.removeprefix(f"{REVIEW}/"), file.data, item.about, item.reason)
+            draft.put(again, file)
 
 
 def _layers(draft: Draft) -> Iterator[LayerReport]:

@@ -118,6 +118,15 @@ def test_a_link_that_comes_back_leaves_its_target_as_it_is_now(story):
     assert story.read("b.md") == "Edited in my dotfiles.\n"
 
 
+def test_a_parked_file_that_was_edited_stays_an_open_item(story):
+    story.install(ONE)
+    story.write({"LAW.md": "Nothing like it.\n"})
+    story.upgrade(TWO, code=3)
+    story.append("review/LAW.md", "A second thought.\n")
+    assert items(story.json("rollback", code=3)) == {"review/LAW.md": "parked"}
+    assert "/LAW.md" in story.read("review/.gitignore").split()
+
+
 def test_uninstall_is_undone(story):
     lived_in(story)
     before = whole(story)
