@@ -45,8 +45,10 @@ def _inherit(descriptor: int, like: str, mode: int) -> int:
     if (made.st_uid, made.st_gid) != (original.st_uid, original.st_gid):
         try:
             os.fchown(descriptor, original.st_uid, original.st_gid)
-        except PermissionError:  # another group gets only what everyone had
-            return mode & ~0o070 | mode & mode << 3 & 0o070
+        except OSError as error:
+            if error.errno not in _UNSUPPORTED:
+                raise
+            return (mode & ~0o070) | (mode & (mode << 3) & 0o070)  # no more than everyone had
     if sys.platform == "linux":  # access lists are among the attributes
         with _if_supported():
             for name in os.listxattr(like):

@@ -98,7 +98,7 @@ def _check_allowed(home: Home, plan: Plan, writes: list[Write]) -> None:
     for folder in sorted({existing_folder(folder) for folder in folders}):
         info = os.stat(folder)
         check_user(folder)
-        if not (info.st_mode & 0o222 and os.access(folder, os.W_OK | os.X_OK)):
+        if not (info.st_mode & 0o222 and os.access(folder, os.R_OK | os.W_OK | os.X_OK)):
             within = (w for w in writes if existing_folder(os.path.dirname(w.place)) == folder)
             path = next((write.path for write in within), None)
             raise _unwritable(folder, info, user, path)

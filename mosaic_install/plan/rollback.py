@@ -30,7 +30,9 @@ def plan_rollback(home: Home, name: str | None) -> Plan:
         undoing.draft.notes.append(f"The run that made {name} has been undone already.")
         return finish(undoing.draft, "rollback")
     for run in runs:
-        if run.snapshot and run.seal and os.path.isdir(folder := home.snapshot(run.snapshot)):
+        if run.command == "rules add" and run is not runs[-1]:  # the user's own words
+            undoing.pass_over(run)
+        elif run.snapshot and run.seal and os.path.isdir(folder := home.snapshot(run.snapshot)):
             undoing.undo(run, Snapshot(folder, run.seal), is_target=run is runs[-1])
         elif run is runs[-1] or run.command in (*history.MILESTONES, "rollback"):
             raise _gone(home, run, runs[-1])
@@ -216,7 +218,8 @@ class _Undoing:
         _list_parked(draft)
         self._report_changes()
         for path, data, reason in self.displaced:
-            name = os.path.basename(path) if os.path.isabs(path) else path
+            # A harness's file gets a name that no file in the home can be mistaken for.
+            name = f"recovered/{os.path.basename(path)}" if os.path.isabs(path) else path
             self.told[path] = ("park", f"{reason} See {park(draft, name, data, name, reason)}.")
         for path, (action, reason) in self.told.items():
             if not _is_bookkeeping(path):

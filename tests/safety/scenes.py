@@ -4,6 +4,7 @@ import contextlib
 import io
 import os
 import shutil
+import signal
 import subprocess
 from unittest import mock
 
@@ -123,6 +124,8 @@ def strace(story, args, *options):
         capture_output=True,
         text=True,
         timeout=120,
+        # A shell's background job ignores Ctrl-C, and would pass that on.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     assert "Traceback" not in done.stderr, done.stderr
     return done, log.read_text().splitlines()

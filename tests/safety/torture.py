@@ -1,8 +1,8 @@
 """Every fault at every point: `make torture`. Arguments choose scenes or faults by name."""
 
+import os
 import sys
 import tempfile
-import time
 import traceback
 from collections import Counter
 
@@ -41,7 +41,7 @@ def sweep_power(scene):
 
 def main(chosen):
     kinds = [*faults.FAULTS, "power cut"]
-    total, began = Counter(), time.monotonic()
+    total = Counter()
     for name in [name for name in SCENES if name in chosen] or SCENES:
         # In memory, since no fault here depends on the disk being real.
         with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
@@ -50,7 +50,7 @@ def main(chosen):
                 found = sweep_power(scene) if kind == "power cut" else sweep_faults(scene, kind)
                 print(f"{name:10} {kind:17} {found.total():5}  {dict(found)}", flush=True)
                 total += found
-    print(f"{total.total()} faults, {total['FAILED']} failed, {time.monotonic() - began:.0f} s")
+    print(f"{total.total()} faults, {total['FAILED']} failed, {sum(os.times()[:4]):.0f} s of CPU")
     return bool(total["FAILED"])
 
 
