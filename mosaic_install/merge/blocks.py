@@ -34,7 +34,7 @@ def split(text: str) -> list[Block]:
     """The blocks of a text with LF line ends. Every non-blank line is in exactly one."""
     lines = text.split("\n")
     blocks: list[Block] = []
-    outline: list[tuple[int, str]] = []
+    outline: list[int] = []  # the level of each of the headings
     headings: tuple[str, ...] = ()
     start = 0
     while start < len(lines):
@@ -45,9 +45,9 @@ def split(text: str) -> list[Block]:
         kind, end, level = _block_at(lines, start, in_table)
         block = Block(kind, "\n".join(lines[start:end]), start, end, level, headings)
         if level:
-            outline = [entry for entry in outline if entry[0] < level]
-            block = block._replace(headings=tuple(title for _, title in outline))
-            outline.append((level, block.title))
+            outline = [outer for outer in outline if outer < level]
+            block = block._replace(headings=headings[: len(outline)])
+            outline.append(level)
             headings = (*block.headings, block.title)
         blocks.append(block)
         start = end

@@ -77,7 +77,7 @@ class _Reader:
             if is_map:
                 key = child.scalar.lstrip('"') or self.text[child.start : child.end]
                 found = self._value(next(self.events), depth + 1)
-                child = found._replace(key=key, start=child.start)
+                child = Span(key, child.start, *found[2:])
             elif not flow:
                 child = child._replace(start=self.text.rindex("-", 0, child.start))
             children.append(child)

@@ -14,6 +14,10 @@ _RELATED = 0.5
 _MAX_PAIRS = 10_000
 _EMPHASIS = frozenset(("always", "never", "avoid", "must", "do", "don", "t", "not", "no"))
 _OPENING = re.compile(rf"^[ #|>*+-]*(?:0?{BLANK_NUMBER}|1\.)?[.)* ]*")
+# Code that leads into the next line, ends a block or goes on from the one above.
+_BOUND = re.compile(
+    r"""[:\\]\Z|^\s*(?:return|exit|raise|else|elif|except|finally|"[^"]*": .*[^,]$)""", re.M
+)
 _SUBJECT = re.compile(r"(?:step |rule |phase )?\d[\d.]*[.):]? |[^|]*\||[^:*]{1,40}(?:: |:?\*\*)")
 
 
@@ -61,11 +65,7 @@ def combined(
 
 def _in_order(mine: list[Added], new: list[Added], around: Around) -> list[Added] | None:
     """What belongs to the text above goes before what opens something new; else the user's."""
-    first, second = sorted(
-        (mine, new), key=lambda run: (-run[0].unit.depth, not _continues(run, around.above))
-    )
-    if _continues(first, around.below) and not _continues(first, around.above):
-        first, second = (second, first) if _is_text(second, first) else (first, second)
+    first, second = sorted((mine, new), key=lambda run: (-run[0].unit.depth, _rank(run, around)))
     if any(added.unit.depth < second[0].unit.depth for added in first):
         return None
     return first + second if stand_together(first, second, around) else None
@@ -74,27 +74,22 @@ def _in_order(mine: list[Added], new: list[Added], around: Around) -> list[Added
 def stand_together(first: list[Added], second: list[Added], around: Around) -> bool:
     """Whether two runs are separate things that may follow each other."""
     a, b = first[0].unit, second[0].unit
-    beside_list = (_continues(first, around.above) and _is_text(second, first)) or (
-        _continues(second, around.below) and _is_text(first, second)
-    )
-    if a.depth == b.depth and (a.shape != b.shape or a.role == "code") and not beside_list:
+    siblings = a.shape == b.shape and a.role != "code"
+    ordered = a.role != b.role and _rank(first, around) < _rank(second, around)
+    if a.depth == b.depth and not (siblings or ordered):
         return False
     if a.role == "line" and not (_is_whole(first) and _is_whole(second)):
         return False
     return not _overlap(first, second, around, _RELATED if a.role == "paragraph" else _TWINS)
 
 
-def _continues(run: list[Added], neighbour: Unit | None) -> bool:
-    """Whether a run is nothing but more of its neighbour's list or table."""
-    if not neighbour or neighbour.role not in ("item", "row"):
-        return False
-    return all(unit.role == neighbour.role for unit in _outermost(run))
-
-
-def _is_text(run: list[Added], listed: list[Added]) -> bool:
-    """Whether a run opens with a paragraph or code that stands level with a list."""
-    unit = run[0].unit
-    return unit.role in ("paragraph", "code") and unit.depth == listed[0].unit.depth
+def _rank(run: list[Added], around: Around) -> int:
+    """More of a list stays with that list, and a paragraph must not seem to introduce the rest."""
+    roles = {unit.role for unit in _outermost(run)}
+    for rank, neighbour in ((0, around.above), (3, around.below)):
+        if neighbour and neighbour.role in ("item", "row") and roles == {neighbour.role}:
+            return rank
+    return 2 if run[0].unit.role == "paragraph" else 1
 
 
 def _is_whole(run: list[Added]) -> bool:
@@ -103,9 +98,7 @@ def _is_whole(run: list[Added]) -> bool:
     return (
         all(text.count(left) == text.count(right) for left, right in ("()", "[]", "{}"))
         and all(added.unit.depth >= run[0].unit.depth for added in run)
-        and not re.search(
-            r"""[:\\]\Z|^\s*(?:return|exit|raise|else|"[^"]*": .*[^,]$)""", text, re.M
-        )
+        and not _BOUND.search(text)
     )
 
 
@@ -118,7 +111,7 @@ def _overlap(mine: list[Added], new: list[Added], around: Around, limit: float) 
     patterns = [words(unit) for unit in around if unit]
     others = [(words(unit), negations(unit.key)) for unit in theirs]
     return any(
-        _contradict(a, b) if bool(denies) != bool(other_denies) else _twins(a, b, patterns, limit)
+        _twins(a, b, patterns, limit) or (bool(denies) != bool(other_denies) and _contradict(a, b))
         for a, denies in ((words(unit), negations(unit.key)) for unit in ours)
         for b, other_denies in others
     )

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from functools import lru_cache
 
 from mosaic_install.merge.blocks import front_end
 from mosaic_install.merge.lines import merge_lines
@@ -20,8 +20,9 @@ _NUMBERED = re.compile(r"#* ?(?:[A-Za-z]+ )?(\d+(?:\.\d+)*)[.):] ")
 def merge_markdown(base: str, mine: str, new: str, plain: list[Piece]) -> list[Piece]:
     """The closer merge, or `plain`, the merge by lines, where that does as well."""
     fronts, bodies = zip(*map(_front_and_body, (base, mine, new)), strict=True)
-    # Even lines that merge cleanly can double a key of the front matter.
-    if all(fronts) and (joined(plain) is None or len(set(fronts)) == 3):
+    both_changed = len(set(fronts)) == 3
+    # Where both did, even lines that merge cleanly can double a key.
+    if all(fronts[1:]) if both_changed else any(fronts) and joined(plain) is None:
         old, ours, theirs = bodies
         pieces = _merge_front(*fronts) + _merge_body(old, ours, theirs, merge_lines(*bodies))
     else:
@@ -67,9 +68,9 @@ def _misplaces_text(*versions: str) -> bool:
 
     A word that the base has just once marks its text wherever that goes, however it is wrapped.
     """
-    lines = [Counter(text.split("\n")) for text in versions]
-    steady = lines[0] & lines[1] & lines[2] & lines[3]
-    base, mine, new, merged = (Counter(_long_words((side - steady).elements())) for side in lines)
+    lines = [set(Counter(text.split("\n")).items()) for text in versions]
+    steady = set.intersection(*lines)
+    base, mine, new, merged = (Counter(_long_words(side - steady)) for side in lines)
     suspects = {
         word
         for word, count in base.items()
@@ -78,18 +79,26 @@ def _misplaces_text(*versions: str) -> bool:
     return bool(suspects and suspects.difference(_long_words(steady)))
 
 
-def _long_words(lines: Iterable[str]) -> list[str]:
-    return re.findall(r"\w{4,}", "\n".join(lines))
+def _long_words(lines: set[tuple[str, int]]) -> list[str]:
+    return re.findall(r"\w{4,}", "".join(f"{line}\n" * count for line, count in lines))
 
 
 def _statements(text: str) -> list[tuple[str, ...]]:
     """What must not be doubled: a long block anywhere; a short one, or a number, in a section."""
+    return [
+        statement
+        for block in blocks_of(text)
+        for statement in _stated(block.headings[-1:], block.kind, block.text)
+    ]
+
+
+@lru_cache(maxsize=4096)  # most blocks are the same in every version
+def _stated(section: tuple[str, ...], kind: str, text: str) -> list[tuple[str, ...]]:
     found: list[tuple[str, ...]] = []
-    for block in blocks_of(text):
-        words = " ".join(block.text.split())
-        if any(map(str.isalpha, words)):
-            found.append((words,) if len(words) > 60 else (*block.headings[-1:], words))
-        number = _NUMBERED.match(words) if block.kind in ("heading", "item") else None
-        if number and number[1].lstrip("0") not in ("1", numbering.BLANK_NUMBER):
-            found.append((*block.headings[-1:], block.kind, number[1]))
+    words = " ".join(text.split())
+    if any(map(str.isalpha, words)):
+        found.append((words,) if len(words) > 60 else (*section, words))
+    number = _NUMBERED.match(words) if kind in ("heading", "item") else None
+    if number and number[1].lstrip("0") not in ("1", numbering.BLANK_NUMBER):
+        found.append((*section, kind, number[1]))
     return found

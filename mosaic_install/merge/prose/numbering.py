@@ -1,6 +1,7 @@
 """Take the numbers out of counted lists for the merge, and count them again after it."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from mosaic_install.merge import blocks
@@ -17,8 +18,11 @@ def can_recount(base: str, mine: str, new: str) -> bool:
         return False
     if not any("2. " in text or "2) " in text for text in (mine, new)):
         return False
-    old = set(base.split("\n"))
-    return not any(_REFERENCE.search(line) for line in set(f"{mine}\n{new}".split("\n")) - old)
+    old, ours, theirs = (Counter(text.split("\n")) for text in (base, mine, new))
+    touched = (old.items() ^ ours.items()) | (old.items() ^ theirs.items())
+    if not any(_NUMBER.match(line) for line, _ in touched):
+        return False
+    return not any(_REFERENCE.search(line) for line, _ in touched if line not in old)
 
 
 def without_numbers(text: str) -> str:

@@ -1,6 +1,7 @@
 """Notice edits that turn a text round, after which the other side's edit says something else."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
@@ -42,8 +43,7 @@ def turns(before: str, after: str) -> bool:
 
 def reframes(base: str, mine: str, new: str, merged: str) -> bool:
     """Whether what one side wrote now stands in a setting that it was not written for."""
-    frames = _frames(base)
-    writers = [side for side, other in ((mine, new), (new, mine)) if _frames(other) != frames]
+    writers = [side for side, other in ((mine, new), (new, mine)) if _may_reframe(base, other)]
     if not writers:
         return False
     old, now = {unit.key for unit in cut(base)}, dict(_settings(cut(merged)))
@@ -55,13 +55,19 @@ def reframes(base: str, mine: str, new: str, merged: str) -> bool:
     )
 
 
-def _frames(text: str) -> list[str]:
-    """The lines that can change a setting. Most edits leave them alone, which saves the search."""
-    lines = text.split("\n")
-    leads = (line for line in lines if line[:1] == "#" or line.rstrip(" *_")[-1:] == ":")
-    comments = (line for line in lines if ("<!--" in line) != ("-->" in line))
-    headers = (above for above, line in pairwise(lines) if "|" in line and _is_rule(line))
-    return [*filter(negations, leads), *comments, *headers]
+def _may_reframe(base: str, side: str) -> bool:
+    """Whether a side touched a line that can change a setting. Most do not, which saves time."""
+    before, after = (Counter(text.split("\n")).items() for text in (base, side))
+    touched = {line for line, _ in before ^ after}
+    leads = (line for line in touched if line[:1] == "#" or line.rstrip(" *_")[-1:] == ":")
+    if any(map(negations, leads)) or any(("<!--" in x) != ("-->" in x) for x in touched):
+        return True
+    return any("|" in line for line in touched) and _headers(base) != _headers(side)
+
+
+def _headers(text: str) -> list[str]:
+    pairs = pairwise(text.split("\n"))
+    return [above for above, line in pairs if "|" in line and not line.strip("|:- ")]
 
 
 def _settings(units: list[Unit]) -> Iterator[tuple[str, _Setting]]:
@@ -90,7 +96,3 @@ def _owns(owner: Unit, unit: Unit) -> bool:
 def _differs(was: _Setting, now: _Setting) -> bool:
     moved = any(a != b and a in now.columns for a, b in zip(was.columns, now.columns, strict=False))
     return moved or (was.negated, was.hidden) != (now.negated, now.hidden)
-
-
-def _is_rule(line: str) -> bool:
-    return not line.strip("|:- ")

@@ -37,24 +37,23 @@ def blocks_of(text: str) -> tuple[blocks.Block, ...]:
 def cut(text: str) -> list[Unit]:
     """The units of a text. They and their gaps hold all of it but blank lines at its end."""
     lines = text.split("\n")
-    units = []
+    units: list[Unit] = []
     done = 0
     for block in blocks_of(text):
-        first, *rest = _units(block.kind, block.text, block.level)
-        gap = "\n".join([*lines[done : block.start], ""])
-        units += [Unit(first.role, first.text, gap, first.depth, first.key), *rest]
+        units += _units(block.kind, block.text, block.level, tuple(lines[done : block.start]))
         done = block.end
     return units
 
 
 @lru_cache(maxsize=4096)
-def _units(kind: blocks.Kind, text: str, level: int) -> tuple[Unit, ...]:
+def _units(kind: blocks.Kind, text: str, level: int, blank: tuple[str, ...]) -> tuple[Unit, ...]:
     """The units of one block, which is most often the same in every version."""
     lines = text.split("\n")
-    units = []
+    units: list[Unit] = []
     done = 0
     for role, start, end in _parts(kind, text):
         gap, body = ("\n".join([*part, ""]) for part in (lines[done:start], lines[start:end]))
+        gap = gap if units else "\n".join([*blank, ""])
         done, margin = end, blocks.indent(body)
         # Text that ends in a colon owns the list or code that it introduces.
         introduces = role == "paragraph" and body.rstrip(" *_\n").endswith(":")
