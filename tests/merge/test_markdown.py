@@ -163,6 +163,7 @@ CONFLICTING = {
         "|a|b|/|-|-|/|1|2|/|3|4|",
         "|b|a|/|-|-|/|2|1|",
     ),
+    "a heading above a raised one": ("# A//### C", "# A//## B//### C", "# A//## C"),
     "a rule and its negation": ("- a", "- a/- Always use tabs.", "- a/- Never use tabs."),
     "a step beside a moved one": ("1. a/2. b/3. c", "1. a/2. b/3. m/4. c", "1. c/2. a/3. b"),
     "a branch that would change its if": (

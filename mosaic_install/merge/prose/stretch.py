@@ -14,6 +14,7 @@ BASE, MINE, NEW = range(3)
 class Version(NamedTuple):
     units: list[Unit]
     places: dict[int, int]  # of the base's units in this one
+    keys: frozenset[str] = frozenset()  # of its units
 
 
 class _Run(NamedTuple):
@@ -28,7 +29,7 @@ class _Run(NamedTuple):
 def merge_stretch(versions: list[Version], spans: list[range]) -> list[Added] | None:
     """What the sides added, in order, or None if they conflict. Every base unit here goes."""
     base = versions[BASE].units
-    for units, places in versions[MINE:]:
+    for units, places, _ in versions[MINE:]:
         if not all(_adds_nothing(base[i], units[places[i]]) for i in spans[BASE] if i in places):
             return None  # one side changed what the other removed
     around = _around(base, spans[BASE])
@@ -63,7 +64,7 @@ def _around(base: list[Unit], span: range) -> Around:
 def _bulleted(added: Added, versions: list[Version], span: range) -> Added:
     """An item takes the bullet that the other side gave its neighbours, or it starts a new list."""
     unit = added.unit
-    units, places = versions[NEW if MINE in added.places else MINE]
+    units, places, _ = versions[NEW if MINE in added.places else MINE]
     for i in (span.start - 1, span.stop):
         if unit.role == "item" and i in places:
             was, now = _bullet(versions[BASE].units[i]), _bullet(units[places[i]])
@@ -85,7 +86,7 @@ def _adds_nothing(base: Unit, unit: Unit) -> bool:
 
 
 def _runs(versions: list[Version], side: int, spans: list[range]) -> Iterator[_Run]:
-    units, places = versions[side]
+    units, places, _ = versions[side]
     kept = [(i, places[i]) for i in spans[BASE] if i in places]
     above = spans[BASE].start - 1, spans[side].start - 1
     below = spans[BASE].stop, spans[side].stop
@@ -97,14 +98,14 @@ def _runs(versions: list[Version], side: int, spans: list[range]) -> Iterator[_R
 def _fits(versions: list[Version], span: range, run: _Run, above: _Run | None) -> bool:
     """Whether one side's run still means the same among the other side's changes."""
     base, first = versions[BASE].units, run.added[0].unit
-    units, places = versions[NEW if run.side == MINE else MINE]
+    units, places, keys = versions[NEW if run.side == MINE else MINE]
     if any(i not in places for i in range(run.start, run.end)):
         return False  # it replaces what the other side removed
     amid = span.start < run.start == run.end < span.stop
     if amid and run.start - 1 not in places and run.start not in places:
         return False  # it stands amid what the other side removed
-    gone = {base[i].key for i in span if i not in places}
-    if first.key.lstrip()[:1].isdigit() and gone and any(unit.key in gone for unit in units):
+    beside = (i for i in (run.start - 1, run.end) if i in span and i not in places)
+    if first.key.lstrip()[:1].isdigit() and any(base[i].key in keys for i in beside):
         return False  # a step beside one that the other side moved has no certain place
     preceding = [base[i] for i in range(span.start, run.start) if i not in places]
     if above and above.side != run.side:
@@ -116,6 +117,11 @@ def _fits(versions: list[Version], span: range, run: _Run, above: _Run | None) -
     cut_off = any(i not in places for i in range(run.end, span.stop))
     if cut_off and span.stop < len(base) and base[span.stop].depth > first.depth:
         return False  # it would adopt the text below, whose own heading or item the other side took
+    if (
+        span.stop in places
+        and units[places[span.stop]].depth <= first.depth < base[span.stop].depth
+    ):
+        return False  # it was written above text that the other side has since raised out of it
     # The other side may have given its siblings another level, or another column.
     siblings = (i for i in (span.start - 1, span.stop) if i in places)
     return not any(base[i].shape == first.shape != units[places[i]].shape for i in siblings)

@@ -27,7 +27,8 @@ class _Entry(NamedTuple):
 def weave(base: str, mine: str, new: str, cut: Callable[[str], list[Unit]]) -> list[Piece]:
     old = cut(base)
     versions = [Version(old, {i: i for i in range(len(old))})]
-    versions += [Version(units, align(old, units)) for units in (cut(mine), cut(new))]
+    for units in (cut(mine), cut(new)):
+        versions.append(Version(units, align(old, units), frozenset(unit.key for unit in units)))
     shared = [i for i in versions[MINE].places if i in versions[NEW].places]
     anchors = [[version.places[i] for version in versions] for i in shared]
     ends = [len(version.units) for version in versions]
@@ -100,7 +101,7 @@ def _between(versions: list[Version], spans: list[range]) -> list[_Entry]:
     texts = (
         "".join(unit.gap + unit.text for unit in units[span.start : span.stop])
         + (units[span.stop].gap if span.stop < len(units) else "")
-        for (units, _), span in zip(versions, spans, strict=True)
+        for (units, *_), span in zip(versions, spans, strict=True)
     )
     return [_Entry([Clash(*texts)], {})]
 

@@ -15,7 +15,7 @@ _WORD = re.compile(
     r"(\s*+(?:(?<=\n)>[> ]*+)?)"
     rf"(\||\]\(|\(|{_STOP}|(?:`[^`]{{1,200}}+`|\\\||[.,;:!?]++(?=\S)|\](?!\()|[^\s|.,;:!?\]])++)"
 )
-_NUMBER = re.compile(r"\W*\d[\d.,]*\W*")
+_NUMBER = re.compile(r"\W*+\d[\d.,]*+\W*+")
 
 
 class _Words(NamedTuple):
