@@ -3,13 +3,12 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from mosaic_install.errors import MosaicError
-from mosaic_install.home.files import Blob, File
+from mosaic_install.home.files import File
 from mosaic_install.home.stamps import read_stamp
-from mosaic_install.home.state import REPLACED, Entry
 from mosaic_install.home.view import Home
-from mosaic_install.merge.edits import marks
-from mosaic_install.merge.text import decode
+from mosaic_install.plan.announce import announce
 from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.entries import deleted_entries, entry_for, is_foreign, legacy_entry
 from mosaic_install.plan.recognition import Recognition, stated
 from mosaic_install.plan.renames import texts_of
 from mosaic_install.plan.standing import Standing
@@ -29,6 +28,8 @@ def adopt(draft: Draft, source: Source, told: str | None) -> Standing | None:
     if not draft.names(""):
         return None
     manifest, releases = source.release.manifest, known_releases(source)
+
+    # Only the paths that some release shipped are read. The rest of the folder is not ours.
     answers = recover(draft, releases)
     rendered = [as_installed(draft, release, answers) for release in releases]
     present = [path for path in sorted(set().union(*rendered)) if draft.read(path)]
@@ -51,15 +52,15 @@ def adopt(draft: Draft, source: Source, told: str | None) -> Standing | None:
     files, doubts = {}, {}
     for path in present:
         if legacy and flat and path in survey.edited:
-            files[path] = _legacy_entry(draft, survey, path, home, legacy)
-        elif not _is_foreign(survey, path, home):
+            files[path] = legacy_entry(draft, survey, path, home, legacy)
+        elif not is_foreign(survey, path, home):
             files[path], doubts[path] = entry_for(survey, path, home, trust=bool(told))
-    files |= _deleted(survey, present, home, trust=bool(told or flat))
+    files |= deleted_entries(survey, present, home, trust=bool(told or flat))
 
     layers = _layers(start) if version else {}
     if manifest.legacy and version and version in manifest.legacy.versions:
         layers = dict(manifest.legacy.versions[version])
-    _report(draft, survey, home, releases, "stated" if told else "legacy" if flat else None)
+    announce(draft, survey, home, releases, "stated" if told else "legacy" if flat else None)
     answers.pop("home", None)
     return Standing(version, layers, files, answers, {}, {}, doubts)
 
@@ -106,39 +107,9 @@ def place(releases: Sequence[Release], version: str) -> int:
     return versions.index(version.removeprefix("v"))
 
 
-def entry_for(
-    survey: Survey, path: str, home: Recognition, trust: bool = False
-) -> tuple[Entry, list[Blob]]:
-    """A live file's entry. If it waits only for a choice among some bases, those come with it."""
-    entry = _shipped_entry(survey, path, home)
-    if text := survey.unedited_text(path, home):
-        return entry._replace(shipped=text, base=text), []
-    if path not in survey.edited:  # something that is not a file stands there
-        return entry._replace(base=None), []
-    file = survey.edited[path]
-    expected = file.texts.get(home.best)
-    bases, complete = ([expected], True) if trust and expected else survey.bases(path, home)
-    if not file.resembles(bases[0]):
-        if not (home.sure and expected) or entry.owner in REPLACED:
-            return entry._replace(base=None, waiting="unknown-base"), []
-        bases = [expected]
-    entry = entry._replace(shipped=bases[0], base=bases[0])
-    if complete and len(bases) == 1:
-        return entry, []
-    return entry._replace(waiting="unknown-base"), bases if complete else []
-
-
 def _survey(home: Home, paths: Iterable[str], rendered: Sequence[Files]) -> Survey:
     live = {path: node.data for path in paths if isinstance(node := home.read(path), File)}
     return Survey(live, rendered)
-
-
-def _shipped_entry(survey: Survey, path: str, home: Recognition) -> Entry:
-    """A path's entry in the home's release, else in the closest that ships it, older first."""
-    shipping = (n for n, files in enumerate(survey.releases) if path in files)
-    closest = min(shipping, key=lambda n: (n > home.best, abs(n - home.best)))
-    blob, executable, rule = survey.releases[closest][path]
-    return Entry(rule.owner, blob, blob, executable)
 
 
 def _has_signs(home: Home, manifest: Manifest, survey: Survey) -> bool:
@@ -149,30 +120,6 @@ def _has_signs(home: Home, manifest: Manifest, survey: Survey) -> bool:
         or (manifest.legacy and home.has(manifest.legacy.stamp))
         or any(any(map(file.resembles, file.texts.values())) for file in survey.edited.values())
     )
-
-
-def _is_foreign(survey: Survey, path: str, home: Recognition) -> bool:
-    """Whether a file only shares its name with one of a release that the home does not hold."""
-    file = survey.edited.get(path)
-    if not file or home.gap or home.rivals & file.texts.keys():
-        return False
-    return not any(map(file.resembles, file.texts.values()))
-
-
-def _deleted(
-    survey: Survey, present: Sequence[str], home: Recognition, trust: bool
-) -> dict[str, Entry]:
-    """The missing files that were surely installed once, whichever release the home holds."""
-    expected = survey.releases[home.best]
-    missing = expected.keys() - present
-    if not trust and (home.older != "no" or 2 * len(missing) > len(expected)):
-        return {}
-    possible = [survey.releases[n] for n in home.rivals | home.suspects]
-    return {
-        path: _shipped_entry(survey, path, home)
-        for path in sorted(missing)
-        if all(path in files for files in possible)
-    }
 
 
 def _layers(release: Release) -> dict[str, int]:
@@ -201,56 +148,3 @@ def _flat_version(home: Home, legacy: Legacy, voted: Sequence[Release]) -> str |
             f"{', '.join(legacy.versions)}. Correct it, or get a newer release.",
         )
     return str(stamp)
-
-
-def _legacy_entry(
-    draft: Draft, survey: Survey, path: str, home: Recognition, legacy: Legacy
-) -> Entry:
-    """An edited file may be older than a legacy stamp says, and is never newer."""
-    entry, file = _shipped_entry(survey, path, home), survey.edited[path]
-    texts = [file.texts[n] for n in reversed(list(file.texts)) if n <= home.best]
-    pristine = draft.read(legacy.defaults + path) if legacy.defaults and "/" not in path else None
-    if isinstance(pristine, File):
-        texts.append(Blob.of(pristine.data))
-        if entry.owner in REPLACED:
-            entry = entry._replace(past=tuple(sorted(marks(decode(pristine.data) or ""))))
-    nearest = min(texts, key=file.distance, default=entry.shipped)
-    if file.resembles(nearest):
-        return entry._replace(shipped=nearest, base=nearest)
-    return entry._replace(base=None, waiting="unknown-base")
-
-
-def _report(
-    draft: Draft, survey: Survey, home: Recognition, releases: Sequence[Release], given: str | None
-) -> None:
-    """Say which release was recognised, and how surely."""
-
-    def called(release: int) -> str:
-        version = releases[release].version
-        return f"release {version}" if version else "the source's own release"
-
-    expected = [p for p, file in survey.releases[home.best].items() if file.rule.owner != "user"]
-    matched = sum(home.best in survey.unedited.get(path, ()) for path in expected)
-    name, share = called(home.best), f"{matched} of its {len(expected)} files match exactly"
-    sides = " and ".join(map(called, sorted(home.gap)))
-    doubt = f"lie between {sides}, or mix them" if sides else "be older than any known release"
-    sentences = {
-        "stated": f"Adopted as {name}, as --from says: {share}.",
-        "legacy": f"Adopted as a legacy home of {name}.",
-        "sure": f"Adopted: this is surely {name}, as {share}.",
-        "probable": f"Adopted: this is probably {name}, as {share}.",
-        "unsure": f"Adopted: the nearest is {name}, but only {share}. The home may {doubt}.",
-        "unknown": "Adopted, though no file matches a known release exactly.",
-    }
-    by_vote = (
-        "unsure" if home.gap or home.older == "likely" else "sure" if home.sure else "probable"
-    )
-    certainty = given or (by_vote if survey.unedited else "unknown")
-    advice = " If you know its release, --from VERSION with --history DIR settles what waits."
-    draft.notes.append(sentences[certainty] + advice * (certainty in ("unsure", "unknown")))
-    draft.adopted = {
-        "release": None if certainty == "unknown" else releases[home.best].version,
-        "certainty": certainty,
-        "matched": matched,
-        "files": len(expected),
-    }

@@ -3,10 +3,11 @@
 from collections.abc import Mapping, Sequence
 
 from mosaic_install.home.files import Blob, File
-from mosaic_install.plan.adoption import as_installed, entry_for, known_releases, place
+from mosaic_install.plan.adoption import as_installed, known_releases, place
 from mosaic_install.plan.ancestry import Ancestry
 from mosaic_install.plan.decide import matches
 from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.entries import entry_for
 from mosaic_install.plan.pairing import Texts, find_renames
 from mosaic_install.plan.recognition import stated
 from mosaic_install.plan.renames import texts_of
