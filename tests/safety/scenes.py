@@ -110,7 +110,13 @@ def uninstall(story):
     return ["uninstall"]
 
 
-SCENES = {s.__name__: s for s in (migration, upgrade, rollback, recovery, init, uninstall)}
+def link(story):
+    """A file outside the home, in a folder that is yet to be made."""
+    story.run("init")
+    return ["link", "codex"]
+
+
+SCENES = {s.__name__: s for s in (migration, upgrade, rollback, recovery, init, uninstall, link)}
 
 
 def strace(story, args, *options):
@@ -168,7 +174,8 @@ class Scene:
         self.code = story.run(*self.args, code=None).returncode
         assert self.code in (0, 3)
         self.new = self.picture()
-        self.paths = self._paths(self.old) | self._paths(self.new) | {".mosaic/state.json"}
+        self.paths = self._paths(self.old) | self._paths(self.new)
+        self.paths |= {".mosaic/state.json", str(story.user / ".codex/AGENTS.md")}
         self.new_view = self.view()
         self.reset()
         self.old_view = self.view()
@@ -250,7 +257,7 @@ class Scene:
             word for word in words if any(word in text for text in self._texts(self.saved).values())
         }
         for number, (path, text) in enumerate(sorted(files.items())):
-            if path.endswith(".md") and chance.random() < 0.5:
+            if path.endswith(".md") and ".codex" not in path and chance.random() < 0.5:
                 note = b"Note %d, written after the crash." % number
                 first, _, rest = text.partition(b"\n")
                 edited = chance.choice([text + b"\n" + note + b"\n", first + note + b"\n" + rest])

@@ -111,7 +111,7 @@ def test_a_damaged_journal_is_named_and_nothing_is_touched(story):
 
 
 def test_a_file_system_that_is_really_full(story):
-    """Each size is too small for a later part of the run, until one is enough."""
+    """Each amount of free space runs out at a later part of the run, until one is enough."""
     if subprocess.run(["sh", "-c", "unshare -rm true"], capture_output=True).returncode:
         pytest.skip("cannot mount a file system here")
     story.install(ONE)
@@ -119,9 +119,8 @@ def test_a_file_system_that_is_really_full(story):
     small.mkdir()
     script = """
         mount -t tmpfs -o size=1m none "$1" && cp -a "$2" "$1/home" || exit 77
-        used=$(df -k --output=used "$1" | tail -1)
         for spare in 0 4 16 32 48 200; do
-            mount -o remount,size=$((used + spare))k "$1"
+            cat /dev/zero > "$1/ballast"; truncate -s -${spare}K "$1/ballast"
             "$3" upgrade -q --home "$1/home" --source "$4" 2>&1 && exit
             diff -r "$2" "$1/home" || exit 9
         done; exit 9"""
