@@ -70,5 +70,5 @@ def _lines(status: Status, root: str) -> Iterator[str]:
         yield from (wrap(status.behind), "Next: mosaic upgrade --dry-run")
     elif any(link.state == "stale" for link in status.links):
         yield "Next: mosaic upgrade"
-    elif not (status.notes or any(link.reason for link in status.links)):
+    elif not (status.open or status.notes or any(link.reason for link in status.links)):
         yield "Up to date."

@@ -1,7 +1,8 @@
 """Telling the user's blocks from shipped ones in a Markdown file."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from hashlib import sha1
 from typing import NamedTuple
 
@@ -46,8 +47,19 @@ def words(block: Block) -> str:
 
 def mark(block: Block) -> str:
     """Names a block together with its headings, since a rule under another heading is another."""
-    text = "\0".join((*block.headings, words(block))).encode(errors="surrogateescape")
-    return sha1(text, usedforsecurity=False).hexdigest()[:MARK_LENGTH]
+    text = "\0".join((*map(str.lower, block.headings), _folded(block)))
+    return sha1(text.encode(errors="surrogateescape"), usedforsecurity=False).hexdigest()[
+        :MARK_LENGTH
+    ]
+
+
+def _folded(block: Block) -> str:
+    """A block's words, whichever character marks emphasis, and a heading's in any case."""
+    return words(block).lower() if block.level else re.sub(r"\b_+|_+\b", _stars, words(block))
+
+
+def _stars(underscores: re.Match[str]) -> str:
+    return "*" * len(underscores[0])
 
 
 def marks(text: str) -> set[str]:
@@ -59,7 +71,7 @@ def find_edits(live: str, base: str, known: set[str], base_is_sure: bool) -> Edi
     shipped = {mark(block): block for block in blocks_of(base)}
     known = known | shipped.keys()
     blocks = list(_unjoined(blocks_of(live), shipped.values(), known))
-    marked = [(mark(block), block) for block in blocks]
+    marked = list(zip(_marks_despite_headings(blocks, shipped), blocks, strict=True))
     present = {name for name, _ in marked}
     missing = [block for name, block in shipped.items() if name not in present]
     unknown = [block for name, block in marked if name not in known]
@@ -74,9 +86,33 @@ def find_edits(live: str, base: str, known: set[str], base_is_sure: bool) -> Edi
         blocks,
         added=[block for block in unknown if block not in pairs],
         reworded=list(pairs),
-        deleted=[block for block in missing if block not in replaced and not block.level],
+        deleted=[block for block in missing if block not in replaced],
         recognised=not unknown or (len(unknown) < len(blocks) and 2 * shared >= max(size, 1)),
     )
+
+
+def _marks_despite_headings(blocks: list[Block], shipped: Mapping[str, Block]) -> Iterator[str]:
+    """Mark each block as of its shipped section, where the user only renamed or nested that.
+
+    A block that left its section for another one keeps a mark of its own: that is an edit.
+    """
+    homes = {_folded(block): block for block in shipped.values()}
+    sections = {block.headings for block in shipped.values() if not block.level}
+    standing = {block.headings for block in blocks if not block.level}
+    votes: dict[tuple[str, ...], Counter[tuple[str, ...]]] = {}
+    for block in blocks:
+        home = None if block.level or block.headings in sections else homes.get(_folded(block))
+        if home and (home.headings not in standing or block.headings[:-1] == home.headings):
+            votes.setdefault(block.headings, Counter())[home.headings] += 1
+    for block in blocks:
+        if mark(block) in shipped:
+            yield mark(block)
+        elif block.level:
+            yield mark(homes.get(_folded(block), block))
+        elif block.headings in votes:
+            yield mark(block._replace(headings=votes[block.headings].most_common(1)[0][0]))
+        else:
+            yield mark(block)
 
 
 def _unjoined(blocks: list[Block], shipped: Iterable[Block], known: set[str]) -> Iterator[Block]:

@@ -68,13 +68,13 @@ class Draft(Home):
             path, _, name = path.rpartition("/")
             self._made.setdefault(path, set()).add(name)
 
-    def write(self, path: str, data: bytes, like: File | None = None) -> None:
-        """Set a file's bytes. Its mode and link stay; a new one is no more open than `like`."""
+    def write(self, path: str, data: bytes) -> None:
+        """Set a file's bytes. Its mode and link stay."""
         node = self.read(path)
-        if isinstance(node, File):
-            self.put(path, node._replace(data=data))
-        else:
-            self.put(path, File(data, self.new_mode() & (like.mode | 0o600 if like else 0o777)))
+        self.put(
+            path,
+            node._replace(data=data) if isinstance(node, File) else File(data, self.new_mode()),
+        )
 
     def write_json(self, path: str, value: dict[str, Any]) -> None:
         """Set one of mosaic's own small files, which is absent when it is empty."""

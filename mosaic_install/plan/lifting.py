@@ -6,11 +6,11 @@ from typing import NamedTuple
 from mosaic_install.home.files import Blob, File, Obstacle, digest
 from mosaic_install.home.state import Entry
 from mosaic_install.merge.blocks import Block
-from mosaic_install.merge.edits import MARK_LENGTH, Edits, find_edits, mark, marks, words
+from mosaic_install.merge.edits import MARK_LENGTH, Edits, find_edits, marks, words
 from mosaic_install.merge.text import canonical, decode, foreign_line, same
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.model import Action
-from mosaic_install.plan.overrides import lift
+from mosaic_install.plan.overrides import lift, lifted_marks
 from mosaic_install.plan.parking import park
 from mosaic_install.plan.privacy import confine
 
@@ -40,19 +40,39 @@ def rescue(
     elif fault := _unusable(draft, entry.overrides):
         cause = f"Your text cannot go to its overrides file: {fault}."
     else:
-        new = _text(entry.shipped)
-        known = {*entry.past, *marks(new)}.union(*(marks(_text(old)) for old in olds))
-        edits = find_edits(text, _text(entry.base or entry.shipped), known, entry.base is not None)
+        edits = _edits(draft, path, text, entry, olds)
         if edits.recognised:
             chosen = edits.added + edits.reworded
-            lift(draft, entry.overrides, path, edits.blocks, chosen, edits.reworded, live)
+            lift(draft, entry.overrides, path, edits.blocks, chosen, edits.reworded)
             if chosen:
                 confine(draft, origin, entry.overrides)
-            return Rescue("lift" if chosen else "update", _told(edits, entry.overrides, marks(new)))
+            return Rescue("lift" if chosen else "update", _told(edits, entry.overrides))
         cause = "Your copy is like no known release, so your rules cannot be told from old ones."
     original = draft.home.read(origin)
     data = original.data if isinstance(original, File) else live.data
     return Rescue("park", f"{cause} It is in {park(draft, origin, data, path, cause)}.")
+
+
+def _edits(draft: Draft, path: str, text: str, entry: Entry, olds: Iterable[Blob]) -> Edits:
+    """Compare a file with the shipped text that it is nearest to, which may be an old one."""
+    blobs = filter(None, (entry.base, entry.shipped, *sorted(olds, key=lambda old: old.digest)))
+    shipped = {blob: marks(_text(blob)) for blob in blobs}
+    known = set(entry.past).union(*shipped.values())
+    own = marks(text)
+    if entry.base and all(own & each <= shipped[entry.base] for each in shipped.values()):
+        base = entry.base
+    else:
+        base = min(shipped, key=lambda blob: len(own ^ shipped[blob]))
+    # An old file that is put back may hold what was lifted from it for its successor.
+    state = draft.home.state
+    if state and (heir := state.files.get(state.moved.get(path) or "")) and heir.overrides:
+        known |= set() if _unusable(draft, heir.overrides) else lifted_marks(draft, heir.overrides)
+    edits = find_edits(text, _text(base), known, base == entry.base)
+    if entry.base and entry.waiting == "unknown-base":  # what it adds may be older law
+        doubtful = [block for block in edits.added if not block.level]
+        headings = [block for block in edits.added if block.level]
+        return edits._replace(added=headings, reworded=edits.reworded + doubtful)
+    return edits
 
 
 def is_stale(data: bytes, entry: Entry, olds: Iterable[Blob]) -> bool:
@@ -84,12 +104,14 @@ def _unusable(draft: Draft, overrides: str) -> str | None:
     return f"{overrides} is not UTF-8" if text is None or foreign_line(text) else None
 
 
-def _told(edits: Edits, overrides: str, current: set[str]) -> str:
+def _told(edits: Edits, overrides: str) -> str:
     counts = (("added", edits.added), ("reworded", edits.reworded))
     done = " and ".join(f"{len(blocks)} {verb}" for verb, blocks in counts if blocks)
     sentences = [f"Your blocks ({done}) stay in force in {overrides}."] if done else []
-    if back := [_opening(block) for block in edits.deleted if mark(block) in current]:
-        sentences.append(f"What you deleted comes back: {', '.join(back)}.")
+    if back := [_opening(block) for block in edits.deleted]:
+        sentences.append(
+            f"The release's text applies again where you had deleted {', '.join(back)}."
+        )
     return " ".join(sentences) or "Your copy held no text that was not shipped."
 
 

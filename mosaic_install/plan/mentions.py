@@ -31,7 +31,23 @@ def update_mentions(draft: Draft, state: State, manifest: Manifest, steps: Seque
     if not rewrites:
         return
     edited = [path for path, entry in state.files.items() if not entry.replaced]
-    for path in sorted({*edited, *users_files(draft, state, manifest)}):
+    _rewrite(draft, state, sorted({*edited, *users_files(draft, state, manifest)}), rewrites)
+
+
+def follow_moves(draft: Draft, path: str) -> None:
+    """Update the paths in text that joins a user's file after the migration, from a parked one."""
+    state = draft.installed()
+    moves = [
+        Step("move", "", old, new)
+        for old, new in state.moved.items()
+        if new and old not in state.files
+    ]
+    if moves:
+        _rewrite(draft, state, [path], [_paths(draft, moves)])
+
+
+def _rewrite(draft: Draft, state: State, paths: Sequence[str], rewrites: Sequence[Rewrite]) -> None:
+    for path in paths:
         live, entry = draft.read(path), state.files.get(path)
         if (
             not isinstance(live, File)
@@ -97,6 +113,10 @@ def _paths(draft: Draft, moves: list[Step]) -> Rewrite:
             new = step.follow(new) or new
         folder = new.rpartition("/")[0]
         leads_somewhere = "/" in old and (exists(new) or (old.count("/") > 1 and exists(folder)))
+        if draft.is_gone(old) and not exists(new):
+            note = f"Your text mentions {old}, which the release retires."
+            draft.notes += [note] * (note not in draft.notes)
+            return found[0]
         # A folder that lives on only for the user's own files is still meant as the shipped one.
         stays = exists(old) and not (old.endswith("/") and exists(new))
         return prefix + (new if not stays and (len(prefix) > 2 or leads_somewhere) else old)

@@ -44,7 +44,11 @@ def report_bystanders(draft: Draft, steps: Sequence[Step], shipped: Mapping[str,
         if step.do not in ("move", "remove") or not step.old.endswith("/"):
             continue
         paths = [
-            p for p in draft.walk(step.old[:-1]) if p not in shipped and p not in draft.reports
+            path
+            for path in draft.walk(step.old[:-1])
+            if path not in shipped
+            and path not in draft.reports
+            and not (step.new and draft.same_place(path, step.follow(path) or ""))
         ]
         change = f"moved to {step.new}" if step.new else "are retired"
         if len(paths) > _LISTED:
@@ -54,6 +58,18 @@ def report_bystanders(draft: Draft, steps: Sequence[Step], shipped: Mapping[str,
         for path in paths if len(paths) <= _LISTED else ():
             reason = f"Your own file, so it stays. The shipped files beside it {change}."
             draft.report(FileReport(path, "user", "keep", reason, yours=True))
+
+
+def report_other_case(draft: Draft, steps: Sequence[Step], shipped: Mapping[str, Shipped]) -> None:
+    """Name the user's files that miss being a shipped one by their letter case alone."""
+    meant = {path.lower(): path for path in (*shipped, *(step.old for step in steps))}
+    for folder in {path.rpartition("/")[0] for path in meant.values()}:
+        for name in draft.names(folder):
+            path = f"{folder}/{name}" if folder else name
+            twin = meant.get(path.lower(), path)
+            if twin != path and path not in shipped and not draft.same_place(path, twin):
+                reason = f"It is not read, since its name is not {twin}. Move your text out of it."
+                draft.report(FileReport(path, "user", "keep", reason, yours=True))
 
 
 def _move(draft: Draft, standing: Standing, step: Step, shipped: Mapping[str, Shipped]) -> None:
@@ -76,14 +92,17 @@ def _move_section(draft: Draft, standing: Standing, step: Step) -> None:
     rest, passages = _cut(live.data, step.starts)
     if not passages:
         return
-    there = " ".join((decode(draft.data(step.new) or b"") or "").split())
-    if fresh := [text for text in passages if " ".join(text.split()) not in there]:
-        append(draft, step.new, step.title, "\n\n".join(fresh), step.say, live)
+    target = draft.data(step.new) or b""
+    base, shipped = _cut(entry.base.read(), step.starts) if entry and entry.base else (None, [])
+    # Where the user has written on the matter themselves, the shipped default is not added.
+    there = [decode(target) or "", *(shipped if _cut(target, step.starts)[1] else ())]
+    known = " ".join(" ".join(there).split())
+    if fresh := [text for text in passages if " ".join(text.split()) not in known]:
+        append(draft, step.new, step.title, "\n\n".join(fresh), step.say)
         confine(draft, origin, step.new)
     draft.write(origin, rest)
-    if entry and entry.base:
-        base = Blob.of(_cut(entry.base.read(), step.starts)[0])
-        standing.files[step.old] = entry._replace(base=base)
+    if entry and base is not None:
+        standing.files[step.old] = entry._replace(base=Blob.of(base))
     if not entry or entry.owner == "user":
         draft.report(FileReport(origin, "user", "update", step.say, yours=True))
 

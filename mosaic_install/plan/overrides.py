@@ -1,17 +1,28 @@
 """Writing the user's blocks into an overrides file, each under the headings that it had."""
 
+import itertools
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
-from mosaic_install.home.files import File
 from mosaic_install.home.items import REWORDED
 from mosaic_install.merge.blocks import Block, split
-from mosaic_install.merge.edits import words
+from mosaic_install.merge.edits import blocks_of, mark
 from mosaic_install.merge.text import encode, readable
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.model import FileReport
 
 _UNTITLED = "Other rules"
+# The heading lists the blocks that were lifted, so that dropping them takes nothing typed later.
+_MARKER = rf" ?{re.escape(REWORDED)}(?: \[([0-9a-f ]+)\])?"
+
+
+class _Lifted(NamedTuple):
+    trail: tuple[Block, ...]
+    """The headings over it, outermost first."""
+    block: Block
+    header: tuple[Block, ...]
+    """For a table's row, the rows that open that table."""
 
 
 def lift(
@@ -21,100 +32,102 @@ def lift(
     blocks: Sequence[Block],
     chosen: Iterable[Block],
     reworded: Iterable[Block] = (),
-    like: File | None = None,
 ) -> None:
     """Add the `chosen` ones of a file's `blocks` to `target`, unless they are there already."""
-    there = {_key(block) for block in split(readable(draft.data(target) or b"", target))}
-    fresh = {block for block in chosen if _key(block) not in there}
-    if text := "".join(_passages(blocks, fresh, set(reworded))).strip("\n"):
-        append(
-            draft, target, f"Your rules for {about}", text, f"Holds your text from {about}.", like
-        )
+    there, yielding = lifted_marks(draft, target), set(reworded)
+    fresh = {block for block in chosen if mark(block) not in there}
+    lifted = (each for each in _in_place(blocks) if each.block in fresh)
+    parts: list[str] = []
+    written: list[str] = []
+    yields = False
+    for (trail, yields), group in itertools.groupby(
+        lifted, lambda e: (e.trail, e.block in yielding)
+    ):
+        section = [each for each in group if not each.block.level]
+        wanted = [heading.text for heading in trail] or [f"## {_UNTITLED}"]
+        if yields:
+            name = f"{'#' * trail[-1].level} {trail[-1].title}" if trail else wanted[-1]
+            wanted[-1] = f"{name} {REWORDED} [{' '.join(_tag(each.block) for each in section)}]"
+        open_already = sum(wanted[:n] == written[:n] for n in range(1, len(wanted)))
+        parts += (*wanted[open_already:], "".join(_texts(section)).lstrip("\n"))
+        written = wanted
+    if yields:  # so that what the user adds to the end of the file does not yield too
+        parts.append(f"## {_UNTITLED}")
+    if parts:
+        text = "\n\n".join(filter(None, parts))
+        append(draft, target, f"Your rules for {about}", text, f"Holds your text from {about}.")
 
 
-def append(
-    draft: Draft, target: str, title: str, text: str, reason: str, like: File | None
-) -> None:
+def lifted_marks(draft: Draft, target: str) -> set[str]:
+    """The marks that an overrides file's blocks had in the file that they came from."""
+    blocks = blocks_of(confirm_reworded(readable(draft.data(target) or b"", target)))
+    return {mark(b._replace(headings=()) if b.headings == (_UNTITLED,) else b) for b in blocks}
+
+
+def append(draft: Draft, target: str, title: str, text: str, reason: str) -> None:
     """Add text to the end of a user's file, in that file's own form. `title` heads a new one."""
-    data = draft.data(target)
-    old = readable(data or b"", target)
+    data = draft.data(target) or b""
+    old = readable(data, target)
     if old.strip():
         gap = "\n" * (2 - min(2, len(old) - len(old.rstrip("\n"))))
     else:
         gap = f"# {title}\n\n" if title else ""
-    data = data or b""
-    addition = encode(f"{gap}{text}\n", data).removeprefix(encode("", data))
-    draft.write(target, data + addition, like)
-    draft.report(
-        FileReport(
-            target, "user", "update" if draft.home.has(target) else "add", reason, yours=True
-        )
-    )
+    draft.write(target, data + encode(f"{gap}{text}\n", data).removeprefix(encode("", data)))
+    existed = draft.home.has(target)
+    draft.report(FileReport(target, "user", "update" if existed else "add", reason, yours=True))
 
 
 def confirm_reworded(text: str) -> str:
-    return text.replace(f" {REWORDED}", "").replace(REWORDED, "")
+    return re.sub(_MARKER, "", text)
 
 
 def drop_reworded(text: str) -> str:
-    """The text without the sections of reworded blocks."""
-    lines = text.split("\n")
-    headings = [block for block in split(text) if block.level]
-    ends = [block.start for block in headings[1:]] + [len(lines)]
-    for heading, end in reversed(list(zip(headings, ends, strict=False))):
-        if REWORDED in heading.text:
-            del lines[heading.start : end]
+    """The text without the reworded blocks. What the user has typed among them since stays."""
+    lines, blocks = text.split("\n"), split(text)
+    starts = [index for index, block in enumerate(blocks) if block.level] + [len(blocks)]
+    for first, end in reversed(list(itertools.pairwise(starts))):
+        heading, *body = blocks[first:end]
+        marker = re.search(_MARKER, heading.text)
+        if not marker:
+            continue
+        tags = (marker[1] or "").split()
+        headers = {row for each in _in_place(body) for row in each.header}
+        if all(_tag(block) in tags or block in headers for block in body):
+            del lines[heading.start : blocks[end].start if end < len(blocks) else None]
+            continue
+        for block in reversed(body):
+            if _tag(block) in tags:
+                del lines[block.start : block.end]
     return confirm_reworded("\n".join(lines).rstrip("\n") + "\n")
 
 
-def _key(block: Block) -> tuple[str, str]:
-    heading = confirm_reworded(block.headings[-1]) if block.headings else _UNTITLED
-    return "" if block.level else heading, confirm_reworded(words(block))
+def _tag(block: Block) -> str:
+    return mark(block._replace(headings=()))[:6]
 
 
-def _passages(blocks: Sequence[Block], chosen: set[Block], reworded: set[Block]) -> Iterator[str]:
+def _in_place(blocks: Sequence[Block]) -> Iterator[_Lifted]:
     trail: list[Block] = []
     table: list[Block] = []
-    written: list[str] = []
-    last: Block | None = None
     for block in blocks:
         if block.level:
             trail = [*(heading for heading in trail if heading.level < block.level), block]
-        same_table = block.kind == "row" and table and table[-1].end == block.start
-        table = table if same_table else []
-        table.append(block)
-        if block not in chosen:
-            continue
-        depth = len(block.headings) + bool(block.level)
-        wanted = [h.text for h in trail[max(0, len(trail) - depth) :]] or [f"## {_UNTITLED}"]
-        if block in reworded:
-            inner = trail[-1] if depth else None
-            wanted[-1] = (
-                f"{'#' * inner.level} {inner.title} {REWORDED}"
-                if inner
-                else f"{wanted[-1]} {REWORDED}"
-            )
-        if wanted != written:
-            shared = 0
-            while (
-                shared < len(wanted) - 1
-                and wanted[shared : shared + 1] == written[shared : shared + 1]
-            ):
-                shared += 1
-            yield from (f"\n\n{heading}" for heading in wanted[shared:])
-            written, last = wanted, None
-        if block.level:
-            continue
-        if block.kind == "row" and not (
-            last and last.kind == "row" and last.start >= table[0].start
-        ):
-            yield "\n"
-            yield from (f"\n{row.text}" for row in table[:2] if row is not block)
-            yield f"\n{block.text}"
-        else:
-            tight = last is not None and last.kind == block.kind and block.kind in ("item", "row")
-            yield ("\n" if tight else "\n\n") + _standalone(block)
-        last = block
+        if not (block.kind == "row" and table and table[-1].end == block.start):
+            table = []
+        table += [block] * (block.kind == "row")
+        depth = len(block.headings) + bool(block.level)  # the file's title is not among them
+        yield _Lifted(tuple(trail[max(0, len(trail) - depth) :]), block, tuple(table[:2]))
+
+
+def _texts(section: Sequence[_Lifted]) -> Iterator[str]:
+    """The blocks of one section, with the gaps and table headers that they need."""
+    previous: tuple[str, tuple[Block, ...]] | None = None
+    for _, block, header in section:
+        run = (block.kind, header[:1])
+        yield "\n" if run == previous and block.kind in ("item", "row") else "\n\n"
+        if run != previous:
+            yield from (f"{row.text}\n" for row in header if row != block)
+        yield _standalone(block)
+        previous = run
 
 
 def _standalone(block: Block) -> str:

@@ -14,6 +14,7 @@ from mosaic_install.merge.three_way import Side, has_markers
 from mosaic_install.plan.decide import matches
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.finish import finish
+from mosaic_install.plan.mentions import follow_moves
 from mosaic_install.plan.model import Action, FileReport, Plan
 from mosaic_install.plan.overrides import confirm_reworded, drop_reworded, lift
 from mosaic_install.plan.parking import park, unpark
@@ -238,6 +239,7 @@ def _lift(draft: Draft, case: Case, choice: Choice) -> None:
     lift(draft, case.overrides, case.item.about, blocks, kept)
     if kept:
         confine(draft, case.item.path, case.overrides)
+        follow_moves(draft, case.overrides)
     _unpark(draft, case, f"What you kept is in {case.overrides}." if kept else "Nothing is kept.")
 
 

@@ -99,6 +99,7 @@ def plan(home: Home, source: Source, request: Request) -> Plan:
     if steps:
         mentions.update_mentions(draft, state, manifest, steps)
         migrate.report_bystanders(draft, steps, shipped)
+        migrate.report_other_case(draft, steps, shipped)
         managed += (*files, *mentions.users_files(draft, state, manifest))
         managed += (layer.stamp for layer in manifest.layers)
     layers.write_stamps(draft, manifest, stamps, due)

@@ -66,10 +66,9 @@ def test_a_sentence_typed_straight_under_shipped_text_is_an_addition(home, shipp
 def test_a_reworded_block_yields_and_is_an_open_item(home, mine):
     home.replace("law.md", "- Push to the main branch.", mine)
     assert items(home.upgrade(release(NEW_LAW, "2"), code=3)) == {"mine.md": "reworded"}
-    assert (
-        f"## Never (reworded: yields to the current text where they differ)\n\n{mine}\n"
-        in home.read("mine.md")
-    )
+    heading, block = home.read("mine.md").split("\n\n")[1:3]
+    assert heading.startswith("## Never (reworded: yields to the current text where they differ)")
+    assert block == mine
 
 
 def test_a_bullet_moved_from_never_to_always_is_an_edit(home):
@@ -166,3 +165,63 @@ def test_lifted_text_is_no_more_readable_than_its_source(home):
     (home.home / "law.md").chmod(0o600)
     home.upgrade(release(NEW_LAW, "2"))
     assert home.tree()["mine.md"][0] == home.tree()["law.md"][0] == "-rw-------"
+
+
+def test_dropping_a_rewording_takes_nothing_typed_since(home):
+    home.replace("law.md", "the main branch.", "the main branch on a Friday.")
+    home.upgrade(release(NEW_LAW, "2"), code=3)
+    home.replace("mine.md", "- Push", "- Typed above.\n- Push")
+    home.append("mine.md", "- Typed at the end.\n")
+
+    home.run("resolve", "mine.md", "--new")
+
+    assert home.read("mine.md").endswith(
+        "## Never\n\n- Typed above.\n\n## Other rules\n- Typed at the end.\n"
+    )
+
+
+def test_one_rule_under_two_parents_is_two_rules(home):
+    for parent in ("Work", "Hobby"):
+        home.append("law.md", f"\n## {parent}\n\n### Avoid\n\n- Force pushes.\n")
+        home.run("upgrade")
+    assert home.read("mine.md").count("- Force pushes.") == 2
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("# Law", "# ACME\n\n# Law"),
+        ("## Always", "## Always (edited)"),
+        ("## Always", "## ALWAYS"),
+        ("# ", "## "),
+        ("- Write down", "\n### Ours\n\n- Write down"),
+    ],
+)
+def test_touching_a_heading_does_not_make_the_law_under_it_the_users(home, old, new):
+    home.replace("law.md", old, new)
+    home.append("law.md", "\n- Use tabs.\n")
+    assert home.upgrade(release(NEW_LAW, "2"))["open"] == []
+    assert [line for line in home.read("mine.md").splitlines() if line.startswith("-")] == [
+        "- Use tabs."
+    ]
+
+
+def test_another_style_of_bullet_and_emphasis_hides_no_rewording_in_a_legacy_home(story):
+    story.start_from("legacy/v2")
+    story.replace("AGENTS.md", "**", "__")
+    story.replace("STANDARDS.md", "\n- ", "\n* ")
+    story.replace("STANDARDS.md", "75%", "50%")
+    report = story.json("upgrade", code=3)
+    assert items(report) == {"policy/standards-overrides.md": "reworded"}
+    assert not story.has("policy/constitution-overrides.md")
+    assert "deleted" not in str(report)
+
+
+def test_an_edited_legacy_file_put_back_is_not_lifted_again(story):
+    story.start_from("edited-agents")
+    old = story.read("AGENTS.md")
+    story.run("upgrade")
+    after = story.tree()
+    story.write({"AGENTS.md": old})
+    story.run("upgrade")
+    assert story.tree() == after

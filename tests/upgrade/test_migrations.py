@@ -145,3 +145,32 @@ def test_a_broken_step_is_refused(story, table, cause):
         "init", "--source", story.release(release(2, {"a.md": DOC}, (2, table)))
     )
     assert cause in message and "law/2.toml" in message
+
+
+def test_the_shipped_merge_decision_is_not_added_to_the_users_own(story):
+    story.start_from("legacy/v2")
+    own = "# Merge authority\n\nOnly I merge.\n"
+    story.write({"policy/merge-authority.md": own})
+    story.run("upgrade")
+    assert story.read("policy/merge-authority.md") == own
+
+
+def test_a_mention_of_a_retired_file_is_named_and_left(story):
+    story.start_from("legacy/v1")
+    story.write({"USER.md": (text := "See ~/.config/mosaic/guides/SCRATCHPAD.md\n")})
+    assert "guides/SCRATCHPAD.md" in str(story.json("upgrade")["notes"])
+    assert story.read("USER.md") == text
+
+
+def test_paths_in_text_kept_from_a_parked_file_follow_the_move(story):
+    story.start_from("legacy/v1")
+    story.write({"STANDARDS.md": "Always run rails/git/detect-platform.sh first.\n"})
+    story.run("upgrade", code=3)
+    story.run("resolve", "review/STANDARDS.md", "--mine")
+    assert "run tools/git/detect-platform.sh" in story.read("policy/standards-overrides.md")
+
+
+def test_a_root_file_in_other_letter_case_is_named(story):
+    story.start_from("edited-standards")
+    (story.home / "STANDARDS.md").rename(story.home / "standards.md")
+    assert actions(story.json("upgrade"))["standards.md"] == "keep"

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from mosaic_install.checks.matrix.trial import Trial, sample_answer
 from mosaic_install.home.files import digest
-from mosaic_install.home.items import REWORDED
 from mosaic_install.merge.blocks import MARKER
 from mosaic_install.merge.text import decode
+from mosaic_install.plan.overrides import confirm_reworded
 from mosaic_install.release.manifest import Manifest
 from mosaic_install.release.migrations import Step, migrations
 from mosaic_install.release.release import Shipped
@@ -55,6 +55,6 @@ def lines(data: bytes, steps: Iterable[Step]) -> dict[str, str]:
     rewrites = [step for step in steps if step.do in ("rewrite-path", "rename-clause")]
     names = sorted({name for step in rewrites for name in (step.old, step.new)}, key=len)
     blanked = re.sub("|".join(map(re.escape, names[::-1])), "…", text) if names else text
-    forms = re.sub(f"(?m)^{MARKER}", "", blanked.replace(REWORDED, "")).split("\n")
+    forms = re.sub(f"(?m)^{MARKER}", "", confirm_reworded(blanked)).split("\n")
     pairs = zip(forms, text.split("\n"), strict=True)
     return {" ".join(form.split()): line.strip() for form, line in pairs if form.strip()}
