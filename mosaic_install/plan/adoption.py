@@ -42,7 +42,7 @@ def adopt(draft: Draft, source: Source, told: str | None) -> Standing | None:
     # What the user says outranks a legacy stamp, which outranks the vote.
     home = _vouched(survey.recognise(), stamps, releases)
     legacy = None if stamped else manifest.legacy
-    flat = _flat_version(draft, legacy, [releases[n] for n in home.rivals]) if legacy else None
+    flat = _flat_version(draft, legacy, releases, survey) if legacy else None
     if told or (flat and any(release.version == flat for release in releases)):
         home = stated(place(releases, told or flat or ""))
     # Migrations start from the oldest release that the home may hold.
@@ -136,11 +136,15 @@ def _vouched(
     return home
 
 
-def _flat_version(home: Home, legacy: Legacy, voted: Sequence[Release]) -> str | None:
+def _flat_version(
+    home: Home, legacy: Legacy, releases: Sequence[Release], survey: Survey
+) -> str | None:
     """The version of a home from before layer stamps, or None if the home is a later one."""
     stamp = read_stamp(home, legacy.stamp)
-    if stamp is None:
-        return legacy.unstamped if any(r.version in legacy.versions for r in voted) else None
+    if stamp is None:  # it may have been lost, so the files have the last word
+        support = {release.version: survey.support(n) for n, release in enumerate(releases)}
+        version = max((legacy.unstamped, *support), key=lambda each: support.get(each, 0))
+        return version if version in legacy.versions else None
     if str(stamp) not in legacy.versions:
         raise MosaicError(
             "damaged-stamp",

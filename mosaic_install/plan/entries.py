@@ -4,12 +4,16 @@ from collections.abc import Sequence
 
 from mosaic_install.home.files import Blob, File
 from mosaic_install.home.state import REPLACED, Entry
+from mosaic_install.home.view import Home
 from mosaic_install.merge.edits import marks
 from mosaic_install.merge.text import decode
+from mosaic_install.plan.ancestry import Ancestry
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.recognition import Recognition
 from mosaic_install.plan.survey import Survey
 from mosaic_install.release.manifest import Legacy
+
+_MOST = 0.75
 
 
 def entry_for(
@@ -29,7 +33,9 @@ def entry_for(
             return entry._replace(base=None, waiting="unknown-base"), []
         bases = [expected]
     entry = entry._replace(shipped=bases[0], base=bases[0])
-    if complete and len(bases) == 1:
+    # Lifting knows every shipped text, so a choice among them cannot change what it lifts.
+    latest = survey.releases[-1].get(path)
+    if complete and (len(bases) == 1 or (latest and latest.rule.owner in REPLACED)):
         return entry, []
     return entry._replace(waiting="unknown-base"), bases if complete else []
 
@@ -48,15 +54,31 @@ def legacy_entry(
     """An edited file may be older than a legacy stamp says, and is never newer."""
     entry, file = _shipped_entry(survey, path, home), survey.edited[path]
     texts = [file.texts[n] for n in reversed(list(file.texts)) if n <= home.best]
-    pristine = draft.read(legacy.defaults + path) if legacy.defaults and "/" not in path else None
-    if isinstance(pristine, File):
-        texts.append(Blob.of(pristine.data))
-        if entry.owner in REPLACED:
-            entry = entry._replace(past=tuple(sorted(marks(decode(pristine.data) or ""))))
-    nearest = min(texts, key=file.distance, default=entry.shipped)
-    if file.resembles(nearest):
-        return entry._replace(shipped=nearest, base=nearest)
-    return entry._replace(base=None, waiting="unknown-base")
+    pristine = _pristine(draft, legacy, path, file)
+    if pristine and entry.owner in REPLACED:
+        entry = entry._replace(past=tuple(sorted(marks(decode(pristine.read()) or ""))))
+    nearest = min(filter(None, (*texts, pristine)), key=file.distance, default=entry.shipped)
+    if not file.resembles(nearest):
+        return entry._replace(base=None, waiting="unknown-base")
+    # A file that lacks some of its pristine copy may be older than that copy, rules and all.
+    in_doubt = nearest == pristine and not file.holds_all(nearest)
+    return entry._replace(
+        shipped=nearest, base=nearest, waiting="unknown-base" if in_doubt else None
+    )
+
+
+def _pristine(home: Home, legacy: Legacy, path: str, file: Ancestry) -> Blob | None:
+    """The home's own copy of a top-level file, if that comes from a release that we do not know.
+
+    One that keeps most of a known text is that text, and what else it holds is the user's.
+    """
+    copy = home.read(legacy.defaults + path) if legacy.defaults and "/" not in path else None
+    if not isinstance(copy, File):
+        return None
+    own = Blob.of(copy.data)
+    known = map(file.lines, file.texts.values())
+    is_known = any(len(lines & file.lines(own)) >= _MOST * len(lines) for lines in known)
+    return None if is_known else own
 
 
 def is_foreign(survey: Survey, path: str, home: Recognition) -> bool:

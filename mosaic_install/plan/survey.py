@@ -70,9 +70,22 @@ class Survey:
             return bases, False
         if home.older == "no" or file.texts[min(file.texts)] not in bases:
             return bases, True
+        if home.older == "likely" or len(self.releases) == 1:
+            return bases, False
         # A file from before the oldest release would most likely lack some of that one's lines.
-        steady = len(self.releases) > 1 and all(bases[0] in texts for texts in self._texts)
-        return bases, home.older == "perhaps" and (steady or file.holds_all(bases[0]))
+        return bases, file.holds_all(bases[0]) or all(bases[0] in held for held in self._texts)
+
+    def support(self, release: int) -> int:
+        """How many of the framework's files are this release's text, or nearest to it."""
+        count = 0
+        for path, (text, _, rule) in self.releases[release].items():
+            if rule.owner == "user":
+                continue
+            if file := self.edited.get(path):
+                least = min(map(file.distance, file.texts.values()))
+                count += file.distance(text) == least and file.resembles(text)
+            count += release in self.unedited.get(path, ())
+        return count
 
     def _left_behind(self, shipped: Sequence[set[str]]) -> set[str]:
         """Retired files, where an installer that never deletes has put a later release beside."""

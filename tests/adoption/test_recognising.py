@@ -134,11 +134,11 @@ def test_doubt_that_changes_nothing_bothers_nobody(story):
     assert story.read("a.md") == MINE + "\n" + second + "Last.\n"
 
 
-def test_with_no_history_a_file_that_lacks_shipped_lines_waits(story):
+def test_with_no_history_each_file_that_differs_waits(story):
     story.write(RELEASES["3.0"])
     story.append("still-0.md", MINE)
     report = story.upgrade(NEWEST, code=3)
-    assert items(report).keys() == {"busy.md", "version.md"}
+    assert items(report).keys() == {"busy.md", "version.md", "still-0.md"}
     adopt(story, RELEASES)
     assert story.read("busy.md") == NEWEST["busy.md"]
 
