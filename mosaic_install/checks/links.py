@@ -7,18 +7,18 @@ from mosaic_install.checks.status import LinkStatus
 from mosaic_install.contract.harness import loading, runtimes
 from mosaic_install.home.links import read_links
 from mosaic_install.home.view import Home
-from mosaic_install.plan import blocks, old_contracts
 from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.harness import old_contracts, refreshing
 
 
 def survey_links(home: Home) -> Iterator[LinkStatus]:
     """A block is stale when a run would rewrite it."""
     known, draft = runtimes.installed(home), Draft(home)
-    failed = blocks.refresh(draft)
-    for path, links in blocks.places(home, read_links(draft).links, known).items():
+    failed = refreshing.refresh(draft)
+    for path, links in refreshing.places(home, read_links(draft).links, known).items():
         for name, own, *_ in links:
             if error := failed.get(path):
-                damaged = not isinstance(error, blocks.Uncomposable)
+                damaged = not isinstance(error, refreshing.Uncomposable)
                 yield LinkStatus(name, path, "damaged" if damaged else "stale", str(error))
             elif why := loading.why_unread(home, known[name], own):
                 yield LinkStatus(name, path, "shadowed", why)
@@ -33,7 +33,7 @@ def findings(home: Home) -> Iterator[Finding]:
     if not home.state or "runtimes" not in home.state.manifest:
         return
     repaired = Draft(home)
-    failed = blocks.refresh(repaired)
+    failed = refreshing.refresh(repaired)
     for name, path, state, reason in survey_links(home):
         if state == "stale" and path not in failed:
             yield Finding("stale-link", path, f"A stale block for {name}, to refresh.", False)

@@ -20,7 +20,7 @@ def command(options: Shared, runtime: str, args: tuple[str, ...], dry_run: bool)
     """
     from mosaic_install.apply.launch import find_program, start
     from mosaic_install.apply.transaction import transact
-    from mosaic_install.plan.launching import plan_refresh, plan_start
+    from mosaic_install.plan.harness.launching import plan_refresh, plan_start
 
     launch, notes, linked, stale = reading(
         options.root, lambda home: plan_start(home, runtime, args, at_terminal())

@@ -2,7 +2,7 @@ import click
 
 from mosaic_install.cli.options import Shared, dry_run, shared
 from mosaic_install.cli.writing import carry_out
-from mosaic_install.plan import links
+from mosaic_install.plan.harness import linking
 
 
 @click.command("unlink")
@@ -14,4 +14,4 @@ def command(options: Shared, runtime: str, dry_run: bool) -> int:
 
     The rest of the file stays, and so does anything that was typed inside the block.
     """
-    return carry_out(options, lambda home: links.unlink(home, runtime), dry_run)
+    return carry_out(options, lambda home: linking.unlink(home, runtime), dry_run)

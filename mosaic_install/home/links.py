@@ -61,3 +61,12 @@ def read_links(home: Home) -> Record:
         "damaged-state",
         f"{home.root}/{LINKS} does not list links. Delete it, then run `mosaic link` again.",
     )
+
+
+def global_file(folders: Sequence[str], name: str) -> str:
+    """A harness's file: in the first folder whose `$VARIABLE` is set, or else in the last."""
+    for folder in folders:
+        start, _, rest = folder.partition("/")
+        if base := start if start == "~" else os.environ.get(start[1:]):
+            return os.path.abspath(os.path.join(os.path.expanduser(base), rest, name))
+    raise ValueError("the last folder must start with ~")

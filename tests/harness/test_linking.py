@@ -164,7 +164,7 @@ def test_a_contract_that_cannot_be_composed_stops_link_and_no_upgrade(installed)
     linked = text(installed, CODEX)
     installed.write({"policy/team.md": "Café\n".encode("cp1252")})
     assert "policy/team.md" in installed.refused("link", "claude")
-    assert "policy/team.md" in installed.run("upgrade").stdout
+    assert "policy/team.md" in installed.run("upgrade", code=3).stdout
     assert states(installed, code=3) == {"codex": "stale"}
     assert text(installed, CODEX) == linked
 
@@ -175,10 +175,30 @@ def test_a_damaged_block_is_refused_with_file_and_line(installed):
     installed.run("link", "codex")
     put(installed, {CLAUDE: text(installed, CLAUDE).replace(END, "")})
     installed.append("policy/team.md", "Never on Fridays.\n")
-    for command in ("link claude", "link pi", "unlink claude", "launch claude", "upgrade"):
+    for command in ("link claude", "link pi", "unlink claude", "launch claude", "uninstall"):
         assert f"{installed.user / CLAUDE}:3:" in installed.refused(*command.split())
     assert states(installed, code=3) == {"claude": "damaged", "codex": "stale"}
     assert findings(installed)["damaged-link"]["problem"]
+
+
+def test_a_damaged_block_waits_while_an_upgrade_and_its_rollback_go_on(story):
+    name = ".newcomer/RULES.md"
+    story.install(release(1, "The first law.\n"))
+    story.run("link", "newcomer")
+    story.upgrade(release(2, "The second law.\n"))
+    put(story, {name: text(story, name).replace(END, "")})
+    damaged = text(story, name)
+
+    (item,) = story.upgrade(release(3, "The third law.\n"), code=3)["open"]
+    assert (item["kind"], item["next"]) == ("link", "mosaic doctor")
+    assert f"{story.user / name}:1:" in item["reason"]
+    for law in ("The second law.\n", "The first law.\n"):
+        assert story.json("rollback", code=3)["open"] == [item]
+        assert (story.read("LAW.md"), text(story, name)) == (law, damaged)
+
+    put(story, {name: f"{damaged}{END}\n"})
+    story.run("doctor", "--yes")
+    assert "The first law." in text(story, name) and "The second law." not in text(story, name)
 
 
 @pytest.mark.parametrize("how", ["symlink", "import"])
@@ -322,3 +342,10 @@ def test_a_home_with_no_links_loads_none_of_this(installed):
     imports = installed.run("upgrade", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     assert "mosaic_install.plan.finish" in imports
     assert "mosaic_install.contract.harness" not in imports
+
+
+def test_nor_does_a_migration_beside_a_hand_written_file(story):
+    story.start_from("legacy/v2")
+    put(story, {CLAUDE: "Answer in few words, and never open with a compliment.\n"})
+    imports = story.run("upgrade", "--dry-run", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    assert "mosaic_install.plan.finish" in imports and ".harness" not in imports

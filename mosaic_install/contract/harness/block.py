@@ -63,9 +63,8 @@ def parse(data: bytes, name: str) -> Page:
         line = _with_lf(text[: marker.start()]).count("\n") + 1
         raise MosaicError(
             "damaged-link",
-            f"{name}:{line}: mosaic's block is damaged: line {line} has {cause}. Nothing was "
-            f"changed. Leave one mosaic:begin line with one {_END} below it, or delete the "
-            "whole block, then run this again.",
+            f"{name}:{line}: mosaic's block is damaged: line {line} has {cause}. Leave one "
+            f"mosaic:begin line with one {_END} below it, or delete the whole block.",
         )
     begin, end = markers
     body = _with_lf(text[begin.end() : end.start()])

@@ -3,13 +3,13 @@
 A table cannot name a program. The one that runs is the runtime's name, which the user typed.
 """
 
-import os
 import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import is_inside
+from mosaic_install.home.links import global_file
 from mosaic_install.home.state import STATE
 from mosaic_install.home.view import Home
 from mosaic_install.release.tables import Problems
@@ -67,11 +67,7 @@ class Runtime(NamedTuple):
 
     def global_file(self) -> str:
         """The file that the harness reads in every project, given today's environment."""
-        for candidate in self.folder:
-            start, _, rest = candidate.partition("/")
-            if base := start if start == "~" else os.environ.get(start[1:]):
-                return os.path.abspath(os.path.join(os.path.expanduser(base), rest, self.file))
-        raise AssertionError("the last folder starts with ~")
+        return global_file(self.folder, self.file)
 
 
 _ROUTES: dict[str, tuple[dict[str, type], dict[str, type]]] = {

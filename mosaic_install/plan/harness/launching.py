@@ -12,9 +12,9 @@ from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import digest
 from mosaic_install.home.links import read_links
 from mosaic_install.home.view import Home
-from mosaic_install.plan import blocks, old_contracts
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.finish import finish
+from mosaic_install.plan.harness import old_contracts, refreshing
 from mosaic_install.plan.model import Plan
 
 
@@ -71,9 +71,9 @@ def _linked_file(home: Home, runtime: Runtime, path: str, args: Sequence[str]) -
 def _standing(home: Home, path: str, name: str) -> tuple[list[str], bool]:
     """The runtimes that a file's block serves, and whether any block is stale."""
     draft = Draft(home)
-    if error := blocks.refresh(draft).get(path):
+    if error := refreshing.refresh(draft).get(path):
         raise error
-    links = blocks.places(home, read_links(draft).links, runtimes.installed(home)).get(path)
+    links = refreshing.places(home, read_links(draft).links, runtimes.installed(home)).get(path)
     if not links:
         raise MosaicError(
             "foreign-link",

@@ -11,6 +11,7 @@ from mosaic_install.contract.harness.escaping import escape
 from mosaic_install.contract.harness.runtimes import Runtime
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import File
+from mosaic_install.home.items import OpenItem
 from mosaic_install.home.links import LINKS, Link, Record, Written, read_links
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import PRIVATE_FILE, Draft, parents
@@ -19,6 +20,30 @@ from mosaic_install.plan.model import Action, FileReport
 
 class Uncomposable(MosaicError):
     """The fault is in the contract, and not in the harness's file."""
+
+
+class StuckBlock(OpenItem):
+    """A block that a run had to leave as it is. `resolve` cannot settle it."""
+
+    @property
+    def next(self) -> str:
+        return "mosaic doctor"
+
+
+def follow(draft: Draft, command: str) -> list[OpenItem]:
+    """Refresh the blocks as part of a command. One that cannot be refreshed waits for the user.
+
+    A faulty file stops only the commands that are about it, and a run that leaves no record, after
+    which nothing would come back for the block.
+    """
+    stuck: list[OpenItem] = []
+    for path, error in refresh(draft).items():
+        in_file = not isinstance(error, Uncomposable)
+        if command == "link" or (in_file and (command == "unlink" or draft.state is None)):
+            raise error
+        reason = f"Its block is left as it is, so the harness lacks the current contract. {error}"
+        stuck.append(StuckBlock(path, "link", reason, path))
+    return [] if command == "doctor" else stuck  # doctor has findings for them
 
 
 def refresh(draft: Draft) -> dict[str, MosaicError]:
@@ -42,6 +67,9 @@ def refresh(draft: Draft) -> dict[str, MosaicError]:
                 _remove(draft, path, written)
         except MosaicError as error:
             failed[path] = error
+            if isinstance(untouched := draft.home.seen.get(path), File):
+                draft.put(path, untouched)  # whatever a rollback had made of it
+                draft.reports.pop(path, None)
             if written:
                 blocks[path] = written[0]
     draft.write_json(LINKS, Record(links, blocks).as_json(draft.root))

@@ -11,9 +11,9 @@ from mosaic_install.contract.harness.runtimes import Runtime
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.links import LINKS, Link, Written, read_links
 from mosaic_install.home.view import Home
-from mosaic_install.plan import old_contracts
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.finish import finish
+from mosaic_install.plan.harness import old_contracts
 from mosaic_install.plan.model import Plan
 
 
