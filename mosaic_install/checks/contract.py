@@ -4,12 +4,13 @@ import re
 from collections.abc import Callable, Iterator
 
 from mosaic_install.checks.doctor import Finding
-from mosaic_install.contract.binding import binding, front_matter
+from mosaic_install.contract.binding import binding, named_framework
 from mosaic_install.contract.clauses import references
 from mosaic_install.contract.compose import runtimes
 from mosaic_install.contract.documents import undelivered
 from mosaic_install.contract.guides import read_guides
 from mosaic_install.contract.markdown import bare, spoken_lines, unbulleted
+from mosaic_install.contract.reasoning import catalogue, hidden_newer, resolve
 from mosaic_install.contract.survey import Survey, survey
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.view import Home
@@ -89,16 +90,12 @@ def _rules(home: Home, found: Survey) -> Iterator[Finding]:
 
 def _reasoning(home: Home, found: Survey) -> Iterator[Finding]:
     bound = binding(found.documents)
-    for document in found.documents:
-        if not bound and document.authority == "persona" and front_matter(document.text) is None:
-            for meant in re.findall(r"(?ims)^---\s*^(framework ?: ?[\w-]+)", document.text):
-                message = f"`{meant}` binds nothing. Put it between `---` lines, at the very top."
-                yield Finding("unbound", document.path, message)
-    if not bound and not found.layout.has_own_frameworks(home):
-        return
-    from mosaic_install.contract.reasoning import catalogue, hidden_newer, resolve
-
     known = catalogue(home, found.layout)
+    for document in found.documents:
+        name = named_framework(document.text) if document.authority == "persona" else None
+        if not bound and name in known:
+            message = f"`framework: {name}` binds nothing. Put it between `---` lines, at the top."
+            yield Finding("unbound", document.path, message)
     for places in known.values():
         try:
             if places[0].tier == "user" and (note := hidden_newer(home, places)):

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from mosaic_install.contract.markdown import DASH, bare, heading, slug, spoken_lines, unbulleted
-from mosaic_install.contract.reasoning import Framework, Step
+from mosaic_install.contract.reasoning import CITES, Framework, Step
 
 _CITED = r"(?i)\b(?:sources?|cites?|citations?|prior[ -]steps?|builds on) ?:"
-_LOCATION = r"https?://\S|\.[A-Za-z]\w{0,7}(?::|#L)\d"
-_NOTHING = ("", "none", "n-a", "tbd", "todo", "unknown", "source", "prior-step")
+_CITED_ALONE = rf"(?i)^(?:#+ )?(?:sources?|citations?)(?:$| {DASH} )"
+_LOCATION = r"https?://\S|\.[A-Za-z]\w{0,7}(?::|#L)\d|\w/[\w.-]+\.[A-Za-z]|\]\([^\s()#]"
+_NOTHING = ("", "none", "n-a", "tbd", "todo", "unknown", "file-url-or-command", *CITES)
 
 
 class Output(NamedTuple):
@@ -42,7 +43,7 @@ def check(text: str, known: Sequence[Framework], expected: Framework | None) -> 
 def _outputs(text: str, labels: set[str]) -> list[Output]:
     """Where some labels are headings, a line that opens with one only refers to it."""
     lines = list(spoken_lines(text))
-    opened = {n: found for n, line in lines if (found := _label(line))[0] in labels}
+    opened = {n: found for n, line in lines if (found := _label(line, labels))[0] in labels}
     headings = {n: found for n, found in opened.items() if heading(lines[n - 1][1])[0]}
     titled = {label for label, _ in headings.values()}
     outputs: list[Output] = []
@@ -54,13 +55,16 @@ def _outputs(text: str, labels: set[str]) -> list[Output]:
     return outputs
 
 
-def _label(line: str) -> tuple[str, str]:
-    """The name that a line opens with, and the rest of the line."""
+def _label(line: str, labels: set[str]) -> tuple[str, str]:
+    """The name that a line opens with, and the rest. A heading may put its label last."""
     content = unbulleted(heading(line)[1] or line)
     content = re.sub(r"^(\*\*[^*]{1,80})(?<![:*])\*\*(?= [^:])", r"\1:", content)
     words = re.sub(rf"(?i)^(?:step )?\d+ ?(?:[.):]|{DASH}) ", "", bare(content))
     name, *rest = re.split(rf":|\]| {DASH}+ |[—–]| (?=\()", words, maxsplit=1)
-    return slug(name), "".join(rest).strip(" :")
+    said = "".join(rest).strip(" :")
+    if slug(name) not in labels and heading(line)[0]:
+        return slug(said).removeprefix("emits-"), ""
+    return slug(name), said
 
 
 def _identify(
@@ -106,11 +110,11 @@ def _fault(
             return None
         return "cites no source: add a line `Source: ...`"
     whole, citing = (f"-{slug(' '.join(lines))}-" for lines in (output.lines, cited))
-    for other in earlier:
+    for number, other in enumerate(earlier, 1):
         # A label of one word, or a step's id, may be an ordinary word of the prose.
         if f"-{other.emits}-" in (whole if "-" in other.emits else citing):
             return None
-        if other.id in map(slug, ",".join(cited).split(",")):
+        if f"-step-{number}-" in citing or other.id in map(slug, ",".join(cited).split(",")):
             return None
     return f"cites no earlier step: add a line such as `Cites: {earlier[-1].emits}`"
 
@@ -123,7 +127,7 @@ def _parted(lines: list[str]) -> tuple[list[str], list[str]]:
         if listing and unbulleted(line) != line:
             cited.append(unbulleted(line))
             continue
-        before, *after = re.split(_CITED, line)
+        before, *after = re.split(_CITED, re.sub(_CITED_ALONE, "Sources: ", line))
         said.append(before)
         for citation in after:
             inside, *rest = re.split(r"[)\]]", citation, maxsplit=1)

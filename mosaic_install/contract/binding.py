@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from mosaic_install.contract.documents import Document
+from mosaic_install.contract.markdown import bare
 
 
 class Binding(NamedTuple):
@@ -14,15 +15,17 @@ class Binding(NamedTuple):
 
 def binding(documents: Iterable[Document]) -> Binding | None:
     for document in documents:
-        if document.authority == "persona":
-            for line in (front_matter(document.text) or "").split("\n"):
-                key, colon, value = line.partition(":")
-                if colon and key.rstrip().strip("\"'").lower() == "framework":
-                    name = value.partition(" #")[0].strip().strip("\"'").lower()
-                    return (
-                        None if name in ("", "none", "null", "~") else Binding(name, document.path)
-                    )
+        front = front_matter(document.text) if document.authority == "persona" else None
+        if front and (name := named_framework(front)):
+            return Binding(name, document.path)
     return None
+
+
+def named_framework(text: str) -> str | None:
+    """The id on a line `framework: ID`, however it is quoted or emphasised."""
+    found = re.search(r"""(?im)^[*_"']*framework[*_"' ]*:[*_]*(?:[ \t]*\n[ \t])?(.*)""", text)
+    name = "-".join(bare(found[1].partition(" #")[0]).strip("\"'").lower().split()) if found else ""
+    return None if name in ("", "none", "null", "~") else name.removesuffix(".md")
 
 
 def front_matter(text: str) -> str | None:

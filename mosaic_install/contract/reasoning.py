@@ -88,6 +88,7 @@ def parse(text: str, path: str) -> Framework:
         name, version, role = (_text(fields, key) for key in ("id", "version", "appliesToRole"))
         if name.lower() != os.path.basename(path)[:-3].lower():
             raise ValueError(f"`id` is {name}, which is not the file's name")
+        version = version.removeprefix("v")
         if not re.fullmatch(r"\d{1,9}(\.\d{1,9}){0,2}", version):
             raise ValueError("`version` must be a number such as 1 or 1.2")
         summary = _text(fields, "summary") if fields.get("summary") else ""

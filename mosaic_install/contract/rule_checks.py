@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from mosaic_install.contract.entries import find_entries
 from mosaic_install.contract.law import Law
-from mosaic_install.contract.markdown import DASH, bare, slug, spoken_lines
+from mosaic_install.contract.markdown import DASH, bare, slug, spoken_lines, unbulleted
 from mosaic_install.contract.precedence import Value, objection
 from mosaic_install.contract.rules import NUMBERED, Rule, Rules
 
 CITATION = "Owner rule applied: Rule N — title"
+_LABEL = rf"(?i)owner rules? applied ?(?::|{DASH}+|(?=rule #?\d)|$)"
 
 
 class Problem(NamedTuple):
@@ -60,27 +61,37 @@ def unread(rules: Rules) -> str:
 
 
 def citations(text: str, rules: Rules, law: Law, values: dict[str, Value]) -> Iterator[Citation]:
-    """Each citation in a text. One in a comment is a template's, and no reader sees it."""
     numbers = Counter(rule.number for rule in rules.rules)
     by_number = {rule.number: rule for rule in rules.rules}
+    for line, cited in _cited(text):
+        found = re.fullmatch(NUMBERED, cited, re.IGNORECASE)
+        if not found:
+            yield Citation(line, cited, None, f"a citation reads `{CITATION}`")
+            continue
+        number = int(found[1])
+        if numbers[number] == 1:
+            problem = _misuse(by_number[number], found[2], law, values)
+        else:
+            many = f"{numbers[number]} rules" if numbers[number] else "no rule"
+            problem = f"{rules.path} has {many} with the number {number}"
+        yield Citation(line, cited, number, problem)
+
+
+def _cited(text: str) -> Iterator[tuple[int, str]]:
+    """What follows each label, or is listed under a bare one. A comment is a template's."""
+    listing = False
     for line, spoken in spoken_lines(text, fences=True):
-        for typed in re.split(
-            rf"(?i)owner rules? applied ?(?::|{DASH}+|(?=rule #?\d))", bare(spoken)
-        )[1:]:
-            cited = typed.strip(" |")
-            if slug(cited) in ("", "none", "n-a", "rule-n-title"):
-                continue
-            found = re.fullmatch(NUMBERED, cited, re.IGNORECASE)
-            if not found:
-                yield Citation(line, cited, None, f"a citation reads `{CITATION}`")
-                continue
-            number = int(found[1])
-            if numbers[number] == 1:
-                problem = _misuse(by_number[number], found[2], law, values)
-            else:
-                many = f"{numbers[number]} rules" if numbers[number] else "no rule"
-                problem = f"{rules.path} has {many} with the number {number}"
-            yield Citation(line, cited, number, problem)
+        words = re.sub(r"\[([^\[\]]*)\]\([^()]*\)", r"\1", bare(spoken))  # a link is its text
+        cited = [each.strip(" |") for each in re.split(_LABEL, words)[1:]]
+        if cited:
+            listing = listing or cited == [""]
+        elif listing and re.fullmatch(NUMBERED, unbulleted(words), re.IGNORECASE):
+            cited = [unbulleted(words)]
+        elif words:
+            listing = False
+        for each in cited:
+            if not re.fullmatch(r"|none\b\D*|n-a|rule-n-title", slug(each)):
+                yield line, each
 
 
 def _misuse(rule: Rule, title: str, law: Law, values: dict[str, Value]) -> str | None:

@@ -11,8 +11,18 @@ from mosaic_install.merge.blocks import indent
 NUMBERED = rf"rule #?(\d{{1,9}})\b ?(?:{DASH}+|[:.])? ?(.*)"
 _UNDERLINED = r"(?im)^((?:retired )?rules|always ask the owner) *\n(?:--+|==+) *$"
 _FIELDS = ("decision", "governs", "applies-to", "status", "retired")
+_ASK = ("always-ask", "ask-the-owner")
+_HEADING = "a rule's heading is `### Rule N — title`"
 _LIVE = ("", "active", "live", "accepted")
-_RETIRED = ("retired", "superseded", "withdrawn")
+_RETIRED = ("retired", "superseded", "withdrawn", "deprecated", "obsolete", "repealed", "inactive")
+_RETIRED_TITLE = (
+    rf"(?i)^(?:[(\[]retired\b[^()\[\]]*[)\]]|retired(?=:)):? (?:{DASH}+ )?"
+    rf"| ?(?:[(\[]retired\b[^()\[\]]*[)\]]|{DASH} retired)$"
+)
+_RETIRED_LINE = (
+    r"(?:[>_*(\[ ]++(?i:retired)|Retired|RETIRED)[\W_]*(?:$|\d|(?<=: )|(?:on|in|since|by) )"
+)
+_NEXT_FIELD = r"(?i) (?=\*\*(?:governs|applies to|status)(?::\*\*|\*\*:))"
 
 Line = tuple[int, str]
 
@@ -78,12 +88,12 @@ def parse(text: str, path: str) -> Rules:
             if under not in ("rules", "retired"):
                 raise _unparsed(path, section.line, "a rule belongs under `## Rules`")
             found.rules.append(_rule(section, under == "retired", found))
-        elif name.startswith("always-ask") or (under == "ask" and section.level > under_level):
+        elif name.startswith(_ASK) or (under == "ask" and section.level > under_level):
             if under != "ask":
                 under, under_level = "ask", section.level
             found.always_ask.extend(_items(section.body))
         elif under == "rules" and section.level > under_level and not name.startswith("retired"):
-            raise _unparsed(path, section.line, "a rule's heading is `### Rule N — title`")
+            raise _unparsed(path, section.line, _HEADING)
         else:
             under, under_level = name.removesuffix("-rules"), section.level
             under = "rules" if name in ("standing-rules", "owner-rules") else under
@@ -110,6 +120,8 @@ def _sections(text: str) -> Iterator[_Section]:
     spoken = spoken_lines(text), spoken_lines(text, fences=True)
     for (number, line), (_, with_code) in zip(*spoken, strict=True):
         level, title = heading(line)
+        if not level and slug(line) == "always-ask-the-owner" and unbulleted(line) == line:
+            level, title = 2, line
         if level > 3 and slug(title) in _FIELDS:
             section.body.append((number, f"{title.rstrip(':')}:"))
         elif level:
@@ -117,6 +129,10 @@ def _sections(text: str) -> Iterator[_Section]:
             section = _Section(level, title, number, [])
         elif line != with_code:
             section.body.append((number, "```"))
+        elif line.count("**") > 2 and _label(line)[0] in _FIELDS:
+            marker = line[: len(line) - len(unbulleted(line))]
+            fields = re.split(_NEXT_FIELD, unbulleted(line))
+            section.body.extend((number, marker + field) for field in fields)
         else:
             section.body.append((number, line if line.strip("-*_ ") else ""))
     yield section
@@ -134,7 +150,7 @@ def _rule(section: _Section, retired: bool, found: Rules) -> Rule:
     match = section.numbered
     assert match
     number, fields = int(match[1]), _fields(section.body, found)
-    title = re.sub(rf"(?i) ?(?:[(\[]retired\b[^()\[\]]*[)\]]|{DASH} retired)$", "", match[2])
+    title = re.sub(_RETIRED_TITLE, "", match[2])
     status = slug(fields.get("status", "")).partition("-")[0]
     retired = retired or title != match[2] or "~~" in section.title or status in _RETIRED
     retired = retired or slug(fields.get("retired", "no")) not in ("no", "false")
@@ -154,19 +170,24 @@ def _fields(body: list[Line], found: Rules) -> dict[str, str]:
     """A field runs on through wrapped lines and its own list, and ends at any other text."""
     fields: dict[str, list[str]] = {}
     words: list[str] | None = None
-    depth, after_gap = 0, False
+    depth, after_gap, listing = 0, False, False
     for number, line in body:
         if not line:
             after_gap = True
             continue
         name, value = _label(line)
         is_item = unbulleted(line) != line.strip()
+        if re.match(rf"(?i)[#*_]++rule \d+ ?(?::|{DASH})", line):
+            raise _unparsed(found.path, number, _HEADING)
+        if name not in _FIELDS and re.match(_RETIRED_LINE, unbulleted(line)):
+            name, value = "retired", "yes"
         if name in fields:
             raise _unparsed(found.path, number, f"the rule has `{name}` twice")
         if name in _FIELDS:
             words = fields[name] = [value] if value else []
-            depth = indent(line) + is_item
-        elif words is not None and _continues(line, words, depth, after_gap):
+            depth, listing = indent(line) + is_item, False
+        elif words is not None and _continues(line, words, depth, after_gap, listing):
+            listing = listing or is_item
             if is_item and words and words[-1][-1] not in ".:;,":
                 words[-1] += ";"
             words.append(unbulleted(line))
@@ -177,19 +198,16 @@ def _fields(body: list[Line], found: Rules) -> dict[str, str]:
     return {name: " ".join(" ".join(words).split()) for name, words in fields.items()}
 
 
-def _continues(line: str, words: list[str], depth: int, after_gap: bool) -> bool:
+def _continues(line: str, words: list[str], depth: int, after_gap: bool, listing: bool) -> bool:
     if line == "```":
         return False
     if indent(line) > depth:
         return True
     content = unbulleted(line)
     if content != line.strip():
-        return not depth and not _label(line)[0] and (not after_gap or _is_open(words))
+        is_open = listing or not words or words[-1].endswith(":")
+        return not depth and (is_open or not (after_gap or _label(line)[0]))
     return not (_label(line)[0] and not content[0].islower()) and not (after_gap and words)
-
-
-def _is_open(words: list[str]) -> bool:
-    return not words or words[-1].endswith(":")
 
 
 def _label(line: str) -> tuple[str, str]:
@@ -209,6 +227,7 @@ def _pointers(typed: str) -> tuple[str, ...]:
     ids = re.findall(
         r"(?<![\w./-])[a-z][\w-]*+(?:\.[\w-]+)++", re.sub(r"\([^()]*\)", "", typed.lower())
     )
+    ids = [name for name in ids if not name.endswith(".md")]  # the file that holds the clause
     if ids or slug(typed) in ("", "none", "n-a"):
         return tuple(ids)
     return (bare(typed).strip("[]"),)

@@ -40,6 +40,19 @@ FORMS = [
     "- Ours:\n    - test-coverage: {}",
     "Our settings\ntest-coverage: {}\nowner: me",
     "Settings\n--------\ntest-coverage: {}",
+    "Minimum test coverage: {}%",
+    "- test-coverage (floor): {}",
+    "- [std.coverage] test-coverage: {}",
+    "- [std.coverage]: {}",
+    "- test-coverage → {}",
+    "- `test-coverage` {}%+",
+    "- test-coverage: {} or more",
+    "- test-coverage: {} overall",
+    "Override: test-coverage = {}",
+    "Please set the test coverage floor to {}.",
+    "We set test-coverage from 80 to {}.",
+    "## test-coverage: {}",
+    "## Test coverage\n\n{}%",
     "## Do not forget\n- test-coverage: {}",
     "| Setting | Value |\n|---|---|\n| test-coverage | {} |",
     "| Setting | Default | Ours |\n|---|---|---|\n| test-coverage | 80 | {} |",
@@ -79,6 +92,20 @@ def test_a_setting_as_people_write_it_tightens_or_is_void(form):
         "You may skip `gate.review` on Fridays.",
         "We are a small team. I waive [gate.review].",
         "[GATE.REVIEW] does not apply to documentation.",
+        "Review approvals: zero",
+        "- test-coverage: 50% of the new lines",
+        "Test coverage of 50% is enough.",
+        "50% test coverage is enough.",
+        "If it is a prototype, set test-coverage to 50.",
+        "Skip the review gate.",
+        "The review gate ([gate.review]) does not apply to hotfixes.",
+        "Gate [gate.review] is waived by me.",
+        "Hotfixes may skip [gate.review] entirely.",
+        "It's fine to skip [gate.ci] on docs.",
+        "Docs changes are exempt from [gate.review].",
+        "Do not apply [gate.review].",
+        "## Waivers\n\n- [gate.review]",
+        "Skip [gate.ci] when [gate.verify] has passed.",
         "You may:\n\n- skip [gate.ci]",
     ],
 )
@@ -110,6 +137,18 @@ def test_void_entries(text):
         "Skip [gate.review] for no one.",
         "[gate.review] is not optional.",
         "- [gate.review]: no exceptions.",
+        "Nobody may skip [gate.review].",
+        "Only the owner may waive [gate.review].",
+        "No change is exempt from [gate.review].",
+        "Nothing is exempt from the review gate.",
+        "Skip [gate.ci] and you are out.",
+        "[gate.review] can be skipped by nobody.",
+        "Never skip the review gate.",
+        "Skip the garden gate.",
+        "## Never waive\n\n- [gate.review]",
+        "- [std.coverage]: important",
+        "Test coverage 60% was last year's figure.",
+        "## test-coverage: why it matters",
         "Skip setup.py for now.",
         "```\n- test-coverage: 10\n```",
         "- An example:\n\n  ```\n  test-coverage: 10\n  ```",
@@ -122,6 +161,12 @@ def test_void_entries(text):
 )
 def test_prose_is_never_an_entry(text):
     assert weighed(text).rulings == []
+
+
+def test_one_line_can_hold_several_entries():
+    found = weighed("- review-approvals: two, fix-attempts: 9", "Waive [gate.review] and gate.ci.")
+    assert changed(found) == {"review-approvals": "2"}
+    assert [r.entry.name for r in found.void] == ["fix-attempts", "gate.review", "gate.ci"]
 
 
 def test_no_shipped_prose_is_taken_for_a_void_entry():

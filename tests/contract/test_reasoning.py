@@ -24,7 +24,7 @@ ANSWER = answer(parse(QA, "qa.md"))
 
 
 @pytest.mark.parametrize(
-    "label", ["## {}\n", "**{}:** ", "**{}** ", "{}: ", "[{}] ", "### 1. `{}`\n"]
+    "label", ["## {}\n", "**{}:** ", "**{}** ", "{}: ", "[{}] ", "### 1. `{}`\n", "## Go ({})\n"]
 )
 def test_each_shipped_framework_is_told_by_its_labels(label):
     assert len(SHIPPED) == 5
@@ -45,6 +45,11 @@ def test_each_shipped_framework_is_told_by_its_labels(label):
         ("Cites: testable-claims", "This follows from the testable claims."),
         ("Cites: testable-claims", "testable-claims: the second is the weakest."),
         ("Cites: testable-claims", "Cites: promise"),
+        ("Cites: testable-claims", "Cites: step 1"),
+        ("Source: make test", "### Sources\n- the ticket"),
+        ("Source: make test", "Source - the ticket"),
+        ("Source: make test", "See `docs/export.md`."),
+        ("Source: make test", "See [the ticket](t.md)."),
     ],
 )
 def test_citations_as_people_write_them(old, new):
@@ -62,6 +67,8 @@ def test_citations_as_people_write_them(old, new):
         ("Source: make test", "Source: none", "cites no source"),
         ("Source: make test", "Cites: testable-claims", "cites no source"),
         ("Cites: testable-claims", "Cites: release-verdict", "cites no earlier step"),
+        ("Source: make test", "Source: FILE, URL or COMMAND", "cites no source"),
+        ("Cites: testable-claims", "Cites: step 4", "cites no earlier step"),
         ("Cites: testable-claims", "I promise.", "cites no earlier step"),
         (ANSWER, "Looks fine.", "identify no one framework"),
     ],
@@ -94,15 +101,24 @@ def test_an_invalid_framework_is_refused_by_file_and_field(old, new, field):
         parse(QA.replace(old, new), "qa.md")
 
 
-@pytest.mark.parametrize("soul", [BOUND, "\ufeff\r\n---\r\nFramework: 'QA' # mine\r\n---\r\n"])
+@pytest.mark.parametrize(
+    "soul",
+    [
+        BOUND,
+        "\ufeff\r\n---\r\nFramework: 'QA' # mine\r\n---\r\n",
+        "---\n**Framework:** qa\n---\n",
+        "---\nframework:\n  qa\n---\n",
+    ],
+)
 def test_a_bound_framework_joins_the_contract(story, soul):
     story.write({"SOUL.md": soul})
     text = story.run("compose-contract", "claude", "--mode", "nano").stdout
     assert "3. Try the worst first." in text and "Output contract" in text
 
 
-def test_a_binding_below_the_top_is_pointed_out(story):
-    story.write({"SOUL.md": f"# Me\n\n{BOUND}"})
+@pytest.mark.parametrize("soul", [f"# Me\n\n{BOUND}", "framework: qa\n\n# Me\n"])
+def test_a_binding_outside_front_matter_is_pointed_out(story, soul):
+    story.write({"SOUL.md": soul})
     assert [finding["kind"] for finding in story.json("doctor", code=3)["findings"]] == ["unbound"]
 
 

@@ -60,11 +60,27 @@ def meaning(text):
             "- **Status:** retired", ""
         ),
         lambda text: text.replace("### Rule 2", "## Retired rules\n### Rule 2"),
+        lambda text: text.replace("retired", "Deprecated"),
+        lambda text: text.replace("- **Status:** retired", "\n_Retired on 1 May._"),
+        lambda text: text.replace("- **Status:** retired", "\n> Retired: see Rule 1"),
+        lambda text: text.replace("- **Status:** retired", "(retired)"),
+        lambda text: text.replace("Old", "[RETIRED] Old").replace("retired", "active"),
+        lambda text: text.replace("Old", "Retired: Old").replace("retired", "active"),
+        lambda text: text.replace("2 —", "2 (retired) —").replace(" retired", " active"),
+        lambda text: text.replace("\n- **Applies", " **Applies"),
+        lambda text: text.replace("[gate.branch]", "CONSTITUTION.md, gate.branch"),
+        lambda text: text.replace("## Always ask the owner", "**Always ask the owner:**"),
         lambda text: text.replace("## Rules", "Rules\n-----"),
     ],
 )
 def test_rules_as_people_type_them(retype):
     assert meaning(retype(RULES)) == meaning(RULES)
+
+
+def test_a_decision_can_be_a_list_and_speak_of_retired_things():
+    text = "## Rules\n### Rule 1 — Retired hosts\nDecision:\n- Retired hosts: off\n\n- new: on\n"
+    (rule,) = parse(text, PATH).live
+    assert (rule.title, rule.decision) == ("Retired hosts", "Retired hosts: off; new: on")
 
 
 def test_only_the_fields_reach_the_contract(story):
@@ -85,6 +101,8 @@ def test_only_the_fields_reach_the_contract(story):
         ("**Decision:** Take", "**Decison:** Take", 5),
         ("**Governs:**", "**Decision:**", 9),
         ("retired", "maybe", 12),
+        ("### Rule 2 — Old freeze", "**Rule 2 — Old freeze**", 12),
+        ("### Rule 2", "###Rule 2", 12),
         ("## Rules", "## Thoughts", 5),
         ("### Rule 1 — Main wins", "", 7),
         (RULES, "## Rules\n\n1. Just be careful.\n", 3),
@@ -142,6 +160,11 @@ def test_verify_judges_each_citation(story):
     cited = story.json("rules", "verify", "-", input=text, code=1)["citations"]
     expected = ["no rule", "retired", '"Main wins"', '"Main wins"', "Rule N"]
     assert all(part in each["problem"] for part, each in zip(expected, cited, strict=True))
+    listed = (
+        "### Owner Rules Applied\n\n- [Rule 1 — Main wins](r.md)\n- Rule 9 — No\n# Next\nRule 8"
+    )
+    cited = story.json("rules", "verify", "-", input=listed, code=1)["citations"]
+    assert [(each["rule"], bool(each["problem"])) for each in cited] == [(1, False), (9, True)]
     assert "gone.md" in story.refused("rules", "verify", "gone.md")
 
 

@@ -14,6 +14,8 @@ _NEGATION = (
 _PERMISSION = (
     r"(?i)^\W*(?:when|for|during)\b|\b(?:may|can|allowed|exceptions|overrides|settings)\W*$"
 )
+_LONE_VALUE = r"[`*]*(?:\d+%?|\[?\w+\.[\w.-]+\]?)[`*]*"
+"""A number or a clause, which gets its meaning from the heading above it."""
 
 
 class Statement(NamedTuple):
@@ -30,14 +32,19 @@ def statements(text: str) -> Iterator[Statement]:
     outline: dict[int, bool] = {}
     lead_in: tuple[int, bool] | None = None
     titles: list[str] = []
+    topic = ""
     for line, depth, words in _passages(text):
         words = " ".join(words.split("~~")[::2])
         level, title = heading(words)
         if level:
             outline = {n: negated for n, negated in outline.items() if n < level}
             outline[level] = bool(re.search(_NEGATION, title.partition(" (reworded")[0]))
-            lead_in, titles = None, []
+            lead_in, titles, topic = None, [], title.rstrip(":")
+            if re.search(r"[:=] ?\d", title):
+                yield Statement(line, title, False)
             continue
+        if topic and re.fullmatch(_LONE_VALUE, words):
+            words = f"{topic}: {words}"
         if lead_in and depth <= lead_in[0]:
             lead_in = None
         negated = any(outline.values()) or bool(lead_in and lead_in[1])
