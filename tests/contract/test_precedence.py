@@ -98,6 +98,7 @@ def test_a_setting_as_people_write_it_tightens_or_is_void(form):
         "50% test coverage is enough.",
         "If it is a prototype, set test-coverage to 50.",
         "Skip the review gate.",
+        "- [gate.review] Review is optional.",
         "The review gate ([gate.review]) does not apply to hotfixes.",
         "Gate [gate.review] is waived by me.",
         "Hotfixes may skip [gate.review] entirely.",
@@ -144,6 +145,7 @@ def test_void_entries(text):
         "Skip [gate.ci] and you are out.",
         "[gate.review] can be skipped by nobody.",
         "Never skip the review gate.",
+        "- [std.docs] Diagrams are optional.",
         "Skip the garden gate.",
         "## Never waive\n\n- [gate.review]",
         "- [std.coverage]: important",
@@ -164,7 +166,9 @@ def test_prose_is_never_an_entry(text):
 
 
 def test_one_line_can_hold_several_entries():
-    found = weighed("- review-approvals: two, fix-attempts: 9", "Waive [gate.review] and gate.ci.")
+    found = weighed(
+        "- review-approvals: two, fix-attempts: 9", "Waive gate.review, gate.ci, gate.ci"
+    )
     assert changed(found) == {"review-approvals": "2"}
     assert [r.entry.name for r in found.void] == ["fix-attempts", "gate.review", "gate.ci"]
 

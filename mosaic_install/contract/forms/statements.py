@@ -39,7 +39,7 @@ def statements(text: str) -> Iterator[Statement]:
         if level:
             outline = {n: negated for n, negated in outline.items() if n < level}
             outline[level] = bool(re.search(_NEGATION, title.partition(" (reworded")[0]))
-            lead_in, titles, topic = None, [], title.rstrip(":")
+            lead_in, titles, topic = None, [], title[:80].rstrip(":")
             if re.search(r"[:=] ?\d", title):
                 yield Statement(line, title, False)
             continue

@@ -10,12 +10,18 @@ from mosaic_install.contract.markdown import DASH, cells
 GATE = " gate"
 """`The review gate` is [gate.review], where the law has such a clause."""
 
-_MENTION = rf"\w+{GATE}\b(?!\.\w)(?: \(\[?gate\.[\w.-]+\]?\))?|\[?\w[\w-]*+(?:\.[\w-]++)++\]?"
+_MENTION = (
+    rf"\b\w++{GATE}\b(?!\.\w)(?: \(\[?gate\.[\w.-]+\]?\))?"
+    r"|\[?(?<![\w.-])[\w-]++(?:\.([\w-]++))++\]?(?: \1(?= is ))?"  # or `[gate.review] Review is`
+)
 # In the forms, § stands for a clause that was named.
-_CLAUSES = r"(?:the )?(?:gates? |clauses? )?§(?:,? (?:and |or )?(?:the )?§)*(?: gates?| clause| requirement)?"
+_CLAUSES = (
+    r"(?:the )?(?:gates? |clauses? )?§(?:,? (?:and |or )?(?:the )?§)*"
+    r"(?: gates?| clause| requirement)?"
+)
 _WAIVED = r"waived?|skip(?:ped)?|suspended|disabled|optional|off|ignored?|not required|not needed"
 _VERDICTS = (
-    rf"{_CLAUSES}(?: ?[:=] ?| {DASH}+ | (?:\w+ )?(?:is|are) (?:hereby )?| (?:may|can) be | )(?:{_WAIVED})",
+    rf"{_CLAUSES}(?: ?[:=] ?| {DASH}+ | (?:is|are) (?:hereby )?| (?:may|can) be | )(?:{_WAIVED})",
     rf"{_CLAUSES} ?[:=] ?(?:no|false)(?=\.?$)",
     rf"{_CLAUSES}:? (?:do(?:es)? not|do(?:es)?n['’]t|no longer) appl(?:y|ies)(?: to .*)?",
     rf"waive[drs]s?(?: gates?| clauses?)?: {_CLAUSES}",
@@ -37,7 +43,7 @@ def read(statement: Statement, law: Law) -> list[str]:
 
     def mark(mention: re.Match[str]) -> str:
         word, gate, _ = mention[0].partition(GATE)
-        name = f"gate.{word}" if gate else word.strip("[]")
+        name = f"gate.{word}" if gate else word.split()[0].strip("[]")
         if name not in law.clauses:
             return mention[0]
         clauses.append(name)
@@ -46,4 +52,4 @@ def read(statement: Statement, law: Law) -> list[str]:
     text = re.sub(_MENTION, mark, text.replace("§", ""))
     forms = _VERDICTS if statement.negated else _VERDICTS + _ORDERS
     found = clauses and re.match(rf"(?:{'|'.join(forms)})(?={_END})", text)
-    return clauses[: found[0].count("§")] if found else []
+    return [*dict.fromkeys(clauses[: found[0].count("§")])] if found else []
