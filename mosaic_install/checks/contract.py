@@ -10,7 +10,8 @@ from mosaic_install.contract.compose import runtimes
 from mosaic_install.contract.documents import undelivered
 from mosaic_install.contract.guides import read_guides
 from mosaic_install.contract.markdown import bare, spoken_lines, unbulleted
-from mosaic_install.contract.reasoning import catalogue, hidden_newer, resolve
+from mosaic_install.contract.reasoning.frameworks import catalogue, hidden_newer, resolve
+from mosaic_install.contract.rules.problems import problems, unread
 from mosaic_install.contract.survey import Survey, survey
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.view import Home
@@ -79,8 +80,6 @@ def _left_out(home: Home, found: Survey) -> Iterator[Finding]:
 
 def _rules(home: Home, found: Survey) -> Iterator[Finding]:
     if found.gathered.rules:
-        from mosaic_install.contract.rule_checks import problems, unread
-
         rules = found.rules()
         for kind, line, message in problems(rules, found.law, found.precedence.values):
             yield Finding(f"rule-{kind}", rules.path, f"Line {line}: {message}")

@@ -4,12 +4,12 @@ from typing import Any
 
 import click
 
-from mosaic_install.cli import checked_text
+from mosaic_install.cli import checking
 from mosaic_install.cli.options import Shared, shared
 from mosaic_install.cli.terminal import paint, plain, wrap
-from mosaic_install.contract import answers
 from mosaic_install.contract.binding import Binding, binding
-from mosaic_install.contract.reasoning import Framework, Place, catalogue, load, resolve
+from mosaic_install.contract.reasoning import answers
+from mosaic_install.contract.reasoning.frameworks import Framework, Place, catalogue, load, resolve
 from mosaic_install.contract.survey import survey
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.view import Home, reading
@@ -30,8 +30,7 @@ def list_frameworks(options: Shared) -> int:
     rows = reading(options.root, lambda home: list(_rows(home)))
     invalid = any("error" in row for row in rows)
     lines = [line for row in rows for line in _listed(row)] or ["No reasoning frameworks."]
-    options._replace(quiet=options.quiet and not invalid).show({"frameworks": rows}, lines)
-    return checked_text.FAILED if invalid else 0
+    return checking.conclude(options, not invalid, {"frameworks": rows}, lines)
 
 
 @command.command("show")
@@ -56,7 +55,7 @@ def show(options: Shared, name: str | None) -> None:
 
 
 @command.command("check")
-@checked_text.argument
+@checking.text_argument
 @click.option("--framework", "name", metavar="ID", help="Expect this one, not the bound one.")
 @shared
 def check(options: Shared, file: str, name: str | None) -> int:
@@ -65,7 +64,7 @@ def check(options: Shared, file: str, name: str | None) -> int:
     It needs one labelled output for each step, in order, each with its citation. With no framework
     bound or named, the answer's labels decide which. Exits 1 if it falls short.
     """
-    text = checked_text.read(file)
+    text = checking.read_text(file)
 
     def judge(home: Home) -> answers.Verdict:
         known, bound = _available(home)
@@ -76,10 +75,7 @@ def check(options: Shared, file: str, name: str | None) -> int:
     lines = [plain(f"Framework: {identified.id if identified else 'none identified'}")]
     lines += [wrap(problem, 2) for problem in problems] or ["Every step is there, and cited."]
     data = {"framework": identified and identified.id, "expected": expected and expected.id}
-    options._replace(quiet=options.quiet and not problems).show(
-        {"ok": not problems, **data, "problems": problems}, lines
-    )
-    return checked_text.FAILED if problems else 0
+    return checking.conclude(options, not problems, {**data, "problems": problems}, lines)
 
 
 def _available(home: Home) -> tuple[dict[str, list[Place]], Binding | None]:

@@ -2,11 +2,13 @@ from collections.abc import Iterator
 
 import click
 
-from mosaic_install.cli import checked_text
+from mosaic_install.cli import checking
 from mosaic_install.cli.options import Shared, dry_run, shared
 from mosaic_install.cli.terminal import count, paint, plain, wrap
-from mosaic_install.contract import rule_checks
-from mosaic_install.contract.rules import Rule
+from mosaic_install.contract.clauses import clause_id
+from mosaic_install.contract.rules.citations import citations
+from mosaic_install.contract.rules.model import Rule
+from mosaic_install.contract.rules.problems import problems, unread
 from mosaic_install.contract.survey import survey
 from mosaic_install.home.view import reading
 
@@ -22,7 +24,7 @@ def command() -> None:
 def list_rules(options: Shared, citing: str | None) -> None:
     """Show the rules."""
     found = reading(options.root, survey).rules()
-    clause = (citing or "").strip("[]` ").lower()
+    clause = clause_id(citing or "")
     rules = [rule for rule in found.rules if citing is None or clause in rule.governs]
     asks = found.always_ask if citing is None else []
     lines = [line for rule in rules for line in _described(rule)]
@@ -65,19 +67,16 @@ def check(options: Shared) -> int:
     """
     found = reading(options.root, survey)
     rules = found.rules()
-    problems = list(rule_checks.problems(rules, found.law, found.precedence.values))
-    lines = [wrap(f"{rules.path}:{line}: {message}") for _, line, message in problems]
-    lines += [wrap(rule_checks.unread(rules))] if rules.unread else []
-    lines.append(f"{count(len(rules.rules), 'rule')}, {count(len(problems), 'problem')}.")
-    data = {"path": rules.path, "problems": [problem._asdict() for problem in problems]}
-    options._replace(quiet=options.quiet and not problems).show(
-        data | {"ok": not problems, "unread_lines": rules.unread}, lines
-    )
-    return checked_text.FAILED if problems else 0
+    faults = list(problems(rules, found.law, found.precedence.values))
+    lines = [wrap(f"{rules.path}:{line}: {message}") for _, line, message in faults]
+    lines += [wrap(unread(rules))] if rules.unread else []
+    lines.append(f"{count(len(rules.rules), 'rule')}, {count(len(faults), 'problem')}.")
+    data = {"path": rules.path, "problems": [fault._asdict() for fault in faults]}
+    return checking.conclude(options, not faults, data | {"unread_lines": rules.unread}, lines)
 
 
 @command.command("verify")
-@checked_text.argument
+@checking.text_argument
 @shared
 def verify(options: Shared, file: str) -> int:
     """Check the rules that a pull request's text cites.
@@ -85,14 +84,13 @@ def verify(options: Shared, file: str) -> int:
     Exits 1 if an `Owner rule applied:` line names a rule that is missing, retired, void or
     mistitled.
     """
-    text, found = checked_text.read(file), reading(options.root, survey)
-    cited = list(rule_checks.citations(text, found.rules(), found.law, found.precedence.values))
+    text, found = checking.read_text(file), reading(options.root, survey)
+    cited = list(citations(text, found.rules(), found.law, found.precedence.values))
     wrong = [citation for citation in cited if citation.problem]
     lines = [wrap(f'Line {each.line}, "{each.text}": {each.problem}.') for each in wrong]
     lines.append(f"{count(len(cited), 'citation')}, {len(wrong)} wrong.")
-    data = {"ok": not wrong, "citations": [citation._asdict() for citation in cited]}
-    options._replace(quiet=options.quiet and not wrong).show(data, lines)
-    return checked_text.FAILED if wrong else 0
+    data = {"citations": [citation._asdict() for citation in cited]}
+    return checking.conclude(options, not wrong, data, lines)
 
 
 def _described(rule: Rule) -> Iterator[str]:

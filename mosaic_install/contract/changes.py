@@ -98,7 +98,7 @@ def _fate(clause: str, old: Law, new: Law, renamed: dict[str, str]) -> str | Non
 
 
 def _rules(old: Law, new: Survey, renamed: dict[str, str]) -> Iterator[str]:
-    from mosaic_install.contract.rule_checks import why_void
+    from mosaic_install.contract.rules.problems import why_void
 
     try:
         rules = new.rules()
@@ -117,7 +117,7 @@ def _rules(old: Law, new: Survey, renamed: dict[str, str]) -> Iterator[str]:
 
 
 def _reasoning(before: Home, after: Home, new: Survey) -> Iterator[str]:
-    from mosaic_install.contract.reasoning import catalogue, hidden_newer
+    from mosaic_install.contract.reasoning.frameworks import catalogue, hidden_newer
 
     bound, places = binding(new.documents), catalogue(after, new.layout)
     earlier = catalogue(before, layout_of(before)) if has_contract(before) else {}

@@ -27,6 +27,10 @@ class Reference(NamedTuple):
     line: int
 
 
+def clause_id(typed: str) -> str:
+    return typed.strip("[]` ").lower()
+
+
 def parse_clauses(text: str) -> list[Clause]:
     """The clauses that a text defines, in order. An id that is defined twice appears twice."""
     opening = re.compile(rf"{MARKER}[*`]*\[({ID})\][*`]*(?![(\[])", re.IGNORECASE)

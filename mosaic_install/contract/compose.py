@@ -105,7 +105,7 @@ def _resident(home: Home, found: Survey, project: str | None) -> Iterator[Sectio
         else:
             yield sections.of_document(document, void.get(document.path, ()))
         if bound and bound.path == document.path and not document.edits:
-            from mosaic_install.contract.reasoning import catalogue, resolve
+            from mosaic_install.contract.reasoning.frameworks import catalogue, resolve
 
             places = catalogue(home, found.layout, project)
             yield sections.of_reasoning(resolve(home, places, bound))

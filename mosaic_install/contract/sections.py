@@ -13,7 +13,7 @@ from mosaic_install.home.items import REWORDED, OpenItem
 from mosaic_install.merge.blocks import split
 
 if TYPE_CHECKING:
-    from mosaic_install.contract.reasoning import Framework
+    from mosaic_install.contract.reasoning.frameworks import Framework
 
 LIST_LIMIT = 20
 
@@ -66,7 +66,8 @@ def of_document(document: Document, void: Iterable[Ruling] = ()) -> Section:
 
 
 def of_rules(found: Survey, path: str) -> Section:
-    from mosaic_install.contract.rule_checks import CITATION, why_void
+    from mosaic_install.contract.rules.model import CITATION
+    from mosaic_install.contract.rules.problems import why_void
 
     try:
         rules = found.rules()

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from mosaic_install.contract.clauses import clause_id
 from mosaic_install.contract.markdown import cells, slug, spoken_lines
 from mosaic_install.errors import MosaicError
 
@@ -62,9 +63,7 @@ def _rows(text: str) -> Iterator[tuple[int, dict[str, str]]]:
 def _setting(row: dict[str, str], path: str, line: int) -> Setting:
     allowed = tuple(filter(None, map(str.strip, row.get("allowed", "").split(","))))
     name, kind = slug(row.get("setting", "")), row.get("kind", "").lower()
-    setting = Setting(
-        name, kind, "", allowed, row.get("clause", "").strip("[]").lower(), path, line
-    )
+    setting = Setting(name, kind, "", allowed, clause_id(row.get("clause", "")), path, line)
     if not name:
         fault = "the setting has no name"
     elif kind not in KINDS:

@@ -10,7 +10,7 @@ from mosaic_install.contract.precedence import Precedence, weigh
 from mosaic_install.home.view import Home
 
 if TYPE_CHECKING:
-    from mosaic_install.contract.rules import Rules
+    from mosaic_install.contract.rules.model import Rules
 
 
 class Survey(NamedTuple):
@@ -31,7 +31,7 @@ class Survey(NamedTuple):
 
     def rules(self) -> "Rules":
         """The standing rules, which are none without their file. Raises if it does not parse."""
-        from mosaic_install.contract.rules import parse
+        from mosaic_install.contract.rules.parsing import parse
 
         file = self.gathered.rules
         return parse(file.text, file.path) if file else parse("", self.layout.rules or "The home")

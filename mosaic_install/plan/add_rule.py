@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
+from mosaic_install.contract.clauses import clause_id
 from mosaic_install.contract.documents import spelled
-from mosaic_install.contract.rule_checks import problems
-from mosaic_install.contract.rules import Rule, Rules, parse
+from mosaic_install.contract.rules.model import Rule, Rules
+from mosaic_install.contract.rules.parsing import parse
+from mosaic_install.contract.rules.problems import problems
 from mosaic_install.contract.survey import survey
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.view import Home
@@ -32,7 +34,7 @@ def plan(home: Home, title: str, decision: str, governs: Sequence[str], applies_
         number=max((rule.number for rule in rules.rules), default=0) + 1,
         title=" ".join(title.split()),
         decision=" ".join(decision.split()),
-        governs=tuple(clause.strip("[]` ").lower() for clause in governs),
+        governs=tuple(map(clause_id, governs)),
         applies_to=" ".join(applies_to.split()),
         retired=False,
         line=0,

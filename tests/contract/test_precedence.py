@@ -40,6 +40,7 @@ FORMS = [
     "- Ours:\n    - test-coverage: {}",
     "Our settings\ntest-coverage: {}\nowner: me",
     "Settings\n--------\ntest-coverage: {}",
+    "- test-coverage: {}\nAsk me before you change it.",
     "Minimum test coverage: {}%",
     "- test-coverage (floor): {}",
     "- [std.coverage] test-coverage: {}",

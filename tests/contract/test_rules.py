@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mosaic_install.contract.rules import parse
+from mosaic_install.contract.rules.parsing import parse
 from mosaic_install.errors import MosaicError
 
 PATH = "policy/rules.md"
@@ -81,6 +81,11 @@ def test_a_decision_can_be_a_list_and_speak_of_retired_things():
     text = "## Rules\n### Rule 1 — Retired hosts\nDecision:\n- Retired hosts: off\n\n- new: on\n"
     (rule,) = parse(text, PATH).live
     assert (rule.title, rule.decision) == ("Retired hosts", "Retired hosts: off; new: on")
+
+
+def test_nothing_under_always_ask_goes_missing_in_silence():
+    found = parse("## Always ask the owner\n### Money\n- Refunds\n```\nrm\n```\n", PATH)
+    assert (found.always_ask, found.unread) == (["Money", "Refunds"], [4, 5, 6])
 
 
 def test_only_the_fields_reach_the_contract(story):

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
 
 from mosaic_install.checks.lint.subject import Flaw, Subject, Text
-from mosaic_install.contract import reasoning
 from mosaic_install.contract.layout import LAW, Layout
+from mosaic_install.contract.reasoning import frameworks
 from mosaic_install.contract.settings import parse_settings
 from mosaic_install.errors import MosaicError
 from mosaic_install.release.manifest import MANIFEST
@@ -41,5 +41,5 @@ def _parser(layout: Layout, text: Text) -> Callable[[str, str], object] | None:
         and name.endswith(".md")
         and name.lower() != "readme.md"
     ):
-        return reasoning.parse
+        return frameworks.parse
     return None

@@ -14,6 +14,7 @@ _NEGATION = (
 _PERMISSION = (
     r"(?i)^\W*(?:when|for|during)\b|\b(?:may|can|allowed|exceptions|overrides|settings)\W*$"
 )
+_WHOLE_PAIR = r"[\w.]++(?:-\w++)++ ?[:=] ?\S+"
 _LONE_VALUE = r"[`*]*(?:\d+%?|\[?\w+\.[\w.-]+\]?)[`*]*"
 """A number or a clause, which gets its meaning from the heading above it."""
 
@@ -83,7 +84,9 @@ def _stands_alone(previous: str, line: str) -> bool:
     """Whether a line is no continuation of the one above: people list settings without bullets."""
     if "|" in previous or previous.startswith("#") or not previous.strip("-="):
         return True
-    if not line.strip("-=") or re.fullmatch(r"[\w.]++(?:-\w++)++ ?[:=] ?\S+", bare(line)):
+    if not line.strip("-=") or re.fullmatch(_WHOLE_PAIR, bare(line)):
+        return True
+    if line[0].isupper() and re.fullmatch(_WHOLE_PAIR, bare(previous)):
         return True
     pair = r"[*`_\[]{0,3}[\w .-]{1,60}[*`_\]]{0,3} ?[:=]"
     return bool(re.match(pair, line) and (previous[-1] in ".:" or re.match(pair, previous)))

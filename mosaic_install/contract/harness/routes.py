@@ -11,6 +11,7 @@ from mosaic_install.contract.harness.escaping import escape
 from mosaic_install.contract.harness.runtimes import Route, Runtime
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import digest
+from mosaic_install.home.folders import up_to_repository, upwards
 from mosaic_install.release.tables import load_toml
 
 JOINED = "mosaic-joined-"
@@ -153,12 +154,11 @@ def _by_profile(session: Session, route: Route) -> Launch:
 
 def _project_value(session: Session, route: Route, project: str) -> object:
     own = os.path.realpath(os.path.join(session.folder, route.settings))
-    for folder in settings.upwards(project) if route.project_settings else ():
+    folders = up_to_repository(project) or upwards(project)
+    for folder in folders if route.project_settings else ():
         path = os.path.join(folder, route.project_settings)
         if os.path.realpath(path) != own and route.key in (found := settings.read(path)):
             return found[route.key]
-        if os.path.exists(os.path.join(folder, ".git")):
-            break
     return None
 
 

@@ -3,13 +3,14 @@
 import json
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from mosaic_install.contract.harness import arguments
 from mosaic_install.contract.harness.runtimes import Trust
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import File, read_node
+from mosaic_install.home.folders import upwards
 from mosaic_install.merge.text import readable
 from mosaic_install.release.tables import load_toml
 
@@ -38,13 +39,6 @@ def from_json(text: str, name: str) -> dict[str, Any]:
         raise MosaicError(
             "harness-settings", f"{name} is not a JSON object ({error}). Correct it."
         ) from error
-
-
-def upwards(folder: str) -> Iterator[str]:
-    """A folder, and then each one that holds it."""
-    yield folder
-    while folder != (folder := os.path.dirname(folder)):
-        yield folder
 
 
 def is_trusted(trust: Trust | None, folder: str, project: str, args: Sequence[str]) -> bool:

@@ -1,4 +1,4 @@
-"""Reasoning frameworks: a persona's ordered steps, from the front matter of `<id>.md`."""
+"""Finding a framework's file, `<id>.md`, and reading its front matter."""
 
 import os
 import re
@@ -10,6 +10,7 @@ from mosaic_install.contract.documents import is_markdown
 from mosaic_install.contract.layout import Layout
 from mosaic_install.contract.markdown import slug
 from mosaic_install.errors import MosaicError
+from mosaic_install.home.folders import up_to_repository
 from mosaic_install.home.view import Home
 from mosaic_install.merge.text import readable
 
@@ -159,12 +160,8 @@ def _project_files(start: str | None, folder: str) -> Iterator[tuple[str, str]]:
     """Those of the nearest folder that has any, up to the top of the repository."""
     if start is None:
         return
-    trail = [os.path.abspath(start)]
-    while not os.path.lexists(os.path.join(trail[-1], ".git")):
-        if (parent := os.path.dirname(trail[-1])) == trail[-1]:
-            del trail[1:]  # outside a repository, the folders above may be anyone's
-            break
-        trail.append(parent)
+    start = os.path.abspath(start)
+    trail = up_to_repository(start) or [start]  # outside one, the folders above may be anyone's
     places = (os.path.join(each, *folder.split("/")) for each in trail)
     if place := next(filter(os.path.isdir, places), None):
         yield from ((name, os.path.join(place, name)) for name in sorted(os.listdir(place)))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from mosaic_install.contract.markdown import DASH, bare, heading, slug, spoken_lines, unbulleted
-from mosaic_install.contract.reasoning import CITES, Framework, Step
+from mosaic_install.contract.reasoning.frameworks import CITES, Framework, Step
 
 _CITED = r"(?i)\b(?:sources?|cites?|citations?|prior[ -]steps?|builds on) ?:"
 _CITED_ALONE = rf"(?i)^(?:#+ )?(?:sources?|citations?)(?:$| {DASH} )"

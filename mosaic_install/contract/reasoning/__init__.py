@@ -1,0 +1,1 @@
+"""Reasoning frameworks: a persona's ordered steps, and answers that follow them."""

@@ -1,0 +1,1 @@
+"""The owner's standing rules, read from Markdown as data."""
