@@ -44,7 +44,7 @@ def adopt(draft: Draft, source: Source, told: str | None) -> Standing | None:
     legacy = None if stamped else manifest.legacy
     flat = _flat_version(draft, legacy, releases, survey) if legacy else None
     if told or (flat and any(release.version == flat for release in releases)):
-        home = stated(place(releases, told or flat or ""))
+        home = stated(place(releases, told or flat or "", survey))
     # Migrations start from the oldest release that the home may hold.
     start = releases[min(home.gap, default=home.best)]
     version = start.version if told else flat or (start.version if survey.unedited else None)
@@ -87,15 +87,23 @@ def as_installed(home: Home, release: Release, answers: Mapping[str, str]) -> Fi
 def known_releases(source: Source) -> list[Release]:
     """The past releases and the source's own, oldest first. The history may hold that one too."""
     own = source.release
-    past = list({release.version: release for release in source.past()}.values())
-    texts = texts_of(own.files)
-    if any(own.version in (None, r.version) and texts_of(r.files) == texts for r in past):
+    past: list[Release] = []
+    for release in source.past():
+        if not any(_repeats(release, other) for other in past):
+            past.append(release)
+    if any(_repeats(own, other) for other in past):
         return past
     releases = [*past, own]
     return sorted(releases, key=lambda r: version_key(r.version)) if own.version else releases
 
 
-def place(releases: Sequence[Release], version: str) -> int:
+def _repeats(one: Release, other: Release) -> bool:
+    """A version alone does not show it, since authors forget to raise theirs."""
+    return one.version in (None, other.version) and texts_of(one.files) == texts_of(other.files)
+
+
+def place(releases: Sequence[Release], version: str, survey: Survey) -> int:
+    """The release that a version names. Of several, the one that the home's files support."""
     versions = [(release.version or "").removeprefix("v") for release in releases]
     if version.removeprefix("v") not in filter(None, versions):
         known = ", ".join(filter(None, versions)) or "none"
@@ -104,7 +112,8 @@ def place(releases: Sequence[Release], version: str) -> int:
             f"--from {version} is not among the known releases ({known}). "
             "Name one of them, or supply it with --history DIR.",
         )
-    return versions.index(version.removeprefix("v"))
+    named = [n for n, each in enumerate(versions) if each == version.removeprefix("v")]
+    return max(named, key=survey.support) if len(named) > 1 else named[0]
 
 
 def _survey(home: Home, paths: Iterable[str], rendered: Sequence[Files]) -> Survey:

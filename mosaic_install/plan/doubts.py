@@ -35,16 +35,17 @@ def dispel(draft: Draft, standing: Standing, shipped: Mapping[str, Shipped]) -> 
 
 def reconsider(draft: Draft, standing: Standing, source: Source, told: str | None) -> Standing:
     """Look again for the bases of a recorded home's waiting files, given more to go on."""
-    releases = known_releases(source)
-    home = stated(place(releases, told)) if told else None
     live = _waiting(draft, standing)
     if not live:
         return standing
+    releases = known_releases(source)
     steps = [step for migration in migrations(source.release) for step in migration.steps]
     shipped = [as_installed(draft, release, standing.answers) for release in releases]
     renamed = _at_recorded_paths([_moved(files, steps) for files in shipped], standing)
     survey = Survey({path: live[path] for path in live.keys() & set().union(*renamed)}, renamed)
-    if home is None:
+    if told:
+        home = stated(place(releases, told, survey))
+    else:
         home = survey.recognise(whole_home=False)
         if len(survey.edited) > len(survey.unedited):
             home = home._replace(suspects=home.suspects | {home.best - 1})

@@ -219,3 +219,12 @@ def test_a_lone_edited_file_is_settled_by_a_history_given_later(story):
     assert items(story.upgrade(releases["4.0"], code=3)) == {"busy.md": "unknown-base"}
     adopt(story, releases)
     assert story.read("busy.md") == NEWEST["busy.md"] + MINE
+
+
+@pytest.mark.parametrize("told", [(), ("--from", "1.0")])
+def test_releases_that_all_state_one_version_are_told_apart(story, told):
+    manifest = {"mosaic.toml": '[framework]\nversion = "1.0"\n'}
+    story.write(RELEASES["2.0"])
+    story.append("busy.md", MINE)
+    adopt(story, {version: files | manifest for version, files in RELEASES.items()}, *told)
+    assert story.read("busy.md") == NEWEST["busy.md"] + MINE
