@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from mosaic_install.cli.options import Shared, dry_run
+from mosaic_install.cli.progress import progress
 from mosaic_install.cli.terminal import plain
 from mosaic_install.cli.writing import carry_out
 from mosaic_install.errors import MosaicError
@@ -18,7 +19,8 @@ from mosaic_install.plan.answers import Answering
 from mosaic_install.plan.model import Plan
 from mosaic_install.plan.upgrade import Request, plan
 from mosaic_install.release.manifest import Question
-from mosaic_install.release.sources import SourceOptions, open_source
+from mosaic_install.release.origin import SourceOptions
+from mosaic_install.release.sources import open_source
 from mosaic_install.release.tables import load_toml
 
 _PATH = click.Path(readable=False)
@@ -86,7 +88,9 @@ def install(command: str, options: Shared, given: dict[str, Any]) -> int:
     )
 
     def planner(home: Home) -> Plan:
-        return plan(home, open_source(home, where), request)
+        with progress(wanted=not options.quiet) as show:
+            source = open_source(home, where._replace(progress=show))
+        return plan(home, source, request)
 
     return carry_out(options, planner, given["dry_run"], given["diff"])
 

@@ -27,6 +27,7 @@ class SourceOptions(NamedTuple):
     accept_moved: str | None = None
     may_ask: bool = False
     """Someone is at a terminal, so git may ask for a password."""
+    progress: Callable[[str, int, int], None] = lambda *_: None
 
 
 class Origin(NamedTuple):
@@ -69,7 +70,7 @@ def find_origin(home: Home, options: SourceOptions) -> Origin:
             "Name that framework's folder here with --source.",
         )
     elif is_url(typed):
-        from mosaic_install.release.git_address import parse_url
+        from mosaic_install.release.git.address import parse_url
 
         kind, location = "git", parse_url(typed).location
     else:
@@ -97,8 +98,12 @@ def bundled() -> str:
 
 
 def is_url(typed: str) -> bool:
-    """As for git, a colon before any slash makes a URL, unless it is a drive's or a folder's."""
-    return "://" in typed or (bool(re.match(r"[^/\\]{2,}:", typed)) and not os.path.isdir(typed))
+    """As for git, a colon before any slash makes a URL, unless it is a drive's or a folder's.
+
+    So does USER:PASSWORD@, so that a mistyped URL is not printed as a folder that is missing.
+    """
+    looks_like_one = re.search(r"^[^/\\]{2,}:|:[^/\\]*@", typed)
+    return "://" in typed or bool(looks_like_one and not os.path.isdir(typed))
 
 
 def _memory(home: Home) -> tuple[Mapping[str, Any], Mapping[str, Any]]:
@@ -139,9 +144,9 @@ def _is_git(folder: str, wanted: bool) -> bool:
     """A bare repository is a git source. So is a working one, if `wanted` or if it has releases."""
     if not os.path.exists(os.path.join(folder, ".git")):
         return all(os.path.exists(os.path.join(folder, n)) for n in ("HEAD", "objects", "refs"))
-    from mosaic_install.release.git_local import has_release_tags
+    from mosaic_install.release.git.local import release_tags
 
-    return wanted or has_release_tags(folder)
+    return wanted or bool(release_tags(folder))
 
 
 def _same_place(one: str, other: str) -> bool:

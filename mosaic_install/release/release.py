@@ -1,8 +1,10 @@
 """A release: one version of a framework, as the files that it installs."""
 
 import posixpath
+import sys
 from collections.abc import Callable, Mapping
 from fnmatch import fnmatchcase
+from functools import cache
 from typing import NamedTuple
 
 from mosaic_install.errors import MosaicError
@@ -30,13 +32,21 @@ class Release(NamedTuple):
     tree: Tree
 
 
-def load(tree: Tree, version: str | None = None, given: Manifest | None = None) -> Release:
+def load(
+    tree: Tree,
+    version: str | None = None,
+    given: Manifest | None = None,
+    previous: Release | None = None,
+) -> Release:
     """Read a release. `version` is its tag's or folder's, and `given` is the user's manifest.
 
     Neither may agree with the tree: a past release need not hold all that `given` names.
+    Files that are as in `previous` are shared with it, which keeps a long history cheap.
     """
-    manifest = given or own_manifest(tree)
+    manifest = given or _own_manifest(tree)
+    known = previous.files if previous and previous.manifest.rules == manifest.rules else {}
     files: dict[str, Shipped] = {}
+    changed = []
     for rule in manifest.rules:
         if rule.owner == "private":
             continue
@@ -48,13 +58,18 @@ def load(tree: Tree, version: str | None = None, given: Manifest | None = None) 
                 f"{'folder' if rule.is_folder else 'file (a folder ends in /)'} there. Correct it.",
             )
         for name, (blob, executable) in (found or {}).items():
-            files[rule.path + name] = Shipped(blob, executable, rule)
-    _check_paths(tree, manifest, files)
+            path = sys.intern(rule.path + name)
+            file = known.get(path)
+            if not (file and file.blob is blob and file.executable == executable):
+                file = Shipped(blob, executable, rule)
+                changed.append(path)
+            files[path] = file
+    _check_paths(tree, manifest, files, changed)
     stated = (version or manifest.version) if given else (manifest.version or version)
     return Release(stated, manifest, files, tree)
 
 
-def own_manifest(tree: Tree) -> Manifest:
+def _own_manifest(tree: Tree) -> Manifest:
     name = f"{tree.name}/{MANIFEST}"
     file = tree.file(MANIFEST)
     return parse(load_toml(file.blob.read(), name, "manifest") if file else {}, name)
@@ -83,25 +98,29 @@ def _skipper(manifest: Manifest, rule: Rule) -> Callable[[str], bool]:
     own = [MANIFEST, *(f"{f.rstrip('/')}/" for f in (manifest.migrations, manifest.history) if f)]
     left_out = {path[len(rule.path) :] for path in others if path.startswith(rule.path)}
     left_out |= {path[len(rule.source) :] for path in own if path.startswith(rule.source)}
+    return _skip(rule.path, frozenset(left_out), rule.exclude)
 
+
+@cache  # releases that leave out the same get the same function, which git's listings go by
+def _skip(folder: str, left_out: frozenset[str], exclude: tuple[str, ...]) -> Callable[[str], bool]:
+    @cache
     def skip(name: str) -> bool:
-        if (
-            name in left_out
-            or is_reserved(rule.path + name)
-            or is_dropping(name.rpartition("/")[2])
-        ):
+        if name in left_out or is_reserved(folder + name) or is_dropping(name.rpartition("/")[2]):
             return True
-        return bool(rule.exclude) and any(fnmatchcase(name, pattern) for pattern in rule.exclude)
+        return any(fnmatchcase(name, pattern) for pattern in exclude)
 
     return skip
 
 
-def _check_paths(tree: Tree, manifest: Manifest, files: Mapping[str, Shipped]) -> None:
+def _check_paths(
+    tree: Tree, manifest: Manifest, files: Mapping[str, Shipped], paths: list[str]
+) -> None:
     def refuse(path: str, cause: str) -> MosaicError:
         return MosaicError("source", f"{tree.name} ships {path}, which {cause}. Rename it there.")
 
     private = manifest.private
-    for path, shipped in files.items():
+    for path in paths:
+        shipped = files[path]
         if not is_inside(path):
             raise refuse(path, "is not a plain relative path on every system")
         if private and is_under(path, private):
@@ -109,7 +128,7 @@ def _check_paths(tree: Tree, manifest: Manifest, files: Mapping[str, Shipped]) -
         target = files.get(shipped.overrides(path) or "") if shipped.rule.overrides else None
         if target and target.rule.owner != "user":
             raise refuse(path, "has an overrides file that is not the user's")
-    for folder in {path.rpartition("/")[0] for path in files}:
+    for folder in {path.rpartition("/")[0] for path in paths}:
         while folder:
             if folder in files:
                 raise refuse(folder, "is both a file and a folder")

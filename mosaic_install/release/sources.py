@@ -1,8 +1,7 @@
 """Opening a source: its release, its past, and what the home should remember of it."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -15,16 +14,15 @@ from mosaic_install.release.origin import (
     Offer,
     Origin,
     SourceOptions,
-    bundled,
     find_origin,
     is_url,
 )
-from mosaic_install.release.release import Release, load, version_key
+from mosaic_install.release.past import oldest_first, recorded, shelved, tagged
+from mosaic_install.release.release import Release, load
 from mosaic_install.release.tables import load_toml
-from mosaic_install.release.templates import render
 from mosaic_install.release.tree import FolderTree, Tree
 
-__all__ = ["LOCAL_SOURCE", "Source", "SourceOptions", "bundled", "open_source"]
+__all__ = ["LOCAL_SOURCE", "Source", "SourceOptions", "open_source"]
 
 
 class Source(NamedTuple):
@@ -36,7 +34,7 @@ class Source(NamedTuple):
     local: dict[str, Any]
     """What only this machine remembers of it: paths, and the tags that it installed before."""
     newer: str | None = None
-    """The newest release, when --ref holds the home at an older one."""
+    """A newer release than this one, which --ref holds back or which has not been fetched."""
 
 
 def open_source(home: Home, options: SourceOptions) -> Source:
@@ -44,7 +42,7 @@ def open_source(home: Home, options: SourceOptions) -> Source:
     signers = _signers(home, options.signers)
     offer = _offer(home, origin, options, signers)
     subdir = _subdir(origin, options, offer.tree)
-    tree = _within(offer.tree, subdir)
+    tree = offer.tree.subtree(subdir) if subdir else offer.tree
     given, given_path = _given_manifest(home, origin, options, tree)
     release = load(tree, offer.version, given)
 
@@ -66,14 +64,14 @@ def _signers(home: Home, typed: str | None) -> list[str]:
         return list(home.state.source.get("signers", ())) if home.state else []
     if typed == "none":
         return []
-    from mosaic_install.release.git_signers import read_signers
+    from mosaic_install.release.git.signers import read_signers
 
     return read_signers(typed)
 
 
 def _offer(home: Home, origin: Origin, options: SourceOptions, signers: list[str]) -> Offer:
     if origin.kind == "git":
-        from mosaic_install.release.git_source import offer
+        from mosaic_install.release.git.source import offer
 
         return offer(origin, options, signers, home.state.source if home.state else {})
     if signers:
@@ -103,10 +101,6 @@ def _subdir(origin: Origin, options: SourceOptions, tree: Tree) -> str:
     )
 
 
-def _within(tree: Tree, subdir: str) -> Tree:
-    return tree.subtree(subdir) if subdir else tree
-
-
 def _given_manifest(
     home: Home, origin: Origin, options: SourceOptions, tree: Tree
 ) -> tuple[Manifest | None, str | None]:
@@ -131,25 +125,9 @@ def _read_manifest(typed: str) -> Manifest:
 def _past(
     release: Release, offer: Offer, subdir: str, history: str | None, given: Manifest | None
 ) -> list[Release]:
-    shelves: list[Tree] = [FolderTree(os.path.abspath(history))] if history else []
-    if release.manifest.history:
-        shelves.append(release.tree.subtree(release.manifest.history.rstrip("/")))
-    found = [
-        load(shelf.subtree(name), name, given) for shelf in shelves for name in shelf.folders("")
-    ]
-    found += _tagged(offer, subdir, given)
-    return sorted(found, key=lambda past: version_key(past.version))
-
-
-def _tagged(offer: Offer, subdir: str, given: Manifest | None) -> Iterator[Release]:
-    """A published tag cannot be mended, so one that is no usable release is passed over."""
-    for version, tree in offer.earlier():
-        with suppress(MosaicError):
-            release = load(_within(tree, subdir), version, given)
-            keys = [question.key for question in release.manifest.questions]
-            render(release, dict.fromkeys(["home", *keys], ""))
-            if release.files:
-                yield release
+    supplied = shelved(FolderTree(os.path.abspath(history)), given) if history else []
+    tags = tagged(offer.earlier(), subdir, given)
+    return oldest_first([*supplied, *recorded(release, given), *tags])
 
 
 def _stated(facts: Mapping[str, Any]) -> dict[str, Any]:

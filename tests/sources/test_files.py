@@ -111,7 +111,7 @@ def test_a_folder_starts_no_git_and_loads_no_git_code(story, spy):
     folder = story.release({"a.md": "a\n"})
     imports = story.run("init", "--source", folder, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     assert "release.sources" in imports
-    assert "release.git_" not in imports
+    assert "release.git" not in imports
     assert (spy / "calls").read_text() == ""
 
 

@@ -11,7 +11,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mosaic_install.errors import MosaicError
-from mosaic_install.release.git_address import parse_url
+from mosaic_install.home.view import Home
+from mosaic_install.release.git.address import parse_url
+from mosaic_install.release.origin import SourceOptions
+from mosaic_install.release.sources import open_source
 
 from story import tree, write_files
 
@@ -41,6 +44,40 @@ def test_status_knows_what_a_dry_run_fetched_and_never_calls_the_remote(story, r
     assert tree(story.user, everything=True) == before
     assert story.json("upgrade", code=1)["error"]["kind"] == "unreachable"
     assert story.tree(everything=True) == home
+
+
+def test_status_sees_a_new_tag_in_a_repository_named_by_its_path(story, released):
+    story.run("init", "--source", released.path)
+    released.commit({"a.md": "two\n"}, "v1.9")
+    released.git("pack-refs", "--all")
+    assert story.json("status", "--check", code=3)["available"] == "1.9"
+    released.commit({"a.md": "three\n"}, "v1.10")
+    before = tree(story.user, everything=True)
+    assert story.json("status", "--check", code=3)["available"] == "1.10"
+    assert tree(story.user, everything=True) == before
+
+
+def test_a_long_fetch_tells_how_far_it_is_and_a_failed_one_why(story, released, monkeypatch):
+    said = "remote: Total 8\\nReceiving objects:  50%% (4/8)\\r"
+    git = f"""#!/bin/sh
+case "$*" in *fetch*)
+  printf '{said}' >&2
+  for _ in $(seq 300); do [ -e {story.root}/told ] || sleep 0.1; done
+  echo "fatal: early EOF" >&2; exit 128;;
+esac
+exec {shutil.which("git")} "$@"
+"""
+    write_files(story.root, {"slow/git": git})
+    monkeypatch.setenv("PATH", f"{story.root}/slow:{story.env['PATH']}")
+    monkeypatch.setenv("HOME", str(story.user))
+    monkeypatch.delenv("XDG_CACHE_HOME", raising=False)
+    monkeypatch.setenv("GIT_EDITOR", "ed")
+    told = story.root / "told"
+    options = SourceOptions(released.url, progress=lambda *step: told.write_text(repr(step)))
+    with pytest.raises(MosaicError, match=r"cannot be fetched \(early EOF\)"):
+        open_source(Home(str(story.home)), options)
+    assert told.read_text() == "('Fetching the source: receiving objects', 4, 8)"
+    assert os.environ["GIT_EDITOR"] == "ed"  # for an editor or a harness that is started next
 
 
 def test_status_and_rollback_work_with_no_remote_and_no_cache(story, released):
@@ -126,6 +163,14 @@ def test_however_a_password_is_typed_it_is_not_kept(scheme, before, after):
     assert SECRET not in shown
 
 
+def test_a_password_in_a_mistyped_or_a_file_url_is_not_kept(story, released):
+    assert SECRET not in story.refused("init", "--source", f"https//sam:{SECRET}@localhost/acme")
+    done = story.run("init", "--source", f"file://sam:{SECRET}@localhost{released.path}")
+    assert story.read("a.md") == "one\n"
+    assert SECRET not in done.stdout
+    assert holders(story.user) == []
+
+
 def test_without_a_terminal_nothing_prompts(story, released, serve):
     ran = story.root / "ran"
     ssh = (
@@ -202,6 +247,6 @@ def test_with_no_git_only_git_sources_fail(story, released, new_repo):
         assert "not on PATH" in failed.stderr
     story.run("status", env=bare_path)
     untagged = new_repo("untagged")
-    untagged.commit({"a.md": "working\n"})
+    untagged.commit({"a.md": "working\n"}, "no-version")
     story.run("upgrade", "--source", untagged.path, env=bare_path)
     assert story.read("a.md") == "working\n"

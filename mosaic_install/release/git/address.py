@@ -24,6 +24,7 @@ class Address(NamedTuple):
 def parse_url(url: str) -> Address:
     """Accept only the transports that are built into git: the others run a program."""
     if url.isprintable():
+        url = re.sub(r"^file://([^/]*@)?(localhost)?(?=/)", "file://", url)
         if url.startswith("file:///") or re.fullmatch(_SSH_SHORTHAND, url):
             return Address(url)
         if found := re.fullmatch(_URL, url):

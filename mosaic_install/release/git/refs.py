@@ -7,7 +7,10 @@ from typing import NamedTuple
 from packaging.version import InvalidVersion, Version
 
 from mosaic_install.errors import MosaicError
-from mosaic_install.release.git_cache import BRANCHES, DEFAULT_BRANCH, TAGS
+
+TAGS = "refs/tags/"
+BRANCHES = "refs/heads/"
+DEFAULT_BRANCH = "refs/default/HEAD"
 
 
 class Ref(NamedTuple):
@@ -52,7 +55,7 @@ def default(refs: Mapping[str, str], tags: list[Ref], location: str) -> Ref:
 
 def named(refs: Mapping[str, str], tags: list[Ref], name: str) -> Ref | None:
     """A tag, else a branch, else a version with or without its `v`, else a commit's id."""
-    for full in (name, TAGS + name, BRANCHES + name, DEFAULT_BRANCH * (name == "HEAD")):
+    for full in (TAGS + name, BRANCHES + name, DEFAULT_BRANCH if name == "HEAD" else name):
         if full in refs:
             return _tag(full, refs) if full.startswith(TAGS) else Ref(name, refs[full])
     for tag in tags:

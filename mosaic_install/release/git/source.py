@@ -1,14 +1,16 @@
 """A git repository as a source: fetch it, choose a commit, and verify that before it is read."""
 
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from mosaic_install.errors import MosaicError
-from mosaic_install.release import git_cache, git_refs
-from mosaic_install.release.git_address import Address, parse_url
-from mosaic_install.release.git_objects import Objects
-from mosaic_install.release.git_refs import Ref
-from mosaic_install.release.git_tree import GitTree
+from mosaic_install.release.git import cache, refs
+from mosaic_install.release.git.address import Address, parse_url
+from mosaic_install.release.git.local import release_tags
+from mosaic_install.release.git.objects import Objects
+from mosaic_install.release.git.refs import Ref
+from mosaic_install.release.git.tree import GitTree
 from mosaic_install.release.origin import Offer, Origin, SourceOptions, is_url
 from mosaic_install.release.tree import Tree
 
@@ -41,7 +43,9 @@ def offer(
         repository.refuse_unsigned(ref, signers)
 
     tag = ref.name if ref.is_tag else None
-    newest = git_refs.newest_stable(repository.tags)
+    # A path is no remote, so its newest tag is known without a fetch.
+    at_hand = options.offline and not is_url(origin.location)
+    newest = refs.newest_stable(release_tags(origin.location) if at_hand else repository.tags)
     return Offer(
         repository.tree(ref, commit),
         ref.version,
@@ -52,23 +56,29 @@ def offer(
     )
 
 
+def own_releases(top: str) -> Iterator[tuple[str | None, Tree]]:
+    """The releases in an author's working repository, which is read where it lies."""
+    repository = os.path.join(top, ".git")
+    objects = Objects(repository)
+    for tag in refs.releases(cache.list_refs(repository, refs.TAGS)):
+        if commit := objects.commit(tag.id):
+            yield tag.version, GitTree.of(objects, commit, f"{top}@{tag.name}")
+
+
 class _Repository:
     def __init__(self, address: Address, options: SourceOptions) -> None:
         self.location = address.location
-        self.folder, self.refs = (
-            git_cache.cached(address)
-            if options.offline
-            else git_cache.fetched(address, options.may_ask)
-        )
+        clone = cache.cached(address) if options.offline else cache.fetched(address, options)
+        self.folder, self.refs = clone
         self.objects = Objects(self.folder)
-        self.tags = git_refs.releases(self.refs)
+        self.tags = refs.releases(self.refs)
 
     def choose(self, pin: str | None) -> tuple[Ref, str]:
         """The ref to install, and its commit."""
         ref = (
-            git_refs.default(self.refs, self.tags, self.location)
+            refs.default(self.refs, self.tags, self.location)
             if pin is None
-            else git_refs.named(self.refs, self.tags, pin)
+            else refs.named(self.refs, self.tags, pin)
         )
         if ref and (commit := self.objects.commit(ref.id)):
             return ref, commit
@@ -89,7 +99,7 @@ class _Repository:
         if ref.number:
             tags = [tag for tag in self.tags if tag.number and tag.number < ref.number]
         else:
-            tags = git_refs.releases(git_cache.list_refs(self.folder, f"--merged={commit}"))
+            tags = refs.releases(cache.list_refs(self.folder, f"--merged={commit}"))
         for tag in tags:
             found = self.objects.commit(tag.id)
             unmoved = found == installed.get(tag.name, found)
@@ -105,7 +115,7 @@ class _Repository:
             )
 
     def _objection(self, ref: Ref, signers: Sequence[str]) -> str | None:
-        from mosaic_install.release.git_signers import objection
+        from mosaic_install.release.git.signers import objection
 
         return objection(self.objects, ref, signers)
 

@@ -3,14 +3,15 @@
 import os
 import re
 import stat
+from collections.abc import Callable
 from functools import cache
 from hashlib import sha1
 from typing import NamedTuple
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import MAX_FILE_BYTES, Blob, check_size
-from mosaic_install.release.git_cache import damaged
-from mosaic_install.release.git_process import local
+from mosaic_install.release.git.cache import damaged
+from mosaic_install.release.git.process import reader
 from mosaic_install.release.tree import SourceFile, check_limits
 
 _ENTRY = re.compile(rb"[0-7]+ [^\0]+\0.{20}", re.DOTALL)
@@ -30,13 +31,23 @@ class Entry(NamedTuple):
     id: str
 
 
+class Contents(NamedTuple):
+    """What is in one folder, by path."""
+
+    id: str
+    files: dict[str, SourceFile]
+    others: dict[str, Entry]
+    """Its folders, links and submodules."""
+
+
 class Objects:
     """Each object is read once, however many releases hold it."""
 
     def __init__(self, folder: str) -> None:
         self.folder = folder
-        self._git = local(folder)
+        self._git = reader(folder)
         self._listings: dict[str, dict[str, Entry]] = {}
+        self._contents: dict[tuple[str, Callable[[str], bool]], Contents] = {}
         self._files: dict[Entry, SourceFile] = {}
         self._texts: dict[str, bytes] = {}
         self._bytes = 0
@@ -50,6 +61,20 @@ class Objects:
         if tree not in self._listings:
             self._listings[tree] = dict(map(_entry, _ENTRY.findall(self.read(tree, name).data)))
         return self._listings[tree]
+
+    def contents(self, tree: str, prefix: str, skip: Callable[[str], bool], name: str) -> Contents:
+        """Most folders are as they were in the release before, so the last answer is kept."""
+        found = self._contents.get((prefix, skip))
+        if not (found and found.id == tree):
+            listing = self.listing(tree, name)
+            found = self._contents[prefix, skip] = Contents(tree, {}, {})
+            for each, entry in listing.items():
+                path = prefix + each
+                if not stat.S_ISREG(entry.mode):
+                    found.others[path] = entry
+                elif not skip(path):
+                    found.files[path] = self.file(entry, name, path)
+        return found
 
     def file(self, entry: Entry, tree: str, path: str) -> SourceFile:
         """Releases share these, and a message names the first place where each was met."""

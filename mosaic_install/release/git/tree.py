@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from mosaic_install.errors import MosaicError
-from mosaic_install.release.git_objects import Entry, Objects
+from mosaic_install.release.git.objects import Entry, Objects
 from mosaic_install.release.tree import SourceFile, check_limits, refused
 
 _SUBMODULE = 0o160000
@@ -46,20 +46,17 @@ class GitTree:
         top = self._inside(folder).entry
         if not (top and stat.S_ISDIR(top.mode)):
             return None
-        found = {}
+        found: dict[str, SourceFile] = {}
+        name = f"{self.name}/{folder}".rstrip("/")
         above = posixpath.join(folder, "")
         pending = [("", top)]
         while pending:
             prefix, parent = pending.pop()
-            listing = self._objects.listing(parent.id, self.name)
-            self._listed += len(listing)
+            _, files, others = self._objects.contents(parent.id, prefix, skip, name)
+            self._listed += len(files) + len(others)
             check_limits(self.name, self._listed, prefix.count("/"))
-            for name, entry in listing.items():
-                path = prefix + name
-                if stat.S_ISREG(entry.mode):
-                    if not skip(path):
-                        found[path] = self._objects.file(entry, self.name, above + path)
-                    continue
+            found |= files
+            for path, entry in others.items():
                 mode = self._target(above + path, entry).mode
                 is_folder = stat.S_ISDIR(mode) or mode == _SUBMODULE
                 if skip(path + "/" * is_folder):

@@ -7,19 +7,16 @@ atomically, and a run lists the refs once and then reads by object id.
 import os
 import re
 import time
-from functools import cache
 from hashlib import sha256
 from typing import NamedTuple
 
 from platformdirs import user_cache_dir
 
 from mosaic_install.errors import MosaicError
-from mosaic_install.release.git_address import Address, without_secrets
-from mosaic_install.release.git_process import Outcome, call_remote, run
-
-TAGS = "refs/tags/"
-BRANCHES = "refs/heads/"
-DEFAULT_BRANCH = "refs/default/HEAD"
+from mosaic_install.release.git.address import Address, without_secrets
+from mosaic_install.release.git.process import Outcome, call_remote, run
+from mosaic_install.release.git.refs import BRANCHES, DEFAULT_BRANCH, TAGS
+from mosaic_install.release.origin import SourceOptions
 
 _SETTINGS = (
     "protocol.ext.allow=never",
@@ -29,7 +26,7 @@ _SETTINGS = (
     "gc.autoDetach=false",
     "maintenance.autoDetach=false",
 )
-_FETCH = "fetch --quiet --prune --no-tags --update-shallow --no-write-fetch-head"
+_FETCH = "fetch --progress --prune --no-tags --update-shallow --no-write-fetch-head"
 # HEAD is asked for by pattern, because a remote's HEAD may name a branch that does not exist.
 _REFSPECS = (f"+{TAGS}*:{TAGS}*", f"+{BRANCHES}*:{BRANCHES}*", f"+HEAD*:{DEFAULT_BRANCH}*")
 _HELPER = r"""!f() { printf 'username=%s\npassword=%s\n' "$MOSAIC_USER" "$MOSAIC_PASSWORD"; }; f"""
@@ -41,6 +38,9 @@ class Clone(NamedTuple):
     folder: str
     refs: dict[str, str]
     """Object ids, by full name."""
+
+
+_FETCHED: dict[Address, Clone] = {}
 
 
 def cached(address: Address) -> Clone:
@@ -55,44 +55,50 @@ def cached(address: Address) -> Clone:
     return Clone(folder, refs)
 
 
-@cache
-def fetched(address: Address, may_ask: bool) -> Clone:
+def fetched(address: Address, options: SourceOptions) -> Clone:
     """The repository as it is now. A run that plans twice still calls the remote once."""
+    if address in _FETCHED:
+        return _FETCHED[address]
     folder = _folder(address)
     if not os.path.isdir(folder):
         _create(folder)
-    outcome = _fetch(folder, address, may_ask)
+    outcome = _fetch(folder, address, options)
     if address.user and not address.password and re.search(_LOGIN_FAILED, outcome.errors):
         # It was a plain user name and no token, so the user's own helpers may know the password.
-        outcome = _fetch(folder, Address(address.location), may_ask)
+        outcome = _fetch(folder, Address(address.location), options)
     if not outcome.ok:
         raise _failure(folder, address, outcome)
-    return Clone(folder, list_refs(folder))
+    return _FETCHED.setdefault(address, Clone(folder, list_refs(folder)))
 
 
 def list_refs(folder: str, *filters: str) -> dict[str, str]:
-    outcome = run(folder, "for-each-ref", "--format=%(objectname) %(refname)", *filters)
+    outcome = run(folder, "for-each-ref", "--format=%(refname) %(objectname)", *filters)
     if not outcome.ok:
         raise damaged(folder, outcome.cause)
-    return {line[41:]: line[:40] for line in outcome.output.split("\n") if line}
+    return dict(line.split(" ") for line in outcome.output.split("\n") if line)
 
 
 def damaged(folder: str, cause: str) -> MosaicError:
+    if os.path.dirname(folder) != _shelf():  # an author's own
+        return MosaicError("source", f"{folder} cannot be read ({cause}). Check it with git fsck.")
     return MosaicError(
         "source", f"The cached clone {folder} is damaged ({cause}). Delete it, then run this again."
     )
 
 
 def _folder(address: Address) -> str:
-    name = sha256(os.fsencode(address.location)).hexdigest()[:24]
-    return os.path.abspath(os.path.join(user_cache_dir("mosaic", appauthor=False), "git", name))
+    return os.path.join(_shelf(), sha256(os.fsencode(address.location)).hexdigest()[:24])
+
+
+def _shelf() -> str:
+    return os.path.abspath(os.path.join(user_cache_dir("mosaic", appauthor=False), "git"))
 
 
 def _create(folder: str) -> None:
     """The clone is made aside and renamed, so that no other run sees half of it."""
     from tempfile import TemporaryDirectory
 
-    shelf = os.path.dirname(folder)
+    shelf = _shelf()
     os.makedirs(shelf, 0o700, exist_ok=True)
     with TemporaryDirectory(dir=shelf) as scratch:
         fresh = os.path.join(scratch, "clone")
@@ -110,7 +116,7 @@ def _create(folder: str) -> None:
                 raise
 
 
-def _fetch(folder: str, address: Address, may_ask: bool) -> Outcome:
+def _fetch(folder: str, address: Address, options: SourceOptions) -> Outcome:
     settings, variables = list(_SETTINGS), {}
     if address.user or address.password:
         # The empty helper turns off the user's own, which would store the password. Ours answers
@@ -121,7 +127,7 @@ def _fetch(folder: str, address: Address, may_ask: bool) -> Outcome:
     arguments = [word for setting in settings for word in ("-c", setting)]
     arguments += (*_FETCH.split(), "--no-recurse-submodules", "--", address.location, *_REFSPECS)
     for pause in (0.1, 0.2, 0.5, 1, 2, 0):
-        outcome = call_remote(folder, arguments, variables, may_ask)
+        outcome = call_remote(folder, arguments, variables, options.may_ask, options.progress)
         if outcome.ok or not re.search(_RACED, outcome.errors):
             break
         time.sleep(pause)  # another home's run is storing the same refs

@@ -9,9 +9,9 @@ from tempfile import TemporaryDirectory
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import read_file
 from mosaic_install.merge.text import readable
-from mosaic_install.release.git_objects import Objects
-from mosaic_install.release.git_process import run
-from mosaic_install.release.git_refs import Ref
+from mosaic_install.release.git.objects import Objects
+from mosaic_install.release.git.process import run
+from mosaic_install.release.git.refs import Ref
 
 _SIGNER = r"(\S.*?\s(?:ssh|ecdsa|sk)-\S+\s+AAAA[A-Za-z0-9+/]+=*)(?:\s.*)?"
 _LONGEST_LINE = 10_000

@@ -1,0 +1,1 @@
+"""Git sources. Only a run that meets a repository imports any of this."""
