@@ -88,17 +88,18 @@ def release(options: Shared, folder: str, dry_run: bool) -> None:
 def matrix(options: Shared, folder: str, fixtures: str | None, dry_run: bool, **given: Any) -> int:
     """Check the upgrade from every past release and fixture home.
 
-    It works in a scratch folder, through upgrade and through doctor, on each home as it is and
-    with generated edits. Exits 1 when a check fails.
+    Past releases are those in the manifest's history, and git's tags. It works in a scratch
+    folder, through upgrade and doctor, on each home as it is and with generated edits. Exits 1
+    when a check fails.
     """
-    from mosaic_install.checks.authoring.framework import open_framework
+    from mosaic_install.checks.authoring.framework import open_framework, with_tags
     from mosaic_install.checks.authoring.saving import save_file
     from mosaic_install.checks.matrix.fixtures import find_fixtures
     from mosaic_install.checks.matrix.grid import Choices, run_matrix
     from mosaic_install.cli import matrix_report
     from mosaic_install.cli.progress import progress
 
-    source = open_framework(folder)
+    source = with_tags(open_framework(folder))
     homes = find_fixtures(source.release, fixtures)
     with progress(not options.quiet) as show:
         cells, updates = run_matrix(source, homes, Choices(**given), show)

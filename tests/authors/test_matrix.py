@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from authors.acme import OWN, REPEALED, RULES, change
+from authors.acme import FIRST, OWN, REPEALED, RULES, change
 from mosaic_install.checks.authoring.framework import open_framework
 from mosaic_install.checks.matrix import trial
 from mosaic_install.checks.matrix.edits import with_edits
@@ -109,6 +109,21 @@ def test_a_fixtures_link_inside_its_home_is_followed(acme):
 def test_a_broken_fixture_is_named(story, acme, text, cause):
     write_files(acme, {"fixtures/own/fixture.toml": text})
     assert cause in story.refused("framework", "matrix", acme)
+
+
+def test_a_complete_homes_open_items_are_recorded(story, acme):
+    reworded = FIRST["RULES.md"].replace("the whole test suite", "the quick tests")
+    home = {path: text for path, text in FIRST.items() if path.startswith("tools/")}
+    write_files(acme / "fixtures/whole", home | {"RULES.md": reworded})
+    story.run("framework", "matrix", acme, "--only", "whole", "--rounds", "0", "--update")
+    assert ": an open item\n" in (acme / "fixtures/whole.expected.txt").read_text()
+
+
+def test_the_last_release_is_a_start_while_the_next_has_no_version_yet(story, acme):
+    story.run("framework", "release", acme)
+    change(acme / "law/RULES.md", "Work on a branch", "Work on a topic branch")
+    report = story.json("framework", "matrix", acme, "--only", "release [2c]*[0t]")
+    assert {cell["start"] for cell in report["cells"]} == {"release 2.0", "release current"}
 
 
 def test_a_pattern_that_matches_nothing_is_no_pass(story, acme):

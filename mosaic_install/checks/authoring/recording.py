@@ -5,12 +5,13 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from mosaic_install.checks.authoring.framework import source_path
+from mosaic_install.checks.authoring.framework import differing_files, source_path, tagged_releases
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import File
 from mosaic_install.merge.text import readable
 from mosaic_install.release.manifest import MANIFEST
 from mosaic_install.release.migrations import migrations
+from mosaic_install.release.past import oldest_first
 from mosaic_install.release.release import Release, version_key
 from mosaic_install.release.sources import Source
 from mosaic_install.release.tables import Problems, load_toml
@@ -39,10 +40,12 @@ def plan_recording(source: Source) -> Recording:
             "manifest", f"{name}: the version {version!r} has no order. Use one such as 1.2.0."
         )
     place = os.path.normpath(os.path.join(release.tree.name, history, version))
-    past = source.past() if os.path.lexists(os.path.dirname(place)) else []
+    shelf = source.past() if os.path.lexists(os.path.dirname(place)) else []
+    recorded = next((r for r in shelf if version_key(r.version) == version_key(version)), None)
+    # A tag of this very version may be a pre-release, or have been made before the manifest.
+    past = oldest_first([*tagged_releases(release), *shelf])
     earlier = [old for old in past if version_key(old.version) < version_key(version)]
     previous = earlier[-1] if earlier else None
-    recorded = next((old for old in past if version_key(old.version) == version_key(version)), None)
 
     problems = Problems(name, "release")
     for problem in (*_unraised(release, recorded or previous), *_stranded(release, previous)):
@@ -72,7 +75,7 @@ def _unraised(release: Release, previous: Release | None) -> Iterator[str]:
         old = versions.get(name, -1)
         if version < old:
             yield f"layer {name} went down from version {old} to {version}"
-        elif version == old and (changed := _changed(previous, release, name)):
+        elif version == old and (changed := differing_files(previous, release, name)):
             yield (
                 f"layer {name} changed since {previous.version} ({_some(changed)}) "
                 f"and is still at version {old}, so raise it to {old + 1}"
@@ -96,22 +99,9 @@ def _stranded(release: Release, previous: Release | None) -> Iterator[str]:
             )
 
 
-def _changed(old: Release, new: Release, layer: str | None = None) -> list[str]:
-    """The installed paths at which two releases differ, in one layer or in all."""
-    before, after = (
-        {
-            (path, file.blob, file.executable)
-            for path, file in release.files.items()
-            if layer in (None, file.rule.layer)
-        }
-        for release in (old, new)
-    )
-    return sorted({path for path, _, _ in before ^ after})
-
-
 def _differences(recorded: Release, release: Release) -> list[str]:
     same = _without_shelves(recorded.manifest.data) == _without_shelves(release.manifest.data)
-    return _changed(recorded, release) + [MANIFEST] * (not same)
+    return differing_files(recorded, release) + [MANIFEST] * (not same)
 
 
 def _some(paths: list[str]) -> str:

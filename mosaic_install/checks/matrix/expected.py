@@ -4,7 +4,7 @@ import difflib
 import os
 from collections.abc import Iterator
 
-from mosaic_install.checks.matrix.fixtures import Fixture
+from mosaic_install.checks.matrix.fixtures import DESCRIPTION, Fixture
 from mosaic_install.checks.matrix.promises import BOOKKEEPING
 from mosaic_install.checks.matrix.shipped import Record, lines
 from mosaic_install.checks.matrix.trial import Trial
@@ -25,8 +25,9 @@ def keeps(trial: Trial, record: Record, fixture: Fixture) -> Iterator[str]:
 
 
 def open_items(trial: Trial, fixture: Fixture) -> Iterator[str]:
-    wanted = set(fixture.open)
-    yield from (f"{path} is an open item, unexpectedly." for path in sorted(trial.open - wanted))
+    wanted = trial.open if fixture.open is None else set(fixture.open)
+    for path in sorted(trial.open - wanted):
+        yield f"{path} is an open item. If it should be, list it under `open` in {DESCRIPTION}."
     yield from (f"{path} should be an open item." for path in sorted(wanted - trial.open))
 
 
@@ -44,12 +45,14 @@ def differences(wanted: str | None, found: str) -> Iterator[str]:
             yield f"{'Expected, and not found' if line[0] == '-' else 'Not expected'}: {line[2:]}"
 
 
-def describe(trial: Trial, record: Record) -> str:
+def describe(trial: Trial, record: Record, fixture: Fixture) -> str:
     """The home by how it differs from a fresh install, so that new wording changes little here."""
     listing = [_OPENING]
     for path in sorted({*trial.after, *record.current} - record.stamps):
         if not path.startswith(BOOKKEEPING):
             listing += _entry(path, trial, record)
+    if fixture.open is None:
+        listing += (f"{path}: an open item" for path in sorted(trial.open))
     text = "\n".join(listing).replace(trial.root, CUSTOMARY)
     return canonical(text.encode(errors="backslashreplace")).decode()
 

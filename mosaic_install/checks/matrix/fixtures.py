@@ -23,7 +23,8 @@ class Fixture(NamedTuple):
     start: str = "empty"
     remove: tuple[str, ...] = ()
     keeps: tuple[str, ...] = ()
-    open: tuple[str, ...] = ()
+    open: tuple[str, ...] | None = None
+    """A complete home has nowhere to state its open items, so they are recorded with the rest."""
 
     def files(self) -> dict[str, File]:
         """With the modes that git keeps, since the rest depends on who checked it out."""

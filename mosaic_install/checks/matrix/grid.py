@@ -95,4 +95,4 @@ def _judge(
         found["keeps"] = expected.keeps(trial, record, fixture)
         found["open"] = expected.open_items(trial, fixture)
     failures = [Failure(name, text) for name, texts in found.items() for text in texts]
-    return failures, expected.describe(trial, record) if fixture else None
+    return failures, expected.describe(trial, record, fixture) if fixture else None

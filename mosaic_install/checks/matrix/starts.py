@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from mosaic_install.apply.transaction import transact
+from mosaic_install.checks.authoring.framework import differing_files
 from mosaic_install.checks.matrix.fixtures import Fixture
 from mosaic_install.checks.matrix.scratch import Files, lay, look
 from mosaic_install.checks.matrix.trial import planner
@@ -23,8 +24,15 @@ class Start(NamedTuple):
 def starts(source: Source, fixtures: Mapping[str, Fixture], root: str) -> Iterator[Start]:
     current, legacy = source.release, source.release.manifest.legacy
     known: dict[str, Files] = {"empty": {}}
-    for release in [*(r for r in source.past() if r.version != current.version), current]:
-        version = release.version or "current"
+    # Between two releases the folder may have changed, and its version not yet.
+    releases = {
+        past.version: past
+        for past in source.past()
+        if past.version != current.version or differing_files(past, current)
+    }
+    releases[None if current.version in releases else current.version] = current
+    for number, release in releases.items():
+        version = number or "current"
         files = _installed(source, release, root)
         if legacy and version in legacy.versions:
             stamps = {layer.stamp for layer in release.manifest.layers}
