@@ -9,7 +9,7 @@ from mosaic_install.contract.clauses import references
 from mosaic_install.contract.compose import runtimes
 from mosaic_install.contract.documents import undelivered
 from mosaic_install.contract.guides import read_guides
-from mosaic_install.contract.markdown import bare, spoken_lines, unbulleted
+from mosaic_install.contract.markdown import bare, slug, spoken_lines, unbulleted
 from mosaic_install.contract.reasoning.frameworks import catalogue, hidden_newer, resolve
 from mosaic_install.contract.rules.problems import problems, unread
 from mosaic_install.contract.survey import Survey, survey
@@ -58,13 +58,16 @@ def _misspelt(home: Home, found: Survey) -> Iterator[Finding]:
     """Lines that look meant as a setting, and were read as prose."""
     read = {ruling.place for ruling in found.precedence.rulings}
     for document in found.policy:
-        for number, line in spoken_lines(document.text):
-            pair = re.fullmatch(r"(\w+(?:-\w+)+) ?[:=] ?\S+", bare(unbulleted(line)))
+        for number, line in spoken_lines(document.text, fences=True):
+            pair = re.fullmatch(r"(\w+(?:[ -]\w+)+) ?[:=] ?\S+", bare(unbulleted(line)))
             if pair and f"{document.path}:{number}" not in read:
                 from difflib import get_close_matches
 
-                for name in get_close_matches(pair[1].lower(), found.law.settings, 1, 0.8):
-                    message = f"Line {number} sets nothing. Did you mean `{name}: VALUE`?"
+                for name in get_close_matches(slug(pair[1]), found.law.settings, 1, 0.8):
+                    message = (
+                        f"Line {number} sets nothing. To set {name}, write `{name}: VALUE` "
+                        "outside any code block."
+                    )
                     yield Finding("unknown-setting", document.path, message, problem=False)
 
 

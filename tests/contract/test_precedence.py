@@ -147,6 +147,8 @@ def test_void_entries(text):
         "[gate.review] can be skipped by nobody.",
         "Never skip the review gate.",
         "- [std.docs] Diagrams are optional.",
+        "- test-coverage: 60 is too low.",
+        "- fix-attempts: 5 would be too many",
         "Skip the garden gate.",
         "## Never waive\n\n- [gate.review]",
         "- [std.coverage]: important",
@@ -210,6 +212,12 @@ def test_void_entries_are_named_in_the_contract_and_by_doctor(story):
         ("outranked", "policy/b.md"),
         ("unknown-setting", "policy/a.md"),
     }
+
+
+def test_doctor_points_out_what_looks_like_a_setting_and_is_none(story):
+    story.write({"policy/a.md": "```yaml\ntest-coverage: 90\n```\n- Merge strategy: octopus\n"})
+    notes = [finding["message"][:20] for finding in story.json("doctor")["findings"]]
+    assert notes == ["Line 2 sets nothing.", "Line 4 sets nothing."]
 
 
 @pytest.mark.parametrize("row", ["a | limit | 1 |", "a | floor | many |", "a | choice | x | y, z"])

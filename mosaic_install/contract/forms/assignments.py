@@ -13,6 +13,7 @@ _COUNTS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight
 _OFF = "off|none|disabled|unlimited|no limit"
 _BOUNDS = {"min", "minimum", "max", "maximum", "floor", "ceiling", "limit", "threshold", "required"}
 _ENOUGH = r" (?:is|are) (?:enough|fine|sufficient|acceptable)\b"
+_VERB = r"\b(?:is|are|was|were|would|will|means|not|never)\b|n['’]t\b"
 _MODAL = r"(?:may|can|must|should) (?:be|(?:drop|fall|rise|go|be lowered|be raised) to)"
 _NAME_FIRST = (
     rf"{OPENING}(?P<verb>(?:set|raise|lower|reduce|increase|use|accept|allow) )?(?:an? |the )?"
@@ -101,6 +102,8 @@ def _value(setting: Setting, typed: str) -> Assignment | None:
 def _odd(setting: Setting, typed: str) -> Assignment | None:
     """After the setting's own spelling: a number and any words, or one word that is no value."""
     if setting.kind != "choice" and (found := re.match(rf"({NUMBER})%?,? (.+)", typed)):
-        return Assignment(setting.name, found[1], " " in found[2])  # one word is a unit
+        is_unit = " " not in found[2]
+        is_opinion = re.search(_VERB, found[2])  # as in `60 is too low`
+        return None if is_opinion else Assignment(setting.name, found[1], not is_unit)
     found = re.match(rf"[\"'“]?([\w%+-]+)[\"'”]?(?:{REMARK})", typed)
     return found and Assignment(setting.name, found[1], False)
