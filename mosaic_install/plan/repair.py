@@ -1,9 +1,10 @@
 """`doctor`'s repairs: pending migrations, and framework files that are damaged or missing."""
 
 from mosaic_install.home.view import Home
-from mosaic_install.plan import layers, upgrade
+from mosaic_install.plan import upgrade
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.finish import finish
+from mosaic_install.plan.migration import layers
 from mosaic_install.plan.model import Plan
 from mosaic_install.plan.settle import settle
 from mosaic_install.plan.standing import recorded

@@ -14,7 +14,7 @@ from mosaic_install.merge.three_way import Side, has_markers
 from mosaic_install.plan.decide import matches
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.finish import finish
-from mosaic_install.plan.mentions import follow_moves
+from mosaic_install.plan.migration.mentions import follow_moves
 from mosaic_install.plan.model import Action, FileReport, Plan
 from mosaic_install.plan.overrides import confirm_reworded, drop_reworded, lift
 from mosaic_install.plan.parking import park, unpark

@@ -5,10 +5,12 @@ from collections.abc import Mapping
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.view import Home
-from mosaic_install.plan.layers import Stamps
+from mosaic_install.plan.migration.layers import Stamps
 from mosaic_install.plan.standing import Standing
 from mosaic_install.release.manifest import is_under
+from mosaic_install.release.origin import LOCAL_SOURCE
 from mosaic_install.release.release import Release, version_key
+from mosaic_install.release.sources import Source
 
 _FORCE = "or give --force if you mean it."
 
@@ -26,15 +28,14 @@ def refuse_wrong_source(home: Home, release: Release) -> None:
         )
 
 
-def refuse_unrelated(home: Home, release: Release, standing: Standing) -> None:
-    """Files with no framework name are another framework's when none of them carries over."""
-    if (
-        home.state
-        and not home.state.name
-        and standing.files
-        and not standing.files.keys() & release.files.keys()
-    ):
-        raise _another(home, f"none of the files of {release.tree.name}")
+def refuse_unrelated(home: Home, source: Source, standing: Standing) -> None:
+    """Nameless files from another place are another framework's when none of them carries over."""
+    if not home.state or home.state.name or not standing.files:
+        return
+    last = home.json(LOCAL_SOURCE)
+    elsewhere = any(source.local.get(key) != last.get(key) for key in ("path", "url"))
+    if elsewhere and standing.files.keys().isdisjoint(source.release.files):
+        raise _another(home, f"none of the files of {source.release.tree.name}")
 
 
 def refuse_unrecognised(home: Home, command: str) -> None:

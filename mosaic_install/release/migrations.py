@@ -1,5 +1,6 @@
 """A release's migration steps, read from its TOML files."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from mosaic_install.home.files import is_inside
@@ -72,6 +73,12 @@ def migrations(release: Release) -> list[Migration]:
         problems.raise_any()
         found.append(Migration(layer, int(number), data["release"], steps))
     return sorted(found, key=lambda m: (list(versions).index(m.layer), m.version))
+
+
+def moved_paths(all_migrations: Iterable[Migration]) -> dict[str, str | None]:
+    """Each path that a migration moves or removes, with where it goes."""
+    steps = (step for migration in all_migrations for step in migration.steps)
+    return {step.old: step.new or None for step in steps if step.do in ("move", "remove")}
 
 
 def _step(problems: Problems, number: int, table: Any, release: Release) -> Step:

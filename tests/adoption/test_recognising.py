@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mosaic_install.home.files import Blob
-from mosaic_install.plan.ancestry import Ancestry
-from mosaic_install.plan.recognition import stated
+from mosaic_install.plan.adoption.ancestry import Ancestry
+from mosaic_install.plan.adoption.recognition import stated
 
 from story import actions, items
 

@@ -6,13 +6,18 @@ from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import File
 from mosaic_install.home.stamps import read_stamp
 from mosaic_install.home.view import Home
-from mosaic_install.plan.announce import announce
+from mosaic_install.plan.adoption.announce import announce
+from mosaic_install.plan.adoption.entries import (
+    deleted_entries,
+    entry_for,
+    is_foreign,
+    legacy_entry,
+)
+from mosaic_install.plan.adoption.recognition import Recognition, stated
+from mosaic_install.plan.adoption.survey import Files, Survey
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.entries import deleted_entries, entry_for, is_foreign, legacy_entry
-from mosaic_install.plan.recognition import Recognition, stated
 from mosaic_install.plan.renames import texts_of
 from mosaic_install.plan.standing import Standing
-from mosaic_install.plan.survey import Files, Survey
 from mosaic_install.release.filled import recover
 from mosaic_install.release.manifest import Legacy, Manifest
 from mosaic_install.release.release import Release, version_key

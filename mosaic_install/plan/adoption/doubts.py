@@ -3,16 +3,16 @@
 from collections.abc import Mapping, Sequence
 
 from mosaic_install.home.files import Blob, File
-from mosaic_install.plan.adoption import as_installed, known_releases, place
-from mosaic_install.plan.ancestry import Ancestry
+from mosaic_install.plan.adoption.adopt import as_installed, known_releases, place
+from mosaic_install.plan.adoption.ancestry import Ancestry
+from mosaic_install.plan.adoption.entries import entry_for
+from mosaic_install.plan.adoption.recognition import stated
+from mosaic_install.plan.adoption.survey import Files, Survey
 from mosaic_install.plan.decide import matches
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.entries import entry_for
 from mosaic_install.plan.pairing import Texts, find_renames
-from mosaic_install.plan.recognition import stated
 from mosaic_install.plan.renames import texts_of
 from mosaic_install.plan.standing import Standing
-from mosaic_install.plan.survey import Files, Survey
 from mosaic_install.release.migrations import Step, migrations
 from mosaic_install.release.release import Shipped
 from mosaic_install.release.sources import Source

@@ -1,4 +1,4 @@
-"""Which migrations a home needs, and the steps that rearrange its files."""
+"""Running a migration's steps: some before the files are compared, and the rest after."""
 
 import re
 import textwrap
@@ -7,21 +7,25 @@ from collections.abc import Mapping, Sequence
 from mosaic_install.home.files import Blob, File
 from mosaic_install.merge.blocks import MARKER, Block, split
 from mosaic_install.merge.text import decode, encode, foreign_line
+from mosaic_install.plan.adoption.adopt import adopt_strays
 from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.migration.mentions import update_mentions, users_files
 from mosaic_install.plan.model import FileReport
 from mosaic_install.plan.overrides import append
 from mosaic_install.plan.privacy import confine
 from mosaic_install.plan.standing import Standing
 from mosaic_install.release.migrations import Step
-from mosaic_install.release.release import Shipped
+from mosaic_install.release.release import Release, Shipped
+from mosaic_install.release.sources import Source
 
 _LISTED = 50
 
 
-def migrate(
-    draft: Draft, standing: Standing, steps: Sequence[Step], shipped: Mapping[str, Shipped]
-) -> None:
-    """Run the steps that come before files are compared. The rest are in `mentions`."""
+def rearrange(draft: Draft, standing: Standing, steps: Sequence[Step], source: Source) -> None:
+    """Run the steps that say where files go. They change `standing` and the draft."""
+    shipped = source.release.files
+    if draft.home.state:
+        adopt_strays(draft, standing, source, lambda path: _is_moving(path, steps))
     for step in steps:
         match step.do:
             case "move":
@@ -38,7 +42,23 @@ def migrate(
                 standing.answers[step.new] = standing.answers.pop(step.old)
 
 
-def report_bystanders(draft: Draft, steps: Sequence[Step], shipped: Mapping[str, Shipped]) -> None:
+def conclude(draft: Draft, steps: Sequence[Step], release: Release) -> set[str]:
+    """Run the steps that need the final layout. Returns what the snapshot is to hold as well."""
+    state, manifest = draft.installed(), release.manifest
+    update_mentions(draft, state, manifest, steps)
+    _report_bystanders(draft, steps, release.files)
+    _report_other_case(draft, steps, release.files)
+    stamps = (layer.stamp for layer in manifest.layers)
+    retired = (path for path, report in draft.reports.items() if report.owner != "user")
+    managed = {*state.files, *retired, *stamps, *users_files(draft, state, manifest)}
+    return set(filter(draft.home.has, managed))
+
+
+def _is_moving(path: str, steps: Sequence[Step]) -> bool:
+    return any(step.do in ("move", "remove") and step.follow(path) is not None for step in steps)
+
+
+def _report_bystanders(draft: Draft, steps: Sequence[Step], shipped: Mapping[str, Shipped]) -> None:
     """Name the user's own files in the folders that the framework has left."""
     for step in steps:
         if step.do not in ("move", "remove") or not step.old.endswith("/"):
@@ -60,7 +80,7 @@ def report_bystanders(draft: Draft, steps: Sequence[Step], shipped: Mapping[str,
             draft.report(FileReport(path, "user", "keep", reason, yours=True))
 
 
-def report_other_case(draft: Draft, steps: Sequence[Step], shipped: Mapping[str, Shipped]) -> None:
+def _report_other_case(draft: Draft, steps: Sequence[Step], shipped: Mapping[str, Shipped]) -> None:
     """Name the user's files that miss being a shipped one by their letter case alone."""
     meant = {path.lower(): path for path in (*shipped, *(step.old for step in steps))}
     for folder in {path.rpartition("/")[0] for path in meant.values()}:

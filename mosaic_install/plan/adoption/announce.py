@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from mosaic_install.plan.adoption.recognition import Recognition
+from mosaic_install.plan.adoption.survey import Survey
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.recognition import Recognition
-from mosaic_install.plan.survey import Survey
 from mosaic_install.release.release import Release
 
 

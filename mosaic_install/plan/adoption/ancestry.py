@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from mosaic_install.home.files import Blob
 from mosaic_install.merge.text import canonical
-from mosaic_install.plan.recognition import Recognition
+from mosaic_install.plan.adoption.recognition import Recognition
 
 _NEARLY_ALL = 0.9
 

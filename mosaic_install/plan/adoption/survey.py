@@ -5,8 +5,8 @@ from functools import cached_property
 
 from mosaic_install.home.files import Blob
 from mosaic_install.merge.text import canonical
-from mosaic_install.plan.ancestry import Ancestry
-from mosaic_install.plan.recognition import Recognition, recognise
+from mosaic_install.plan.adoption.ancestry import Ancestry
+from mosaic_install.plan.adoption.recognition import Recognition, recognise
 from mosaic_install.release.release import Shipped
 
 Files = Mapping[str, Shipped]

@@ -7,10 +7,10 @@ from mosaic_install.home.state import REPLACED, Entry
 from mosaic_install.home.view import Home
 from mosaic_install.merge.edits import marks
 from mosaic_install.merge.text import decode
-from mosaic_install.plan.ancestry import Ancestry
+from mosaic_install.plan.adoption.ancestry import Ancestry
+from mosaic_install.plan.adoption.recognition import Recognition
+from mosaic_install.plan.adoption.survey import Survey
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.recognition import Recognition
-from mosaic_install.plan.survey import Survey
 from mosaic_install.release.manifest import Legacy
 
 _MOST = 0.75

@@ -1,0 +1,1 @@
+"""Finding the bases of a home that has no record. `adopt` is the way in."""
