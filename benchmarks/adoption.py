@@ -24,8 +24,9 @@ from mosaic_install.home.view import Home
 from mosaic_install.plan.pairing import find_renames
 from mosaic_install.plan.renames import texts_of
 from mosaic_install.plan.upgrade import Request, plan
+from mosaic_install.release.origin import SourceOptions
 from mosaic_install.release.release import Release, load, version_key
-from mosaic_install.release.sources import SourceOptions, open_source
+from mosaic_install.release.sources import open_source
 from mosaic_install.release.tree import FolderTree
 
 SHAPES = {

@@ -14,8 +14,9 @@ from mosaic_install.home.view import Home
 from mosaic_install.plan.decide import matches
 from mosaic_install.release.manifest import installed_manifest
 from mosaic_install.release.news import has_news
+from mosaic_install.release.origin import SourceOptions
 from mosaic_install.release.release import version_key
-from mosaic_install.release.sources import Source, SourceOptions, open_source
+from mosaic_install.release.sources import Source, open_source
 
 
 class LayerStatus(NamedTuple):
@@ -79,7 +80,9 @@ def survey(home: Home) -> Status:
             notes.append(f"The source has {available}, which is older than this home.")
     if source and source.newer:
         available = source.newer
-        behind = f"Release {available} is available. --ref pins this home: use --ref latest."
+        behind = f"Release {available} is available."
+        if "ref" in source.portable:
+            behind += " --ref pins this home: use --ref latest."
     if interrupted(home.root):
         behind = "A run was interrupted. This is the home as it will be once that run is finished."
     edited, items = tuple(edited_files(home, state)), tuple(open_items(home))

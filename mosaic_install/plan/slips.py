@@ -70,8 +70,8 @@ def refuse_downgrade(home: Home, release: Release, standing: Standing, stamps: S
     if pairs:
         raise MosaicError(
             "downgrade",
-            f"{home.root} is at {pairs[0][0]}, and the source only has {pairs[0][1]}. Get the "
-            f"newer release, go back with `mosaic rollback`, {_FORCE}",
+            f"{home.root} is at {pairs[0][0]}, and this would install the older {pairs[0][1]}. "
+            f"Name a newer release, go back with `mosaic rollback`, {_FORCE}",
         )
 
 

@@ -7,7 +7,7 @@ from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.finish import finish
 from mosaic_install.plan.model import FileReport, Plan
 from mosaic_install.release.manifest import installed_manifest
-from mosaic_install.release.sources import LOCAL_SOURCE
+from mosaic_install.release.origin import LOCAL_SOURCE
 
 
 def plan(home: Home) -> Plan:

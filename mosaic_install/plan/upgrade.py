@@ -19,8 +19,9 @@ from mosaic_install.plan.renames import follow_renames
 from mosaic_install.plan.settle import is_settled, next_entry, settle
 from mosaic_install.plan.standing import Standing, nothing, recorded
 from mosaic_install.release.migrations import Step, migrations, moved_paths
+from mosaic_install.release.origin import LOCAL_SOURCE
 from mosaic_install.release.release import Shipped
-from mosaic_install.release.sources import LOCAL_SOURCE, Source
+from mosaic_install.release.sources import Source
 from mosaic_install.release.templates import render
 
 

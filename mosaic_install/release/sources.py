@@ -10,7 +10,6 @@ from mosaic_install.home.files import is_inside, read_file
 from mosaic_install.home.view import Home
 from mosaic_install.release.manifest import MANIFEST, Manifest, installed_manifest, parse
 from mosaic_install.release.origin import (
-    LOCAL_SOURCE,
     Offer,
     Origin,
     SourceOptions,
@@ -21,8 +20,6 @@ from mosaic_install.release.past import oldest_first, recorded, shelved, tagged
 from mosaic_install.release.release import Release, load
 from mosaic_install.release.tables import load_toml
 from mosaic_install.release.tree import FolderTree, Tree
-
-__all__ = ["LOCAL_SOURCE", "Source", "SourceOptions", "open_source"]
 
 
 class Source(NamedTuple):

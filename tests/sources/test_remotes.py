@@ -54,6 +54,7 @@ def test_status_sees_a_new_tag_in_a_repository_named_by_its_path(story, released
     released.commit({"a.md": "three\n"}, "v1.10")
     before = tree(story.user, everything=True)
     assert story.json("status", "--check", code=3)["available"] == "1.10"
+    assert "--ref" not in story.run("status").stdout
     assert tree(story.user, everything=True) == before
 
 

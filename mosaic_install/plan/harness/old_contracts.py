@@ -85,7 +85,8 @@ def _pages(home: Home, among: Iterable[Runtime]) -> Iterator[tuple[str, Page]]:
 
 def _past_files(home: Home) -> Iterator[_Past]:
     """What a launcher may have copied: each legacy file as shipped, and as the user had it."""
-    from mosaic_install.release.sources import SourceOptions, open_source
+    from mosaic_install.release.origin import SourceOptions
+    from mosaic_install.release.sources import open_source
 
     versions = home.installed().manifest["legacy"]["versions"]
     with suppress(MosaicError):
