@@ -1,5 +1,6 @@
 """The `mosaic` command: its table of subcommands, and the one error boundary."""
 
+import gc
 import importlib
 import json
 import os
@@ -77,6 +78,7 @@ def mosaic() -> None:
 
 
 def main() -> None:
+    gc.set_threshold(200_000)  # a run keeps nearly all that it makes, so collecting finds little
     try:
         status: Any = mosaic.main(prog_name="mosaic", standalone_mode=False)
     except MosaicError as error:
@@ -94,6 +96,7 @@ def main() -> None:
             f"{os.fsdecode(error.filename)}: " if isinstance(error.filename, str | bytes) else ""
         )
         status = _fail("io", f"{place}{error.strerror or error}. Fix that, then run this again.")
+    gc.freeze()  # or Python would walk it all once more on the way out
     sys.exit(status or 0)
 
 

@@ -2,7 +2,6 @@
 
 import json
 import os
-import posixpath
 from collections.abc import Iterator
 from typing import Any
 
@@ -124,5 +123,5 @@ class Draft(Home):
 
 def parents(path: str) -> Iterator[str]:
     """A path's folders, innermost first."""
-    while (path := posixpath.dirname(path)).strip("/"):
+    while path := path.rpartition("/")[0]:
         yield path

@@ -56,33 +56,43 @@ class _Pairing:
 
     def by_text(self) -> Iterator[Pair]:
         """The same text, where no other file has it, or no other in the same folder."""
-
+        texts = {self.old[p].digest for p in self.gone} & {self.new[p].digest for p in self.come}
+        if not texts:
+            return
+        sides = [
+            {p: t for p, t in side.items() if t.digest in texts} for side in (self.old, self.new)
+        ]
         for place in (lambda _: "", posixpath.dirname):
-            arrivals = unique({path: (text, place(path)) for path, text in self.new.items()})
-            origins = unique({path: (text, place(path)) for path, text in self.old.items()})
+            origins, arrivals = (unique({p: (t, place(p)) for p, t in s.items()}) for s in sides)
             yield from (
                 pair for pair in self._joined(origins, arrivals) if self.lines(self.old[pair[0]])
             )
 
     def by_name(self) -> Iterator[Pair]:
         """A like text at a path that ends the same, or that differs in one folder's name."""
+        names = {_ending(1, path) for path in self.gone} & {_ending(1, path) for path in self.come}
+        if not names:
+            return
+        sides = [[p for p in side if _ending(1, p) in names] for side in (self.old, self.new)]
         deepest = max(path.count("/") for path in self.gone)
         endings = (partial(_ending, depth) for depth in range(deepest + 1, 0, -1))
         for key in (*endings, *(partial(_without, folder) for folder in range(deepest))):
             if not self.gone:
                 return
-            origins, arrivals = (unique({p: key(p) for p in each}) for each in (self.old, self.new))
+            origins, arrivals = (unique({p: key(p) for p in each}) for each in sides)
             yield from (p for p in self._joined(origins, arrivals) if self.similarity(*p) >= _ALIKE)
 
     def by_lines(self) -> Iterator[Pair]:
         """A like text, where each file is the other's one best match."""
+        wanted = frozenset().union(*(self.lines(self.old[origin]) for origin in self.gone))
         holders = defaultdict(list)
         for path in self.come:
-            for line in self.lines(self.new[path]):
+            for line in self.lines(self.new[path]) & wanted:
                 holders[line].append(path)
+        shared_lines = frozenset(holders)
         scores: dict[Pair, tuple[float, float]] = {}
         for origin in self.gone:
-            rare = (holders.get(line, ()) for line in self.lines(self.old[origin]))
+            rare = (holders[line] for line in self.lines(self.old[origin]) & shared_lines)
             shared = Counter(path for found in rare if len(found) <= _COMMON for path in found)
             likely = sorted(shared, key=lambda path: (-shared[path], path))[:_COMMON]
             scores |= self._scored(origin, likely)
@@ -90,6 +100,8 @@ class _Pairing:
 
     def by_folder(self) -> Iterator[Pair]:
         """The same name, in a folder that is gone and that other files show to have moved."""
+        if not self.renames:
+            return
         moves: dict[str, Counter[str]] = defaultdict(Counter)
         for pair in self.renames.items():
             for source, target in _folder_moves(*pair):

@@ -35,9 +35,6 @@ class Rule(NamedTuple):
     def is_folder(self) -> bool:
         return _is_folder(self.path)
 
-    def covers(self, path: str) -> bool:
-        return path.startswith(self.path) if self.is_folder else path == self.path
-
 
 class Question(NamedTuple):
     key: str
