@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from mosaic_install.home.files import Blob, digest
+from mosaic_install.home.files import Blob
 from mosaic_install.home.state import REPLACED, Owner
 from mosaic_install.merge.text import same
 
@@ -20,7 +20,7 @@ Decision = Literal[
 ]
 
 
-def decide(owner: Owner, base: Blob | None, live: bytes | None, new: Blob | None) -> Decision:
+def decide(owner: Owner, base: Blob | None, live: Blob | None, new: Blob | None) -> Decision:
     """None is absent: no known base, no file in the home, not in the release."""
     if live is None:
         if new is None:
@@ -31,12 +31,12 @@ def decide(owner: Owner, base: Blob | None, live: bytes | None, new: Blob | None
     if owner == "user":
         return "leave"
     if new is None:
-        return "remove" if base and matches(base, live) else "keep"
-    if base and base.digest == digest(live):
+        return "remove" if base and _alike(base, live) else "keep"
+    if base == live:
         return "leave" if base == new else "update"
-    if matches(new, live):
+    if _alike(new, live):
         return "leave"
-    if base and matches(base, live):
+    if base and _alike(base, live):
         return "update"
     if owner in REPLACED:
         return "rescue"
@@ -45,4 +45,8 @@ def decide(owner: Owner, base: Blob | None, live: bytes | None, new: Blob | None
 
 def matches(shipped: Blob, live: bytes) -> bool:
     """Whether a file is the shipped text, however it was saved."""
-    return shipped.digest == digest(live) or same(shipped.read(), live)
+    return _alike(shipped, Blob.of(live))
+
+
+def _alike(shipped: Blob, live: Blob) -> bool:
+    return shipped == live or same(shipped.read(), live.read())

@@ -1,10 +1,9 @@
 """Emptying the old paths: files that the release drops are retired, and renamed ones move."""
 
 import unicodedata
-from collections.abc import Mapping
-from functools import cache
+from collections.abc import Mapping, Sequence
 
-from mosaic_install.home.files import File, Obstacle
+from mosaic_install.home.files import Blob, File, Obstacle
 from mosaic_install.home.state import Entry
 from mosaic_install.plan.decide import decide, matches
 from mosaic_install.plan.draft import Draft
@@ -21,16 +20,12 @@ def relocate(
 ) -> dict[str, Entry]:
     """Retire and move the files of `standing`. Returns those that must wait where they are."""
     files = standing.files
-    places = cache(lambda: {_folded(draft.location(path)): path for path in shipped})
-
-    def is_shipped_twin(path: str) -> bool:
-        twin = places().get(_folded(draft.location(path)))
-        return twin is not None and twin != path and draft.same_place(path, twin)
-
-    for path in sorted(files.keys() - shipped.keys()):
+    dropped = sorted(files.keys() - shipped.keys())
+    twins = _shipped_twins(draft, [files[path].at or path for path in dropped], shipped)
+    for path in dropped:
         entry = files.pop(path)
         origin, successor = entry.at or path, standing.superseded.get(path, "")
-        if is_shipped_twin(origin):
+        if origin in twins:
             continue
         if (
             successor in shipped
@@ -86,7 +81,7 @@ def _retire(draft: Draft, path: str, entry: Entry) -> None:
     live = draft.read(path)
     if not isinstance(live, File):
         return
-    match decide(entry.owner, entry.base, live.data, None):
+    match decide(entry.owner, entry.base, Blob.of(live.data), None):
         case "remove":
             draft.remove(path)
             draft.report(FileReport(path, entry.owner, "remove", "No longer shipped."))
@@ -119,6 +114,15 @@ def _supersede(
     standing.leftovers[origin] = path
     cause = live if isinstance(live, Obstacle) else "This script is like none that was shipped"
     draft.report(FileReport(origin, entry.owner, "keep", f"{cause}, so it stays.", yours=True))
+
+
+def _shipped_twins(draft: Draft, paths: Sequence[str], shipped: Mapping[str, Shipped]) -> set[str]:
+    """The paths that are a shipped file by another name: through a link, or a folded spelling."""
+    names = {_folded(path.rpartition("/")[2]) for path in paths}
+    namesakes = (path for path in shipped if _folded(path.rpartition("/")[2]) in names)
+    places = {_folded(draft.location(path)): path for path in namesakes} if names else {}
+    pairs = ((path, places.get(_folded(draft.location(path)), path)) for path in paths)
+    return {path for path, twin in pairs if twin != path and draft.same_place(path, twin)}
 
 
 def _folded(location: str | Obstacle) -> str:

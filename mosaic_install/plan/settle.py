@@ -52,7 +52,8 @@ def settle(draft: Draft, path: str, entry: Entry, old: Entry | None, earlier: Ea
     if isinstance(live, Obstacle):
         return wait("blocked", f"{live}.")
     owner = "seeded" if entry.claimed else entry.owner
-    decision = decide(owner, entry.base, live and live.data, new)
+    mine = live and Blob.of(live.data)
+    decision = decide(owner, entry.base, mine, new)
     if live is None:
         if decision == "stay deleted":
             if entry.base != new and owner != "user" and not (old and old.shipped == new):
@@ -77,7 +78,7 @@ def settle(draft: Draft, path: str, entry: Entry, old: Entry | None, earlier: Ea
             if owner == "user":
                 return done._replace(base=entry.base or new)
         case "update":
-            data = _restyled(new, entry.base, live)
+            data = new.read() if mine == entry.base else _restyled(new, live, keep_ending=True)
             tell("move" if origin else "update", "Unedited, so it takes the release's text.")
         case "rescue" if (
             entry.base is None
@@ -87,7 +88,7 @@ def settle(draft: Draft, path: str, entry: Entry, old: Entry | None, earlier: Ea
             return wait("script", "This script is like none that was shipped, so it stays.")
         case "rescue":
             action, reason = rescue(draft, path, origin or path, live, entry, earlier)
-            data = new.read() if action == "park" else _restyled(new, None, live)
+            data = new.read() if action == "park" else _restyled(new, live)
             tell("move" if origin and action == "update" else action, reason, yours=True)
         case "hold" if entry.waiting != "unknown-base":
             return wait("taken", "You have a file of your own at this path, so it stays.")
@@ -137,13 +138,11 @@ def _with_execute(mode: int, executable: bool) -> int:
     return mode | 0o100 | (mode & 0o044) >> 2 if executable else mode & ~0o111
 
 
-def _restyled(new: Blob, base: Blob | None, live: File) -> bytes:
+def _restyled(new: Blob, live: File, keep_ending: bool = False) -> bytes:
     """The release's text in the line ends and encoding that the user saved the file in."""
     data = new.read()
-    if (base and base == Blob.of(live.data)) or data.startswith(b"#!"):
-        return data
     text = decode(data)
-    if text is None:
+    if text is None or data.startswith(b"#!"):  # a script runs only in its own form
         return data
-    unended = base is not None and not (decode(live.data) or "\n").endswith("\n")
+    unended = keep_ending and not (decode(live.data) or "\n").endswith("\n")
     return encode(text.removesuffix("\n") if unended else text, live.data)

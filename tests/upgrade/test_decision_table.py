@@ -35,7 +35,7 @@ TABLE = [
 def test_each_cell(row, line_end):
     base, live, new, replaced, seeded, user = row
     base, new = (text and Blob.of(text.encode()) for text in (base, new))
-    live = live and live.replace("\n", line_end).encode()
+    live = live and Blob.of(live.replace("\n", line_end).encode())
     found = [
         decide(owner, base, live, new) for owner in ("framework", "generated", "seeded", "user")
     ]
