@@ -32,6 +32,9 @@ def test_other_runs_survive_a_kill_and_a_power_cut(story, name):
     scene = Scene(story, name)
     renames = [point for point in faults.points(scene, "kill") if point[0].startswith("rename")]
     assert faults.attempt(scene, "kill", *renames[3]) == "new"
+    for point in faults.points(scene, "EIO"):
+        if point[0] == "syncfs":  # used on a real disk, which the full sweep is not on
+            assert faults.attempt(scene, "EIO", *point) == "old"
     disk = power.record(scene)
     assert power.sweep(scene, disk, [*range(0, len(disk.events), 60), len(disk.events)]) > 1
 
