@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import is_inside
 from mosaic_install.release.manifest import is_reserved, is_under
 from mosaic_install.release.release import Release
@@ -54,11 +55,13 @@ def migrations(release: Release) -> list[Migration]:
     )
     versions = {layer.name: layer.version for layer in release.manifest.layers}
     if files is None:
-        problems = Problems(tree.name, "migration")
-        problems.add("the manifest's `migrations` folder is missing")
-        problems.raise_any()
+        raise MosaicError(
+            "migration",
+            f"{tree.name}: the manifest's `migrations` folder is missing. "
+            "Add it, with a .gitkeep file if it is empty.",
+        )
     found = []
-    for path, file in (files or {}).items():
+    for path, file in files.items():
         name = f"{tree.name}/{path}"
         problems = Problems(name, "migration")
         layer, _, number = path.removesuffix(".toml").partition("/")

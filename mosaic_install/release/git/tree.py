@@ -32,10 +32,6 @@ class GitTree:
         self._top = top
         self._listed = 0
 
-    @staticmethod
-    def of(objects: Objects, commit: str, label: str) -> "GitTree":
-        return GitTree(objects, objects.read(f"{commit}^{{tree}}", label).id, label)
-
     def file(self, path: str) -> SourceFile | None:
         entry = self._inside(path).entry
         if entry and stat.S_ISREG(entry.mode):
@@ -52,9 +48,9 @@ class GitTree:
         pending = [("", top)]
         while pending:
             prefix, parent = pending.pop()
-            _, files, others = self._objects.contents(parent.id, prefix, skip, name)
-            self._listed += len(files) + len(others)
+            self._listed += len(self._objects.listing(parent.id, name))
             check_limits(self.name, self._listed, prefix.count("/"))
+            _, files, others = self._objects.contents(parent.id, prefix, skip, name)
             found |= files
             for path, entry in others.items():
                 mode = self._target(above + path, entry).mode
