@@ -2,8 +2,10 @@
 
 import gc
 import importlib
+import io
 import json
 import os
+import re
 import sys
 from typing import Any
 
@@ -86,9 +88,10 @@ def main() -> None:
     except click.ClickException as error:
         status = error.exit_code
         if _wants_json():
-            _fail("usage", error.format_message())
+            _fail("usage", _without_logins(error.format_message()))
         else:
-            error.show()
+            error.show(shown := io.StringIO())
+            click.echo(_without_logins(shown.getvalue()), nl=False, err=True)
     except click.Abort:
         status = _fail("interrupted", "Interrupted.")
     except OSError as error:
@@ -98,6 +101,11 @@ def main() -> None:
         status = _fail("io", f"{place}{error.strerror or error}. Fix that, then run this again.")
     gc.freeze()  # or Python would walk it all once more on the way out
     sys.exit(status or 0)
+
+
+def _without_logins(message: str) -> str:
+    """Click repeats a misplaced argument, which may be a URL with a password."""
+    return re.sub(r"://[^/\s]*@", "://", message)
 
 
 def _wants_json() -> bool:

@@ -21,6 +21,7 @@ from mosaic_install.plan.finish import finish
 from mosaic_install.plan.model import Action, FileReport, LayerReport, Plan
 from mosaic_install.plan.parking import park
 from mosaic_install.release.manifest import installed_manifest
+from mosaic_install.release.origin import LOCAL_SOURCE, tags_to_keep
 
 
 def plan_rollback(home: Home, name: str | None) -> Plan:
@@ -213,6 +214,8 @@ class _Undoing:
             blob.read()  # so that a dry run finds an altered snapshot too
         if self.keeps_pins and draft.state and (pins := signers(draft.home.state)):
             draft.state = draft.state._replace(source={**draft.state.source, "signers": pins})
+        if tags := tags_to_keep(draft.home, draft):
+            draft.write_json(LOCAL_SOURCE, draft.json(LOCAL_SOURCE) | {"tags": tags})
         # Only the folders that the runs made go: one that was there, empty, stays.
         draft.folders = {f: m for f, m in self.folders.items() if not (m and draft.has(f))}
         _list_parked(draft)

@@ -90,6 +90,16 @@ def find_origin(home: Home, options: SourceOptions) -> Origin:
     return Origin(kind, location, {}, {})
 
 
+def tags_to_keep(home: Home, rolled_back: Home) -> dict[str, str]:
+    """The tags installed so far. One that a rollback undoes may not move either."""
+    if not (home.state and "tag" in home.state.source):
+        return {}
+    now, then = home.json(LOCAL_SOURCE), rolled_back.json(LOCAL_SOURCE)
+    if not then or any(now.get(key) != then.get(key) for key in ("url", "path")):
+        return {}
+    return {**now.get("tags", {}), home.state.source["tag"]: home.state.source.get("commit")}
+
+
 def bundled() -> str:
     """The bundled framework's folder: inside the package in a wheel, beside it in a checkout."""
     package = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))

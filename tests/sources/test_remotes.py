@@ -166,6 +166,7 @@ def test_however_a_password_is_typed_it_is_not_kept(scheme, before, after):
 
 def test_a_password_in_a_mistyped_or_a_file_url_is_not_kept(story, released):
     assert SECRET not in story.refused("init", "--source", f"https//sam:{SECRET}@localhost/acme")
+    assert SECRET not in story.run("init", f"https://sam:{SECRET}@localhost/acme", code=2).stderr
     done = story.run("init", "--source", f"file://sam:{SECRET}@localhost{released.path}")
     assert story.read("a.md") == "one\n"
     assert SECRET not in done.stdout

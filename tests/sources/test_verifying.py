@@ -126,6 +126,17 @@ def test_a_moved_tag_is_refused_until_its_new_commit_is_accepted(story, repo):
     assert story.read("a.md") == "moved\n"
 
 
+def test_a_tag_that_was_rolled_back_may_not_move(story, repo):
+    repo.commit({"a.md": "one\n"}, "v1")
+    story.run("init", "--source", repo.url)
+    repo.commit({"a.md": "two\n"}, "v2")
+    story.run("upgrade")
+    assert "the older release 1" in story.run("upgrade", "--ref", "v1", code=1).stderr
+    story.run("rollback")
+    repo.commit({"a.md": "moved\n"}, "v2")
+    refusal(story, kind="moved-tag")
+
+
 def test_a_tag_installed_earlier_may_not_move_either(story, repo):
     repo.commit({"a.md": "one\n"}, "v1")
     story.run("init", "--source", repo.url)
