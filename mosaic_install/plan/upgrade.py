@@ -1,6 +1,6 @@
 """An upgrade, from top to bottom. A first install and an adoption are upgrades too."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cache
 from typing import NamedTuple
 
@@ -126,15 +126,13 @@ def _earlier(
     """Past releases are opened only when a framework file turns out to be edited."""
 
     @cache
-    def rendered() -> list[Mapping[str, Shipped]]:
+    def texts(path: str) -> list[Blob]:
         from mosaic_install.plan.adoption.adopt import as_installed
 
-        return [as_installed(home, release, dict(answers)) for release in source.past()]
-
-    def texts(path: str) -> Iterator[Blob]:
         moves_back = (Step("move", "", new, old) for old, new in moved.items() if new)
-        paths = {path, *filter(None, (step.follow(path) for step in moves_back))}
-        return (files[each].blob for files in rendered() for each in paths if each in files)
+        paths = frozenset({path, *filter(None, (step.follow(path) for step in moves_back))})
+        rendered = (as_installed(home, release, answers) for release in source.past_at(paths))
+        return list(dict.fromkeys(file.blob for files in rendered for file in files.values()))
 
     return texts
 

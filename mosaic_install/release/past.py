@@ -1,12 +1,15 @@
 """A framework's past releases: those in a folder of them, and those that git has tagged."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cache
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.release.manifest import Manifest
 from mosaic_install.release.release import Release, load, version_key
 from mosaic_install.release.templates import render
 from mosaic_install.release.tree import Tree
+
+_GLANCES = 3
 
 
 def shelved(shelf: Tree, given: Manifest | None = None) -> list[Release]:
@@ -21,13 +24,17 @@ def recorded(release: Release, given: Manifest | None = None) -> list[Release]:
 
 
 def tagged(
-    tags: Iterable[tuple[str | None, Tree]], subdir: str, given: Manifest | None = None
+    tags: Iterable[tuple[str | None, Tree]],
+    subdir: str,
+    given: Manifest | None = None,
+    only: frozenset[str] | None = None,
 ) -> list[Release]:
     """A published tag cannot be mended, so one that is no usable release is passed over."""
     found: list[Release] = []
     for version, tree in tags:
         try:
-            release = load(tree.subtree(subdir), version, given, found[-1] if found else None)
+            previous = found[-1] if found else None
+            release = load(tree.subtree(subdir), version, given, previous, only)
             keys = [question.key for question in release.manifest.questions]
             render(release, dict.fromkeys(["home", *keys], ""))
         except MosaicError:
@@ -35,6 +42,37 @@ def tagged(
         if release.files:
             found.append(release)
     return found
+
+
+class Past:
+    """A source's past releases, read when they are first asked for. `tags` lists the tags."""
+
+    def __init__(
+        self,
+        shelves: Callable[[], list[Release]],
+        tags: Callable[[], Iterable[tuple[str | None, Tree]]],
+        subdir: str,
+        given: Manifest | None,
+    ) -> None:
+        self._shelves = cache(shelves)
+        self._tags = cache(lambda: list(tags()))
+        self._subdir, self._given = subdir, given
+        self._whole: list[Release] | None = None
+        self._glances = 0
+
+    def whole(self) -> list[Release]:
+        if self._whole is None:
+            self._whole = self._read(None)
+        return self._whole
+
+    def holding(self, paths: frozenset[str]) -> list[Release]:
+        """Enough of each release to hold these paths. After a few, reading all is cheaper."""
+        self._glances += 1
+        return self.whole() if self._whole or self._glances > _GLANCES else self._read(paths)
+
+    def _read(self, only: frozenset[str] | None) -> list[Release]:
+        tags = tagged(self._tags(), self._subdir, self._given, only)
+        return oldest_first([*self._shelves(), *tags])
 
 
 def oldest_first(releases: Iterable[Release]) -> list[Release]:

@@ -37,11 +37,13 @@ def load(
     version: str | None = None,
     given: Manifest | None = None,
     previous: Release | None = None,
+    only: frozenset[str] | None = None,
 ) -> Release:
     """Read a release. `version` is its tag's or folder's, and `given` is the user's manifest.
 
     Neither may agree with the tree: a past release need not hold all that `given` names.
     Files that are as in `previous` are shared with it, which keeps a long history cheap.
+    With `only`, the other paths in the rules' folders are not looked at.
     """
     manifest = given or _own_manifest(tree)
     known = previous.files if previous and previous.manifest.rules == manifest.rules else {}
@@ -50,7 +52,7 @@ def load(
     for rule in manifest.rules:
         if rule.owner == "private":
             continue
-        found = _matching(tree, manifest, rule)
+        found = _matching(tree, manifest, rule, only)
         if found is None and not given and not (rule.owner == "user" and rule.is_folder):
             raise MosaicError(
                 "manifest",
@@ -85,26 +87,32 @@ def version_key(version: str | None) -> tuple[int, object]:
         return 0, version or ""
 
 
-def _matching(tree: Tree, manifest: Manifest, rule: Rule) -> dict[str, SourceFile] | None:
+def _matching(
+    tree: Tree, manifest: Manifest, rule: Rule, only: frozenset[str] | None
+) -> dict[str, SourceFile] | None:
     if rule.is_folder:
-        return tree.files(rule.source.removesuffix("/"), _skipper(manifest, rule))
+        return tree.files(rule.source.removesuffix("/"), _skipper(manifest, rule, only))
     file = tree.file(rule.source)
     return {"": file} if file else None
 
 
-def _skipper(manifest: Manifest, rule: Rule) -> Callable[[str], bool]:
+def _skipper(manifest: Manifest, rule: Rule, only: frozenset[str] | None) -> Callable[[str], bool]:
     """What a folder's rule leaves out: droppings, the source's own parts, other rules' paths."""
     others = [r.path for r in manifest.rules if r is not rule] + [s.stamp for s in manifest.layers]
     own = [MANIFEST, *(f"{f.rstrip('/')}/" for f in (manifest.migrations, manifest.history) if f)]
     left_out = {path[len(rule.path) :] for path in others if path.startswith(rule.path)}
     left_out |= {path[len(rule.source) :] for path in own if path.startswith(rule.source)}
-    return _skip(rule.path, frozenset(left_out), rule.exclude)
+    return _skip(rule.path, frozenset(left_out), rule.exclude, only)
 
 
 @cache  # releases that leave out the same get the same function, which git's listings go by
-def _skip(folder: str, left_out: frozenset[str], exclude: tuple[str, ...]) -> Callable[[str], bool]:
+def _skip(
+    folder: str, left_out: frozenset[str], exclude: tuple[str, ...], only: frozenset[str] | None
+) -> Callable[[str], bool]:
     @cache
     def skip(name: str) -> bool:
+        if only and not any(path.startswith(folder + name) for path in only):
+            return True
         if name in left_out or is_reserved(folder + name) or is_dropping(name.rpartition("/")[2]):
             return True
         return any(fnmatchcase(name, pattern) for pattern in exclude)

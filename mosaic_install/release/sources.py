@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Mapping
-from functools import cache
 from typing import Any, NamedTuple
 
 from mosaic_install.errors import MosaicError
@@ -16,7 +15,7 @@ from mosaic_install.release.origin import (
     find_origin,
     is_url,
 )
-from mosaic_install.release.past import oldest_first, recorded, shelved, tagged
+from mosaic_install.release.past import Past, recorded, shelved
 from mosaic_install.release.release import Release, load
 from mosaic_install.release.tables import load_toml
 from mosaic_install.release.tree import FolderTree, Tree
@@ -32,6 +31,13 @@ class Source(NamedTuple):
     """What only this machine remembers of it: paths, and the tags that it installed before."""
     newer: str | None = None
     """A newer release than this one, which --ref holds back or which has not been fetched."""
+    glance: Callable[[frozenset[str]], list[Release]] | None = None
+    """A quicker way to the past, for a few paths."""
+
+    def past_at(self, paths: frozenset[str]) -> list[Release]:
+        """The earlier releases, with only their files at these paths."""
+        releases = self.glance(paths) if self.glance else self.past()
+        return [r._replace(files={p: r.files[p] for p in paths if p in r.files}) for r in releases]
 
 
 def open_source(home: Home, options: SourceOptions) -> Source:
@@ -42,16 +48,18 @@ def open_source(home: Home, options: SourceOptions) -> Source:
     tree = offer.tree.subtree(subdir) if subdir else offer.tree
     given, given_path = _given_manifest(home, origin, options, tree)
     release = load(tree, offer.version, given)
+    past = Past(lambda: _shelved(release, options.history, given), offer.earlier, subdir, given)
 
     url = is_url(origin.location) and origin.location
     path = origin.kind != "bundled" and not url and origin.location
     portable = {"kind": origin.kind, "url": url, "subdir": subdir, "signers": signers}
     return Source(
         release,
-        cache(lambda: _past(release, offer, subdir, options.history, given)),
+        past.whole,
         _stated({**portable, "manifest": given and "given", **offer.portable}),
         _stated({"url": url, "path": path, "manifest": given_path, **offer.local}),
         offer.newer,
+        past.holding if origin.kind == "git" else None,
     )
 
 
@@ -119,12 +127,9 @@ def _read_manifest(typed: str) -> Manifest:
     return parse(load_toml(read_file(name)[0], name, "manifest"), name)
 
 
-def _past(
-    release: Release, offer: Offer, subdir: str, history: str | None, given: Manifest | None
-) -> list[Release]:
+def _shelved(release: Release, history: str | None, given: Manifest | None) -> list[Release]:
     supplied = shelved(FolderTree(os.path.abspath(history)), given) if history else []
-    tags = tagged(offer.earlier(), subdir, given)
-    return oldest_first([*supplied, *recorded(release, given), *tags])
+    return [*supplied, *recorded(release, given)]
 
 
 def _stated(facts: Mapping[str, Any]) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from story import PROJECT, tree
+from story import PROJECT, manifest, tree
 
 
 def test_the_bundled_framework_migrates_a_legacy_home_from_a_subdir(story, repo):
@@ -105,6 +105,22 @@ def test_only_the_changed_blobs_are_read(story, repo, spy):
         assert sorted(names[blob] for blob in asked if blob in names) == expected
         calls = (spy / "calls").read_text().splitlines()
         assert len([call for call in calls if call != "version"]) == 3
+
+
+@pytest.mark.parametrize("edited", [1, 6])
+def test_an_edited_framework_file_is_looked_up_in_earlier_tags(story, repo, spy, edited):
+    rules = manifest({"path": "law/", "owner": "framework", "overrides": "mine/"})
+    paths = [f"law/{n}/rules.md" for n in range(edited)]
+    for version in ("1", "2"):
+        files = dict.fromkeys((*paths, "law/far/a.md"), f"- Stay calm.\n- Rule {version}.\n")
+        repo.commit(files | {"mosaic.toml": rules, "law/far/b.md": version}, f"v{version}")
+    story.run("init", "--source", repo.url)
+    story.write(dict.fromkeys(paths, "- Stay calm.\n- Rule 1.\n- Mine.\n"))
+    story.run("upgrade")
+    lifted = [story.read(path.replace("law/", "mine/")) for path in paths]
+    assert all("- Mine." in text and "Rule 1" not in text for text in lifted)
+    elsewhere = repo.git("rev-parse", "v1:law/far")
+    assert edited > 1 or elsewhere not in (spy / "asked").read_text()
 
 
 def test_a_folder_starts_no_git_and_loads_no_git_code(story, spy):
