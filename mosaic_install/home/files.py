@@ -74,8 +74,8 @@ def is_dropping(name: str) -> bool:
 
 def is_inside(path: str) -> bool:
     """Whether a relative path stays in its folder, on every platform."""
-    parts = path.split("/")
-    odd = "" in parts or "." in parts or ".." in parts
+    parts = f"/{path}/"
+    odd = "//" in parts or "/./" in parts or "/../" in parts
     return not (odd or "\\" in path or "\0" in path or path[1:2] == ":")
 
 

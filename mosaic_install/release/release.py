@@ -115,7 +115,7 @@ def _skip(
             return True
         if name in left_out or is_reserved(folder + name) or is_dropping(name.rpartition("/")[2]):
             return True
-        return any(fnmatchcase(name, pattern) for pattern in exclude)
+        return bool(exclude) and any(fnmatchcase(name, pattern) for pattern in exclude)
 
     return skip
 

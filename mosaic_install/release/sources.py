@@ -85,7 +85,8 @@ def _offer(home: Home, origin: Origin, options: SourceOptions, signers: list[str
             f"{origin.location} is a folder, so it has no signature. This home takes only signed "
             "releases: name a git --source, or drop the pin with --signers none.",
         )
-    return Offer(FolderTree(origin.location))
+    entries = home.state.files.values() if home.state else ()
+    return Offer(FolderTree(origin.location, {entry.shipped.digest for entry in entries}))
 
 
 def _subdir(origin: Origin, options: SourceOptions, tree: Tree) -> str:

@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import NamedTuple, Protocol
 
 from mosaic_install.errors import MosaicError
@@ -40,9 +40,14 @@ class Tree(Protocol):
 
 
 class FolderTree:
-    """Files are hashed as they are listed and read again when needed, so memory stays flat."""
+    """Files are hashed as they are listed and read again when needed, so memory stays flat.
 
-    def __init__(self, folder: str) -> None:
+    Given the digests that a home has `installed`, it keeps the other texts, which a plan will need.
+    """
+
+    def __init__(self, folder: str, installed: Container[str] | None = None) -> None:
+        self._installed = installed
+        self._kept: dict[str, bytes] = {}
         self.name = folder
         self._real = os.path.join(os.path.realpath(folder), "")
         self.self_naming: set[str] = set()
@@ -108,12 +113,17 @@ class FolderTree:
         if self._bytes > MAX_BYTES:
             check_limits(self.name, size=self._bytes)
         name = digest(data)
-        if any(own in data for own in self._own):
-            self.self_naming.add(name)
+        if self._installed is None or name not in self._installed:
+            if any(own in data for own in self._own):
+                self.self_naming.add(name)
+            if self._installed is not None:
+                self._kept[name] = data
         self._locations[name] = location
         return SourceFile(Blob(name, self._fetch), bool(mode & stat.S_IXUSR))
 
     def _fetch(self, wanted: str) -> bytes:
+        if wanted in self._kept:
+            return self._kept[wanted]
         data, _ = read_file(self._locations[wanted])
         if digest(data) != wanted:
             raise MosaicError(
