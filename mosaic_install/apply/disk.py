@@ -22,7 +22,7 @@ def create(place: str, pieces: Iterable[bytes], mode: int = 0o600, like: str | N
         if sys.platform != "win32":
             if like:
                 mode = _inherit(descriptor, like, mode)
-            if mode != 0o600:
+            if like or mode != 0o600:  # an access list brings its own mode along
                 with _if_supported():
                     os.fchmod(descriptor, mode)
         for piece in pieces:
@@ -49,9 +49,9 @@ def _inherit(descriptor: int, like: str, mode: int) -> int:
             if error.errno not in _UNSUPPORTED:
                 raise
             return (mode & ~0o070) | (mode & (mode << 3) & 0o070)  # no more than everyone had
-    if sys.platform == "linux":  # access lists are among the attributes
+    if sys.platform == "linux":  # the access list, which may forbid setting more, comes last
         with _if_supported():
-            for name in os.listxattr(like):
+            for name in sorted(os.listxattr(like), reverse=True):
                 if not name.startswith("security."):
                     os.setxattr(descriptor, name, os.getxattr(like, name))
     return mode

@@ -45,6 +45,7 @@ def lay_out(prepared: Prepared) -> Layout:
         old, new = home.data(record.STATE), plan.new_state and record.dump(plan.new_state)
         record_change = RecordChange(
             old=digest(old) if old else None,
+            new=digest(new) if new else None,
             release=release_mark(plan.new_state),
             pins=signers(plan.old_state) != signers(plan.new_state),
         )
@@ -52,7 +53,13 @@ def lay_out(prepared: Prepared) -> Layout:
         bases = os.path.realpath(place_of(home, record.BASES))
         before = BULK if os.path.lexists(bases) else None
         steps.append(Step(record.BASES, bases, before, BULK if new else None, own=True))
-    effects = Effects(changes, _moves(plan), *_folders(home, plan, root, steps), record_change)
+    kept = {}
+    if plan.preserve and plan.new_state:  # a rollback must do without the snapshots that follow
+        nodes = {path: home.read(path) for path in plan.preserve if path not in changes}
+        kept = {p: m for p, node in nodes.items() if isinstance(node, File) and (m := marked(node))}
+        texts |= {name: b.read() for name, b in plan.new_state.blobs().items() if name not in texts}
+    made, removed = _folders(home, plan, root, steps)
+    effects = Effects(changes, _moves(plan), made, removed, record_change, kept)
 
     fresh = (
         plan.command == "init" and not plan.old_state and not any(c.before for c in plan.changes)

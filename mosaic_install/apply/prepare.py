@@ -37,7 +37,7 @@ class Prepared(NamedTuple):
 def prepare(home: Home, planner: Planner) -> Prepared:
     began = time.time_ns()
     if home.unfinished:
-        from mosaic_install.plan.recovery import foresee
+        from mosaic_install.plan.undo.recovery import foresee
 
         foresee(home)
     home.read(HEAD)  # any run that commits from here on makes this Plan stale
@@ -106,7 +106,11 @@ def _check_allowed(home: Home, plan: Plan, writes: list[Write]) -> None:
         if write.before and not write.before.link and os.path.lexists(write.place):
             info = os.lstat(write.place)
             foreign = user not in (None, 0, info.st_uid)
-            if foreign or (write.after and not info.st_mode & 0o200):
+            # A read-only file is replaced, as git does, unless it may be part of a store that
+            # a link leads into. Windows cannot replace one at all.
+            linked = write.place != os.path.normpath(os.path.join(root, write.path))
+            guarded = (linked or user is None) and not info.st_mode & 0o200
+            if foreign or (write.after and guarded):
                 raise _unwritable(write.place, info, user, write.path)
 
 

@@ -69,7 +69,7 @@ def _recover(root: str, apply: Callable[[Prepared], object]) -> None:
     """Finish a run that died after its commit, and clear away any that died before."""
     while journal := journals.load(root):
         if edited := finish(journal):
-            from mosaic_install.plan.recovery import plan_recovery
+            from mosaic_install.plan.undo.recovery import plan_recovery
 
             prepared = prepare(Home(root), partial(plan_recovery, journal=journal, edited=edited))
             if not prepared.plan.is_empty:

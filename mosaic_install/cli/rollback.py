@@ -6,7 +6,7 @@ import click
 
 from mosaic_install.cli import options
 from mosaic_install.cli.writing import carry_out
-from mosaic_install.plan.rollback import plan_rollback
+from mosaic_install.plan.undo.rollback import plan_rollback
 
 
 @click.command("rollback")

@@ -47,8 +47,10 @@ class RecordChange(NamedTuple):
 
     old: str | None
     """The digest of the record that it replaced."""
+    new: str | None
+    """The digest of the one that it wrote."""
     release: str | None
-    """The `release_mark` of the one that it wrote."""
+    """The `release_mark` of that one."""
     pins: bool
     """Whether it changed the pinned signers."""
 
@@ -74,6 +76,8 @@ class Effects(NamedTuple):
     removed: dict[str, int]
     """The folders that the run made and removed, with their modes."""
     record: RecordChange | None
+    kept: dict[str, Mark]
+    """For a migration, the managed and user-layer files that it left as they were."""
 
     def dump(self) -> bytes:
         return json.dumps(self._asdict()).encode() + b"\n"
@@ -82,7 +86,8 @@ class Effects(NamedTuple):
     def parse(fields: dict[str, Any]) -> "Effects":
         changes = {path: parse_marks(pair) for path, pair in fields["changes"].items()}
         changed = fields["record"] and RecordChange(*fields["record"])
-        return Effects(**fields)._replace(changes=changes, record=changed)
+        kept = {path: Mark(*row) for path, row in fields["kept"].items()}
+        return Effects(**fields)._replace(changes=changes, record=changed, kept=kept)
 
 
 def free_name(root: str, leaving: str | None) -> str:
@@ -120,7 +125,15 @@ class Snapshot:
         return unmark(self.effects.changes[path][0], self._changed_text)
 
     def after(self, path: str) -> File | None:
-        return unmark(self.effects.changes[path][1], self._changed_text)
+        """What the run left at a path, as far as the snapshot holds it."""
+        marks = self.effects.changes.get(path)
+        return unmark(marks[1] if marks else self.effects.kept.get(path), self._changed_text)
+
+    def new_state(self) -> State:
+        """The record that a migration wrote. No other snapshot holds its texts."""
+        assert self.effects.record and self.effects.record.new
+        data = self._changed_text(self.effects.record.new)
+        return record.parse(data, self._changed_text, INDEX)
 
     def old_state(self) -> State | None:
         """The record that the run replaced."""

@@ -11,22 +11,33 @@ def confine(draft: Draft, origin: str, path: str, moved: bool = False) -> None:
 
     A file that has `moved` keeps its mode and group, so only the folders that it left count.
     """
-    source, copy = draft.home.read(origin), draft.read(path)
-    if not isinstance(source, File) or not isinstance(copy, File) or os.name != "posix":
+    source, copy = draft.read(origin), draft.read(path)
+    if not isinstance(copy, File) or os.name != "posix":
         return
-    place = os.path.realpath(os.path.join(draft.root, origin))
-    target = os.path.join(os.path.dirname(os.path.join(draft.root, path)), copy.link or ".")
-    shared = os.path.commonpath([place, os.path.realpath(target)])
-    closed = 0 if moved else _barred(place, 0o004)
-    while place != shared and (place := os.path.dirname(place)) != shared:
-        closed |= _barred(place, 0o001)
+    place, target = (os.path.realpath(os.path.join(draft.root, each)) for each in (origin, path))
+    if copy.link:
+        target = os.path.realpath(os.path.join(draft.root, os.path.dirname(path), copy.link))
+    group = os.stat(target).st_gid if os.path.exists(target) else os.getegid()
+    closed = 0
+    if not moved:
+        closed = _barred(place, 0o004, group)
+        if isinstance(source, File):  # which this very run may make, or close
+            closed |= _lacking(source.mode, 0o004)
+    shared = os.path.commonpath([os.path.dirname(place), os.path.dirname(target)])
+    while (place := os.path.dirname(place)) != shared:
+        closed |= _barred(place, 0o001, group)
     if copy.mode & closed:
         draft.put(path, copy._replace(mode=copy.mode & ~closed))
 
 
-def _barred(place: str, right: int) -> int:
-    """The mode bits of those who lack a right to a place. A new file may have another group."""
+def _barred(place: str, right: int, group: int) -> int:
+    """The mode bits, in a file of `group`, of those who lack a right to a place."""
+    if not os.path.exists(place):
+        return 0
     info = os.stat(place)
-    others = info.st_mode & right
-    group = info.st_mode & right << 3 and (others or info.st_gid == os.getegid())
-    return (0 if group else 0o070) | (0 if others else 0o007)
+    is_alike = info.st_gid == group or info.st_mode & right
+    return _lacking(info.st_mode, right) | (0 if is_alike else 0o070)
+
+
+def _lacking(mode: int, right: int) -> int:
+    return (0 if mode & right << 3 else 0o070) | (0 if mode & right else 0o007)

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import struct
 import subprocess
 import tempfile
 from pathlib import Path
@@ -57,10 +58,36 @@ def test_a_link_into_a_read_only_store_is_named_first(story):
     store.chmod(0o755)
 
 
-def test_a_read_only_file_is_named_first(story):
+def test_a_read_only_file_behind_a_link_is_named_first(story):
     args = upgrade(story)
-    (story.home / "merged.md").chmod(0o444)
+    (story.user / "dotfiles/linked.md").chmod(0o444)
     assert "chmod u+w" in refused_either_way(story, *args)
+
+
+def test_a_home_of_read_only_files_is_migrated_and_keeps_its_modes(story):
+    story.start_from("customised")
+    for path in filter(Path.is_file, story.home.rglob("*")):
+        path.chmod(path.stat().st_mode & 0o555)
+    before = story.tree()
+    story.run("upgrade", code=None)
+    for name in ("AGENTS.md", "TOOLS.md", "constitution/STANDARDS.md"):
+        assert story.tree()[name][0] == "-r--r--r--"
+    assert story.tree()["AGENTS.md"] != before["AGENTS.md"]
+    story.run("rollback")
+    assert story.tree() == before
+
+
+def test_a_read_only_harness_file_takes_the_block_unless_a_link_leads_to_it(story):
+    story.run("init")
+    write_files(story.user, {".claude/CLAUDE.md": "Mine.\n", "store/AGENTS.md": "Mine.\n"})
+    own, stored = story.user / ".claude/CLAUDE.md", story.user / "store/AGENTS.md"
+    for path in (own, stored):
+        path.chmod(0o444)
+    story.run("link", "claude")
+    assert "mosaic:begin" in own.read_text() and own.stat().st_mode & 0o777 == 0o444
+    (story.user / ".codex").mkdir()
+    (story.user / ".codex/AGENTS.md").symlink_to(stored)
+    assert "chmod u+w" in refused_either_way(story, "link", "codex")
 
 
 def test_two_paths_that_are_one_file_cannot_take_different_changes(story):
@@ -142,6 +169,57 @@ def test_no_copy_is_more_open_than_its_original(story, closed):
     story.replace("merged.md", "better", "a conflict")
     story.run("rollback", code=3)
     assert not exposed(story, b"swordfish")
+
+
+@pytest.mark.parametrize("closed", ["USER.md", "policy", "."])
+def test_a_linked_block_is_no_more_open_than_its_parts(story, closed):
+    story.run("init")
+    write_files(story.user, {".claude/CLAUDE.md": "Mine.\n"})
+    story.write({"policy/a.md" if closed == "policy" else "USER.md": "It is swordfish.\n"})
+    (story.home / closed).chmod(0o700)
+    assert "closed to those" in story.json("link", "claude")["files"][0]["reason"]
+    assert not exposed(story, b"swordfish")
+    assert not story.json("link", "claude")["changed"]
+
+
+def test_a_block_is_closed_by_the_run_that_brings_closed_text_into_it(story):
+    story.run("init")
+    write_files(story.user, {".claude/CLAUDE.md": "Mine.\n"})
+    story.run("link", "claude")
+    assert (story.user / ".claude/CLAUDE.md").stat().st_mode & 0o044
+    story.append("constitution/STANDARDS.md", "\nThe password is swordfish.\n")
+    (story.home / "constitution/STANDARDS.md").chmod(0o600)
+    story.run("upgrade")
+    assert "swordfish" in (story.user / ".claude/CLAUDE.md").read_text()
+    assert not exposed(story, b"swordfish")
+
+
+@pytest.mark.parametrize("name", ["my-law.md", "new/renamed.md"])
+def test_a_later_edit_gains_no_readers_by_a_rollback(story, name):
+    lived_in(story)
+    story.write({"my-law.md": lines("Anyone may read this")})
+    (story.home / "LAW.md").chmod(0o600)
+    story.upgrade(TWO)
+    (story.home / "new").chmod(0o700)
+    story.replace(name, "line 5", "swordfish")
+    assert not exposed(story, b"swordfish")
+    assert story.json("rollback")["open"] == []
+    assert not exposed(story, b"swordfish")
+
+
+def test_an_access_list_does_not_open_a_file_again(story):
+    lived_in(story)
+    story.write({"my-law.md": "# Anyone may read this\n"})
+    anyone = -1 & 0xFFFFFFFF
+    rows = ((1, 6, anyone), (2, 4, NOBODY), (4, 4, anyone), (16, 4, anyone), (32, 4, anyone))
+    acl = struct.pack("<I", 2) + b"".join(struct.pack("<HHI", *row) for row in rows)
+    try:
+        os.setxattr(story.home / "my-law.md", "system.posix_acl_access", acl)
+    except (AttributeError, OSError):
+        pytest.skip("no access lists here")
+    (story.home / "LAW.md").chmod(0o600)
+    story.upgrade(TWO)
+    assert not exposed(story, b"My own words in LAW.md")
 
 
 def test_answers_in_the_record_are_closed_to_others(story):

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from safety.scenes import ONE, TWO, in_process, lines, lived_in
 
-from story import Story, actions, items, tree, write_files
+from story import PROJECT, Story, actions, items, tree, write_files
 
 
 def snapshots(story):
@@ -193,6 +193,60 @@ def test_a_migration_is_kept_and_undone_across_pruned_runs(story):
     story.run("rollback", ".backup-v2", code=None)
     assert whole(story)[".config/mosaic/STANDARDS.md"] == before[".config/mosaic/STANDARDS.md"]
     assert not story.has(".mosaic/state.json")
+
+
+def twelve_upgrades(story, midway=lambda: None):
+    """Each changes the law and a seeded file. One adds a guide, renames one and drops a tool."""
+    source = story.root / "source"
+    for name in ("framework", "migrations"):
+        shutil.copytree(PROJECT / name, source / name)
+    framework = source / "framework"
+    guides = framework / "constitution/guides"
+    for number in range(12):
+        for name in ("constitution/STANDARDS.md", "templates/TOOLS.md.template"):
+            title, _, rest = (framework / name).read_text().partition("\n")
+            (framework / name).write_text(f"{title} {number}\n{rest}")
+        if number == 1:
+            min(guides.iterdir()).rename(guides / "RENAMED.md")
+            max(path for path in framework.glob("tools/**/*") if path.is_file()).unlink()
+            write_files(guides, {"more/ADDED.md": lines("added")})
+            midway()
+        assert in_process(story, ["upgrade", "--source", str(framework)]) in (0, 3)
+    assert len(snapshots(story)) == 11
+
+
+@pytest.mark.parametrize("fixture", ["legacy/v2", "customised"])
+def test_a_migration_is_undone_across_pruned_upgrades(story, fixture):
+    story.start_from(fixture)
+    before = whole(story)
+    name = story.json("upgrade", code=None)["snapshot"]
+    twelve_upgrades(story)
+    upgraded = whole(story)
+    preview = story.json("rollback", name, "--dry-run")
+    report = story.json("rollback", name)
+    assert whole(story) == before
+    assert preview["files"] == report["files"]
+    story.run("rollback", report["snapshot"], code=None)
+    assert whole(story) == upgraded
+
+
+def test_edits_among_pruned_upgrades_are_merged_backwards_or_parked(story):
+    def edit():
+        for name in ("TOOLS.md", "USER.md", "constitution/STANDARDS.md"):
+            story.append(name, f"\nMidway in {name}.\n")
+
+    story.start_from("legacy/v2")
+    before = story.tree()
+    story.run("upgrade")
+    twelve_upgrades(story, edit)
+    story.append("constitution/guides/more/ADDED.md", "Late.\n")
+    story.run("rollback", ".backup-v2", code=3)
+    for name in ("TOOLS.md", "USER.md"):
+        assert story.read(name) == before[name][1].decode() + f"\nMidway in {name}.\n"
+    assert story.tree()["STANDARDS.md"] == before["STANDARDS.md"]
+    assert "Midway in constitution" in story.read("policy/standards-overrides.md")
+    assert "Late." in story.read("review/constitution/guides/more/ADDED.md")
+    assert not story.has("constitution")
 
 
 def test_the_last_upgrade_outlasts_any_number_of_small_runs(story):

@@ -14,7 +14,7 @@ from mosaic_install.home.view import Home
 from mosaic_install.plan import repair, uninstall, upgrade
 from mosaic_install.plan.answers import Answering
 from mosaic_install.plan.model import Plan
-from mosaic_install.plan.rollback import plan_rollback
+from mosaic_install.plan.undo.rollback import plan_rollback
 from mosaic_install.release.manifest import Question
 from mosaic_install.release.news import has_news
 from mosaic_install.release.sources import Source

@@ -1,7 +1,8 @@
 """Bringing the blocks in harnesses' files into line with the links and the contract."""
 
 import os
-from collections.abc import Mapping, Sequence
+import shlex
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import takewhile
 
 from mosaic_install.contract.compose import compose, runtime_notes
@@ -11,11 +12,12 @@ from mosaic_install.contract.harness.escaping import escape
 from mosaic_install.contract.harness.runtimes import Runtime
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import File
-from mosaic_install.home.items import OpenItem
+from mosaic_install.home.items import PARKED, OpenItem
 from mosaic_install.home.links import LINKS, Link, Record, Written, read_links
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import PRIVATE_FILE, Draft, parents
 from mosaic_install.plan.model import Action, FileReport
+from mosaic_install.plan.privacy import confine
 
 
 class Uncomposable(MosaicError):
@@ -28,6 +30,19 @@ class StuckBlock(OpenItem):
     @property
     def next(self) -> str:
         return "mosaic doctor"
+
+
+class _Sources(Draft):
+    """A view that notes the files whose text is taken from it."""
+
+    def __init__(self, home: Home) -> None:
+        super().__init__(home)
+        self.paths: list[str] = []
+
+    def data(self, path: str) -> bytes | None:
+        if (data := super().data(path)) and path != PARKED and path not in self.paths:
+            self.paths.append(path)
+        return data
 
 
 def follow(draft: Draft, command: str) -> list[OpenItem]:
@@ -65,11 +80,13 @@ def refresh(draft: Draft) -> dict[str, MosaicError]:
                 blocks[path] = _write(draft, path, wanted[path], known, written)
             else:
                 _remove(draft, path, written)
+            _check_target(draft, path, [*links, *past.links])
         except MosaicError as error:
             failed[path] = error
             if isinstance(untouched := draft.home.seen.get(path), File):
                 draft.put(path, untouched)  # whatever a rollback had made of it
                 draft.reports.pop(path, None)
+            blocks.pop(path, None)
             if written:
                 blocks[path] = written[0]
     draft.write_json(LINKS, Record(links, blocks).as_json(draft.root))
@@ -100,8 +117,9 @@ def _write(
         _check_place(draft, link, path)
     page = loading.page(draft, path)
     rewrites = {each for link in links for each in known[link.runtime].rewrites}
+    sources = _Sources(draft)
     try:
-        body = block.as_body(escape(_text(draft, links), rewrites, after=page.before))
+        body = block.as_body(escape(_text(sources, links), rewrites, after=page.before))
     except MosaicError as error:
         raise Uncomposable(error.kind, str(error)) from error
     made = written[0].made if written else ()
@@ -119,7 +137,31 @@ def _write(
         else:
             reason = f"The contract for {names}, in a block that mosaic keeps current."
         _report(draft, path, reason, typed, yours=page.body is None and bool(written))
+    _close(draft, path, sources.paths)
     return Written(body, made)
+
+
+def _close(draft: Draft, path: str, sources: Iterable[str]) -> None:
+    """A block is a copy, so its file is closed to whoever cannot read all that went into it."""
+    for source in sources:
+        was = draft.read(path)
+        confine(draft, source, path)
+        if draft.read(path) != was:
+            reason = f"It holds text of {source}, so it is closed to those who cannot read that."
+            draft.report(FileReport(path, "generated", "update", reason, yours=True))
+
+
+def _check_target(draft: Draft, path: str, links: Sequence[Link]) -> None:
+    """A read-only file that a link leads to may be part of a store, which is not ours to change."""
+    was = draft.home.read(path)
+    if isinstance(was, File) and not was.mode & 0o200 and draft.read(path) != was:
+        for link in links:
+            if os.path.islink(link.path) and os.path.realpath(link.path) == path:
+                raise MosaicError(
+                    "permission",
+                    f"{link.path} is a link to {path}, which is not writable. Run: chmod u+w "
+                    f"{shlex.quote(path)} (or replace the link with a copy).",
+                )
 
 
 def _check_place(draft: Draft, link: Link, path: str) -> None:

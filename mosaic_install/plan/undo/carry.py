@@ -12,6 +12,8 @@ def carry(base: File, mine: File, other: File, path: str) -> File | None:
     if data is None:
         return None
     mode = other.mode if mine.mode == base.mode else mine.mode
+    if mine.data != base.data:  # what they wrote gains no readers
+        mode &= mine.mode | ~0o044
     return File(data, mode, other.link if mine.link == base.link else mine.link)
 
 

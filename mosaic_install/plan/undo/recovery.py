@@ -12,11 +12,11 @@ from mosaic_install.home.snapshots import Snapshot, unmark
 from mosaic_install.home.state import LOCAL, Bases, Waiting
 from mosaic_install.home.unfinished import Unfinished
 from mosaic_install.home.view import Home
-from mosaic_install.plan.carry import carry, has_own_lines
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.finish import finish
 from mosaic_install.plan.model import Plan
 from mosaic_install.plan.parking import park
+from mosaic_install.plan.undo.carry import carry, has_own_lines
 
 
 def foresee(home: Home) -> None:

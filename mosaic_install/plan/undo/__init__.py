@@ -1,0 +1,1 @@
+"""Going back: rollback, and the recovery of files that were edited after a crash."""

@@ -1,0 +1,86 @@
+"""What there is to undo: as a snapshot recorded it, or worked out for runs that have none."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from mosaic_install.home.files import File
+from mosaic_install.home.snapshots import Snapshot
+from mosaic_install.home.state import Entry, State
+from mosaic_install.home.view import Home
+from mosaic_install.plan.draft import Draft, parents
+from mosaic_install.plan.pairing import find_renames
+from mosaic_install.plan.undo.carry import carry
+from mosaic_install.release.manifest import installed_manifest
+
+Changes = dict[str, tuple[File | None, File | None]]
+
+
+class Deed(NamedTuple):
+    """What one or more runs did to the files."""
+
+    changes: Changes
+    """What stood at each path before, and after."""
+    moves: Mapping[str, str]
+    folders: Mapping[str, int | None]
+    """The folders that were removed, with their modes, and (None) those that were made."""
+    copies: str
+    """The folder of the snapshot whose copies have each file's group and access list."""
+
+
+def recorded(snapshot: Snapshot) -> Deed:
+    effects = snapshot.effects
+    changes = {path: (snapshot.before(path), snapshot.after(path)) for path in effects.changes}
+    made = {folder: None for folder in effects.made if not folder.startswith(".mosaic")}
+    return Deed(changes, effects.moves, made | effects.removed, snapshot.folder)
+
+
+def since(migration: Snapshot, then: State, home: Home) -> Deed:
+    """The upgrades from a migration, which left the record `then`, to `home`, as if they were one.
+
+    Each file is given what they would have made of it had nobody touched it meanwhile, so all
+    else that it holds counts as a later edit.
+    """
+    now = home.state.files if home.state else {}
+    old, new = ({p: e.shipped for p, e in files.items()} for files in (then.files, now))
+    renames = find_renames(old, new)
+    changes: Changes = {}
+    moves = {}
+    for path, entry in then.files.items():
+        origin, successor = entry.at or path, renames.get(path, path)
+        before = migration.after(origin)
+        if successor not in now:
+            changes[origin] = (before, None)
+        elif before:
+            place = now[successor].at or successor
+            after = _upgraded(before, entry, now[successor], home, place)
+            if place == origin:
+                changes[origin] = (before, after)
+            else:
+                changes |= {origin: (before, None), place: (None, after)}
+                moves[origin] = place
+    for path in sorted(now.keys() - then.files.keys() - set(renames.values())):
+        if (base := now[path].base) and path not in changes:  # with no base it is the user's own
+            changes[now[path].at or path] = (None, File(base.read(), 0))
+    migrated = Draft(home)
+    migrated.state = then
+    for path in sorted(_stamps(migrated) | _stamps(home)):
+        stamp = home.read(path)
+        changes[path] = (migration.after(path), stamp if isinstance(stamp, File) else None)
+    added = (path for path, (before, after) in changes.items() if after and not before)
+    folders = dict.fromkeys(folder for path in added for folder in parents(path))
+    changes = {path: pair for path, pair in changes.items() if pair[0] != pair[1]}
+    return Deed(changes, moves, folders, migration.folder)
+
+
+def _upgraded(file: File, old: Entry, new: Entry, home: Home, path: str) -> File:
+    if new.owner == "user" or not new.base or new.base == old.base:
+        return file
+    shipped = file._replace(data=new.base.read())
+    if old.executable != new.executable and isinstance(live := home.read(path), File):
+        shipped = shipped._replace(mode=live.mode)
+    both = old.base and carry(file._replace(data=old.base.read()), file, shipped, path)
+    return both or shipped
+
+
+def _stamps(home: Home) -> set[str]:
+    return {layer.stamp for layer in installed_manifest(home).layers} if home.state else set()

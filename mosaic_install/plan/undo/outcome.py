@@ -1,0 +1,72 @@
+"""The end of a rollback: park what lost its place, and tell what became of each file."""
+
+import os
+from collections.abc import Iterator
+
+from mosaic_install.home.files import File
+from mosaic_install.home.items import REVIEW, parked
+from mosaic_install.home.view import Home
+from mosaic_install.merge.text import decode
+from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.finish import finish
+from mosaic_install.plan.model import Action, FileReport, LayerReport, Plan
+from mosaic_install.plan.parking import park
+from mosaic_install.plan.undo.rewind import Rewind, is_bookkeeping, owner
+from mosaic_install.release.manifest import installed_manifest
+
+
+def conclude(rewind: Rewind) -> Plan:
+    draft, told = rewind.draft, dict(rewind.told)
+    # Only the folders that the runs made go: one that was there, empty, stays.
+    draft.folders = {f: mode for f, mode in rewind.folders.items() if not (mode and draft.has(f))}
+    _list_parked(draft)
+    _report_changes(rewind)
+    for path, data, reason in rewind.displaced:
+        # A harness's file gets a name that no file in the home can be mistaken for.
+        name = f"recovered/{os.path.basename(path)}" if os.path.isabs(path) else path
+        told[path] = ("park", f"{reason} See {park(draft, name, data, name, reason)}.")
+    for path, (action, reason) in told.items():
+        if not is_bookkeeping(path):
+            draft.reports[path] = _report(rewind, path, action, reason)._replace(yours=True)
+    draft.layers += _layers(draft)
+    return finish(draft, "rollback")._replace(likes=rewind.likes)
+
+
+def _report_changes(rewind: Rewind) -> None:
+    left = set(rewind.origins.values())
+    for path, before, after in rewind.draft.changes():
+        if not is_bookkeeping(path) and (after or path not in left):
+            action: Action = "update" if before and after else "add" if after else "remove"
+            reason = "Back as it was." if after else "It was not there before."
+            moved = after and path in rewind.origins
+            rewind.draft.report(_report(rewind, path, "move" if moved else action, reason))
+
+
+def _report(rewind: Rewind, path: str, action: Action, reason: str) -> FileReport:
+    origin, whose = rewind.origins.get(path), owner(rewind.draft, path)
+    if whose == "user":
+        whose = owner(rewind.draft.home, origin or path)
+    return FileReport(path, whose, action, reason, origin)
+
+
+def _list_parked(draft: Draft) -> None:
+    """Every parked file that is left stays an open item, and hidden from git."""
+    for path, item in (parked(draft.home) | parked(draft)).items():
+        if isinstance(file := draft.read(path), File):
+            draft.put(path, None)
+            again = park(draft, path.removeprefix(f"{REVIEW}/"), file.data, item.about, item.reason)
+            draft.put(again, file)
+
+
+def _layers(draft: Draft) -> Iterator[LayerReport]:
+    """The layers whose stamps go back, or away."""
+    if draft.home.state:
+        for layer in installed_manifest(draft.home).layers:
+            old, new = (_stamp(home, layer.stamp) for home in (draft.home, draft))
+            if old != new:
+                yield LayerReport(layer.name, old, new or "none")
+
+
+def _stamp(home: Home, path: str) -> str | None:
+    node = home.read(path)
+    return (decode(node.data) or "").strip() if isinstance(node, File) else None
