@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 
 _CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
 _UNSUPPORTED = (errno.EPERM, errno.ENOTSUP, errno.EINVAL, errno.ENOSYS)
+_BLOCK = 2**20
 _MANY = 64
 """From this many paths on, one flush of the file system beats a flush of each."""
 
@@ -25,9 +26,12 @@ def create(place: str, pieces: Iterable[bytes], mode: int = 0o600, like: str | N
             if like or mode != 0o600:  # an access list brings its own mode along
                 with _if_supported():
                     os.fchmod(descriptor, mode)
-        for piece in pieces:
-            while piece:
-                piece = piece[os.write(descriptor, piece) :]
+        for block in _in_blocks(pieces):
+            is_large = len(block) > _BLOCK
+            while block:
+                block = block[os.write(descriptor, block) :]
+            if is_large and sys.platform == "linux":  # the disk can start ahead of the flush
+                os.posix_fadvise(descriptor, 0, 0, os.POSIX_FADV_DONTNEED)
     except OSError as error:
         error.filename = error.filename or place
         raise
@@ -66,15 +70,15 @@ def _if_supported() -> Iterator[None]:
             raise
 
 
-def in_blocks(pieces: Iterable[bytes]) -> Iterable[bytes]:
+def _in_blocks(pieces: Iterable[bytes]) -> Iterator[bytes]:
     """Many small pieces as a few large ones, to save system calls."""
-    block = bytearray()
+    block, size = [], 0
     for piece in pieces:
-        block += piece
-        if len(block) > 2**18:
-            yield bytes(block)
-            block.clear()
-    yield bytes(block)
+        block.append(piece)
+        if (size := size + len(piece)) > _BLOCK:
+            yield b"".join(block)
+            block, size = [], 0
+    yield b"".join(block)
 
 
 def twin(source: str, place: str) -> None:

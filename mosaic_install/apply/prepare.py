@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from mosaic_install.apply.folding import refuse_folded
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import File, Obstacle, check_size, read_node
 from mosaic_install.home.history import head
@@ -56,7 +57,12 @@ def prepare(home: Home, planner: Planner) -> Prepared:
                 )
     needed = [write for write in writes.values() if write.before != write.after]
     _check_allowed(home, plan, needed)
+    check_names(needed)
     return Prepared(home, plan, needed, began)
+
+
+def check_names(writes: list[Write]) -> None:
+    refuse_folded((write.path, write.place) for write in writes if write.after and not write.before)
 
 
 def place_of(home: Home, path: str) -> str:

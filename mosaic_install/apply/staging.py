@@ -2,6 +2,7 @@
 
 import json
 import os
+import stat
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
@@ -33,9 +34,9 @@ def stage(prepared: Prepared, layout: Layout, tick: Callable[[int, int], None]) 
         disk.flush([listing, *fresh])  # or a power cut could leave files that nothing lists
 
     pieces = (b"%s %d\n%s\n" % (name.encode(), len(data), data) for name, data in texts.items())
-    disk.create(journal.texts, disk.in_blocks(pieces))
+    disk.create(journal.texts, pieces)
     if journal.effects.record and prepared.plan.new_state:
-        disk.create(journal.bases, disk.in_blocks(record.dump_bases(prepared.plan.new_state)))
+        disk.create(journal.bases, record.dump_bases(prepared.plan.new_state))
     origins = {new: place_of(prepared.home, old) for old, new in journal.effects.moves.items()}
     origins = {**prepared.plan.likes, **origins}
     for step in journal.steps:
@@ -105,7 +106,11 @@ def _stage_snapshot(prepared: Prepared, journal: Journal, folder: str) -> list[s
 
 
 def _has_one_name(place: str) -> bool:
-    return os.path.isfile(place) and os.lstat(place).st_nlink == 1
+    try:
+        info = os.lstat(place)
+    except (FileNotFoundError, NotADirectoryError):
+        return False
+    return stat.S_ISREG(info.st_mode) and info.st_nlink == 1
 
 
 def mend_snapshot(journal: Journal, edited: set[str], fetch: Callable[[str], bytes]) -> list[str]:

@@ -12,7 +12,7 @@ from mosaic_install.apply import disk
 from mosaic_install.apply.commit import Changed, Undo, carry_out, commit, finish, retire
 from mosaic_install.apply.layout import lay_out
 from mosaic_install.apply.lock import locked
-from mosaic_install.apply.prepare import Planner, Prepared, check_user, prepare
+from mosaic_install.apply.prepare import Planner, Prepared, check_names, check_user, prepare
 from mosaic_install.apply.staging import stage, sweep
 from mosaic_install.apply.transaction import Progress
 from mosaic_install.errors import MosaicError
@@ -83,6 +83,7 @@ def _apply(prepared: Prepared, progress: Progress, signals: "_Signals") -> str |
     root = prepared.home.root
     undo: Undo = []
     try:
+        check_names(prepared.writes)  # again: the lock has given an empty volume a name to try
         layout = lay_out(prepared)
         draft = stage(prepared, layout, partial(progress, "Writing"))
         prepared.home.bases.close()

@@ -8,6 +8,7 @@ import click
 
 from mosaic_install.cli import options
 from mosaic_install.cli.terminal import count, plain
+from mosaic_install.errors import MosaicError
 from mosaic_install.home import history
 from mosaic_install.home.snapshots import is_intact
 from mosaic_install.home.view import Home, reading
@@ -26,8 +27,15 @@ def command(shared: options.Shared, everything: bool, verify: bool) -> None:
         total = history.verify(home) if verify else history.head(home).number
         if not total:
             home.installed()
-        runs = itertools.islice(history.runs(home), None if everything else RECENT)
-        return {"entries": [_entry(home, run) for run in runs], "total": total, "verified": verify}
+        entries, damage = [], None
+        try:
+            for run in itertools.islice(history.runs(home), None if everything else RECENT):
+                entries.append(_entry(home, run))
+        except MosaicError as error:  # the runs since the damage can still be undone
+            if not entries:
+                raise
+            damage = str(error)
+        return {"entries": entries, "total": total, "verified": verify, "damage": damage}
 
     found = reading(shared.root, read)
     shared.show(found, _lines(**found))
@@ -47,7 +55,9 @@ def _entry(home: Home, run: history.Run) -> dict[str, Any]:
     }
 
 
-def _lines(entries: list[dict[str, Any]], total: int, verified: bool) -> Iterator[str]:
+def _lines(
+    entries: list[dict[str, Any]], total: int, verified: bool, damage: str | None
+) -> Iterator[str]:
     rows = []
     for entry in entries:
         versions = dict.fromkeys(filter(None, (entry["from"], entry["to"])))
@@ -61,7 +71,9 @@ def _lines(entries: list[dict[str, Any]], total: int, verified: bool) -> Iterato
         yield from ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
     else:
         yield "No run has changed this home on this machine."
-    if total > len(entries):
+    if damage:
+        yield plain(damage)
+    elif total > len(entries):
         yield f"{count(total - len(entries), 'earlier run')}: mosaic history --all"
     if verified:
         yield f"The history is intact: {count(total, 'run')}."

@@ -133,6 +133,41 @@ def test_a_root_owned_file_stops_a_user_before_any_write(mode, advice):
         assert tree(story.user, everything=True) == before
 
 
+@pytest.fixture
+def folding(tmp_path):
+    """A volume that really folds letter case."""
+    image, folder = tmp_path / "image", tmp_path / "volume"
+    folder.mkdir()
+    make = (
+        'truncate -s 8M "$0" && mkntfs -FQq "$0" && lowntfs-3g -o ignore_case,permissions "$0" "$1"'
+    )
+    if subprocess.run(["sh", "-c", make, image, folder], capture_output=True).returncode:
+        pytest.skip("no NTFS volume can be mounted")
+    yield folder
+    subprocess.run(["umount", folder], check=True)
+
+
+def test_two_shipped_names_that_a_volume_folds_are_refused(story, folding):
+    files = {"x.md": "small\n", "X.md": "capital\n"}
+    init = ("init", "--source", story.release(files), "--home", folding / "home")
+    assert "would be one file" in story.refused(*init)
+    assert os.listdir(folding) == []
+    story.run("init", "--source", story.release({"a.md": "a\n"}), "--home", folding / "home")
+    assert "would be one file" in refused_either_way(story, "upgrade", "--force", *init[1:])
+    assert story.install(files)["open"] == []
+
+
+def test_a_rename_of_case_alone_is_followed_and_undone_on_such_a_volume(story, folding):
+    story.home = folding / "home"
+    story.env["MOSAIC_HOME"] = str(story.home)
+    story.install({"notes.md": lines("a")})
+    story.append("notes.md", "Mine.\n")
+    story.upgrade({"Notes.md": lines("a", "better\n")}, code=None)
+    assert story.read("notes.md").endswith("Mine.\n")
+    story.run("rollback")
+    assert story.read("notes.md") == lines("a") + "Mine.\n"
+
+
 def exposed(story, secret):
     """The files holding a secret that the group or anyone else could reach and read."""
 

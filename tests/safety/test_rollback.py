@@ -294,6 +294,19 @@ def test_verify_finds_any_altered_or_missing_entry(story):
     assert "intact: 3 runs" in story.run("history", "--verify").stdout
 
 
+def test_runs_after_a_damaged_entry_are_listed_and_undone(story):
+    story.install({"a.md": "1\n"})
+    quick_upgrade(story, {"a.md": "2\n"})
+    story.write({".mosaic/local/history/000002.json": None})
+    quick_upgrade(story, {"a.md": "3\n"})
+    found = story.json("history")
+    assert [entry["number"] for entry in found["entries"]] == [3]
+    assert "000002.json is missing" in found["damage"]
+    story.run("rollback")
+    assert story.read("a.md") == "2\n"
+    assert "000002.json is missing" in story.refused("rollback")
+
+
 RELEASES = st.dictionaries(
     st.sampled_from(["a", "b", "a/b", "a/c/d", "b/e", "f.md"]),
     st.sampled_from(["x\n", "y\n", "#!/bin/sh\n", lines("z"), lines("z", "changed\n")]),
