@@ -41,3 +41,8 @@ def test_bash_completes(share, story, words, offered):
     command = ["bash", "-c", script, "bash", completion, MOSAIC]
     done = subprocess.run(command, env=story.env, capture_output=True, text=True)
     assert done.stdout.split() == [offered]
+
+
+def test_the_command_reference_is_current():
+    page = (PROJECT / "docs/reference/commands.md").read_text(encoding="utf-8")
+    assert page == manuals("reference"), "Run: make reference"
