@@ -2,7 +2,8 @@
 
     python benchmarks/commands.py [WORD]     only the homes whose name holds WORD
 
-Each command alternates with the baseline, so that both meet the same load.
+RELEASES may name a folder of real releases, a subfolder a version. Each command alternates
+with the baseline, so that both meet the same load.
 """
 
 import os
@@ -15,6 +16,7 @@ import time
 from pathlib import Path
 
 import workload
+from packaging.version import Version
 
 FIXTURES = Path(__file__).resolve().parent.parent / "fixtures"
 BASELINE = [sys.executable, "-c", "import click"]
@@ -75,6 +77,21 @@ def with_1000_history_entries(bench):
     return ["status", "history", "history --verify", "upgrade --set user_name=x; rollback"]
 
 
+def real_releases(bench):
+    """From the oldest release in $RELEASES to the newest, with a line added to a tenth of it."""
+    shelf = Path(os.environ["RELEASES"]).resolve()
+    folders = (path for path in shelf.iterdir() if path.is_dir())
+    oldest, *_, newest = sorted(folders, key=lambda path: Version(path.name))
+    for name, folder in {"history": shelf, "new": newest}.items():
+        (bench.root / name).symlink_to(folder)
+    bench.spawn(["mosaic", "init", "--source", oldest])
+    for path in sorted(bench.home.rglob("*.md"))[::10]:
+        path.write_bytes(path.read_bytes() + b"\n- A rule of my own.\n")
+    shutil.copytree(bench.home, bench.root / "bare", ignore=shutil.ignore_patterns(".mosaic"))
+    adoption = "upgrade --home bare --source new --history history --dry-run"
+    return ["upgrade --source new --dry-run", "upgrade --source new; rollback", adoption]
+
+
 def synthetic(count):
     def home(bench):
         # In a process of its own, since a child's peak memory starts from its parent's.
@@ -124,6 +141,7 @@ def measure(make_home):
 if __name__ == "__main__":
     print("| home | command | seconds | x import click | peak MB |\n|---|---|---|---|---|")
     small = [legacy, installed, with_200_policy_files, with_1000_history_entries]
+    small += [real_releases] * bool(os.environ.get("RELEASES"))
     for make_home in [*small, synthetic(3000), synthetic(30_000), with_100000_foreign_files]:
         if "".join(sys.argv[1:]) in make_home.__name__:
             measure(make_home)
