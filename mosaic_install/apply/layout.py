@@ -55,7 +55,8 @@ def lay_out(prepared: Prepared) -> Layout:
         steps.append(Step(record.BASES, bases, before, BULK if new else None, own=True))
     kept = {}
     if plan.preserve and plan.new_state:  # a rollback must do without the snapshots that follow
-        nodes = {path: home.read(path) for path in plan.preserve if path not in changes}
+        waiting = (entry.at for entry in plan.new_state.files.values() if entry.at)
+        nodes = {p: home.read(p) for p in (*plan.preserve, *waiting) if p not in changes}
         kept = {p: m for p, node in nodes.items() if isinstance(node, File) and (m := marked(node))}
         texts |= {name: b.read() for name, b in plan.new_state.blobs().items() if name not in texts}
     made, removed = _folders(home, plan, root, steps)

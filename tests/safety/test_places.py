@@ -1,6 +1,7 @@
 """Homes as they really lie: in dotfiles repos, across file systems, with owners and modes."""
 
 import os
+import re
 import shutil
 import struct
 import subprocess
@@ -9,9 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from safety.scenes import ONE, TWO, lines, lived_in, upgrade
+from safety.scenes import ONE, TWO, lines, lived_in, strace, upgrade
 
-from story import Story, tree, write_files
+from story import Story, actions, items, tree, write_files
 
 as_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file away")
 NOBODY = 65534
@@ -166,6 +167,33 @@ def test_a_rename_of_case_alone_is_followed_and_undone_on_such_a_volume(story, f
     assert story.read("notes.md").endswith("Mine.\n")
     story.run("rollback")
     assert story.read("notes.md") == lines("a") + "Mine.\n"
+
+
+def test_a_name_that_differs_from_the_users_only_in_unicode_form_loses_nothing(story):
+    """A hard link gives what a volume that folds forms gives: two spellings of one file."""
+    mine, shipped = "cafe\u0301.md", "caf\u00e9.md"
+    story.install({"a.md": "a\n"})
+    story.write({mine: "mine\n"})
+    os.link(story.home / mine, story.home / shipped)
+    assert items(story.upgrade({"a.md": "a\n", shipped: "new\n"}, code=3)) == {shipped: "taken"}
+    story.run("rollback")
+    assert story.read(mine) == story.read(shipped) == "mine\n"
+
+
+def test_nothing_in_a_private_folder_is_touched_so_its_size_is_free(story):
+    story.start_from("legacy/v2")
+    story.write({"memory/notes/a.md": "a\n"})
+    for command in ("upgrade", "status", "doctor --yes", "uninstall", "rollback .backup-v2"):
+        done, calls = strace(story, command.split(), "-y", "--trace=%file,getdents64")
+        assert done.returncode == 0
+        assert [call for call in calls if re.search("mosaic/memory[/>]", call)] == []
+
+
+def test_a_dropped_file_goes_unless_it_was_edited(story):
+    story.install({"a.md": "a\n", "plain.md": "b\n", "edited.md": "c\n"})
+    story.append("edited.md", "mine\n")
+    assert actions(story.upgrade({"a.md": "a\n"})) == {"plain.md": "remove", "edited.md": "keep"}
+    assert story.read("edited.md") == "c\nmine\n" and not story.has("plain.md")
 
 
 def exposed(story, secret):

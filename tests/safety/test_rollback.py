@@ -8,9 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from mosaic_install.errors import MosaicError
 from safety.scenes import ONE, TWO, in_process, lines, lived_in
 
-from story import PROJECT, Story, actions, items, tree, write_files
+from story import PROJECT, Story, actions, items, manifest, tree, write_files
 
 
 def snapshots(story):
@@ -330,6 +331,68 @@ def test_rollbacks_retrace_any_series_of_upgrades(tmp_path_factory, releases, ed
     for expected in reversed(trail):
         in_process(story, ["rollback"])
         assert whole(story) == expected
+
+
+def layered(story, files):
+    """Install a framework whose second release has a migration. Returns how to make releases."""
+
+    def release(version, files):
+        layer = f'migrations = "steps"\n[[layers]]\nname = "all"\nversion = {version}'
+        rules = manifest({"path": "./"}, version=str(version), extra=layer)
+        step = 'release = "2"\nsteps = [{do = "remove", path = "none", say = "Gone."}]'
+        steps = {"steps/all/2.toml": step} if version > 1 else {"steps/README": ""}
+        return ["--source", str(story.release({"mosaic.toml": rules} | steps | files))]
+
+    in_process(story, ["init", *release(1, files)])
+    return release
+
+
+@settings(max_examples=int(os.environ.get("HISTORIES", 12)))
+@given(releases=st.lists(RELEASES, min_size=3, max_size=5), edits=st.randoms(), late=st.booleans())
+def test_a_migration_is_undone_without_the_snapshots_after_it(
+    tmp_path_factory, releases, edits, late
+):
+    def edit(words):
+        for name, (mode, *_) in story.tree().items():
+            if mode[0] == "-" and not name.endswith(".version") and edits.random() < 0.3:
+                story.append(name, f"{words} in {name}\n")
+                typed.append(f"{words} in {name}\n".encode())
+
+    story, typed = Story(tmp_path_factory.mktemp("leap")), []
+    release = layered(story, releases[0])
+    edit("Early")
+    before = whole(story)
+    for version, files in enumerate(releases[1:], 2):
+        in_process(story, ["upgrade", "--force", *release(version, files)])
+        if late:
+            edit(f"After {version}")
+    for name in snapshots(story)[1:]:
+        shutil.rmtree(story.home / name)
+    try:
+        in_process(story, ["rollback", ".backup-v1"])
+    except MosaicError as error:  # a file of the user's may keep a folder in the way
+        assert typed and error.kind == "blocked"
+    kept = b"".join(content or b"" for _, content in story.tree().values())
+    assert [words for words in typed if words not in kept] == []
+    assert typed or whole(story) == before
+
+
+def test_a_file_and_a_folder_of_one_name_are_both_parked(story):
+    story.install({"z.md": "z\n"})
+    for files in ({"a": "a file\n"}, {"a/b": "#!/bin/sh\n"}):
+        quick_upgrade(story, files | {"z.md": "z\n"})
+        story.append(*files, "Mine.\n")
+        story.run("rollback", code=3)
+    assert story.read("review/a") == "a file\nMine.\n"
+    assert story.read("review/a-b") == "#!/bin/sh\nMine.\n"
+
+
+def test_a_moved_file_that_was_deleted_stays_deleted(story):
+    story.install(ONE)
+    story.upgrade(TWO)
+    story.write({"new/renamed.md": None})
+    assert actions(story.json("rollback"))["old/renamed.md"] == "keep"
+    assert not story.has("old/renamed.md")
 
 
 def test_words_typed_while_resolving_are_an_edit(story):

@@ -40,27 +40,24 @@ def since(migration: Snapshot, then: State, home: Home) -> Deed:
     Each file is given what they would have made of it had nobody touched it meanwhile, so all
     else that it holds counts as a later edit.
     """
-    now = home.state.files if home.state else {}
-    old, new = ({p: e.shipped for p, e in files.items()} for files in (then.files, now))
-    renames = find_renames(old, new)
+    old, new = _by_place(then), _by_place(home.state)
+    renames = find_renames(*({p: e.base for p, e in each.items() if e.base} for each in (old, new)))
     changes: Changes = {}
     moves = {}
-    for path, entry in then.files.items():
-        origin, successor = entry.at or path, renames.get(path, path)
-        before = migration.after(origin)
-        if successor not in now:
-            changes[origin] = (before, None)
+    for path, entry in old.items():
+        before, successor = migration.after(path), renames.get(path, path)
+        if successor not in new:
+            changes[path] = (before, None)
         elif before:
-            place = now[successor].at or successor
-            after = _upgraded(before, entry, now[successor], home, place)
-            if place == origin:
-                changes[origin] = (before, after)
+            after = _upgraded(before, entry, new[successor], home, successor)
+            if successor == path:
+                changes[path] = (before, after)
             else:
-                changes |= {origin: (before, None), place: (None, after)}
-                moves[origin] = place
-    for path in sorted(now.keys() - then.files.keys() - set(renames.values())):
-        if (base := now[path].base) and path not in changes:  # with no base it is the user's own
-            changes[now[path].at or path] = (None, File(base.read(), 0))
+                changes |= {path: (before, None), successor: (None, after)}
+                moves[path] = successor
+    for path in sorted(new.keys() - old.keys() - set(renames.values())):
+        if base := new[path].base:  # with no base it may be the user's own
+            changes[path] = (None, File(base.read(), 0))
     migrated = Draft(home)
     migrated.state = then
     for path in sorted(_stamps(migrated) | _stamps(home)):
@@ -70,6 +67,12 @@ def since(migration: Snapshot, then: State, home: Home) -> Deed:
     folders = dict.fromkeys(folder for path in added for folder in parents(path))
     changes = {path: pair for path, pair in changes.items() if pair[0] != pair[1]}
     return Deed(changes, moves, folders, migration.folder)
+
+
+def _by_place(state: State | None) -> dict[str, Entry]:
+    """A file that waits to move counts where it still lies, and one yet to arrive not at all."""
+    files = state.files.items() if state else ()
+    return {e.at or path: e for path, e in files if e.base or e.at or e.waiting != "blocked"}
 
 
 def _upgraded(file: File, old: Entry, new: Entry, home: Home, path: str) -> File:

@@ -7,7 +7,7 @@ from mosaic_install.home.files import File
 from mosaic_install.home.items import REVIEW, parked
 from mosaic_install.home.view import Home
 from mosaic_install.merge.text import decode
-from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.draft import Draft, parents
 from mosaic_install.plan.finish import finish
 from mosaic_install.plan.model import Action, FileReport, LayerReport, Plan
 from mosaic_install.plan.parking import park
@@ -21,10 +21,14 @@ def conclude(rewind: Rewind) -> Plan:
     draft.folders = {f: mode for f, mode in rewind.folders.items() if not (mode and draft.has(f))}
     _list_parked(draft)
     _report_changes(rewind)
-    for path, data, reason in rewind.displaced:
+    for path, data, reason in sorted(rewind.displaced, key=lambda each: each[0]):
         # A harness's file gets a name that no file in the home can be mistaken for.
-        name = f"recovered/{os.path.basename(path)}" if os.path.isabs(path) else path
-        told[path] = ("park", f"{reason} See {park(draft, name, data, name, reason)}.")
+        about = f"recovered/{os.path.basename(path)}" if os.path.isabs(path) else path
+        # A file may be parked under the name that another needs for its folder.
+        name = (
+            about.replace("/", "-") if any(map(draft.has, parents(f"{REVIEW}/{about}"))) else about
+        )
+        told[path] = ("park", f"{reason} See {park(draft, name, data, about, reason)}.")
     for path, (action, reason) in told.items():
         if not is_bookkeeping(path):
             draft.reports[path] = _report(rewind, path, action, reason)._replace(yours=True)

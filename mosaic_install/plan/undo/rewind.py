@@ -31,7 +31,7 @@ class Rewind:
     def undo(self, deed: Deed) -> None:
         draft = self.draft
         arrivals = {new: old for old, new in deed.moves.items() if not deed.changes[new][0]}
-        travelling = {}
+        travelling: dict[str, tuple[str, Node]] = {}
         for path, (before, after) in deed.changes.items():
             if not before and isinstance(live := draft.read(path), File):
                 if path in arrivals:
@@ -39,6 +39,8 @@ class Rewind:
                     draft.remove(path)
                 else:
                     self._take_out(path, live, after)
+            elif path in arrivals and draft.read(path) is None:
+                travelling[arrivals[path]] = (path, None)
         self.folders |= deed.folders
         draft.folders |= {folder: None for folder, mode in deed.folders.items() if mode is None}
         # Links come last, since their targets may be among the files that come back.
@@ -70,7 +72,7 @@ class Rewind:
             if source != path and live.link != after.link:  # a link that the user made since
                 target = self._target(source, live.link) if live.link else None
                 file = file._replace(link=target and os.path.join(draft.root, target))
-        elif after and live is None and owner(draft, path) not in REPLACED:
+        elif after and live is None and owner(draft, source) not in REPLACED:
             self.told[path] = ("keep", "You have deleted this file since, so it stays deleted.")
             return
         if before.link and not (after and after.link) and file.link == before.link:
@@ -86,7 +88,7 @@ class Rewind:
             return
         draft.put(path, file)
         self.likes[path] = os.path.join(deed.copies, shelf(path))
-        if source != path:
+        if source != path and live:
             self.origins[path] = self.origins.pop(source, source)
             if file.data != before.data:
                 confine(draft, self.origins[path], path, moved=True)
