@@ -16,8 +16,8 @@ from mosaic_install.cli.terminal import plain
 from mosaic_install.errors import MosaicError
 from mosaic_install.merge.formats import finished
 from mosaic_install.merge.text import decode, same
-from mosaic_install.plan.resolve import refuse_markers
-from mosaic_install.plan.resolve_cases import Case, differences
+from mosaic_install.plan.resolving.cases import Case, differences
+from mosaic_install.plan.resolving.choices import refuse_markers
 
 _NAMES = ("LOCAL", "BASE", "REMOTE", "MERGED")  # as git mergetool has them
 

@@ -9,7 +9,7 @@ from mosaic_install.merge.diff import edits
 from mosaic_install.merge.text import decode
 from mosaic_install.merge.three_way import Conflict
 from mosaic_install.plan.overrides import confirm_reworded
-from mosaic_install.plan.resolve_cases import Case, Passage, differences, passages
+from mosaic_install.plan.resolving.cases import Case, Passage, differences, passages
 
 _WIDTH = 79
 _LABEL = 8

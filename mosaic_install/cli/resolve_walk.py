@@ -12,8 +12,9 @@ from mosaic_install.errors import MosaicError
 from mosaic_install.home.items import OpenItem
 from mosaic_install.home.view import Home, reading
 from mosaic_install.merge.three_way import Side
-from mosaic_install.plan.resolve import Answer, Choice, answered, is_open, select
-from mosaic_install.plan.resolve_cases import Case, case_of
+from mosaic_install.plan.resolving.answers import Answer, answered, is_open, select
+from mosaic_install.plan.resolving.cases import Case, case_of
+from mosaic_install.plan.resolving.choices import Choice
 
 
 def walk(root: str, path: str | None, copies: SideCopies) -> list[Answer]:

@@ -45,6 +45,10 @@ class Entry(NamedTuple):
     def replaced(self) -> bool:
         return self.owner in REPLACED and not self.claimed
 
+    @property
+    def treated_as(self) -> Owner:
+        return "seeded" if self.claimed else self.owner
+
     def wait(self, why: Waiting) -> "Entry":
         """A base that is only a guess must not pass for a sure one when the reason changes."""
         guessed = self.waiting == "unknown-base" != why

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from mosaic_install.home.files import Blob
-from mosaic_install.home.state import REPLACED, Owner
+from mosaic_install.home.state import REPLACED, Entry, Owner
 from mosaic_install.merge.text import same
 
 Decision = Literal[
@@ -46,6 +46,11 @@ def decide(owner: Owner, base: Blob | None, live: Blob | None, new: Blob | None)
 def matches(shipped: Blob, live: bytes) -> bool:
     """Whether a file is the shipped text, however it was saved."""
     return _alike(shipped, Blob.of(live))
+
+
+def is_unedited(entry: Entry, live: bytes) -> bool:
+    """Whether a file is its base or the installed release's text, with nothing of the user's."""
+    return any(text and matches(text, live) for text in (entry.base, entry.shipped))
 
 
 def _alike(shipped: Blob, live: Blob) -> bool:

@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 
 from mosaic_install.home.files import Blob, File, Obstacle
 from mosaic_install.home.state import Entry
-from mosaic_install.plan.decide import decide, matches
+from mosaic_install.plan.decide import decide, is_unedited
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.lifting import Earlier, is_stale, rescue
 from mosaic_install.plan.model import FileReport
 from mosaic_install.plan.privacy import confine
-from mosaic_install.plan.settle import is_script, next_entry
+from mosaic_install.plan.settle import is_unknown_script, next_entry
 from mosaic_install.plan.standing import Standing
 from mosaic_install.release.release import Shipped
 
@@ -19,6 +19,24 @@ def relocate(
     draft: Draft, standing: Standing, shipped: Mapping[str, Shipped], earlier: Earlier
 ) -> dict[str, Entry]:
     """Retire and move the files of `standing`. Returns those that must wait where they are."""
+    _clear_dropped(draft, standing, shipped, earlier)
+    waiting = {}
+    for path, origin in _move_all(draft, standing.files, shipped).items():
+        entry = next_entry(path, standing.files.pop(path), shipped[path])
+        if entry.replaced:  # a framework file never waits
+            _supersede(draft, standing, origin, path, entry, earlier)
+            continue
+        blocked = any(isinstance(draft.read(place), Obstacle) for place in (origin, path))
+        waiting[path] = entry.wait("blocked" if blocked else "taken")
+        reason = "It cannot move to its new path yet, so it stays as it is."
+        draft.report(FileReport(path, entry.owner, "conflict", reason, origin, yours=True))
+    return waiting
+
+
+def _clear_dropped(
+    draft: Draft, standing: Standing, shipped: Mapping[str, Shipped], earlier: Earlier
+) -> None:
+    """Each file that the release no longer ships gives way to its successor, or is retired."""
     files = standing.files
     dropped = sorted(files.keys() - shipped.keys())
     twins = _shipped_twins(draft, [files[path].at or path for path in dropped], shipped)
@@ -27,30 +45,22 @@ def relocate(
         origin, successor = entry.at or path, standing.superseded.get(path, "")
         if origin in twins:
             continue
-        if (
-            successor in shipped
-            and (heir := next_entry(successor, entry, shipped[successor])).replaced
-        ):
+        heir = next_entry(successor, entry, shipped[successor]) if successor in shipped else None
+        if heir and heir.replaced:
             _supersede(draft, standing, origin, successor, heir, earlier)
         else:
             _retire(draft, origin, entry)
 
+
+def _move_all(
+    draft: Draft, files: dict[str, Entry], shipped: Mapping[str, Shipped]
+) -> dict[str, str]:
+    """Move in rounds, since one move may clear the way for another. Returns the stuck origins."""
     movers = {path: entry.at for path, entry in files.items() if entry.at}
     while moved := [p for p, origin in movers.items() if _move(draft, files, p, origin, shipped)]:
         for path in moved:
             del movers[path]
-
-    waiting = {}
-    for path, origin in movers.items():
-        entry = next_entry(path, files.pop(path), shipped[path])
-        if entry.replaced:
-            _supersede(draft, standing, origin, path, entry, earlier)
-            continue
-        blocked = any(isinstance(draft.read(place), Obstacle) for place in (origin, path))
-        waiting[path] = entry.wait("blocked" if blocked else "taken")
-        reason = "It cannot move to its new path yet, so it stays as it is."
-        draft.report(FileReport(path, entry.owner, "conflict", reason, origin, yours=True))
-    return waiting
+    return movers
 
 
 def _move(
@@ -66,11 +76,10 @@ def _move(
     if live is None or draft.same_place(origin, path):
         files[path] = files[path]._replace(at=None)
         return True
-    if isinstance(live, Obstacle) or (
-        entry.replaced and entry.base is None and is_script(entry, live)
-    ):
+    if isinstance(live, Obstacle) or (entry.replaced and is_unknown_script(entry, live)):
         return False
-    if there is not None and not (isinstance(there, Obstacle) and there.path == origin):
+    in_its_own_way = isinstance(there, Obstacle) and there.path == origin  # `a` becomes `a/b`
+    if there is not None and not in_its_own_way:
         return False
     draft.move(origin, path, keep_link=origin not in shipped)
     confine(draft, origin, path, moved=True)
@@ -98,12 +107,11 @@ def _supersede(
     if live is None:
         return
     if isinstance(live, File):
-        unedited = any(b and matches(b, live.data) for b in (entry.base, entry.shipped))
-        if unedited or is_stale(live.data, entry, earlier(origin)):
+        if is_unedited(entry, live.data) or is_stale(live.data, entry, earlier(origin)):
             draft.remove(origin)
             draft.report(FileReport(origin, entry.owner, "remove", f"{path} replaces it."))
             return
-        if entry.base or not is_script(entry, live):
+        if not is_unknown_script(entry, live):
             action, reason = rescue(draft, path, origin, live, entry, earlier)
             draft.remove(origin)
             action = "remove" if action == "update" else action

@@ -1,5 +1,7 @@
 """Carrying out the decision for each file that the release ships."""
 
+from typing import NamedTuple
+
 from mosaic_install.home.files import Blob, File, Obstacle
 from mosaic_install.home.state import REPLACED, Entry, Waiting
 from mosaic_install.merge.text import decode, encode
@@ -36,88 +38,114 @@ def is_settled(old: Entry, new: Shipped) -> bool:
     )
 
 
+class _Outcome(NamedTuple):
+    """What becomes of one file, and what the report says of it."""
+
+    action: Action | None = None
+    reason: str = ""
+    data: bytes | None = None
+    """Its new bytes, if it gets any."""
+    yours: bool = False
+    waiting: Waiting | None = None
+
+
 def settle(draft: Draft, path: str, entry: Entry, old: Entry | None, earlier: Earlier) -> Entry:
     """Bring the file at `path` to `entry.shipped`. `entry.at` is where it was moved from."""
-    origin, new = entry.at, entry.shipped
-    done = entry._replace(base=new, waiting=None, at=None)
-
-    def tell(action: Action, reason: str, yours: bool = False) -> None:
-        draft.report(FileReport(path, entry.owner, action, reason, origin, yours))
-
-    def wait(why: Waiting, reason: str) -> Entry:
-        tell("conflict", reason, yours=True)
-        return entry.wait(why)._replace(at=None)
-
     live = draft.read(path)
     if isinstance(live, Obstacle):
-        return wait("blocked", f"{live}.")
-    owner = "seeded" if entry.claimed else entry.owner
-    mine = live and Blob.of(live.data)
-    decision = decide(owner, entry.base, mine, new)
-    if live is None:
-        if decision == "stay deleted":
-            if entry.base != new and owner != "user" and not (old and old.shipped == new):
-                tell(
-                    "keep",
-                    f"You deleted it, so it stays deleted. `mosaic restore {path}` brings it back.",
-                    True,
-                )
-            return done
-        install(draft, path, new.read(), entry.executable)
-        if decision == "bring back":
-            tell("add", "It was missing. The framework needs it, so it is back.", yours=True)
-        else:
-            tell("update" if draft.home.has(path) else "add", "New in this release.")
-        return done
+        outcome = _wait("blocked", f"{live}.")
+    elif live is None:
+        outcome = _missing(draft, path, entry, old)
+    else:
+        outcome = _present(draft, path, entry, live, earlier)
 
-    data, executable = live.data, bool(live.mode & 0o100)
-    match decision:
-        case "leave":
-            if origin:
-                tell("move", "The release keeps it at another path.")
-            if owner == "user":
-                return done._replace(base=entry.base or new)
+    action, reason, data, yours, waiting = outcome
+    if action:
+        draft.report(FileReport(path, entry.owner, action, reason, entry.at, yours))
+    if waiting:
+        return entry.wait(waiting)._replace(at=None)
+    if isinstance(live, File):
+        mode = _next_mode(draft, path, entry, old, live.mode)
+        file = File(live.data if data is None else data, mode, live.link)
+        if file != live:
+            draft.put(path, file)
+    elif data is not None:
+        install(draft, path, data, entry.executable)
+    rendered_once = live and entry.owner == "user" and entry.base
+    return entry._replace(base=rendered_once or entry.shipped, waiting=None, at=None)
+
+
+def _missing(draft: Draft, path: str, entry: Entry, old: Entry | None) -> _Outcome:
+    new = entry.shipped
+    match decide(entry.treated_as, entry.base, None, new):
+        case "add":
+            action: Action = "update" if draft.home.has(path) else "add"
+            return _Outcome(action, "New in this release.", new.read())
+        case "bring back":
+            reason = "It was missing. The framework needs it, so it is back."
+            return _Outcome("add", reason, new.read(), yours=True)
+    if entry.owner == "user" or new in (entry.base, old and old.shipped):
+        return _Outcome()  # the user misses nothing new by having deleted it
+    reason = f"You deleted it, so it stays deleted. `mosaic restore {path}` brings it back."
+    return _Outcome("keep", reason, yours=True)
+
+
+def _present(draft: Draft, path: str, entry: Entry, live: File, earlier: Earlier) -> _Outcome:
+    mine, new = Blob.of(live.data), entry.shipped
+    match decide(entry.treated_as, entry.base, mine, new):
+        case "leave" if entry.at:
+            return _Outcome("move", "The release keeps it at another path.")
         case "update":
             data = new.read() if mine == entry.base else _restyled(new, live, keep_ending=True)
-            tell("move" if origin else "update", "Unedited, so it takes the release's text.")
-        case "rescue" if (
-            entry.base is None
-            and is_script(entry, live)
-            and not is_stale(data, entry, earlier(path))
-        ):
-            return wait("script", "This script is like none that was shipped, so it stays.")
+            reason = "Unedited, so it takes the release's text."
+            return _Outcome("move" if entry.at else "update", reason, data)
         case "rescue":
-            action, reason = rescue(draft, path, origin or path, live, entry, earlier)
-            data = new.read() if action == "park" else _restyled(new, live)
-            tell("move" if origin and action == "update" else action, reason, yours=True)
-        case "hold" if entry.waiting != "unknown-base":
-            return wait("taken", "You have a file of your own at this path, so it stays.")
+            return _rescued(draft, path, entry, live, earlier)
         case "hold" | "merge" if entry.waiting == "unknown-base":
-            return wait(
-                "unknown-base", "The release that it came from is not certain, so it stays."
-            )
+            reason = "The release that it came from is not certain, so it stays."
+            return _wait("unknown-base", reason)
+        case "hold":
+            return _wait("taken", "You have a file of your own at this path, so it stays.")
         case "merge":
-            from mosaic_install.merge.three_way import merge
+            return _merged(path, entry, live)
+    return _Outcome()
 
-            assert entry.base
-            merged = merge(entry.base.read(), data, new.read(), path)
-            if merged.data is None:
-                return wait("conflict", "Your changes overlap the release's, so it stays as it is.")
-            if merged.data != data or origin:
-                closer = " It took a closer look than line by line: check it." * merged.closer
-                tell("merge", f"Your changes and the release's are both in it.{closer}", yours=True)
-            data = merged.data
 
+def _rescued(draft: Draft, path: str, entry: Entry, live: File, earlier: Earlier) -> _Outcome:
+    if is_unknown_script(entry, live) and not is_stale(live.data, entry, earlier(path)):
+        return _wait("script", "This script is like none that was shipped, so it stays.")
+    action, reason = rescue(draft, path, entry.at or path, live, entry, earlier)
+    data = entry.shipped.read() if action == "park" else _restyled(entry.shipped, live)
+    return _Outcome("move" if entry.at and action == "update" else action, reason, data, yours=True)
+
+
+def _merged(path: str, entry: Entry, live: File) -> _Outcome:
+    from mosaic_install.merge.three_way import merge
+
+    assert entry.base
+    merged = merge(entry.base.read(), live.data, entry.shipped.read(), path)
+    if merged.data is None:
+        return _wait("conflict", "Your changes overlap the release's, so it stays as it is.")
+    if merged.data == live.data and not entry.at:
+        return _Outcome()
+    closer = " It took a closer look than line by line: check it." * merged.closer
+    reason = f"Your changes and the release's are both in it.{closer}"
+    return _Outcome("merge", reason, merged.data, yours=True)
+
+
+def _wait(why: Waiting, reason: str) -> _Outcome:
+    return _Outcome("conflict", reason, yours=True, waiting=why)
+
+
+def _next_mode(draft: Draft, path: str, entry: Entry, old: Entry | None, mode: int) -> int:
+    """The user's mode stays, unless the release changes it or a framework script must run."""
     changed_upstream = old is not None and old.executable != entry.executable
-    mode = live.mode
-    if executable != entry.executable and (
-        changed_upstream or (entry.replaced and entry.executable)
-    ):
-        mode = _with_execute(mode, entry.executable)
-        tell("update", "It is executable now." if entry.executable else "It is not executable now.")
-    if (data, mode) != (live.data, live.mode):
-        draft.put(path, File(data, mode, live.link))
-    return done
+    must_run = entry.replaced and entry.executable
+    if bool(mode & 0o100) == entry.executable or not (changed_upstream or must_run):
+        return mode
+    reason = "It is executable now." if entry.executable else "It is not executable now."
+    draft.report(FileReport(path, entry.owner, "update", reason, entry.at))
+    return _with_execute(mode, entry.executable)
 
 
 def install(draft: Draft, path: str, data: bytes, executable: bool) -> None:
@@ -130,8 +158,9 @@ def install(draft: Draft, path: str, data: bytes, executable: bool) -> None:
         draft.put(path, File(data, draft.new_mode(executable)))
 
 
-def is_script(entry: Entry, live: File) -> bool:
-    return entry.executable or live.data.startswith(b"#!")
+def is_unknown_script(entry: Entry, live: File) -> bool:
+    """Such a file stays where it is, since others may call it."""
+    return entry.base is None and (entry.executable or live.data.startswith(b"#!"))
 
 
 def _with_execute(mode: int, executable: bool) -> int:

@@ -2,7 +2,7 @@
 
 from mosaic_install.home.files import File
 from mosaic_install.home.view import Home
-from mosaic_install.plan.decide import matches
+from mosaic_install.plan.decide import is_unedited
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.finish import finish
 from mosaic_install.plan.model import FileReport, Plan
@@ -20,7 +20,7 @@ def plan(home: Home) -> Plan:
             continue
         if live.link:
             reason = "You made it a link, so it stays."
-        elif not any(text and matches(text, live.data) for text in (entry.base, entry.shipped)):
+        elif not is_unedited(entry, live.data):
             reason = "Your text is in it, so it stays."
         else:
             draft.remove(path)

@@ -1,93 +1,26 @@
-"""`resolve`: carrying out the user's answer to each open item. It needs only the record."""
+"""What each choice does to each form of open item."""
 
-from collections.abc import Iterable
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import Obstacle
-from mosaic_install.home.items import OpenItem, open_items
 from mosaic_install.home.state import REPLACED, Entry
-from mosaic_install.home.view import Home
 from mosaic_install.merge.blocks import Block
 from mosaic_install.merge.text import decode, encode, encode_verbatim, same, verbatim
 from mosaic_install.merge.three_way import Side, has_markers
-from mosaic_install.plan.decide import matches
+from mosaic_install.plan.decide import is_unedited, matches
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.finish import finish
 from mosaic_install.plan.migration.mentions import follow_moves
-from mosaic_install.plan.model import Action, FileReport, Plan
+from mosaic_install.plan.model import Action, FileReport
 from mosaic_install.plan.overrides import confirm_reworded, drop_reworded, lift
 from mosaic_install.plan.parking import park, unpark
 from mosaic_install.plan.privacy import confine
-from mosaic_install.plan.resolve_cases import Case, case_of, differences, passages, unshipped
-from mosaic_install.plan.restore import managed
+from mosaic_install.plan.resolving.cases import Case, differences, passages, unshipped
 from mosaic_install.plan.settle import install, settle
 
 Whole = Side | Literal["done"]
 Choice = Whole | tuple[Side, ...] | bytes
 """One word for the whole item, a side for each of its parts, or the text that the user edited."""
-
-
-class Answer(NamedTuple):
-    case: Case
-    """What the user saw. The answer holds only while that is still so."""
-    choice: Choice
-
-
-def plan_whole(home: Home, path: str | None, choice: Whole) -> Plan:
-    """Make one choice for the items that `path` names, or for all that can be settled."""
-    draft = Draft(home)
-    for item in select(home, path):
-        if is_open(draft, item):
-            try:
-                case = case_of(draft, item)
-            except MosaicError as error:
-                if path is None and error.kind == "blocked":
-                    continue
-                raise
-            _carry_out(draft, case, choice)
-    return finish(draft, "resolve")
-
-
-def plan_listing(home: Home, path: str | None) -> Plan:
-    """A Plan that changes nothing, not even a stale link, and only names the items."""
-    items = tuple(select(home, path))
-    return Plan("resolve", (), {}, home.state, home.state, None, (), (), (), (), items)
-
-
-def plan_answers(home: Home, answers: Iterable[Answer]) -> Plan:
-    return finish(answered(home, answers), "resolve")
-
-
-def answered(home: Home, answers: Iterable[Answer]) -> Draft:
-    draft = Draft(home)
-    draft.installed()
-    for case, choice in answers:
-        if not is_open(draft, case.item) or case_of(draft, case.item) != case:
-            raise MosaicError(
-                "changed",
-                f"{case.item.path} changed while you were resolving it, so it stays as it is now. "
-                f"Run `{case.item.next}` again.",
-            )
-        _carry_out(draft, case, choice)
-    return draft
-
-
-def select(home: Home, path: str | None) -> list[OpenItem]:
-    """The items at a path, else those about it. Files that wait to move come first."""
-    state = home.installed()
-    origins = {name: entry.at for name, entry in state.files.items() if entry.at}
-    items = sorted(open_items(home), key=lambda item: item.path not in origins)
-    if path in (None, "."):
-        return items
-    found = [item for item in items if item.path == path] or [
-        item
-        for item in items
-        if path in (item.about, origins.get(item.path)) or item.path.startswith(f"{path}/")
-    ]
-    if not found and not home.has(path):
-        managed(state, [path])  # raises for a mistyped path, with a suggestion
-    return found
 
 
 def refuse_markers(case: Case, data: bytes, *originals: bytes | None) -> None:
@@ -97,16 +30,7 @@ def refuse_markers(case: Case, data: bytes, *originals: bytes | None) -> None:
         )
 
 
-def is_open(home: Home, item: OpenItem) -> bool:
-    if item.kind in ("leftover", "parked"):
-        return home.read(item.path) is not None
-    if item.kind == "reworded":
-        return item in open_items(home)
-    entry = home.installed().files.get(item.path)
-    return entry is not None and entry.waiting == item.kind
-
-
-def _carry_out(draft: Draft, case: Case, choice: Choice) -> None:
+def apply_choice(draft: Draft, case: Case, choice: Choice) -> None:
     if isinstance(choice, bytes):
         refuse_markers(case, choice, case.mine)
     match case.form:
@@ -248,11 +172,12 @@ def _swap(draft: Draft, case: Case, choice: Choice) -> None:
     entry = draft.installed().files.get(path)
     _unpark(draft, case, f"What you kept is in {path}.")
     # Part by part, or in an editor, the user has seen the live text and chosen against it.
-    if choice == "mine" and case.new is not None and not same(case.new, data):
-        shipped = (entry.shipped, entry.base) if entry else ()
-        if not any(blob and matches(blob, case.new) for blob in shipped):
-            reason = "The copy that you put back took this one's place."
-            _tell(draft, park(draft, path, case.new, path, reason), "park", reason)
+    displaced = case.new if choice == "mine" else None
+    if displaced is not None and not (
+        same(displaced, data) or (entry and is_unedited(entry, displaced))
+    ):
+        reason = "The copy that you put back took this one's place."
+        _tell(draft, park(draft, path, displaced, path, reason), "park", reason)
     install(draft, path, data, entry.executable if entry else data.startswith(b"#!"))
     confine(draft, case.item.path, path)
     claimed = entry is not None and entry.owner in REPLACED and not matches(entry.shipped, data)
