@@ -31,7 +31,8 @@ def create(place: str, pieces: Iterable[bytes], mode: int = 0o600, like: str | N
             while block:
                 block = block[os.write(descriptor, block) :]
             if is_large and sys.platform == "linux":  # the disk can start ahead of the flush
-                os.posix_fadvise(descriptor, 0, 0, os.POSIX_FADV_DONTNEED)
+                with suppress(OSError):
+                    os.posix_fadvise(descriptor, 0, 0, os.POSIX_FADV_DONTNEED)
     except OSError as error:
         error.filename = error.filename or place
         raise
@@ -109,6 +110,8 @@ def rename(source: str, place: str) -> None:
 def discard(place: str) -> None:
     """Remove something of mosaic's own, with all that it holds, if it is there."""
     if os.path.isdir(place) and not os.path.islink(place):
+        if not os.access(place, os.R_OK | os.W_OK | os.X_OK):
+            os.chmod(place, 0o700)
         with os.scandir(place) as entries:
             inside = [(entry.path, entry.is_dir(follow_symlinks=False)) for entry in entries]
         for path, is_folder in inside:

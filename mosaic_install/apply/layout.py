@@ -76,13 +76,19 @@ def lay_out(prepared: Prepared) -> Layout:
     if name:
         steps.append(Step(name, os.path.join(root, name), None, BULK))
     for stale, seal, _ in pruned:
-        if stale in os.listdir(root) and snapshots.is_intact(home.snapshot(stale), seal):
+        # One that the user has write-protected is theirs to keep.
+        removable = stale in os.listdir(root) and _is_writable(home.snapshot(stale))
+        if removable and snapshots.is_intact(home.snapshot(stale), seal):
             steps.append(Step(stale, os.path.join(root, stale), BULK, None))
 
     stage = place_of(home, f"{record.LOCAL}/stage-{os.urandom(4).hex()}")
     steps = [step for step in steps if step.before != step.after or step.after == BULK]
     steps.sort(key=lambda step: step.after is not None)  # a removal may clear the way
     return Layout(_with_spares(Journal(root, stage, steps, effects)), texts, name)
+
+
+def _is_writable(folder: str) -> bool:
+    return os.access(folder, os.R_OK | os.W_OK | os.X_OK) and bool(os.stat(folder).st_mode & 0o200)
 
 
 def _step(write: Write, *known: Mark | None) -> Step:

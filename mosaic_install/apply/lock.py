@@ -115,4 +115,5 @@ def _release(descriptor: int, local: str, lock: str) -> None:
             os.unlink(os.path.join(local, ".gitignore"))
         os.unlink(lock)
     if sys.platform != "win32":
-        os.close(descriptor)
+        with suppress(OSError):  # the lock is let go whatever it says, and the run has ended
+            os.close(descriptor)

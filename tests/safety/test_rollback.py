@@ -278,6 +278,26 @@ def test_a_folder_of_the_users_with_a_snapshots_name_is_left_alone(story):
     assert story.read(".backup-v0/mine") == "mine\n"
 
 
+def test_a_write_protected_snapshot_stays_and_holds_up_no_upgrade(story):
+    story.install({"d/a.md": "0\n"})
+    for number in (1, 2):
+        quick_upgrade(story, {"d/a.md": f"{number}\n"})
+    (story.home / ".backup-v0").chmod(0o500)
+    (story.home / ".backup-v0-2/d").chmod(0o500)
+    for number in range(3, 15):
+        quick_upgrade(story, {"d/a.md": f"{number}\n"})
+    assert story.read(".backup-v0/d/a.md") == "0\n"
+    assert len(snapshots(story)) == 11
+    assert not list(story.home.glob(".mosaic/local/stage-*"))
+
+
+def test_a_snapshot_that_the_history_has_lost_is_named(story):
+    story.install({"a.md": "1\n"})
+    quick_upgrade(story, {"a.md": "2\n"})
+    shutil.rmtree(story.home / ".mosaic/local")
+    assert "from it by hand" in story.refused("rollback", ".backup-v0")
+
+
 def test_verify_finds_any_altered_or_missing_entry(story):
     story.install({"a.md": "1\n"})
     for number in (2, 3):

@@ -2,13 +2,14 @@
 
 import fcntl
 import json
+import shutil
 import subprocess
 
 import pytest
 
 from mosaic_install.apply import disk
 from mosaic_install.home.view import reading
-from safety.scenes import TWO, in_process, lines, lived_in, upgrade
+from safety.scenes import TWO, copy, in_process, lines, lived_in, strace, upgrade
 
 from story import MOSAIC
 
@@ -27,6 +28,21 @@ def test_of_twenty_runs_at_once_one_works(story, command):
     assert [run.returncode for run in runs] == [0] * 20, reports
     assert sum(report["changed"] for report in reports) == 1
     assert story.json("history", "--verify")["total"] == 1 + (command == "upgrade")
+
+
+def test_an_error_in_letting_go_of_the_lock_does_not_deny_the_run(story):
+    args = upgrade(story)
+    lock = story.home / ".mosaic/local/lock"
+    copy(story.user, story.root / "saved")
+    _, calls = strace(story, args, "-y", "--trace=close")
+    number = max(n for n, call in enumerate(calls, 1) if str(lock) in call)
+    shutil.rmtree(story.user)
+    copy(story.root / "saved", story.user)
+    done, calls = strace(
+        story, args, "-y", "--trace=close", f"--inject=close:error=EIO:when={number}"
+    )
+    assert str(lock) in next(call for call in calls if "INJECTED" in call)
+    assert done.returncode == 0
 
 
 def test_a_writer_waits_then_names_the_holder(story):
