@@ -1,15 +1,16 @@
 """A home that other runs, and the user's editor, are using at the same time."""
 
+import errno
 import fcntl
 import json
-import shutil
+import os
 import subprocess
 
 import pytest
 
 from mosaic_install.apply import disk
 from mosaic_install.home.view import reading
-from safety.scenes import TWO, copy, in_process, lines, lived_in, strace, upgrade
+from safety.scenes import TWO, in_process, lines, lived_in, upgrade
 
 from story import MOSAIC
 
@@ -30,19 +31,19 @@ def test_of_twenty_runs_at_once_one_works(story, command):
     assert story.json("history", "--verify")["total"] == 1 + (command == "upgrade")
 
 
-def test_an_error_in_letting_go_of_the_lock_does_not_deny_the_run(story):
-    args = upgrade(story)
-    lock = story.home / ".mosaic/local/lock"
-    copy(story.user, story.root / "saved")
-    _, calls = strace(story, args, "-y", "--trace=close")
-    number = max(n for n, call in enumerate(calls, 1) if str(lock) in call)
-    shutil.rmtree(story.user)
-    copy(story.root / "saved", story.user)
-    done, calls = strace(
-        story, args, "-y", "--trace=close", f"--inject=close:error=EIO:when={number}"
-    )
-    assert str(lock) in next(call for call in calls if "INJECTED" in call)
-    assert done.returncode == 0
+def test_an_error_in_letting_go_of_the_lock_does_not_deny_the_run(story, monkeypatch):
+    args, close, failed = upgrade(story), os.close, []
+
+    def failing(descriptor):
+        name = os.readlink(f"/proc/self/fd/{descriptor}")
+        close(descriptor)
+        if "/local/lock" in name:
+            failed.append(name)
+            raise OSError(errno.EIO, "Input/output error")
+
+    monkeypatch.setattr(os, "close", failing)
+    assert in_process(story, args) == 0
+    assert failed
 
 
 def test_a_writer_waits_then_names_the_holder(story):
