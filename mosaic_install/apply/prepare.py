@@ -12,7 +12,7 @@ from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import File, Obstacle, check_size, read_node
 from mosaic_install.home.history import head
 from mosaic_install.home.state import BASES, LOCAL, STATE
-from mosaic_install.home.view import HEAD, Home
+from mosaic_install.home.view import HEAD, Home, blocked
 from mosaic_install.plan.model import Change, Plan
 
 Planner = Callable[[Home], Plan]
@@ -84,7 +84,7 @@ def _writes(home: Home, change: Change) -> Iterator[Write]:
         target = os.path.realpath(os.path.join(os.path.dirname(place), after.link))
         there = before if before and before.link == after.link else read_node(target, target)
         if isinstance(there, Obstacle):
-            raise MosaicError("blocked", f"{there}. Move it out of the way, then run this again.")
+            raise blocked(there)
         yield Write(path, target, there and there._replace(link=None), after._replace(link=None))
 
 
@@ -99,8 +99,8 @@ def _check_allowed(home: Home, plan: Plan, writes: list[Write]) -> None:
     own = [place_of(home, path) for path in (STATE, BASES, HEAD)]
     folders = {root, *(os.path.dirname(p) for p in (*own, *(write.place for write in writes)))}
     folders |= {os.path.dirname(place_of(home, folder)) for folder in plan.folders}
-    if isinstance(blocked := home.location(f"{LOCAL}/history/1"), Obstacle):
-        raise MosaicError("blocked", f"{blocked}. Move it out of the way, then run this again.")
+    if isinstance(there := home.location(f"{LOCAL}/history/1"), Obstacle):
+        raise blocked(there)
     for folder in sorted({existing_folder(folder) for folder in folders}):
         info = os.stat(folder)
         check_user(folder)

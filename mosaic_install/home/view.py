@@ -74,7 +74,7 @@ class Home:
         """A file's bytes, or None when it is absent. Anything else there is an error."""
         node = self.read(path)
         if isinstance(node, Obstacle):
-            raise MosaicError("blocked", f"{node}. Move it out of the way, then run this again.")
+            raise blocked(node)
         return node.data if node else None
 
     def json(self, path: str) -> dict[str, Any]:
@@ -162,6 +162,10 @@ class Home:
 
     def _private_place(self, path: str) -> str | Obstacle:
         return self._folder(path[:-1]) if path.endswith("/") else self.location(path)
+
+
+def blocked(obstacle: Obstacle) -> MosaicError:
+    return MosaicError("blocked", f"{obstacle}. Move it out of the way, then run this again.")
 
 
 def reading(root: str, function: Callable[[Home], Result]) -> Result:
