@@ -6,7 +6,7 @@ from mosaic_install.apply.transaction import transact
 from mosaic_install.checks.doctor import Finding, examine
 from mosaic_install.cli import report
 from mosaic_install.cli.options import NEEDS_USER, Shared, dry_run, shared
-from mosaic_install.cli.terminal import paint, plain, say, wrap
+from mosaic_install.cli.terminal import paint, plain, reporting, say, wrap
 from mosaic_install.home.journal import interrupted
 from mosaic_install.home.view import Home
 from mosaic_install.plan.model import Plan
@@ -50,7 +50,8 @@ def command(options: Shared, dry_run: bool, yes: bool) -> int:
     else:
         lines += ["Nothing to repair."] if plan.is_empty else report.closing(plan, False, snapshot)
     code = NEEDS_USER if offered else _exit_code(plan, findings)
-    options._replace(quiet=options.quiet and not code).show(data, lines)
+    with reporting(changed=yes and not (dry_run or plan.is_empty)):
+        options._replace(quiet=options.quiet and not code).show(data, lines)
     return code
 
 

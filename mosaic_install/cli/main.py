@@ -7,11 +7,12 @@ import json
 import os
 import re
 import sys
-from typing import Any
+from contextlib import suppress
+from typing import Any, TextIO
 
 import click
 
-from mosaic_install.cli.terminal import plain
+from mosaic_install.cli.terminal import plain, say
 from mosaic_install.errors import MosaicError
 
 GROUPS = {
@@ -81,6 +82,8 @@ def mosaic() -> None:
 
 def main() -> None:
     gc.set_threshold(200_000)  # a run keeps nearly all that it makes, so collecting finds little
+    # Python has None for a stream that the caller closed.
+    sys.stdout, sys.stderr = sys.stdout or _nowhere(), sys.stderr or _nowhere()
     try:
         status: Any = mosaic.main(prog_name="mosaic", standalone_mode=False)
     except MosaicError as error:
@@ -103,6 +106,10 @@ def main() -> None:
     sys.exit(status or 0)
 
 
+def _nowhere() -> TextIO:
+    return open(os.devnull, "w", encoding="utf-8")
+
+
 def _without_logins(message: str) -> str:
     """Click repeats a misplaced argument, which may be a URL with a password."""
     return re.sub(r"://[^/\s]*@", "://", message)
@@ -115,7 +122,8 @@ def _wants_json() -> bool:
 
 def _fail(kind: str, message: str) -> int:
     if _wants_json():
-        click.echo(json.dumps({"error": {"kind": kind, "message": message}}))
+        with suppress(OSError):
+            say(json.dumps({"error": {"kind": kind, "message": message}}))
     else:
         click.echo(f"mosaic: {plain(message)}", err=True)
     return 1

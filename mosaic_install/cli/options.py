@@ -33,7 +33,7 @@ class Shared(NamedTuple):
     def show(self, data: dict[str, Any], lines: Iterable[str]) -> None:
         """Print `data` for a script, or `lines` for a person."""
         if self.json:
-            click.echo(json.dumps(data))
+            say(json.dumps(data))
         elif not self.quiet and (text := list(lines)):
             say(*text)
 

@@ -55,6 +55,10 @@ class SideCopies:
             if copies := self._made.pop(case, None):
                 shutil.rmtree(copies["MERGED"][0].parent, ignore_errors=True)
 
+    def suit(self, case: Case) -> bool:
+        """An editor needs a text to work on, and a merge tool needs two."""
+        return starting_text(case) is not None and not (self.tool and differences(case) is None)
+
     def edit(self, case: Case) -> bytes:
         """The text as the user left it. Editing a case again goes on from there."""
         path, start = case.item.path, starting_text(case)

@@ -53,7 +53,7 @@ def edit_each(root: str, path: str | None, copies: SideCopies) -> list[Answer]:
         if path is None and item.kind == "blocked":
             continue
         case = reading(root, partial(_case_after, answers=answers, item=item))
-        if case and (path is not None or starting_text(case) is not None):
+        if case and (path is not None or copies.suit(case)):
             answers.append(Answer(case, _edited(case, copies)))
     return answers
 

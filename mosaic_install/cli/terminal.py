@@ -3,6 +3,8 @@
 import os
 import re
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import click
 
@@ -42,7 +44,24 @@ def wrap(text: str, indent: int = 0) -> str:
 def say(*lines: str) -> None:
     """Print lines, even those that the terminal's encoding cannot spell."""
     encoding = sys.stdout.encoding
-    click.echo("\n".join(lines).encode(encoding, "backslashreplace").decode(encoding))
+    try:
+        click.echo("\n".join(lines).encode(encoding, "backslashreplace").decode(encoding))
+    except OSError as error:
+        # What is left in the buffer would fail again on the way out, and change the exit code.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):  # a reader such as `head` has seen enough
+            raise
+
+
+@contextmanager
+def reporting(changed: bool) -> Iterator[None]:
+    """Exit 1 says that nothing changed, so a run that is done does not fail with its report."""
+    try:
+        yield
+    except OSError as error:
+        if not changed:
+            raise
+        click.echo(f"mosaic: Done, but the report was not printed: {error.strerror}.", err=True)
 
 
 def at_terminal() -> bool:

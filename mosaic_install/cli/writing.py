@@ -6,7 +6,7 @@ from mosaic_install.apply.transaction import transact
 from mosaic_install.cli import report
 from mosaic_install.cli.options import NEEDS_USER, Shared
 from mosaic_install.cli.progress import progress
-from mosaic_install.cli.terminal import say
+from mosaic_install.cli.terminal import reporting, say
 from mosaic_install.home.view import Home
 from mosaic_install.plan.model import Plan
 
@@ -24,7 +24,8 @@ def carry_out(
         from mosaic_install.plan.diffs import of_plan
 
         data["diff"] = patch = of_plan(plan)
-    options.show(data, report.as_lines(plan, root, dry_run, snapshot, patch))
-    if options.quiet and not options.json and plan.open:
-        say(*report.needs_you(plan.open))
+    with reporting(changed=not (dry_run or plan.is_empty)):
+        options.show(data, report.as_lines(plan, root, dry_run, snapshot, patch))
+        if options.quiet and not options.json and plan.open:
+            say(*report.needs_you(plan.open))
     return NEEDS_USER if plan.open else 0

@@ -3,18 +3,20 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from mosaic_install.home.files import Blob, File, Obstacle, digest
+from mosaic_install.home.files import Blob, File, digest
 from mosaic_install.home.state import Entry
 from mosaic_install.merge.blocks import Block
 from mosaic_install.merge.edits import MARK_LENGTH, Edits, find_edits, marks, words
 from mosaic_install.merge.text import canonical, decode, foreign_line, same
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.model import Action
-from mosaic_install.plan.overrides import lift, lifted_marks
+from mosaic_install.plan.overrides import lift, lifted_marks, unusable
 from mosaic_install.plan.parking import park
 from mosaic_install.plan.privacy import confine
 
 PROSE = (".md", ".markdown", ".mdc", ".txt")
+_NAMED = 12
+"""How many deleted blocks a report quotes."""
 
 Earlier = Callable[[str], Iterable[Blob]]
 """Gives the texts that past releases shipped at a path."""
@@ -37,7 +39,7 @@ def rescue(
         cause = "Your copy differs from the shipped one, and has no overrides file to go to."
     elif foreign_line(text):
         cause = "Your copy is not UTF-8, so its text cannot be moved safely."
-    elif fault := _unusable(draft, entry.overrides):
+    elif fault := unusable(draft, entry.overrides):
         cause = f"Your text cannot go to its overrides file: {fault}."
     else:
         edits = _edits(draft, path, text, entry, olds)
@@ -66,7 +68,7 @@ def _edits(draft: Draft, path: str, text: str, entry: Entry, olds: Iterable[Blob
     # An old file that is put back may hold what was lifted from it for its successor.
     state = draft.home.state
     if state and (heir := state.files.get(state.moved.get(path) or "")) and heir.overrides:
-        known |= set() if _unusable(draft, heir.overrides) else lifted_marks(draft, heir.overrides)
+        known |= set() if unusable(draft, heir.overrides) else lifted_marks(draft, heir.overrides)
     edits = find_edits(text, _text(base), known, base == entry.base)
     if entry.base and entry.waiting == "unknown-base":  # what it adds may be older law
         doubtful = [block for block in edits.added if not block.level]
@@ -96,22 +98,15 @@ def _text(blob: Blob) -> str:
     return decode(blob.read()) or ""
 
 
-def _unusable(draft: Draft, overrides: str) -> str | None:
-    node = draft.read(overrides)
-    if isinstance(node, Obstacle):
-        return str(node)
-    text = decode(node.data) if node else ""
-    return f"{overrides} is not UTF-8" if text is None or foreign_line(text) else None
-
-
 def _told(edits: Edits, overrides: str) -> str:
     counts = (("added", edits.added), ("reworded", edits.reworded))
     done = " and ".join(f"{len(blocks)} {verb}" for verb, blocks in counts if blocks)
     sentences = [f"Your blocks ({done}) stay in force in {overrides}."] if done else []
-    if back := [_opening(block) for block in edits.deleted]:
-        sentences.append(
-            f"The release's text applies again where you had deleted {', '.join(back)}."
-        )
+    if edits.deleted:
+        named = ", ".join(map(_opening, edits.deleted[:_NAMED]))
+        more = len(edits.deleted) - _NAMED
+        rest = f" and {more} more" if more > 0 else ""
+        sentences.append(f"The release's text applies again where you had deleted {named}{rest}.")
     return " ".join(sentences) or "Your copy held no text that was not shipped."
 
 

@@ -5,10 +5,11 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from mosaic_install.home.files import Obstacle
 from mosaic_install.home.items import REWORDED
 from mosaic_install.merge.blocks import Block, split
 from mosaic_install.merge.edits import blocks_of, mark
-from mosaic_install.merge.text import encode, readable
+from mosaic_install.merge.text import decode, encode, foreign_line, readable
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.model import FileReport
 
@@ -56,6 +57,15 @@ def lift(
     if parts:
         text = "\n\n".join(filter(None, parts))
         append(draft, target, f"Your rules for {about}", text, f"Holds your text from {about}.")
+
+
+def unusable(draft: Draft, overrides: str) -> str | None:
+    """Why no text can be added to an overrides file, if that is so."""
+    node = draft.read(overrides)
+    if isinstance(node, Obstacle):
+        return str(node)
+    text = decode(node.data) if node else ""
+    return f"{overrides} is not UTF-8" if text is None or foreign_line(text) else None
 
 
 def lifted_marks(draft: Draft, target: str) -> set[str]:

@@ -95,7 +95,9 @@ def _retire(draft: Draft, path: str, entry: Entry) -> None:
             draft.remove(path)
             draft.report(FileReport(path, entry.owner, "remove", "No longer shipped."))
         case "keep":
-            reason = "No longer shipped. Your copy differs from what was, so it stays as your own."
+            reason = (
+                "No longer shipped. This is not the text that was shipped, so it stays as your own."
+            )
             draft.report(FileReport(path, entry.owner, "keep", reason, yours=True))
 
 

@@ -19,6 +19,9 @@ def plan(home: Home, paths: Iterable[str]) -> Plan:
         install(draft, path, entry.shipped.read(), entry.executable)
         if entry.base != entry.shipped or entry.waiting or entry.claimed:
             files[path] = entry._replace(base=entry.shipped, waiting=None, at=None, claimed=False)
+        if entry.at and entry.at not in files and draft.has(entry.at):
+            reason = f"It was waiting to become {path}, and stays as your own."
+            draft.report(FileReport(entry.at, "user", "keep", reason, yours=True))
         if before is None:
             draft.report(FileReport(path, entry.owner, "add", "The shipped text is back."))
         elif before != draft.read(path):

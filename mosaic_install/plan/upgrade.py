@@ -14,6 +14,7 @@ from mosaic_install.plan.finish import finish
 from mosaic_install.plan.lifting import Earlier
 from mosaic_install.plan.migration import layers
 from mosaic_install.plan.model import Plan
+from mosaic_install.plan.overrides_moves import follow_overrides
 from mosaic_install.plan.relocate import relocate
 from mosaic_install.plan.renames import follow_renames
 from mosaic_install.plan.settle import is_settled, next_entry, settle
@@ -59,6 +60,7 @@ def plan(home: Home, source: Source, request: Request) -> Plan:
     answers = answer(manifest, standing.answers, request.answering, fresh=not found)
     shipped = render(release, answers | {"home": home.root})
     follow_renames(draft, standing, shipped, source.past)
+    follow_overrides(draft, standing, shipped)
     if not request.force:
         slips.refuse_unrelated(home, source, standing)
 

@@ -113,3 +113,11 @@ def test_an_edit_that_breaks_json_is_refused(story, scratch):
     story.upgrade({"a.json": '{\n"x": 3\n}\n'}, code=3)
     message = story.refused("resolve", "a.json", "--edit", env=editor(story, KEEP_BOTH))
     assert "does not parse" in message
+
+
+def test_a_merge_tool_for_all_items_passes_over_those_with_one_side(reworded, framework):
+    reworded.write({"lib/more.sh": "#!/bin/sh\nmine\n"})
+    reworded.upgrade(framework(3, {"lib/more.sh": "#!/bin/sh\nnew\n"}), code=3)
+    report = reworded.json("resolve", "--all", "--tool", 'cp "$REMOTE" "$MERGED"', code=3)
+    assert [item["path"] for item in report["open"]] == ["my-rules.md"]
+    assert reworded.read("lib/more.sh") == "#!/bin/sh\nnew\n"

@@ -4,6 +4,8 @@ import os
 import pty
 import subprocess
 
+import pytest
+
 from story import MOSAIC, actions, numbered
 
 DOC = numbered("doc")
@@ -122,3 +124,72 @@ def test_help_groups_the_commands_and_a_typo_gets_a_suggestion(story):
     printed = story.run("--help").stdout
     assert "Settle and undo:" in printed and "mosaic upgrade --dry-run" in printed
     assert "Did you mean 'upgrade'?" in story.run("upgarde", code=2).stderr
+
+
+def test_a_finished_run_does_not_fail_with_its_report(story):
+    story.start_from("legacy/v2")
+    reader, writer = os.pipe()
+    os.close(reader)
+    piped = {"capture_output": False, "stdout": writer, "stderr": subprocess.PIPE}
+    assert story.run("upgrade", **piped).stderr == ""
+    assert story.has("constitution")
+    assert story.run("rollback", "--json", **piped).stderr == ""
+    os.close(writer)
+    story.run("upgrade", preexec_fn=lambda: os.close(1))
+    assert story.has("constitution")
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+def test_a_report_that_cannot_be_saved_fails_only_a_run_that_changed_nothing(story):
+    story.start_from("legacy/v2")
+    with open("/dev/full", "w") as full:
+        how = {"capture_output": False, "stdout": full, "stderr": subprocess.PIPE}
+        assert story.run("upgrade", "--dry-run", code=1, **how).stderr.count("\n") == 1
+        assert "Done, but" in story.run("upgrade", **how).stderr
+
+
+def test_doctor_names_a_retired_file_once_and_lets_it_be(story):
+    story.start_from("legacy/v2")
+    story.append("guides/SCRATCHPAD.md", "\nMine.\n")
+    story.run("upgrade")
+    findings = story.json("doctor")["findings"]
+    assert [(f["kind"], f["path"]) for f in findings] == [("unread", "guides/SCRATCHPAD.md")]
+
+
+def test_doctor_names_files_that_miss_a_managed_name_by_letter_case(story):
+    story.run("init")
+    if story.has("tools.md"):
+        pytest.skip("this volume ignores letter case")
+    story.write({"tools.md": "a\n", "standards.md": "b\n", "soul.md": "c\n", "SOUL.md": None})
+    findings = story.json("doctor")["findings"]
+    assert {f["path"] for f in findings if f["kind"] == "letter-case"} == {
+        "tools.md",
+        "standards.md",
+    }
+
+
+@pytest.mark.parametrize("start", ["current", "legacy/v2"])
+def test_init_after_uninstall_installs_everything_again(story, start):
+    story.start_from(start)
+    story.run("upgrade")
+    story.append("SOUL.md", "Be brief.\n")
+    story.run("uninstall")
+    report = story.json("init")
+    assert actions(report)["TOOLS.md"] == "add"
+    assert story.read("SOUL.md").endswith("Be brief.\n")
+    assert not any("legacy" in note for note in report["notes"])
+    assert not any("missing" in file["reason"] for file in report["files"])
+
+
+def test_an_emptied_framework_file_is_reported_briefly(story):
+    story.run("init")
+    story.write({"constitution/CONSTITUTION.md": ""})
+    (file,) = story.json("upgrade")["files"]
+    assert file["reason"].endswith(" more.") and len(file["reason"]) < 1000
+
+
+def test_restore_names_the_file_that_was_waiting_to_move(story):
+    story.install({"old.md": DOC, "other.md": "x\n"})
+    story.write({"old.md": DOC + "mine\n", "new.md": "taken\n"})
+    story.upgrade({"new.md": DOC, "other.md": "x\n"}, code=3)
+    assert actions(story.json("restore", "new.md")) == {"new.md": "update", "old.md": "keep"}

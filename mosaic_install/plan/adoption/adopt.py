@@ -60,7 +60,7 @@ def adopt(draft: Draft, source: Source, told: str | None) -> Standing | None:
             files[path] = legacy_entry(draft, survey, path, home, legacy)
         elif not is_foreign(survey, path, home):
             files[path], doubts[path] = entry_for(survey, path, home, trust=bool(told))
-    files |= deleted_entries(survey, present, home, trust=bool(told or flat))
+    files |= deleted_entries(survey, present, home, trust=bool(told), flat=bool(flat))
 
     layers = _layers(start) if version else {}
     if manifest.legacy and version and version in manifest.legacy.versions:
@@ -158,7 +158,8 @@ def _flat_version(
     if stamp is None:  # it may have been lost, so the files have the last word
         support = {release.version: survey.support(n) for n, release in enumerate(releases)}
         version = max((legacy.unstamped, *support), key=lambda each: support.get(each, 0))
-        return version if version in legacy.versions else None
+        is_known = version in legacy.versions and not _holds_only_users_files(survey)
+        return version if is_known else None
     if str(stamp) not in legacy.versions:
         raise MosaicError(
             "damaged-stamp",
@@ -166,3 +167,10 @@ def _flat_version(
             f"{', '.join(legacy.versions)}. Correct it, or get a newer release.",
         )
     return str(stamp)
+
+
+def _holds_only_users_files(survey: Survey) -> bool:
+    """As `uninstall` leaves a home. Those files say nothing of its layout."""
+    present = survey.unedited.keys() | survey.edited.keys()
+    shipped = (files[path] for files in survey.releases for path in present & files.keys())
+    return all(file.rule.owner == "user" for file in shipped)

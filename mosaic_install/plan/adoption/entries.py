@@ -90,12 +90,13 @@ def is_foreign(survey: Survey, path: str, home: Recognition) -> bool:
 
 
 def deleted_entries(
-    survey: Survey, present: Sequence[str], home: Recognition, trust: bool
+    survey: Survey, present: Sequence[str], home: Recognition, trust: bool, flat: bool
 ) -> dict[str, Entry]:
     """The missing files that were surely installed once, whichever release the home holds."""
     expected = survey.releases[home.best]
     missing = expected.keys() - present
-    if not trust and (home.older != "no" or 2 * len(missing) > len(expected)):
+    mostly_gone = 2 * len(missing) > len(expected)  # uninstalled, or never installed in full
+    if not trust and (mostly_gone or (home.older != "no" and not flat)):
         return {}
     possible = [survey.releases[n] for n in home.rivals | home.suspects]
     return {

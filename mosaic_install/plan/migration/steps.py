@@ -9,6 +9,7 @@ from mosaic_install.merge.blocks import MARKER, Block, split
 from mosaic_install.merge.text import decode, encode, foreign_line
 from mosaic_install.plan.adoption.adopt import adopt_strays
 from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.letter_case import near_misses
 from mosaic_install.plan.migration.mentions import update_mentions, users_files
 from mosaic_install.plan.model import FileReport
 from mosaic_install.plan.overrides import append
@@ -81,15 +82,9 @@ def _report_bystanders(draft: Draft, steps: Sequence[Step], shipped: Mapping[str
 
 
 def _report_other_case(draft: Draft, steps: Sequence[Step], shipped: Mapping[str, Shipped]) -> None:
-    """Name the user's files that miss being a shipped one by their letter case alone."""
-    meant = {path.lower(): path for path in (*shipped, *(step.old for step in steps))}
-    for folder in {path.rpartition("/")[0] for path in meant.values()}:
-        for name in draft.names(folder):
-            path = f"{folder}/{name}" if folder else name
-            twin = meant.get(path.lower(), path)
-            if twin != path and path not in shipped and not draft.same_place(path, twin):
-                reason = f"It is not read, since its name is not {twin}. Move your text out of it."
-                draft.report(FileReport(path, "user", "keep", reason, yours=True))
+    for path, twin in near_misses(draft, {*shipped, *(step.old for step in steps)}):
+        reason = f"It is not read, since its name is not {twin}. Move your text out of it."
+        draft.report(FileReport(path, "user", "keep", reason, yours=True))
 
 
 def _move(draft: Draft, standing: Standing, step: Step, shipped: Mapping[str, Shipped]) -> None:

@@ -184,6 +184,8 @@ def _swap(draft: Draft, case: Case, choice: Choice) -> None:
     if entry and claimed:
         _record(draft, path, entry._replace(claimed=True))
     later = " Later releases are merged into it." * claimed
+    if claimed and choice == "mine":
+        later += f" It is as you had it: `mosaic diff {path}` shows what it lacks of this release."
     _tell(draft, path, "add" if case.new is None else "update", f"Your text is back.{later}")
 
 
