@@ -23,7 +23,7 @@ def create(place: str, pieces: Iterable[bytes], mode: int = 0o600, like: str | N
         if sys.platform != "win32":
             if like:
                 mode = _inherit(descriptor, like, mode)
-            if like or mode != 0o600:  # an access list brings its own mode along
+            if stat.S_IMODE(os.fstat(descriptor).st_mode) != mode:  # an access list sets one too
                 with _if_supported():
                     os.fchmod(descriptor, mode)
         for block in _in_blocks(pieces):
