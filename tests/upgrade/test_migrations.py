@@ -174,3 +174,11 @@ def test_a_root_file_in_other_letter_case_is_named(story):
     story.start_from("edited-standards")
     (story.home / "STANDARDS.md").rename(story.home / "standards.md")
     assert actions(story.json("upgrade"))["standards.md"] == "keep"
+
+
+def test_the_old_default_does_not_join_a_merge_policy_that_the_user_wrote(story):
+    story.start_from("legacy/v2")
+    story.write({"policy/merge-authority.md": "Only I merge.\n"})
+    story.run("upgrade")
+    assert story.read("policy/merge-authority.md") == "Only I merge.\n"
+    assert "coordinating agent may merge" not in story.run("compose-contract", "claude").stdout

@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Mapping, Sequence
 
 from mosaic_install.home.files import Blob, File
-from mosaic_install.merge.blocks import MARKER, Block, split
+from mosaic_install.merge.blocks import MARKER, split
 from mosaic_install.merge.text import decode, encode, foreign_line
 from mosaic_install.plan.adoption.adopt import adopt_strays
 from mosaic_install.plan.draft import Draft
@@ -110,7 +110,7 @@ def _move_section(draft: Draft, standing: Standing, step: Step) -> None:
     target = draft.data(step.new) or b""
     base, shipped = _cut(entry.base.read(), step.starts) if entry and entry.base else (None, [])
     # Where the user has written on the matter themselves, the shipped default is not added.
-    there = [decode(target) or "", *(shipped if _cut(target, step.starts)[1] else ())]
+    there = [decode(target) or "", *(shipped if _is_on_the_matter(target, step) else ())]
     known = " ".join(" ".join(there).split())
     if fresh := [text for text in passages if " ".join(text.split()) not in known]:
         append(draft, step.new, step.title, "\n\n".join(fresh), step.say)
@@ -120,6 +120,12 @@ def _move_section(draft: Draft, standing: Standing, step: Step) -> None:
         standing.files[step.old] = entry._replace(base=Blob.of(base))
     if not entry or entry.owner == "user":
         draft.report(FileReport(origin, "user", "update", step.say, yours=True))
+
+
+def _is_on_the_matter(target: bytes, step: Step) -> bool:
+    """Whether a section's destination has such a passage already, or text and a name to match."""
+    is_named_for_it = _opens_with(step.new.rpartition("/")[2], step.starts)
+    return bool(_cut(target, step.starts)[1] or (is_named_for_it and target.strip()))
 
 
 def _cut(data: bytes, starts: str) -> tuple[bytes, list[str]]:
@@ -132,7 +138,8 @@ def _cut(data: bytes, starts: str) -> tuple[bytes, list[str]]:
     passages = []
     position = 0
     for index, block in enumerate(blocks):
-        if block.start < position or not _opens_with(block, starts):
+        is_prose = block.kind in ("heading", "item", "paragraph")
+        if block.start < position or not (is_prose and _opens_with(block.text, starts)):
             continue
         end = block.end
         if block.level:
@@ -151,7 +158,7 @@ def _cut(data: bytes, starts: str) -> tuple[bytes, list[str]]:
     return (encode("\n".join(kept + lines[position:]), data) if passages else data), passages
 
 
-def _opens_with(block: Block, starts: str) -> bool:
+def _opens_with(text: str, starts: str) -> bool:
     wanted = re.findall(r"[^\W\d_]+", starts.lower())
-    opening = re.findall(r"[^\W\d_]+", block.text[:500].lower())[: len(wanted)]
-    return block.kind in ("heading", "item", "paragraph") and bool(wanted) and opening == wanted
+    opening = re.findall(r"[^\W\d_]+", text[:500].lower())[: len(wanted)]
+    return bool(wanted) and opening == wanted
