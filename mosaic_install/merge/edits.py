@@ -4,11 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from hashlib import sha1
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from mosaic_install.merge.blocks import MARKER, Block, split
 
 MARK_LENGTH = 12
+_PROSE = ("item", "paragraph")
+_SHORT_LINE = 50
 _RIVALS = 50
 """How many of a section's missing blocks a new one is compared with, to keep the cost linear."""
 
@@ -39,7 +42,7 @@ def words(block: Block) -> str:
     if block.kind == "heading":
         return f"# {block.title}"
     if block.kind in ("fence", "front"):
-        return "\n".join(line.rstrip() for line in block.text.split("\n"))
+        return "\n".join(_lines(block))
     if block.kind == "row":
         return "|".join(re.sub(r"^:?-+:?$", "-", cell.strip()) for cell in block.text.split("|"))
     return " ".join(re.sub(f"(?m)^{MARKER}", "", block.text).split())
@@ -116,22 +119,44 @@ def _marks_despite_headings(blocks: list[Block], shipped: Mapping[str, Block]) -
 
 
 def _unjoined(blocks: list[Block], shipped: Iterable[Block], known: set[str]) -> Iterator[Block]:
-    """Part a shipped block from a sentence typed straight under or over it, with no blank line."""
-    prose = [block.text.split("\n") for block in shipped if block.kind in ("item", "paragraph")]
-    from_top = {lines[0].rstrip(): len(lines) for lines in prose}
-    from_end = {lines[-1].rstrip(): len(lines) for lines in prose}
+    """Part a shipped block from lines typed over, under or into it, with no blank line."""
+    prose = [_lines(block) for block in shipped if block.kind in _PROSE]
+    by_first, by_last = ({lines[end]: lines for lines in prose} for end in (0, -1))
     for block in blocks:
-        lines = block.text.split("\n")
-        cuts = from_top.get(lines[0].rstrip(), 0), len(lines) - from_end.get(lines[-1].rstrip(), 0)
-        for cut in cuts if block.kind in ("item", "paragraph") and mark(block) not in known else ():
-            if 0 < cut < len(lines) and not (lines[cut][0].isspace() or lines[cut][0].islower()):
-                top = block._replace(text="\n".join(lines[:cut]), end=block.start + cut)
-                rest = block._replace(kind="paragraph", text="\n".join(lines[cut:]), start=top.end)
-                if mark(top) in known or mark(rest) in known:
-                    yield from (top, rest)
-                    break
-        else:
-            yield block
+        lines = _lines(block)
+        is_changed = block.kind in _PROSE and mark(block) not in known
+        originals = (by_first.get(lines[0]), by_last.get(lines[-1])) if is_changed else ()
+        partings = (_parted(block, original, known) for original in originals if original)
+        yield from next(filter(None, partings), [block])
+
+
+def _parted(block: Block, original: list[str], known: set[str]) -> list[Block]:
+    """The shipped block and each run of typed lines, or nothing if those do not stand alone."""
+    lines, shipped = block.text.split("\n"), set(original)
+    runs = [list(run) for _, run in groupby(lines, lambda line: line.rstrip() in shipped)]
+    # Many short lines are a list without bullets. Anything else may be a wrapped sentence.
+    is_list = len(original) > 2 and max(map(len, original)) < _SHORT_LINE
+    for before, after in pairwise(runs):
+        goes_on = after[0][:1].islower() or (len(runs) > 2 and not _ends_sentence(before[-1]))
+        if not after[0][:1].strip() or (goes_on and not is_list):
+            return []
+    rest = block._replace(text="\n".join(line for line in lines if line.rstrip() in shipped))
+    parts, start = [rest], block.start
+    for run in runs:
+        end = start + len(run)
+        if run[0].rstrip() not in shipped:
+            kind = block.kind if start == block.start else "paragraph"
+            parts.append(block._replace(kind=kind, text="\n".join(run), start=start, end=end))
+        start = end
+    return parts if mark(rest) in known else []
+
+
+def _ends_sentence(line: str) -> bool:
+    return line.rstrip().endswith((".", "!", "?"))
+
+
+def _lines(block: Block) -> list[str]:
+    return [line.rstrip() for line in block.text.split("\n")]
 
 
 def _rewordings(unknown: list[Block], missing: list[Block]) -> Iterator[tuple[Block, Block]]:
