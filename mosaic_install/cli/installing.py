@@ -12,9 +12,7 @@ from mosaic_install.cli.progress import progress
 from mosaic_install.cli.terminal import plain
 from mosaic_install.cli.writing import carry_out
 from mosaic_install.errors import MosaicError
-from mosaic_install.home.files import MAX_FILE_BYTES, check_size
 from mosaic_install.home.view import Home
-from mosaic_install.merge.text import readable
 from mosaic_install.plan.answers import Answering
 from mosaic_install.plan.model import Plan
 from mosaic_install.plan.upgrade import Request, plan
@@ -109,13 +107,14 @@ def _setting(typed: str) -> tuple[str, str]:
 def _answers_file(name: str | None) -> dict[str, str]:
     if name is None:
         return {}
-    with click.open_file(name, "rb") as stream:
-        data = stream.read(MAX_FILE_BYTES + 1)
-    check_size(name, len(data))
-    text = readable(data, name)
+    from mosaic_install.cli.given import read_text
+
+    text = read_text(name)
     try:
         values = (
-            json.loads(text) if text.lstrip().startswith("{") else load_toml(data, name, "answer")
+            json.loads(text)
+            if text.lstrip().startswith("{")
+            else load_toml(text.encode(), name, "answer")
         )
     except (ValueError, RecursionError) as error:
         raise MosaicError("answer", f"{name} is not valid JSON: {error}. Correct it.") from error

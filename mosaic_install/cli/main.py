@@ -8,7 +8,7 @@ import os
 import re
 import sys
 from contextlib import suppress
-from typing import Any, TextIO
+from typing import Any
 
 import click
 
@@ -82,8 +82,7 @@ def mosaic() -> None:
 
 def main() -> None:
     gc.set_threshold(200_000)  # a run keeps nearly all that it makes, so collecting finds little
-    # Python has None for a stream that the caller closed.
-    sys.stdout, sys.stderr = sys.stdout or _nowhere(), sys.stderr or _nowhere()
+    _open_closed_streams()
     try:
         status: Any = mosaic.main(prog_name="mosaic", standalone_mode=False)
     except MosaicError as error:
@@ -106,8 +105,11 @@ def main() -> None:
     sys.exit(status or 0)
 
 
-def _nowhere() -> TextIO:
-    return open(os.devnull, "w", encoding="utf-8")
+def _open_closed_streams() -> None:
+    """Python has None for a stream that the caller closed."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_RDWR), mode))
 
 
 def _without_logins(message: str) -> str:

@@ -5,6 +5,7 @@ import os
 import click
 
 from mosaic_install.cli import options
+from mosaic_install.cli.given import read_bytes
 from mosaic_install.cli.terminal import count, plain
 from mosaic_install.errors import MosaicError
 from mosaic_install.merge import text
@@ -76,8 +77,7 @@ def command(
 
 def _read(path: str) -> bytes:
     try:
-        with open(path, "rb") as file:
-            return file.read()
+        return read_bytes(path)
     except OSError as error:
         raise MosaicError(
             "io", f"{path} cannot be read: {error.strerror}. Name three files: MINE BASE NEW."

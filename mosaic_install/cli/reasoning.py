@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from mosaic_install.cli import checking
+from mosaic_install.cli.given import read_text
 from mosaic_install.cli.options import Shared, shared
 from mosaic_install.cli.terminal import paint, plain, wrap
 from mosaic_install.contract.binding import Binding, binding
@@ -64,7 +65,7 @@ def check(options: Shared, file: str, name: str | None) -> int:
     It needs one labelled output for each step, in order, each with its citation. With no framework
     bound or named, the answer's labels decide which. Exits 1 if it falls short.
     """
-    text = checking.read_text(file)
+    text = read_text(file)
 
     def judge(home: Home) -> answers.Verdict:
         known, bound = _available(home)

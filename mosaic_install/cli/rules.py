@@ -3,6 +3,7 @@ from collections.abc import Iterator
 import click
 
 from mosaic_install.cli import checking
+from mosaic_install.cli.given import read_text
 from mosaic_install.cli.options import Shared, dry_run, shared
 from mosaic_install.cli.terminal import count, paint, plain, wrap
 from mosaic_install.contract.clauses import clause_id
@@ -84,7 +85,7 @@ def verify(options: Shared, file: str) -> int:
     Exits 1 if an `Owner rule applied:` line names a rule that is missing, retired, void or
     mistitled.
     """
-    text, found = checking.read_text(file), reading(options.root, survey)
+    text, found = read_text(file), reading(options.root, survey)
     cited = list(citations(text, found.rules(), found.law, found.precedence.values))
     wrong = [citation for citation in cited if citation.problem]
     lines = [wrap(f'Line {each.line}, "{each.text}": {each.problem}.') for each in wrong]

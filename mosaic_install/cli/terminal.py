@@ -66,7 +66,7 @@ def reporting(changed: bool) -> Iterator[None]:
 
 def at_terminal() -> bool:
     """Whether a person is there to answer a question."""
-    return bool(sys.stdin and sys.stdin.isatty() and sys.stderr.isatty())
+    return sys.stdin.isatty() and sys.stderr.isatty()
 
 
 def count(number: int, noun: str) -> str:

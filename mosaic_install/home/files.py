@@ -119,8 +119,8 @@ def check_size(name: str, size: int) -> None:
     if size > MAX_FILE_BYTES:
         raise MosaicError(
             "limit",
-            f"{name} is over the limit of {MAX_FILE_BYTES >> 20} MiB for a managed file. "
-            "Move it elsewhere, then run this again.",
+            f"{name} is over the limit of {MAX_FILE_BYTES >> 20} MiB for one file. "
+            "Shorten it or move it elsewhere, then run this again.",
         )
 
 

@@ -12,21 +12,16 @@ from mosaic_install.plan.standing import Standing
 from mosaic_install.release.release import Shipped
 
 
-def follow_overrides(draft: Draft, standing: Standing, shipped: Mapping[str, Shipped]) -> None:
+def follow_overrides(
+    draft: Draft, standing: Standing, shipped: Mapping[str, Shipped], changes: Mapping[str, str]
+) -> None:
     """Move each overrides file that the release names differently, and name those it drops."""
-    changes = {}
-    for path, entry in standing.files.items():
-        if old := entry.overrides:
-            new = shipped[path].overrides(path) if path in shipped else None
-            if new != old and draft.has(old):
-                changes[old] = (path, new)
-    if not changes:
-        return
     in_use = {file.overrides(path) for path, file in shipped.items()}
     moving = {entry.at for entry in standing.files.values()}  # seeded by a release, and renamed
-    for old, (path, new) in changes.items():
-        if old in in_use or old in moving:
+    for old, path in changes.items():
+        if old in in_use or old in moving or not draft.has(old):
             continue
+        new = shipped[path].overrides(path) if path in shipped else None
         if not (new and old not in shipped and _move(draft, old, new, path)):
             advice = f"Move it to {new}." if new else "`mosaic doctor` says if no agent reads it."
             reason = f"Your text for {path} is in it, and no longer goes with that file. {advice}"

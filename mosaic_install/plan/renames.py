@@ -38,6 +38,16 @@ def follow_renames(
         standing.rename(origin, path)
 
 
+def changed_overrides(standing: Standing, shipped: Mapping[str, Shipped]) -> dict[str, str]:
+    """The overrides files that the release no longer gives to their file, each with that file."""
+    return {
+        entry.overrides: path
+        for path, entry in standing.files.items()
+        if entry.overrides
+        and (path not in shipped or shipped[path].overrides(path) != entry.overrides)
+    }
+
+
 def texts_of(files: Mapping[str, Shipped]) -> dict[str, Blob]:
     return {path: file.blob for path, file in files.items()}
 

@@ -14,9 +14,8 @@ from mosaic_install.plan.finish import finish
 from mosaic_install.plan.lifting import Earlier
 from mosaic_install.plan.migration import layers
 from mosaic_install.plan.model import Plan
-from mosaic_install.plan.overrides_moves import follow_overrides
 from mosaic_install.plan.relocate import relocate
-from mosaic_install.plan.renames import follow_renames
+from mosaic_install.plan.renames import changed_overrides, follow_renames
 from mosaic_install.plan.settle import is_settled, next_entry, settle
 from mosaic_install.plan.standing import Standing, nothing, recorded
 from mosaic_install.release.migrations import Step, migrations, moved_paths
@@ -60,7 +59,10 @@ def plan(home: Home, source: Source, request: Request) -> Plan:
     answers = answer(manifest, standing.answers, request.answering, fresh=not found)
     shipped = render(release, answers | {"home": home.root})
     follow_renames(draft, standing, shipped, source.past)
-    follow_overrides(draft, standing, shipped)
+    if changes := changed_overrides(standing, shipped):
+        from mosaic_install.plan.overrides_moves import follow_overrides
+
+        follow_overrides(draft, standing, shipped, changes)
     if not request.force:
         slips.refuse_unrelated(home, source, standing)
 

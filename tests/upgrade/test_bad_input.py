@@ -178,3 +178,11 @@ def test_links_that_multiply_a_source_are_refused_at_the_limit_on_files(story):
         for n in range(10):
             (source / f"{level}/{n}").symlink_to(f"../{level - 1}")
     assert "200,000 files" in story.refused("init", "--source", source, preexec_fn=capped)
+
+
+def test_a_named_file_past_the_limit_is_refused_by_every_command(story):
+    huge = story.root / "huge.md"
+    with huge.open("wb") as file:
+        file.truncate(33 * 2**20)
+    assert "32 MiB" in story.refused("init", "--answers", huge)
+    assert "32 MiB" in story.run("merge-file", "-p", huge, huge, huge, code=255).stderr
