@@ -43,7 +43,7 @@ def wrap(text: str, indent: int = 0) -> str:
 
 def say(*lines: str) -> None:
     """Print lines, even those that the terminal's encoding cannot spell."""
-    encoding = sys.stdout.encoding
+    encoding = sys.stdout.encoding or "utf-8"
     try:
         click.echo("\n".join(lines).encode(encoding, "backslashreplace").decode(encoding))
     except OSError as error:
