@@ -131,18 +131,19 @@ def dump(state: State) -> bytes:
     """The record as JSON, with a line for each file so that its diffs are readable."""
     head = {"format": FORMAT, **state._asdict()}
     del head["files"]
-    rows = (f"  {json.dumps(p)}: {json.dumps(_row(state.files[p]))}" for p in sorted(state.files))
+    rows = (f"  {json.dumps(p)}: {_row(state.files[p])}" for p in sorted(state.files))
     opening = json.dumps(head, indent=1, sort_keys=True).removesuffix("\n}")
     return (opening + ',\n "files": {\n' + ",\n".join(rows) + "\n }\n}\n").encode()
 
 
-def _row(entry: Entry) -> dict[str, Any]:
+def _row(entry: Entry) -> str:
+    if entry.base == entry.shipped and not any(entry[3:]):  # most rows, and far quicker so
+        return f'{{"owner": "{entry.owner}", "shipped": "{entry.shipped.digest}"}}'
     row: dict[str, Any] = {"owner": entry.owner, "shipped": entry.shipped.digest}
     if entry.base != entry.shipped:
         row["base"] = entry.base and entry.base.digest
-    return row | {
-        key: value for key, value in zip(Entry._fields[3:], entry[3:], strict=True) if value
-    }
+    rest = zip(Entry._fields[3:], entry[3:], strict=True)
+    return json.dumps(row | {key: value for key, value in rest if value})
 
 
 def parse(data: bytes, fetch: Callable[[str], bytes], location: str) -> State:
@@ -165,7 +166,7 @@ def parse(data: bytes, fetch: Callable[[str], bytes], location: str) -> State:
 
 def _entry(row: dict[str, Any], fetch: Callable[[str], bytes]) -> Entry:
     shipped = Blob(row.pop("shipped"), fetch)
-    if row["owner"] not in OWNERS or not isinstance(shipped.digest, str):
+    if row["owner"] not in OWNERS or not str.isalnum(shipped.digest):
         raise ValueError(f"bad entry {row}")
     if len(row) == 1:
         return Entry(row["owner"], shipped, shipped)

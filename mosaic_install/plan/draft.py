@@ -5,10 +5,9 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
-from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import File, Node, Obstacle
 from mosaic_install.home.state import LOCAL
-from mosaic_install.home.view import Home
+from mosaic_install.home.view import Home, blocked
 from mosaic_install.plan.model import Change, FileReport, LayerReport
 
 PRIVATE_FILE = 0o600
@@ -58,10 +57,22 @@ class Draft(Home):
             return False
         return all(self.is_gone(f"{path}/{name}") for name in self.names(path))
 
+    def blocks_itself(self, origin: str, path: str) -> bool:
+        """Whether a file is all that keeps it from a path: `a` from `a/b`, or `a/b` from `a`."""
+        there = self.read(path)
+        if not isinstance(there, Obstacle) or not self.has(origin):
+            return False
+        if not origin.startswith(f"{path}/"):
+            return there.path == origin
+        folders = [folder for folder in parents(origin) if len(folder) >= len(path)]
+        held = {f"{folder}/{name}" for folder in folders for name in self.names(folder)}
+        is_linked = any(os.path.islink(f"{self.root}/{folder}") for folder in folders)
+        return not is_linked and all(map(self.is_gone, held - {origin, *folders}))
+
     def put(self, path: str, file: File | None) -> None:
         """Set a path's whole state: bytes, mode and link."""
         if isinstance(node := self.read(path), Obstacle):
-            raise MosaicError("blocked", f"{node}. Move it out of the way, then run this again.")
+            raise blocked(node)
         self._written[path] = file
         while file and path:
             path, _, name = path.rpartition("/")

@@ -78,8 +78,7 @@ def _move(
         return True
     if isinstance(live, Obstacle) or (entry.replaced and is_unknown_script(entry, live)):
         return False
-    in_its_own_way = isinstance(there, Obstacle) and there.path == origin  # `a` becomes `a/b`
-    if there is not None and not in_its_own_way:
+    if there is not None and not draft.blocks_itself(origin, path):
         return False
     draft.move(origin, path, keep_link=origin not in shipped)
     confine(draft, origin, path, moved=True)

@@ -252,3 +252,24 @@ def test_a_home_can_be_moved(story):
     assert not story.json("upgrade", "--home", moved)["changed"]
     story.run("rollback", env={"MOSAIC_HOME": str(moved)})
     assert tree(moved) == before
+
+
+@pytest.mark.parametrize("old", ["b/e", "b/c/e"])
+def test_a_file_takes_the_name_of_its_own_folder(story, old):
+    story.install({old: numbered("e"), "b/dropped": "gone\n", "x": "x\n"})
+    story.append(old, "mine\n")
+    before = story.tree()
+    story.upgrade({"b": numbered("e", l2="two"), "x": "x\n"})
+    assert story.read("b") == numbered("e", l2="two") + "mine\n"
+    story.run("rollback")
+    assert story.tree() == before
+
+
+def test_it_waits_while_the_user_has_a_file_in_that_folder(story):
+    story.install({"b/e": numbered("e"), "x": "x\n"})
+    story.write({"b/own": "mine\n"})
+    assert items(story.upgrade({"b": numbered("e"), "x": "x\n"}, code=3)) == {"b": "blocked"}
+    story.refused("resolve", "b", "--new")
+    story.write({"b/own": None})
+    story.run("resolve", "b", "--new")
+    assert story.read("b") == numbered("e")

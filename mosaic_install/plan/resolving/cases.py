@@ -4,17 +4,17 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import Obstacle
 from mosaic_install.home.items import REWORDED, OpenItem
 from mosaic_install.home.state import Entry
-from mosaic_install.home.view import Home
+from mosaic_install.home.view import Home, blocked
 from mosaic_install.merge.blocks import Block, split
 from mosaic_install.merge.diff import edits
 from mosaic_install.merge.edits import blocks_of, mark, marks
 from mosaic_install.merge.pieces import Clash, Piece
 from mosaic_install.merge.text import decode, foreign_line, readable, same, split_lines
 from mosaic_install.merge.three_way import Conflict, Merged, Versions, merge
+from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.lifting import PROSE
 
 Form = Literal[
@@ -47,19 +47,20 @@ class Passage(NamedTuple):
     text: str
 
 
-def case_of(home: Home, item: OpenItem) -> Case:
-    entry = home.installed().files.get(item.about)
+def case_of(draft: Draft, item: OpenItem) -> Case:
+    entry = draft.installed().files.get(item.about)
     if item.kind == "blocked" or (item.kind == "taken" and entry and entry.at):
-        refuse_obstacles(home, item.path, entry and entry.at)
-        return Case(item, "retry" if item.kind == "blocked" else "rename", home.data(item.path))
+        refuse_obstacles(draft, item.path, entry and entry.at)
+        there = draft.data(item.path) if draft.has(item.path) else None
+        return Case(item, "retry" if item.kind == "blocked" else "rename", there)
     if item.kind == "leftover":
         return Case(item, "leftover", None)
-    refuse_obstacles(home, item.path)
-    mine = home.data(item.path)
+    refuse_obstacles(draft, item.path)
+    mine = draft.data(item.path)
     if item.kind == "reworded":
         return Case(item, "reworded", mine)
     if item.kind == "parked":
-        return _parked(home, item, mine or b"", entry)
+        return _parked(draft, item, mine or b"", entry)
     assert entry
     if item.kind == "conflict" and entry.base:
         return Case(item, "merge", mine, entry.shipped.read(), entry.base.read())
@@ -73,11 +74,13 @@ def _parked(home: Home, item: OpenItem, mine: bytes, entry: Entry | None) -> Cas
     return Case(item, "swap", mine, None if isinstance(live, Obstacle) else live and live.data)
 
 
-def refuse_obstacles(home: Home, path: str, origin: str | None = None) -> None:
+def refuse_obstacles(draft: Draft, path: str, origin: str | None = None) -> None:
     """A file that is about to move is not in its own way."""
-    for node in (home.read(path), home.read(origin) if origin else None):
-        if isinstance(node, Obstacle) and (node.path != origin or node == home.read(origin)):
-            raise MosaicError("blocked", f"{node}. Move it out of the way, then run this again.")
+    if origin and draft.blocks_itself(origin, path):
+        return
+    for node in (draft.read(path), draft.read(origin) if origin else None):
+        if isinstance(node, Obstacle):
+            raise blocked(node)
 
 
 def differences(case: Case) -> Merged | None:
