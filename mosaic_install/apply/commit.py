@@ -10,6 +10,7 @@ from contextlib import suppress
 
 from mosaic_install.apply import disk
 from mosaic_install.apply.staging import mend_snapshot, stage_step
+from mosaic_install.home import probes
 from mosaic_install.home.journal import BULK, Journal, Step, standing, survey
 from mosaic_install.home.snapshots import Mark
 from mosaic_install.home.state import Bases
@@ -26,7 +27,7 @@ class Changed(Exception):
 def commit(journal: Journal, draft: str, undo: Undo) -> None:
     """The commit point: the journal gets its name, over that of a run that it completes."""
     place = journal.at(JOURNAL)
-    if follows := os.path.lexists(place):
+    if follows := probes.exists(place):
         disk.twin(place, draft + ".old")
     disk.rename(draft, place)
 
@@ -92,7 +93,7 @@ def _take(step: Step, undo: Undo) -> None:
 
 def _take_back(step: Step) -> None:
     _expect(step, step.place, step.after)
-    if step.before and (not step.own or os.path.lexists(step.old)):
+    if step.before and (not step.own or probes.exists(step.old)):
         disk.rename(step.old, step.place)
     else:
         disk.rename(step.place, step.new)
@@ -108,7 +109,7 @@ def _expect(step: Step, place: str, expected: Mark | None) -> None:
 
 
 def _make_folder(folder: str, mode: int | None, undo: Undo) -> None:
-    if not os.path.isdir(folder):
+    if not probes.is_folder(folder):
         _make_folder(os.path.dirname(folder), None, undo)
         os.mkdir(folder, mode or 0o777)
         undo.append(lambda: _remove_folder(folder, 0, []))

@@ -9,6 +9,8 @@ import time
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 
+from mosaic_install.home import probes
+
 _CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
 _UNSUPPORTED = (errno.EPERM, errno.ENOTSUP, errno.EINVAL, errno.ENOSYS)
 _BLOCK = 2**20
@@ -84,7 +86,7 @@ def _in_blocks(pieces: Iterable[bytes]) -> Iterator[bytes]:
 
 def twin(source: str, place: str) -> None:
     """Give a file or a symlink a second name, or a copy where it cannot have one."""
-    if os.path.islink(source):
+    if probes.is_link(source):
         os.symlink(os.readlink(source), place)
         return
     try:
@@ -109,7 +111,7 @@ def rename(source: str, place: str) -> None:
 
 def discard(place: str) -> None:
     """Remove something of mosaic's own, with all that it holds, if it is there."""
-    if os.path.isdir(place) and not os.path.islink(place):
+    if probes.is_folder(place) and not probes.is_link(place):
         if not os.access(place, os.R_OK | os.W_OK | os.X_OK):
             os.chmod(place, 0o700)
         with os.scandir(place) as entries:
@@ -136,7 +138,7 @@ def flush(places: Collection[str]) -> None:
 
 
 def _flush_one(place: str, barrier: bool) -> None:
-    is_folder = os.path.isdir(place)
+    is_folder = probes.is_folder(place)
     if sys.platform == "win32" and is_folder:
         return  # Windows cannot open a folder, and NTFS logs changes of name in order
     descriptor = os.open(place, os.O_RDWR if sys.platform == "win32" else os.O_RDONLY)

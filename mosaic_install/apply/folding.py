@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable
 
 from mosaic_install.errors import MosaicError
+from mosaic_install.home import probes
 from mosaic_install.home.folders import upwards
 
 
@@ -31,10 +32,10 @@ def _composed(name: str) -> str:
 
 def _folds_case(folder: str) -> bool:
     """Ask for a name that is there in the other case. An empty volume cannot tell."""
-    for each in filter(os.path.isdir, upwards(folder)):
+    for each in filter(probes.is_folder, upwards(folder)):
         names = set(os.listdir(each))
         if others := {name.swapcase() for name in names if name.isascii()} - names:
-            return os.path.lexists(os.path.join(each, min(others)))
+            return probes.exists(os.path.join(each, min(others)))
         if os.path.ismount(each):
             break
     return False

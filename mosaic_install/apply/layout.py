@@ -6,7 +6,7 @@ import time
 from typing import NamedTuple
 
 from mosaic_install.apply.prepare import Prepared, Write, existing_folder, place_of
-from mosaic_install.home import history, snapshots
+from mosaic_install.home import history, probes, snapshots
 from mosaic_install.home import state as record
 from mosaic_install.home.files import File, digest
 from mosaic_install.home.journal import BULK, Journal, Step, portable
@@ -51,7 +51,7 @@ def lay_out(prepared: Prepared) -> Layout:
         )
         own = {record.STATE: new, ATTRIBUTES: new and _NO_CONVERSION}
         bases = os.path.realpath(place_of(home, record.BASES))
-        before = BULK if os.path.lexists(bases) else None
+        before = BULK if probes.exists(bases) else None
         steps.append(Step(record.BASES, bases, before, BULK if new else None, own=True))
     kept = {}
     if plan.preserve and plan.new_state:  # a rollback must do without the snapshots that follow
@@ -118,14 +118,14 @@ def _folders(
     asked |= {s.place: None for s in steps if s.after and not s.before}  # a file takes its name
     made = {}
     for folder in wanted:
-        while not os.path.isdir(folder):
+        while not probes.is_folder(folder):
             made[portable(root, folder)] = asked.get(folder)
             folder = os.path.dirname(folder)
     removed = {
         portable(root, folder): stat.S_IMODE(os.stat(folder).st_mode)
         for folder, mode in asked.items()
-        if not mode and folder not in wanted and os.path.isdir(folder)
-        if not os.path.islink(folder)
+        if not mode and folder not in wanted and probes.is_folder(folder)
+        if not probes.is_link(folder)
     }
     return dict(sorted(made.items())), dict(sorted(removed.items()))
 

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 
 from mosaic_install.apply import disk
 from mosaic_install.errors import MosaicError
+from mosaic_install.home import probes
 from mosaic_install.home.files import read_node
 from mosaic_install.home.state import LOCAL
 
@@ -88,7 +89,7 @@ def _try_lock(descriptor: int) -> bool:
 
 
 def _make_folder(folder: str, mode: int, made: list[str]) -> None:
-    if not os.path.isdir(folder):
+    if not probes.is_folder(folder):
         _make_folder(os.path.dirname(folder), 0o777, made)
         made.append(folder)
         with suppress(FileExistsError):

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from mosaic_install.apply.folding import refuse_folded
 from mosaic_install.errors import MosaicError
+from mosaic_install.home import probes
 from mosaic_install.home.files import File, Obstacle, check_size, read_node
 from mosaic_install.home.history import head
 from mosaic_install.home.state import BASES, LOCAL, STATE
@@ -109,7 +110,7 @@ def _check_allowed(home: Home, plan: Plan, writes: list[Write]) -> None:
             path = next((write.path for write in within), None)
             raise _unwritable(folder, info, user, path)
     for write in writes:
-        if write.before and not write.before.link and os.path.lexists(write.place):
+        if write.before and not write.before.link and probes.exists(write.place):
             info = os.lstat(write.place)
             foreign = user not in (None, 0, info.st_uid)
             # A read-only file is replaced, as git does, unless it may be part of a store that
@@ -132,7 +133,7 @@ def check_user(folder: str) -> None:
 
 def existing_folder(folder: str) -> str:
     """A folder, or the innermost of its own that exists."""
-    while not os.path.isdir(folder) and folder != os.path.dirname(folder):
+    while not probes.is_folder(folder) and folder != os.path.dirname(folder):
         folder = os.path.dirname(folder)
     return folder
 

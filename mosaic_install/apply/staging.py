@@ -11,7 +11,7 @@ from mosaic_install.apply.layout import Layout
 from mosaic_install.apply.lock import IGNORE_ALL
 from mosaic_install.apply.prepare import Prepared, place_of
 from mosaic_install.home import journal as journals
-from mosaic_install.home import snapshots
+from mosaic_install.home import probes, snapshots
 from mosaic_install.home import state as record
 from mosaic_install.home.files import File
 from mosaic_install.home.journal import BULK, Journal, Step, snapshot_folder
@@ -100,7 +100,7 @@ def _stage_snapshot(prepared: Prepared, journal: Journal, folder: str) -> list[s
             disk.create(f"{folder}/{path}", [file.data], file.mode & 0o777 | 0o400)
     disk.twin(journal.texts, f"{folder}/{snapshots.TEXTS}")
     bases = os.path.realpath(place_of(home, record.BASES))
-    if journal.effects.record and os.path.exists(bases):
+    if journal.effects.record and probes.exists(bases):
         disk.twin(bases, f"{folder}/{record.BASES}")
     return [f"{folder}/{path}" for path in (".gitignore", *folders, *copies)]
 

@@ -6,6 +6,7 @@ import stat
 from typing import NamedTuple
 
 from mosaic_install.errors import MosaicError
+from mosaic_install.home import probes
 from mosaic_install.home.files import digest, read_file
 from mosaic_install.home.snapshots import Effects, Mark, parse_marks
 from mosaic_install.home.view import JOURNAL
@@ -63,7 +64,7 @@ class Journal(NamedTuple):
 
 def interrupted(root: str) -> bool:
     """Whether a run has committed and not finished."""
-    return os.path.lexists(os.path.join(root, JOURNAL))
+    return probes.exists(os.path.join(root, JOURNAL))
 
 
 def portable(root: str, place: str) -> str:
@@ -113,7 +114,7 @@ def _heading(body: bytes) -> bytes:
 def snapshot_folder(journal: Journal) -> str | None:
     """Where the run's snapshot is now, if it has one."""
     places = (p for s in journal.steps if s.after == BULK and not s.own for p in (s.new, s.place))
-    return next(filter(os.path.isdir, places), None)
+    return next(filter(probes.is_folder, places), None)
 
 
 def standing(place: str) -> Mark | None:
@@ -132,7 +133,7 @@ def standing(place: str) -> Mark | None:
 
 def nearest(place: str) -> str:
     """The place itself, or the innermost of its folders that exists."""
-    while not os.path.lexists(place):
+    while not probes.exists(place):
         place = os.path.dirname(place)
     return place
 
@@ -151,7 +152,7 @@ def survey(journal: Journal) -> Survey:
     for step in journal.steps:
         if BULK in (step.before, step.after):
             is_bases = step.own and step.after
-            if is_bases or os.path.lexists(step.new if step.after else step.place):
+            if is_bases or probes.exists(step.new if step.after else step.place):
                 found.pending.append(step)
             continue
         now = _once_cleared(step.place, going) if step.after else standing(step.place)
@@ -171,8 +172,8 @@ def _once_cleared(place: str, going: set[str]) -> Mark | None:
     now = standing(place)
     if now is None:
         holder = nearest(place)
-        return None if os.path.isdir(holder) or holder in going else OTHER
-    if now == OTHER and os.path.isdir(place):
+        return None if probes.is_folder(holder) or holder in going else OTHER
+    if now == OTHER and probes.is_folder(place):
         inside = (os.path.join(at, name) for at, _, names in os.walk(place) for name in names)
         return None if going.issuperset(inside) else OTHER
     return now
@@ -180,4 +181,4 @@ def _once_cleared(place: str, going: set[str]) -> Mark | None:
 
 def _was_taken(step: Step) -> bool:
     """Whether the step's rename happened, whatever has become of the file since."""
-    return not os.path.lexists(step.new) and (not step.before or os.path.lexists(step.old))
+    return not probes.exists(step.new) and (not step.before or probes.exists(step.old))

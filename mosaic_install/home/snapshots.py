@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from mosaic_install.errors import MosaicError
+from mosaic_install.home import probes
 from mosaic_install.home import state as record
 from mosaic_install.home.files import File, digest, read_node
 from mosaic_install.home.state import State
@@ -93,7 +94,7 @@ class Effects(NamedTuple):
 def free_name(root: str, leaving: str | None) -> str:
     first = PREFIX + (re.sub(r"[^A-Za-z0-9.+_-]", "_", leaving or "")[:64].rstrip(".") or "0")
     name, number = first, 1
-    while os.path.lexists(os.path.join(root, name)):
+    while probes.exists(os.path.join(root, name)):
         number += 1
         name = f"{first}-{number}"
     return name

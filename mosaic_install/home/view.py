@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from mosaic_install.errors import MosaicError
+from mosaic_install.home import probes
 from mosaic_install.home import state as record
 from mosaic_install.home.files import File, Node, Obstacle, is_dropping, read_node, unreadable
 from mosaic_install.home.state import State
@@ -24,7 +25,7 @@ class Home:
     """Whether this view sees through a run that has committed and not finished."""
 
     def __init__(self, root: str) -> None:
-        if os.path.lexists(root) and not os.path.isdir(root):
+        if probes.exists(root) and not probes.is_folder(root):
             raise MosaicError("no-home", f"{root} is not a folder. Name the home with --home DIR.")
         self.root = root
         self.seen: dict[str, Node] = {}
@@ -104,7 +105,7 @@ class Home:
 
     def is_folder(self, path: str) -> bool:
         location = self._folder(path)
-        return isinstance(location, str) and os.path.isdir(location)
+        return isinstance(location, str) and probes.is_folder(location)
 
     def walk(self, folder: str, _visited: set[object] | None = None) -> Iterator[str]:
         """The paths of the files under a folder, without editors' droppings."""
@@ -146,16 +147,16 @@ class Home:
     def _folder(self, folder: str) -> str | Obstacle:
         if folder not in self._folders:
             found = self.location(folder)
-            if isinstance(found, str) and os.path.lexists(found):
-                if not os.path.isdir(found):
+            if isinstance(found, str) and probes.exists(found):
+                if not probes.is_folder(found):
                     found = Obstacle(folder, "is not a folder, where one belongs")
-                elif os.path.islink(found):
+                elif probes.is_link(found):
                     found = os.path.realpath(found)
             self._folders[folder] = found
         return self._folders[folder]
 
     def _is_private(self, location: str) -> bool:
-        if os.path.islink(location):
+        if probes.is_link(location):
             location = os.path.realpath(location)
         places = (self._private_place(path) for path in self.private)
         return any((location + os.sep).startswith(f"{place}{os.sep}") for place in places)
@@ -183,7 +184,7 @@ def reading(root: str, function: Callable[[Home], Result]) -> Result:
 
 
 def _view(root: str) -> Home:
-    if os.path.lexists(os.path.join(root, JOURNAL)):
+    if probes.exists(os.path.join(root, JOURNAL)):
         from mosaic_install.home.journal import load
         from mosaic_install.home.unfinished import Unfinished
 
@@ -199,5 +200,5 @@ def generation(root: str) -> object:
         moved = os.stat(os.path.join(root, record.LOCAL)).st_mtime_ns
     except OSError:
         return None
-    unfinished = os.path.lexists(os.path.join(root, JOURNAL))
+    unfinished = probes.exists(os.path.join(root, JOURNAL))
     return moved, unfinished, read_node(os.path.join(root, HEAD), HEAD)

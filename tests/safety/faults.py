@@ -10,11 +10,13 @@ CALLS = (
     "/^(open|mkdir|rename|link|symlink|unlink|f?chmod|fchown)(at|at2)?$"
     ",/^(write|rmdir|ftruncate|fsync|syncfs|fsetxattr)$"
 )
+LOOKS = "/^(newfstatat|l?stat|statx)$"
 FAULTS = {
     "kill": "signal=KILL:when={}",
     "ENOSPC": "error=ENOSPC:when={}",
     "EIO": "error=EIO:when={}",
     "EIO from then on": "error=EIO:when={}+",
+    "EIO on a look": "error=EIO:when={}",
     "Ctrl-C": "signal=INT:when={}",
     "SIGTERM": "signal=TERM:when={}",
 }
@@ -22,11 +24,13 @@ FAULTS = {
 
 def points(scene, fault):
     """Each call that changes the disk, as its name and its number among those of that name."""
-    if not hasattr(scene, "trace"):
+    calls = LOOKS if fault == "EIO on a look" else CALLS
+    traces = vars(scene).setdefault("traces", {})
+    if calls not in traces:
         scene.reset()
-        _, scene.trace = strace(scene.story, scene.args, "-y", f"--trace={CALLS}")
+        _, traces[calls] = strace(scene.story, scene.args, "-y", f"--trace={calls}")
     counts, found = Counter(), []
-    for line in scene.trace:
+    for line in traces[calls]:
         call = line.partition("(")[0]
         counts[call] += 1
         only_reads = call.startswith("open") and "O_CREAT" not in line

@@ -19,12 +19,17 @@ def scene(tmp_path_factory):
     return Scene(Story(tmp_path_factory.mktemp("scene")), "upgrade")
 
 
-@pytest.mark.parametrize("fault", faults.FAULTS)
+@pytest.mark.parametrize("fault", [fault for fault in faults.FAULTS if fault != "EIO on a look"])
 def test_a_fault_leaves_the_home_old_or_new(scene, fault):
     points = faults.points(scene, fault)
     renames = [point for point in points if point[0].startswith("rename")]
     chosen = (points[len(points) // 5], renames[len(renames) // 2], points[-1])
     assert {faults.attempt(scene, fault, *point) for point in chosen} == {"old", "new"}
+
+
+def test_an_error_in_looking_at_a_path_never_passes_for_its_absence(scene):
+    points = faults.points(scene, "EIO on a look")[::45]
+    assert "old" in {faults.attempt(scene, "EIO on a look", *point) for point in points}
 
 
 @pytest.mark.parametrize("name", ["migration", "rollback", "recovery"])

@@ -11,8 +11,8 @@ from safety.scenes import SCENES, Scene, family
 
 from story import Story
 
-SPARSE = {"Ctrl-C": 8, "SIGTERM": 8}
-"""A signal is put off until a safe point, so it is tried at every eighth call."""
+SPARSE = {"Ctrl-C": 8, "SIGTERM": 8, "EIO on a look": 4}
+"""Tried at every Nth call: a signal is put off until a safe point, and looks are many."""
 
 
 def sweep_faults(scene, fault):
