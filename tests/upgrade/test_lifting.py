@@ -225,3 +225,11 @@ def test_an_edited_legacy_file_put_back_is_not_lifted_again(story):
     story.write({"AGENTS.md": old})
     story.run("upgrade")
     assert story.tree() == after
+
+
+def test_an_edited_parked_file_that_a_rollback_brings_back_is_an_open_item(home):
+    home.write({"law.md": "Wholly mine.\n"})
+    home.upgrade(release(NEW_LAW, "2"), code=3)
+    home.append("review/law.md", "A note.\n")
+    home.run("resolve", "--all", "--new")
+    assert items(home.json("rollback", code=3)) == {"review/law.md": "parked"}

@@ -19,7 +19,7 @@ def conclude(rewind: Rewind) -> Plan:
     draft, told = rewind.draft, dict(rewind.told)
     # Only the folders that the runs made go: one that was there, empty, stays.
     draft.folders = {f: mode for f, mode in rewind.folders.items() if not (mode and draft.has(f))}
-    _list_parked(draft)
+    _list_parked(rewind)
     _report_changes(rewind)
     for path, data, reason in sorted(rewind.displaced, key=lambda each: each[0]):
         # A harness's file gets a name that no file in the home can be mistaken for.
@@ -53,9 +53,10 @@ def _report(rewind: Rewind, path: str, action: Action, reason: str) -> FileRepor
     return FileReport(path, whose, action, reason, origin)
 
 
-def _list_parked(draft: Draft) -> None:
+def _list_parked(rewind: Rewind) -> None:
     """Every parked file that is left stays an open item, and hidden from git."""
-    for path, item in (parked(draft.home) | parked(draft)).items():
+    draft = rewind.draft
+    for path, item in (rewind.parked | parked(draft)).items():
         if isinstance(file := draft.read(path), File):
             draft.put(path, None)
             again = park(draft, path.removeprefix(f"{REVIEW}/"), file.data, item.about, item.reason)

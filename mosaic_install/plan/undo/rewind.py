@@ -3,7 +3,7 @@
 import os
 
 from mosaic_install.home.files import File, Node
-from mosaic_install.home.items import PARKED, REVIEW
+from mosaic_install.home.items import PARKED, REVIEW, OpenItem, parked
 from mosaic_install.home.journal import portable
 from mosaic_install.home.snapshots import shelf
 from mosaic_install.home.state import REPLACED, Owner
@@ -27,9 +27,12 @@ class Rewind:
         self.told: dict[str, tuple[Action, str]] = {}
         self.displaced: list[tuple[str, bytes, str]] = []
         """Text that has lost its place and is to be parked: its path, itself, and why."""
+        self.parked: dict[str, OpenItem] = {}
+        """Each file that was parked at any point on the way back, since it may outlast its note."""
 
     def undo(self, deed: Deed) -> None:
         draft = self.draft
+        self.parked |= parked(draft)
         arrivals = {new: old for old, new in deed.moves.items() if not deed.changes[new][0]}
         travelling: dict[str, tuple[str, Node]] = {}
         for path, (before, after) in deed.changes.items():
