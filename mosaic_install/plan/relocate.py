@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 
 from mosaic_install.home.files import Blob, File, Obstacle
-from mosaic_install.home.state import Entry
+from mosaic_install.home.state import REPLACED, Entry
 from mosaic_install.plan.decide import decide, is_unedited
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.lifting import Earlier, is_stale, rescue
@@ -20,12 +20,18 @@ def relocate(
 ) -> dict[str, Entry]:
     """Retire and move the files of `standing`. Returns those that must wait where they are."""
     _clear_dropped(draft, standing, shipped, earlier)
+    files = standing.files
+    stuck = _move_all(draft, files, {p: e.at for p, e in files.items() if e.at}, shipped)
+    for path in list(stuck):
+        entry = next_entry(path, files[path], shipped[path])
+        if entry.replaced:  # a framework file never waits, and its going may clear another's way
+            del files[path]
+            _supersede(draft, standing, stuck.pop(path), path, entry, earlier)
     waiting = {}
-    for path, origin in _move_all(draft, standing.files, shipped).items():
-        entry = next_entry(path, standing.files.pop(path), shipped[path])
-        if entry.replaced:  # a framework file never waits
-            _supersede(draft, standing, origin, path, entry, earlier)
-            continue
+    for path, origin in _move_all(draft, files, stuck, shipped).items():
+        entry = next_entry(path, files.pop(path), shipped[path])
+        if origin in shipped and shipped[origin].rule.owner in REPLACED:
+            continue  # it cannot wait there, so it is rescued like any file in a framework's way
         blocked = any(isinstance(draft.read(place), Obstacle) for place in (origin, path))
         waiting[path] = entry.wait("blocked" if blocked else "taken")
         reason = "It cannot move to its new path yet, so it stays as it is."
@@ -53,10 +59,9 @@ def _clear_dropped(
 
 
 def _move_all(
-    draft: Draft, files: dict[str, Entry], shipped: Mapping[str, Shipped]
+    draft: Draft, files: dict[str, Entry], movers: dict[str, str], shipped: Mapping[str, Shipped]
 ) -> dict[str, str]:
     """Move in rounds, since one move may clear the way for another. Returns the stuck origins."""
-    movers = {path: entry.at for path, entry in files.items() if entry.at}
     while moved := [p for p, origin in movers.items() if _move(draft, files, p, origin, shipped)]:
         for path in moved:
             del movers[path]

@@ -273,3 +273,17 @@ def test_it_waits_while_the_user_has_a_file_in_that_folder(story):
     story.write({"b/own": None})
     story.run("resolve", "b", "--new")
     assert story.read("b") == numbered("e")
+
+
+def test_a_file_waiting_to_move_is_parked_when_the_framework_takes_its_path(story):
+    rules = {"path": "./"}, {"path": "a.md", "owner": "framework"}
+    story.install({"mosaic.toml": manifest(rules[0]), "a.md": DOC})
+    story.write({"a.md": (mine := numbered("doc", l2="mine")), "b.md": "my own\n"})
+    story.upgrade({"mosaic.toml": manifest(rules[0]), "b.md": DOC}, code=3)
+
+    report = story.upgrade({"mosaic.toml": manifest(*rules), "a.md": "law\n", "b.md": DOC}, code=3)
+
+    assert items(report) == {"b.md": "taken", "review/a.md": "parked"}
+    assert story.read("review/a.md") == mine
+    story.run("resolve", "b.md", "--new", code=3)
+    assert (story.read("a.md"), story.read("b.md")) == ("law\n", DOC)
