@@ -3,11 +3,13 @@
 # Both time the built wheel, as users run it. chezmoi is no Python package: put it on PATH.
 BENCH := build/bench
 BENCH_PATH := PATH="$(CURDIR)/$(BENCH)/mosaic/bin:$(CURDIR)/$(BENCH)/peers/bin:$$PATH"
-BENCH_SIZES ?= 300 3000
-BENCH_ARGS ?= --runs 5 --cap 60
+PEERS := $(BENCH_PATH) python benchmarks/peers.py
 
+# copier takes minutes a round at 3,000 files.
 bench: bench-wheel $(BENCH)/peers/ready
-	for n in $(BENCH_SIZES); do $(BENCH_PATH) python benchmarks/peers.py $$n $(BENCH_ARGS) || exit; done
+	$(PEERS) 300 --runs 7
+	$(PEERS) 3000 --runs 7 --tools mosaic,mosaic-git,git,chezmoi,cruft
+	$(PEERS) 30000 --runs 3 --tools mosaic,git
 
 bench-commands: bench-wheel
 	$(BENCH_PATH) python benchmarks/commands.py
