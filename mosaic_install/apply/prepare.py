@@ -5,6 +5,7 @@ import shlex
 import stat
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from mosaic_install.apply.folding import refuse_folded
@@ -98,7 +99,8 @@ def _check_allowed(home: Home, plan: Plan, writes: list[Write]) -> None:
     user = os.geteuid() if hasattr(os, "geteuid") else None
     root = os.path.realpath(home.root)
     own = [place_of(home, path) for path in (STATE, BASES, HEAD)]
-    folders = {root, *(os.path.dirname(p) for p in (*own, *(write.place for write in writes)))}
+    places = (*own, *(write.place for write in writes))
+    folders = {root, *(place.rpartition(os.sep)[0] or os.sep for place in places)}
     folders |= {os.path.dirname(place_of(home, folder)) for folder in plan.folders}
     if isinstance(there := home.location(f"{LOCAL}/history/1"), Obstacle):
         raise blocked(there)
@@ -110,13 +112,16 @@ def _check_allowed(home: Home, plan: Plan, writes: list[Write]) -> None:
             path = next((write.path for write in within), None)
             raise _unwritable(folder, info, user, path)
     for write in writes:
-        if write.before and not write.before.link and probes.exists(write.place):
+        if not write.before or write.before.link:
+            continue
+        with suppress(FileNotFoundError, NotADirectoryError):  # an unfinished run may still owe it
             info = os.lstat(write.place)
             foreign = user not in (None, 0, info.st_uid)
             # A read-only file is replaced, as git does, unless it may be part of a store that
             # a link leads into. Windows cannot replace one at all.
-            linked = write.place != os.path.normpath(os.path.join(root, write.path))
-            guarded = (linked or user is None) and not info.st_mode & 0o200
+            guarded = not info.st_mode & 0o200 and (
+                user is None or write.place != os.path.normpath(os.path.join(root, write.path))
+            )
             if foreign or (write.after and guarded):
                 raise _unwritable(write.place, info, user, write.path)
 

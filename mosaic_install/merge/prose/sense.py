@@ -43,7 +43,8 @@ def turns(before: str, after: str) -> bool:
 
 def reframes(base: str, mine: str, new: str, merged: str) -> bool:
     """Whether what one side wrote now stands in a setting that it was not written for."""
-    writers = [side for side, other in ((mine, new), (new, mine)) if _may_reframe(base, other)]
+    lines = Counter(base.split("\n"))
+    writers = [s for s, other in ((mine, new), (new, mine)) if _may_reframe(base, lines, other)]
     if not writers:
         return False
     old, now = {unit.key for unit in cut(base)}, dict(_settings(cut(merged)))
@@ -55,10 +56,9 @@ def reframes(base: str, mine: str, new: str, merged: str) -> bool:
     )
 
 
-def _may_reframe(base: str, side: str) -> bool:
+def _may_reframe(base: str, lines: Counter[str], side: str) -> bool:
     """Whether a side touched a line that can change a setting. Most do not, which saves time."""
-    before, after = (Counter(text.split("\n")).items() for text in (base, side))
-    touched = {line for line, _ in before ^ after}
+    touched = {line for line, _ in lines.items() ^ Counter(side.split("\n")).items()}
     leads = (line for line in touched if line[:1] == "#" or line.rstrip(" *_")[-1:] == ":")
     if any(map(negations, leads)) or any(("<!--" in x) != ("-->" in x) for x in touched):
         return True
