@@ -12,6 +12,7 @@ from mosaic_install.apply.folding import refuse_folded
 from mosaic_install.errors import MosaicError
 from mosaic_install.home import probes
 from mosaic_install.home.files import File, Obstacle, check_size, read_node
+from mosaic_install.home.folders import upwards
 from mosaic_install.home.history import head
 from mosaic_install.home.state import BASES, LOCAL, STATE
 from mosaic_install.home.view import HEAD, Home, blocked
@@ -138,9 +139,7 @@ def check_user(folder: str) -> None:
 
 def existing_folder(folder: str) -> str:
     """A folder, or the innermost of its own that exists."""
-    while not probes.is_folder(folder) and folder != os.path.dirname(folder):
-        folder = os.path.dirname(folder)
-    return folder
+    return next(filter(probes.is_folder, upwards(folder)), folder)
 
 
 def _unwritable(

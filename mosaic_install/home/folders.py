@@ -1,4 +1,4 @@
-"""Walking up from a folder outside the home, such as a project's."""
+"""Walking up from a folder on the disk, such as a project's."""
 
 import os
 from collections.abc import Iterator

@@ -4,8 +4,9 @@ import itertools
 import posixpath
 import re
 
-from mosaic_install.home.files import File
+from mosaic_install.home.files import File, Obstacle
 from mosaic_install.home.items import PARKED, REVIEW, parked
+from mosaic_install.home.view import blocked
 from mosaic_install.plan.draft import PRIVATE_FILE, PRIVATE_FOLDER, Draft
 
 _IGNORE = f"{REVIEW}/.gitignore"
@@ -23,8 +24,8 @@ def park(draft: Draft, origin: str, data: bytes, about: str, reason: str) -> str
             return path
         if node is None and path not in shipped:
             break
-        if not isinstance(node, File) and node is not None and node.path != path:
-            draft.put(path, None)  # raises, naming what is in the way of every such path
+        if isinstance(node, Obstacle) and node.path != path:  # no other number would get past it
+            raise blocked(node)
     draft.folders[REVIEW] = PRIVATE_FOLDER
     draft.put(path, File(data, PRIVATE_FILE))
     draft.write_json(PARKED, index | {path: {"about": about, "reason": reason}})

@@ -217,16 +217,6 @@ def test_another_style_of_bullet_and_emphasis_hides_no_rewording_in_a_legacy_hom
     assert "deleted" not in str(report)
 
 
-def test_an_edited_legacy_file_put_back_is_not_lifted_again(story):
-    story.start_from("edited-agents")
-    old = story.read("AGENTS.md")
-    story.run("upgrade")
-    after = story.tree()
-    story.write({"AGENTS.md": old})
-    story.run("upgrade")
-    assert story.tree() == after
-
-
 def test_an_edited_parked_file_that_a_rollback_brings_back_is_an_open_item(home):
     home.write({"law.md": "Wholly mine.\n"})
     home.upgrade(release(NEW_LAW, "2"), code=3)

@@ -216,8 +216,9 @@ def test_an_old_flat_file_put_back_is_named_and_migrates_nothing(story):
     assert {f["path"] for f in findings if f["kind"] == "shadow"} == set(flat)
 
 
-def test_the_old_law_put_back_over_the_loader_is_replaced(story):
-    story.start_from("legacy/v2")
+@pytest.mark.parametrize("start", ["legacy/v2", "edited-agents"])
+def test_the_old_law_put_back_over_the_loader_is_replaced_and_not_lifted_again(story, start):
+    story.start_from(start)
     old = story.read("AGENTS.md")
     story.run("upgrade")
     after = story.tree()
