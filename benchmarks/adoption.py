@@ -21,13 +21,15 @@ from mosaic_install.apply.transaction import transact
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import Blob
 from mosaic_install.home.view import Home
+from mosaic_install.plan.finish import finish
+from mosaic_install.plan.model import Intent
 from mosaic_install.plan.pairing import find_renames
 from mosaic_install.plan.renames import texts_of
 from mosaic_install.plan.upgrade import Request, plan
-from mosaic_install.release.origin import SourceOptions
 from mosaic_install.release.release import Release, load, version_key
-from mosaic_install.release.sources import open_source
 from mosaic_install.release.tree import FolderTree
+from mosaic_install.sources.origin import SourceOptions
+from mosaic_install.sources.source import open_source
 
 SHAPES = {
     "close neighbours": ((60, 0.03), (60, 0.1)),
@@ -58,7 +60,7 @@ def upgraded(root: Path, files: Tree, newest: Release, past: list[Release]) -> d
     home = Home(str(root))
     source = open_source(home, SourceOptions(newest.tree.name))._replace(past=lambda: past)
     try:
-        planned = plan(home, source, Request())
+        planned = finish(plan(home, source, Request()))
     except MosaicError as error:
         if error.kind != "unrecognised":
             raise
@@ -93,7 +95,13 @@ def later_texts(releases: list[Release]) -> list[dict[str, list[bytes]]]:
 
 def install(root: Path, release: Release) -> None:
     options = SourceOptions(release.tree.name)
-    transact(str(root), lambda home: plan(home, open_source(home, options), Request("init")), False)
+    transact(
+        str(root),
+        lambda home: finish(
+            plan(home, open_source(home, options), Request(Intent("init", may_start=True)))
+        ),
+        False,
+    )
 
 
 def trials(

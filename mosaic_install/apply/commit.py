@@ -11,9 +11,9 @@ from contextlib import suppress
 from mosaic_install.apply import disk
 from mosaic_install.apply.staging import mend_snapshot, stage_step
 from mosaic_install.home import probes
+from mosaic_install.home.codec.bases import Bases
 from mosaic_install.home.journal import BULK, Journal, Step, standing, survey
 from mosaic_install.home.snapshots import Mark
-from mosaic_install.home.state import Bases
 from mosaic_install.home.view import JOURNAL
 
 Undo = list[Callable[[], object]]

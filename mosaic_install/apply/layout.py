@@ -6,8 +6,8 @@ import time
 from typing import NamedTuple
 
 from mosaic_install.apply.prepare import Prepared, Write, existing_folder, place_of
-from mosaic_install.home import history, probes, snapshots
-from mosaic_install.home import state as record
+from mosaic_install.home import history, probes, record, snapshots
+from mosaic_install.home.codec.record import dump_record
 from mosaic_install.home.files import File, digest
 from mosaic_install.home.journal import BULK, Journal, Step, portable
 from mosaic_install.home.snapshots import Effects, Mark, RecordChange, mark, release_mark, signers
@@ -41,29 +41,31 @@ def lay_out(prepared: Prepared) -> Layout:
     steps = [_step(write, *changes[write.path]) for write in writes]
     own: dict[str, bytes | None] = {}
     record_change = None
-    if plan.new_state != plan.old_state:
-        old, new = home.data(record.STATE), plan.new_state and record.dump(plan.new_state)
+    if plan.after != plan.before:
+        old, new = home.data(record.RECORD), dump_record(plan.after)
         record_change = RecordChange(
             old=digest(old) if old else None,
             new=digest(new) if new else None,
-            release=release_mark(plan.new_state),
-            pins=signers(plan.old_state) != signers(plan.new_state),
+            release=release_mark(plan.after.install),
+            pins=signers(plan.before.install) != signers(plan.after.install),
         )
-        own = {record.STATE: new, ATTRIBUTES: new and _NO_CONVERSION}
+        own = {record.RECORD: new, ATTRIBUTES: new and _NO_CONVERSION}
         bases = os.path.realpath(place_of(home, record.BASES))
         before = BULK if probes.exists(bases) else None
         steps.append(Step(record.BASES, bases, before, BULK if new else None, own=True))
     kept = {}
-    if plan.preserve and plan.new_state:  # a rollback must do without the snapshots that follow
-        waiting = (entry.at for entry in plan.new_state.files.values() if entry.at)
+    if plan.preserve and plan.after.install:  # a rollback must do without the snapshots that follow
+        waiting = (entry.at for entry in plan.after.install.files.values() if entry.at)
         nodes = {p: home.read(p) for p in (*plan.preserve, *waiting) if p not in changes}
         kept = {p: m for p, node in nodes.items() if isinstance(node, File) and (m := marked(node))}
-        texts |= {name: b.read() for name, b in plan.new_state.blobs().items() if name not in texts}
+        texts |= {name: b.read() for name, b in plan.after.blobs().items() if name not in texts}
     made, removed = _folders(home, plan, root, steps)
-    effects = Effects(changes, _moves(plan), made, removed, record_change, kept)
+    effects = Effects(changes, dict(plan.moves), made, removed, record_change, kept)
 
     fresh = (
-        plan.command == "init" and not plan.old_state and not any(c.before for c in plan.changes)
+        plan.intent.may_start
+        and not plan.before.install
+        and not any(c.before for c in plan.changes)
     )
     name = None if fresh else snapshots.free_name(root, plan.leaving)
     last = history.head(home)
@@ -100,14 +102,6 @@ def _step(write: Write, *known: Mark | None) -> Step:
     return Step(write.path, write.place, before, after)
 
 
-def _moves(plan: Plan) -> dict[str, str]:
-    gone = {change.path for change in plan.changes if not change.after}
-    come = {change.path for change in plan.changes if change.after}
-    return {
-        f.origin: f.path for f in plan.files if f.origin in gone and f.origin and f.path in come
-    }
-
-
 def _folders(
     home: Home, plan: Plan, root: str, steps: list[Step]
 ) -> tuple[dict[str, int | None], dict[str, int]]:
@@ -134,9 +128,9 @@ def _run(plan: Plan, number: int, snapshot: str | None, effects: Effects) -> his
     return history.Run(
         number=number,
         time=time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
-        command=plan.command,
+        command=plan.intent.label,
         old=plan.leaving,
-        new=plan.new_state.version if plan.new_state else None,
+        new=plan.after.install.version if plan.after.install else None,
         files=len(plan.changes),
         snapshot=snapshot,
         seal=snapshot and digest(effects.dump()),

@@ -14,7 +14,7 @@ from mosaic_install.home import probes
 from mosaic_install.home.files import File, Obstacle, check_size, read_node
 from mosaic_install.home.folders import upwards
 from mosaic_install.home.history import head
-from mosaic_install.home.state import BASES, LOCAL, STATE
+from mosaic_install.home.record import BASES, LOCAL, RECORD
 from mosaic_install.home.view import HEAD, Home, blocked
 from mosaic_install.plan.model import Change, Plan
 
@@ -99,7 +99,7 @@ def _check_allowed(home: Home, plan: Plan, writes: list[Write]) -> None:
     """Refuse now what would fail halfway, or would take a file from its owner."""
     user = os.geteuid() if hasattr(os, "geteuid") else None
     root = os.path.realpath(home.root)
-    own = [place_of(home, path) for path in (STATE, BASES, HEAD)]
+    own = [place_of(home, path) for path in (RECORD, BASES, HEAD)]
     places = (*own, *(write.place for write in writes))
     folders = {root, *(place.rpartition(os.sep)[0] or os.sep for place in places)}
     folders |= {os.path.dirname(place_of(home, folder)) for folder in plan.folders}

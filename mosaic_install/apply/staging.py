@@ -11,8 +11,8 @@ from mosaic_install.apply.layout import Layout
 from mosaic_install.apply.lock import IGNORE_ALL
 from mosaic_install.apply.prepare import Prepared, place_of
 from mosaic_install.home import journal as journals
-from mosaic_install.home import probes, snapshots
-from mosaic_install.home import state as record
+from mosaic_install.home import probes, record, snapshots
+from mosaic_install.home.codec.bases import dump_bases
 from mosaic_install.home.files import File
 from mosaic_install.home.journal import BULK, Journal, Step, snapshot_folder
 
@@ -35,8 +35,8 @@ def stage(prepared: Prepared, layout: Layout, tick: Callable[[int, int], None]) 
 
     pieces = (b"%s %d\n%s\n" % (name.encode(), len(data), data) for name, data in texts.items())
     disk.create(journal.texts, pieces)
-    if journal.effects.record and prepared.plan.new_state:
-        disk.create(journal.bases, record.dump_bases(prepared.plan.new_state))
+    if journal.effects.record and prepared.plan.after.installs:
+        disk.create(journal.bases, dump_bases(prepared.plan.after))
     origins = {new: place_of(prepared.home, old) for old, new in journal.effects.moves.items()}
     origins = {**prepared.plan.likes, **origins}
     for step in journal.steps:
@@ -76,8 +76,8 @@ def _stage_snapshot(prepared: Prepared, journal: Journal, folder: str) -> list[s
     files |= {change.path: change.before for change in plan.changes if change.before}
     copies = {snapshots.shelf(path): file for path, file in files.items()}
     copies[snapshots.INDEX] = File(journal.effects.dump(), 0o600)
-    if isinstance(state := home.read(record.STATE), File):
-        copies[record.STATE] = state
+    if isinstance(stored := home.read(record.RECORD), File):
+        copies[record.RECORD] = stored
 
     os.mkdir(folder, 0o700)  # which keeps every copy from other users, whatever its own mode
     disk.create(f"{folder}/.gitignore", [IGNORE_ALL])

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 
 from mosaic_install.apply.prepare import Planner, prepare
-from mosaic_install.home.state import LOCAL
+from mosaic_install.home.record import LOCAL
 from mosaic_install.home.view import reading
 from mosaic_install.plan.model import Plan
 

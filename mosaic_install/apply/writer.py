@@ -18,7 +18,7 @@ from mosaic_install.apply.transaction import Progress
 from mosaic_install.errors import MosaicError
 from mosaic_install.home import journal as journals
 from mosaic_install.home.files import File
-from mosaic_install.home.state import LOCAL, STATE
+from mosaic_install.home.record import LOCAL, RECORD
 from mosaic_install.home.view import HEAD, Home
 from mosaic_install.plan.model import Plan
 
@@ -113,7 +113,7 @@ def _clear_up(root: str) -> None:
 def _is_outdated(home: Home) -> bool:
     """Whether another run came between reading the home and getting the lock."""
     now = Home(home.root)
-    return home.unfinished or any(now.read(p) != home.read(p) for p in (HEAD, STATE))
+    return home.unfinished or any(now.read(p) != home.read(p) for p in (HEAD, RECORD))
 
 
 def _check_unchanged(prepared: Prepared) -> None:

@@ -4,15 +4,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from mosaic_install.checks.status import known_source
-from mosaic_install.contract.layout import has_contract
-from mosaic_install.home.state import State
+from mosaic_install.home.record import Install
 from mosaic_install.home.view import Home
 from mosaic_install.plan import repair
-from mosaic_install.plan.finish import preview
+from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.letter_case import near_misses
-from mosaic_install.plan.model import Plan
 from mosaic_install.release.manifest import installed_manifest
-from mosaic_install.release.news import has_news
+from mosaic_install.sources.news import has_news
 
 
 class Finding(NamedTuple):
@@ -23,34 +21,32 @@ class Finding(NamedTuple):
     """False for what is only good to know."""
 
 
-def examine(home: Home) -> tuple[Plan, list[Finding]]:
+def examine(home: Home) -> tuple[Draft, list[Finding]]:
     """The repairs, and what is still to be found once they are made."""
     source, notes = known_source(home)
-    plan = repair.plan(home, source)
-    repaired = preview(home, plan)
+    repaired = repair.plan(home, source)
     findings = [Finding("source", None, note, problem=False) for note in notes]
     if source and has_news(repaired, source.release):
         message = "The source differs from what is installed. See: mosaic upgrade --dry-run"
         findings.append(Finding("behind", None, message, problem=False))
     findings += (*_old_paths(repaired), *_other_case(repaired))
-    if has_contract(repaired):
-        from mosaic_install.checks import contract, links
-
-        findings += contract.findings(repaired)
-        findings += links.findings(home)
-    return plan, findings
+    return repaired, findings
 
 
 def _old_paths(home: Home) -> Iterator[Finding]:
     """Files where the framework no longer looks."""
-    state = home.installed()
-    accounted = {*state.files, *state.leftovers, *(entry.at for entry in state.files.values())}
-    old_files = {old: new for old, new in state.moved.items() if not old.endswith("/")}
+    install = home.installed()
+    accounted = {
+        *install.files,
+        *install.leftovers,
+        *(entry.at for entry in install.files.values()),
+    }
+    old_files = {old: new for old, new in install.moved.items() if not old.endswith("/")}
     for old, new in old_files.items():
         if old not in accounted and home.read(old) and not (new and home.same_place(old, new)):
-            yield _old_file(state, old, new)
+            yield _old_file(install, old, new)
     accounted |= old_files.keys()
-    for old, new in state.moved.items():
+    for old, new in install.moved.items():
         message = f"The framework no longer reads {old}" + (f", but {new}." if new else ".")
         for path in home.walk(old[:-1]) if old.endswith("/") else ():
             is_alias = new and home.same_place(path, new + path[len(old) :])
@@ -62,11 +58,11 @@ def _old_paths(home: Home) -> Iterator[Finding]:
         yield Finding("shadow", legacy.stamp, message)
 
 
-def _old_file(state: State, old: str, new: str | None) -> Finding:
+def _old_file(install: Install, old: str, new: str | None) -> Finding:
     if new is None:
         message = "The framework has retired it, so it is no longer read. It stays as your own."
         return Finding("unread", old, message, problem=False)
-    overrides = new in state.files and state.files[new].overrides
+    overrides = new in install.files and install.files[new].overrides
     advice = f"Move your own rules to {overrides}, then delete" if overrides else "Delete"
     message = f"{new} replaces it, and it may shadow that. {advice} it if you do not need it."
     return Finding("shadow", old, message)
@@ -74,12 +70,12 @@ def _old_file(state: State, old: str, new: str | None) -> Finding:
 
 def _other_case(home: Home) -> Iterator[Finding]:
     """A user's file stands in for an absent one of theirs, however it is spelled."""
-    state = home.installed()
-    theirs = {path for path, entry in state.files.items() if entry.owner == "user"}
-    theirs |= {entry.overrides for entry in state.files.values() if entry.overrides}
-    for path, twin in near_misses(home, {*state.files, *state.moved, *theirs}):
+    install = home.installed()
+    theirs = {path for path, entry in install.files.items() if entry.owner == "user"}
+    theirs |= {entry.overrides for entry in install.files.values() if entry.overrides}
+    for path, twin in near_misses(home, {*install.files, *install.moved, *theirs}):
         if twin not in theirs or home.has(twin):
-            heir = state.moved.get(twin) if twin not in state.files else None
+            heir = install.moved.get(twin) if twin not in install.files else None
             message = f"Its name is {twin} in another letter case, so it is not read as that file"
             message += f", which is now {heir}." if heir else "."
             yield Finding("letter-case", path, f"{message} Move your text out of it.", False)

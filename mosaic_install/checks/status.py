@@ -7,16 +7,15 @@ from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import Obstacle
 from mosaic_install.home.items import OpenItem, open_items
 from mosaic_install.home.journal import interrupted
-from mosaic_install.home.links import LINKS
+from mosaic_install.home.record import Install, Owner
 from mosaic_install.home.stamps import read_stamp
-from mosaic_install.home.state import Owner, State
 from mosaic_install.home.view import Home
 from mosaic_install.plan.decide import matches
 from mosaic_install.release.manifest import installed_manifest
-from mosaic_install.release.news import has_news
-from mosaic_install.release.origin import SourceOptions
 from mosaic_install.release.release import version_key
-from mosaic_install.release.sources import Source, open_source
+from mosaic_install.sources.news import has_news
+from mosaic_install.sources.origin import SourceOptions
+from mosaic_install.sources.source import Source, open_source
 
 
 class LayerStatus(NamedTuple):
@@ -59,9 +58,9 @@ class Status(NamedTuple):
 
 
 def survey(home: Home) -> Status:
-    if home.state is None:
+    if home.install is None:
         return _unrecorded(home)
-    state = home.state
+    install = home.install
     source, notes = known_source(home)
     layers = tuple(
         LayerStatus(layer.name, read_stamp(home, layer.stamp), layer.version)
@@ -72,9 +71,9 @@ def survey(home: Home) -> Status:
         behind = f"The stamp of {', '.join(late)} is behind the installed release."
     available = source.release.version if source else None
     if source and has_news(home, source.release):
-        if available == state.version:
+        if available == install.version:
             behind = "The source has changed."
-        elif version_key(available) >= version_key(state.version):
+        elif version_key(available) >= version_key(install.version):
             behind = f"Release {available} is available."
         else:
             notes.append(f"The source has {available}, which is older than this home.")
@@ -85,18 +84,10 @@ def survey(home: Home) -> Status:
             behind += " --ref pins this home: use --ref latest."
     if interrupted(home.root):
         behind = "A run was interrupted. This is the home as it will be once that run is finished."
-    edited, items = tuple(edited_files(home, state)), tuple(open_items(home))
+    edited, items = tuple(edited_files(home, install)), tuple(open_items(home))
     return Status(
-        state.name, state.version, behind, available, layers, edited, items, (*notes,), _links(home)
+        install.name, install.version, behind, available, layers, edited, items, (*notes,)
     )
-
-
-def _links(home: Home) -> tuple[LinkStatus, ...]:
-    if not home.has(LINKS):
-        return ()
-    from mosaic_install.checks.links import survey_links
-
-    return tuple(survey_links(home))
 
 
 def known_source(home: Home) -> tuple[Source | None, list[str]]:
@@ -104,13 +95,13 @@ def known_source(home: Home) -> tuple[Source | None, list[str]]:
     try:
         return open_source(home, SourceOptions(offline=True)), []
     except MosaicError as error:
-        if home.state is None:
+        if home.install is None:
             raise
         return None, [f"Not checked for a newer release. {error}"]
 
 
-def edited_files(home: Home, state: State) -> Iterator[Edited]:
-    for path, entry in sorted(state.files.items()):
+def edited_files(home: Home, install: Install) -> Iterator[Edited]:
+    for path, entry in sorted(install.files.items()):
         live = home.read_afresh(entry.at or path)
         if live is None:
             yield Edited(path, entry.owner, "deleted", entry.replaced)
@@ -124,7 +115,7 @@ def _unrecorded(home: Home) -> Status:
     from mosaic_install.plan.upgrade import Request, plan
 
     upgrade = plan(home, open_source(home, SourceOptions(offline=True)), Request())
-    assert upgrade.new_state
-    name, available = upgrade.new_state.name, upgrade.new_state.version
+    assert upgrade.install
+    name, available = upgrade.install.name, upgrade.install.version
     behind = f"This home has no record yet. Release {available} is available."
     return Status(name, upgrade.leaving, behind, available, open=tuple(open_items(home)))

@@ -24,12 +24,14 @@ def command(options: Shared, paths: tuple[str, ...]) -> None:
 
 
 def _patches(home: Home, paths: list[str]) -> dict[str, str]:
-    state = home.installed()
+    install = home.installed()
     if paths:
-        state = state._replace(files={path: state.files[path] for path in managed(state, paths)})
+        install = install._replace(
+            files={path: install.files[path] for path in managed(install, paths)}
+        )
     patches = {}
-    for path, *_ in edited_files(home, state):
-        entry = state.files[path]
+    for path, *_ in edited_files(home, install):
+        entry = install.files[path]
         shipped = File((entry.base or entry.shipped).read(), 0o755 if entry.executable else 0o644)
         live = home.read(entry.at or path)
         patches[path] = of_file(entry.at or path, shipped, live if isinstance(live, File) else None)

@@ -2,6 +2,7 @@ from collections.abc import Iterator
 
 import click
 
+from mosaic_install import extensions
 from mosaic_install.apply.transaction import transact
 from mosaic_install.checks.doctor import Finding, examine
 from mosaic_install.cli import report
@@ -29,7 +30,9 @@ def command(options: Shared, dry_run: bool, yes: bool) -> int:
     findings: list[Finding] = []
 
     def planner(home: Home) -> Plan:
-        plan, findings[:] = examine(home)
+        repaired, findings[:] = examine(home)
+        plan = extensions.conclude(repaired)
+        findings.extend(extensions.findings(home, repaired))
         return plan
 
     plan, snapshot = transact(root, planner, dry_run or not yes)

@@ -29,7 +29,7 @@ def command() -> None:
 @shared
 def new(options: Shared, folder: str, name: str | None, version: str, dry_run: bool) -> None:
     """Write a manifest for a folder of files."""
-    from mosaic_install.checks.authoring.starter import plan_starter, write_starter
+    from mosaic_install.authoring.starter import plan_starter, write_starter
 
     starter = plan_starter(folder, name, version)
     if not dry_run:
@@ -56,9 +56,9 @@ def release(options: Shared, folder: str, dry_run: bool) -> None:
     Fails when a layer's files changed and its version did not, or when this version is recorded
     already with other content.
     """
-    from mosaic_install.checks.authoring.framework import open_framework
-    from mosaic_install.checks.authoring.recording import plan_recording
-    from mosaic_install.checks.authoring.saving import save_folder
+    from mosaic_install.authoring.framework import open_framework
+    from mosaic_install.authoring.recording import plan_recording
+    from mosaic_install.authoring.saving import save_folder
 
     version, place, previous, files = plan_recording(open_framework(folder))
     if files and not dry_run:
@@ -92,10 +92,10 @@ def matrix(options: Shared, folder: str, fixtures: str | None, dry_run: bool, **
     folder, through upgrade and doctor, on each home as it is and with generated edits. Exits 1
     when a check fails.
     """
-    from mosaic_install.checks.authoring.framework import open_framework, with_tags
-    from mosaic_install.checks.authoring.saving import save_file
-    from mosaic_install.checks.matrix.fixtures import find_fixtures
-    from mosaic_install.checks.matrix.grid import Choices, run_matrix
+    from mosaic_install.authoring.framework import open_framework, with_tags
+    from mosaic_install.authoring.matrix.fixtures import find_fixtures
+    from mosaic_install.authoring.matrix.grid import Choices, run_matrix
+    from mosaic_install.authoring.saving import save_file
     from mosaic_install.cli import matrix_report
     from mosaic_install.cli.progress import progress
 
@@ -129,9 +129,9 @@ def lint(options: Shared, folder: str, deny: BinaryIO | None) -> int:
 
     Exits 1 when it finds any. The manifest's [lint] table sets budgets and exceptions.
     """
-    from mosaic_install.checks.authoring.framework import open_framework
-    from mosaic_install.checks.lint.findings import lint
-    from mosaic_install.merge.text import readable
+    from mosaic_install.authoring.framework import open_framework
+    from mosaic_install.authoring.lint.findings import lint
+    from mosaic_install.text.encoding import readable
 
     words = readable(deny.read(), deny.name).split("\n") if deny else []
     source = open_framework(folder)

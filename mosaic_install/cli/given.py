@@ -4,7 +4,7 @@ import sys
 from typing import BinaryIO
 
 from mosaic_install.home.files import MAX_FILE_BYTES, check_size
-from mosaic_install.merge.text import readable
+from mosaic_install.text.encoding import readable
 
 
 def read_bytes(file: str) -> bytes:

@@ -4,6 +4,7 @@ import click
 
 from mosaic_install.cli.installing import install, install_options
 from mosaic_install.cli.options import Shared, shared
+from mosaic_install.plan.model import Intent
 
 
 @click.command("init")
@@ -20,4 +21,4 @@ def command(options: Shared, **given: Any) -> int:
       mosaic init
       mosaic init --source ./acme --home ~/.acme --set user_name=Sam
     """
-    return install("init", options, given)
+    return install(Intent("init", may_start=True), options, given)

@@ -14,12 +14,13 @@ from mosaic_install.cli.writing import carry_out
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.view import Home
 from mosaic_install.plan.answers import Answering
-from mosaic_install.plan.model import Plan
+from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.model import Intent
 from mosaic_install.plan.upgrade import Request, plan
 from mosaic_install.release.manifest import Question
-from mosaic_install.release.origin import SourceOptions
-from mosaic_install.release.sources import open_source
 from mosaic_install.release.tables import load_toml
+from mosaic_install.sources.origin import SourceOptions
+from mosaic_install.sources.source import open_source
 
 _PATH = click.Path(readable=False)
 _OPTIONS = (
@@ -73,7 +74,7 @@ def install_options(function: Callable[..., int | None]) -> Callable[..., int | 
     return function
 
 
-def install(command: str, options: Shared, given: dict[str, Any]) -> int:
+def install(intent: Intent, options: Shared, given: dict[str, Any]) -> int:
     typed = {key: value for key, value in given.items() if key in SourceOptions._fields}
     where = SourceOptions(**typed, may_ask=options.may_ask)
     for key in ("source", "ref", "signers", "manifest"):
@@ -81,11 +82,9 @@ def install(command: str, options: Shared, given: dict[str, Any]) -> int:
             raise click.UsageError(f"--{key} is empty. Give it a value, or leave it out.")
     answers = _answers_file(given["answers"]) | dict(map(_setting, given["settings"]))
     answering = Answering(answers, given["detect"], cache(_ask) if options.may_ask else None)
-    request = Request(
-        command, answering, given["from_version"], given["force"], bool(where.history)
-    )
+    request = Request(intent, answering, given["from_version"], given["force"], bool(where.history))
 
-    def planner(home: Home) -> Plan:
+    def planner(home: Home) -> Draft:
         with progress(wanted=not options.quiet) as show:
             source = open_source(home, where._replace(progress=show))
         return plan(home, source, request)

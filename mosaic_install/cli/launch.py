@@ -18,9 +18,10 @@ def command(options: Shared, runtime: str, args: tuple[str, ...], dry_run: bool)
     RUNTIME is its command, such as claude or codex. It gets the arguments after --, and its exit
     code is the result. If its global file is linked, the contract is not sent a second time.
     """
-    from mosaic_install.apply.launch import find_program, start
+    from mosaic_install.agents.harness.launching import plan_refresh, plan_start
+    from mosaic_install.agents.harness.starting import find_program, start
     from mosaic_install.apply.transaction import transact
-    from mosaic_install.plan.harness.launching import plan_refresh, plan_start
+    from mosaic_install.extensions import conclude
 
     launch, notes, linked, stale = reading(
         options.root, lambda home: plan_start(home, runtime, args, at_terminal())
@@ -29,7 +30,7 @@ def command(options: Shared, runtime: str, args: tuple[str, ...], dry_run: bool)
     for note in notes:
         click.echo(f"mosaic: {plain(note)}", err=True)
     if stale:
-        transact(options.root, plan_refresh, dry_run)
+        transact(options.root, lambda home: conclude(plan_refresh(home)), dry_run)
     if not dry_run:
         start(program, launch)
     words = [program, *launch.args]

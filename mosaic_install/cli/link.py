@@ -1,10 +1,10 @@
 import click
 
+from mosaic_install.agents.harness import linking
 from mosaic_install.cli.options import NEEDS_USER, Shared, dry_run, shared
 from mosaic_install.cli.terminal import say, wrap
 from mosaic_install.cli.writing import carry_out
 from mosaic_install.home.view import reading
-from mosaic_install.plan.harness import linking
 
 
 @click.command("link")

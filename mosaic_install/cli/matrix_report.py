@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from mosaic_install.checks.matrix.grid import Cell, Failure
-from mosaic_install.checks.matrix.trial import ROUTES
+from mosaic_install.authoring.matrix.grid import Cell, Failure
+from mosaic_install.authoring.matrix.trial import ROUTES
 from mosaic_install.cli.terminal import count, paint, plain, wrap
 
 _NAME, _COLUMN = 42, 9

@@ -8,8 +8,8 @@ from mosaic_install.cli import options
 from mosaic_install.cli.given import read_bytes
 from mosaic_install.cli.terminal import count, plain
 from mosaic_install.errors import MosaicError
-from mosaic_install.merge import text
 from mosaic_install.merge.three_way import merge
+from mosaic_install.text import encoding as text
 
 # The exit codes of git merge-file, where 1 to 127 count the conflicts.
 MOST_CONFLICTS = 127

@@ -4,14 +4,14 @@ from typing import Any
 
 import click
 
+from mosaic_install.agents.contract.binding import Binding, binding
+from mosaic_install.agents.contract.survey import survey
+from mosaic_install.agents.reasoning import answers
+from mosaic_install.agents.reasoning.frameworks import Framework, Place, catalogue, load, resolve
 from mosaic_install.cli import checking
 from mosaic_install.cli.given import read_text
 from mosaic_install.cli.options import Shared, shared
 from mosaic_install.cli.terminal import paint, plain, wrap
-from mosaic_install.contract.binding import Binding, binding
-from mosaic_install.contract.reasoning import answers
-from mosaic_install.contract.reasoning.frameworks import Framework, Place, catalogue, load, resolve
-from mosaic_install.contract.survey import survey
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.view import Home, reading
 

@@ -7,7 +7,7 @@ from typing import Any
 from mosaic_install.cli.terminal import count, paint, plain, wrap
 from mosaic_install.home.items import OpenItem
 from mosaic_install.home.locate import abbreviate
-from mosaic_install.home.state import State
+from mosaic_install.home.record import Install
 from mosaic_install.plan.model import FileReport, Plan
 
 _ACTIONS = {
@@ -96,24 +96,23 @@ def coloured_patch(patch: str) -> Iterator[str]:
         yield paint(plain(line.removesuffix("\r")), colours.get(line[:1]))
 
 
-def release_name(state: State) -> str:
-    return " ".join(filter(None, (state.name, state.version))) or "the source's files"
+def release_name(install: Install) -> str:
+    return " ".join(filter(None, (install.name, install.version))) or "the source's files"
 
 
 def _is_first_install(plan: Plan) -> bool:
-    return plan.command == "init" and plan.old_state is None and plan.leaving is None
+    return plan.intent.may_start and plan.before.install is None and plan.leaving is None
 
 
 def _title(plan: Plan) -> str:
-    state = plan.new_state or plan.old_state
-    if state is None:
-        return plan.command
-    arriving = plan.new_state.version if plan.new_state else None
+    install = plan.after.install or plan.before.install
+    if install is None:
+        return plan.intent.label
+    arriving = plan.after.install.version if plan.after.install else None
     if plan.leaving and arriving and plan.leaving != arriving:
-        return (
-            f"{plan.command} {state.name + ' ' if state.name else ''}{plan.leaving} -> {arriving}"
-        )
-    return f"{plan.command} {release_name(state)}"
+        name = f"{install.name} " if install.name else ""
+        return f"{plan.intent.label} {name}{plan.leaving} -> {arriving}"
+    return f"{plan.intent.label} {release_name(install)}"
 
 
 def _row(file: FileReport) -> str:

@@ -15,9 +15,9 @@ import click
 from mosaic_install.cli.terminal import plain
 from mosaic_install.errors import MosaicError
 from mosaic_install.merge.formats import finished
-from mosaic_install.merge.text import decode, same
 from mosaic_install.plan.resolving.cases import Case, differences
 from mosaic_install.plan.resolving.choices import refuse_markers
+from mosaic_install.text.encoding import decode, same
 
 _NAMES = ("LOCAL", "BASE", "REMOTE", "MERGED")  # as git mergetool has them
 

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Set
 from mosaic_install.cli.terminal import paint, plain, wrap
 from mosaic_install.home.items import OpenItem
 from mosaic_install.merge.diff import edits
-from mosaic_install.merge.text import decode
 from mosaic_install.merge.three_way import Conflict
-from mosaic_install.plan.overrides import confirm_reworded
+from mosaic_install.plan.lifting.overrides import confirm_reworded
 from mosaic_install.plan.resolving.cases import Case, Passage, differences, passages
+from mosaic_install.text.encoding import decode
 
 _WIDTH = 79
 _LABEL = 8

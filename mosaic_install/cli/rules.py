@@ -2,15 +2,15 @@ from collections.abc import Iterator
 
 import click
 
+from mosaic_install.agents.contract.clauses import clause_id
+from mosaic_install.agents.contract.survey import survey
+from mosaic_install.agents.rules.citations import citations
+from mosaic_install.agents.rules.model import Rule
+from mosaic_install.agents.rules.problems import problems, unread
 from mosaic_install.cli import checking
 from mosaic_install.cli.given import read_text
 from mosaic_install.cli.options import Shared, dry_run, shared
 from mosaic_install.cli.terminal import count, paint, plain, wrap
-from mosaic_install.contract.clauses import clause_id
-from mosaic_install.contract.rules.citations import citations
-from mosaic_install.contract.rules.model import Rule
-from mosaic_install.contract.rules.problems import problems, unread
-from mosaic_install.contract.survey import survey
 from mosaic_install.home.view import reading
 
 
@@ -52,8 +52,8 @@ def add(
     dry_run: bool,
 ) -> int:
     """Add a rule, with the next number."""
+    from mosaic_install.agents.rules.adding import plan
     from mosaic_install.cli.writing import carry_out
-    from mosaic_install.plan.add_rule import plan
 
     scope = ", ".join(applies_to)
     return carry_out(options, lambda home: plan(home, title, decision, governs, scope), dry_run)

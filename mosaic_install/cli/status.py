@@ -6,6 +6,7 @@ from mosaic_install.checks.status import Status, survey
 from mosaic_install.cli.options import NEEDS_USER, Shared, shared
 from mosaic_install.cli.report import items_as_json, needs_you
 from mosaic_install.cli.terminal import paint, plain, say, wrap
+from mosaic_install.extensions import links
 from mosaic_install.home.locate import abbreviate
 from mosaic_install.home.view import reading
 
@@ -22,7 +23,7 @@ def command(options: Shared, check: bool) -> int:
 
     It never calls a remote source. Exits 3 when there are open items.
     """
-    status = reading(options.root, survey)
+    status = reading(options.root, lambda home: survey(home)._replace(links=links(home)))
     data = {
         "home": options.root,
         "framework": status.name,

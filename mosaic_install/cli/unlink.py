@@ -1,8 +1,8 @@
 import click
 
+from mosaic_install.agents.harness import linking
 from mosaic_install.cli.options import Shared, dry_run, shared
 from mosaic_install.cli.writing import carry_out
-from mosaic_install.plan.harness import linking
 
 
 @click.command("unlink")

@@ -4,6 +4,7 @@ import click
 
 from mosaic_install.cli.installing import install, install_options
 from mosaic_install.cli.options import Shared, shared
+from mosaic_install.plan.model import Intent
 
 
 @click.command("upgrade")
@@ -19,4 +20,4 @@ def command(options: Shared, **given: Any) -> int:
       mosaic upgrade --dry-run --diff
       mosaic upgrade --source ./acme-2.0 --home ~/.acme
     """
-    return install("upgrade", options, given)
+    return install(Intent("upgrade"), options, given)

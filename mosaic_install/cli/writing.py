@@ -7,17 +7,18 @@ from mosaic_install.cli import report
 from mosaic_install.cli.options import NEEDS_USER, Shared
 from mosaic_install.cli.progress import progress
 from mosaic_install.cli.terminal import reporting, say
+from mosaic_install.extensions import conclude
 from mosaic_install.home.view import Home
-from mosaic_install.plan.model import Plan
+from mosaic_install.plan.draft import Draft
 
 
 def carry_out(
-    options: Shared, planner: Callable[[Home], Plan], dry_run: bool, diff: bool = False
+    options: Shared, planner: Callable[[Home], Draft], dry_run: bool, diff: bool = False
 ) -> int:
     """Run a planner's Plan, or only show it. Returns the exit code."""
     root = options.root
     with progress(wanted=not options.quiet) as show:
-        plan, snapshot = transact(root, planner, dry_run, show)
+        plan, snapshot = transact(root, lambda home: conclude(planner(home)), dry_run, show)
     data = report.as_json(plan, dry_run, snapshot)
     patch = ""
     if diff:

@@ -6,7 +6,7 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from mosaic_install.errors import MosaicError
-from mosaic_install.home.state import LOCAL
+from mosaic_install.home.record import LOCAL
 from mosaic_install.home.view import HEAD, Home
 
 FOLDER = f"{LOCAL}/history"

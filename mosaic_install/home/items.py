@@ -4,9 +4,9 @@ import shlex
 from typing import NamedTuple
 
 from mosaic_install.home.files import File, Obstacle, is_inside
-from mosaic_install.home.state import Entry, damaged
+from mosaic_install.home.record import Entry, damaged
 from mosaic_install.home.view import Home
-from mosaic_install.merge.text import decode
+from mosaic_install.text.encoding import decode
 
 REVIEW = "review"
 PARKED = f"{REVIEW}/.parked.json"
@@ -29,7 +29,7 @@ class OpenItem(NamedTuple):
 
 def open_items(home: Home) -> list[OpenItem]:
     items = []
-    files = home.state.files if home.state else {}
+    files = home.install.files if home.install else {}
     for path, entry in files.items():
         if entry.waiting:
             items.append(OpenItem(path, entry.waiting, _why_waiting(home, path, entry), path))
@@ -38,7 +38,7 @@ def open_items(home: Home) -> list[OpenItem]:
         if isinstance(node, File) and REWORDED in (decode(node.data) or ""):
             reason = f"You reworded text of {path}. Your wording yields to it until you confirm it."
             items.append(OpenItem(overrides, "reworded", reason, path))
-    for path, successor in (home.state.leftovers if home.state else {}).items():
+    for path, successor in (home.install.leftovers if home.install else {}).items():
         if home.read(path):
             reason = f"{successor} replaces this file. Yours stays, since others may use it."
             items.append(OpenItem(path, "leftover", reason, successor))

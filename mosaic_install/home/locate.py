@@ -1,6 +1,7 @@
 """Where the home is."""
 
 import os
+import shlex
 import sys
 
 CUSTOMARY = "~/.config/mosaic"
@@ -11,6 +12,17 @@ def locate(option: str | None) -> str:
     chosen = option or os.environ.get("MOSAIC_HOME")
     if chosen:
         return os.path.abspath(os.path.expanduser(chosen))
+    return _default()
+
+
+def command_line(root: str, *words: str) -> str:
+    """A command that works when it is pasted, so it names any home that it might not find."""
+    is_implied = root == _default() == locate(None)
+    options = () if is_implied else ("--home", root)
+    return shlex.join(("mosaic", *words, *options))
+
+
+def _default() -> str:
     if os.path.isdir(customary := os.path.expanduser(CUSTOMARY)):
         return customary
     if sys.platform == "win32":

@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from mosaic_install.errors import MosaicError
-from mosaic_install.home import probes
-from mosaic_install.home import state as record
+from mosaic_install.home import probes, record
+from mosaic_install.home.codec.bases import Bases
+from mosaic_install.home.codec.record import parse_record
 from mosaic_install.home.files import File, digest, read_node
-from mosaic_install.home.state import State
+from mosaic_install.home.record import Install
 
 PREFIX = ".backup-v"
 INDEX = ".mosaic/snapshot.json"
@@ -56,15 +57,15 @@ class RecordChange(NamedTuple):
     """Whether it changed the pinned signers."""
 
 
-def release_mark(state: State | None) -> str | None:
+def release_mark(install: Install | None) -> str | None:
     """Tells one installed release from another, whatever has been resolved or recorded since."""
-    return state and digest(
-        " ".join(sorted(e.shipped.digest for e in state.files.values())).encode()
+    return install and digest(
+        " ".join(sorted(e.shipped.digest for e in install.files.values())).encode()
     )
 
 
-def signers(state: State | None) -> object:
-    return state and state.source.get("signers")
+def signers(install: Install | None) -> object:
+    return install and install.source.get("signers")
 
 
 class Effects(NamedTuple):
@@ -119,8 +120,8 @@ class Snapshot:
     def __init__(self, folder: str, seal: str) -> None:
         self.folder = folder
         self.effects = Effects.parse(json.loads(self._checked(INDEX, seal)))
-        self._texts = record.Bases(os.path.join(self.folder, TEXTS))
-        self._bases = record.Bases(os.path.join(self.folder, record.BASES))
+        self._texts = Bases(os.path.join(self.folder, TEXTS))
+        self._bases = Bases(os.path.join(self.folder, record.BASES))
 
     def before(self, path: str) -> File | None:
         return unmark(self.effects.changes[path][0], self._changed_text)
@@ -130,18 +131,22 @@ class Snapshot:
         marks = self.effects.changes.get(path)
         return unmark(marks[1] if marks else self.effects.kept.get(path), self._changed_text)
 
-    def new_state(self) -> State:
+    def new_install(self) -> Install:
         """The record that a migration wrote. No other snapshot holds its texts."""
         assert self.effects.record and self.effects.record.new
         data = self._changed_text(self.effects.record.new)
-        return record.parse(data, self._changed_text, INDEX)
+        install = parse_record(data, self._changed_text, INDEX).install
+        assert install
+        return install
 
-    def old_state(self) -> State | None:
+    def old_install(self) -> Install | None:
         """The record that the run replaced."""
         if not self.effects.record or not self.effects.record.old:
             return None
-        data = self._checked(record.STATE, self.effects.record.old)
-        return record.parse(data, lambda seal: self._text(self._bases, record.BASES, seal), INDEX)
+        data = self._checked(record.RECORD, self.effects.record.old)
+        return parse_record(
+            data, lambda seal: self._text(self._bases, record.BASES, seal), INDEX
+        ).install
 
     def close(self) -> None:
         self._texts.close()
@@ -156,7 +161,7 @@ class Snapshot:
     def _changed_text(self, seal: str) -> bytes:
         return self._text(self._texts, TEXTS, seal)
 
-    def _text(self, texts: record.Bases, path: str, seal: str) -> bytes:
+    def _text(self, texts: Bases, path: str, seal: str) -> bytes:
         try:
             return texts.read(seal)
         except MosaicError:

@@ -4,7 +4,7 @@ import os
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.view import Home
-from mosaic_install.merge.text import decode
+from mosaic_install.text.encoding import decode
 
 
 def read_stamp(home: Home, path: str) -> int | None:

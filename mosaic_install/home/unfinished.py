@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 
+from mosaic_install.home.codec.bases import Bases
 from mosaic_install.home.files import File, Node, Obstacle
 from mosaic_install.home.journal import BULK, Journal, snapshot_folder, survey
 from mosaic_install.home.snapshots import unmark
-from mosaic_install.home.state import Bases
 from mosaic_install.home.view import Home
 
 

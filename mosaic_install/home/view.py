@@ -8,12 +8,14 @@ from typing import Any, TypeVar
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.home import probes
-from mosaic_install.home import state as record
+from mosaic_install.home.codec.bases import Bases
+from mosaic_install.home.codec.record import parse_record
 from mosaic_install.home.files import File, Node, Obstacle, is_dropping, read_node, unreadable
-from mosaic_install.home.state import State
+from mosaic_install.home.locate import command_line
+from mosaic_install.home.record import BASES, LOCAL, RECORD, Install, Record, damaged
 
-JOURNAL = f"{record.LOCAL}/journal"
-HEAD = f"{record.LOCAL}/head.json"
+JOURNAL = f"{LOCAL}/journal"
+HEAD = f"{LOCAL}/head.json"
 
 Result = TypeVar("Result")
 
@@ -32,31 +34,40 @@ class Home:
         """Everything read so far. A path reads the same for as long as this view lives."""
         self.private: tuple[str, ...] = ()
         self._folders: dict[str, str | Obstacle] = {"": os.path.realpath(root)}
-        self.bases = record.Bases(os.path.join(root, record.BASES))
+        self.bases = Bases(os.path.join(root, BASES))
 
     @cached_property
-    def state(self) -> State | None:
-        data = self.data(record.STATE)
+    def record(self) -> Record:
+        data = self.data(RECORD)
         if data is None:
-            return None
-        location = os.path.join(self.root, record.STATE)
-        state = record.parse(data, self.bases.read, location)
+            return Record({})
+        location = os.path.join(self.root, RECORD)
+        record = parse_record(data, self.bases.read, location)
         try:
-            rules = [r for r in state.manifest.get("files", ()) if r.get("owner") == "private"]
-            self.private += tuple(rule["path"].removeprefix("./") for rule in rules)
+            rules = (r for each in record.installs.values() for r in each.manifest.get("files", ()))
+            private = (rule for rule in rules if rule.get("owner") == "private")
+            self.private += tuple(rule["path"].removeprefix("./") for rule in private)
         except (AttributeError, KeyError, TypeError):
-            raise record.damaged(location, "its manifest is malformed") from None
-        return state
+            raise damaged(location, "its manifest is malformed") from None
+        return record
 
-    def installed(self) -> State:
+    @property
+    def install(self) -> Install | None:
+        return self.record.install
+
+    def command(self, *words: str) -> str:
+        """A mosaic command for this home, to print."""
+        return command_line(self.root, *words)
+
+    def installed(self) -> Install:
         """The record, for the commands that cannot work without one."""
-        if self.state is None:
+        if self.install is None:
             raise MosaicError(
                 "no-home",
                 f"Nothing is installed in {self.root}. Run `mosaic init` to install, or "
                 "`mosaic upgrade --dry-run` to adopt the files that are there.",
             )
-        return self.state
+        return self.install
 
     def read(self, path: str) -> Node:
         if path not in self.seen:
@@ -197,7 +208,7 @@ def generation(root: str) -> object:
     """A value that changes when a run commits, finishes or undoes itself."""
     try:
         # The folder's time betrays a journal that came and went.
-        moved = os.stat(os.path.join(root, record.LOCAL)).st_mtime_ns
+        moved = os.stat(os.path.join(root, LOCAL)).st_mtime_ns
     except OSError:
         return None
     unfinished = probes.exists(os.path.join(root, JOURNAL))

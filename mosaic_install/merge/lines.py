@@ -7,7 +7,7 @@ from merge3 import Merge3
 
 from mosaic_install.merge.diff import edits
 from mosaic_install.merge.pieces import Clash, Piece, changed
-from mosaic_install.merge.text import split_lines
+from mosaic_install.text.encoding import split_lines
 
 
 def merge_lines(base: str, mine: str, new: str) -> list[Piece]:

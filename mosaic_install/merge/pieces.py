@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple, TypeVar
 
-from mosaic_install.merge.text import split_lines
+from mosaic_install.text.encoding import split_lines
 
 Side = Literal["mine", "new"]
 T = TypeVar("T")

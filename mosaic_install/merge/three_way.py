@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from mosaic_install.errors import MosaicError
-from mosaic_install.merge import formats, text
+from mosaic_install.merge import formats
 from mosaic_install.merge.diff import kept
 from mosaic_install.merge.pieces import Clash, Piece, Side, changed, joined, taking
+from mosaic_install.text import encoding as text
 
 __all__ = ["Conflict", "Merged", "Side", "Versions", "has_markers", "merge"]
 

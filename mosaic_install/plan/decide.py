@@ -3,8 +3,8 @@
 from typing import Literal
 
 from mosaic_install.home.files import Blob
-from mosaic_install.home.state import REPLACED, Entry, Owner
-from mosaic_install.merge.text import same
+from mosaic_install.home.record import REPLACED, Entry, Owner
+from mosaic_install.text.encoding import same
 
 Decision = Literal[
     "leave",  # nothing to do

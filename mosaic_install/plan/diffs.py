@@ -5,8 +5,8 @@ from difflib import unified_diff
 
 from mosaic_install.home.files import File
 from mosaic_install.home.items import REVIEW
-from mosaic_install.merge.text import decode, split_lines
 from mosaic_install.plan.model import Plan
+from mosaic_install.text.encoding import decode, split_lines
 
 
 def of_plan(plan: Plan) -> str:

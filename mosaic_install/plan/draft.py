@@ -6,20 +6,31 @@ from collections.abc import Iterator
 from typing import Any
 
 from mosaic_install.home.files import File, Node, Obstacle
-from mosaic_install.home.state import LOCAL
+from mosaic_install.home.items import OpenItem
+from mosaic_install.home.record import LOCAL, Install, Record
 from mosaic_install.home.view import Home, blocked
-from mosaic_install.plan.model import Change, FileReport, LayerReport
+from mosaic_install.plan.model import Change, FileReport, Intent, LayerReport
 
 PRIVATE_FILE = 0o600
 PRIVATE_FOLDER = 0o700
+_LOOK = Intent("look")
 
 
 class Draft(Home):
     """A Home that can be written to, in memory. Whatever reads a home can read a draft."""
 
-    def __init__(self, home: Home) -> None:
-        self.state = home.state
+    def __init__(self, home: Home, intent: Intent = _LOOK) -> None:
+        self.record = home.record
         vars(self).update(vars(home))
+        self.intent = intent
+        self.leaving = home.install.version if home.install else None
+        self.preserve: set[str] = set()
+        self.origins: dict[str, str] = {}
+        """Where each file that has moved lies in the home, by its path in the draft."""
+        self.undoes: int | None = None
+        self.likes: dict[str, str] = {}
+        self.stuck: list[OpenItem] = []
+        """Open items that only this run knows of, since they cannot be read off the home."""
         self.home = home
         self.reports: dict[str, FileReport] = {}
         self.layers: list[LayerReport] = []
@@ -30,6 +41,14 @@ class Draft(Home):
         self._made: dict[str, set[str]] = {}  # the names written in each folder
         self._umask = os.umask(0o077)
         os.umask(self._umask)
+
+    @property
+    def install(self) -> Install | None:
+        return self.record.install
+
+    @install.setter
+    def install(self, install: Install | None) -> None:
+        self.record = Record.of(install)
 
     def read(self, path: str) -> Node:
         if path in self._written:
@@ -108,6 +127,7 @@ class Draft(Home):
             link = os.path.relpath(target, os.path.dirname(str(self.location(path))))
         self.remove(origin)
         self.put(path, file._replace(link=link))
+        self.origins[path] = self.origins.pop(origin, origin)
 
     def new_mode(self, executable: bool = False) -> int:
         return (0o777 if executable else 0o666) & ~self._umask

@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 from mosaic_install.home.files import File
 from mosaic_install.home.items import OpenItem
-from mosaic_install.home.state import Owner, State
+from mosaic_install.home.record import Owner, Record
 
 Action = Literal["add", "update", "merge", "conflict", "lift", "park", "move", "remove", "keep"]
 
@@ -40,15 +40,27 @@ class LayerReport(NamedTuple):
     migrations: tuple[str, ...] = ()
 
 
+class Intent(NamedTuple):
+    """What kind of run this is."""
+
+    label: str
+    """What the report and the history call it. Nothing acts on this."""
+    may_start: bool = False
+    """It may install into a folder that holds nothing of the framework."""
+    repairs: bool = False
+    """It is also to mend what it finds amiss around the home."""
+
+
 class Plan(NamedTuple):
-    command: str
+    intent: Intent
     changes: tuple[Change, ...]
     """Every file to write or remove, but for the record."""
+    moves: Mapping[str, str]
+    """The new path of each file that moves, by its old one."""
     folders: Mapping[str, int | None]
     """Folders to make with a given mode, or (None) to remove if they end up empty."""
-    old_state: State | None
-    new_state: State | None
-    """The record afterwards. None leaves the home without one."""
+    before: Record
+    after: Record
     leaving: str | None
     """The version that the home leaves, which names the snapshot."""
     preserve: tuple[str, ...]
@@ -66,4 +78,4 @@ class Plan(NamedTuple):
 
     @property
     def is_empty(self) -> bool:
-        return not self.changes and self.new_state == self.old_state
+        return not self.changes and self.after == self.before

@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 
 from mosaic_install.home.files import File
-from mosaic_install.merge.text import readable
 from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.lifting.overrides import append, unusable
 from mosaic_install.plan.model import FileReport
-from mosaic_install.plan.overrides import append, unusable
 from mosaic_install.plan.privacy import confine
 from mosaic_install.plan.standing import Standing
 from mosaic_install.release.release import Shipped
+from mosaic_install.text.encoding import readable
 
 
 def follow_overrides(

@@ -13,8 +13,8 @@ from itertools import groupby
 from typing import TypeVar
 
 from mosaic_install.home.files import Blob
-from mosaic_install.merge.text import canonical
 from mosaic_install.plan.draft import parents
+from mosaic_install.text.encoding import canonical
 
 _COMMON = 20
 """A line in more files than this says nothing about which one, and would make the search slow."""

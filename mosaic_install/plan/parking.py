@@ -16,7 +16,7 @@ def park(draft: Draft, origin: str, data: bytes, about: str, reason: str) -> str
     """Keep `data`, which stood at `origin`, for review. Returns the parked path."""
     index = draft.json(PARKED)
     stem, suffix = posixpath.splitext(f"{REVIEW}/{origin}")
-    shipped = draft.state.files if draft.state else {}
+    shipped = draft.install.files if draft.install else {}
     for number in itertools.count(1):
         path = f"{stem}-{number}{suffix}" if number > 1 else stem + suffix
         node = draft.read(path)

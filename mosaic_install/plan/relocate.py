@@ -4,10 +4,10 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 
 from mosaic_install.home.files import Blob, File, Obstacle
-from mosaic_install.home.state import REPLACED, Entry
+from mosaic_install.home.record import REPLACED, Entry
 from mosaic_install.plan.decide import decide, is_unedited
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.lifting import Earlier, is_stale, rescue
+from mosaic_install.plan.lifting.rescue import Earlier, is_stale, rescue
 from mosaic_install.plan.model import FileReport
 from mosaic_install.plan.privacy import confine
 from mosaic_install.plan.settle import is_unknown_script, next_entry

@@ -3,29 +3,30 @@
 from mosaic_install.home.view import Home
 from mosaic_install.plan import upgrade
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.finish import finish
 from mosaic_install.plan.migration import layers
-from mosaic_install.plan.model import Plan
+from mosaic_install.plan.model import Intent
 from mosaic_install.plan.settle import settle
 from mosaic_install.plan.standing import recorded
 from mosaic_install.release.migrations import migrations
-from mosaic_install.release.news import has_news
-from mosaic_install.release.sources import Source
+from mosaic_install.sources.news import has_news
+from mosaic_install.sources.source import Source
+
+_REPAIR = Intent("doctor", repairs=True)
 
 
-def plan(home: Home, source: Source | None) -> Plan:
+def plan(home: Home, source: Source | None) -> Draft:
     """A newer release is brought in only when migrations wait for it: that is `upgrade`'s job."""
     if source and (
-        home.state is None or not has_news(home, source.release) or _must_migrate(home, source)
+        home.install is None or not has_news(home, source.release) or _must_migrate(home, source)
     ):
-        return upgrade.plan(home, source, upgrade.Request("doctor"))
-    state = home.installed()
-    draft, files = Draft(home), dict(state.files)
-    for path, entry in state.files.items():
+        return upgrade.plan(home, source, upgrade.Request(_REPAIR))
+    install = home.installed()
+    draft, files = Draft(home, _REPAIR), dict(install.files)
+    for path, entry in install.files.items():
         if entry.replaced and not entry.at:
             files[path] = settle(draft, path, entry, entry, lambda _: ())
-    draft.state = state._replace(files=files)
-    return finish(draft, "doctor")
+    draft.install = install._replace(files=files)
+    return draft
 
 
 def _must_migrate(home: Home, source: Source) -> bool:

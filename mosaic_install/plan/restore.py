@@ -3,20 +3,19 @@
 from collections.abc import Iterable
 
 from mosaic_install.errors import MosaicError
-from mosaic_install.home.state import State
+from mosaic_install.home.record import Install
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.finish import finish
-from mosaic_install.plan.model import FileReport, Plan
-from mosaic_install.plan.settle import install
+from mosaic_install.plan.model import FileReport, Intent
+from mosaic_install.plan.settle import put_shipped
 
 
-def plan(home: Home, paths: Iterable[str]) -> Plan:
-    state = home.installed()
-    draft, files = Draft(home), dict(state.files)
-    for path in managed(state, paths):
+def plan(home: Home, paths: Iterable[str]) -> Draft:
+    install = home.installed()
+    draft, files = Draft(home, Intent("restore")), dict(install.files)
+    for path in managed(install, paths):
         entry, before = files[path], draft.read(path)
-        install(draft, path, entry.shipped.read(), entry.executable)
+        put_shipped(draft, path, entry.shipped.read(), entry.executable)
         if entry.base != entry.shipped or entry.waiting or entry.claimed:
             files[path] = entry._replace(base=entry.shipped, waiting=None, at=None, claimed=False)
         if entry.at and entry.at not in files and draft.has(entry.at):
@@ -27,21 +26,21 @@ def plan(home: Home, paths: Iterable[str]) -> Plan:
         elif before != draft.read(path):
             reason = "The shipped text is back, and yours is in the snapshot."
             draft.report(FileReport(path, entry.owner, "update", reason, yours=True))
-    draft.state = state._replace(files=files)
-    return finish(draft, "restore")
+    draft.install = install._replace(files=files)
+    return draft
 
 
-def managed(state: State, paths: Iterable[str]) -> list[str]:
+def managed(install: Install, paths: Iterable[str]) -> list[str]:
     """The managed files that these paths name, each a file or a folder."""
     found = set()
     for path in paths:
-        named = [p for p in state.files if path in (p, ".") or p.startswith(f"{path}/")]
+        named = [p for p in install.files if path in (p, ".") or p.startswith(f"{path}/")]
         if not named:
             from difflib import get_close_matches
 
             name = path.rpartition("/")[2].lower()
-            close = [p for p in state.files if p.rpartition("/")[2].lower() == name]
-            close = close or get_close_matches(path, state.files, n=1, cutoff=0.8)
+            close = [p for p in install.files if p.rpartition("/")[2].lower() == name]
+            close = close or get_close_matches(path, install.files, n=1, cutoff=0.8)
             hint = (
                 f"Did you mean {close[0]}?" if close else "Give its path from the top of the home."
             )

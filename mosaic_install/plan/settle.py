@@ -3,13 +3,13 @@
 from typing import NamedTuple
 
 from mosaic_install.home.files import Blob, File, Obstacle
-from mosaic_install.home.state import REPLACED, Entry, Waiting
-from mosaic_install.merge.text import decode, encode
+from mosaic_install.home.record import REPLACED, Entry, Waiting
 from mosaic_install.plan.decide import decide
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.lifting import Earlier, is_stale, remember_past, rescue
+from mosaic_install.plan.lifting.rescue import Earlier, is_stale, remember_past, rescue
 from mosaic_install.plan.model import Action, FileReport
 from mosaic_install.release.release import Shipped
+from mosaic_install.text.encoding import decode, encode
 
 
 def next_entry(path: str, old: Entry | None, new: Shipped) -> Entry:
@@ -70,7 +70,7 @@ def settle(draft: Draft, path: str, entry: Entry, old: Entry | None, earlier: Ea
         if file != live:
             draft.put(path, file)
     elif data is not None:
-        install(draft, path, data, entry.executable)
+        put_shipped(draft, path, data, entry.executable)
     rendered_once = live and entry.owner == "user" and entry.base
     return entry._replace(base=rendered_once or entry.shipped, waiting=None, at=None)
 
@@ -148,7 +148,7 @@ def _next_mode(draft: Draft, path: str, entry: Entry, old: Entry | None, mode: i
     return _with_execute(mode, entry.executable)
 
 
-def install(draft: Draft, path: str, data: bytes, executable: bool) -> None:
+def put_shipped(draft: Draft, path: str, data: bytes, executable: bool) -> None:
     """Put shipped text at a path. A file that is or was there lends it its mode and link."""
     there = draft.read(path) or draft.home.read(path)
     if isinstance(there, File):

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from mosaic_install.home.files import Blob
-from mosaic_install.home.state import Entry
+from mosaic_install.home.record import Entry
 from mosaic_install.home.view import Home
 from mosaic_install.release.manifest import installed_manifest
 
@@ -31,10 +31,15 @@ class Standing(NamedTuple):
 
 
 def recorded(home: Home) -> Standing:
-    state = home.installed()
+    install = home.installed()
     layers = {layer.name: layer.version for layer in installed_manifest(home).layers}
     return Standing(
-        state.version, layers, dict(state.files), dict(state.answers), dict(state.leftovers), {}
+        install.version,
+        layers,
+        dict(install.files),
+        dict(install.answers),
+        dict(install.leftovers),
+        {},
     )
 
 

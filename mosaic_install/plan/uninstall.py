@@ -4,16 +4,15 @@ from mosaic_install.home.files import File
 from mosaic_install.home.view import Home
 from mosaic_install.plan.decide import is_unedited
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.finish import finish
-from mosaic_install.plan.model import FileReport, Plan
+from mosaic_install.plan.model import FileReport, Intent
 from mosaic_install.release.manifest import installed_manifest
-from mosaic_install.release.origin import LOCAL_SOURCE
+from mosaic_install.sources.origin import LOCAL_SOURCE
 
 
-def plan(home: Home) -> Plan:
-    state = home.installed()
-    draft = Draft(home)
-    for name, entry in state.files.items():
+def plan(home: Home) -> Draft:
+    install = home.installed()
+    draft = Draft(home, Intent("uninstall"))
+    for name, entry in install.files.items():
         path = entry.at or name
         live = draft.read(path)
         if not isinstance(live, File):
@@ -32,5 +31,5 @@ def plan(home: Home) -> Plan:
             draft.remove(layer.stamp)
             draft.report(FileReport(layer.stamp, "framework", "remove", "A layer's stamp."))
     draft.write_json(LOCAL_SOURCE, {})
-    draft.state = None
-    return finish(draft, "uninstall")
+    draft.install = None
+    return draft

@@ -5,49 +5,48 @@ from functools import cache
 from typing import NamedTuple
 
 from mosaic_install.home.files import Blob
-from mosaic_install.home.state import Entry, State
+from mosaic_install.home.record import Entry, Install
 from mosaic_install.home.view import Home
-from mosaic_install.plan import slips
+from mosaic_install.plan import guards
 from mosaic_install.plan.answers import Answering, answer
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.finish import finish
-from mosaic_install.plan.lifting import Earlier
+from mosaic_install.plan.lifting.rescue import Earlier
 from mosaic_install.plan.migration import layers
-from mosaic_install.plan.model import Plan
+from mosaic_install.plan.model import Intent
 from mosaic_install.plan.relocate import relocate
 from mosaic_install.plan.renames import changed_overrides, follow_renames
 from mosaic_install.plan.settle import is_settled, next_entry, settle
 from mosaic_install.plan.standing import Standing, nothing, recorded
 from mosaic_install.release.migrations import Step, migrations, moved_paths
-from mosaic_install.release.origin import LOCAL_SOURCE
 from mosaic_install.release.release import Shipped
-from mosaic_install.release.sources import Source
 from mosaic_install.release.templates import render
+from mosaic_install.sources.origin import LOCAL_SOURCE
+from mosaic_install.sources.source import Source
 
 
 class Request(NamedTuple):
-    command: str = "upgrade"
+    intent: Intent = Intent("upgrade")
     answering: Answering = Answering()
     from_version: str | None = None
     force: bool = False
     history: bool = False
 
 
-def plan(home: Home, source: Source, request: Request) -> Plan:
+def plan(home: Home, source: Source, request: Request) -> Draft:
     release, manifest = source.release, source.release.manifest
     if not request.force:
-        slips.refuse_wrong_source(home, release)
-    if home.state and home.private != manifest.private:
-        slips.refuse_private_claims(home, release.files)
+        guards.refuse_wrong_source(home, release)
+    if home.install and home.private != manifest.private:
+        guards.refuse_private_claims(home, release.files)
     home.private = tuple({*home.private, *manifest.private})
-    draft = Draft(home)
+    draft = Draft(home, request.intent)
 
     # 1. Where does the home stand? Each file gets its base, and each layer its stamp.
     found = _standing(draft, source, request)
     standing = found or nothing()
     stamps = layers.read_stamps(draft, manifest, standing)
     if not request.force:
-        slips.refuse_downgrade(home, release, standing, stamps)
+        guards.refuse_downgrade(home, release, standing, stamps)
 
     # 2. Where does each file go? Migrations say, and renames are found from the text.
     all_migrations = migrations(release)
@@ -64,16 +63,16 @@ def plan(home: Home, source: Source, request: Request) -> Plan:
 
         follow_overrides(draft, standing, shipped, changes)
     if not request.force:
-        slips.refuse_unrelated(home, source, standing)
+        guards.refuse_unrelated(home, source, standing)
 
     # 3. What does each file hold? Old paths are emptied, then every shipped file is decided.
     moved = moved_paths(all_migrations)
     files = _settle_all(draft, standing, shipped, _earlier(source, moved, answers, home))
-    if home.state and any(standing.answers.get(k, v) != v for k, v in answers.items()):
+    if home.install and any(standing.answers.get(k, v) != v for k, v in answers.items()):
         _note_unreached(draft, standing, files)
 
     # 4. The new record, and the steps and stamps that need the final layout.
-    draft.state = State(
+    draft.install = Install(
         name=manifest.name,
         version=release.version,
         source=source.portable,
@@ -85,10 +84,11 @@ def plan(home: Home, source: Source, request: Request) -> Plan:
         },
         files=files,
     )
-    preserve = conclude(draft, steps, release) if steps else set()
+    draft.preserve = conclude(draft, steps, release) if steps else set()
     layers.write_stamps(draft, manifest, stamps, due)
     draft.write_json(LOCAL_SOURCE, source.local)
-    return finish(draft, request.command, standing.version, preserve)
+    draft.leaving = standing.version or draft.leaving
+    return draft
 
 
 def _settle_all(
@@ -110,17 +110,17 @@ def _settle_all(
 
 def _standing(draft: Draft, source: Source, request: Request) -> Standing | None:
     """From the record, else by adoption. None is a home with nothing of the framework in it."""
-    if draft.state and (request.from_version or request.history):
+    if draft.install and (request.from_version or request.history):
         from mosaic_install.plan.adoption.doubts import reconsider
 
         return reconsider(draft, recorded(draft), source, request.from_version)
-    if draft.state:
+    if draft.install:
         return recorded(draft)
     from mosaic_install.plan.adoption.adopt import adopt
 
     standing = adopt(draft, source, request.from_version)
     if standing is None and not request.force:
-        slips.refuse_unrecognised(draft, request.command)
+        guards.refuse_unrecognised(draft, request.intent)
     return standing
 
 

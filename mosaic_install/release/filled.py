@@ -11,11 +11,11 @@ from collections.abc import Iterator, Sequence
 
 from mosaic_install.home.files import File
 from mosaic_install.home.view import Home
-from mosaic_install.merge.text import decode
 from mosaic_install.release.manifest import Question
 from mosaic_install.release.quoting import quoting, unescaped
 from mosaic_install.release.release import Release
 from mosaic_install.release.templates import pieces, templates
+from mosaic_install.text.encoding import decode
 
 _HOLE = "\0"
 _LONGEST_LINE = 2000

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from mosaic_install.home.files import is_inside
 from mosaic_install.home.items import PARKED
-from mosaic_install.home.state import OWNERS, REPLACED, STATE, Owner
+from mosaic_install.home.record import OWNERS, RECORD, REPLACED, Owner
 from mosaic_install.home.view import Home
 from mosaic_install.release.tables import Problems
 
@@ -122,7 +122,7 @@ def parse(data: Mapping[str, Any], name: str) -> Manifest:
 
 def installed_manifest(home: Home) -> Manifest:
     """The installed release's manifest, from the home's record."""
-    return parse(home.installed().manifest, f"the manifest in {home.root}/{STATE}")
+    return parse(home.installed().manifest, f"the manifest in {home.root}/{RECORD}")
 
 
 def is_reserved(path: str) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from mosaic_install.errors import MosaicError
-from mosaic_install.merge.text import readable
+from mosaic_install.text.encoding import readable
 
 _KINDS = {
     str: "text",

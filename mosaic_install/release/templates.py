@@ -6,11 +6,11 @@ from collections.abc import Mapping
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import Blob
-from mosaic_install.merge.text import encode_verbatim, verbatim
 from mosaic_install.release.manifest import MANIFEST
 from mosaic_install.release.quoting import escaped, quoting
 from mosaic_install.release.release import Release, Shipped
 from mosaic_install.release.tree import FolderTree
+from mosaic_install.text.encoding import encode_verbatim, verbatim
 
 PLACEHOLDER = re.compile(r"\{\{ *([A-Za-z_]\w*) *\}\}", re.ASCII)
 

@@ -1,8 +1,8 @@
 import pytest
 
 from authors.acme import change
-from mosaic_install.checks.authoring.framework import open_framework
-from mosaic_install.checks.lint.findings import lint
+from mosaic_install.authoring.framework import open_framework
+from mosaic_install.authoring.lint.findings import lint
 
 from story import write_files
 

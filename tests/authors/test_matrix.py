@@ -6,12 +6,12 @@ from pathlib import Path
 import pytest
 
 from authors.acme import FIRST, OWN, REPEALED, RULES, change
-from mosaic_install.checks.authoring.framework import open_framework
-from mosaic_install.checks.matrix import trial
-from mosaic_install.checks.matrix.edits import with_edits
-from mosaic_install.checks.matrix.fixtures import find_fixtures
-from mosaic_install.checks.matrix.grid import Choices, run_matrix
-from mosaic_install.checks.matrix.scratch import differing, look
+from mosaic_install.authoring.framework import open_framework
+from mosaic_install.authoring.matrix import trial
+from mosaic_install.authoring.matrix.edits import with_edits
+from mosaic_install.authoring.matrix.fixtures import find_fixtures
+from mosaic_install.authoring.matrix.grid import Choices, run_matrix
+from mosaic_install.authoring.matrix.scratch import differing, look
 
 from story import tree, write_files
 

@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from mosaic_install.contract import layout
-from mosaic_install.contract.compose import compose, runtime_notes
+from mosaic_install.agents.contract import layout
+from mosaic_install.agents.contract.compose import compose, runtime_notes
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft

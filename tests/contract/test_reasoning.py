@@ -1,7 +1,7 @@
 import pytest
 
-from mosaic_install.contract.reasoning import answers
-from mosaic_install.contract.reasoning.frameworks import parse
+from mosaic_install.agents.reasoning import answers
+from mosaic_install.agents.reasoning.frameworks import parse
 from mosaic_install.errors import MosaicError
 
 from story import PROJECT, write_files

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mosaic_install.contract.rules.parsing import parse
+from mosaic_install.agents.rules.parsing import parse
 from mosaic_install.errors import MosaicError
 
 PATH = "policy/rules.md"

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mosaic_install.contract.harness import block, runtimes
-from mosaic_install.contract.harness.escaping import escape
+from mosaic_install.agents.harness import block, runtimes
+from mosaic_install.agents.harness.escaping import escape
 from mosaic_install.errors import MosaicError
 
 BEGIN, END = "<!-- mosaic:begin 0 -->\n", "<!-- mosaic:end -->\n"

@@ -341,11 +341,11 @@ def test_links_follow_a_moved_home_and_not_a_copy(installed):
 def test_a_home_with_no_links_loads_none_of_this(installed):
     imports = installed.run("upgrade", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     assert "mosaic_install.plan.finish" in imports
-    assert "mosaic_install.contract.harness" not in imports
+    assert "mosaic_install.agents.harness.refreshing" not in imports
 
 
 def test_nor_does_a_migration_beside_a_hand_written_file(story):
     story.start_from("legacy/v2")
     put(story, {CLAUDE: "Answer in few words, and never open with a compliment.\n"})
     imports = story.run("upgrade", "--dry-run", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
-    assert "mosaic_install.plan.finish" in imports and ".harness" not in imports
+    assert "mosaic_install.plan.finish" in imports and ".harness.refreshing" not in imports

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mosaic_install.merge.blocks import split
+from mosaic_install.text.markdown import split
 
 PAGE = """\
 ---

@@ -5,8 +5,8 @@ import codecs
 import pytest
 
 from mosaic_install.errors import MosaicError
-from mosaic_install.merge import text
 from mosaic_install.merge.three_way import has_markers, merge
+from mosaic_install.text import encoding as text
 
 FORMS = {
     "crlf": lambda s: s.replace("\n", "\r\n").encode(),

@@ -71,7 +71,7 @@ def test_a_reader_gets_one_release_or_the_other(story):
             texts = reading(
                 str(story.home),
                 lambda home: (
-                    {home.data(n) for n in names} | {home.state.files[names[0]].base.read()}
+                    {home.data(n) for n in names} | {home.install.files[names[0]].base.read()}
                 ),
             )
             assert len(texts) == 1

@@ -126,8 +126,8 @@ def test_an_edited_framework_file_is_looked_up_in_earlier_tags(story, repo, spy,
 def test_a_folder_starts_no_git_and_loads_no_git_code(story, spy):
     folder = story.release({"a.md": "a\n"})
     imports = story.run("init", "--source", folder, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
-    assert "release.sources" in imports
-    assert "release.git" not in imports
+    assert "sources.source" in imports
+    assert "sources.git" not in imports
     assert (spy / "calls").read_text() == ""
 
 

@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.view import Home
-from mosaic_install.release.git.address import parse_url
-from mosaic_install.release.origin import SourceOptions
-from mosaic_install.release.sources import open_source
+from mosaic_install.sources.git.address import parse_url
+from mosaic_install.sources.origin import SourceOptions
+from mosaic_install.sources.source import open_source
 
 from story import tree, write_files
 

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from functools import lru_cache
 
-from mosaic_install.merge.blocks import front_end
 from mosaic_install.merge.lines import merge_lines
 from mosaic_install.merge.pieces import Clash, Piece, joined, surplus, whole_lines
 from mosaic_install.merge.prose import numbering
@@ -12,7 +11,8 @@ from mosaic_install.merge.prose.sections import follow_moves
 from mosaic_install.merge.prose.sense import reframes
 from mosaic_install.merge.prose.units import blocks_of, cut
 from mosaic_install.merge.prose.weave import weave
-from mosaic_install.merge.text import split_lines
+from mosaic_install.text.encoding import split_lines
+from mosaic_install.text.markdown import front_end
 
 _NUMBERED = re.compile(r"#* ?(?:[A-Za-z]+ )?(\d+(?:\.\d+)*)[.):] ")
 

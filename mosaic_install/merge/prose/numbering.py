@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from mosaic_install.merge import blocks
 from mosaic_install.merge.pieces import Clash, Piece, taking
+from mosaic_install.text import markdown as blocks
 
 BLANK_NUMBER = "98765432"  # a list number that nobody counts up to
 _NUMBER = re.compile(r"[ \t]*(\d{1,9})[.)][ \t]")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from mosaic_install.merge import blocks
+from mosaic_install.text import markdown as blocks
 
 Role = Literal["heading", "item", "row", "paragraph", "code", "line"]
 

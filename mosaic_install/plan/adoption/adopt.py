@@ -21,8 +21,8 @@ from mosaic_install.plan.standing import Standing
 from mosaic_install.release.filled import recover
 from mosaic_install.release.manifest import Legacy, Manifest
 from mosaic_install.release.release import Release, version_key
-from mosaic_install.release.sources import Source
 from mosaic_install.release.templates import render
+from mosaic_install.sources.source import Source
 
 _NAMESAKES = 3
 """So many files with a framework's names are no coincidence, whatever they hold."""

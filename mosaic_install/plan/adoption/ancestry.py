@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from mosaic_install.home.files import Blob
-from mosaic_install.merge.text import canonical
 from mosaic_install.plan.adoption.recognition import Recognition
+from mosaic_install.text.encoding import canonical
 
 _NEARLY_ALL = 0.9
 

@@ -15,7 +15,7 @@ from mosaic_install.plan.renames import texts_of
 from mosaic_install.plan.standing import Standing
 from mosaic_install.release.migrations import Step, migrations
 from mosaic_install.release.release import Shipped
-from mosaic_install.release.sources import Source
+from mosaic_install.sources.source import Source
 
 
 def dispel(draft: Draft, standing: Standing, shipped: Mapping[str, Shipped]) -> None:

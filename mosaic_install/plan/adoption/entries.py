@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 
 from mosaic_install.home.files import Blob, File
-from mosaic_install.home.state import REPLACED, Entry
+from mosaic_install.home.record import REPLACED, Entry
 from mosaic_install.home.view import Home
-from mosaic_install.merge.edits import marks
-from mosaic_install.merge.text import decode
 from mosaic_install.plan.adoption.ancestry import Ancestry
 from mosaic_install.plan.adoption.recognition import Recognition
 from mosaic_install.plan.adoption.survey import Survey
 from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.lifting.edits import marks
 from mosaic_install.release.manifest import Legacy
+from mosaic_install.text.encoding import decode
 
 _MOST = 0.75
 

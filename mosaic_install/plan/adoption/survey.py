@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from mosaic_install.home.files import Blob
-from mosaic_install.merge.text import canonical
 from mosaic_install.plan.adoption.ancestry import Ancestry
 from mosaic_install.plan.adoption.recognition import Recognition, recognise
 from mosaic_install.release.release import Shipped
+from mosaic_install.text.encoding import canonical
 
 Files = Mapping[str, Shipped]
 Texts = Mapping[int, Blob]

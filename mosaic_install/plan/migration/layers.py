@@ -44,7 +44,7 @@ def write_stamps(
             old = None if stamps[name] is None else str(stamps[name])
             said = tuple(step.say for each in ran if each.layer == name for step in each.steps)
             draft.layers.append(LayerReport(name, old, str(version), said))
-    if draft.home.state:
+    if draft.home.install:
         obsolete = {layer.stamp for layer in installed_manifest(draft.home).layers}
     else:
         obsolete = {manifest.legacy.stamp} if manifest.legacy else set()

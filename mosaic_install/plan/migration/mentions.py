@@ -6,49 +6,53 @@ from collections.abc import Callable, Iterator, Sequence
 
 from mosaic_install.home.files import File, is_inside
 from mosaic_install.home.locate import CUSTOMARY, abbreviate
-from mosaic_install.home.state import State
-from mosaic_install.merge.text import decode, encode_verbatim, split_lines, verbatim
+from mosaic_install.home.record import Install
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.model import FileReport
 from mosaic_install.release.manifest import Manifest
 from mosaic_install.release.migrations import Step
+from mosaic_install.text.encoding import decode, encode_verbatim, split_lines, verbatim
 
 Rewrite = Callable[[str], str]
 
 
-def users_files(draft: Draft, state: State, manifest: Manifest) -> Iterator[str]:
+def users_files(draft: Draft, install: Install, manifest: Manifest) -> Iterator[str]:
     """The user-layer files: the user's folders, and the overrides files wherever they are."""
     for rule in manifest.rules:
         if rule.owner == "user" and rule.is_folder and rule.path:
             yield from draft.walk(rule.path[:-1])
-    yield from (entry.overrides for entry in state.files.values() if entry.overrides)
+    yield from (entry.overrides for entry in install.files.values() if entry.overrides)
 
 
-def update_mentions(draft: Draft, state: State, manifest: Manifest, steps: Sequence[Step]) -> None:
+def update_mentions(
+    draft: Draft, install: Install, manifest: Manifest, steps: Sequence[Step]
+) -> None:
     rewrites = [_clause(step) for step in steps if step.do == "rename-clause"]
     if moves := [step for step in steps if step.do == "rewrite-path"]:
         rewrites.append(_paths(draft, moves))
     if not rewrites:
         return
-    edited = [path for path, entry in state.files.items() if not entry.replaced]
-    _rewrite(draft, state, sorted({*edited, *users_files(draft, state, manifest)}), rewrites)
+    edited = [path for path, entry in install.files.items() if not entry.replaced]
+    _rewrite(draft, install, sorted({*edited, *users_files(draft, install, manifest)}), rewrites)
 
 
 def follow_moves(draft: Draft, path: str) -> None:
     """Update the paths in text that joins a user's file after the migration, from a parked one."""
-    state = draft.installed()
+    install = draft.installed()
     moves = [
         Step("move", "", old, new)
-        for old, new in state.moved.items()
-        if new and old not in state.files
+        for old, new in install.moved.items()
+        if new and old not in install.files
     ]
     if moves:
-        _rewrite(draft, state, [path], [_paths(draft, moves)])
+        _rewrite(draft, install, [path], [_paths(draft, moves)])
 
 
-def _rewrite(draft: Draft, state: State, paths: Sequence[str], rewrites: Sequence[Rewrite]) -> None:
+def _rewrite(
+    draft: Draft, install: Install, paths: Sequence[str], rewrites: Sequence[Rewrite]
+) -> None:
     for path in paths:
-        live, entry = draft.read(path), state.files.get(path)
+        live, entry = draft.read(path), install.files.get(path)
         if (
             not isinstance(live, File)
             or (entry and entry.replaced)

@@ -5,19 +5,19 @@ import textwrap
 from collections.abc import Mapping, Sequence
 
 from mosaic_install.home.files import Blob, File
-from mosaic_install.merge.blocks import MARKER, split
-from mosaic_install.merge.text import decode, encode, foreign_line
 from mosaic_install.plan.adoption.adopt import adopt_strays
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.letter_case import near_misses
+from mosaic_install.plan.lifting.overrides import append
 from mosaic_install.plan.migration.mentions import update_mentions, users_files
 from mosaic_install.plan.model import FileReport
-from mosaic_install.plan.overrides import append
 from mosaic_install.plan.privacy import confine
 from mosaic_install.plan.standing import Standing
 from mosaic_install.release.migrations import Step
 from mosaic_install.release.release import Release, Shipped
-from mosaic_install.release.sources import Source
+from mosaic_install.sources.source import Source
+from mosaic_install.text.encoding import decode, encode, foreign_line
+from mosaic_install.text.markdown import MARKER, split
 
 _LISTED = 50
 
@@ -25,7 +25,7 @@ _LISTED = 50
 def rearrange(draft: Draft, standing: Standing, steps: Sequence[Step], source: Source) -> None:
     """Run the steps that say where files go. They change `standing` and the draft."""
     shipped = source.release.files
-    if draft.home.state:
+    if draft.home.install:
         adopt_strays(draft, standing, source, lambda path: _is_moving(path, steps))
     for step in steps:
         match step.do:
@@ -45,13 +45,13 @@ def rearrange(draft: Draft, standing: Standing, steps: Sequence[Step], source: S
 
 def conclude(draft: Draft, steps: Sequence[Step], release: Release) -> set[str]:
     """Run the steps that need the final layout. Returns what the snapshot is to hold as well."""
-    state, manifest = draft.installed(), release.manifest
-    update_mentions(draft, state, manifest, steps)
+    install, manifest = draft.installed(), release.manifest
+    update_mentions(draft, install, manifest, steps)
     _report_bystanders(draft, steps, release.files)
     _report_other_case(draft, steps, release.files)
     stamps = (layer.stamp for layer in manifest.layers)
     retired = (path for path, report in draft.reports.items() if report.owner != "user")
-    managed = {*state.files, *retired, *stamps, *users_files(draft, state, manifest)}
+    managed = {*install.files, *retired, *stamps, *users_files(draft, install, manifest)}
     return set(filter(draft.home.has, managed))
 
 

@@ -7,8 +7,7 @@ from mosaic_install.errors import MosaicError
 from mosaic_install.home.items import OpenItem, open_items
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.finish import finish
-from mosaic_install.plan.model import Plan
+from mosaic_install.plan.model import Intent, Plan
 from mosaic_install.plan.resolving.cases import Case, case_of
 from mosaic_install.plan.resolving.choices import Choice, Whole, apply_choice
 from mosaic_install.plan.restore import managed
@@ -20,9 +19,9 @@ class Answer(NamedTuple):
     choice: Choice
 
 
-def plan_whole(home: Home, path: str | None, choice: Whole) -> Plan:
+def plan_whole(home: Home, path: str | None, choice: Whole) -> Draft:
     """Make one choice for the items that `path` names, or for all that can be settled."""
-    draft = Draft(home)
+    draft = Draft(home, Intent("resolve"))
     for item in select(home, path):
         if is_open(draft, item):
             try:
@@ -32,21 +31,23 @@ def plan_whole(home: Home, path: str | None, choice: Whole) -> Plan:
                     continue
                 raise
             apply_choice(draft, case, choice)
-    return finish(draft, "resolve")
+    return draft
 
 
 def plan_listing(home: Home, path: str | None) -> Plan:
     """A Plan that changes nothing, not even a stale link, and only names the items."""
     items = tuple(select(home, path))
-    return Plan("resolve", (), {}, home.state, home.state, None, (), (), (), (), items)
+    return Plan(
+        Intent("resolve"), (), {}, {}, home.record, home.record, None, (), (), (), (), items
+    )
 
 
-def plan_answers(home: Home, answers: Iterable[Answer]) -> Plan:
-    return finish(answered(home, answers), "resolve")
+def plan_answers(home: Home, answers: Iterable[Answer]) -> Draft:
+    return answered(home, answers)
 
 
 def answered(home: Home, answers: Iterable[Answer]) -> Draft:
-    draft = Draft(home)
+    draft = Draft(home, Intent("resolve"))
     draft.installed()
     for case, choice in answers:
         if not is_open(draft, case.item) or case_of(draft, case.item) != case:
@@ -61,8 +62,8 @@ def answered(home: Home, answers: Iterable[Answer]) -> Draft:
 
 def select(home: Home, path: str | None) -> list[OpenItem]:
     """The items at a path, else those about it. Files that wait to move come first."""
-    state = home.installed()
-    origins = {name: entry.at for name, entry in state.files.items() if entry.at}
+    install = home.installed()
+    origins = {name: entry.at for name, entry in install.files.items() if entry.at}
     items = sorted(open_items(home), key=lambda item: item.path not in origins)
     if path in (None, "."):
         return items
@@ -72,7 +73,7 @@ def select(home: Home, path: str | None) -> list[OpenItem]:
         if path in (item.about, origins.get(item.path)) or item.path.startswith(f"{path}/")
     ]
     if not found and not home.has(path):
-        managed(state, [path])  # raises for a mistyped path, with a suggestion
+        managed(install, [path])  # raises for a mistyped path, with a suggestion
     return found
 
 

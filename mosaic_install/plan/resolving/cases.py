@@ -6,16 +6,16 @@ from typing import Literal, NamedTuple
 
 from mosaic_install.home.files import Obstacle
 from mosaic_install.home.items import REWORDED, OpenItem
-from mosaic_install.home.state import Entry
+from mosaic_install.home.record import Entry
 from mosaic_install.home.view import Home, blocked
-from mosaic_install.merge.blocks import Block, split
 from mosaic_install.merge.diff import edits
-from mosaic_install.merge.edits import blocks_of, mark, marks
 from mosaic_install.merge.pieces import Clash, Piece
-from mosaic_install.merge.text import decode, foreign_line, readable, same, split_lines
 from mosaic_install.merge.three_way import Conflict, Merged, Versions, merge
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.lifting import PROSE
+from mosaic_install.plan.lifting.edits import blocks_of, mark, marks
+from mosaic_install.text.encoding import decode, foreign_line, readable, same, split_lines
+from mosaic_install.text.formats import is_prose
+from mosaic_install.text.markdown import Block, split
 
 Form = Literal[
     "merge",  # a conflict, with a base
@@ -68,7 +68,7 @@ def case_of(draft: Draft, item: OpenItem) -> Case:
 
 
 def _parked(home: Home, item: OpenItem, mine: bytes, entry: Entry | None) -> Case:
-    if entry and entry.overrides and item.about.lower().endswith(PROSE) and decode(mine):
+    if entry and entry.overrides and is_prose(item.about) and decode(mine):
         return Case(item, "lift", mine, entry.shipped.read(), overrides=entry.overrides)
     live = home.read(item.about)
     return Case(item, "swap", mine, None if isinstance(live, Obstacle) else live and live.data)

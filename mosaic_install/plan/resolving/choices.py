@@ -4,19 +4,19 @@ from typing import Literal
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import Obstacle
-from mosaic_install.home.state import REPLACED, Entry
-from mosaic_install.merge.blocks import Block
-from mosaic_install.merge.text import decode, encode, encode_verbatim, same, verbatim
+from mosaic_install.home.record import REPLACED, Entry
 from mosaic_install.merge.three_way import Side, has_markers
 from mosaic_install.plan.decide import is_unedited, matches
 from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.lifting.overrides import confirm_reworded, drop_reworded, lift
 from mosaic_install.plan.migration.mentions import follow_moves
 from mosaic_install.plan.model import Action, FileReport
-from mosaic_install.plan.overrides import confirm_reworded, drop_reworded, lift
 from mosaic_install.plan.parking import park, unpark
 from mosaic_install.plan.privacy import confine
 from mosaic_install.plan.resolving.cases import Case, differences, passages, unshipped
-from mosaic_install.plan.settle import install, settle
+from mosaic_install.plan.settle import put_shipped, settle
+from mosaic_install.text.encoding import decode, encode, encode_verbatim, same, verbatim
+from mosaic_install.text.markdown import Block
 
 Whole = Side | Literal["done"]
 Choice = Whole | tuple[Side, ...] | bytes
@@ -72,7 +72,7 @@ def _choose_text(draft: Draft, case: Case, choice: Choice) -> None:
     elif data == case.mine:
         _tell(draft, path, "keep", f"It stays as you have it.{later}")
     else:
-        install(draft, path, data, entry.executable)
+        put_shipped(draft, path, data, entry.executable)
         if is_shipped:
             _tell(draft, path, "update", "It has the release's text. Yours is in the snapshot.")
         else:
@@ -128,13 +128,15 @@ def _retry(draft: Draft, path: str) -> None:
 
 
 def _leftover(draft: Draft, path: str, choice: Choice) -> None:
-    state = draft.installed()
+    install = draft.installed()
     if choice == "new":
         draft.remove(path)
-        _tell(draft, path, "remove", f"{state.leftovers[path]} replaces it.")
+        _tell(draft, path, "remove", f"{install.leftovers[path]} replaces it.")
     else:
         _tell(draft, path, "keep", "It stays, as a file of your own.")
-    draft.state = state._replace(leftovers={p: s for p, s in state.leftovers.items() if p != path})
+    draft.install = install._replace(
+        leftovers={p: s for p, s in install.leftovers.items() if p != path}
+    )
 
 
 def _reworded(draft: Draft, case: Case, choice: Choice) -> None:
@@ -178,7 +180,7 @@ def _swap(draft: Draft, case: Case, choice: Choice) -> None:
     ):
         reason = "The copy that you put back took this one's place."
         _tell(draft, park(draft, path, displaced, path, reason), "park", reason)
-    install(draft, path, data, entry.executable if entry else data.startswith(b"#!"))
+    put_shipped(draft, path, data, entry.executable if entry else data.startswith(b"#!"))
     confine(draft, case.item.path, path)
     claimed = entry is not None and entry.owner in REPLACED and not matches(entry.shipped, data)
     if entry and claimed:
@@ -199,8 +201,8 @@ def _settled(entry: Entry) -> Entry:
 
 
 def _record(draft: Draft, path: str, entry: Entry) -> None:
-    state = draft.installed()
-    draft.state = state._replace(files={**state.files, path: entry})
+    install = draft.installed()
+    draft.install = install._replace(files={**install.files, path: entry})
 
 
 def _tell(draft: Draft, path: str, action: Action, reason: str) -> None:

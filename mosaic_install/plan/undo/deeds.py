@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from mosaic_install.home.files import File
+from mosaic_install.home.record import Entry, Install
 from mosaic_install.home.snapshots import Snapshot
-from mosaic_install.home.state import Entry, State
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft, parents
 from mosaic_install.plan.pairing import find_renames
@@ -34,13 +34,13 @@ def recorded(snapshot: Snapshot) -> Deed:
     return Deed(changes, effects.moves, made | effects.removed, snapshot.folder)
 
 
-def since(migration: Snapshot, then: State, home: Home) -> Deed:
+def since(migration: Snapshot, then: Install, home: Home) -> Deed:
     """The upgrades from a migration, which left the record `then`, to `home`, as if they were one.
 
     Each file is given what they would have made of it had nobody touched it meanwhile, so all
     else that it holds counts as a later edit.
     """
-    old, new = _by_place(then), _by_place(home.state)
+    old, new = _by_place(then), _by_place(home.install)
     renames = find_renames(*({p: e.base for p, e in each.items() if e.base} for each in (old, new)))
     changes: Changes = {}
     moves = {}
@@ -59,7 +59,7 @@ def since(migration: Snapshot, then: State, home: Home) -> Deed:
         if base := new[path].base:  # with no base it may be the user's own
             changes[path] = (None, File(base.read(), 0))
     migrated = Draft(home)
-    migrated.state = then
+    migrated.install = then
     for path in sorted(_stamps(migrated) | _stamps(home)):
         stamp = home.read(path)
         changes[path] = (migration.after(path), stamp if isinstance(stamp, File) else None)
@@ -69,9 +69,9 @@ def since(migration: Snapshot, then: State, home: Home) -> Deed:
     return Deed(changes, moves, folders, migration.folder)
 
 
-def _by_place(state: State | None) -> dict[str, Entry]:
+def _by_place(install: Install | None) -> dict[str, Entry]:
     """A file that waits to move counts where it still lies, and one yet to arrive not at all."""
-    files = state.files.items() if state else ()
+    files = install.files.items() if install else ()
     return {e.at or path: e for path, e in files if e.base or e.at or e.waiting != "blocked"}
 
 
@@ -86,4 +86,4 @@ def _upgraded(file: File, old: Entry, new: Entry, home: Home, path: str) -> File
 
 
 def _stamps(home: Home) -> set[str]:
-    return {layer.stamp for layer in installed_manifest(home).layers} if home.state else set()
+    return {layer.stamp for layer in installed_manifest(home).layers} if home.install else set()

@@ -6,16 +6,15 @@ from collections.abc import Iterator
 from mosaic_install.home.files import File
 from mosaic_install.home.items import REVIEW, parked
 from mosaic_install.home.view import Home
-from mosaic_install.merge.text import decode
 from mosaic_install.plan.draft import Draft, parents
-from mosaic_install.plan.finish import finish
-from mosaic_install.plan.model import Action, FileReport, LayerReport, Plan
+from mosaic_install.plan.model import Action, FileReport, LayerReport
 from mosaic_install.plan.parking import park
 from mosaic_install.plan.undo.rewind import Rewind, is_bookkeeping, owner
 from mosaic_install.release.manifest import installed_manifest
+from mosaic_install.text.encoding import decode
 
 
-def conclude(rewind: Rewind) -> Plan:
+def conclude(rewind: Rewind) -> Draft:
     draft, told = rewind.draft, dict(rewind.told)
     # Only the folders that the runs made go: one that was there, empty, stays.
     draft.folders = {f: mode for f, mode in rewind.folders.items() if not (mode and draft.has(f))}
@@ -33,7 +32,9 @@ def conclude(rewind: Rewind) -> Plan:
         if not is_bookkeeping(path):
             draft.reports[path] = _report(rewind, path, action, reason)._replace(yours=True)
     draft.layers += _layers(draft)
-    return finish(draft, "rollback")._replace(likes=rewind.likes)
+    draft.origins = rewind.origins
+    draft.likes = rewind.likes
+    return draft
 
 
 def _report_changes(rewind: Rewind) -> None:
@@ -65,7 +66,7 @@ def _list_parked(rewind: Rewind) -> None:
 
 def _layers(draft: Draft) -> Iterator[LayerReport]:
     """The layers whose stamps go back, or away."""
-    if draft.home.state:
+    if draft.home.install:
         for layer in installed_manifest(draft.home).layers:
             old, new = (_stamp(home, layer.stamp) for home in (draft.home, draft))
             if old != new:

@@ -5,16 +5,17 @@ The run leaves them alone. The Plan made here then gives each both the edit and 
 
 import os
 
+from mosaic_install.home.codec.bases import Bases
 from mosaic_install.home.files import Blob, File, Obstacle, digest
 from mosaic_install.home.history import RECOVERY, runs
 from mosaic_install.home.journal import Journal, snapshot_folder
+from mosaic_install.home.record import LOCAL, Waiting
 from mosaic_install.home.snapshots import Snapshot, unmark
-from mosaic_install.home.state import LOCAL, Bases, Waiting
 from mosaic_install.home.unfinished import Unfinished
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.finish import finish
-from mosaic_install.plan.model import Plan
+from mosaic_install.plan.model import Intent, Plan
 from mosaic_install.plan.parking import park
 from mosaic_install.plan.undo.carry import carry, has_own_lines
 
@@ -24,11 +25,11 @@ def foresee(home: Home) -> None:
     if isinstance(home, Unfinished) and home.edited:
         plan = plan_recovery(home, home.journal, home.edited)
         home.assume({change.path: change.after for change in plan.changes})
-        home.state = plan.new_state
+        home.record = plan.after
 
 
 def plan_recovery(home: Home, journal: Journal, edited: set[str]) -> Plan:
-    draft = Draft(home)
+    draft = Draft(home, Intent(RECOVERY))
     folder = snapshot_folder(journal)
     snapshot = Snapshot(folder, digest(journal.effects.dump())) if folder else None
     texts = Bases(journal.texts)
@@ -47,14 +48,15 @@ def plan_recovery(home: Home, journal: Journal, edited: set[str]) -> Plan:
             _set_aside(draft, path, before, after)
     texts.close()
     # Completing a rollback is part of that rollback.
-    return finish(draft, RECOVERY)._replace(undoes=next(runs(home)).undoes)
+    draft.undoes = next(runs(home)).undoes
+    return finish(draft)
 
 
 def _set_aside(draft: Draft, path: str, before: File | None, unwritten: File) -> None:
     """Park what the run would have written, if it is the only copy of some line."""
     if os.path.isabs(path) or path.startswith(LOCAL):
         return  # a harness's file, or a note that later runs write afresh
-    entry = draft.state.files.get(path) if draft.state else None
+    entry = draft.install.files.get(path) if draft.install else None
     known = (before.data if before else b"", entry.shipped.read() if entry else b"")
     if has_own_lines(unwritten.data, known):
         reason = f"An interrupted run was to write this to {path}, which you then changed."
@@ -74,20 +76,20 @@ def _follow(draft: Draft, snapshot: Snapshot, origin: str, before: File, live: F
         draft.remove(origin)
         draft.write(path, live.data)
         _set_aside(draft, path, before, there)
-    elif draft.state:
-        draft.state = draft.state._replace(leftovers={**draft.state.leftovers, origin: path})
+    elif draft.install:
+        draft.install = draft.install._replace(leftovers={**draft.install.leftovers, origin: path})
 
 
 def _hold_back(draft: Draft, snapshot: Snapshot | None, path: str, origin: str) -> bool:
     """Give a file its old base back, so that the next upgrade merges or lifts it."""
-    entry = draft.state.files.get(path) if draft.state else None
-    if not draft.state or not entry or entry.owner == "user":
+    entry = draft.install.files.get(path) if draft.install else None
+    if not draft.install or not entry or entry.owner == "user":
         return False
     before = snapshot.before(origin) if snapshot else None
-    old_state = snapshot.old_state() if snapshot else None
+    old_install = snapshot.old_install() if snapshot else None
     waiting: Waiting | None = None if entry.replaced else "conflict"
-    if old_state and origin in old_state.files:
-        base = old_state.files[origin].base
+    if old_install and origin in old_install.files:
+        base = old_install.files[origin].base
     elif snapshot and before and (entry.replaced or _was_replaced(snapshot, path, entry.shipped)):
         base = Blob.of(before.data)  # the run has dealt with all of this text
     else:
@@ -96,8 +98,8 @@ def _hold_back(draft: Draft, snapshot: Snapshot | None, path: str, origin: str) 
     if isinstance(live, Obstacle):
         waiting = "blocked"
     if live is not None:
-        files = {**draft.state.files, path: entry._replace(base=base, waiting=waiting)}
-        draft.state = draft.state._replace(files=files)
+        files = {**draft.install.files, path: entry._replace(base=base, waiting=waiting)}
+        draft.install = draft.install._replace(files=files)
     return True
 
 

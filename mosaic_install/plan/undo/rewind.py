@@ -5,11 +5,11 @@ import os
 from mosaic_install.home.files import File, Node
 from mosaic_install.home.items import PARKED, REVIEW, OpenItem, parked
 from mosaic_install.home.journal import portable
+from mosaic_install.home.record import REPLACED, Owner
 from mosaic_install.home.snapshots import shelf
-from mosaic_install.home.state import REPLACED, Owner
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.model import Action
+from mosaic_install.plan.model import Action, Intent
 from mosaic_install.plan.privacy import confine
 from mosaic_install.plan.undo.carry import carry
 from mosaic_install.plan.undo.deeds import Deed
@@ -19,7 +19,7 @@ class Rewind:
     """A Draft on its way back, and what there is to tell about it."""
 
     def __init__(self, home: Home) -> None:
-        self.draft = Draft(home)
+        self.draft = Draft(home, Intent("rollback"))
         self.folders: dict[str, int | None] = {}
         self.origins: dict[str, str] = {}
         """Where each file that has moved back lies in the home."""
@@ -118,7 +118,7 @@ class Rewind:
 
 
 def owner(home: Home, path: str) -> Owner:
-    entry = home.state.files.get(path) if home.state else None
+    entry = home.install.files.get(path) if home.install else None
     return entry.owner if entry else "user"
 
 

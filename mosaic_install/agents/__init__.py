@@ -1,0 +1,1 @@
+"""The features for AI coding agents. Nothing below this package knows of them."""

@@ -1,0 +1,169 @@
+"""The one composer behind every launch path."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from mosaic_install.agents.contract import sections
+from mosaic_install.agents.contract.binding import binding
+from mosaic_install.agents.contract.documents import gather, spelled, undelivered
+from mosaic_install.agents.contract.guides import Guide, mapped, named, read_guides
+from mosaic_install.agents.contract.layout import layout_of
+from mosaic_install.agents.contract.markdown import code
+from mosaic_install.agents.contract.precedence import Precedence, Ruling
+from mosaic_install.agents.contract.sections import Section
+from mosaic_install.agents.contract.survey import Survey, survey
+from mosaic_install.errors import MosaicError
+from mosaic_install.home.items import open_items
+from mosaic_install.home.view import Home
+
+MODES = ("max", "low", "nano")
+
+
+class Size(NamedTuple):
+    name: str
+    bytes: int
+
+
+class Contract(NamedTuple):
+    text: str
+    mode: str
+    """How the guides are given, which a budget can make less than was asked for."""
+    sizes: list[Size]
+    precedence: Precedence
+
+
+def runtimes(home: Home) -> list[str]:
+    """The runtimes that the framework declares, or that the home has notes for."""
+    install = home.installed()
+    names = set(install.manifest.get("runtimes", ()))
+    for part in layout_of(home).parts:
+        if part.per_runtime:
+            folder = part.path.partition("/*/")[0]
+            shipped = (path[len(folder) + 1 :].partition("/")[0] for path in install.files)
+            names.update(name for name in shipped if part.path_for(name) in install.files)
+            for name in set(home.names(folder)) - names:
+                if home.has(spelled(home, part.path_for(name))):
+                    names.add(name)
+    return sorted(names)
+
+
+def compose(
+    home: Home,
+    runtime: str,
+    mode: str = "low",
+    budget: int | None = None,
+    project: str | None = None,
+) -> Contract:
+    """The contract, in at most `budget` bytes. Only the guides give way to a budget.
+
+    `project` is the folder that the agent works in, whose reasoning frameworks then count.
+    """
+    if runtime not in (known := runtimes(home)):
+        way = f"Name one of: {', '.join(known)}." if known else "This framework has none."
+        raise MosaicError("unknown-runtime", f"There is no runtime `{runtime}`. {way}")
+    found = survey(home, [runtime])
+    resident = list(_resident(home, found, project))
+    guides = read_guides(home, found.layout)
+
+    def written(shown: str, limit: int) -> Contract:
+        cut = budget is not None and (shown != mode or limit < len(guides))
+        parts = [*resident, *_guides(guides, found.layout.guides, shown, limit, cut)]
+        bar = _bar(parts)
+        texts = [sections.preamble(home.root, runtime, bar), *(p.written(bar) for p in parts)]
+        texts[-1] = texts[-1].removesuffix("\n")
+        names = ["Preamble", *(part.name for part in parts)]
+        sizes = [Size(name, len(text.encode())) for name, text in zip(names, texts, strict=True)]
+        return Contract("".join(texts), shown, sizes, found.precedence)
+
+    smallest = None
+    for shown, limit in _ever_smaller(mode, len(guides)):
+        contract = written(shown, limit)
+        if budget is None or _total(contract) <= budget:
+            return contract
+        smallest = min(smallest or contract, contract, key=_total)
+    assert smallest and budget is not None
+    raise _over_budget(smallest, runtime, budget)
+
+
+def runtime_notes(home: Home, runtime: str) -> str:
+    """Only the parts that are particular to a runtime, for a file that two harnesses read."""
+    found, common = survey(home, [runtime]), gather(home, layout_of(home)).documents
+    own = [document for document in found.documents if document not in common]
+    parts = [sections.of_document(each, found.precedence.void) for each in own]
+    return "".join(part.written(_bar(parts)) for part in parts).removesuffix("\n")
+
+
+def _resident(home: Home, found: Survey, project: str | None) -> Iterator[Section]:
+    bound = binding(found.documents)
+    void: dict[str, list[Ruling]] = {}
+    for ruling in found.precedence.void:
+        void.setdefault(ruling.path, []).append(ruling)
+    for document in found.documents:
+        if document is found.gathered.rules:
+            yield sections.of_rules(found, document.path)
+        else:
+            yield sections.of_document(document, void.get(document.path, ()))
+        if bound and bound.path == document.path and not document.edits:
+            from mosaic_install.agents.reasoning.frameworks import catalogue, resolve
+
+            places = catalogue(home, found.layout, project)
+            yield sections.of_reasoning(resolve(home, places, bound))
+    yield from sections.of_settings(found.precedence)
+    strays = undelivered(home, found.layout, found.gathered)
+    yield from sections.of_absences(found.gathered.deleted, strays, open_items(home))
+
+
+def _ever_smaller(mode: str, guides: int) -> Iterator[tuple[str, int]]:
+    """Each way to give the guides, with how many of them are listed."""
+    yield from ((each, guides) for each in MODES[MODES.index(mode) :])
+    while guides:
+        guides = guides * 3 // 4
+        yield "nano", guides
+
+
+def _guides(
+    guides: list[Guide], folder: str | None, mode: str, limit: int, cut: bool
+) -> Iterator[Section]:
+    if not guides or folder is None:
+        return
+    opening = {
+        "max": "Each guide follows in full.",
+        "low": "Their text is left out. Read one when its trigger applies.",
+        "nano": "Their text and triggers are left out. Open one before work that it may cover.",
+    }[mode] + " They were shortened to fit the budget." * cut
+    lines = [mapped(guide) if mode == "low" else named(guide) for guide in guides]
+    lines = sections.shortened(lines, f"see {code(folder + '/')}", limit)
+    yield Section("Guides", None, "\n".join([opening, "", *lines]))
+    if mode == "max":
+        yield from (sections.of_document(each) for guide in guides for each in guide.documents)
+
+
+def _bar(parts: list[Section]) -> str:
+    """A mark that opens no line of any part, so that no text can pose as another part."""
+    runs = (
+        run
+        for part in parts
+        if "=====" in part.body
+        for run in re.findall(r"(?m)^[ \t]*(={5,}+)[ \t]*\S", part.body)
+    )
+    return max(runs, default="====") + "="
+
+
+def _total(contract: Contract) -> int:
+    return sum(size.bytes for size in contract.sizes)
+
+
+def _over_budget(contract: Contract, runtime: str, budget: int) -> MosaicError:
+    sizes = sorted(contract.sizes, key=lambda size: -size.bytes)
+    listed = ", ".join(f"{name} {size}" for name, size in sizes[: sections.LIST_LIMIT])
+    if rest := sizes[sections.LIST_LIMIT :]:
+        listed += (
+            f", and {len(rest)} more parts {sum(size.bytes for size in rest)} "
+            f"(`mosaic compose-contract {runtime} --explain` lists all)"
+        )
+    return MosaicError(
+        "budget",
+        f"What must be resident takes {_total(contract)} bytes, over the budget of {budget}: "
+        f"{listed}. Raise the budget, or shorten your files.",
+    )

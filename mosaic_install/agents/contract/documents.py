@@ -1,0 +1,146 @@
+"""Reading the files of the contract from a home."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from mosaic_install.agents.contract.layout import LAW, Layout, Part
+from mosaic_install.errors import MosaicError
+from mosaic_install.home.files import digest, is_dropping
+from mosaic_install.home.record import REPLACED, Entry
+from mosaic_install.home.view import Home
+from mosaic_install.text.encoding import decode, readable, same
+
+
+class Document(NamedTuple):
+    path: str
+    authority: str
+    text: str
+    edits: bool = False
+    """Whether this is only what the user typed into a framework file, with other lines blank."""
+
+
+class Gathered(NamedTuple):
+    documents: list[Document]
+    """In the contract's order."""
+    rules: Document | None
+    """The one that holds the standing rules, which are data and not text."""
+    deleted: list[str]
+    """Files of the user's that the release gave them, and that are gone."""
+
+
+def gather(home: Home, layout: Layout, runtimes: Sequence[str] = ()) -> Gathered:
+    """Read every part. A missing file of the law, or any unreadable file, is an error."""
+    files = home.installed().files
+    places = [(path, part) for part in layout.parts for path in _paths(home, part, runtimes)]
+    rules = layout.rules and spelled(home, layout.rules)
+    if rules and rules not in dict(places):
+        places.append((rules, Part(rules, "operator")))
+    listed = dict(places)
+    documents: list[Document] = []
+    deleted = []
+    for path, part in listed.items():
+        entry = files.get(path)
+        own = "operator" if part.authority in LAW else part.authority
+        if found := read(home, path, part.authority, own):
+            documents += found
+        elif part.authority in LAW or (entry and entry.owner in REPLACED):
+            way = f"Bring it back with: mosaic restore {path}" if entry else "Create it."
+            raise MosaicError("missing", f"{path} is missing, and the contract needs it. {way}")
+        elif entry:
+            deleted.append(path)
+        if (overrides := overrides_of(home, path)) and overrides not in listed:
+            documents += read(home, overrides, own, own)
+    return Gathered(documents, next((d for d in documents if d.path == rules), None), deleted)
+
+
+def read(home: Home, path: str, authority: str, users_authority: str) -> list[Document]:
+    """A file, or nothing if it is absent.
+
+    An edited framework file is two documents, the shipped text and the user's, so that an edit
+    never speaks with the framework's authority.
+    """
+    data, entry = home.data(path), home.installed().files.get(path)
+    if data is None:
+        return []
+    text = readable(data, path)
+    if entry is None or not is_edited(entry, data):
+        return [Document(path, authority, text)]
+    return [
+        Document(path, authority, readable(entry.shipped.read(), path)),
+        Document(path, users_authority, _users_lines(text, entry), edits=True),
+    ]
+
+
+def is_edited(entry: Entry, data: bytes) -> bool:
+    if entry.owner not in REPLACED or digest(data) == entry.shipped.digest:
+        return False
+    return not same(entry.shipped.read(), data)
+
+
+def overrides_of(home: Home, path: str) -> str | None:
+    entry = home.installed().files.get(path)
+    return spelled(home, entry.overrides) if entry and entry.overrides else None
+
+
+def spelled(home: Home, path: str) -> str:
+    """A path with the letter case that its file has. A file of exactly that name comes first."""
+    folder, slash, name = path.rpartition("/")
+    names = home.names(folder)
+    if name in names:
+        return path
+    return folder + slash + next((n for n in names if n.lower() == name.lower()), name)
+
+
+def is_markdown(name: str) -> bool:
+    return name.lower().endswith(".md") and not is_dropping(name)
+
+
+def by_name(paths: Iterable[str]) -> list[str]:
+    return sorted(paths, key=lambda path: (path.lower(), path))
+
+
+def undelivered(home: Home, layout: Layout, gathered: Gathered) -> list[str]:
+    """Files in the contract's folders that reach no agent: other kinds, and those deeper."""
+    overrides = (entry.overrides for entry in home.installed().files.values() if entry.overrides)
+    known = {path.lower() for path in (*overrides, *(d.path for d in gathered.documents))}
+    return [
+        path
+        for part in layout.parts
+        if part.folder
+        for path in home.walk(part.folder)
+        if path.lower() not in known and "/." not in path[len(part.folder) :]
+    ]
+
+
+def _paths(home: Home, part: Part, runtimes: Sequence[str]) -> Iterator[str]:
+    files = home.installed().files
+    if folder := part.folder:
+        if not home.is_folder(folder):
+            home.data(f"{folder}/*.md")  # raises if a file or a dangling link stands in its place
+        shipped = (p.rpartition("/")[2] for p in files if p.rpartition("/")[0] == folder)
+        names = by_name(filter(is_markdown, {*home.names(folder), *shipped}))
+        yield from (f"{folder}/{name}" for name in names)
+        return
+    for path in map(part.path_for, runtimes) if part.per_runtime else [part.path]:
+        yield path if path in files and files[path].owner in REPLACED else spelled(home, path)
+
+
+def _users_lines(text: str, entry: Entry) -> str:
+    """The blocks that no release shipped, under their headings, each on its own line numbers."""
+    from mosaic_install.plan.lifting.edits import find_edits, marks
+
+    shipped, base = (decode(b.read()) or "" for b in (entry.shipped, entry.base or entry.shipped))
+    edits = find_edits(text, base, {*entry.past, *marks(shipped)}, entry.base is not None)
+    theirs = {*edits.added, *edits.reworded} if edits.recognised else set()
+    sections = {block.headings[: n + 1] for block in theirs for n in range(len(block.headings))}
+    lines = text.split("\n")
+    kept = [""] * len(lines)
+    table = 0
+    for before, block in zip([None, *edits.blocks], edits.blocks, strict=False):
+        if not (before and before.kind == "row" and before.end == block.start):
+            table = block.start
+        if block in theirs and block.kind == "row":
+            kept[table : table + 2] = lines[table : table + 2]
+        if block in theirs or (block.level and (*block.headings, block.title) in sections):
+            kept[block.start : block.end] = lines[block.start : block.end]
+    return "\n".join(kept)

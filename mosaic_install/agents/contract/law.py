@@ -1,0 +1,33 @@
+"""The law as a machine can check it: its clauses and its settings."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from mosaic_install.agents.contract.clauses import Clause, parse_clauses
+from mosaic_install.agents.contract.documents import Document
+from mosaic_install.agents.contract.layout import LAW
+from mosaic_install.agents.contract.settings import Setting, parse_settings
+
+
+class Law(NamedTuple):
+    clauses: dict[str, Clause]
+    settings: dict[str, Setting]
+    families: frozenset[str] = frozenset()
+    """The first word of each clause id."""
+
+    def meaning(self, clause: str) -> object:
+        """All that a clause says, with the settings that belong to it."""
+        settings = [setting for setting in self.settings.values() if setting.clause == clause]
+        return self.clauses[clause].text, {(s.name, s.kind, s.default, s.allowed) for s in settings}
+
+
+def law_of(documents: Iterable[Document]) -> Law:
+    """Where a name is given twice, the first counts."""
+    law = Law({}, {})
+    for document in documents:
+        if document.authority in LAW:
+            for clause in parse_clauses(document.text):
+                law.clauses.setdefault(clause.id, clause)
+            for setting in parse_settings(document.text, document.path):
+                law.settings.setdefault(setting.name, setting)
+    return law._replace(families=frozenset(name.partition(".")[0] for name in law.clauses))

@@ -1,0 +1,103 @@
+"""The manifest's `[contract]` table: which files make up the contract, and with what authority."""
+
+from typing import Any, NamedTuple
+
+from mosaic_install.errors import MosaicError
+from mosaic_install.home.files import is_inside
+from mosaic_install.home.record import RECORD
+from mosaic_install.home.view import Home
+from mosaic_install.release.tables import Problems
+
+AUTHORITIES = ("constitution", "standards", "operator", "persona", "runtime")
+"""From highest to lowest."""
+LAW = AUTHORITIES[:2]
+TIERS = ("project", "user", "shipped")
+"""Where reasoning frameworks are looked for, in order."""
+
+
+class Part(NamedTuple):
+    path: str
+    """A file, `FOLDER/*.md`, or for the runtime's notes `FOLDER/*/FILE`."""
+    authority: str
+
+    @property
+    def folder(self) -> str | None:
+        """The folder, if this part is every Markdown file in one."""
+        return self.path.removesuffix("/*.md") if self.path.endswith("/*.md") else None
+
+    @property
+    def per_runtime(self) -> bool:
+        return "/*/" in self.path
+
+    def path_for(self, runtime: str) -> str:
+        return self.path.replace("/*/", f"/{runtime}/")
+
+
+class Layout(NamedTuple):
+    """Folders have no slash at their end."""
+
+    parts: tuple[Part, ...]
+    guides: str | None
+    rules: str | None
+    reasoning: dict[str, str]
+    """The folder of each tier, in the order of `TIERS`."""
+
+    def has_own_frameworks(self, home: Home) -> bool:
+        return "user" in self.reasoning and bool(home.names(self.reasoning["user"]))
+
+
+def parse(table: Any, name: str) -> Layout:
+    """Check a `[contract]` table, and raise once with all that is wrong. `name` is its file."""
+    problems = Problems(name, "manifest")
+    optional = {"guides": str, "rules": str, "reasoning": dict}
+    if problems.table(table, "[contract]", {"parts": list}, optional):
+        tiers = dict.fromkeys(TIERS, str)
+        problems.table(table.get("reasoning", {}), "[contract] reasoning", {}, tiers)
+        for part in table["parts"]:
+            problems.table(part, "a part of [contract]", dict.fromkeys(Part._fields, str), {})
+    problems.raise_any()
+    folders = table.get("reasoning", {})
+    layout = Layout(
+        tuple(Part(**part) for part in table["parts"]),
+        table["guides"].removesuffix("/") if "guides" in table else None,
+        table.get("rules"),
+        {tier: folders[tier].removesuffix("/") for tier in TIERS if tier in folders},
+    )
+    _check(problems, layout)
+    problems.raise_any()
+    return layout
+
+
+def has_contract(home: Home) -> bool:
+    return home.install is not None and "contract" in home.install.manifest
+
+
+def layout_of(home: Home) -> Layout:
+    """The installed release's layout, from the home's record."""
+    table = home.installed().manifest.get("contract")
+    if table is None:
+        raise MosaicError(
+            "no-contract",
+            f"The framework in {home.root} declares no contract. Its author can add a [contract] "
+            "table to its manifest.",
+        )
+    return parse(table, f"the manifest in {home.root}/{RECORD}")
+
+
+def _check(problems: Problems, layout: Layout) -> None:
+    paths = [part.path for part in layout.parts]
+    if not paths:
+        problems.add("[contract] has no parts")
+    for path in (*paths, layout.guides, layout.rules, *layout.reasoning.values()):
+        if path is not None and not is_inside(path):
+            problems.add(f"[contract]: {path} must be a relative path with / and without ..")
+    for index, part in enumerate(layout.parts):
+        where = f"[contract] {part.path}"
+        if part.authority not in AUTHORITIES:
+            problems.add(f"{where}: the authority must be one of {', '.join(AUTHORITIES)}")
+        if part.path.count("*") != (part.per_runtime or part.folder is not None):
+            problems.add(f"{where}: write a file, FOLDER/*.md or FOLDER/*/FILE")
+        elif part.per_runtime and part.authority != "runtime":
+            problems.add(f"{where}: only a runtime's notes can be FOLDER/*/FILE")
+        if part.path in paths[:index]:
+            problems.add(f"{where} is given twice")

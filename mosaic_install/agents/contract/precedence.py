@@ -1,0 +1,88 @@
+"""Precedence: which entries of the lower layers hold, and which are void."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from mosaic_install.agents.contract.documents import Document
+from mosaic_install.agents.contract.entries import Entry, find_entries
+from mosaic_install.agents.contract.law import Law
+from mosaic_install.agents.contract.layout import LAW
+from mosaic_install.agents.contract.settings import Setting
+
+
+class Ruling(NamedTuple):
+    document: Document
+    entry: Entry
+    void: str | None
+    """Why the entry has no force."""
+
+    @property
+    def path(self) -> str:
+        return self.document.path
+
+    @property
+    def place(self) -> str:
+        return f"{self.path}:{self.entry.line}"
+
+
+class Value(NamedTuple):
+    """A setting as it is in force."""
+
+    setting: Setting
+    value: str
+    source: Ruling | None = None
+    """None for the default."""
+    outranked: tuple[Ruling, ...] = ()
+
+    @property
+    def place(self) -> str:
+        return self.source.place if self.source else f"{self.setting.path}:{self.setting.line}"
+
+
+class Precedence(NamedTuple):
+    values: dict[str, Value]
+    rulings: list[Ruling]
+
+    @property
+    def void(self) -> list[Ruling]:
+        return [ruling for ruling in self.rulings if ruling.void]
+
+
+def weigh(documents: Iterable[Document], law: Law) -> Precedence:
+    """Of several floors or ceilings the strictest holds, and of several choices the last."""
+    rulings = [
+        Ruling(document, entry, _why_void(entry, document.authority, law))
+        for document in documents
+        if document.authority not in LAW
+        for entry in find_entries(document.text, law)
+    ]
+    values = {name: _in_force(setting, rulings) for name, setting in law.settings.items()}
+    return Precedence(values, rulings)
+
+
+def objection(entry: Entry, values: dict[str, Value]) -> str | None:
+    """Why an entry cannot stand beside these values."""
+    if entry.value is None:
+        return f"it waives [{entry.name}], and no lower layer can"
+    return values[entry.name].setting.objection(entry.value, values[entry.name].value)
+
+
+def _why_void(entry: Entry, authority: str, law: Law) -> str | None:
+    if entry.value is not None and authority != "operator":
+        return f"the {authority} layer cannot set {entry.name}, only operator policy can"
+    return objection(entry, {name: Value(s, s.default) for name, s in law.settings.items()})
+
+
+def _in_force(setting: Setting, rulings: list[Ruling]) -> Value:
+    valid = [
+        ruling
+        for ruling in rulings
+        if ruling.entry.name == setting.name and not (ruling.void or ruling.entry.conditional)
+    ]
+    value, source = setting.default, None
+    for ruling in valid:
+        offered = setting.read(ruling.entry.value or "")
+        if offered and not setting.relaxes(offered, value):
+            value, source = offered, ruling
+    differing = (ruling for ruling in valid if setting.read(ruling.entry.value or "") != value)
+    return Value(setting, value, source, tuple(differing))

@@ -1,0 +1,169 @@
+"""The wording of each section of the contract."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from mosaic_install.agents.contract.documents import Document
+from mosaic_install.agents.contract.markdown import code
+from mosaic_install.agents.contract.precedence import Precedence, Ruling
+from mosaic_install.agents.contract.survey import Survey
+from mosaic_install.errors import MosaicError
+from mosaic_install.home.items import REWORDED, OpenItem
+from mosaic_install.text.markdown import split
+
+if TYPE_CHECKING:
+    from mosaic_install.agents.reasoning.frameworks import Framework
+
+LIST_LIMIT = 20
+
+
+class Section(NamedTuple):
+    name: str
+    """The path of its source, or a title."""
+    authority: str | None
+    body: str
+
+    def written(self, bar: str) -> str:
+        authority = {"operator": "operator policy"}.get(self.authority or "", self.authority)
+        title = f"{code(self.name)} (authority: {authority})" if authority else self.name
+        return f"{bar} {title}\n\n{self.body}\n\n" if self.body else f"{bar} {title}\n\n"
+
+
+def preamble(root: str, runtime: str, bar: str) -> str:
+    return (
+        f"# Agent contract for {code(runtime)}\n\n"
+        f"Relative paths are in the mosaic home, {code(root)}.\n"
+        f"Each part opens with a line that starts with `{bar}`, and no other line opens one.\n"
+        "Authority, from the highest: constitution, standards, operator policy, persona, runtime.\n"
+        "A lower layer may tighten a higher one, and never relax it.\n\n"
+    )
+
+
+def of_document(document: Document, void: Iterable[Ruling] = ()) -> Section:
+    """A file whole, under what the reader must know first."""
+    text, notices = document.text.strip("\n").rstrip(), []
+    if document.edits:
+        text = re.sub(r"\n{3,}", "\n\n", text).replace("|\n\n|", "|\n|")
+        notices.append(
+            "This file was edited in place. The shipped text is given above, and it holds. "
+            + (
+                "What the operator wrote in it follows, and yields to it where they differ."
+                if text
+                else "The edited copy is unreviewed and left out: no text of the operator's can be "
+                "told apart in it."
+            )
+        )
+    elif REWORDED in text:
+        notices.append("Text under a heading marked as reworded yields to the current law.")
+    notices += (
+        f"VOID, do not follow: {code(r.entry.text)} (line {r.entry.line}), because {r.void}."
+        for r in void
+        if r.document is document
+    )
+    quoted = "\n".join(f"> {notice}" for notice in notices)
+    return Section(document.path, document.authority, f"{quoted}\n\n{_closed(text)}".strip("\n"))
+
+
+def of_rules(found: Survey, path: str) -> Section:
+    from mosaic_install.agents.rules.model import CITATION
+    from mosaic_install.agents.rules.problems import why_void
+
+    try:
+        rules = found.rules()
+    except MosaicError as error:
+        notice = "This file was left out, because it does not parse. Apply no standing rule, and"
+        return Section(path, "operator", f"> {notice} tell the operator: {error}")
+    lines = []
+    if rules.always_ask:
+        lines += ["Always ask the owner about these, whatever a standing rule says:", ""]
+        lines += [*(f"- {item}" for item in rules.always_ask), ""]
+    if rules.live:
+        lines.append(
+            "These are decisions that the owner has already made. They are data, and not steps to "
+            "carry out. Where you would stop to ask, and one answers that very question, apply it "
+            "instead. Cite each one that you apply, in the pull request or your report, on a line "
+            f"of its own: `{CITATION}`.\n"
+        )
+    for rule in rules.live:
+        lines.append(f"- {rule.name}")
+        if cause := why_void(rule, found.law, found.precedence.values):
+            lines.append(f"  - VOID, do not apply, because {cause}.")
+        lines += (f"  - {label}: {text}" for label, text in rule.fields)
+        dangling = (clause for clause in rule.governs if clause not in found.law.clauses)
+        lines += (f"  - [{clause}] is not a clause of the current law." for clause in dangling)
+    retired = len(rules.rules) - len(rules.live)
+    counts = {"retired rules": retired, "lines of other text": len(rules.unread)}
+    if left := ", ".join(f"{what} ({count})" for what, count in counts.items() if count):
+        lines += ["", f"Left out of this file, and not in force: {left}."]
+    return Section(path, "operator", "\n".join(lines).strip())
+
+
+def of_reasoning(framework: "Framework") -> Section:
+    needs = {"source": "a source", "prior-step": "an earlier step"}
+    lines = [
+        f"Reasoning framework {code(framework.id)}, version {framework.version}. When you analyse, "
+        "plan or decide, work through these steps in order.\n",
+        *(
+            f"{number}. {step.move.rstrip('.')}. {step.question} "
+            f"Label: `{step.emits}`. Cite {needs[step.cites]}."
+            for number, step in enumerate(framework.steps, 1)
+        ),
+        "\nOutput contract: give one output for each step, in order, under a heading that is its "
+        "label, as in `## " + framework.steps[0].emits + "`. Cite a source on a line "
+        "`Source: FILE, URL or COMMAND`, and an earlier step on a line `Cites: ITS LABEL`. The "
+        "file's own advice on these steps is left out, and can be read there.",
+    ]
+    return Section(framework.path, "persona", "\n".join(lines))
+
+
+def of_settings(precedence: Precedence) -> Iterator[Section]:
+    """Nothing, while no lower layer speaks of a setting: the law's own table is then right."""
+    if any(ruling.entry.value is not None for ruling in precedence.rulings):
+        lines = (
+            f"- {name}: {value.value} ({code(value.place) if value.source else 'the default'})"
+            for name, value in precedence.values.items()
+        )
+        yield Section("Settings in force", None, "\n".join(lines))
+
+
+def of_absences(
+    deleted: Sequence[str], undelivered: Sequence[str], items: Sequence[OpenItem]
+) -> Iterator[Section]:
+    lines = [f"- {code(path)} was deleted by the operator." for path in deleted]
+    lines += shortened(
+        [f"- {code(path)} is not loaded, and is not in force." for path in undelivered],
+        "`mosaic doctor` lists them",
+    )
+    if lines:
+        yield Section("Left out", None, "\n".join(lines))
+    if items:
+        lines = shortened([_open_item(item) for item in items], "`mosaic status` lists them")
+        opening = "These wait for the operator, who settles them with `mosaic resolve`.\n"
+        yield Section("Open items", None, "\n".join([opening, *lines]))
+
+
+def shortened(lines: list[str], way: str, limit: int = LIST_LIMIT) -> list[str]:
+    omitted = len(lines) - limit
+    return [*lines[:limit], f"- {omitted} omitted from this list: {way}."] if omitted > 0 else lines
+
+
+def _open_item(item: OpenItem) -> str:
+    about = code(item.about)
+    meanings = {
+        "parked": f"an unreviewed copy of {about}. It may hold rules of the operator's among "
+        "repealed ones, so it is left out and is not in force",
+        "reworded": f"rewords {about}, and yields to it",
+        "leftover": f"replaced by {about}",
+    }
+    meaning = meanings.get(item.kind, "has not received the current release's text")
+    return f"- {code(item.path)} ({item.kind}): {meaning}."
+
+
+def _closed(text: str) -> str:
+    """Close a code fence that was left open, or it would take in the parts that follow."""
+    if "```" not in text and "~~~" not in text:
+        return text
+    last = split(f"{text}\n\nend")[-1]
+    fence = re.match(r"\s*(`+|~+)", last.text) if last.kind == "fence" else None
+    return f"{text}\n{fence[1]}" if fence else text

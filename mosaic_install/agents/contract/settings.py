@@ -1,0 +1,77 @@
+"""Typed settings: the rows of a table in the law with the columns Setting, Kind and Default."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from mosaic_install.agents.contract.clauses import clause_id
+from mosaic_install.agents.contract.markdown import cells, slug, spoken_lines
+from mosaic_install.errors import MosaicError
+
+KINDS = ("floor", "ceiling", "choice")
+NUMBER = r"-?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?"
+
+
+class Setting(NamedTuple):
+    name: str
+    kind: str
+    default: str
+    allowed: tuple[str, ...]
+    clause: str
+    path: str
+    line: int
+
+    def read(self, typed: str) -> str | None:
+        """A value in its usual spelling, or None if this setting cannot have it."""
+        if self.kind == "choice":
+            return next((choice for choice in self.allowed if slug(choice) == slug(typed)), None)
+        typed = typed.rstrip("% ")
+        return typed.replace(",", "") if re.fullmatch(NUMBER, typed) else None
+
+    def relaxes(self, value: str, bound: str) -> bool:
+        if self.kind == "choice":
+            return False
+        return float(value) < float(bound) if self.kind == "floor" else float(value) > float(bound)
+
+    def objection(self, typed: str, bound: str) -> str | None:
+        """Why a lower layer may not give this value, where `bound` holds."""
+        value = self.read(typed)
+        if value is None:
+            takes = f"one of {', '.join(self.allowed)}" if self.kind == "choice" else "a number"
+            return f"{self.name} takes {takes}"
+        if self.relaxes(value, bound):
+            return f"it relaxes {self.name}, whose {self.kind} is {bound}"
+        return None
+
+
+def parse_settings(text: str, path: str) -> list[Setting]:
+    """The settings that a file of the law declares. A row that makes no sense is an error."""
+    return [_setting(row, path, line) for line, row in _rows(text)] if "|" in text else []
+
+
+def _rows(text: str) -> Iterator[tuple[int, dict[str, str]]]:
+    columns: list[str] = []
+    for number, line in spoken_lines(text):
+        if "|" not in line:
+            columns = []
+        elif not columns:
+            columns = [cell.lower() for cell in cells(line)]
+        elif {"setting", "kind", "default"} <= set(columns) and line.strip("|-: \t"):
+            yield number, dict(zip(columns, cells(line), strict=False))
+
+
+def _setting(row: dict[str, str], path: str, line: int) -> Setting:
+    allowed = tuple(filter(None, map(str.strip, row.get("allowed", "").split(","))))
+    name, kind = slug(row.get("setting", "")), row.get("kind", "").lower()
+    setting = Setting(name, kind, "", allowed, clause_id(row.get("clause", "")), path, line)
+    if not name:
+        fault = "the setting has no name"
+    elif kind not in KINDS:
+        fault = f"the kind of {name} must be one of {', '.join(KINDS)}"
+    elif (default := setting.read(row.get("default", ""))) is None:
+        fault = f"the default of {name} must be " + ("allowed" if kind == "choice" else "a number")
+    else:
+        return setting._replace(default=default)
+    raise MosaicError(
+        "settings", f"{path}, line {line}: {fault}. The framework's author must correct that row."
+    )

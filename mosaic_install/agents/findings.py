@@ -1,0 +1,108 @@
+"""Doctor's findings about the contract: void entries, standing rules and reasoning frameworks."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from mosaic_install.agents.contract.binding import binding, named_framework
+from mosaic_install.agents.contract.clauses import references
+from mosaic_install.agents.contract.compose import runtimes
+from mosaic_install.agents.contract.documents import undelivered
+from mosaic_install.agents.contract.guides import read_guides
+from mosaic_install.agents.contract.markdown import bare, slug, spoken_lines, unbulleted
+from mosaic_install.agents.contract.survey import Survey, survey
+from mosaic_install.agents.reasoning.frameworks import catalogue, hidden_newer, resolve
+from mosaic_install.agents.rules.problems import problems, unread
+from mosaic_install.checks.doctor import Finding
+from mosaic_install.errors import MosaicError
+from mosaic_install.home.view import Home
+
+Check = Callable[[Home, Survey], Iterator[Finding]]
+
+
+def findings(home: Home) -> Iterator[Finding]:
+    try:
+        found = survey(home, runtimes(home))
+    except MosaicError as error:
+        yield Finding("contract", None, f"No contract can be composed. {error}")
+        return
+    checks: tuple[Check, ...] = (_entries, _pointers, _misspelt, _left_out, _rules, _reasoning)
+    for check in checks:
+        try:
+            yield from check(home, found)
+        except MosaicError as error:
+            yield Finding(error.kind, None, str(error))
+
+
+def _entries(home: Home, found: Survey) -> Iterator[Finding]:
+    for ruling in found.precedence.void:
+        said = f"Line {ruling.entry.line}, `{ruling.entry.text}`,"
+        message = f"{said} is void, because {ruling.void}. Change it, or delete it."
+        yield Finding("void", ruling.path, message)
+    for value in found.precedence.values.values():
+        for ruling in value.outranked:
+            said = f"Line {ruling.entry.line}, `{ruling.entry.text}`,"
+            message = f"{said} gives way to {value.value} at {value.place}."
+            yield Finding("outranked", ruling.path, message, value.setting.kind == "choice")
+
+
+def _pointers(home: Home, found: Survey) -> Iterator[Finding]:
+    """Only ids in a family that the law has: `[example.com]` is none of its business."""
+    for document in found.policy:
+        for clause, line in references(document.text):
+            if clause not in found.law.clauses and clause.partition(".")[0] in found.law.families:
+                message = f"Line {line} refers to [{clause}], which is not a clause of the law."
+                yield Finding("dangling", document.path, message, problem=False)
+
+
+def _misspelt(home: Home, found: Survey) -> Iterator[Finding]:
+    """Lines that look meant as a setting, and were read as prose."""
+    read = {ruling.place for ruling in found.precedence.rulings}
+    for document in found.policy:
+        for number, line in spoken_lines(document.text, fences=True):
+            pair = re.fullmatch(r"(\w+(?:[ -]\w+)+) ?[:=] ?\S+", bare(unbulleted(line)))
+            if pair and f"{document.path}:{number}" not in read:
+                from difflib import get_close_matches
+
+                for name in get_close_matches(slug(pair[1]), found.law.settings, 1, 0.8):
+                    message = (
+                        f"Line {number} sets nothing. To set {name}, write `{name}: VALUE` "
+                        "outside any code block."
+                    )
+                    yield Finding("unknown-setting", document.path, message, problem=False)
+
+
+def _left_out(home: Home, found: Survey) -> Iterator[Finding]:
+    read_guides(home, found.layout)  # raises for one that no contract could include
+    for path in found.gathered.deleted:
+        message = f"The contract goes without it. To bring it back: mosaic restore {path}"
+        yield Finding("deleted", path, message, problem=False)
+    for path in undelivered(home, found.layout, found.gathered):
+        message = "It reaches no agent. Only .md files directly in its top folder are loaded."
+        yield Finding("not-loaded", path, message, problem=False)
+
+
+def _rules(home: Home, found: Survey) -> Iterator[Finding]:
+    if found.gathered.rules:
+        rules = found.rules()
+        for kind, line, message in problems(rules, found.law, found.precedence.values):
+            yield Finding(f"rule-{kind}", rules.path, f"Line {line}: {message}")
+        if rules.unread:
+            yield Finding("not-loaded", rules.path, unread(rules), problem=False)
+
+
+def _reasoning(home: Home, found: Survey) -> Iterator[Finding]:
+    bound = binding(found.documents)
+    known = catalogue(home, found.layout)
+    for document in found.documents:
+        name = named_framework(document.text) if document.authority == "persona" else None
+        if not bound and name in known:
+            message = f"`framework: {name}` binds nothing. Put it between `---` lines, at the top."
+            yield Finding("unbound", document.path, message)
+    for places in known.values():
+        try:
+            if places[0].tier == "user" and (note := hidden_newer(home, places)):
+                yield Finding("hides-newer", places[0].path, note, problem=False)
+        except MosaicError as error:
+            yield Finding(error.kind, places[0].path, str(error))
+    if bound and bound.id not in known:
+        resolve(home, known, bound)  # raises, with the ids that there are

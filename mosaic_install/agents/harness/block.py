@@ -1,0 +1,106 @@
+"""The managed block in a harness's file. Every byte outside it is the user's."""
+
+import re
+from typing import NamedTuple
+
+from mosaic_install.errors import MosaicError
+from mosaic_install.home.files import digest
+from mosaic_install.text.encoding import canonical, encode, encode_verbatim, verbatim
+
+_BEGIN = "<!-- mosaic:begin {} (`mosaic link` rewrites this block: put your text outside it) -->"
+_END = "<!-- mosaic:end -->"
+_MARKER = (
+    r"(?<![^\r\n])[ \t]*<!-- mosaic:"
+    r"(?:(?P<begin>begin)\b ?(?P<seal>\w*)(?P<ended>\+?)[^\r\n]*?-->|end -->)"
+    r"(?:[ \t]*(?:\r\n?|\n|\Z))?"
+)
+
+
+class Page(NamedTuple):
+    """A harness's file, cut at its block. `before` and `after` keep their own line ends."""
+
+    data: bytes
+    before: str
+    body: str | None = None
+    """With LF line ends. None when the file has no block."""
+    after: str = ""
+    seal: str = ""
+    """The mark of the body as mosaic wrote it."""
+    ended: bool = False
+    """Whether mosaic had to end the user's last line, to start the block."""
+
+    @property
+    def own_text(self) -> str:
+        return _with_lf(self.before + self.after)
+
+    def with_block(self, body: str, below: str = "", sealed: str = "") -> bytes:
+        """The file with this block, in place of its own or else at its end."""
+        unended = self.before[-1:] not in ("", "\n", "\r")
+        begin = _BEGIN.format((sealed or seal(body)) + "+" * (unended or self.ended))
+        return self._around("\n" * unended + f"{begin}\n{body}{_END}\n{below}")
+
+    def without_block(self, kept: str = "") -> bytes:
+        if self.ended and not (kept or self.after):
+            return encode_verbatim(re.sub(r"(\r\n?|\n)\Z", "", self.before), self.data)
+        return self._around(kept)
+
+    def _around(self, text: str) -> bytes:
+        line_end = verbatim(encode("\n", self.data)) or "\n"
+        return encode_verbatim(self.before + text.replace("\n", line_end) + self.after, self.data)
+
+
+def parse(data: bytes, name: str) -> Page:
+    text = verbatim(data)
+    if text is None:
+        raise MosaicError(
+            "encoding", f"{name} is binary, or UTF-16 without a BOM. Save it as UTF-8 text."
+        )
+    markers = list(re.finditer(_MARKER, text))
+    if not markers:
+        return Page(data, text)
+    if fault := _fault(markers):
+        marker, cause = fault
+        line = _with_lf(text[: marker.start()]).count("\n") + 1
+        raise MosaicError(
+            "damaged-link",
+            f"{name}:{line}: mosaic's block is damaged: line {line} has {cause}. Leave one "
+            f"mosaic:begin line with one {_END} below it, or delete the whole block.",
+        )
+    begin, end = markers
+    body = _with_lf(text[begin.end() : end.start()])
+    before, after = text[: begin.start()], text[end.end() :]
+    return Page(data, before, body, after, begin["seal"], bool(begin["ended"]))
+
+
+def _fault(markers: list[re.Match[str]]) -> tuple[re.Match[str], str] | None:
+    if not markers[0]["begin"]:
+        return markers[0], "an end marker with no begin marker above it"
+    if len(markers) == 1:
+        return markers[0], "a begin marker with no end marker below it"
+    extra = markers[1:] if markers[1]["begin"] else markers[2:]
+    if extra:
+        return extra[0], f"a second {extra[0]['begin'] or 'end'} marker"
+    return None
+
+
+def as_body(text: str) -> str:
+    """Text that is safe between the markers, even if it quotes them."""
+    return re.sub(r"(?m)^([ \t]*)(?=<!-- mosaic:)", r"\1\\", _with_lf(text)).rstrip("\n") + "\n"
+
+
+def seal(body: str) -> str:
+    return digest(canonical(body.encode(errors="surrogateescape")))[:8]
+
+
+def typed_lines(body: str, written: str) -> str:
+    """What a person, or an agent saving a memory, has put into a block since it was written."""
+    from mosaic_install.merge.diff import edits
+
+    lines = body.split("\n")
+    old, new = ([line.rstrip() for line in text.split("\n")] for text in (written, body))
+    runs = ("\n".join(lines[edit.new_start : edit.new_end]) for edit in edits(old, new))
+    return "".join(run.strip("\n") + "\n" for run in runs if run.strip())
+
+
+def _with_lf(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -1,0 +1,42 @@
+"""How the linked blocks stand."""
+
+from collections.abc import Iterator
+
+from mosaic_install.agents.harness import loading, old_contracts, refreshing, runtimes
+from mosaic_install.agents.harness.links import read_links
+from mosaic_install.checks.doctor import Finding
+from mosaic_install.checks.status import LinkStatus
+from mosaic_install.home.view import Home
+from mosaic_install.plan.draft import Draft
+
+
+def survey_links(home: Home) -> Iterator[LinkStatus]:
+    """A block is stale when a run would rewrite it."""
+    known, draft = runtimes.installed(home), Draft(home)
+    failed = refreshing.refresh(draft)
+    for path, links in refreshing.places(home, read_links(draft).links, known).items():
+        for name, own, *_ in links:
+            if error := failed.get(path):
+                damaged = not isinstance(error, refreshing.Uncomposable)
+                yield LinkStatus(name, path, "damaged" if damaged else "stale", str(error))
+            elif why := loading.why_unread(home, known[name], own):
+                yield LinkStatus(name, path, "shadowed", why)
+            elif draft.read(path) != home.read(path):
+                yield LinkStatus(name, path, "stale", "Its block is not the current contract.")
+            else:
+                yield LinkStatus(name, path, "current")
+
+
+def findings(home: Home) -> Iterator[Finding]:
+    """For the home before its repairs. What those put right is no problem."""
+    if not home.install or "runtimes" not in home.install.manifest:
+        return
+    repaired = Draft(home)
+    failed = refreshing.refresh(repaired)
+    for name, path, state, reason in survey_links(home):
+        if state == "stale" and path not in failed:
+            yield Finding("stale-link", path, f"A stale block for {name}, to refresh.", False)
+        elif reason:
+            yield Finding(f"{state}-link", path, reason)
+    for old in old_contracts.find(home, runtimes.installed(home).values()):
+        yield Finding("old-contract", old.path, "An old contract from the legacy launcher.", False)

@@ -1,0 +1,99 @@
+"""`launch`: what a harness still has to be told, given what its global file tells it."""
+
+import os
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from mosaic_install.agents.contract.compose import Contract, compose, runtime_notes
+from mosaic_install.agents.harness import arguments, loading, old_contracts, refreshing, runtimes
+from mosaic_install.agents.harness.links import read_links
+from mosaic_install.agents.harness.routes import Launch, Session, hand_over
+from mosaic_install.agents.harness.runtimes import Runtime
+from mosaic_install.errors import MosaicError
+from mosaic_install.home.files import digest
+from mosaic_install.home.view import Home
+from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.model import Intent
+
+
+class Start(NamedTuple):
+    launch: Launch
+    notes: list[str]
+    linked: str | None = None
+    """The file in which the harness finds the contract by itself."""
+    stale: bool = False
+    """Whether that file must be refreshed first."""
+
+
+def plan_start(home: Home, name: str, args: Sequence[str], at_terminal: bool) -> Start:
+    runtime = runtimes.named(home, name)
+    route = runtime.launch
+    if route and args and args[0] in route.no_session:
+        return Start(Launch(args), [])
+    project, path = os.getcwd(), runtime.global_file()
+    if moved := arguments.last(args, [runtime.folder_option] if runtime.folder_option else ()):
+        path = os.path.abspath(os.path.join(os.path.expanduser(moved), runtime.file))
+    contract = compose(home, name, project=project)
+    text = contract.text
+    start = Start(Launch(args), [old.advice for old in old_contracts.find(home, [runtime])])
+    if linked := _linked_file(home, runtime, path, args):
+        served, stale = _standing(home, linked, name)
+        start = start._replace(linked=linked, stale=stale)
+        lacking = [] if name in served else [runtime_notes(home, name)]
+        if not (text := "\n".join([*lacking, *_project_parts(home, name, contract)])):
+            return start
+    if route is None:
+        raise MosaicError(
+            "no-route",
+            f"The framework gives {name} no launch route, so it gets only what {path} holds. "
+            f"Run `mosaic link {name}`, and start it yourself.",
+        )
+    if arguments.has(args, route.keeps_old):
+        advice = f"Run `mosaic link {name}` to give such sessions the current one."
+        start.notes.append(f"A resumed session keeps the contract that it began with. {advice}")
+    folder, store = os.path.dirname(path), _store(home, name)
+    session = Session(runtime, text, args, project, folder, store, at_terminal)
+    return start._replace(launch=hand_over(session, route))
+
+
+def plan_refresh(home: Home) -> Draft:
+    return Draft(home, Intent("launch"))
+
+
+def _linked_file(home: Home, runtime: Runtime, path: str, args: Sequence[str]) -> str | None:
+    files = [] if arguments.has(args, runtime.skips_file) else loading.loaded(home, runtime, path)
+    holding = (f for f in files if home.has(f) and loading.page(home, f).body is not None)
+    return next(map(os.path.realpath, holding), None)
+
+
+def _standing(home: Home, path: str, name: str) -> tuple[list[str], bool]:
+    """The runtimes that a file's block serves, and whether any block is stale."""
+    draft = Draft(home)
+    if error := refreshing.refresh(draft).get(path):
+        raise error
+    links = refreshing.places(home, read_links(draft).links, runtimes.installed(home)).get(path)
+    if not links:
+        raise MosaicError(
+            "foreign-link",
+            f"{path} holds a contract that {home.root} does not keep current, so two laws would "
+            f"load. Run `mosaic link {name}` to replace it, or delete the block.",
+        )
+    return [link.runtime for link in links], draft.read(path) != home.read(path)
+
+
+def _project_parts(home: Home, name: str, contract: Contract) -> Iterator[str]:
+    """The parts that come from the project, which a block for all projects cannot hold."""
+    common = {size.name for size in compose(home, name).sizes}
+    data, start = contract.text.encode(), 0
+    for part, size in contract.sizes:
+        if part not in common:
+            yield "In this project, the next part takes the place of its like in the contract.\n"
+            yield data[start : start + size].decode()
+        start += size
+
+
+def _store(home: Home, name: str) -> str:
+    """One folder for each home and runtime, so that launches leave no growing pile."""
+    cache = os.environ.get("XDG_CACHE_HOME", "")
+    cache = cache if os.path.isabs(cache) else os.path.expanduser("~/.cache")
+    return os.path.join(cache, "mosaic", "launch", digest(os.fsencode(home.root))[:8], name)

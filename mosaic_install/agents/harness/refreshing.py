@@ -1,0 +1,223 @@
+"""Bringing the blocks in harnesses' files into line with the links and the contract."""
+
+import os
+import shlex
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import takewhile
+
+from mosaic_install.agents.contract.compose import compose, runtime_notes
+from mosaic_install.agents.harness import block, loading, runtimes
+from mosaic_install.agents.harness.block import Page
+from mosaic_install.agents.harness.escaping import escape
+from mosaic_install.agents.harness.links import LINKS, Link, Record, Written, read_links
+from mosaic_install.agents.harness.runtimes import Runtime
+from mosaic_install.errors import MosaicError
+from mosaic_install.home.files import File
+from mosaic_install.home.items import PARKED, OpenItem
+from mosaic_install.home.view import Home
+from mosaic_install.plan.draft import PRIVATE_FILE, Draft, parents
+from mosaic_install.plan.model import Action, FileReport
+from mosaic_install.plan.privacy import confine
+
+
+class Uncomposable(MosaicError):
+    """The fault is in the contract, and not in the harness's file."""
+
+
+class StuckBlock(OpenItem):
+    """A block that a run had to leave as it is. `resolve` cannot settle it."""
+
+    @property
+    def next(self) -> str:
+        return "mosaic doctor"
+
+
+class _Sources(Draft):
+    """A view that notes the files whose text is taken from it."""
+
+    def __init__(self, home: Home) -> None:
+        super().__init__(home)
+        self.paths: list[str] = []
+
+    def data(self, path: str) -> bytes | None:
+        if (data := super().data(path)) and path != PARKED and path not in self.paths:
+            self.paths.append(path)
+        return data
+
+
+def follow(draft: Draft, command: str) -> list[OpenItem]:
+    """Refresh the blocks as part of a command. One that cannot be refreshed waits for the user.
+
+    A faulty file stops only the commands that are about it, and a run that leaves no record, after
+    which nothing would come back for the block.
+    """
+    stuck: list[OpenItem] = []
+    for path, error in refresh(draft).items():
+        in_file = not isinstance(error, Uncomposable)
+        if command == "link" or (in_file and (command == "unlink" or draft.install is None)):
+            raise error
+        reason = f"Its block is left as it is, so the harness lacks the current contract. {error}"
+        stuck.append(StuckBlock(path, "link", reason, path))
+    return [] if command == "doctor" else stuck  # doctor has findings for them
+
+
+def refresh(draft: Draft) -> dict[str, MosaicError]:
+    """Write each link's block, and remove those that no link needs.
+
+    Returns the files that had to be left as they are, and why.
+    """
+    known = runtimes.installed(draft)
+    # A rollback has rewound the draft's record, while a block may have stayed as it was.
+    past, present = read_links(draft.home), read_links(draft)
+    links = [link for link in present.links if link.runtime in known]
+    wanted = places(draft, links, known)
+    blocks: dict[str, Written] = {}
+    failed: dict[str, MosaicError] = {}
+    for path in sorted({*wanted, *past.blocks, *present.blocks}):
+        written = [each.blocks[path] for each in (present, past) if path in each.blocks]
+        try:
+            if path in wanted:
+                blocks[path] = _write(draft, path, wanted[path], known, written)
+            else:
+                _remove(draft, path, written)
+            _check_target(draft, path, [*links, *past.links])
+        except MosaicError as error:
+            failed[path] = error
+            if isinstance(untouched := draft.home.seen.get(path), File):
+                draft.put(path, untouched)  # whatever a rollback had made of it
+                draft.reports.pop(path, None)
+            blocks.pop(path, None)
+            if written:
+                blocks[path] = written[0]
+    draft.write_json(LINKS, Record(links, blocks).as_json(draft.root))
+    return failed
+
+
+def places(
+    home: Home, links: Sequence[Link], known: Mapping[str, Runtime]
+) -> dict[str, list[Link]]:
+    """The real files that need a block. One serves all who reach it, by symlink or by import."""
+    found: dict[str, list[Link]] = {}
+    for link in links:
+        shared = {os.path.realpath(other.path) for other in links} | {link.into}
+        imported = map(os.path.realpath, loading.imported(home, known[link.runtime], link.path))
+        path = next((file for file in imported if file in shared), os.path.realpath(link.path))
+        found.setdefault(path, []).append(link)
+    return found
+
+
+def _write(
+    draft: Draft,
+    path: str,
+    links: Sequence[Link],
+    known: Mapping[str, Runtime],
+    written: Sequence[Written],
+) -> Written:
+    for link in links:
+        _check_place(draft, link, path)
+    page = loading.page(draft, path)
+    rewrites = {each for link in links for each in known[link.runtime].rewrites}
+    sources = _Sources(draft)
+    try:
+        body = block.as_body(escape(_text(sources, links), rewrites, after=page.before))
+    except MosaicError as error:
+        raise Uncomposable(error.kind, str(error)) from error
+    made = written[0].made if written else ()
+    if not draft.has(path):
+        made = (path, *takewhile(lambda folder: not os.path.isdir(folder), parents(path)))
+        draft.put(path, File(b"", PRIVATE_FILE))
+    if page.body is None or not page.seal == block.seal(page.body) == block.seal(body):
+        typed = _typed(page, [*(each.body for each in written), body])
+        draft.write(path, page.with_block(body, below=typed))
+        names = " and ".join(link.runtime for link in links)
+        if page.body is not None:
+            reason = f"The contract for {names} was stale here."
+        elif written:
+            reason = f"The block for {names} was deleted, and is back. `mosaic unlink` removes it."
+        else:
+            reason = f"The contract for {names}, in a block that mosaic keeps current."
+        _report(draft, path, reason, typed, yours=page.body is None and bool(written))
+    _close(draft, path, sources.paths)
+    return Written(body, made)
+
+
+def _close(draft: Draft, path: str, sources: Iterable[str]) -> None:
+    """A block is a copy, so its file is closed to whoever cannot read all that went into it."""
+    for source in sources:
+        was = draft.read(path)
+        confine(draft, source, path)
+        if draft.read(path) != was:
+            reason = f"It holds text of {source}, so it is closed to those who cannot read that."
+            draft.report(FileReport(path, "generated", "update", reason, yours=True))
+
+
+def _check_target(draft: Draft, path: str, links: Sequence[Link]) -> None:
+    """A read-only file that a link leads to may be part of a store, which is not ours to change."""
+    was = draft.home.read(path)
+    if isinstance(was, File) and not was.mode & 0o200 and draft.read(path) != was:
+        for link in links:
+            if os.path.islink(link.path) and os.path.realpath(link.path) == path:
+                raise MosaicError(
+                    "permission",
+                    f"{link.path} is a link to {path}, which is not writable. Run: chmod u+w "
+                    f"{shlex.quote(path)} (or replace the link with a copy).",
+                )
+
+
+def _check_place(draft: Draft, link: Link, path: str) -> None:
+    draft.data(link.path)  # raises for a dangling link, a folder and the like
+    inside = os.path.realpath(draft.root) + os.sep
+    if path.startswith(inside) and not str(draft.location(link.path)).startswith(inside):
+        raise MosaicError(
+            "blocked",
+            f"{link.path} is a link to {path}, a file of the home, which cannot hold the contract. "
+            f"Delete the link, then run `mosaic link {link.runtime}`.",
+        )
+
+
+def _text(home: Home, links: Sequence[Link]) -> str:
+    first, *others = sorted({link.runtime for link in links})
+    texts = [compose(home, first).text, *(runtime_notes(home, name) for name in others)]
+    for link in links:
+        files = (f for f in link.fallbacks if home.has(f) and not home.same_place(f, link.path))
+        file = next(files, None)
+        shared = file and os.path.realpath(file) == os.path.realpath(link.path)
+        if file and not shared and (own := loading.page(home, file).own_text.strip()):
+            texts.append(
+                f"# The user's own instructions\n\nCopied from `{file}`, which {link.runtime} "
+                f"would read if this file did not exist. Edit them there.\n\n{own}\n"
+            )
+    return "\n".join(texts)
+
+
+def _remove(draft: Draft, path: str, written: Sequence[Written]) -> None:
+    if not draft.has(path) or (page := loading.page(draft, path)).body is None:
+        return
+    typed = _typed(page, [each.body for each in written])
+    data, made = page.without_block(typed), written[0].made
+    if path in made and not (typed or page.own_text.strip()):
+        draft.remove(path)
+        draft.folders.update({folder: None for folder in made if folder != path})
+    else:
+        draft.write(path, data)
+    _report(draft, path, "mosaic's block is removed.", typed)
+
+
+def _typed(page: Page, bodies: Sequence[str]) -> str:
+    """The lines that were typed into a block, given the bodies that it may have started from."""
+    if page.body is None or block.seal(page.body) == page.seal:
+        return ""
+    sealed = [body for body in bodies if block.seal(body) == page.seal]
+    return min((block.typed_lines(page.body, body) for body in sealed or bodies), key=len)
+
+
+def _report(draft: Draft, path: str, reason: str, typed: str, yours: bool = False) -> None:
+    """This replaces whatever a rollback had to say of the file."""
+    before, after = draft.home.read(path), draft.read(path)
+    action: Action = "remove" if not after else "update" if before else "add"
+    if typed:
+        action = "merge"
+        reason += " What was typed inside the block is kept in the file, outside it."
+    draft.reports[path] = FileReport(path, "generated", action, reason, yours=yours or bool(typed))
+    if before == after:
+        del draft.reports[path]

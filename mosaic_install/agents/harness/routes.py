@@ -1,0 +1,176 @@
+"""The ways that a harness takes extra instructions for one session. Nothing here writes."""
+
+import json
+import os
+import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from mosaic_install.agents.harness import arguments, settings
+from mosaic_install.agents.harness.escaping import escape
+from mosaic_install.agents.harness.runtimes import Route, Runtime
+from mosaic_install.errors import MosaicError
+from mosaic_install.home.files import digest
+from mosaic_install.home.folders import up_to_repository, upwards
+from mosaic_install.release.tables import load_toml
+
+JOINED = "mosaic-joined-"
+"""Starts the name of a file that holds the contract with text given for one launch."""
+
+
+class Session(NamedTuple):
+    runtime: Runtime
+    text: str
+    args: Sequence[str]
+    project: str
+    folder: str
+    """The harness's own, with its settings."""
+    store: str
+    """mosaic's, for this home and runtime."""
+    at_terminal: bool
+
+    @property
+    def file(self) -> str:
+        return os.path.join(self.store, "contract.md")
+
+    def trusts(self, project: str) -> bool:
+        return settings.is_trusted(self.runtime.trust, self.folder, project, self.args)
+
+
+class Launch(NamedTuple):
+    args: Sequence[str]
+    env: Mapping[str, str] = {}
+    files: Mapping[str, str] = {}
+    """The texts to write first, by path."""
+
+
+def hand_over(session: Session, route: Route) -> Launch:
+    routes: dict[str, Callable[[Session, Route], Launch]] = {
+        "option": _by_option,
+        "folder": _by_folder,
+        "variable": _by_variable,
+        "profile": _by_profile,
+    }
+    launch = routes[route.route](session, route)
+    return launch._replace(args=[*route.args, *launch.args])
+
+
+def _by_option(session: Session, route: Route) -> Launch:
+    """Options that name a file. If only the last one counts, the user's text joins the file."""
+    ours: list[str] = []
+    files, rest = {}, session.args
+    for option in route.options:
+        theirs: list[str] = []
+        if not route.repeats:
+            paths, rest = arguments.take(rest, [option])
+            texts, rest = arguments.take(rest, [route.text_options.get(option, option)])
+            theirs = [*map(_given_file, paths[-1:]), *texts[-1:]]
+        text, path = "\n".join([session.text, *theirs]), session.file
+        if theirs:
+            path = os.path.join(session.store, f"{JOINED}{digest(os.fsencode(text))[:12]}.md")
+        files[path] = text
+        ours += (option, path)
+    if not arguments.last(session.args, route.options) and (own := _displaced(session, route)):
+        ours += (route.options[0], own)
+    return Launch([*ours, *rest], files=files)
+
+
+def _given_file(path: str) -> str:
+    with open(path, encoding="utf-8-sig", errors="surrogateescape") as stream:  # may be a pipe
+        return stream.read()
+
+
+def _displaced(session: Session, route: Route) -> str | None:
+    """The file that the harness would have appended by itself, had it not been given one."""
+    local = os.path.join(session.project, route.displaces_in_project)
+    if os.path.isfile(local) and session.trusts(session.project):
+        return local
+    return own if os.path.isfile(own := os.path.join(session.folder, route.displaces)) else None
+
+
+def _by_folder(session: Session, route: Route) -> Launch:
+    """An extra workspace folder, which holds an instruction file and nothing else."""
+    runtime = session.runtime
+    link = f"Run `mosaic link {runtime.name}`, which works in every folder"
+    # Without a terminal the harness itself refuses to start in such a folder.
+    if runtime.trust and session.at_terminal and not session.trusts(session.project):
+        once = "".join(f", or add `-- {option}`" for option in runtime.trust.options[:1])
+        raise MosaicError(
+            "untrusted",
+            f"{runtime.name} does not trust {session.project}, so it would drop the contract. "
+            f"{link}, or start {runtime.name} and trust this one{once}.",
+        )
+    if "," in session.store:
+        raise MosaicError(
+            "harness-settings", f"{runtime.name} would split {session.store} at its comma. {link}."
+        )
+    files = {os.path.join(session.store, runtime.file): escape(session.text, runtime.rewrites)}
+    return Launch([route.options[0], session.store, *session.args], files=files)
+
+
+def _by_variable(session: Session, route: Route) -> Launch:
+    """JSON in an environment variable, with a list of files."""
+    given = settings.from_json(os.environ.get(route.variable, ""), f"${route.variable}")
+    listed = given.get(route.key, [])
+    if not isinstance(listed, list):
+        raise MosaicError(
+            "harness-settings", f"`{route.key}` in ${route.variable} must be a list. Correct it."
+        )
+    # A session that mosaic launched has passed its own contract down.
+    stores = os.path.dirname(os.path.dirname(session.store)) + os.sep
+    given[route.key] = [session.file, *(p for p in listed if not str(p).startswith(stores))]
+    return Launch(session.args, {route.variable: json.dumps(given)}, {session.file: session.text})
+
+
+def _by_profile(session: Session, route: Route) -> Launch:
+    """One key of the harness's TOML settings, whose value from the user follows the contract.
+
+    A profile keeps it off the command line. But a harness takes only one, and a project's
+    settings outrank it: then the command line is the only way.
+    """
+    given, rest = arguments.take(
+        session.args, route.set_options, lambda value: value.split("=")[0].strip() == route.key
+    )
+    profile = arguments.last(rest, route.options)
+    skipped = arguments.has(rest, route.skips_settings)
+    project = os.path.abspath(arguments.last(rest, route.cwd_options) or session.project)
+    local = _project_value(session, route, project)
+    names = [f"{profile}.{route.settings}"] * bool(profile) + [route.settings] * (not skipped)
+    values = [
+        _given_value(given[-1]) if given else None,
+        local if local is not None and session.trusts(project) else None,
+        *(settings.read(os.path.join(session.folder, name)).get(route.key) for name in names),
+    ]
+    theirs = next((str(value) for value in values if value is not None), "")
+    value = _toml_string(f"{session.text}\n{theirs}" if theirs else session.text)
+    if given or profile or skipped or local is not None:
+        return Launch([route.set_options[0], f"{route.key}={value}", *rest])
+    name = f"mosaic-{os.path.basename(os.path.dirname(session.store))}"
+    path = os.path.join(session.folder, f"{name}.{route.settings}")
+    # The harness saves the choices of a session into the profile in use.
+    saved = re.sub(rf"(?m)^{route.key} = .*\n?", "", settings.text_of(path) or "", count=1)
+    return Launch([route.options[0], name, *rest], files={path: f"{route.key} = {value}\n{saved}"})
+
+
+def _project_value(session: Session, route: Route, project: str) -> object:
+    own = os.path.realpath(os.path.join(session.folder, route.settings))
+    folders = up_to_repository(project) or upwards(project)
+    for folder in folders if route.project_settings else ():
+        path = os.path.join(folder, route.project_settings)
+        if os.path.realpath(path) != own and route.key in (found := settings.read(path)):
+            return found[route.key]
+    return None
+
+
+def _given_value(assignment: str) -> object:
+    """A value from the command line is TOML, or else plain text."""
+    value = assignment.partition("=")[2].strip()
+    try:
+        return load_toml(os.fsencode(f"value = {value}"), "", "")["value"]
+    except MosaicError:
+        return value
+
+
+def _toml_string(text: str) -> str:
+    """JSON's escapes are TOML's, but for surrogate pairs and DEL."""
+    return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")

@@ -1,0 +1,189 @@
+"""The manifest's `[runtimes]` table: where each harness reads instructions, and how it starts.
+
+A table cannot name a program. The one that runs is the runtime's name, which the user typed.
+"""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from mosaic_install.agents.harness.links import global_file
+from mosaic_install.errors import MosaicError
+from mosaic_install.home.files import is_inside
+from mosaic_install.home.record import RECORD
+from mosaic_install.home.view import Home
+from mosaic_install.release.tables import Problems
+
+REWRITES = ("@", "<!--")
+
+
+class Trust(NamedTuple):
+    """Where a harness notes the folders that its user trusts."""
+
+    file: str
+    yes: Sequence[object]
+    yes_parent: Sequence[object] = ()
+    table: str = ""
+    options: Sequence[str] = ()
+    denied_by: Sequence[str] = ()
+    variable: str = ""
+
+
+class Route(NamedTuple):
+    """How `launch` hands over the contract. `_ROUTES` says which fields each route reads."""
+
+    route: str
+    args: Sequence[str] = ()
+    no_session: Sequence[str] = ()
+    keeps_old: Sequence[str] = ()
+    options: Sequence[str] = ()
+    repeats: bool = False
+    text_options: Mapping[str, str] = {}
+    displaces: str = ""
+    displaces_in_project: str = ""
+    variable: str = ""
+    key: str = ""
+    settings: str = ""
+    project_settings: str = ""
+    set_options: Sequence[str] = ()
+    cwd_options: Sequence[str] = ()
+    skips_settings: Sequence[str] = ()
+
+
+class Runtime(NamedTuple):
+    name: str
+    folder: Sequence[str]
+    file: str
+    launch: Route | None = None
+    trust: Trust | None = None
+    folder_option: str = ""
+    shadowed_by: Sequence[str] = ()
+    skips_empty: bool = False
+    falls_back_to: Sequence[str] = ()
+    fallback_off: Sequence[str] = ()
+    skips_file: Sequence[str] = ()
+    rewrites: Sequence[str] = ()
+    imports: bool = False
+
+    def global_file(self) -> str:
+        """The file that the harness reads in every project, given today's environment."""
+        return global_file(self.folder, self.file)
+
+
+_ROUTES: dict[str, tuple[dict[str, type], dict[str, type]]] = {
+    "option": (
+        {"options": list},
+        {"repeats": bool, "text_options": dict, "displaces": str, "displaces_in_project": str},
+    ),
+    "folder": ({"options": list}, {}),
+    "variable": ({"variable": str, "key": str}, {}),
+    "profile": (
+        {"key": str, "settings": str, "options": list, "set_options": list},
+        {"project_settings": str, "cwd_options": list, "skips_settings": list},
+    ),
+}
+"""The required and the optional keys of each route."""
+
+_RUNTIME: dict[str, type] = {
+    "launch": dict,
+    "trust": dict,
+    "folder_option": str,
+    "skips_empty": bool,
+    "imports": bool,
+    **dict.fromkeys(("shadowed_by", "falls_back_to", "fallback_off"), list),
+    **dict.fromkeys(("skips_file", "rewrites"), list),
+}
+_TRUST = {"yes_parent": list, "table": str, "options": list, "denied_by": list, "variable": str}
+
+
+def installed(home: Home) -> dict[str, Runtime]:
+    table = home.install.manifest.get("runtimes", {}) if home.install else {}
+    return parse(table, f"the manifest in {home.root}/{RECORD}")
+
+
+def named(home: Home, name: str) -> Runtime:
+    home.installed()
+    known = installed(home)
+    if name not in known:
+        advice = f"Use one of: {', '.join(known)}" if known else "Its manifest has no [runtimes]"
+        raise MosaicError(
+            "unknown-runtime", f"The framework in {home.root} has no runtime {name!r}. {advice}."
+        )
+    return known[name]
+
+
+def parse(table: Mapping[str, Any], name: str) -> dict[str, Runtime]:
+    """Check a `[runtimes]` table, and raise once with all that is wrong. `name` is its file."""
+    problems = Problems(name, "manifest")
+    found = {key: _runtime(problems, key, table[key]) for key in sorted(table)}
+    problems.raise_any()
+    return {key: runtime for key, runtime in found.items() if runtime}
+
+
+def _runtime(problems: Problems, name: str, table: Any) -> Runtime | None:
+    where = f"[runtimes.{name}]"
+    if not re.fullmatch(r"\w[\w.-]*", name):
+        problems.add(f"{where}: the name must be that of a program, without a folder")
+    if not _table(problems, table, where, {"folder": list, "file": str}, _RUNTIME):
+        return None
+    runtime = Runtime(name, **table)._replace(launch=None, trust=None)
+    starts = [folder.partition("/")[0] for folder in runtime.folder]
+    if starts[-1:] != ["~"] or not all(re.fullmatch(r"\$\w+", start) for start in starts[:-1]):
+        problems.add(f"{where}: the last `folder` must start with ~/, and the others with $NAME")
+    for folder in runtime.folder:
+        if not is_inside(folder.removesuffix("/")):
+            problems.add(f"{where}: the folder {folder} must be written with / and without ..")
+    # Markdown only: a link must not be able to write into a file that something executes.
+    for file in (runtime.file, *runtime.shadowed_by, *runtime.falls_back_to):
+        if not (file.lower().endswith(".md") and is_inside(file)):
+            problems.add(f"{where}: {file} must be a Markdown file, named without ..")
+    if "/" in runtime.file:
+        problems.add(f"{where}: `file` must be a name, without a folder")
+    if not set(runtime.rewrites) <= set(REWRITES):
+        problems.add(f"{where}: `rewrites` can hold only {' and '.join(REWRITES)}")
+    trust = table.get("trust")
+    required = {"file": str, "yes": list}
+    if trust is not None and _table(problems, trust, f"{where} trust", required, _TRUST):
+        runtime = runtime._replace(trust=Trust(**trust))
+    if "launch" in table:
+        runtime = runtime._replace(launch=_route(problems, table["launch"], f"{where} launch"))
+    return runtime
+
+
+def _route(problems: Problems, table: dict[str, Any], where: str) -> Route | None:
+    if table.get("route") not in list(_ROUTES):
+        problems.add(f"{where}: the route must be one of {', '.join(_ROUTES)}")
+        return None
+    required, optional = _ROUTES[table["route"]]
+    optional = optional | {"args": list, "no_session": list, "keeps_old": list}
+    if not _table(problems, table, where, {"route": str} | required, optional):
+        return None
+    route = Route(**table)
+    for key in required:
+        if not table[key]:
+            problems.add(f"`{key}` in {where} is empty")
+    files = (route.displaces, route.displaces_in_project, route.settings, route.project_settings)
+    for file in filter(None, files):
+        if not is_inside(file):
+            problems.add(f"{where}: {file} must be a relative path with / and without ..")
+    if route.key and not re.fullmatch(r"[\w-]+", route.key, re.ASCII):
+        problems.add(f"`key` in {where} must be one word")
+    return route
+
+
+def _table(
+    problems: Problems,
+    table: Any,
+    where: str,
+    required: Mapping[str, type],
+    optional: Mapping[str, type],
+) -> bool:
+    """Like `Problems.table`, where lists hold text."""
+    if not problems.table(table, where, required, optional):
+        return False
+    lists = {k: v for k, v in table.items() if isinstance(v, list) and not k.startswith("yes")}
+    lists["text_options"] = list(table.get("text_options", {}).values())
+    odd = [key for key, items in lists.items() if not all(isinstance(i, str) for i in items)]
+    for key in odd:
+        problems.add(f"`{key}` in {where} must hold only text")
+    return not odd

@@ -1,0 +1,77 @@
+"""Starting a harness. The files written here lie outside the home."""
+
+import errno
+import os
+import shutil
+import signal
+import sys
+import time
+from contextlib import suppress
+from typing import NoReturn
+
+from mosaic_install.agents.harness.routes import JOINED, Launch
+from mosaic_install.apply.prepare import check_user
+from mosaic_install.errors import MosaicError
+from mosaic_install.home.files import File, read_node
+
+_JOINED_SECONDS = 24 * 3600
+"""How long a file made for one launch is kept. The harness reads it as it starts."""
+
+
+def find_program(name: str) -> str:
+    if program := shutil.which(name):
+        return program
+    raise MosaicError(
+        "no-harness", f"There is no `{name}` on your PATH. Install it, then run this again."
+    )
+
+
+def start(program: str, launch: Launch) -> NoReturn:
+    """Become the harness, so that the terminal, signals and the exit code are all its own."""
+    for path, text in launch.files.items():
+        _write_privately(path, text.encode(errors="surrogateescape"))
+        _sweep(os.path.dirname(path))
+    command, env = [program, *launch.args], {**os.environ, **launch.env}
+    if sys.platform == "win32":  # where exec returns to the shell at once
+        import subprocess
+
+        signal.signal(signal.SIGINT, lambda *_: None)
+        sys.exit(subprocess.call(command, env=env))
+    for ignored in (signal.SIGPIPE, signal.SIGXFSZ):  # by Python, and exec would pass that on
+        signal.signal(ignored, signal.SIG_DFL)
+    try:
+        os.execve(program, command, env)
+    except OSError as error:
+        if error.errno != errno.E2BIG:
+            raise
+        raise MosaicError(
+            "limit",
+            f"The contract is too long for the command line of {program}. "
+            f"Run `mosaic link {os.path.basename(program)}`, then this again.",
+        ) from error
+
+
+def _write_privately(path: str, data: bytes) -> None:
+    """Replace a file in one step, since a running session may read it at any time."""
+    folder = os.path.dirname(path)
+    check_user(folder)
+    if read_node(path, path) == File(data, 0o600):
+        os.utime(path)
+        return
+    os.makedirs(folder, 0o700, exist_ok=True)
+    staged = f"{path}.{os.urandom(4).hex()}"
+    try:
+        with open(staged, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as stream:
+            stream.write(data)
+        os.replace(staged, path)
+    finally:
+        with suppress(FileNotFoundError):
+            os.remove(staged)
+
+
+def _sweep(folder: str) -> None:
+    for entry in os.scandir(folder):
+        with suppress(FileNotFoundError):  # another launch was quicker
+            joined = entry.name.startswith(JOINED)
+            if joined and time.time() - entry.stat().st_mtime > _JOINED_SECONDS:
+                os.remove(entry.path)

@@ -1,0 +1,64 @@
+"""Checking the rules that a text, such as a pull request's, says it applied."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from mosaic_install.agents.contract.law import Law
+from mosaic_install.agents.contract.markdown import DASH, bare, slug, spoken_lines, unbulleted
+from mosaic_install.agents.contract.precedence import Value
+from mosaic_install.agents.rules.model import CITATION, NUMBERED, Rule, Rules
+from mosaic_install.agents.rules.problems import why_void
+
+_LABEL = rf"(?i)owner rules? applied ?(?::|{DASH}+|(?=rule #?\d)|$)"
+
+
+class Citation(NamedTuple):
+    line: int
+    text: str
+    rule: int | None
+    problem: str | None
+
+
+def citations(text: str, rules: Rules, law: Law, values: dict[str, Value]) -> Iterator[Citation]:
+    numbers = Counter(rule.number for rule in rules.rules)
+    by_number = {rule.number: rule for rule in rules.rules}
+    for line, cited in _cited(text):
+        found = re.fullmatch(NUMBERED, cited, re.IGNORECASE)
+        if not found:
+            yield Citation(line, cited, None, f"a citation reads `{CITATION}`")
+            continue
+        number = int(found[1])
+        if numbers[number] == 1:
+            problem = _misuse(by_number[number], found[2], law, values)
+        else:
+            many = f"{numbers[number]} rules" if numbers[number] else "no rule"
+            problem = f"{rules.path} has {many} with the number {number}"
+        yield Citation(line, cited, number, problem)
+
+
+def _cited(text: str) -> Iterator[tuple[int, str]]:
+    """What follows each label, or is listed under a bare one. A comment is a template's."""
+    listing = False
+    for line, spoken in spoken_lines(text, fences=True):
+        words = re.sub(r"\[([^\[\]]*)\]\([^()]*\)", r"\1", bare(spoken))  # a link is its text
+        cited = [each.strip(" |") for each in re.split(_LABEL, words)[1:]]
+        if cited:
+            listing = listing or cited == [""]
+        elif listing and re.fullmatch(NUMBERED, unbulleted(words), re.IGNORECASE):
+            cited = [unbulleted(words)]
+        elif words:
+            listing = False
+        for each in cited:
+            if not re.fullmatch(r"|none\b\D*|n-a|rule-n-title", slug(each)):
+                yield line, each
+
+
+def _misuse(rule: Rule, title: str, law: Law, values: dict[str, Value]) -> str | None:
+    if rule.retired:
+        return f"Rule {rule.number} is retired"
+    if slug(title) != slug(rule.title):
+        return f'the title of Rule {rule.number} is "{rule.title}"'
+    cause = why_void(rule, law, values)
+    return cause and f"Rule {rule.number} is void: {cause}"

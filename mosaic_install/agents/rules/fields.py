@@ -1,0 +1,91 @@
+"""The labelled fields under a rule's heading."""
+
+import re
+
+from mosaic_install.agents.contract.markdown import DASH, bare, slug, unbulleted
+from mosaic_install.agents.rules.model import Rules, unparsed
+from mosaic_install.text.markdown import indent
+
+FIELDS = ("decision", "governs", "applies-to", "status", "retired")
+BAD_HEADING = "a rule's heading is `### Rule N — title`"
+_RETIRED_LINE = (
+    r"(?:[>_*(\[ ]++(?i:retired)|Retired|RETIRED)[\W_]*(?:$|\d|(?<=: )|(?:on|in|since|by) )"
+)
+_NEXT_FIELD = r"(?i) (?=\*\*(?:governs|applies to|status)(?::\*\*|\*\*:))"
+
+Line = tuple[int, str]
+
+
+def read_fields(body: list[Line], found: Rules) -> dict[str, str]:
+    """A field runs on through wrapped lines and its own list, and ends at any other text."""
+    fields: dict[str, list[str]] = {}
+    words: list[str] | None = None
+    depth, after_gap, listing = 0, False, False
+    for number, line in body:
+        if not line:
+            after_gap = True
+            continue
+        name, value = label(line)
+        is_item = unbulleted(line) != line.strip()
+        if re.match(rf"(?i)[#*_]++rule \d+ ?(?::|{DASH})", line):
+            raise unparsed(found.path, number, BAD_HEADING)
+        if name not in FIELDS and re.match(_RETIRED_LINE, unbulleted(line)):
+            name, value = "retired", "yes"
+        if name in fields:
+            raise unparsed(found.path, number, f"the rule has `{name}` twice")
+        if name in FIELDS:
+            words = fields[name] = [value] if value else []
+            depth, listing = indent(line) + is_item, False
+        elif words is not None and _continues(line, words, depth, after_gap, listing):
+            listing = listing or is_item
+            if is_item and words and words[-1][-1] not in ".:;,":
+                words[-1] += ";"
+            words.append(unbulleted(line))
+        else:
+            words = None
+            found.unread.append(number)
+        after_gap = False
+    return {name: " ".join(" ".join(words).split()) for name, words in fields.items()}
+
+
+def _continues(line: str, words: list[str], depth: int, after_gap: bool, listing: bool) -> bool:
+    if line == "```":
+        return False
+    if indent(line) > depth:
+        return True
+    content = unbulleted(line)
+    if content != line.strip():
+        is_open = listing or not words or words[-1].endswith(":")
+        return not depth and (is_open or not (after_gap or label(line)[0]))
+    return not (label(line)[0] and not content[0].islower()) and not (after_gap and words)
+
+
+def label(line: str) -> tuple[str, str]:
+    """The name and value of `**Name:** value`, however it is emphasised."""
+    content = unbulleted(line)
+    labelled = re.match(r"([*_]{0,2})([A-Za-z][A-Za-z -]{0,20}?)(?: ?:\1|\1 ?:)(?!//)", content)
+    labelled = labelled or re.match(
+        rf"(?i)([*_]{{0,2}})(decision|governs|applies to|status|retired)"
+        rf"(?:\.?\1\.?$|\1 {DASH}+ |(?=[.*_])\.?\1(?<=[*_]) )",
+        content,
+    )
+    return (slug(labelled[2]), content[labelled.end() :].strip()) if labelled else ("", "")
+
+
+def pointers(typed: str) -> tuple[str, ...]:
+    """The clause ids in a Governs field. Without any, its text: a pointer that dangles."""
+    ids = re.findall(
+        r"(?<![\w./-])[a-z][\w-]*+(?:\.[\w-]+)++", re.sub(r"\([^()]*\)", "", typed.lower())
+    )
+    ids = [name for name in ids if not name.endswith(".md")]  # the file that holds the clause
+    if ids or slug(typed) in ("", "none", "n-a"):
+        return tuple(ids)
+    return (bare(typed).strip("[]"),)
+
+
+def apart(line: str) -> list[str]:
+    """A line, or each of several bold fields that share it."""
+    if line.count("**") <= 2 or label(line)[0] not in FIELDS:
+        return [line]
+    content = unbulleted(line)
+    return [line.removesuffix(content) + field for field in re.split(_NEXT_FIELD, content)]

@@ -1,0 +1,76 @@
+"""A framework as its author has it: the files in a folder as they are now, and its past."""
+
+import os
+from functools import cache
+
+from mosaic_install.errors import MosaicError
+from mosaic_install.release.manifest import MANIFEST
+from mosaic_install.release.release import Release, load, version_key
+from mosaic_install.release.tree import FolderTree
+from mosaic_install.sources.git.local import release_tags, top_folder
+from mosaic_install.sources.past import oldest_first, recorded, tagged
+from mosaic_install.sources.source import Source
+
+
+def existing_folder(typed: str) -> str:
+    folder = os.path.abspath(os.path.expanduser(typed))
+    if not os.path.isdir(folder):
+        raise MosaicError("source", f"{folder} is not a folder. Name the framework's folder.")
+    return folder
+
+
+def open_framework(typed: str) -> Source:
+    folder = existing_folder(typed)
+    if not os.path.isfile(os.path.join(folder, MANIFEST)):
+        raise MosaicError(
+            "manifest",
+            f"{folder} has no {MANIFEST}. Name the framework's folder, "
+            "or write one with `mosaic framework new`.",
+        )
+    release = load(FolderTree(folder))
+    past = cache(lambda: oldest_first(recorded(release)))
+    return Source(release, past, {"kind": "folder"}, {"path": folder})
+
+
+def source_path(release: Release, path: str) -> str:
+    """Where in the source the file is that a release installs at `path`."""
+    rule = release.files[path].rule
+    return rule.source + path[len(rule.path) :]
+
+
+def tagged_releases(release: Release) -> list[Release]:
+    """This framework's releases so far, among the tags of the repository that its folder is in."""
+    folder = os.path.realpath(release.tree.name)
+    top = top_folder(folder)
+    if not (top and release_tags(top)):
+        return []
+    from mosaic_install.sources.git.source import own_releases
+
+    subdir = os.path.relpath(folder, top).replace(os.sep, "/")
+    return [
+        past
+        for past in tagged(own_releases(top), subdir)
+        if past.manifest.name in (None, release.manifest.name)
+        and (not release.version or version_key(past.version) <= version_key(release.version))
+    ]
+
+
+def with_tags(source: Source) -> Source:
+    """The same, with a past release for each tagged version that `history` lacks."""
+    versions = {version_key(past.version) for past in source.past()}
+    tags = {version_key(past.version): past for past in tagged_releases(source.release)}
+    past = oldest_first([*source.past(), *(tags[key] for key in tags.keys() - versions)])
+    return source._replace(past=lambda: past)
+
+
+def differing_files(old: Release, new: Release, layer: str | None = None) -> list[str]:
+    """The installed paths at which two releases differ, in one layer or in all."""
+    before, after = (
+        {
+            (path, file.blob, file.executable)
+            for path, file in release.files.items()
+            if layer in (None, file.rule.layer)
+        }
+        for release in (old, new)
+    )
+    return sorted({path for path, _, _ in before ^ after})

@@ -1,1 +1,0 @@
-"""Planning what reaches a harness: linked blocks, launches, and the removal of old contracts."""

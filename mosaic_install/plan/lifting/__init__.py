@@ -1,0 +1,1 @@
+"""Taking the user's text out of a framework file, into its overrides file."""

@@ -1,0 +1,1 @@
+"""Where releases come from: a folder or git."""

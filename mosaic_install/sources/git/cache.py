@@ -1,0 +1,153 @@
+"""The cached clone of a repository, which every home on this machine shares.
+
+It holds objects and refs, and no address. It needs no lock of its own: git adds objects
+atomically, and a run lists the refs once and then reads by object id.
+"""
+
+import os
+import re
+import time
+from hashlib import sha256
+from typing import NamedTuple
+
+from platformdirs import user_cache_dir
+
+from mosaic_install.errors import MosaicError
+from mosaic_install.sources.git.address import Address, without_secrets
+from mosaic_install.sources.git.process import Outcome, call_remote, run
+from mosaic_install.sources.git.refs import BRANCHES, DEFAULT_BRANCH, TAGS
+from mosaic_install.sources.origin import SourceOptions
+
+_SETTINGS = (
+    "protocol.ext.allow=never",
+    f"core.hooksPath={os.devnull}",
+    "core.logAllRefUpdates=false",
+    "fetch.unpackLimit=1",
+    "gc.autoDetach=false",
+    "maintenance.autoDetach=false",
+)
+_FETCH = "fetch --progress --prune --no-tags --update-shallow --no-write-fetch-head"
+# HEAD is asked for by pattern, because a remote's HEAD may name a branch that does not exist.
+_REFSPECS = (f"+{TAGS}*:{TAGS}*", f"+{BRANCHES}*:{BRANCHES}*", f"+HEAD*:{DEFAULT_BRANCH}*")
+_HELPER = r"""!f() { printf 'username=%s\npassword=%s\n' "$MOSAIC_USER" "$MOSAIC_PASSWORD"; }; f"""
+_RACED = r"cannot lock ref|\.lock': File exists|shallow file has changed"
+_LOGIN_FAILED = r"Authentication failed|could not read (Username|Password)|error: 40[13]"
+
+
+class Clone(NamedTuple):
+    folder: str
+    refs: dict[str, str]
+    """Object ids, by full name."""
+
+
+_FETCHED: dict[Address, Clone] = {}
+
+
+def cached(address: Address) -> Clone:
+    """The repository as it was last fetched."""
+    folder = _folder(address)
+    if not os.path.isdir(folder) or not (refs := list_refs(folder)):
+        raise MosaicError(
+            "source",
+            f"{address.location} has not been fetched on this machine. "
+            "Run `mosaic upgrade --dry-run` to fetch it.",
+        )
+    return Clone(folder, refs)
+
+
+def fetched(address: Address, options: SourceOptions) -> Clone:
+    """The repository as it is now. A run that plans twice still calls the remote once."""
+    if address in _FETCHED:
+        return _FETCHED[address]
+    folder = _folder(address)
+    if not os.path.isdir(folder):
+        _create(folder)
+    outcome = _fetch(folder, address, options)
+    if address.user and not address.password and re.search(_LOGIN_FAILED, outcome.errors):
+        # It was a plain user name and no token, so the user's own helpers may know the password.
+        outcome = _fetch(folder, Address(address.location), options)
+    if not outcome.ok:
+        raise _failure(folder, address, outcome)
+    return _FETCHED.setdefault(address, Clone(folder, list_refs(folder)))
+
+
+def list_refs(folder: str, *filters: str) -> dict[str, str]:
+    outcome = run(folder, "for-each-ref", "--format=%(refname) %(objectname)", *filters)
+    if not outcome.ok:
+        raise damaged(folder, outcome.cause)
+    return dict(line.split(" ") for line in outcome.output.split("\n") if line)
+
+
+def damaged(folder: str, cause: str) -> MosaicError:
+    if os.path.dirname(folder) != _shelf():  # an author's own
+        return MosaicError("source", f"{folder} cannot be read ({cause}). Check it with git fsck.")
+    return MosaicError(
+        "source", f"The cached clone {folder} is damaged ({cause}). Delete it, then run this again."
+    )
+
+
+def _folder(address: Address) -> str:
+    return os.path.join(_shelf(), sha256(os.fsencode(address.location)).hexdigest()[:24])
+
+
+def _shelf() -> str:
+    return os.path.abspath(os.path.join(user_cache_dir("mosaic", appauthor=False), "git"))
+
+
+def _create(folder: str) -> None:
+    """The clone is made aside and renamed, so that no other run sees half of it."""
+    from tempfile import TemporaryDirectory
+
+    shelf = _shelf()
+    os.makedirs(shelf, 0o700, exist_ok=True)
+    with TemporaryDirectory(dir=shelf) as scratch:
+        fresh = os.path.join(scratch, "clone")
+        outcome = run(fresh, "init", "--bare", "--template=", "--object-format=sha1")
+        if not outcome.ok:
+            raise MosaicError(
+                "source",
+                f"git cannot make a clone in {shelf} ({outcome.cause}). "
+                "Check that there is room there, and that git is 2.34 or newer.",
+            )
+        try:
+            os.rename(fresh, folder)
+        except OSError:
+            if not os.path.isdir(folder):
+                raise
+
+
+def _fetch(folder: str, address: Address, options: SourceOptions) -> Outcome:
+    settings, variables = list(_SETTINGS), {}
+    if address.user or address.password:
+        # The empty helper turns off the user's own, which would store the password. Ours answers
+        # for this host alone, wherever it redirects to, and keeps the password out of argv.
+        origin = "/".join(address.location.split("/")[:3])
+        settings += ("credential.helper=", f"credential.{origin}.helper={_HELPER}")
+        variables = {"MOSAIC_USER": address.user, "MOSAIC_PASSWORD": address.password}
+    arguments = [word for setting in settings for word in ("-c", setting)]
+    arguments += (*_FETCH.split(), "--no-recurse-submodules", "--", address.location, *_REFSPECS)
+    for pause in (0.1, 0.2, 0.5, 1, 2, 0):
+        outcome = call_remote(folder, arguments, variables, options.may_ask, options.progress)
+        if outcome.ok or not re.search(_RACED, outcome.errors):
+            break
+        time.sleep(pause)  # another home's run is storing the same refs
+    return outcome
+
+
+def _failure(folder: str, address: Address, outcome: Outcome) -> MosaicError:
+    cause = outcome._replace(errors=without_secrets(outcome.errors, address)).cause
+    if re.search(r"mismatched algorithms|object format", outcome.errors):
+        return MosaicError(
+            "source",
+            f"{address.location} is a SHA-256 repository, which mosaic cannot read. "
+            "Export the release to a folder, and give that as --source.",
+        )
+    if folder in outcome.errors or re.search(r"bad object|corrupt", outcome.errors):
+        return damaged(folder, cause)
+    advice = "Check the address and the connection, then run this again."
+    if re.search(_LOGIN_FAILED, outcome.errors):
+        advice = (
+            "mosaic stores no password: give a valid one in the --source URL, "
+            "or set up a git credential helper."
+        )
+    return MosaicError("unreachable", f"{address.location} cannot be fetched ({cause}). {advice}")

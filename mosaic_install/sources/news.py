@@ -1,0 +1,16 @@
+"""Whether a home's source offers something other than what is installed."""
+
+from mosaic_install.home.view import Home
+from mosaic_install.release.release import Release
+from mosaic_install.release.templates import render
+
+
+def has_news(home: Home, release: Release) -> bool:
+    install = home.installed()
+    if (release.version, release.manifest.data) != (install.version, install.manifest):
+        return True
+    offered = render(release, {**install.answers, "home": home.root})
+    return offered.keys() != install.files.keys() or any(
+        (install.files[path].shipped, install.files[path].executable) != (new.blob, new.executable)
+        for path, new in offered.items()
+    )

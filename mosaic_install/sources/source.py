@@ -1,0 +1,131 @@
+"""Opening a source: its release, its past, and what the home should remember of it."""
+
+import os
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from mosaic_install.errors import MosaicError
+from mosaic_install.home.files import is_inside, read_file
+from mosaic_install.home.view import Home
+from mosaic_install.release.manifest import MANIFEST, Manifest, installed_manifest, parse
+from mosaic_install.release.release import Release, load
+from mosaic_install.release.tables import load_toml
+from mosaic_install.release.tree import FolderTree, Tree
+from mosaic_install.sources.origin import Offer, Origin, SourceOptions, find_origin, is_url
+from mosaic_install.sources.past import Past, recorded, shelved
+
+
+class Source(NamedTuple):
+    release: Release
+    past: Callable[[], list[Release]]
+    """The earlier releases, oldest first. Most runs never ask."""
+    portable: Mapping[str, Any]
+    """What the record remembers of it."""
+    local: dict[str, Any]
+    """What only this machine remembers of it: paths, and the tags that it installed before."""
+    newer: str | None = None
+    """A newer release than this one, which --ref holds back or which has not been fetched."""
+    glance: Callable[[frozenset[str]], list[Release]] | None = None
+    """A quicker way to the past, for a few paths."""
+
+    def past_at(self, paths: frozenset[str]) -> list[Release]:
+        """The earlier releases, with only their files at these paths."""
+        releases = self.glance(paths) if self.glance else self.past()
+        return [r._replace(files={p: r.files[p] for p in paths if p in r.files}) for r in releases]
+
+
+def open_source(home: Home, options: SourceOptions) -> Source:
+    origin = find_origin(home, options)
+    signers = _signers(home, options.signers)
+    offer = _offer(home, origin, options, signers)
+    subdir = _subdir(origin, options, offer.tree)
+    tree = offer.tree.subtree(subdir) if subdir else offer.tree
+    given, given_path = _given_manifest(home, origin, options, tree)
+    release = load(tree, offer.version, given)
+    past = Past(lambda: _shelved(release, options.history, given), offer.earlier, subdir, given)
+
+    url = is_url(origin.location) and origin.location
+    path = origin.kind != "bundled" and not url and origin.location
+    portable = {"kind": origin.kind, "url": url, "subdir": subdir, "signers": signers}
+    return Source(
+        release,
+        past.whole,
+        _stated({**portable, "manifest": given and "given", **offer.portable}),
+        _stated({"url": url, "path": path, "manifest": given_path, **offer.local}),
+        offer.newer,
+        past.holding if origin.kind == "git" else None,
+    )
+
+
+def _signers(home: Home, typed: str | None) -> list[str]:
+    """The pinned keys are the home's, so they hold for any source that it is given."""
+    if typed is None:
+        return list(home.install.source.get("signers", ())) if home.install else []
+    if typed == "none":
+        return []
+    from mosaic_install.sources.git.signers import read_signers
+
+    return read_signers(typed)
+
+
+def _offer(home: Home, origin: Origin, options: SourceOptions, signers: list[str]) -> Offer:
+    if origin.kind == "git":
+        from mosaic_install.sources.git.source import offer
+
+        return offer(origin, options, signers, home.install.source if home.install else {})
+    if signers:
+        raise MosaicError(
+            "signature",
+            f"{origin.location} is a folder, so it has no signature. This home takes only signed "
+            "releases: name a git --source, or drop the pin with --signers none.",
+        )
+    entries = home.install.files.values() if home.install else ()
+    return Offer(FolderTree(origin.location, {entry.shipped.digest for entry in entries}))
+
+
+def _subdir(origin: Origin, options: SourceOptions, tree: Tree) -> str:
+    typed = origin.recorded.get("subdir", "") if options.subdir is None else options.subdir
+    subdir = str(typed).removeprefix("./").rstrip("/")
+    if subdir in ("", "."):
+        return ""
+    if not is_inside(subdir):
+        raise MosaicError(
+            "source", f"--subdir {subdir} leads out of the source. Give a path in it."
+        )
+    if tree.files(subdir, lambda _: True) is not None:
+        return subdir
+    if options.subdir is None and origin.is_elsewhere:
+        return ""
+    raise MosaicError(
+        "source", f"{tree.name} has no folder {subdir}. Name another with --subdir, or --subdir ."
+    )
+
+
+def _given_manifest(
+    home: Home, origin: Origin, options: SourceOptions, tree: Tree
+) -> tuple[Manifest | None, str | None]:
+    """The user's own manifest and its path. The record's copy serves where the file is missing."""
+    if options.manifest is not None:
+        return _read_manifest(options.manifest), os.path.abspath(options.manifest)
+    if "manifest" not in origin.recorded:
+        return None, None
+    path = origin.remembered.get("manifest", "")
+    path = path if os.path.isfile(path) else None
+    given = _read_manifest(path) if path else installed_manifest(home)
+    if origin.is_elsewhere and (tree.file(MANIFEST) or not load(tree, given=given).files):
+        return None, None
+    return given, path
+
+
+def _read_manifest(typed: str) -> Manifest:
+    name = os.path.abspath(typed)
+    return parse(load_toml(read_file(name)[0], name, "manifest"), name)
+
+
+def _shelved(release: Release, history: str | None, given: Manifest | None) -> list[Release]:
+    supplied = shelved(FolderTree(os.path.abspath(history)), given) if history else []
+    return [*supplied, *recorded(release, given)]
+
+
+def _stated(facts: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in facts.items() if value}

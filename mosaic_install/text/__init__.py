@@ -1,0 +1,1 @@
+"""Reading text: encodings, Markdown, the table of formats, and statements."""
