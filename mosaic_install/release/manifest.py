@@ -10,6 +10,7 @@ from mosaic_install.home.items import PARKED
 from mosaic_install.home.record import OWNERS, RECORD, REPLACED, Owner
 from mosaic_install.home.view import Home
 from mosaic_install.release.tables import Problems
+from mosaic_install.text.formats import FORMATS, Format, format_of
 
 MANIFEST = "mosaic.toml"
 
@@ -30,10 +31,15 @@ class Rule(NamedTuple):
     overrides: str | None
     template: bool
     exclude: tuple[str, ...]
+    format: str | None = None
+    """How its files are read and merged, where their names do not show it."""
 
     @property
     def is_folder(self) -> bool:
         return _is_folder(self.path)
+
+    def covers(self, path: str) -> bool:
+        return path.startswith(self.path) if self.is_folder else path == self.path
 
 
 class Question(NamedTuple):
@@ -67,6 +73,12 @@ class Manifest(NamedTuple):
     def private(self) -> tuple[str, ...]:
         return tuple(rule.path for rule in self.rules if rule.owner == "private")
 
+    def format_of(self, path: str) -> Format:
+        """The format of a file in the home. The rule with the longest matching path decides."""
+        rules = [rule for rule in self.rules if rule.covers(path)]
+        closest = max(rules, key=lambda rule: len(rule.path), default=None)
+        return format_of(path, closest.format if closest else None)
+
 
 _TOP = {"framework": dict, "layers": list, "files": list, "questions": list, "replace": dict}
 _TOP |= {"legacy": dict, "contract": dict, "runtimes": dict, "lint": dict}
@@ -77,6 +89,7 @@ _RULE = {
     "overrides": str,
     "template": bool,
     "exclude": list,
+    "format": str,
 }
 
 
@@ -156,9 +169,12 @@ def _rule(problems: Problems, table: dict[str, Any], layers: tuple[Layer, ...]) 
             problems.add(f"{where}: only framework and generated files have `overrides`")
     if len({_is_folder(place) for place in (path, source, overrides or path)}) > 1:
         problems.add(f"{where}: path, source and overrides must all end in / or none of them")
+    declared = table.get("format")
+    if declared is not None and declared not in FORMATS:
+        problems.add(f"{where}: the format must be one of {', '.join(FORMATS)}")
     exclude = tuple(map(str, table.get("exclude", ())))
     template = table.get("template", owner in ("generated", "user"))
-    return Rule(path, source, owner, layer, overrides, template, exclude)
+    return Rule(path, source, owner, layer, overrides, template, exclude, declared)
 
 
 def _legacy(problems: Problems, table: Any, layers: tuple[Layer, ...]) -> Legacy | None:

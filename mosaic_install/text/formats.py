@@ -1,30 +1,119 @@
-"""The one table of file formats."""
+"""The one table of file formats, and the names that files of each go by."""
 
 from typing import Literal, NamedTuple
 
 
 class Format(NamedTuple):
     name: str
-    kind: Literal["markdown", "data", "lines"]
+    kind: Literal["markdown", "data", "settings", "lines"]
+    """`data` nests maps and lists, and `settings` has one setting to a line."""
+
+    @property
+    def is_keyed(self) -> bool:
+        """Whether its files merge by key."""
+        return self.kind in ("data", "settings")
 
 
 MARKDOWN = Format("markdown", "markdown")
 LINES = Format("lines", "lines")
-_JSON, _TOML, _YAML = (Format(name, "data") for name in ("json", "toml", "yaml"))
+XML = Format("xml", "lines")
+FRONT_MATTER = Format("front-matter", "data")
+"""The text between the dashes at the top of a Markdown file. No whole file has this format."""
 
-_BY_SUFFIX = {
-    **dict.fromkeys(("md", "markdown", "mdc", "mdx"), MARKDOWN),
-    **dict.fromkeys(("json", "jsonc"), _JSON),
-    **dict.fromkeys(("yaml", "yml"), _YAML),
-    "toml": _TOML,
+_DATA = ("json", "toml", "yaml", "json-or-yaml")
+_SETTINGS = ("ini", "systemd", "env", "properties", "conf", "ssh", "nginx", "ignore")
+
+FORMATS = {
+    "markdown": MARKDOWN,
+    **{name: Format(name, "data") for name in _DATA},
+    **{name: Format(name, "settings") for name in _SETTINGS},
+    "xml": XML,
+    "lines": LINES,
 }
+"""By the name that a manifest's `format` gives."""
 
 
-def format_of(path: str) -> Format:
-    _, dot, suffix = path.rpartition(".")
-    return _BY_SUFFIX.get(suffix.lower(), LINES) if dot else LINES
+def _table(words: dict[str, str]) -> dict[str, Format]:
+    return {word: FORMATS[name] for name, listed in words.items() for word in listed.split()}
+
+
+_BY_NAME = _table(
+    {
+        "json": ".babelrc .bowerrc .firebaserc .hintrc .jscsrc .jshintrc .swcrc .watchmanconfig",
+        "json-or-yaml": ".commitlintrc .eslintrc .lintstagedrc .postcssrc .prettierrc .releaserc "
+        ".remarkrc .stylelintrc",
+        "yaml": ".clang-format .clang-tidy .clangd .condarc .gemrc .yamllint citation.cff",
+        "toml": "pipfile",
+        "ini": ".coveragerc .editorconfig .flake8 .gitconfig .gitmodules .hgrc .npmrc .pylintrc "
+        ".pypirc gitconfig jail.conf jail.local pip.conf pylintrc smb.conf supervisord.conf",
+        "systemd": "journald.conf logind.conf resolved.conf timesyncd.conf",
+        "env": ".flaskenv",
+        "conf": "login.defs",
+        "ssh": "ssh_config sshd_config",
+        "nginx": "nginx.conf fastcgi_params proxy_params",
+        # Tables and programs, whose first word is no key.
+        "lines": "pg_hba.conf pg_ident.conf limits.conf access.conf ld.so.conf pam.conf pf.conf "
+        "rsyslog.conf syslog.conf haproxy.cfg grub.cfg",
+    }
+)
+_BY_SUFFIX = _table(
+    {
+        "markdown": "md markdown mdc mdx",
+        "json": "json jsonc json5 code-workspace code-snippets webmanifest",
+        "toml": "toml",
+        "yaml": "yaml yml",
+        "ini": "ini cfg cnf desktop repo ini-development ini-production",
+        "systemd": "service socket timer mount automount target slice swap network netdev",
+        "env": "env",
+        "properties": "properties",
+        "conf": "conf",
+        "nginx": "nginx",
+        "xml": "xml xsd xsl xslt svg plist csproj props",
+    }
+)
+_BY_FOLDER = _table(
+    {
+        "ssh": "ssh_config.d sshd_config.d",
+        "nginx": "nginx",
+    }
+)
+_EXAMPLE_SUFFIXES = ("example", "sample", "dist", "default")
+
+
+def format_of(path: str, declared: str | None = None) -> Format:
+    """The format that a manifest declares for a file, or else the one that its path shows."""
+    if declared:
+        return FORMATS[declared]
+    *folders, name = path.lower().replace("\\", "/").split("/")
+    stem, dot, suffix = name.rpartition(".")
+    if stem and suffix in _EXAMPLE_SUFFIXES:
+        return format_of("/".join([*folders, stem]))
+    if name in _BY_NAME:
+        return _BY_NAME[name]
+    if dot and suffix != "conf" and suffix in _BY_SUFFIX:
+        return _BY_SUFFIX[suffix]
+    if name.startswith(".env."):
+        return FORMATS["env"]
+    if dot and suffix.endswith("ignore"):
+        return FORMATS["ignore"]
+    if suffix == "conf" and dot:
+        return _conf_in(folders)
+    return FORMATS["ssh"] if [*folders[-1:], name] == [".ssh", "config"] else _site_in(folders)
 
 
 def is_prose(path: str) -> bool:
     """Whether a file's text can be read as blocks of Markdown, as plain text can."""
     return format_of(path) == MARKDOWN or path.lower().endswith(".txt")
+
+
+def _conf_in(folders: list[str]) -> Format:
+    """Many programs name their files `*.conf`, so the folder tells whose it is."""
+    if folders and folders[-1].endswith(".d") and format_of(folders[-1][:-2]).name == "systemd":
+        return FORMATS["systemd"]
+    return next((_BY_FOLDER[name] for name in folders if name in _BY_FOLDER), FORMATS["conf"])
+
+
+def _site_in(folders: list[str]) -> Format:
+    """A web server's sites have names such as `default` and `example.org`."""
+    is_site = folders[-1:] in (["sites-available"], ["sites-enabled"])
+    return _conf_in(folders) if is_site else LINES
