@@ -98,11 +98,14 @@ def matrix(options: Shared, folder: str, fixtures: str | None, dry_run: bool, **
     from mosaic_install.authoring.saving import save_file
     from mosaic_install.cli import matrix_report
     from mosaic_install.cli.progress import progress
+    from mosaic_install.extensions import matrix_checks
 
     source = with_tags(open_framework(folder))
     homes = find_fixtures(source.release, fixtures)
     with progress(not options.quiet) as show:
-        cells, updates = run_matrix(source, homes, Choices(**given), show)
+        cells, updates = run_matrix(
+            source, homes, Choices(**given), matrix_checks(source.release), show
+        )
     for place, text in updates.items() if not dry_run else ():
         save_file(place, text.encode(), replace=True)
     failed = any(cell.failures for cell in cells)
@@ -131,11 +134,12 @@ def lint(options: Shared, folder: str, deny: BinaryIO | None) -> int:
     """
     from mosaic_install.authoring.framework import open_framework
     from mosaic_install.authoring.lint.findings import lint
+    from mosaic_install.extensions import lints
     from mosaic_install.text.encoding import readable
 
     words = readable(deny.read(), deny.name).split("\n") if deny else []
     source = open_framework(folder)
-    findings = lint(source, list(filter(str.strip, words)))
+    findings = lint(source, list(filter(str.strip, words)), lints(source.release))
     lines: list[str] = []
     for check, path, line, message in findings:
         place = _shown(os.path.normpath(os.path.join(source.release.tree.name, path)))

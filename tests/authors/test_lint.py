@@ -3,6 +3,7 @@ import pytest
 from authors.acme import change
 from mosaic_install.authoring.framework import open_framework
 from mosaic_install.authoring.lint.findings import lint
+from mosaic_install.extensions import lints
 
 from story import write_files
 
@@ -10,7 +11,8 @@ TOKEN = "ghp_" + "a1B2" * 9
 
 
 def found(folder):
-    return [(f.check, f.path, f.line) for f in lint(open_framework(str(folder)))]
+    source = open_framework(str(folder))
+    return [(f.check, f.path, f.line) for f in lint(source, (), lints(source.release))]
 
 
 def configure(folder, table):

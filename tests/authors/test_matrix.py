@@ -7,11 +7,12 @@ import pytest
 
 from authors.acme import FIRST, OWN, REPEALED, RULES, change
 from mosaic_install.authoring.framework import open_framework
-from mosaic_install.authoring.matrix import trial
+from mosaic_install.authoring.matrix import contract, trial
 from mosaic_install.authoring.matrix.edits import with_edits
 from mosaic_install.authoring.matrix.fixtures import find_fixtures
 from mosaic_install.authoring.matrix.grid import Choices, run_matrix
 from mosaic_install.authoring.matrix.scratch import differing, look
+from mosaic_install.extensions import matrix_checks
 
 from story import tree, write_files
 
@@ -33,7 +34,9 @@ def acme(acme):
 def failures(folder, only="own"):
     source = open_framework(str(folder))
     choices = Choices(rounds=0, only=only, update=True)
-    cells, _ = run_matrix(source, find_fixtures(source.release, None), choices)
+    cells, _ = run_matrix(
+        source, find_fixtures(source.release, None), choices, matrix_checks(source.release)
+    )
     return {check: message for cell in cells[:1] for check, message in cell.failures}
 
 
@@ -153,13 +156,13 @@ def test_an_authors_slip_fails(acme, check, path, old, new):
 
 
 def test_lifted_text_that_the_contract_lacks_fails(acme, monkeypatch):
-    compose = trial.compose
+    compose = contract.compose
 
     def forgetful(*args):
-        contract = compose(*args)
-        return contract._replace(text=contract.text.replace(OWN, ""))
+        whole = compose(*args)
+        return whole._replace(text=whole.text.replace(OWN, ""))
 
-    monkeypatch.setattr(trial, "compose", forgetful)
+    monkeypatch.setattr(contract, "compose", forgetful)
     assert failures(acme).keys() == {"in-force"}
 
 

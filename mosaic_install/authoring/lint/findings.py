@@ -1,17 +1,17 @@
 """Every lint by name, and the findings that are left once the `[lint]` table has had its say."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from mosaic_install.agents.contract import layout
 from mosaic_install.agents.harness import runtimes
 from mosaic_install.authoring.lint import law, links, personal, user_files, validity
-from mosaic_install.authoring.lint.subject import Flaw, Subject, settings_of, texts_of
+from mosaic_install.authoring.lint.subject import Lint, Subject, settings_of, texts_of
 from mosaic_install.release.manifest import MANIFEST
 from mosaic_install.sources.source import Source
 
-CHECKS: dict[str, Callable[[Subject], Iterator[Flaw]]] = {
+CHECKS: dict[str, Lint] = {
     "home-path": personal.home_paths,
     "email": personal.emails,
     "secret": personal.secrets,
@@ -33,9 +33,13 @@ class Finding(NamedTuple):
     message: str
 
 
-def lint(source: Source, deny: Sequence[str] = ()) -> list[Finding]:
+def lint(
+    source: Source, deny: Sequence[str] = (), extra: Sequence[tuple[str, Lint]] = ()
+) -> list[Finding]:
+    """An `extra` lint may share its name with another, and then `[lint] ignore` covers both."""
+    checks = [*CHECKS.items(), *extra]
     release = source.release
-    settings = settings_of(release, list(CHECKS))
+    settings = settings_of(release, [name for name, _ in checks])
     settings = settings._replace(deny=[*settings.deny, *deny])
     tables, manifest = release.manifest.data, f"{release.tree.name}/{MANIFEST}"
     parts = layout.parse(tables["contract"], manifest) if "contract" in tables else None
@@ -44,7 +48,7 @@ def lint(source: Source, deny: Sequence[str] = ()) -> list[Finding]:
     history = (release.manifest.history or "").rstrip("/")
     examples = [*settings.examples, *(f"{history}/*/{place}" for place in settings.examples)]
     found = set()
-    for name, check in CHECKS.items():
+    for name, check in checks:
         spared = examples if name in _NOT_FOR_EXAMPLES else []
         texts = [text for text in subject.texts if not _is_among(text.source, spared)]
         for flaw in check(subject._replace(texts=texts)):

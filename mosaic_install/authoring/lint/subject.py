@@ -1,6 +1,6 @@
 """What the lints read: a release's texts, and its `[lint]` table."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from mosaic_install.agents.contract.layout import Layout
@@ -43,6 +43,9 @@ class Subject(NamedTuple):
     texts: list[Text]
     settings: Settings
     layout: Layout | None
+
+
+Lint = Callable[[Subject], Iterator[Flaw]]
 
 
 def texts_of(release: Release) -> list[Text]:

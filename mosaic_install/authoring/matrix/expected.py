@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from mosaic_install.authoring.matrix.fixtures import DESCRIPTION, Fixture
 from mosaic_install.authoring.matrix.promises import BOOKKEEPING
-from mosaic_install.authoring.matrix.shipped import Record, lines
+from mosaic_install.authoring.matrix.shipped import Shipments, lines
 from mosaic_install.authoring.matrix.trial import Trial
 from mosaic_install.home.files import File, digest, read_file
 from mosaic_install.home.locate import CUSTOMARY
@@ -16,11 +16,11 @@ from mosaic_install.text.encoding import canonical, decode
 _OPENING = "# Written by `mosaic framework matrix --update`. What is not listed is as shipped."
 
 
-def keeps(trial: Trial, record: Record, fixture: Fixture) -> Iterator[str]:
+def keeps(trial: Trial, shipments: Shipments, fixture: Fixture) -> Iterator[str]:
     files = (file for path, file in trial.after.items() if not is_reserved(path))
-    kept = {form for file in files for form in lines(file.data, record.steps)}
+    kept = {form for file in files for form in lines(file.data, shipments.steps)}
     for line in fixture.keeps:
-        if not lines(line.encode(), record.steps).keys() <= kept:
+        if not lines(line.encode(), shipments.steps).keys() <= kept:
             yield f"This line is in no live file and no open item: {line}"
 
 
@@ -45,20 +45,20 @@ def differences(wanted: str | None, found: str) -> Iterator[str]:
             yield f"{'Expected, and not found' if line[0] == '-' else 'Not expected'}: {line[2:]}"
 
 
-def describe(trial: Trial, record: Record, fixture: Fixture) -> str:
+def describe(trial: Trial, shipments: Shipments, fixture: Fixture) -> str:
     """The home by how it differs from a fresh install, so that new wording changes little here."""
     listing = [_OPENING]
-    for path in sorted({*trial.after, *record.current} - record.stamps):
+    for path in sorted({*trial.after, *shipments.current} - shipments.stamps):
         if not path.startswith(BOOKKEEPING):
-            listing += _entry(path, trial, record)
+            listing += _entry(path, trial, shipments)
     if fixture.open is None:
         listing += (f"{path}: an open item" for path in sorted(trial.open))
     text = "\n".join(listing).replace(trial.root, CUSTOMARY)
     return canonical(text.encode(errors="backslashreplace")).decode()
 
 
-def _entry(path: str, trial: Trial, record: Record) -> list[str]:
-    live, shipped = trial.after.get(path), record.current.get(path)
+def _entry(path: str, trial: Trial, shipments: Shipments) -> list[str]:
+    live, shipped = trial.after.get(path), shipments.current.get(path)
     if live is None or live.link:
         return [f"{path}: a link to {live.link}" if live else f"{path}: missing"]
     usual = 0o755 if shipped and shipped.executable else 0o644
@@ -71,7 +71,7 @@ def _entry(path: str, trial: Trial, record: Record) -> list[str]:
     if live.data and (twins := sorted(p for p, f in trial.before.items() if f.data == live.data)):
         return [f"{title}: what {twins[0]} held"]
     text = decode(live.data)
-    if text is None or is_under(path, record.manifest.private):
+    if text is None or is_under(path, shipments.manifest.private):
         return [f"{title}: has the digest {digest(live.data)}"]
     if shipped and shipped.rule.owner != "user":
         how, base = "the shipped text, but for", shipped.blob.read()

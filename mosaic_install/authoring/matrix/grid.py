@@ -8,11 +8,11 @@ from mosaic_install.apply.transaction import Progress
 from mosaic_install.authoring.matrix import expected
 from mosaic_install.authoring.matrix.edits import with_edits
 from mosaic_install.authoring.matrix.fixtures import Fixture
-from mosaic_install.authoring.matrix.promises import CHECKS
+from mosaic_install.authoring.matrix.promises import CHECKS, Check
 from mosaic_install.authoring.matrix.scratch import Files, scratch_home
-from mosaic_install.authoring.matrix.shipped import record_for
+from mosaic_install.authoring.matrix.shipped import shipments_for
 from mosaic_install.authoring.matrix.starts import starts
-from mosaic_install.authoring.matrix.trial import ROUTES, try_route
+from mosaic_install.authoring.matrix.trial import ROUTES, try_route, undo
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.locate import CUSTOMARY
 from mosaic_install.release.migrations import migrations
@@ -50,10 +50,12 @@ def run_matrix(
     source: Source,
     fixtures: Mapping[str, Fixture],
     choices: Choices,
+    extra_checks: Mapping[str, Check],
     progress: Progress = lambda *_: None,
 ) -> Outcome:
     migrations(source.release)  # a broken one is one error, and not a failure in each cell
     outcome = Outcome([], {})
+    checks = {**CHECKS, **extra_checks}
     with scratch_home() as root:
         known = {start.name: start for start in starts(source, fixtures, root)}
         names = [name for name in known if fnmatchcase(name, choices.only)]
@@ -65,7 +67,7 @@ def run_matrix(
             progress(f"Upgrading {name}:", number, len(names))
             _, files, fixture = known[name]
             for route in ROUTES:
-                failures, home = _judge(root, files, source, route, fixture)
+                failures, home = _judge(root, files, source, route, checks, fixture)
                 if fixture and home and not (choices.update and failures):
                     recorded = outcome.updates.get(fixture.expected) or expected.recorded(fixture)
                     if choices.update and route == ROUTES[0] and home != recorded:
@@ -76,23 +78,31 @@ def run_matrix(
             for seed in range(choices.seed, choices.seed + choices.rounds) if files else ():
                 edited = with_edits(files, source, f"{seed} {name}")
                 for route in ROUTES:
-                    failures, _ = _judge(root, edited, source, route, None)
+                    failures, _ = _judge(root, edited, source, route, checks, None)
                     outcome.cells.append(Cell(name, route, seed, failures))
     return outcome
 
 
 def _judge(
-    root: str, files: Files, source: Source, route: str, fixture: Fixture | None
+    root: str,
+    files: Files,
+    source: Source,
+    route: str,
+    checks: Mapping[str, Check],
+    fixture: Fixture | None,
 ) -> tuple[list[Failure], str | None]:
     """What went wrong on one route, and for a fixture the home that it ended as."""
     try:
         trial = try_route(root, files, source, route)
+        shipments = shipments_for(source, trial)
+        found = {name: list(check(trial, shipments)) for name, check in checks.items()}
+        found["rollback"] = [
+            f"Undoing the run did not put {path} back as it was." for path in undo(trial)
+        ]
     except MosaicError as error:
         return [Failure("run", str(error).replace(root, CUSTOMARY))], None
-    record = record_for(source, trial)
-    found = {name: check(trial, record) for name, check in CHECKS.items()}
     if fixture:
-        found["keeps"] = expected.keeps(trial, record, fixture)
-        found["open"] = expected.open_items(trial, fixture)
+        found["keeps"] = list(expected.keeps(trial, shipments, fixture))
+        found["open"] = list(expected.open_items(trial, fixture))
     failures = [Failure(name, text) for name, texts in found.items() for text in texts]
-    return failures, expected.describe(trial, record, fixture) if fixture else None
+    return failures, expected.describe(trial, shipments, fixture) if fixture else None

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 
 from mosaic_install.authoring.matrix.scratch import differing
-from mosaic_install.authoring.matrix.shipped import Record, lines
+from mosaic_install.authoring.matrix.shipped import Shipments, lines
 from mosaic_install.authoring.matrix.trial import Run, Trial
 from mosaic_install.home.files import File
 from mosaic_install.home.items import PARKED, REVIEW, REWORDED
@@ -18,10 +18,13 @@ from mosaic_install.release.release import Shipped
 from mosaic_install.text.encoding import decode, same
 from mosaic_install.text.markdown import Block, split
 
+Check = Callable[[Trial, Shipments], Iterator[str]]
+"""It is called while the home at `trial.root` is as the commands left it."""
+
 BOOKKEEPING = (".mosaic/", PARKED, f"{REVIEW}/.gitignore")
 
 
-def dry_run(trial: Trial, _: Record) -> Iterator[str]:
+def dry_run(trial: Trial, _: Shipments) -> Iterator[str]:
     for run in trial.runs:
         yield from (f"The dry run touched ~/{path}." for path in run.preview_touched)
         if _told(run.preview) != _told(run.plan):
@@ -30,14 +33,14 @@ def dry_run(trial: Trial, _: Record) -> Iterator[str]:
         yield from (f"{path} is not as the dry run said." for path in _unforeseen(trial.root, run))
 
 
-def second_run(trial: Trial, _: Record) -> Iterator[str]:
+def second_run(trial: Trial, _: Shipments) -> Iterator[str]:
     for run in trial.runs:
         if run.repeat_touched or not run.repeat.is_empty:
             changed = ", ".join(change.path for change in run.repeat.changes) or "mosaic's record"
             yield f"A second {run.plan.intent.label} changed {changed}."
 
 
-def user_files(trial: Trial, record: Record) -> Iterator[str]:
+def user_files(trial: Trial, shipments: Shipments) -> Iterator[str]:
     overrides = {entry.overrides for entry in trial.install.files.values()}
     for run in trial.runs:
         reported = {path for file in run.plan.files for path in (file.path, file.origin)}
@@ -46,58 +49,47 @@ def user_files(trial: Trial, record: Record) -> Iterator[str]:
         for path in differing(run.before, run.after):
             old, new = run.before.get(path), run.after.get(path)
             names = _names(path, links)
-            if any(is_under(name, record.manifest.private) for name in names):
+            if any(is_under(name, shipments.manifest.private) for name in names):
                 yield f"The private file {path} changed."
-            elif old and not any(record.is_managed(n) or n.startswith(BOOKKEEPING) for n in names):
+            elif old and not any(
+                shipments.is_managed(n) or n.startswith(BOOKKEEPING) for n in names
+            ):
                 lifted_into = names & overrides and new and new.data.startswith(old.data)
                 if not (names & reported and (migrated or lifted_into)):
                     yield f"The user's {path} changed, and no reported migration did it."
 
 
-def user_lines(trial: Trial, record: Record) -> Iterator[str]:
-    kept = _lines_in((f.data for p, f in trial.after.items() if not is_reserved(p)), record)
+def user_lines(trial: Trial, shipments: Shipments) -> Iterator[str]:
+    kept = _lines_in((f.data for p, f in trial.after.items() if not is_reserved(p)), shipments)
     merged = {
         file.origin or file.path: trial.after[file.path].data
         for run in trial.runs
         for file in run.plan.files
         if file.action == "merge" and file.path in trial.after
     }
-    for path, form, line in _users_lines(trial, record):
-        if form not in kept and not (path in merged and _woven(line, path, merged[path], record)):
+    for path, form, line in users_lines(trial, shipments):
+        if form not in kept and not (
+            path in merged and _woven(line, path, merged[path], shipments)
+        ):
             yield f"The user's line in {path} is lost: {line}"
 
 
-def in_force(trial: Trial, record: Record) -> Iterator[str]:
-    """Text lifted from a file that the contract delivers is delivered too."""
-    if trial.contract is None:
-        return
-    delivered = lines(trial.contract.encode(), record.steps).keys()
-    lifted = set()
-    for file in (file for run in trial.runs for file in run.plan.files if file.action == "lift"):
-        heir = next(filter(None, (s.follow(file.path) for s in record.steps if s.do == "move")), "")
-        for path in {file.path, heir} & record.current.keys():
-            text = lines(record.current[path].blob.read(), record.steps)
-            if 2 * len(text.keys() & delivered) > len(text):
-                lifted.add(file.origin or file.path)
-    for path, form, line in _users_lines(trial, record):
-        if path in lifted and form not in delivered:
-            yield f"The user's line from {path} was lifted, and is not in the contract: {line}"
-
-
-def stale_law(trial: Trial, record: Record) -> Iterator[str]:
+def stale_law(trial: Trial, shipments: Shipments) -> Iterator[str]:
     told = trial.open | {file.path for run in trial.runs for file in run.plan.files}
     law = [
-        (p, f) for files in record.releases for p, f in files.items() if f.rule.owner in REPLACED
+        (p, f) for files in shipments.releases for p, f in files.items() if f.rule.owner in REPLACED
     ]
     for path in sorted({path for path, _ in law} & trial.after.keys() - trial.open):
-        shipped, entry = record.current.get(path), trial.install.files.get(path)
+        shipped, entry = shipments.current.get(path), trial.install.files.get(path)
         if shipped is None and path not in told:
             yield f"{path} is no longer shipped, and was left in place without a word."
         elif shipped and entry and entry.replaced and not _holds(trial.after[path], shipped):
             yield f"{path} is not the release's text, and is no open item."
     overrides = {entry.overrides for entry in trial.install.files.values()} & trial.after.keys()
     repealed = {words(block) for blob in {f.blob for _, f in law} for block in _rules(blob.read())}
-    repealed -= {words(block) for f in record.current.values() for block in _rules(f.blob.read())}
+    repealed -= {
+        words(block) for f in shipments.current.values() for block in _rules(f.blob.read())
+    }
     for path in sorted(filter(None, overrides)):
         theirs = set(map(words, _rules(trial.before[path].data) if path in trial.before else ()))
         for block in _rules(trial.after[path].data):
@@ -105,17 +97,17 @@ def stale_law(trial: Trial, record: Record) -> Iterator[str]:
                 yield f"{path} took in old law as the user's own: {words(block)}"
 
 
-def like_fresh(trial: Trial, record: Record) -> Iterator[str]:
-    if not _is_pristine(trial, record):
+def like_fresh(trial: Trial, shipments: Shipments) -> Iterator[str]:
+    if not _is_pristine(trial, shipments):
         return
     yield from (f"An unedited home has the open item {path}." for path in sorted(trial.open))
-    fresh = {layer.stamp: (b"%d\n" % layer.version, False) for layer in record.manifest.layers}
-    fresh |= {path: (f.blob.read(), f.executable) for path, f in record.current.items()}
-    given = {step.new for step in record.steps if step.do == "move-section"}
+    fresh = {layer.stamp: (b"%d\n" % layer.version, False) for layer in shipments.manifest.layers}
+    fresh |= {path: (f.blob.read(), f.executable) for path, f in shipments.current.items()}
+    given = {step.new for step in shipments.steps if step.do == "move-section"}
     given |= {f.path for run in trial.runs for f in run.plan.files if f.owner == "user"}
     for path in sorted({*fresh, *trial.after}):
         live = trial.after.get(path)
-        if live and not record.is_managed(path) and (path in trial.before or path in given):
+        if live and not shipments.is_managed(path) and (path in trial.before or path in given):
             continue
         if not is_reserved(path) and fresh.get(path) != (
             live and (live.data, live.mode & 0o100 > 0)
@@ -124,21 +116,13 @@ def like_fresh(trial: Trial, record: Record) -> Iterator[str]:
             yield f"An unedited home does not end like a fresh install: {path} {how}."
 
 
-def rollback(trial: Trial, _: Record) -> Iterator[str]:
-    for path in trial.undone:
-        if path not in (".mosaic/", ".mosaic/.gitignore"):  # the history stays, hidden from git
-            yield f"Undoing the run did not put {path} back as it was."
-
-
-CHECKS: dict[str, Callable[[Trial, Record], Iterator[str]]] = {
+CHECKS: dict[str, Check] = {
     "dry-run": dry_run,
     "second-run": second_run,
     "user-files": user_files,
     "user-lines": user_lines,
-    "in-force": in_force,
     "stale-law": stale_law,
     "like-fresh": like_fresh,
-    "rollback": rollback,
 }
 
 
@@ -171,28 +155,30 @@ def _relative(place: str, root: str) -> str:
     return os.path.relpath(place, root).replace(os.sep, "/")
 
 
-def _lines_in(texts: Iterable[bytes], record: Record) -> set[str]:
-    return {form for data in texts for form in lines(data, record.steps)}
+def _lines_in(texts: Iterable[bytes], shipments: Shipments) -> set[str]:
+    return {form for data in texts for form in lines(data, shipments.steps)}
 
 
-def _users_lines(trial: Trial, record: Record) -> Iterator[tuple[str, str, str]]:
+def users_lines(trial: Trial, shipments: Shipments) -> Iterator[tuple[str, str, str]]:
     """The lines that no release shipped, in the files that changed. Private ones are not shown."""
     changed = [
         path
         for path in differing(trial.before, trial.after)
-        if path in trial.before and path not in record.stamps and not path.startswith(BOOKKEEPING)
+        if path in trial.before
+        and path not in shipments.stamps
+        and not path.startswith(BOOKKEEPING)
     ]
-    blobs = {file.blob for files in record.releases for file in files.values()}
-    shipped = _lines_in((blob.read() for blob in blobs), record)
+    blobs = {file.blob for files in shipments.releases for file in files.values()}
+    shipped = _lines_in((blob.read() for blob in blobs), shipments)
     for path in changed:
-        if not is_under(path, record.manifest.private):
-            found = lines(trial.before[path].data, record.steps)
+        if not is_under(path, shipments.manifest.private):
+            found = lines(trial.before[path].data, shipments.steps)
             yield from ((path, form, line) for form, line in found.items() if form not in shipped)
 
 
-def _woven(line: str, path: str, merged: bytes, record: Record) -> bool:
+def _woven(line: str, path: str, merged: bytes, shipments: Shipments) -> bool:
     """Whether a merge inside a line kept all the words that the user brought to it."""
-    olds = (files[path].blob.read() for files in record.releases if path in files)
+    olds = (files[path].blob.read() for files in shipments.releases if path in files)
     own = _vocabulary(line).difference(*(_vocabulary(decode(old) or "") for old in olds))
     return own <= _vocabulary(decode(merged) or "")
 
@@ -215,14 +201,14 @@ def _rules(data: bytes) -> list[Block]:
     ]
 
 
-def _is_pristine(trial: Trial, record: Record) -> bool:
+def _is_pristine(trial: Trial, shipments: Shipments) -> bool:
     """Whether the managed files were just those of one release."""
     managed = {
         path: file.data
         for path, file in trial.before.items()
-        if record.is_managed(path) and path not in record.stamps
+        if shipments.is_managed(path) and path not in shipments.stamps
     }
     return not trial.before or any(
-        managed == {p: file.blob.read() for p, file in files.items() if record.is_managed(p)}
-        for files in record.releases
+        managed == {p: file.blob.read() for p, file in files.items() if shipments.is_managed(p)}
+        for files in shipments.releases
     )

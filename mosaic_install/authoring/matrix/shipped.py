@@ -16,7 +16,7 @@ from mosaic_install.text.encoding import decode
 from mosaic_install.text.markdown import MARKER
 
 
-class Record(NamedTuple):
+class Shipments(NamedTuple):
     """Each release's files, filled in as they are for one home."""
 
     manifest: Manifest
@@ -32,7 +32,7 @@ class Record(NamedTuple):
         )
 
 
-def record_for(source: Source, trial: Trial) -> Record:
+def shipments_for(source: Source, trial: Trial) -> Shipments:
     old = trial.runs[0].plan.before.install
     known = {**(old.answers if old else {}), **trial.install.answers, "home": trial.root}
     releases = [*source.past(), source.release]
@@ -44,7 +44,7 @@ def record_for(source: Source, trial: Trial) -> Record:
     stamps = {layer.stamp for release in releases for layer in release.manifest.layers}
     stamps |= {manifest.legacy.stamp} if manifest.legacy else set()
     steps = [step for migration in migrations(source.release) for step in migration.steps]
-    return Record(manifest, rendered[-1], rendered, stamps, steps)
+    return Shipments(manifest, rendered[-1], rendered, stamps, steps)
 
 
 def lines(data: bytes, steps: Iterable[Step]) -> dict[str, str]:

@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mosaic_install.agents.contract.compose import compose, runtimes
 from mosaic_install.apply.prepare import Planner
 from mosaic_install.apply.transaction import transact
 from mosaic_install.authoring.matrix.scratch import Files, differing, lay, look, times
@@ -14,7 +13,7 @@ from mosaic_install.home.record import Install
 from mosaic_install.home.view import Home
 from mosaic_install.plan import repair, uninstall, upgrade
 from mosaic_install.plan.answers import Answering
-from mosaic_install.plan.model import Intent, Plan
+from mosaic_install.plan.model import FileReport, Intent, Plan
 from mosaic_install.plan.undo.rollback import plan_rollback
 from mosaic_install.release.manifest import Question
 from mosaic_install.sources.news import has_news
@@ -40,10 +39,8 @@ class Trial(NamedTuple):
     root: str
     runs: list[Run]
     install: Install
-    contract: str | None
-    """What every runtime is given afterwards, if the framework has a contract."""
-    undone: list[str]
-    """The paths that are not as they started, once all the runs are undone."""
+    start: Files
+    """The home before the first command, with its folders."""
 
     @property
     def before(self) -> Files:
@@ -54,6 +51,10 @@ class Trial(NamedTuple):
         return self.runs[-1].after
 
     @property
+    def reported(self) -> list[FileReport]:
+        return [file for run in self.runs for file in run.plan.files]
+
+    @property
     def open(self) -> set[str]:
         return {item.path for item in self.runs[-1].plan.open}
 
@@ -62,16 +63,18 @@ def try_route(root: str, files: Files, source: Source, route: str) -> Trial:
     lay(root, files)
     start = look(root, folders=True)
     runs = [_run(root, planner(name, source)) for name in _commands(root, files, source, route)]
-    home = Home(root)
-    install, contract = home.installed(), None
-    if install.manifest.get("contract") and (names := runtimes(home)):
-        contract = "\n".join(compose(home, name, "max").text for name in names)
-    home.bases.close()
-    if not files:
+    return Trial(root, runs, Home(root).installed(), start)
+
+
+def undo(trial: Trial) -> list[str]:
+    """Undo all the commands. Returns the paths that are not as they started."""
+    root = trial.root
+    if not trial.before:
         transact(root, lambda home: conclude(uninstall.plan(home)), dry_run=False)
-    elif snapshot := next((run.snapshot for run in runs if run.snapshot), None):
+    elif snapshot := next((run.snapshot for run in trial.runs if run.snapshot), None):
         transact(root, lambda home: conclude(plan_rollback(home, snapshot)), dry_run=False)
-    return Trial(root, runs, install, contract, differing(start, look(root, folders=True)))
+    history = (".mosaic/", ".mosaic/.gitignore")  # which stays, hidden from git
+    return [p for p in differing(trial.start, look(root, folders=True)) if p not in history]
 
 
 def planner(command: str, source: Source) -> Planner:
