@@ -18,6 +18,7 @@ from mosaic_install.merge.formats import finished
 from mosaic_install.plan.resolving.cases import Case, differences
 from mosaic_install.plan.resolving.choices import refuse_markers
 from mosaic_install.text.encoding import decode, same
+from mosaic_install.text.formats import format_of
 
 _NAMES = ("LOCAL", "BASE", "REMOTE", "MERGED")  # as git mergetool has them
 
@@ -84,7 +85,7 @@ class SideCopies:
             raise MosaicError("editor", f"The {program} left no text. {again}")
         refuse_markers(case, data, case.mine)
         mine, new = (decode(side or b"") or "" for side in (case.mine, case.new))
-        if finished(text, mine, new, path) is None:
+        if finished(text, mine, new, format_of(path)) is None:
             raise MosaicError("syntax", f"The text for {path} does not parse. Correct it.")
         return data
 

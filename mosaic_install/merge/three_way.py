@@ -9,6 +9,7 @@ from mosaic_install.merge import formats
 from mosaic_install.merge.diff import kept
 from mosaic_install.merge.pieces import Clash, Piece, Side, changed, joined, taking
 from mosaic_install.text import encoding as text
+from mosaic_install.text.formats import Format, format_of
 
 __all__ = ["Conflict", "Merged", "Side", "Versions", "has_markers", "merge"]
 
@@ -25,6 +26,7 @@ class Versions(NamedTuple):
     mine: bytes
     new: bytes
     name: str
+    form: Format | None = None  # where the name does not give it
 
 
 class Merged(NamedTuple):
@@ -39,10 +41,12 @@ class Merged(NamedTuple):
         chosen = [getattr(c, side) for c, side in zip(self.conflicts, sides, strict=True)]
         if self.data is not None:
             return self.data
-        _, mine, new, name = self.versions
+        _, mine, new, name, form = self.versions
         if not self.pieces:
             return mine if sides[0] == "mine" else new
-        result = formats.finished(self._filled(chosen), _text(mine), _text(new), name)
+        result = formats.finished(
+            self._filled(chosen), _text(mine), _text(new), form or format_of(name)
+        )
         if result is None:
             raise MosaicError(
                 "conflict",
@@ -69,17 +73,17 @@ class Merged(NamedTuple):
         return "".join(piece if isinstance(piece, str) else next(fill) for piece in self.pieces)
 
 
-def merge(base: bytes, mine: bytes, new: bytes, name: str) -> Merged:
-    """Merge three versions of the file `name`, whose suffix gives the format."""
+def merge(base: bytes, mine: bytes, new: bytes, name: str, form: Format | None = None) -> Merged:
+    """Merge three versions of the file `name`, which gives the format unless `form` does."""
     if new in (base, mine):
         return Merged(mine)
     if mine == base:
         return Merged(new)
-    versions = Versions(base, mine, new, name)
+    versions = Versions(base, mine, new, name, form)
     if None in map(text.verbatim, (base, mine, new)):
         return Merged(None, False, (Conflict("", "", "", 1),), (), versions)
     old, ours, theirs = _text(base), _text(mine), _text(new)
-    pieces, closer = formats.merge_text(old, ours, theirs, name)
+    pieces, closer = formats.merge_text(old, ours, theirs, form or format_of(name))
     if _mixes_encodings(pieces, ours, theirs, mine):
         return Merged(None, False, (Conflict(old, ours, theirs, 1),), (), versions)
     if (result := joined(pieces)) is not None:

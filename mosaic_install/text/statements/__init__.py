@@ -1,0 +1,21 @@
+"""A file as statements, each at an address. The merge check and the plan check read files so."""
+
+from mosaic_install.text.formats import Format
+from mosaic_install.text.statements.lines import line_statements
+from mosaic_install.text.statements.statement import HEADING, Statement
+
+__all__ = ["HEADING", "Statement", "statements"]
+
+
+def statements(text: str, form: Format) -> list[Statement] | None:
+    """The statements of a decoded text, in order. None if it does not parse as `form`."""
+    if form.kind == "markdown":
+        from mosaic_install.text.statements.prose import prose_statements
+
+        return prose_statements(text, _front_statements)
+    return line_statements(text)
+
+
+def _front_statements(front: str) -> list[Statement] | None:
+    """The statements between the two rules of a Markdown file's front matter."""
+    return line_statements(front)

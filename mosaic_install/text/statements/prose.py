@@ -1,0 +1,171 @@
+"""The statements of Markdown: headings, sentences, rows and lines of code."""
+
+import re
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+
+from mosaic_install.text import markdown
+from mosaic_install.text.markdown import Block
+from mosaic_install.text.statements.lines import code_text, line_statements
+from mosaic_install.text.statements.sentences import plain, sentences
+from mosaic_install.text.statements.statement import FENCE, FRONT_MATTER, HEADING, Statement
+
+_DEEPEST = 12  # items and quotations nested deeper than this are read by line
+_MARKER = re.compile(markdown.MARKER)
+_QUOTE = re.compile(r"^[ \t]*> ?", re.MULTILINE)
+_SECTION_NUMBER = re.compile(r"^\d{1,3}(?:[.)]|(?:\.\d{1,3})+\.?) +(?=[^\W\d])")
+_CELL_BORDER = re.compile(r"(?<!\\)\|")
+_BOLD_LINE = re.compile(r"(\*\*|__)[^*_]+\1")
+_OPENING_TAG = re.compile(r"<[A-Za-z][^<>]*(?<!/)>")
+_CLOSING_TAG = re.compile(r"</[\w-]+>")
+
+
+def prose_statements(
+    text: str, read_front: Callable[[str], list[Statement] | None]
+) -> list[Statement]:
+    blocks = markdown.split(text)
+    if not blocks or blocks[0].kind != "front":
+        return _read(blocks, 0)
+    front = "".join(line + "\n" for line in blocks[0].text.split("\n")[1:-1])
+    found = read_front(front)
+    entries = line_statements(front) if found is None else found
+    return [*_placed(entries, (FRONT_MATTER,), 1), *_read(blocks[1:], 0)]
+
+
+def _read(blocks: list[Block], depth: int) -> list[Statement]:
+    """The statements of blocks that follow each other, in a file or within an item."""
+    found: list[Statement] = []
+    levels: list[int] = []
+    headings: tuple[str, ...] = ()
+    lead_in: tuple[str, ...] = ()
+    header: tuple[str, ...] = ()
+    end = -1
+    for block in blocks:
+        if block.kind != "row" or block.start > end:
+            header = ()
+        end = block.end
+        if block.level:
+            title = HEADING + plain(_SECTION_NUMBER.sub("", block.title))
+            levels = [level for level in levels if level < block.level]
+            headings = headings[: len(levels)]
+            found.append(Statement(headings, title, "entry", title, block.start))
+            levels.append(block.level)
+            headings, lead_in = (*headings, title), ()
+            continue
+        inner = _within(block.kind, block.text, depth)
+        is_text = block.kind == "paragraph" and not _is_set_off(block.text)
+        if is_text:
+            lead_in = ()
+        if block.kind == "row" and inner and not header:
+            header = (inner[0].text,)
+            found.append(Statement(headings + lead_in, header[0], "entry", header[0], block.start))
+        else:
+            found += _placed(inner, headings + lead_in + header, block.start)
+        if is_text and inner and inner[-1].opens:
+            lead_in = (*inner[-1].address, inner[-1].opens)
+    return found
+
+
+def _placed(inner: Iterable[Statement], outer: tuple[str, ...], start: int) -> list[Statement]:
+    return [
+        Statement(outer + address, text, kind, opens, start + line)
+        for address, text, kind, opens, line in inner
+    ]
+
+
+def _is_set_off(paragraph: str) -> bool:
+    """A quotation, a comment or indented text, which belongs to the lead-in above it."""
+    return paragraph.lstrip().startswith((">", "<!--")) or markdown.indent(paragraph) >= 4
+
+
+@lru_cache(maxsize=4096)  # most blocks are the same in every version of a file
+def _within(kind: markdown.Kind, text: str, depth: int) -> tuple[Statement, ...]:
+    """The statements of one block, with addresses and lines counted from the block."""
+    if kind == "fence":
+        return tuple(_fence(text))
+    if kind == "row":
+        cells = _CELL_BORDER.split(text.strip().removeprefix("|").removesuffix("|"))
+        row = f"| {' | '.join(map(plain, cells))} |"
+        return (Statement((), row),) if text.strip("|:- \t") else ()
+    if kind == "front" or depth > _DEEPEST:
+        return tuple(line_statements(text))
+    return tuple(_item(text, depth) if kind == "item" else _paragraph(text, depth))
+
+
+def _fence(text: str) -> list[Statement]:
+    opening, *lines = text.split("\n")
+    if lines and not lines[-1].strip("`~ \t"):
+        lines.pop()
+    language = code_text(opening.strip().lstrip("`~"))
+    code = _placed(line_statements("\n".join(lines)), (FENCE,), 1)
+    return [Statement((), FENCE + language, "code", FENCE), *code]
+
+
+def _item(text: str, depth: int) -> list[Statement]:
+    """An item's first paragraph encloses the rest of it."""
+    first, *rest = _MARKER.sub("", text, count=1).split("\n")
+    margin = min(
+        (markdown.indent(line) for line in rest if line[:1] in " \t" and line.strip()), default=0
+    )
+    lines = [first, *(_dedented(line, margin) for line in rest)]
+    # A closing tag right below a list is no part of its last item.
+    end = next((i for i, line in enumerate(rest, 1) if _CLOSING_TAG.match(line)), len(lines))
+    blocks = markdown.split("\n".join(lines[:end]))
+    below = _placed(_read(markdown.split("\n".join(lines[end:])), depth + 1), (), end)
+    if not blocks or blocks[0].kind != "paragraph":
+        return _read(blocks, depth + 1) + below
+    own = _placed(_paragraph(blocks[0].text, depth + 1), (), blocks[0].start)
+    parent: tuple[str, ...] = ()
+    if own:
+        index = -1 if own[-1].opens else 0
+        own[index] = own[index]._replace(opens=own[index].text)
+        parent = (*own[index].address, own[index].text)
+    return own + _placed(_read(blocks[1:], depth + 1), parent, 0) + below
+
+
+def _dedented(line: str, margin: int) -> str:
+    return " " * max(0, markdown.indent(line) - margin) + line.lstrip(" \t")
+
+
+def _paragraph(text: str, depth: int) -> list[Statement]:
+    bare = text.strip()
+    if not bare.strip("-*_ \t"):
+        return []  # a rule
+    if bare.startswith("<!--") and "-->" in bare:
+        return _comment(bare, depth)
+    if quote := _QUOTE.search(text):
+        above = text[: quote.start()]
+        quoted = _read(markdown.split(_QUOTE.sub("", text[quote.start() :])), depth + 1)
+        return _sentences(above) + _placed(quoted, (), above.count("\n"))
+    if markdown.indent(text) >= 4 and not bare.endswith("."):
+        return line_statements(text)
+    return _sentences(bare)
+
+
+def _comment(text: str, depth: int) -> list[Statement]:
+    """What a comment hides is read as if it were not hidden, and marked."""
+    hidden, _, after = text.removeprefix("<!--").partition("-->")
+    marked = [
+        statement._replace(address=(), text=f"<!-- {statement.text}", opens="")
+        for statement in _read(markdown.split(hidden.lstrip(" ")), depth + 1)
+    ]
+    return marked + _placed(_sentences(after), (), hidden.count("\n"))
+
+
+def _sentences(text: str) -> list[Statement]:
+    """A sentence that ends in a colon is a lead-in, as is a last line in bold or a tag."""
+    found: list[Statement] = []
+    lead_in = ""
+    for words, introduces in sentences(text):
+        if introduces:
+            found.append(Statement((), words, "entry", words))
+            lead_in = words
+        elif words.startswith("<") and words.endswith(">"):
+            found.append(Statement((), words, "code"))
+            lead_in = ""
+        else:
+            found.append(Statement((lead_in,) if lead_in else (), words))
+    last = text.rpartition("\n")[2].strip()
+    if found and (_BOLD_LINE.fullmatch(last) or _OPENING_TAG.fullmatch(last)):
+        found[-1] = found[-1]._replace(opens=found[-1].text)
+    return found
