@@ -1,6 +1,11 @@
-"""Split Markdown into the blocks that a person edits as one: a rule, a row, a paragraph."""
+"""Split Markdown into the blocks that a person edits as one: a rule, a row, a paragraph.
+
+Homes store hashes of these blocks, so where a block starts and ends must not change.
+`visible` reads the same text line by line, for what it says.
+"""
 
 import re
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 Kind = Literal["heading", "item", "row", "paragraph", "fence", "front"]
@@ -24,10 +29,17 @@ class Block(NamedTuple):
     @property
     def title(self) -> str:
         """A heading's words, without its hashes or underline."""
-        if not re.match(_ATX, self.text):
-            return " ".join(self.text.rpartition("\n")[0].split())
-        words = self.text.split()[1:]
-        return " ".join(words[:-1] if words and not words[-1].strip("#") else words)
+        level, title = hashed_heading(self.text)
+        return title if level else " ".join(self.text.rpartition("\n")[0].split())
+
+
+class Section(NamedTuple):
+    """A heading and all that is under it, subsections included."""
+
+    heading: Block
+    body: Sequence[Block]
+    end: int | None
+    """The line of the heading that ends it, or None if it runs to the end of the text."""
 
 
 def split(text: str) -> list[Block]:
@@ -54,17 +66,99 @@ def split(text: str) -> list[Block]:
     return blocks
 
 
+def sections(blocks: Sequence[Block]) -> list[Section]:
+    """One for each heading among the blocks, in order."""
+    found = []
+    ends = dict.fromkeys(range(1, 7), len(blocks))  # the block that ends a section of each level
+    for index in reversed(range(len(blocks))):
+        heading = blocks[index]
+        if heading.level:
+            end = ends[heading.level]
+            end_line = blocks[end].start if end < len(blocks) else None
+            found.append(Section(heading, blocks[index + 1 : end], end_line))
+            ends |= dict.fromkeys(range(heading.level, 7), index)
+    return found[::-1]
+
+
+def tables(blocks: Sequence[Block]) -> list[list[Block]]:
+    """The rows of each table."""
+    found: list[list[Block]] = []
+    for row in (block for block in blocks if block.kind == "row"):
+        if found and found[-1][-1].end == row.start:
+            found[-1].append(row)
+        else:
+            found.append([row])
+    return found
+
+
+def table_heads(blocks: Sequence[Block]) -> dict[Block, tuple[Block, ...]]:
+    """For each row, the first two of its table: the titles, and the rule under them."""
+    return {row: tuple(rows[:2]) for rows in tables(blocks) for row in rows}
+
+
+def cells(row: str) -> list[str]:
+    """The text of each cell. A pipe after a backslash is text."""
+    inner = re.sub(r"^\||(?<!\\)\|$", "", row.strip())
+    return [cell.strip().replace("\\|", "|") for cell in re.split(r"(?<!\\)\|", inner)]
+
+
+def front_matter(text: str) -> str | None:
+    """What stands between the `---` that opens a text and the next, on its own line numbers.
+
+    Unlike `front_end`, this is for a file that should have some: it allows blank lines above, and
+    leaves the content for the caller to judge.
+    """
+    lines = text.lstrip().split("\n")
+    closing = _front_closing(lines)
+    if closing is None:
+        return None
+    above = text.count("\n", 0, len(text) - len(text.lstrip())) + 1
+    return "\n" * above + "".join(f"{line}\n" for line in lines[1:closing])
+
+
+def hashed_heading(line: str) -> tuple[int, str]:
+    """The level and title of a line such as `## Title`. The level of any other line is 0."""
+    hashes = re.match(_ATX, line) if "#" in line[:4] else None
+    if not hashes:
+        return 0, ""
+    words = line.split()[1:]
+    if words and not words[-1].strip("#"):
+        words.pop()
+    return len(hashes[1]), " ".join(words)
+
+
+def unbulleted(line: str) -> str:
+    """A line's text, without its indent and its list marker."""
+    marker = re.match(MARKER, line)
+    return line[marker.end() if marker else 0 :].strip()
+
+
+def opens_item(line: str) -> bool:
+    return re.match(MARKER, line) is not None
+
+
+def fence_mark(line: str) -> str | None:
+    """The backticks or tildes with which a line opens a code fence."""
+    opening = re.match(_FENCE, line) if "```" in line or "~~~" in line else None
+    return opening[1] if opening else None
+
+
+def closes_fence(line: str, mark: str, column: int) -> bool:
+    """Whether a line closes the fence whose `mark` stands in `column`."""
+    text = line.strip()
+    return text.startswith(mark) and not text.strip(mark[0]) and indent(line) < column + 4
+
+
 def fence_end(lines: list[str], start: int) -> int | None:
     """Where the code fence that opens on a line ends, or None if the line opens none."""
-    opening = ("```" in lines[start] or "~~~" in lines[start]) and re.match(_FENCE, lines[start])
-    if not opening:
+    mark = fence_mark(lines[start])
+    if not mark:
         return None
-    fence, last = opening[1], start
+    column, last = indent(lines[start]), start
     for index in range(start + 1, len(lines)):
-        if line := lines[index].strip():
+        if lines[index].strip():
             last = index
-            closes = line.startswith(fence) and not line.strip(fence[0])
-            if closes and indent(lines[index]) < indent(lines[start]) + 4:
+            if closes_fence(lines[index], mark, column):
                 break
     return last + 1
 
@@ -83,13 +177,13 @@ def _block_at(lines: list[str], start: int, in_table: bool) -> tuple[Kind, int, 
         return "front", end, 0
     if end := fence_end(lines, start):
         return "fence", end, 0
-    if heading := "#" in line[:4] and re.match(_ATX, line):
-        return "heading", start + 1, len(heading[1])
+    if level := hashed_heading(line)[0]:
+        return "heading", start + 1, level
     if _is_rule(line):
         return "paragraph", start + 1, 0
     if (in_table and "|" in line) or _opens_table(lines, start):
         return "row", start + 1, 0
-    if re.match(MARKER, line):
+    if opens_item(line):
         return "item", _item_end(lines, start), 0
     if end := _comment_end(lines, start):
         return "paragraph", end, 0
@@ -111,14 +205,18 @@ def _paragraph_at(lines: list[str], start: int) -> tuple[Kind, int, int]:
 
 
 def front_end(lines: list[str]) -> int | None:
-    """Front matter opens with a key or a comment; a rule above prose is not front matter."""
+    """Where front matter ends. It opens with a key or a comment: a rule above prose is none."""
+    closing = _front_closing(lines)
+    if closing is None:
+        return None
+    body = [line for line in lines[1:closing] if line.strip() and not line.startswith("#")]
+    return closing + 1 if body and re.match(r"[\w\"'$.-]+ *:", body[0]) else None
+
+
+def _front_closing(lines: list[str]) -> int | None:
     if lines[0].rstrip() != "---":
         return None
-    for end in range(1, len(lines)):
-        if lines[end].rstrip() in ("---", "..."):
-            body = [line for line in lines[1:end] if line.strip() and not line.startswith("#")]
-            return end + 1 if body and re.match(r"[\w\"'$.-]+ *:", body[0]) else None
-    return None
+    return next((n for n in range(1, len(lines)) if lines[n].rstrip() in ("---", "...")), None)
 
 
 def _comment_end(lines: list[str], start: int) -> int | None:
@@ -141,7 +239,7 @@ def _item_end(lines: list[str], start: int) -> int:
             index += 1
         elif indent(lines[index]) >= nested:
             end = index = fence_end(lines, index) or index + 1
-        elif index == end and not re.match(MARKER, lines[index]) and not _interrupts(lines, index):
+        elif index == end and not opens_item(lines[index]) and not _interrupts(lines, index):
             end = index = index + 1
         else:
             break
