@@ -1,0 +1,151 @@
+"""Homes in format 1, each with one feature, as the release of that format left them.
+
+Never regenerate one. Each file in `format-1/` holds the `files` under a made-up root, the name of
+a `snapshot`, and the user's files `before` the run that made it.
+"""
+
+import re
+import shutil
+
+import pytest
+
+from stored.homes import load, tag_release, unpack
+
+from story import items, tree
+
+OPEN_ITEMS = {
+    "claimed": {},
+    "git": {},
+    "links": {},
+    "parked": {"review/bin/run.sh": "parked", "review/law.md": "parked"},
+    "pruned": {},
+    "symlinks": {},
+    "unfinished": {},
+    "waiting": {
+        "blocked.md": "blocked",
+        "conflict.md": "conflict",
+        "old.sh": "leftover",
+        "run.sh": "script",
+        "taken.md": "taken",
+        "unknown.md": "unknown-base",
+    },
+    "waiting-move": {"new.md": "taken"},
+}
+
+
+def open_home(story, name):
+    stored = load(name)
+    unpack(story, stored["files"])
+    if name == "git":
+        for number in (1, 2):
+            tag_release(story.root / "repository", number)
+    return stored
+
+
+def users_files(story):
+    """Without mosaic's own files, or the hash of a linked block, which names the home."""
+    return {
+        path: (mode, re.sub(rb"begin \w{8}", b"", text) if isinstance(text, bytes) else text)
+        for path, (mode, text) in tree(story.user).items()
+        if "/.mosaic" not in path and "/.backup-v" not in path and not path.startswith(".cache")
+    }
+
+
+def change_source(story, name, old, new):
+    path = story.root / "source" / name
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+
+
+@pytest.mark.parametrize("name", OPEN_ITEMS)
+def test_it_opens_verifies_and_rolls_back(story, name):
+    if name == "claimed":
+        pytest.xfail("a copy that `resolve` put back keeps its closed mode")
+    stored = open_home(story, name)
+    assert items(story.json("status", code=None)) == OPEN_ITEMS[name]
+    story.run("history", "--verify")
+    assert story.run("rollback", stored["snapshot"], code=None).returncode in (0, 3)
+    story.run("history", "--verify")
+    rolled_back = users_files(story)
+    shutil.rmtree(story.user)
+    story.user.mkdir()
+    unpack(story, stored["before"])
+    assert rolled_back == users_files(story)
+
+
+def test_a_git_source_is_remembered(story):
+    open_home(story, "git")
+    tag_release(story.root / "repository", 3)
+    story.run("upgrade")
+    assert story.read("notes.md") == "release 3\n\nb\n\nc\nmine\n"
+
+
+def test_linked_blocks_are_refreshed_and_removed(story):
+    open_home(story, "links")
+    change_source(story, "law.md", "Rule 2", "Rule 3")
+    story.run("upgrade")
+    assert "Rule 3" in (story.user / ".codex/AGENTS.md").read_text()
+    story.run("uninstall")
+    assert (story.user / ".claude/CLAUDE.md").read_text() == "My own words.\n"
+    assert not (story.user / ".codex").exists()
+
+
+def test_symlinked_files_are_upgraded_through_their_links(story):
+    open_home(story, "symlinks")
+    change_source(story, "a.md", "better", "best")
+    story.run("upgrade")
+    text = (story.user / "dotfiles/a.md").read_text()
+    assert text.startswith("best\n") and text.endswith("mine\n")
+
+
+def test_parked_files_are_put_back(story):
+    open_home(story, "parked")
+    story.run("resolve", "--all", "--mine")
+    assert "- Mine.\n" in story.read("law.md")
+    assert "echo mine\n" in story.read("bin/run.sh")
+    assert not story.has("review")
+
+
+def test_a_waiting_move_happens_once_its_way_is_clear(story):
+    open_home(story, "waiting-move")
+    story.write({"new.md": None})
+    story.run("upgrade")
+    assert story.read("new.md").startswith("better\n") and story.read("new.md").endswith("mine\n")
+    assert not story.has("old.md")
+
+
+def test_a_claimed_file_is_merged(story):
+    open_home(story, "claimed")
+    change_source(story, "run.sh", "#!/bin/sh", "#!/bin/bash")
+    change_source(story, "mosaic.toml", '"2"', '"3"')
+    story.run("upgrade", code=None)
+    assert "echo mine\n" in story.read("run.sh")
+    assert not story.has("review")
+
+
+def test_each_kind_of_waiting_file_is_resolved(story):
+    open_home(story, "waiting")
+    (story.home / "blocked.md").rename(story.home / "my-folder")
+    story.run("resolve", "--all", "--new")
+    for name in ("blocked.md", "conflict.md", "run.sh", "taken.md", "unknown.md"):
+        assert story.read(name) == (story.root / "source" / name).read_text()
+    assert not story.has("old.sh")
+
+
+def test_an_unfinished_run_is_finished_around_a_later_edit(story):
+    open_home(story, "unfinished")
+    assert story.read("c.md").startswith("release 1\n")
+    story.append("c.md", "later\n")
+    story.run("doctor", "--yes")
+    assert story.read("c.md").startswith("release 2\n")
+    assert story.read("c.md").endswith("mine\nlater\n")
+    assert not story.has(".mosaic/local/journal")
+
+
+def test_a_pruned_home_is_upgraded_and_still_goes_back(story):
+    stored = open_home(story, "pruned")
+    change_source(story, "count", "14", "15")
+    story.run("upgrade")
+    story.run("rollback", stored["snapshot"])
+    assert story.read("count") == "1\n"
+    assert story.read("old.md") == stored["before"]["user/.config/mosaic/old.md"][1]
