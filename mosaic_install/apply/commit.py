@@ -13,8 +13,8 @@ from mosaic_install.apply.staging import mend_snapshot, stage_step
 from mosaic_install.home import probes
 from mosaic_install.home.codec.bases import Bases
 from mosaic_install.home.journal import BULK, Journal, Step, standing, survey
+from mosaic_install.home.paths import JOURNAL
 from mosaic_install.home.snapshots import Mark
-from mosaic_install.home.view import JOURNAL
 
 Undo = list[Callable[[], object]]
 """What takes back each thing done so far, in the order it was done."""

@@ -6,10 +6,11 @@ import time
 from typing import NamedTuple
 
 from mosaic_install.apply.prepare import Prepared, Write, existing_folder, place_of
-from mosaic_install.home import history, probes, record, snapshots
+from mosaic_install.home import history, probes, snapshots
 from mosaic_install.home.codec.record import dump_record
 from mosaic_install.home.files import File, digest
 from mosaic_install.home.journal import BULK, Journal, Step, portable
+from mosaic_install.home.paths import BASES, LOCAL, RECORD
 from mosaic_install.home.snapshots import Effects, Mark, RecordChange, mark, release_mark, signers
 from mosaic_install.home.view import Home
 from mosaic_install.plan.model import Plan
@@ -42,17 +43,17 @@ def lay_out(prepared: Prepared) -> Layout:
     own: dict[str, bytes | None] = {}
     record_change = None
     if plan.after != plan.before:
-        old, new = home.data(record.RECORD), dump_record(plan.after)
+        old, new = home.data(RECORD), dump_record(plan.after)
         record_change = RecordChange(
             old=digest(old) if old else None,
             new=digest(new) if new else None,
             release=release_mark(plan.after.install),
             pins=signers(plan.before.install) != signers(plan.after.install),
         )
-        own = {record.RECORD: new, ATTRIBUTES: new and _NO_CONVERSION}
-        bases = os.path.realpath(place_of(home, record.BASES))
+        own = {RECORD: new, ATTRIBUTES: new and _NO_CONVERSION}
+        bases = os.path.realpath(place_of(home, BASES))
         before = BULK if probes.exists(bases) else None
-        steps.append(Step(record.BASES, bases, before, BULK if new else None, own=True))
+        steps.append(Step(BASES, bases, before, BULK if new else None, own=True))
     kept = {}
     if plan.preserve and plan.after.install:  # a rollback must do without the snapshots that follow
         waiting = (entry.at for entry in plan.after.install.files.values() if entry.at)
@@ -83,7 +84,7 @@ def lay_out(prepared: Prepared) -> Layout:
         if removable and snapshots.is_intact(home.snapshot(stale), seal):
             steps.append(Step(stale, os.path.join(root, stale), BULK, None))
 
-    stage = place_of(home, f"{record.LOCAL}/stage-{os.urandom(4).hex()}")
+    stage = place_of(home, f"{LOCAL}/stage-{os.urandom(4).hex()}")
     steps = [step for step in steps if step.before != step.after or step.after == BULK]
     steps.sort(key=lambda step: step.after is not None)  # a removal may clear the way
     return Layout(_with_spares(Journal(root, stage, steps, effects)), texts, name)

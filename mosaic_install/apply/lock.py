@@ -10,7 +10,7 @@ from mosaic_install.apply import disk
 from mosaic_install.errors import MosaicError
 from mosaic_install.home import probes
 from mosaic_install.home.files import read_node
-from mosaic_install.home.record import LOCAL
+from mosaic_install.home.paths import LOCAL
 
 PATIENCE = 30.0
 IGNORE_ALL = b"*\n"

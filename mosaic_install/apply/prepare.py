@@ -14,8 +14,8 @@ from mosaic_install.home import probes
 from mosaic_install.home.files import File, Obstacle, check_size, read_node
 from mosaic_install.home.folders import upwards
 from mosaic_install.home.history import head
-from mosaic_install.home.record import BASES, LOCAL, RECORD
-from mosaic_install.home.view import HEAD, Home, blocked
+from mosaic_install.home.paths import BASES, HEAD, LOCAL, RECORD
+from mosaic_install.home.view import Home, blocked
 from mosaic_install.plan.model import Change, Plan
 
 Planner = Callable[[Home], Plan]

@@ -11,10 +11,11 @@ from mosaic_install.apply.layout import Layout
 from mosaic_install.apply.lock import IGNORE_ALL
 from mosaic_install.apply.prepare import Prepared, place_of
 from mosaic_install.home import journal as journals
-from mosaic_install.home import probes, record, snapshots
+from mosaic_install.home import probes, snapshots
 from mosaic_install.home.codec.bases import dump_bases
 from mosaic_install.home.files import File
 from mosaic_install.home.journal import BULK, Journal, Step, snapshot_folder
+from mosaic_install.home.paths import BASES, LOCAL, RECORD
 
 _ELSEWHERE = "elsewhere.json"
 """Lists the staged files that lie outside the stage, so that they can be cleared away."""
@@ -76,8 +77,8 @@ def _stage_snapshot(prepared: Prepared, journal: Journal, folder: str) -> list[s
     files |= {change.path: change.before for change in plan.changes if change.before}
     copies = {snapshots.shelf(path): file for path, file in files.items()}
     copies[snapshots.INDEX] = File(journal.effects.dump(), 0o600)
-    if isinstance(stored := home.read(record.RECORD), File):
-        copies[record.RECORD] = stored
+    if isinstance(stored := home.read(RECORD), File):
+        copies[RECORD] = stored
 
     os.mkdir(folder, 0o700)  # which keeps every copy from other users, whatever its own mode
     disk.create(f"{folder}/.gitignore", [IGNORE_ALL])
@@ -99,9 +100,9 @@ def _stage_snapshot(prepared: Prepared, journal: Journal, folder: str) -> list[s
         else:
             disk.create(f"{folder}/{path}", [file.data], file.mode & 0o777 | 0o400)
     disk.twin(journal.texts, f"{folder}/{snapshots.TEXTS}")
-    bases = os.path.realpath(place_of(home, record.BASES))
+    bases = os.path.realpath(place_of(home, BASES))
     if journal.effects.record and probes.exists(bases):
-        disk.twin(bases, f"{folder}/{record.BASES}")
+        disk.twin(bases, f"{folder}/{BASES}")
     return [f"{folder}/{path}" for path in (".gitignore", *folders, *copies)]
 
 
@@ -128,7 +129,7 @@ def mend_snapshot(journal: Journal, edited: set[str], fetch: Callable[[str], byt
 
 def sweep(root: str) -> None:
     """Clear away every stage. Only for when there is no journal, even after a power cut."""
-    local = os.path.join(root, record.LOCAL)
+    local = os.path.join(root, LOCAL)
     for name in os.listdir(local):
         if name.startswith("stage-"):
             outside = []

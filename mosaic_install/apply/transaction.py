@@ -4,8 +4,8 @@ import os
 from collections.abc import Callable
 
 from mosaic_install.apply.prepare import Planner, prepare
-from mosaic_install.home.record import LOCAL
-from mosaic_install.home.view import reading
+from mosaic_install.home.paths import LOCAL
+from mosaic_install.home.reading import reading
 from mosaic_install.plan.model import Plan
 
 Progress = Callable[[str, int, int], None]

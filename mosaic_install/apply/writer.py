@@ -18,8 +18,8 @@ from mosaic_install.apply.transaction import Progress
 from mosaic_install.errors import MosaicError
 from mosaic_install.home import journal as journals
 from mosaic_install.home.files import File
-from mosaic_install.home.record import LOCAL, RECORD
-from mosaic_install.home.view import HEAD, Home
+from mosaic_install.home.paths import HEAD, LOCAL, RECORD
+from mosaic_install.home.view import Home
 from mosaic_install.plan.model import Plan
 
 _ATTEMPTS = 5

@@ -10,7 +10,7 @@ from mosaic_install.agents.contract.precedence import Precedence, Ruling
 from mosaic_install.agents.contract.survey import survey
 from mosaic_install.cli.options import Shared, shared
 from mosaic_install.cli.terminal import paint, plain, say, wrap
-from mosaic_install.home.view import reading
+from mosaic_install.home.reading import reading
 
 
 @click.command("compose-contract")

@@ -4,7 +4,8 @@ from mosaic_install.checks.status import edited_files
 from mosaic_install.cli.options import Shared, shared
 from mosaic_install.cli.report import coloured_patch
 from mosaic_install.home.files import File
-from mosaic_install.home.view import Home, reading
+from mosaic_install.home.reading import reading
+from mosaic_install.home.view import Home
 from mosaic_install.plan.diffs import of_file
 from mosaic_install.plan.restore import managed
 

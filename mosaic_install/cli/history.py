@@ -10,8 +10,9 @@ from mosaic_install.cli import options
 from mosaic_install.cli.terminal import count, plain
 from mosaic_install.errors import MosaicError
 from mosaic_install.home import history
+from mosaic_install.home.reading import reading
 from mosaic_install.home.snapshots import is_intact
-from mosaic_install.home.view import Home, reading
+from mosaic_install.home.view import Home
 
 RECENT = 20
 

@@ -4,7 +4,7 @@ import click
 
 from mosaic_install.cli.options import Shared, dry_run, shared
 from mosaic_install.cli.terminal import at_terminal, plain
-from mosaic_install.home.view import reading
+from mosaic_install.home.reading import reading
 
 
 @click.command("launch")

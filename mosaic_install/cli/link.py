@@ -4,7 +4,7 @@ from mosaic_install.agents.harness import linking
 from mosaic_install.cli.options import NEEDS_USER, Shared, dry_run, shared
 from mosaic_install.cli.terminal import say, wrap
 from mosaic_install.cli.writing import carry_out
-from mosaic_install.home.view import reading
+from mosaic_install.home.reading import reading
 
 
 @click.command("link")

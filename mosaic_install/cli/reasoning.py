@@ -13,7 +13,8 @@ from mosaic_install.cli.given import read_text
 from mosaic_install.cli.options import Shared, shared
 from mosaic_install.cli.terminal import paint, plain, wrap
 from mosaic_install.errors import MosaicError
-from mosaic_install.home.view import Home, reading
+from mosaic_install.home.reading import reading
+from mosaic_install.home.view import Home
 
 
 @click.group("reasoning")

@@ -3,7 +3,8 @@ import click
 from mosaic_install.cli import report
 from mosaic_install.cli.options import NEEDS_USER, Shared, dry_run, shared
 from mosaic_install.cli.writing import carry_out
-from mosaic_install.home.view import Home, reading
+from mosaic_install.home.reading import reading
+from mosaic_install.home.view import Home
 from mosaic_install.plan.resolving.answers import plan_answers, plan_listing, plan_whole
 from mosaic_install.plan.resolving.choices import Whole
 

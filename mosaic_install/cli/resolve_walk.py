@@ -10,7 +10,8 @@ from mosaic_install.cli.resolve_editing import SideCopies, starting_text
 from mosaic_install.cli.terminal import paint, wrap
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.items import OpenItem
-from mosaic_install.home.view import Home, reading
+from mosaic_install.home.reading import reading
+from mosaic_install.home.view import Home
 from mosaic_install.merge.three_way import Side
 from mosaic_install.plan.resolving.answers import Answer, answered, is_open, select
 from mosaic_install.plan.resolving.cases import Case, case_of

@@ -11,7 +11,7 @@ from mosaic_install.cli import checking
 from mosaic_install.cli.given import read_text
 from mosaic_install.cli.options import Shared, dry_run, shared
 from mosaic_install.cli.terminal import count, paint, plain, wrap
-from mosaic_install.home.view import reading
+from mosaic_install.home.reading import reading
 
 
 @click.group("rules")

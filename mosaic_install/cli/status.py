@@ -8,7 +8,7 @@ from mosaic_install.cli.report import items_as_json, needs_you
 from mosaic_install.cli.terminal import paint, plain, say, wrap
 from mosaic_install.extensions import links
 from mosaic_install.home.locate import abbreviate
-from mosaic_install.home.view import reading
+from mosaic_install.home.reading import reading
 
 
 @click.command("status")

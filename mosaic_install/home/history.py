@@ -6,8 +6,8 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from mosaic_install.errors import MosaicError
-from mosaic_install.home.record import LOCAL
-from mosaic_install.home.view import HEAD, Home
+from mosaic_install.home.paths import HEAD, LOCAL
+from mosaic_install.home.view import Home
 
 FOLDER = f"{LOCAL}/history"
 KEPT = 10

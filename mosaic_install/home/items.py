@@ -4,12 +4,11 @@ import shlex
 from typing import NamedTuple
 
 from mosaic_install.home.files import File, Obstacle, is_inside
+from mosaic_install.home.paths import PARKED, REVIEW
 from mosaic_install.home.record import Entry, damaged
 from mosaic_install.home.view import Home
 from mosaic_install.text.encoding import decode
 
-REVIEW = "review"
-PARKED = f"{REVIEW}/.parked.json"
 REWORDED = "(reworded: yields to the current text where they differ)"
 """Ends the heading over a lifted block that rewords shipped text, until the user settles it."""
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from mosaic_install.errors import MosaicError
 from mosaic_install.home import probes
 from mosaic_install.home.files import digest, read_file
+from mosaic_install.home.paths import JOURNAL
 from mosaic_install.home.snapshots import Effects, Mark, parse_marks
-from mosaic_install.home.view import JOURNAL
 
 FORMAT = 1
 BULK = Mark("bulk", 0)

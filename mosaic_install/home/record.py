@@ -9,10 +9,6 @@ from typing import Any, Literal, NamedTuple, get_args
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import Blob
 
-RECORD = ".mosaic/state.json"
-BASES = ".mosaic/bases"
-LOCAL = ".mosaic/local"
-
 Owner = Literal["framework", "generated", "seeded", "user", "private"]
 OWNERS: tuple[Owner, ...] = get_args(Owner)
 REPLACED: tuple[Owner, ...] = ("framework", "generated")

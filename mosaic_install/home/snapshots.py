@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from mosaic_install.errors import MosaicError
-from mosaic_install.home import probes, record
+from mosaic_install.home import probes
 from mosaic_install.home.codec.bases import Bases
 from mosaic_install.home.codec.record import parse_record
 from mosaic_install.home.files import File, digest, read_node
+from mosaic_install.home.paths import BASES, RECORD, SNAPSHOT_PREFIX
 from mosaic_install.home.record import Install
 
-PREFIX = ".backup-v"
 INDEX = ".mosaic/snapshot.json"
 TEXTS = ".mosaic/texts"
 """Each changed file, before and after. Rollback reads these; the copies are for people."""
@@ -93,7 +93,9 @@ class Effects(NamedTuple):
 
 
 def free_name(root: str, leaving: str | None) -> str:
-    first = PREFIX + (re.sub(r"[^A-Za-z0-9.+_-]", "_", leaving or "")[:64].rstrip(".") or "0")
+    first = SNAPSHOT_PREFIX + (
+        re.sub(r"[^A-Za-z0-9.+_-]", "_", leaving or "")[:64].rstrip(".") or "0"
+    )
     name, number = first, 1
     while probes.exists(os.path.join(root, name)):
         number += 1
@@ -121,7 +123,7 @@ class Snapshot:
         self.folder = folder
         self.effects = Effects.parse(json.loads(self._checked(INDEX, seal)))
         self._texts = Bases(os.path.join(self.folder, TEXTS))
-        self._bases = Bases(os.path.join(self.folder, record.BASES))
+        self._bases = Bases(os.path.join(self.folder, BASES))
 
     def before(self, path: str) -> File | None:
         return unmark(self.effects.changes[path][0], self._changed_text)
@@ -143,10 +145,8 @@ class Snapshot:
         """The record that the run replaced."""
         if not self.effects.record or not self.effects.record.old:
             return None
-        data = self._checked(record.RECORD, self.effects.record.old)
-        return parse_record(
-            data, lambda seal: self._text(self._bases, record.BASES, seal), INDEX
-        ).install
+        data = self._checked(RECORD, self.effects.record.old)
+        return parse_record(data, lambda seal: self._text(self._bases, BASES, seal), INDEX).install
 
     def close(self) -> None:
         self._texts.close()

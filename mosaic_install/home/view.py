@@ -2,9 +2,9 @@
 
 import json
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.home import probes
@@ -12,12 +12,8 @@ from mosaic_install.home.codec.bases import Bases
 from mosaic_install.home.codec.record import parse_record
 from mosaic_install.home.files import File, Node, Obstacle, is_dropping, read_node, unreadable
 from mosaic_install.home.locate import command_line
-from mosaic_install.home.record import BASES, LOCAL, RECORD, Install, Record, damaged
-
-JOURNAL = f"{LOCAL}/journal"
-HEAD = f"{LOCAL}/head.json"
-
-Result = TypeVar("Result")
+from mosaic_install.home.paths import BASES, RECORD, is_own
+from mosaic_install.home.record import Install, Record, damaged
 
 
 class Home:
@@ -126,7 +122,7 @@ class Home:
         visited.add(self._folder(folder))
         for name in self.names(folder):
             path = f"{folder}/{name}" if folder else name
-            if is_dropping(name) or name in (".git", ".mosaic") or name.startswith(".backup-v"):
+            if is_dropping(name) or name == ".git" or is_own(name):
                 continue
             yield from self.walk(path, visited) if self.is_folder(path) else (path,)
 
@@ -178,38 +174,3 @@ class Home:
 
 def blocked(obstacle: Obstacle) -> MosaicError:
     return MosaicError("blocked", f"{obstacle}. Move it out of the way, then run this again.")
-
-
-def reading(root: str, function: Callable[[Home], Result]) -> Result:
-    """Call `function` on the home as one run left it, again if another commits meanwhile."""
-    while True:
-        start = generation(root)
-        try:
-            result = function(_view(root))
-        except (MosaicError, OSError):
-            if generation(root) == start:
-                raise
-        else:
-            if generation(root) == start:
-                return result
-
-
-def _view(root: str) -> Home:
-    if probes.exists(os.path.join(root, JOURNAL)):
-        from mosaic_install.home.journal import load
-        from mosaic_install.home.unfinished import Unfinished
-
-        if journal := load(root):
-            return Unfinished(root, journal)
-    return Home(root)
-
-
-def generation(root: str) -> object:
-    """A value that changes when a run commits, finishes or undoes itself."""
-    try:
-        # The folder's time betrays a journal that came and went.
-        moved = os.stat(os.path.join(root, LOCAL)).st_mtime_ns
-    except OSError:
-        return None
-    unfinished = probes.exists(os.path.join(root, JOURNAL))
-    return moved, unfinished, read_node(os.path.join(root, HEAD), HEAD)

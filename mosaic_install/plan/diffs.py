@@ -4,14 +4,13 @@ from collections.abc import Iterator
 from difflib import unified_diff
 
 from mosaic_install.home.files import File
-from mosaic_install.home.items import REVIEW
+from mosaic_install.home.paths import is_bookkeeping
 from mosaic_install.plan.model import Plan
 from mosaic_install.text.encoding import decode, split_lines
 
 
 def of_plan(plan: Plan) -> str:
-    own = (".mosaic/", f"{REVIEW}/.")
-    return "".join(of_file(*change) for change in plan.changes if not change.path.startswith(own))
+    return "".join(of_file(*change) for change in plan.changes if not is_bookkeeping(change.path))
 
 
 def of_file(path: str, before: File | None, after: File | None) -> str:

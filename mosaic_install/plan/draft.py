@@ -7,7 +7,8 @@ from typing import Any
 
 from mosaic_install.home.files import File, Node, Obstacle
 from mosaic_install.home.items import OpenItem
-from mosaic_install.home.record import LOCAL, Install, Record
+from mosaic_install.home.paths import LOCAL
+from mosaic_install.home.record import Install, Record
 from mosaic_install.home.view import Home, blocked
 from mosaic_install.plan.model import Change, FileReport, Intent, LayerReport
 

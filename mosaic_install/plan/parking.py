@@ -5,7 +5,8 @@ import posixpath
 import re
 
 from mosaic_install.home.files import File, Obstacle
-from mosaic_install.home.items import PARKED, REVIEW, parked
+from mosaic_install.home.items import parked
+from mosaic_install.home.paths import PARKED, REVIEW
 from mosaic_install.home.view import blocked
 from mosaic_install.plan.draft import PRIVATE_FILE, PRIVATE_FOLDER, Draft
 

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from mosaic_install.home.files import is_inside
-from mosaic_install.home.items import PARKED
-from mosaic_install.home.record import OWNERS, RECORD, REPLACED, Owner
+from mosaic_install.home.paths import RECORD, is_own
+from mosaic_install.home.record import OWNERS, REPLACED, Owner
 from mosaic_install.home.view import Home
 from mosaic_install.release.tables import Problems
 from mosaic_install.text.formats import FORMATS, Format, format_of
@@ -144,7 +144,7 @@ def is_reserved(path: str) -> bool:
     if not folded.startswith(".") and "/." not in folded:
         return False
     parts = [part.rstrip(". ") for part in folded.split("/")]
-    return ".git" in parts or parts[0] == ".mosaic" or folded.startswith((".backup-v", PARKED))
+    return ".git" in parts or is_own("/".join(parts))
 
 
 def _is_folder(path: str) -> bool:

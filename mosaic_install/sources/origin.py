@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal, NamedTuple
 
 from mosaic_install.errors import MosaicError
-from mosaic_install.home.record import LOCAL, RECORD, damaged
+from mosaic_install.home.paths import LOCAL, RECORD
+from mosaic_install.home.record import damaged
 from mosaic_install.home.view import Home
 from mosaic_install.release.tree import Tree
 

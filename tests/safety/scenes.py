@@ -12,7 +12,7 @@ from mosaic_install.apply.transaction import transact
 from mosaic_install.cli.main import mosaic
 from mosaic_install.home import history
 from mosaic_install.home.files import File
-from mosaic_install.home.view import reading
+from mosaic_install.home.reading import reading
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.finish import finish
 

@@ -9,7 +9,7 @@ import subprocess
 import pytest
 
 from mosaic_install.apply import disk
-from mosaic_install.home.view import reading
+from mosaic_install.home.reading import reading
 from safety.scenes import TWO, in_process, lines, lived_in, upgrade
 
 from story import MOSAIC

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import is_inside
-from mosaic_install.home.record import RECORD
+from mosaic_install.home.paths import RECORD
 from mosaic_install.home.view import Home
 from mosaic_install.release.tables import Problems
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from mosaic_install.errors import MosaicError
-from mosaic_install.home.record import LOCAL
+from mosaic_install.home.paths import LOCAL
 from mosaic_install.home.view import Home
 
 LINKS = f"{LOCAL}/links.json"

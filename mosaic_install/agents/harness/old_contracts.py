@@ -10,7 +10,7 @@ from mosaic_install.agents.harness.block import Page
 from mosaic_install.agents.harness.runtimes import Runtime
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import File
-from mosaic_install.home.snapshots import PREFIX
+from mosaic_install.home.paths import SNAPSHOT_PREFIX
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.lifting.edits import words
@@ -95,7 +95,9 @@ def _past_files(home: Home) -> Iterator[_Past]:
                 if path.endswith(".md"):
                     is_law = "/" not in path and shipped.rule.owner == "framework"
                     yield _Past(_blocks(decode(shipped.blob.read()) or ""), is_law)
-                    kept = home.read(f"{PREFIX}{release.version}/{path}") if is_law else None
+                    kept = (
+                        home.read(f"{SNAPSHOT_PREFIX}{release.version}/{path}") if is_law else None
+                    )
                     if isinstance(kept, File):  # its edits have been lifted or parked
                         yield _Past(_blocks(decode(kept.data) or ""), is_law)
 

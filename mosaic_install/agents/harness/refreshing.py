@@ -13,7 +13,8 @@ from mosaic_install.agents.harness.links import LINKS, Link, Record, Written, re
 from mosaic_install.agents.harness.runtimes import Runtime
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import File
-from mosaic_install.home.items import PARKED, OpenItem
+from mosaic_install.home.items import OpenItem
+from mosaic_install.home.paths import PARKED
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import PRIVATE_FILE, Draft, parents
 from mosaic_install.plan.model import Action, FileReport

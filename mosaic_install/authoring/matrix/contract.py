@@ -6,7 +6,7 @@ from mosaic_install.agents.contract.compose import compose, runtimes
 from mosaic_install.authoring.matrix.promises import users_lines
 from mosaic_install.authoring.matrix.shipped import Shipments, lines
 from mosaic_install.authoring.matrix.trial import Trial
-from mosaic_install.home.view import reading
+from mosaic_install.home.reading import reading
 
 
 def in_force(trial: Trial, shipments: Shipments) -> Iterator[str]:

@@ -5,11 +5,11 @@ import os
 from collections.abc import Iterator
 
 from mosaic_install.authoring.matrix.fixtures import DESCRIPTION, Fixture
-from mosaic_install.authoring.matrix.promises import BOOKKEEPING
 from mosaic_install.authoring.matrix.shipped import Shipments, lines
 from mosaic_install.authoring.matrix.trial import Trial
 from mosaic_install.home.files import File, digest, read_file
 from mosaic_install.home.locate import CUSTOMARY
+from mosaic_install.home.paths import is_bookkeeping
 from mosaic_install.release.manifest import is_reserved, is_under
 from mosaic_install.text.encoding import canonical, decode
 
@@ -49,7 +49,7 @@ def describe(trial: Trial, shipments: Shipments, fixture: Fixture) -> str:
     """The home by how it differs from a fresh install, so that new wording changes little here."""
     listing = [_OPENING]
     for path in sorted({*trial.after, *shipments.current} - shipments.stamps):
-        if not path.startswith(BOOKKEEPING):
+        if not is_bookkeeping(path):
             listing += _entry(path, trial, shipments)
     if fixture.open is None:
         listing += (f"{path}: an open item" for path in sorted(trial.open))

@@ -9,7 +9,8 @@ from mosaic_install.authoring.matrix.scratch import differing
 from mosaic_install.authoring.matrix.shipped import Shipments, lines
 from mosaic_install.authoring.matrix.trial import Run, Trial
 from mosaic_install.home.files import File
-from mosaic_install.home.items import PARKED, REVIEW, REWORDED
+from mosaic_install.home.items import REWORDED
+from mosaic_install.home.paths import is_bookkeeping
 from mosaic_install.home.record import REPLACED
 from mosaic_install.plan.lifting.edits import words
 from mosaic_install.plan.model import Plan
@@ -20,8 +21,6 @@ from mosaic_install.text.markdown import Block, split
 
 Check = Callable[[Trial, Shipments], Iterator[str]]
 """It is called while the home at `trial.root` is as the commands left it."""
-
-BOOKKEEPING = (".mosaic/", PARKED, f"{REVIEW}/.gitignore")
 
 
 def dry_run(trial: Trial, _: Shipments) -> Iterator[str]:
@@ -51,9 +50,7 @@ def user_files(trial: Trial, shipments: Shipments) -> Iterator[str]:
             names = _names(path, links)
             if any(is_under(name, shipments.manifest.private) for name in names):
                 yield f"The private file {path} changed."
-            elif old and not any(
-                shipments.is_managed(n) or n.startswith(BOOKKEEPING) for n in names
-            ):
+            elif old and not any(shipments.is_managed(n) or is_bookkeeping(n) for n in names):
                 lifted_into = names & overrides and new and new.data.startswith(old.data)
                 if not (names & reported and (migrated or lifted_into)):
                     yield f"The user's {path} changed, and no reported migration did it."
@@ -164,9 +161,7 @@ def users_lines(trial: Trial, shipments: Shipments) -> Iterator[tuple[str, str, 
     changed = [
         path
         for path in differing(trial.before, trial.after)
-        if path in trial.before
-        and path not in shipments.stamps
-        and not path.startswith(BOOKKEEPING)
+        if path in trial.before and path not in shipments.stamps and not is_bookkeeping(path)
     ]
     blobs = {file.blob for files in shipments.releases for file in files.values()}
     shipped = _lines_in((blob.read() for blob in blobs), shipments)

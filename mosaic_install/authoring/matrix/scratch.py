@@ -11,7 +11,7 @@ from mosaic_install.authoring.saving import write_files
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import File, read_file
 from mosaic_install.home.locate import CUSTOMARY
-from mosaic_install.home.record import LOCAL
+from mosaic_install.home.paths import LOCAL, SNAPSHOT_PREFIX
 
 Files = Mapping[str, File]
 """A home by path. A link holds no data, and a folder's path ends in a slash."""
@@ -54,7 +54,7 @@ def lay(root: str, files: Files) -> None:
 def look(root: str, folders: bool = False) -> dict[str, File]:
     """All of a home but what is one machine's: snapshots, history and links to harnesses."""
     found = {}
-    for path, entry in _walk(root, (LOCAL, ".backup-v")):
+    for path, entry in _walk(root, (LOCAL, SNAPSHOT_PREFIX)):
         if entry.is_symlink():
             found[path] = File(b"", 0, os.readlink(entry.path))
         elif entry.is_file():

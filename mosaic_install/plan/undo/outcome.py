@@ -4,12 +4,13 @@ import os
 from collections.abc import Iterator
 
 from mosaic_install.home.files import File
-from mosaic_install.home.items import REVIEW, parked
+from mosaic_install.home.items import parked
+from mosaic_install.home.paths import REVIEW, is_bookkeeping
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft, parents
 from mosaic_install.plan.model import Action, FileReport, LayerReport
 from mosaic_install.plan.parking import park
-from mosaic_install.plan.undo.rewind import Rewind, is_bookkeeping, owner
+from mosaic_install.plan.undo.rewind import Rewind, owner
 from mosaic_install.release.manifest import installed_manifest
 from mosaic_install.text.encoding import decode
 

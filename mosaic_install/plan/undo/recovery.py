@@ -9,7 +9,8 @@ from mosaic_install.home.codec.bases import Bases
 from mosaic_install.home.files import Blob, File, Obstacle, digest
 from mosaic_install.home.history import RECOVERY, runs
 from mosaic_install.home.journal import Journal, snapshot_folder
-from mosaic_install.home.record import LOCAL, Waiting
+from mosaic_install.home.paths import LOCAL
+from mosaic_install.home.record import Waiting
 from mosaic_install.home.snapshots import Snapshot, unmark
 from mosaic_install.home.unfinished import Unfinished
 from mosaic_install.home.view import Home

@@ -3,8 +3,9 @@
 import os
 
 from mosaic_install.home.files import File, Node
-from mosaic_install.home.items import PARKED, REVIEW, OpenItem, parked
+from mosaic_install.home.items import OpenItem, parked
 from mosaic_install.home.journal import portable
+from mosaic_install.home.paths import PARKED, is_bookkeeping
 from mosaic_install.home.record import REPLACED, Owner
 from mosaic_install.home.snapshots import shelf
 from mosaic_install.home.view import Home
@@ -120,7 +121,3 @@ class Rewind:
 def owner(home: Home, path: str) -> Owner:
     entry = home.install.files.get(path) if home.install else None
     return entry.owner if entry else "user"
-
-
-def is_bookkeeping(path: str) -> bool:
-    return path.startswith(".mosaic/") or path in (PARKED, f"{REVIEW}/.gitignore")

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from mosaic_install.errors import MosaicError
 from mosaic_install.home import history
 from mosaic_install.home.history import Run
-from mosaic_install.home.record import RECORD
+from mosaic_install.home.paths import RECORD
 from mosaic_install.home.snapshots import Snapshot, release_mark, signers
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft

@@ -5,7 +5,7 @@ import itertools
 from mosaic_install.errors import MosaicError
 from mosaic_install.home import history
 from mosaic_install.home.history import Run
-from mosaic_install.home.snapshots import PREFIX
+from mosaic_install.home.paths import SNAPSHOT_PREFIX
 from mosaic_install.home.view import Home
 
 
@@ -45,7 +45,7 @@ def _maker(home: Home, name: str) -> int:
     for run in itertools.dropwhile(lambda run: run.snapshot != name, history.runs(home)):
         if run.command != history.RECOVERY:
             return run.number
-    if name.startswith(PREFIX) and home.is_folder(name):
+    if name.startswith(SNAPSHOT_PREFIX) and home.is_folder(name):
         raise MosaicError(
             "no-snapshot",
             f"{home.snapshot(name)} is not in this machine's history, so it cannot be checked or "
