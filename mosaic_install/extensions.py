@@ -1,11 +1,15 @@
-"""The one place where the features on top are joined to the core."""
+"""The one place where the agent features are joined to the core.
 
-from collections.abc import Iterator
+A `[contract]` or `[runtimes]` table in the manifest switches them on, and so does a link that is
+left over from a release that had one. Plain config loads no module of `agents`.
+"""
+
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
-from mosaic_install.agents import hook
 from mosaic_install.checks.doctor import Finding
 from mosaic_install.checks.status import LinkStatus
+from mosaic_install.home.paths import LOCAL
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.finish import finish
@@ -16,31 +20,61 @@ if TYPE_CHECKING:
     from mosaic_install.authoring.lint.subject import Lint
     from mosaic_install.authoring.matrix.promises import Check
 
+_TABLES = ("contract", "runtimes")
+_LINKS = f"{LOCAL}/links.json"
+
 
 def conclude(draft: Draft) -> Plan:
     """A planner's Draft as a Plan, with what the extensions add to it."""
-    return finish(draft, hook.amend)
+    return finish(draft, _amend)
 
 
 def findings(home: Home, repaired: Home) -> Iterator[Finding]:
     """What the extensions have to tell `doctor`."""
-    return hook.findings(home, repaired)
+    if _is_for_agents(repaired):
+        from mosaic_install.agents import hook
+
+        yield from hook.findings(home, repaired)
 
 
 def links(home: Home) -> tuple[LinkStatus, ...]:
     """The files outside the home that the extensions keep current, for `status`."""
+    if not home.has(_LINKS):
+        return ()
+    from mosaic_install.agents import hook
+
     return hook.links(home)
 
 
 def lints(release: Release) -> "list[tuple[str, Lint]]":
-    """The extensions' lints for a release, each with its name."""
-    return []
+    """The extensions' lints for a release. Each takes the place of the core's of its name."""
+    if not _has_table(release.manifest.data):
+        return []
+    from mosaic_install.agents.lints import lints_for
+
+    return lints_for(release)
 
 
 def matrix_checks(release: Release) -> "dict[str, Check]":
     """What the extensions check in each cell of a release's matrix, by name."""
     if not release.manifest.data.get("contract"):
         return {}
-    from mosaic_install.authoring.matrix.contract import in_force
+    from mosaic_install.agents.matrix import in_force
 
     return {"in-force": in_force}
+
+
+def _amend(draft: Draft) -> None:
+    is_linked = draft.has(_LINKS) or draft.home.has(_LINKS)
+    if is_linked or _is_for_agents(draft):
+        from mosaic_install.agents import hook
+
+        hook.amend(draft, is_linked)
+
+
+def _is_for_agents(home: Home) -> bool:
+    return home.install is not None and _has_table(home.install.manifest)
+
+
+def _has_table(manifest: Mapping[str, object]) -> bool:
+    return any(table in manifest for table in _TABLES)

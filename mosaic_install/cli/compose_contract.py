@@ -6,8 +6,8 @@ from typing import Any
 import click
 
 from mosaic_install.agents.contract.compose import MODES, Size, compose, runtimes
-from mosaic_install.agents.contract.precedence import Precedence, Ruling
 from mosaic_install.agents.contract.survey import survey
+from mosaic_install.agents.law.precedence import Precedence, Ruling
 from mosaic_install.cli.options import Shared, shared
 from mosaic_install.cli.terminal import paint, plain, say, wrap
 from mosaic_install.home.reading import reading

@@ -4,9 +4,9 @@ from typing import Any
 
 import click
 
-from mosaic_install.agents.contract.binding import Binding, binding
 from mosaic_install.agents.contract.survey import survey
 from mosaic_install.agents.reasoning import answers
+from mosaic_install.agents.reasoning.binding import Binding, binding
 from mosaic_install.agents.reasoning.frameworks import Framework, Place, catalogue, load, resolve
 from mosaic_install.cli import checking
 from mosaic_install.cli.given import read_text

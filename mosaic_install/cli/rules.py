@@ -2,10 +2,10 @@ from collections.abc import Iterator
 
 import click
 
-from mosaic_install.agents.contract.clauses import clause_id
 from mosaic_install.agents.contract.survey import survey
+from mosaic_install.agents.law.clauses import clause_id
 from mosaic_install.agents.rules.citations import citations
-from mosaic_install.agents.rules.model import Rule
+from mosaic_install.agents.rules.model import StandingRule
 from mosaic_install.agents.rules.problems import problems, unread
 from mosaic_install.cli import checking
 from mosaic_install.cli.given import read_text
@@ -52,7 +52,7 @@ def add(
     dry_run: bool,
 ) -> int:
     """Add a rule, with the next number."""
-    from mosaic_install.agents.rules.adding import plan
+    from mosaic_install.agents.add_rule import plan
     from mosaic_install.cli.writing import carry_out
 
     scope = ", ".join(applies_to)
@@ -94,6 +94,6 @@ def verify(options: Shared, file: str) -> int:
     return checking.conclude(options, not wrong, data, lines)
 
 
-def _described(rule: Rule) -> Iterator[str]:
+def _described(rule: StandingRule) -> Iterator[str]:
     yield paint(wrap(rule.name + " (retired)" * rule.retired), bold=not rule.retired)
     yield from (wrap(f"{label}: {value}", 2) for label, value in rule.fields)

@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 
 from authors.acme import FIRST, OWN, REPEALED, RULES, change
+from mosaic_install.agents import matrix
 from mosaic_install.authoring.framework import open_framework
-from mosaic_install.authoring.matrix import contract, trial
+from mosaic_install.authoring.matrix import trial
 from mosaic_install.authoring.matrix.edits import with_edits
 from mosaic_install.authoring.matrix.fixtures import find_fixtures
 from mosaic_install.authoring.matrix.grid import Choices, run_matrix
@@ -156,13 +157,13 @@ def test_an_authors_slip_fails(acme, check, path, old, new):
 
 
 def test_lifted_text_that_the_contract_lacks_fails(acme, monkeypatch):
-    compose = contract.compose
+    compose = matrix.compose
 
     def forgetful(*args):
         whole = compose(*args)
         return whole._replace(text=whole.text.replace(OWN, ""))
 
-    monkeypatch.setattr(contract, "compose", forgetful)
+    monkeypatch.setattr(matrix, "compose", forgetful)
     assert failures(acme).keys() == {"in-force"}
 
 

@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mosaic_install.agents.contract.documents import Document
-from mosaic_install.agents.contract.law import law_of
-from mosaic_install.agents.contract.precedence import weigh
-from mosaic_install.agents.contract.settings import parse_settings
+from mosaic_install.agents.law.documents import Document
+from mosaic_install.agents.law.model import law_of
+from mosaic_install.agents.law.precedence import weigh
+from mosaic_install.agents.law.settings import parse_settings
 from mosaic_install.errors import MosaicError
 
 from story import PROJECT

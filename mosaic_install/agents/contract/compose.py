@@ -5,14 +5,15 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from mosaic_install.agents.contract import sections
-from mosaic_install.agents.contract.binding import binding
-from mosaic_install.agents.contract.documents import gather, spelled, undelivered
 from mosaic_install.agents.contract.guides import Guide, mapped, named, read_guides
-from mosaic_install.agents.contract.layout import layout_of
-from mosaic_install.agents.contract.markdown import code
-from mosaic_install.agents.contract.precedence import Precedence, Ruling
-from mosaic_install.agents.contract.sections import Section
-from mosaic_install.agents.contract.survey import Survey, survey
+from mosaic_install.agents.contract.sections import ContractSection
+from mosaic_install.agents.contract.survey import ContractSurvey, survey
+from mosaic_install.agents.inline import code
+from mosaic_install.agents.law.documents import gather, spelled, undelivered
+from mosaic_install.agents.law.layout import layout_of
+from mosaic_install.agents.law.precedence import Precedence, Ruling
+from mosaic_install.agents.reasoning.binding import binding
+from mosaic_install.agents.reasoning.frameworks import catalogue, resolve
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.items import open_items
 from mosaic_install.home.view import Home
@@ -94,7 +95,7 @@ def runtime_notes(home: Home, runtime: str) -> str:
     return "".join(part.written(_bar(parts)) for part in parts).removesuffix("\n")
 
 
-def _resident(home: Home, found: Survey, project: str | None) -> Iterator[Section]:
+def _resident(home: Home, found: ContractSurvey, project: str | None) -> Iterator[ContractSection]:
     bound = binding(found.documents)
     void: dict[str, list[Ruling]] = {}
     for ruling in found.precedence.void:
@@ -105,8 +106,6 @@ def _resident(home: Home, found: Survey, project: str | None) -> Iterator[Sectio
         else:
             yield sections.of_document(document, void.get(document.path, ()))
         if bound and bound.path == document.path and not document.edits:
-            from mosaic_install.agents.reasoning.frameworks import catalogue, resolve
-
             places = catalogue(home, found.layout, project)
             yield sections.of_reasoning(resolve(home, places, bound))
     yield from sections.of_settings(found.precedence)
@@ -124,7 +123,7 @@ def _ever_smaller(mode: str, guides: int) -> Iterator[tuple[str, int]]:
 
 def _guides(
     guides: list[Guide], folder: str | None, mode: str, limit: int, cut: bool
-) -> Iterator[Section]:
+) -> Iterator[ContractSection]:
     if not guides or folder is None:
         return
     opening = {
@@ -134,12 +133,12 @@ def _guides(
     }[mode] + " They were shortened to fit the budget." * cut
     lines = [mapped(guide) if mode == "low" else named(guide) for guide in guides]
     lines = sections.shortened(lines, f"see {code(folder + '/')}", limit)
-    yield Section("Guides", None, "\n".join([opening, "", *lines]))
+    yield ContractSection("Guides", None, "\n".join([opening, "", *lines]))
     if mode == "max":
         yield from (sections.of_document(each) for guide in guides for each in guide.documents)
 
 
-def _bar(parts: list[Section]) -> str:
+def _bar(parts: list[ContractSection]) -> str:
     """A mark that opens no line of any part, so that no text can pose as another part."""
     runs = (
         run

@@ -2,18 +2,18 @@
 
 from typing import NamedTuple
 
-from mosaic_install.agents.contract.documents import (
+from mosaic_install.agents.inline import bare, code
+from mosaic_install.agents.law.documents import (
     Document,
     by_name,
-    is_markdown,
+    matches_star_md,
     overrides_of,
     read,
 )
-from mosaic_install.agents.contract.layout import Layout
-from mosaic_install.agents.contract.markdown import bare, code
+from mosaic_install.agents.law.layout import ContractLayout
 from mosaic_install.home.view import Home
 from mosaic_install.text.encoding import readable
-from mosaic_install.text.markdown import split
+from mosaic_install.text.markdown import sections, split
 
 _TRIGGER = "read when:"
 
@@ -30,11 +30,11 @@ class Guide(NamedTuple):
         return self.path.rpartition("/")[2].rpartition(".")[0]
 
 
-def read_guides(home: Home, layout: Layout) -> list[Guide]:
+def read_guides(home: Home, layout: ContractLayout) -> list[Guide]:
     if layout.guides is None:
         return []
     shipped = (path for path in home.installed().files if path.startswith(f"{layout.guides}/"))
-    paths = by_name(filter(is_markdown, {*home.walk(layout.guides), *shipped}))
+    paths = by_name(filter(matches_star_md, {*home.walk(layout.guides), *shipped}))
     return [_guide(home, path) for path in paths]
 
 
@@ -67,11 +67,8 @@ def mapped(guide: Guide) -> str:
     paragraphs = (" ".join(block.text.split()) for block in blocks if block.kind == "paragraph")
     triggers = [words for words in paragraphs if bare(words).lower().startswith(_TRIGGER)]
     lines += (f"  {trigger}" for trigger in triggers[:1])
-    ends = dict.fromkeys(range(1, 7), text.count("\n") + 1)
-    outline = []
-    for block in reversed(blocks):
-        if block.level:
-            span = f"{block.start + 1}-{ends[block.level]}"
-            outline.append(f"{'  ' * block.level}- {block.title} (lines {span})")
-            ends |= dict.fromkeys(range(block.level, 7), block.start)
-    return "\n".join(lines + outline[::-1])
+    last_line = text.count("\n") + 1
+    for heading, _, end in sections(blocks):
+        span = f"{heading.start + 1}-{end or last_line}"
+        lines.append(f"{'  ' * heading.level}- {heading.title} (lines {span})")
+    return "\n".join(lines)

@@ -2,23 +2,23 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from mosaic_install.agents.contract.documents import Document
-from mosaic_install.agents.contract.markdown import code
-from mosaic_install.agents.contract.precedence import Precedence, Ruling
-from mosaic_install.agents.contract.survey import Survey
+from mosaic_install.agents.contract.survey import ContractSurvey
+from mosaic_install.agents.inline import code
+from mosaic_install.agents.law.documents import Document
+from mosaic_install.agents.law.precedence import Precedence, Ruling
+from mosaic_install.agents.reasoning.frameworks import Framework
+from mosaic_install.agents.rules.model import CITATION
+from mosaic_install.agents.rules.problems import why_void
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.items import REWORDED, OpenItem
-from mosaic_install.text.markdown import split
-
-if TYPE_CHECKING:
-    from mosaic_install.agents.reasoning.frameworks import Framework
+from mosaic_install.text.visible import missing_fence
 
 LIST_LIMIT = 20
 
 
-class Section(NamedTuple):
+class ContractSection(NamedTuple):
     name: str
     """The path of its source, or a title."""
     authority: str | None
@@ -40,7 +40,7 @@ def preamble(root: str, runtime: str, bar: str) -> str:
     )
 
 
-def of_document(document: Document, void: Iterable[Ruling] = ()) -> Section:
+def of_document(document: Document, void: Iterable[Ruling] = ()) -> ContractSection:
     """A file whole, under what the reader must know first."""
     text, notices = document.text.strip("\n").rstrip(), []
     if document.edits:
@@ -62,18 +62,17 @@ def of_document(document: Document, void: Iterable[Ruling] = ()) -> Section:
         if r.document is document
     )
     quoted = "\n".join(f"> {notice}" for notice in notices)
-    return Section(document.path, document.authority, f"{quoted}\n\n{_closed(text)}".strip("\n"))
+    return ContractSection(
+        document.path, document.authority, f"{quoted}\n\n{_closed(text)}".strip("\n")
+    )
 
 
-def of_rules(found: Survey, path: str) -> Section:
-    from mosaic_install.agents.rules.model import CITATION
-    from mosaic_install.agents.rules.problems import why_void
-
+def of_rules(found: ContractSurvey, path: str) -> ContractSection:
     try:
         rules = found.rules()
     except MosaicError as error:
         notice = "This file was left out, because it does not parse. Apply no standing rule, and"
-        return Section(path, "operator", f"> {notice} tell the operator: {error}")
+        return ContractSection(path, "operator", f"> {notice} tell the operator: {error}")
     lines = []
     if rules.always_ask:
         lines += ["Always ask the owner about these, whatever a standing rule says:", ""]
@@ -96,10 +95,10 @@ def of_rules(found: Survey, path: str) -> Section:
     counts = {"retired rules": retired, "lines of other text": len(rules.unread)}
     if left := ", ".join(f"{what} ({count})" for what, count in counts.items() if count):
         lines += ["", f"Left out of this file, and not in force: {left}."]
-    return Section(path, "operator", "\n".join(lines).strip())
+    return ContractSection(path, "operator", "\n".join(lines).strip())
 
 
-def of_reasoning(framework: "Framework") -> Section:
+def of_reasoning(framework: Framework) -> ContractSection:
     needs = {"source": "a source", "prior-step": "an earlier step"}
     lines = [
         f"Reasoning framework {code(framework.id)}, version {framework.version}. When you analyse, "
@@ -114,33 +113,33 @@ def of_reasoning(framework: "Framework") -> Section:
         "`Source: FILE, URL or COMMAND`, and an earlier step on a line `Cites: ITS LABEL`. The "
         "file's own advice on these steps is left out, and can be read there.",
     ]
-    return Section(framework.path, "persona", "\n".join(lines))
+    return ContractSection(framework.path, "persona", "\n".join(lines))
 
 
-def of_settings(precedence: Precedence) -> Iterator[Section]:
+def of_settings(precedence: Precedence) -> Iterator[ContractSection]:
     """Nothing, while no lower layer speaks of a setting: the law's own table is then right."""
     if any(ruling.entry.value is not None for ruling in precedence.rulings):
         lines = (
             f"- {name}: {value.value} ({code(value.place) if value.source else 'the default'})"
             for name, value in precedence.values.items()
         )
-        yield Section("Settings in force", None, "\n".join(lines))
+        yield ContractSection("Settings in force", None, "\n".join(lines))
 
 
 def of_absences(
     deleted: Sequence[str], undelivered: Sequence[str], items: Sequence[OpenItem]
-) -> Iterator[Section]:
+) -> Iterator[ContractSection]:
     lines = [f"- {code(path)} was deleted by the operator." for path in deleted]
     lines += shortened(
         [f"- {code(path)} is not loaded, and is not in force." for path in undelivered],
         "`mosaic doctor` lists them",
     )
     if lines:
-        yield Section("Left out", None, "\n".join(lines))
+        yield ContractSection("Left out", None, "\n".join(lines))
     if items:
         lines = shortened([_open_item(item) for item in items], "`mosaic status` lists them")
         opening = "These wait for the operator, who settles them with `mosaic resolve`.\n"
-        yield Section("Open items", None, "\n".join([opening, *lines]))
+        yield ContractSection("Open items", None, "\n".join([opening, *lines]))
 
 
 def shortened(lines: list[str], way: str, limit: int = LIST_LIMIT) -> list[str]:
@@ -162,8 +161,5 @@ def _open_item(item: OpenItem) -> str:
 
 def _closed(text: str) -> str:
     """Close a code fence that was left open, or it would take in the parts that follow."""
-    if "```" not in text and "~~~" not in text:
-        return text
-    last = split(f"{text}\n\nend")[-1]
-    fence = re.match(r"\s*(`+|~+)", last.text) if last.kind == "fence" else None
-    return f"{text}\n{fence[1]}" if fence else text
+    fence = missing_fence(text)
+    return f"{text}\n{fence}" if fence else text

@@ -16,7 +16,7 @@ _MARKER = (
 )
 
 
-class Page(NamedTuple):
+class HarnessFile(NamedTuple):
     """A harness's file, cut at its block. `before` and `after` keep their own line ends."""
 
     data: bytes
@@ -49,7 +49,7 @@ class Page(NamedTuple):
         return encode_verbatim(self.before + text.replace("\n", line_end) + self.after, self.data)
 
 
-def parse(data: bytes, name: str) -> Page:
+def parse(data: bytes, name: str) -> HarnessFile:
     text = verbatim(data)
     if text is None:
         raise MosaicError(
@@ -57,7 +57,7 @@ def parse(data: bytes, name: str) -> Page:
         )
     markers = list(re.finditer(_MARKER, text))
     if not markers:
-        return Page(data, text)
+        return HarnessFile(data, text)
     if fault := _fault(markers):
         marker, cause = fault
         line = _with_lf(text[: marker.start()]).count("\n") + 1
@@ -69,7 +69,7 @@ def parse(data: bytes, name: str) -> Page:
     begin, end = markers
     body = _with_lf(text[begin.end() : end.start()])
     before, after = text[: begin.start()], text[end.end() :]
-    return Page(data, before, body, after, begin["seal"], bool(begin["ended"]))
+    return HarnessFile(data, before, body, after, begin["seal"], bool(begin["ended"]))
 
 
 def _fault(markers: list[re.Match[str]]) -> tuple[re.Match[str], str] | None:

@@ -16,7 +16,7 @@ from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.model import Intent
 
 
-class Start(NamedTuple):
+class LaunchPlan(NamedTuple):
     launch: Launch
     notes: list[str]
     linked: str | None = None
@@ -25,17 +25,17 @@ class Start(NamedTuple):
     """Whether that file must be refreshed first."""
 
 
-def plan_start(home: Home, name: str, args: Sequence[str], at_terminal: bool) -> Start:
+def plan_start(home: Home, name: str, args: Sequence[str], at_terminal: bool) -> LaunchPlan:
     runtime = runtimes.named(home, name)
     route = runtime.launch
     if route and args and args[0] in route.no_session:
-        return Start(Launch(args), [])
+        return LaunchPlan(Launch(args), [])
     project, path = os.getcwd(), runtime.global_file()
     if moved := arguments.last(args, [runtime.folder_option] if runtime.folder_option else ()):
         path = os.path.abspath(os.path.join(os.path.expanduser(moved), runtime.file))
     contract = compose(home, name, project=project)
     text = contract.text
-    start = Start(Launch(args), [old.advice for old in old_contracts.find(home, [runtime])])
+    start = LaunchPlan(Launch(args), [old.advice for old in old_contracts.find(home, [runtime])])
     if linked := _linked_file(home, runtime, path, args):
         served, stale = _standing(home, linked, name)
         start = start._replace(linked=linked, stale=stale)

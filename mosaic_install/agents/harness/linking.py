@@ -1,4 +1,4 @@
-"""`link` and `unlink`. They change the list of links, and `finish` makes the blocks follow."""
+"""`link` and `unlink`. Unlike other commands, they stop at a block that cannot be written."""
 
 import os
 import re
@@ -7,7 +7,8 @@ from contextlib import suppress
 from mosaic_install.agents.contract.compose import compose
 from mosaic_install.agents.harness import block, loading, old_contracts, runtimes
 from mosaic_install.agents.harness.escaping import escape
-from mosaic_install.agents.harness.links import LINKS, Link, Written, read_links
+from mosaic_install.agents.harness.links import LINKS, Link, WrittenBlock, read_links
+from mosaic_install.agents.harness.refreshing import Uncomposable, refresh
 from mosaic_install.agents.harness.runtimes import Runtime
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.view import Home
@@ -23,6 +24,8 @@ def link(home: Home, name: str) -> Draft:
         fallbacks = () if home.has(path) else loading.fallbacks(runtime, path)
         found.links.append(Link(name, path, _only_import(home, runtime, path), fallbacks))
         draft.write_json(LINKS, found.as_json(home.root))
+    for error in refresh(draft).values():
+        raise error
     if why := why_unread(home, name):
         draft.notes.append(why)
     draft.notes += (old.advice for old in old_contracts.find(home, [runtime]))
@@ -39,11 +42,14 @@ def unlink(home: Home, name: str) -> Draft:
     staying = [each for each in found.links if each not in going]
     real = os.path.realpath(path)
     if real not in found.blocks and home.has(path) and loading.page(home, path).body is not None:
-        found.blocks[real] = Written(_likely_body(home, runtime))  # it came with the dotfiles
+        found.blocks[real] = WrittenBlock(_likely_body(home, runtime))  # it came with the dotfiles
     for other in staying:
         if any(os.path.realpath(other.path) == os.path.realpath(each.path) for each in going):
             draft.notes.append(f"{other.runtime} is linked to the same file, so the block stays.")
     draft.write_json(LINKS, found._replace(links=staying).as_json(home.root))
+    for error in refresh(draft).values():
+        if not isinstance(error, Uncomposable):
+            raise error
     return draft
 
 

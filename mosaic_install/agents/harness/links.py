@@ -23,7 +23,7 @@ class Link(NamedTuple):
     """What the harness read until `link` made it a global file."""
 
 
-class Written(NamedTuple):
+class WrittenBlock(NamedTuple):
     """A block, as mosaic last wrote it."""
 
     body: str
@@ -31,9 +31,9 @@ class Written(NamedTuple):
     """The file and the folders that were made to hold it."""
 
 
-class Record(NamedTuple):
+class LinkRecord(NamedTuple):
     links: list[Link]
-    blocks: dict[str, Written]
+    blocks: dict[str, WrittenBlock]
     """By real path, since several links can lead to one file."""
 
     def as_json(self, root: str) -> dict[str, Any]:
@@ -43,18 +43,18 @@ class Record(NamedTuple):
         return data if links or blocks else {}
 
 
-def read_links(home: Home) -> Record:
+def read_links(home: Home) -> LinkRecord:
     data = home.json(LINKS)
     try:
         origin = data.get("home", home.root)
         if os.path.exists(f"{origin}/{LINKS}") and not os.path.samefile(origin, home.root):
-            return Record([], {})  # a copy of the home, whose original keeps the links
+            return LinkRecord([], {})  # a copy of the home, whose original keeps the links
         links = [Link(**link) for link in data.get("links", ())]
-        blocks = {path: Written(**block) for path, block in data.get("blocks", {}).items()}
+        blocks = {path: WrittenBlock(**block) for path, block in data.get("blocks", {}).items()}
         paths = [*blocks, *(p for link in links for p in (link.path, *link.fallbacks))]
         texts = [*(link.runtime for link in links), *(block.body for block in blocks.values())]
         if all(map(os.path.isabs, paths)) and all(isinstance(text, str) for text in texts):
-            return Record(links, blocks)
+            return LinkRecord(links, blocks)
     except (TypeError, AttributeError):
         pass
     raise MosaicError(

@@ -4,7 +4,7 @@ import os
 import re
 
 from mosaic_install.agents.harness import block
-from mosaic_install.agents.harness.block import Page
+from mosaic_install.agents.harness.block import HarnessFile
 from mosaic_install.agents.harness.escaping import CODE
 from mosaic_install.agents.harness.runtimes import Runtime
 from mosaic_install.errors import MosaicError
@@ -15,7 +15,7 @@ IMPORT = r"(?<!\S)@((?:\\ |[^\s\\])+)"
 _MAX_HOPS = 4
 
 
-def page(home: Home, path: str) -> Page:
+def page(home: Home, path: str) -> HarnessFile:
     """A harness's file, which is empty when it is absent."""
     return block.parse(home.data(path) or b"", path)
 

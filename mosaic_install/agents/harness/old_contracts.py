@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from mosaic_install.agents.harness import loading, runtimes
-from mosaic_install.agents.harness.block import Page
+from mosaic_install.agents.harness.block import HarnessFile
 from mosaic_install.agents.harness.runtimes import Runtime
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import File
@@ -16,15 +16,16 @@ from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.lifting.edits import words
 from mosaic_install.plan.model import FileReport
 from mosaic_install.text.encoding import decode, split_lines
+from mosaic_install.text.formats import MARKDOWN, format_of
 from mosaic_install.text.markdown import split
 
 _FEWEST_BLOCKS = 5
 """Less than this is a quotation, and not a copy."""
 
 
-class Old(NamedTuple):
+class OldContract(NamedTuple):
     path: str
-    page: Page
+    page: HarnessFile
     known: set[str]
     """The words of each block that the launcher wrote."""
 
@@ -42,7 +43,7 @@ class _Past(NamedTuple):
     """Whether it lay at the top of a legacy home, and was not the user's."""
 
 
-def find(home: Home, among: Iterable[Runtime]) -> list[Old]:
+def find(home: Home, among: Iterable[Runtime]) -> list[OldContract]:
     if "legacy" not in home.installed().manifest:
         return []
     pages = {path: page for path, page in _pages(home, among) if page.own_text.strip()}
@@ -52,7 +53,7 @@ def find(home: Home, among: Iterable[Runtime]) -> list[Old]:
         present = _blocks(page.own_text)
         copied = [past for past in pasts if 2 * len(past.blocks & present) > len(past.blocks)]
         if any(past.is_law and len(past.blocks & present) >= _FEWEST_BLOCKS for past in copied):
-            found.append(Old(path, page, set().union(*(past.blocks for past in copied))))
+            found.append(OldContract(path, page, set().union(*(past.blocks for past in copied))))
     return found
 
 
@@ -74,7 +75,7 @@ def remove(draft: Draft) -> None:
         draft.report(FileReport(path, "user", "update", reason, yours=True))
 
 
-def _pages(home: Home, among: Iterable[Runtime]) -> Iterator[tuple[str, Page]]:
+def _pages(home: Home, among: Iterable[Runtime]) -> Iterator[tuple[str, HarnessFile]]:
     inside = os.path.realpath(home.root) + os.sep
     for runtime in among:
         with suppress(MosaicError):  # a file that cannot be read is reported where it matters
@@ -92,7 +93,7 @@ def _past_files(home: Home) -> Iterator[_Past]:
     with suppress(MosaicError):
         for release in open_source(home, SourceOptions(offline=True)).past():
             for path, shipped in release.files.items() if release.version in versions else ():
-                if path.endswith(".md"):
+                if format_of(path) == MARKDOWN:
                     is_law = "/" not in path and shipped.rule.owner == "framework"
                     yield _Past(_blocks(decode(shipped.blob.read()) or ""), is_law)
                     kept = (

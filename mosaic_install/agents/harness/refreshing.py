@@ -7,9 +7,9 @@ from itertools import takewhile
 
 from mosaic_install.agents.contract.compose import compose, runtime_notes
 from mosaic_install.agents.harness import block, loading, runtimes
-from mosaic_install.agents.harness.block import Page
+from mosaic_install.agents.harness.block import HarnessFile
 from mosaic_install.agents.harness.escaping import escape
-from mosaic_install.agents.harness.links import LINKS, Link, Record, Written, read_links
+from mosaic_install.agents.harness.links import LINKS, Link, LinkRecord, WrittenBlock, read_links
 from mosaic_install.agents.harness.runtimes import Runtime
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import File
@@ -46,20 +46,17 @@ class _Sources(Draft):
         return data
 
 
-def follow(draft: Draft, command: str) -> list[OpenItem]:
-    """Refresh the blocks as part of a command. One that cannot be refreshed waits for the user.
+def follow(draft: Draft) -> None:
+    """Refresh the blocks as part of any run. One that cannot be refreshed waits for the user.
 
-    A faulty file stops only the commands that are about it, and a run that leaves no record, after
-    which nothing would come back for the block.
+    A faulty file stops a run that leaves no record, since nothing would come back for its block.
     """
-    stuck: list[OpenItem] = []
     for path, error in refresh(draft).items():
-        in_file = not isinstance(error, Uncomposable)
-        if command == "link" or (in_file and (command == "unlink" or draft.install is None)):
+        if draft.install is None and not isinstance(error, Uncomposable):
             raise error
-        reason = f"Its block is left as it is, so the harness lacks the current contract. {error}"
-        stuck.append(StuckBlock(path, "link", reason, path))
-    return [] if command == "doctor" else stuck  # doctor has findings for them
+        if not draft.intent.repairs:  # a repair has findings for them
+            reason = "Its block is left as it is, so the harness lacks the current contract."
+            draft.stuck.append(StuckBlock(path, "link", f"{reason} {error}", path))
 
 
 def refresh(draft: Draft) -> dict[str, MosaicError]:
@@ -72,7 +69,7 @@ def refresh(draft: Draft) -> dict[str, MosaicError]:
     past, present = read_links(draft.home), read_links(draft)
     links = [link for link in present.links if link.runtime in known]
     wanted = places(draft, links, known)
-    blocks: dict[str, Written] = {}
+    blocks: dict[str, WrittenBlock] = {}
     failed: dict[str, MosaicError] = {}
     for path in sorted({*wanted, *past.blocks, *present.blocks}):
         written = [each.blocks[path] for each in (present, past) if path in each.blocks]
@@ -90,7 +87,7 @@ def refresh(draft: Draft) -> dict[str, MosaicError]:
             blocks.pop(path, None)
             if written:
                 blocks[path] = written[0]
-    draft.write_json(LINKS, Record(links, blocks).as_json(draft.root))
+    draft.write_json(LINKS, LinkRecord(links, blocks).as_json(draft.root))
     return failed
 
 
@@ -112,8 +109,8 @@ def _write(
     path: str,
     links: Sequence[Link],
     known: Mapping[str, Runtime],
-    written: Sequence[Written],
-) -> Written:
+    written: Sequence[WrittenBlock],
+) -> WrittenBlock:
     for link in links:
         _check_place(draft, link, path)
     page = loading.page(draft, path)
@@ -139,7 +136,7 @@ def _write(
             reason = f"The contract for {names}, in a block that mosaic keeps current."
         _report(draft, path, reason, typed, yours=page.body is None and bool(written))
     _close(draft, path, sources.paths)
-    return Written(body, made)
+    return WrittenBlock(body, made)
 
 
 def _close(draft: Draft, path: str, sources: Iterable[str]) -> None:
@@ -191,7 +188,7 @@ def _text(home: Home, links: Sequence[Link]) -> str:
     return "\n".join(texts)
 
 
-def _remove(draft: Draft, path: str, written: Sequence[Written]) -> None:
+def _remove(draft: Draft, path: str, written: Sequence[WrittenBlock]) -> None:
     if not draft.has(path) or (page := loading.page(draft, path)).body is None:
         return
     typed = _typed(page, [each.body for each in written])
@@ -204,7 +201,7 @@ def _remove(draft: Draft, path: str, written: Sequence[Written]) -> None:
     _report(draft, path, "mosaic's block is removed.", typed)
 
 
-def _typed(page: Page, bodies: Sequence[str]) -> str:
+def _typed(page: HarnessFile, bodies: Sequence[str]) -> str:
     """The lines that were typed into a block, given the bodies that it may have started from."""
     if page.body is None or block.seal(page.body) == page.seal:
         return ""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from mosaic_install.agents.harness import arguments, settings
 from mosaic_install.agents.harness.escaping import escape
-from mosaic_install.agents.harness.runtimes import Route, Runtime
+from mosaic_install.agents.harness.runtimes import LaunchRoute, Runtime
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import digest
 from mosaic_install.home.folders import up_to_repository, upwards
@@ -44,8 +44,8 @@ class Launch(NamedTuple):
     """The texts to write first, by path."""
 
 
-def hand_over(session: Session, route: Route) -> Launch:
-    routes: dict[str, Callable[[Session, Route], Launch]] = {
+def hand_over(session: Session, route: LaunchRoute) -> Launch:
+    routes: dict[str, Callable[[Session, LaunchRoute], Launch]] = {
         "option": _by_option,
         "folder": _by_folder,
         "variable": _by_variable,
@@ -55,7 +55,7 @@ def hand_over(session: Session, route: Route) -> Launch:
     return launch._replace(args=[*route.args, *launch.args])
 
 
-def _by_option(session: Session, route: Route) -> Launch:
+def _by_option(session: Session, route: LaunchRoute) -> Launch:
     """Options that name a file. If only the last one counts, the user's text joins the file."""
     ours: list[str] = []
     files, rest = {}, session.args
@@ -80,7 +80,7 @@ def _given_file(path: str) -> str:
         return stream.read()
 
 
-def _displaced(session: Session, route: Route) -> str | None:
+def _displaced(session: Session, route: LaunchRoute) -> str | None:
     """The file that the harness would have appended by itself, had it not been given one."""
     local = os.path.join(session.project, route.displaces_in_project)
     if os.path.isfile(local) and session.trusts(session.project):
@@ -88,7 +88,7 @@ def _displaced(session: Session, route: Route) -> str | None:
     return own if os.path.isfile(own := os.path.join(session.folder, route.displaces)) else None
 
 
-def _by_folder(session: Session, route: Route) -> Launch:
+def _by_folder(session: Session, route: LaunchRoute) -> Launch:
     """An extra workspace folder, which holds an instruction file and nothing else."""
     runtime = session.runtime
     link = f"Run `mosaic link {runtime.name}`, which works in every folder"
@@ -108,7 +108,7 @@ def _by_folder(session: Session, route: Route) -> Launch:
     return Launch([route.options[0], session.store, *session.args], files=files)
 
 
-def _by_variable(session: Session, route: Route) -> Launch:
+def _by_variable(session: Session, route: LaunchRoute) -> Launch:
     """JSON in an environment variable, with a list of files."""
     given = settings.from_json(os.environ.get(route.variable, ""), f"${route.variable}")
     listed = given.get(route.key, [])
@@ -122,7 +122,7 @@ def _by_variable(session: Session, route: Route) -> Launch:
     return Launch(session.args, {route.variable: json.dumps(given)}, {session.file: session.text})
 
 
-def _by_profile(session: Session, route: Route) -> Launch:
+def _by_profile(session: Session, route: LaunchRoute) -> Launch:
     """One key of the harness's TOML settings, whose value from the user follows the contract.
 
     A profile keeps it off the command line. But a harness takes only one, and a project's
@@ -152,7 +152,7 @@ def _by_profile(session: Session, route: Route) -> Launch:
     return Launch([route.options[0], name, *rest], files={path: f"{route.key} = {value}\n{saved}"})
 
 
-def _project_value(session: Session, route: Route, project: str) -> object:
+def _project_value(session: Session, route: LaunchRoute, project: str) -> object:
     own = os.path.realpath(os.path.join(session.folder, route.settings))
     folders = up_to_repository(project) or upwards(project)
     for folder in folders if route.project_settings else ():

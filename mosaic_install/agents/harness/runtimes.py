@@ -29,7 +29,7 @@ class Trust(NamedTuple):
     variable: str = ""
 
 
-class Route(NamedTuple):
+class LaunchRoute(NamedTuple):
     """How `launch` hands over the contract. `_ROUTES` says which fields each route reads."""
 
     route: str
@@ -54,7 +54,7 @@ class Runtime(NamedTuple):
     name: str
     folder: Sequence[str]
     file: str
-    launch: Route | None = None
+    launch: LaunchRoute | None = None
     trust: Trust | None = None
     folder_option: str = ""
     shadowed_by: Sequence[str] = ()
@@ -150,7 +150,7 @@ def _runtime(problems: Problems, name: str, table: Any) -> Runtime | None:
     return runtime
 
 
-def _route(problems: Problems, table: dict[str, Any], where: str) -> Route | None:
+def _route(problems: Problems, table: dict[str, Any], where: str) -> LaunchRoute | None:
     if table.get("route") not in list(_ROUTES):
         problems.add(f"{where}: the route must be one of {', '.join(_ROUTES)}")
         return None
@@ -158,7 +158,7 @@ def _route(problems: Problems, table: dict[str, Any], where: str) -> Route | Non
     optional = optional | {"args": list, "no_session": list, "keeps_old": list}
     if not _table(problems, table, where, {"route": str} | required, optional):
         return None
-    route = Route(**table)
+    route = LaunchRoute(**table)
     for key in required:
         if not table[key]:
             problems.add(f"`{key}` in {where} is empty")

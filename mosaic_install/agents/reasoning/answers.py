@@ -4,15 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from mosaic_install.agents.contract.markdown import (
-    DASH,
-    bare,
-    heading,
-    slug,
-    spoken_lines,
-    unbulleted,
-)
-from mosaic_install.agents.reasoning.frameworks import CITES, Framework, Step
+from mosaic_install.agents.inline import DASH, bare, slug
+from mosaic_install.agents.reasoning.frameworks import CITES, Framework, ReasoningStep
+from mosaic_install.text.markdown import unbulleted
+from mosaic_install.text.visible import Heading, headings, prose_lines, visible_lines
 
 _CITED = r"(?i)\b(?:sources?|cites?|citations?|prior[ -]steps?|builds on) ?:"
 _CITED_ALONE = rf"(?i)^(?:#+ )?(?:sources?|citations?)(?:$| {DASH} )"
@@ -49,29 +44,40 @@ def check(text: str, known: Sequence[Framework], expected: Framework | None) -> 
 
 def _outputs(text: str, labels: set[str]) -> list[Output]:
     """Where some labels are headings, a line that opens with one only refers to it."""
-    lines = list(spoken_lines(text))
-    opened = {n: found for n, line in lines if (found := _label(line, labels))[0] in labels}
-    headings = {n: found for n, found in opened.items() if heading(lines[n - 1][1])[0]}
-    titled = {label for label, _ in headings.values()}
+    titles = {
+        number: heading.title
+        for number, heading in headings(text).items()
+        if not heading.underline or _is_underlined_title(number, heading)
+    }
+    opened = {}
+    for number, line in prose_lines(text):
+        label, rest = _label(titles.get(number, line))
+        if label not in labels and number in titles:  # a heading may put its label last
+            label, rest = slug(rest).removeprefix("emits-"), ""
+        if label in labels:
+            opened[number] = Output(label, number, [rest])
+    titled = {output.label for output in opened.values() if output.line in titles}
     outputs: list[Output] = []
-    for number, line in spoken_lines(text, fences=True):
-        if number in headings or (number in opened and opened[number][0] not in titled):
-            outputs.append(Output(opened[number][0], number, [opened[number][1]]))
+    for number, line, _ in visible_lines(text):
+        output = opened.get(number)
+        if output and (number in titles or output.label not in titled):
+            outputs.append(output)
         elif outputs:
             outputs[-1].lines.append(bare(line))
     return outputs
 
 
-def _label(line: str, labels: set[str]) -> tuple[str, str]:
-    """The name that a line opens with, and the rest. A heading may put its label last."""
-    content = unbulleted(heading(line)[1] or line)
-    content = re.sub(r"^(\*\*[^*]{1,80})(?<![:*])\*\*(?= [^:])", r"\1:", content)
+def _is_underlined_title(number: int, heading: Heading) -> bool:
+    """Prose or a citation over a `---` is the end of an output, with a separator after it."""
+    return heading.underline == number + 1 and not re.search(_CITED, bare(heading.title))
+
+
+def _label(line: str) -> tuple[str, str]:
+    """The name that a line opens with, and the rest."""
+    content = re.sub(r"^(\*\*[^*]{1,80})(?<![:*])\*\*(?= [^:])", r"\1:", unbulleted(line))
     words = re.sub(rf"(?i)^(?:step )?\d+ ?(?:[.):]|{DASH}) ", "", bare(content))
     name, *rest = re.split(rf":|\]| {DASH}+ |[—–]| (?=\()", words, maxsplit=1)
-    said = "".join(rest).strip(" :")
-    if slug(name) not in labels and heading(line)[0]:
-        return slug(said).removeprefix("emits-"), ""
-    return slug(name), said
+    return slug(name), "".join(rest).strip(" :")
 
 
 def _identify(
@@ -88,7 +94,7 @@ def _identify(
     return closest[0] if len(closest) == 1 else None
 
 
-def _problems(outputs: list[Output], steps: Sequence[Step]) -> Iterator[str]:
+def _problems(outputs: list[Output], steps: Sequence[ReasoningStep]) -> Iterator[str]:
     previous: Output | None = None
     for index, step in enumerate(steps):
         own = [output for output in outputs if output.label == step.emits]
@@ -106,7 +112,10 @@ def _problems(outputs: list[Output], steps: Sequence[Step]) -> Iterator[str]:
 
 
 def _fault(
-    output: Output, step: Step, earlier: Sequence[Step], steps: Sequence[Step]
+    output: Output,
+    step: ReasoningStep,
+    earlier: Sequence[ReasoningStep],
+    steps: Sequence[ReasoningStep],
 ) -> str | None:
     said, cited = _parted(output.lines)
     if not slug(" ".join(said)):

@@ -5,20 +5,21 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from mosaic_install.agents.contract.binding import Binding, front_matter
-from mosaic_install.agents.contract.documents import is_markdown
-from mosaic_install.agents.contract.layout import Layout
-from mosaic_install.agents.contract.markdown import slug
+from mosaic_install.agents.inline import slug
+from mosaic_install.agents.law.documents import matches_star_md
+from mosaic_install.agents.law.layout import ContractLayout
+from mosaic_install.agents.reasoning.binding import Binding
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.folders import up_to_repository
 from mosaic_install.home.view import Home
 from mosaic_install.text.encoding import readable
+from mosaic_install.text.markdown import front_matter
 
 MAX_FRONT_MATTER = 64 * 2**10
 CITES = ("source", "prior-step")
 
 
-class Step(NamedTuple):
+class ReasoningStep(NamedTuple):
     id: str
     move: str
     question: str
@@ -31,7 +32,7 @@ class Framework(NamedTuple):
     version: str
     role: str
     summary: str
-    steps: tuple[Step, ...]
+    steps: tuple[ReasoningStep, ...]
     path: str
 
     def is_newer_than(self, other: "Framework") -> bool:
@@ -44,16 +45,22 @@ class Place(NamedTuple):
     path: str
 
 
-def catalogue(home: Home, layout: Layout, project: str | None = None) -> dict[str, list[Place]]:
+def catalogue(
+    home: Home, layout: ContractLayout, project: str | None = None
+) -> dict[str, list[Place]]:
     """The files for each id. The first hides the others. `project` is a folder to start from."""
     found: dict[str, list[Place]] = {}
     for tier, folder in layout.reasoning.items():
         for name, path in (
             _project_files(project, folder) if tier == "project" else _files(home, folder)
         ):
-            if is_markdown(name) and name.lower() != "readme.md":
+            if is_framework(name):
                 found.setdefault(name[:-3].lower(), []).append(Place(tier, path))
     return dict(sorted(found.items()))
+
+
+def is_framework(name: str) -> bool:
+    return matches_star_md(name) and name.lower() != "readme.md"
 
 
 def load(home: Home, place: Place) -> Framework:
@@ -115,14 +122,16 @@ def _front(text: str) -> Any:
         raise ValueError("the front matter has a control character or nests too deep") from error
 
 
-def _steps(items: Any) -> tuple[Step, ...]:
+def _steps(items: Any) -> tuple[ReasoningStep, ...]:
     if not isinstance(items, list) or not items:
         raise ValueError("`steps` must be a list of one step or more")
-    steps: list[Step] = []
+    steps: list[ReasoningStep] = []
     for number, item in enumerate(items, 1):
         fields, where = _mapping(item, f"step {number} of `steps`"), f" of step {number}"
-        name, move, question, emits, cites = (_text(fields, key, where) for key in Step._fields)
-        step = Step(slug(name), move, question, slug(emits), slug(cites))
+        name, move, question, emits, cites = (
+            _text(fields, key, where) for key in ReasoningStep._fields
+        )
+        step = ReasoningStep(slug(name), move, question, slug(emits), slug(cites))
         if step.cites not in CITES:
             raise ValueError(f"`cites`{where} must be {' or '.join(CITES)}")
         if step.cites == "prior-step" and not steps:

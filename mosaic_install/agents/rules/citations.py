@@ -5,11 +5,13 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mosaic_install.agents.contract.law import Law
-from mosaic_install.agents.contract.markdown import DASH, bare, slug, spoken_lines, unbulleted
-from mosaic_install.agents.contract.precedence import Value
-from mosaic_install.agents.rules.model import CITATION, NUMBERED, Rule, Rules
+from mosaic_install.agents.inline import DASH, bare, slug
+from mosaic_install.agents.law.model import Law
+from mosaic_install.agents.law.precedence import SettingValue
+from mosaic_install.agents.rules.model import CITATION, NUMBERED, RulesFile, StandingRule
 from mosaic_install.agents.rules.problems import why_void
+from mosaic_install.text.markdown import unbulleted
+from mosaic_install.text.visible import visible_lines
 
 _LABEL = rf"(?i)owner rules? applied ?(?::|{DASH}+|(?=rule #?\d)|$)"
 
@@ -21,7 +23,9 @@ class Citation(NamedTuple):
     problem: str | None
 
 
-def citations(text: str, rules: Rules, law: Law, values: dict[str, Value]) -> Iterator[Citation]:
+def citations(
+    text: str, rules: RulesFile, law: Law, values: dict[str, SettingValue]
+) -> Iterator[Citation]:
     numbers = Counter(rule.number for rule in rules.rules)
     by_number = {rule.number: rule for rule in rules.rules}
     for line, cited in _cited(text):
@@ -41,8 +45,8 @@ def citations(text: str, rules: Rules, law: Law, values: dict[str, Value]) -> It
 def _cited(text: str) -> Iterator[tuple[int, str]]:
     """What follows each label, or is listed under a bare one. A comment is a template's."""
     listing = False
-    for line, spoken in spoken_lines(text, fences=True):
-        words = re.sub(r"\[([^\[\]]*)\]\([^()]*\)", r"\1", bare(spoken))  # a link is its text
+    for line, visible, _ in visible_lines(text):
+        words = re.sub(r"\[([^\[\]]*)\]\([^()]*\)", r"\1", bare(visible))  # a link is its text
         cited = [each.strip(" |") for each in re.split(_LABEL, words)[1:]]
         if cited:
             listing = listing or cited == [""]
@@ -55,7 +59,9 @@ def _cited(text: str) -> Iterator[tuple[int, str]]:
                 yield line, each
 
 
-def _misuse(rule: Rule, title: str, law: Law, values: dict[str, Value]) -> str | None:
+def _misuse(
+    rule: StandingRule, title: str, law: Law, values: dict[str, SettingValue]
+) -> str | None:
     if rule.retired:
         return f"Rule {rule.number} is retired"
     if slug(title) != slug(rule.title):

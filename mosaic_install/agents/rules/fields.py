@@ -2,21 +2,23 @@
 
 import re
 
-from mosaic_install.agents.contract.markdown import DASH, bare, slug, unbulleted
-from mosaic_install.agents.rules.model import Rules, unparsed
-from mosaic_install.text.markdown import indent
+from mosaic_install.agents.inline import DASH, bare, item_depth, slug
+from mosaic_install.agents.rules.model import RulesFile, unparsed
+from mosaic_install.text.markdown import indent, opens_item, unbulleted
 
 FIELDS = ("decision", "governs", "applies-to", "status", "retired")
 BAD_HEADING = "a rule's heading is `### Rule N — title`"
+CODE_LINE = "```"
+"""Stands for each line of a code fence, which is no part of any field."""
 _RETIRED_LINE = (
     r"(?:[>_*(\[ ]++(?i:retired)|Retired|RETIRED)[\W_]*(?:$|\d|(?<=: )|(?:on|in|since|by) )"
 )
 _NEXT_FIELD = r"(?i) (?=\*\*(?:governs|applies to|status)(?::\*\*|\*\*:))"
 
-Line = tuple[int, str]
+NumberedLine = tuple[int, str]
 
 
-def read_fields(body: list[Line], found: Rules) -> dict[str, str]:
+def read_fields(body: list[NumberedLine], found: RulesFile) -> dict[str, str]:
     """A field runs on through wrapped lines and its own list, and ends at any other text."""
     fields: dict[str, list[str]] = {}
     words: list[str] | None = None
@@ -26,7 +28,7 @@ def read_fields(body: list[Line], found: Rules) -> dict[str, str]:
             after_gap = True
             continue
         name, value = label(line)
-        is_item = unbulleted(line) != line.strip()
+        is_item = opens_item(line)
         if re.match(rf"(?i)[#*_]++rule \d+ ?(?::|{DASH})", line):
             raise unparsed(found.path, number, BAD_HEADING)
         if name not in FIELDS and re.match(_RETIRED_LINE, unbulleted(line)):
@@ -35,7 +37,7 @@ def read_fields(body: list[Line], found: Rules) -> dict[str, str]:
             raise unparsed(found.path, number, f"the rule has `{name}` twice")
         if name in FIELDS:
             words = fields[name] = [value] if value else []
-            depth, listing = indent(line) + is_item, False
+            depth, listing = item_depth(line), False
         elif words is not None and _continues(line, words, depth, after_gap, listing):
             listing = listing or is_item
             if is_item and words and words[-1][-1] not in ".:;,":
@@ -49,12 +51,12 @@ def read_fields(body: list[Line], found: Rules) -> dict[str, str]:
 
 
 def _continues(line: str, words: list[str], depth: int, after_gap: bool, listing: bool) -> bool:
-    if line == "```":
+    if line == CODE_LINE:
         return False
     if indent(line) > depth:
         return True
     content = unbulleted(line)
-    if content != line.strip():
+    if opens_item(line):
         is_open = listing or not words or words[-1].endswith(":")
         return not depth and (is_open or not (after_gap or label(line)[0]))
     return not (label(line)[0] and not content[0].islower()) and not (after_gap and words)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from mosaic_install.agents.contract.markdown import DASH
+from mosaic_install.agents.inline import DASH
 from mosaic_install.errors import MosaicError
 
 CITATION = "Owner rule applied: Rule N — title"
@@ -10,7 +10,7 @@ NUMBERED = rf"rule #?(\d{{1,9}})\b ?(?:{DASH}+|[:.])? ?(.*)"
 """A rule's number and title, as a heading or a citation gives them."""
 
 
-class Rule(NamedTuple):
+class StandingRule(NamedTuple):
     number: int
     title: str
     decision: str
@@ -31,9 +31,9 @@ class Rule(NamedTuple):
         return [(label, text) for label, text in fields.items() if text]
 
 
-class Rules(NamedTuple):
+class RulesFile(NamedTuple):
     path: str
-    rules: list[Rule]
+    rules: list[StandingRule]
     always_ask: list[str]
     unread: list[int]
     """The lines of other text, which reaches no agent."""
@@ -41,7 +41,7 @@ class Rules(NamedTuple):
     """The last line of the `Rules` section."""
 
     @property
-    def live(self) -> list[Rule]:
+    def live(self) -> list[StandingRule]:
         return [rule for rule in self.rules if not rule.retired]
 
 

@@ -4,19 +4,23 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mosaic_install.agents.contract.markdown import DASH, heading, slug, spoken_lines, unbulleted
+from mosaic_install.agents.inline import DASH, slug
 from mosaic_install.agents.rules.fields import (
     BAD_HEADING,
+    CODE_LINE,
     FIELDS,
-    Line,
+    NumberedLine,
     apart,
     label,
     pointers,
     read_fields,
 )
-from mosaic_install.agents.rules.model import NUMBERED, Rule, Rules, unparsed
+from mosaic_install.agents.rules.model import NUMBERED, RulesFile, StandingRule, unparsed
+from mosaic_install.text.markdown import opens_item, unbulleted
+from mosaic_install.text.visible import headings, visible_lines
 
-_UNDERLINED = r"(?im)^((?:retired )?rules|always ask the owner) *\n(?:--+|==+) *$"
+_UNDERLINED = ("rules", "retired-rules", "always-ask-the-owner")
+"""Any other text over a `---` is taken for the end of a rule, with a separator after it."""
 _ASK = ("always-ask", "ask-the-owner")
 _LIVE = ("", "active", "live", "accepted")
 _RETIRED = ("retired", "superseded", "withdrawn", "deprecated", "obsolete", "repealed", "inactive")
@@ -26,11 +30,11 @@ _RETIRED_TITLE = (
 )
 
 
-class _Section(NamedTuple):
+class _Headed(NamedTuple):
     level: int
     title: str
     line: int
-    body: list[Line]
+    body: list[NumberedLine]
 
     @property
     def numbered(self) -> re.Match[str] | None:
@@ -41,9 +45,9 @@ class _Section(NamedTuple):
         return re.fullmatch(NUMBERED, words, re.IGNORECASE)
 
 
-def parse(text: str, path: str) -> Rules:
+def parse(text: str, path: str) -> RulesFile:
     """Raises for a file that does not parse, with the line."""
-    found = Rules(path, [], [], [])
+    found = RulesFile(path, [], [], [])
     sections = list(_sections(text))
     under, under_level = "", 0
     for section, following in zip(sections, [*sections[1:], None], strict=True):
@@ -57,7 +61,7 @@ def parse(text: str, path: str) -> Rules:
                 under, under_level = "ask", section.level
             elif section.level > under_level:
                 found.always_ask.append(section.title)
-            found.unread.extend(number for number, line in section.body if line == "```")
+            found.unread.extend(number for number, line in section.body if line == CODE_LINE)
             found.always_ask.extend(_items(section.body))
         elif under == "rules" and section.level > under_level and not name.startswith("retired"):
             raise unparsed(path, section.line, BAD_HEADING)
@@ -72,38 +76,52 @@ def parse(text: str, path: str) -> Rules:
             found = found._replace(end=last)
     if found.unread and found.end is None and not found.always_ask:
         raise unparsed(path, found.unread[0], "there is text, and no `## Rules` heading")
-    for section in sections if not found.rules else ():
-        if slug(section.title) == "rules":
-            for number, line in section.body:
-                if unbulleted(line) != line.strip():
-                    raise unparsed(path, number, "a rule opens with `### Rule N — title`")
+    if not found.rules:
+        _refuse_listed_rules(sections, path)
     return found
 
 
-def _sections(text: str) -> Iterator[_Section]:
+def _refuse_listed_rules(sections: list[_Headed], path: str) -> None:
+    """Rules that are typed as a plain list would reach no agent."""
+    for section in sections:
+        if slug(section.title) == "rules":
+            for number, line in section.body:
+                if opens_item(line):
+                    raise unparsed(path, number, "a rule opens with `### Rule N — title`")
+
+
+def _sections(text: str) -> Iterator[_Headed]:
     """A field's label may be a heading too, and stays in its rule's section."""
-    section = _Section(0, "", 0, [])
-    text = re.sub(_UNDERLINED, r"## \1\n", text)
-    spoken = spoken_lines(text), spoken_lines(text, fences=True)
-    for (number, line), (_, with_code) in zip(*spoken, strict=True):
-        level, title = heading(line)
+    section = _Headed(0, "", 0, [])
+    titles = {
+        number: heading
+        for number, heading in headings(text).items()
+        if not heading.underline or slug(heading.title) in _UNDERLINED
+    }
+    underlines = {heading.underline for heading in titles.values()}
+    for number, line, fence in visible_lines(text):
+        if fence:
+            section.body.append((number, CODE_LINE if line else ""))
+            continue
+        level, title = 0, ""
+        if number in titles:
+            level, title, underline = titles[number]
+            level = 2 if underline else level  # `===` too opens a section here, and is no title
         if not level and slug(line) == "always-ask-the-owner" and unbulleted(line) == line:
             level, title = 2, line
         if level > 3 and slug(title) in FIELDS:
             section.body.append((number, f"{title.rstrip(':')}:"))
         elif level:
             yield section
-            section = _Section(level, title, number, [])
-        elif line != with_code:
-            section.body.append((number, "```"))
+            section = _Headed(level, title, number, [])
+        elif number in underlines or not line.strip("-*_ "):
+            section.body.append((number, ""))
         else:
-            section.body.extend(
-                (number, each) for each in apart(line if line.strip("-*_ ") else "")
-            )
+            section.body.extend((number, each) for each in apart(line))
     yield section
 
 
-def _other_text(section: _Section, path: str) -> Iterator[int]:
+def _other_text(section: _Headed, path: str) -> Iterator[int]:
     for number, line in section.body:
         if label(line)[0] == "decision":
             raise unparsed(path, number, "this Decision has no `### Rule N — title` above it")
@@ -111,7 +129,7 @@ def _other_text(section: _Section, path: str) -> Iterator[int]:
             yield number
 
 
-def _rule(section: _Section, retired: bool, found: Rules) -> Rule:
+def _rule(section: _Headed, retired: bool, found: RulesFile) -> StandingRule:
     match = section.numbered
     assert match
     number, fields = int(match[1]), read_fields(section.body, found)
@@ -126,15 +144,15 @@ def _rule(section: _Section, retired: bool, found: Rules) -> Rule:
             raise unparsed(found.path, section.line, f"Rule {number} has no {name}")
     decision, applies_to = fields.get("decision", ""), fields.get("applies-to", "")
     governs = pointers(fields.get("governs", ""))
-    return Rule(number, title, decision, governs, applies_to, retired, section.line)
+    return StandingRule(number, title, decision, governs, applies_to, retired, section.line)
 
 
-def _items(body: list[Line]) -> Iterator[str]:
+def _items(body: list[NumberedLine]) -> Iterator[str]:
     """Each item or paragraph: whatever stands here can only make an agent ask."""
     words: list[str] = []
     for _, line in [*body, (0, "")]:
-        if words and (not line or unbulleted(line) != line.strip()):
+        if words and (not line or opens_item(line)):
             yield " ".join(words)
             words = []
-        if line and line != "```":
+        if line and line != CODE_LINE:
             words.append(unbulleted(line))

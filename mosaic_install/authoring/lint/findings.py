@@ -4,11 +4,8 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from mosaic_install.agents.contract import layout
-from mosaic_install.agents.harness import runtimes
 from mosaic_install.authoring.lint import law, links, personal, user_files, validity
 from mosaic_install.authoring.lint.subject import Lint, Subject, settings_of, texts_of
-from mosaic_install.release.manifest import MANIFEST
 from mosaic_install.sources.source import Source
 
 CHECKS: dict[str, Lint] = {
@@ -20,8 +17,7 @@ CHECKS: dict[str, Lint] = {
     "length": law.too_long,
     "duplicate": law.stated_twice,
     "link": links.broken_links,
-    "clause": links.broken_references,
-    "invalid": validity.unusable,
+    "invalid": validity.unasked,
 }
 _NOT_FOR_EXAMPLES = ("home-path", "email", "secret", "deny", "user-file", "duplicate")
 
@@ -36,19 +32,16 @@ class Finding(NamedTuple):
 def lint(
     source: Source, deny: Sequence[str] = (), extra: Sequence[tuple[str, Lint]] = ()
 ) -> list[Finding]:
-    """An `extra` lint may share its name with another, and then `[lint] ignore` covers both."""
-    checks = [*CHECKS.items(), *extra]
+    """An `extra` lint takes the place of the one of its name."""
+    checks = CHECKS | dict(extra)
     release = source.release
-    settings = settings_of(release, [name for name, _ in checks])
+    settings = settings_of(release, list(checks))
     settings = settings._replace(deny=[*settings.deny, *deny])
-    tables, manifest = release.manifest.data, f"{release.tree.name}/{MANIFEST}"
-    parts = layout.parse(tables["contract"], manifest) if "contract" in tables else None
-    runtimes.parse(tables.get("runtimes", {}), manifest)
-    subject = Subject(release, source.past(), texts_of(release), settings, parts)
+    subject = Subject(release, source.past(), texts_of(release), settings)
     history = (release.manifest.history or "").rstrip("/")
     examples = [*settings.examples, *(f"{history}/*/{place}" for place in settings.examples)]
     found = set()
-    for name, check in checks:
+    for name, check in checks.items():
         spared = examples if name in _NOT_FOR_EXAMPLES else []
         texts = [text for text in subject.texts if not _is_among(text.source, spared)]
         for flaw in check(subject._replace(texts=texts)):

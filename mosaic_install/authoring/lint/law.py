@@ -1,20 +1,32 @@
 """Law that is too long to be read, or is stated twice and so can drift apart."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from fnmatch import fnmatchcase
+from typing import NamedTuple
 
-from mosaic_install.agents.contract.clauses import ID, parse_clauses
-from mosaic_install.agents.contract.markdown import spoken_lines
 from mosaic_install.authoring.lint.subject import Flaw, Subject, Text
 from mosaic_install.release.manifest import MANIFEST
 from mosaic_install.text.encoding import split_lines
 from mosaic_install.text.markdown import MARKER, split
+from mosaic_install.text.visible import prose
 
 _NORMATIVE = {"must", "never", "always", "shall", "forbidden", "required", "mandatory"}
 _FILLER = {"a", "an", "the", "you", "your", "agent", "agents", "that", "any", "do", "to", "must"}
+_LABEL = r"\[[\w-]++(?:\.[\w-]++)++\]"
+"""A dotted id in brackets, which names a rule and is none of its words."""
 _LEAST_WORDS = 4
 """Shorter sentences recur by chance."""
+
+
+class Reading(NamedTuple):
+    """A text, with what is known of how it is read."""
+
+    text: Text
+    group: str
+    """The texts of one group may repeat each other."""
+    rule_lines: Collection[int] = ()
+    """Where the blocks start that are rules, however they are worded."""
 
 
 def too_long(subject: Subject) -> Iterator[Flaw]:
@@ -28,52 +40,32 @@ def too_long(subject: Subject) -> Iterator[Flaw]:
 
 
 def stated_twice(subject: Subject) -> Iterator[Flaw]:
+    texts = (text for text in subject.texts if text.is_markdown)
+    return repeats(Reading(text, text.source) for text in texts)
+
+
+def repeats(readings: Iterable[Reading]) -> Iterator[Flaw]:
+    """Each rule belongs where it is first read."""
     homes: dict[tuple[str, ...], tuple[str, str]] = {}
-    clauses: dict[str, str] = {}
-    for text in sorted(subject.texts, key=lambda text: _rank(subject, text)):
-        if not text.is_markdown:
-            continue
-        for clause in parse_clauses(text.text):
-            here = f"{text.source}:{clause.line}"
-            if (first := clauses.setdefault(clause.id, here)) != here:
-                yield Flaw(text.source, clause.line, f"[{clause.id}] is defined in {first} too.")
-        audience = _audience(subject, text)
+    for text, group, rule_lines in readings:
         for line, words, is_rule in _sentences(text):
-            if is_rule:
-                homes.setdefault(words, (audience, f"{text.source}:{line}"))
-            if words in homes and homes[words][0] != audience:
+            if is_rule or line in rule_lines:
+                homes.setdefault(words, (group, f"{text.source}:{line}"))
+            if words in homes and homes[words][0] != group:
                 message = f"This rule is stated in {homes[words][1]} too. Point to it instead."
                 yield Flaw(text.source, line, message)
 
 
-def _rank(subject: Subject, text: Text) -> int:
-    """The contract's parts come first, so that a rule's home is the one with most authority."""
-    parts = [part.path for part in subject.layout.parts] if subject.layout else []
-    return [*(fnmatchcase(text.installed, path) for path in parts), True].index(True)
-
-
-def _audience(subject: Subject, text: Text) -> str:
-    """The runtimes' notes count as one file, since an agent reads only one of them."""
-    parts = subject.layout.parts if subject.layout else ()
-    shared = (p.path for p in parts if p.per_runtime and fnmatchcase(text.installed, p.path))
-    return next(shared, text.source)
-
-
 def _sentences(text: Text) -> Iterator[tuple[int, tuple[str, ...], bool]]:
-    """Each sentence's line, its telling words, and whether it lays down a rule."""
-    in_clauses = {clause.line for clause in parse_clauses(text.text)}
-    for block in split("\n".join(line for _, line in spoken_lines(text.text))):
+    """Each sentence's line, its telling words, and whether it is worded as a rule."""
+    for block in split(prose(text.text)):
         if block.kind not in ("item", "paragraph"):
             continue
-        prose = re.sub(rf"(?m)^{MARKER}|\[{ID}\]", "", block.text).lower()
-        prose = re.sub(r"n['’]t\b", " not", prose)
-        for sentence in re.split(r"[.!?:][*_]*\s", prose):
+        plain = re.sub(rf"(?m)^{MARKER}|{_LABEL}", "", block.text).lower()
+        plain = re.sub(r"n['’]t\b", " not", plain)
+        for sentence in re.split(r"[.!?:][*_]*\s", plain):
             words = re.findall(r"[^\W_]+", sentence)
-            is_rule = (
-                block.start + 1 in in_clauses
-                or words[:2] == ["do", "not"]
-                or not _NORMATIVE.isdisjoint(words)
-            )
+            is_rule = words[:2] == ["do", "not"] or not _NORMATIVE.isdisjoint(words)
             telling = tuple("not" if w == "never" else w for w in words if w not in _FILLER)
             if len(telling) >= _LEAST_WORDS:
                 yield block.start + 1, telling, is_rule

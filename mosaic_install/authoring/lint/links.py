@@ -1,18 +1,17 @@
-"""Pointers to a file, a heading or a clause that an installed home will not have."""
+"""Pointers to a file or a heading that an installed home will not have."""
 
 import posixpath
 import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from mosaic_install.agents.contract.clauses import parse_clauses, references
-from mosaic_install.agents.contract.markdown import slug, spoken_lines
 from mosaic_install.authoring.lint.subject import Flaw, Subject, Text
 from mosaic_install.plan.draft import parents
 from mosaic_install.release.manifest import is_under
 from mosaic_install.release.migrations import migrations
 from mosaic_install.release.release import Release
 from mosaic_install.text.markdown import split
+from mosaic_install.text.visible import prose_lines
 
 _CODE = r"`[^`\n]*+`"
 _LINK = r"\]\((?:<([^<>\n]++)>|([^\s()]++))(?: +\"[^\"\n]*+\")?\)|^ {0,3}\[[^\]^]++\]: +(\S+\.\w+)$"
@@ -20,7 +19,8 @@ _NOT_LOCAL = r"^(?:[\w+.-]+:|[/~])|[{}$*<>\[\]]|\.\.\."
 _HOME_PATH = r"`(?:~/\.config/mosaic/|\$MOSAIC_HOME/|\{\{ *home *\}\}/)?([\w./-]++)`"
 
 
-def broken_links(subject: Subject) -> Iterator[Flaw]:
+def broken_links(subject: Subject, ours: tuple[str, ...] = ()) -> Iterator[Flaw]:
+    """`ours` has the folders of the home that no project is expected to have too."""
     release = subject.release
     known = _places(release)
     rules = release.manifest.rules
@@ -38,20 +38,8 @@ def broken_links(subject: Subject) -> Iterator[Flaw]:
                 yield Flaw(text.source, line, f"The link to {name} leads to no installed file.")
             elif anchor and path in anchors and _bare(anchor) not in anchors[path]:
                 yield Flaw(text.source, line, f"{path} has no heading #{anchor}.")
-    yield from _broken_mentions(subject, list(markdown.values()), known, theirs)
+    yield from _broken_mentions(subject, list(markdown.values()), known, theirs, ours)
     yield from _broken_moves(subject)
-
-
-def broken_references(subject: Subject) -> Iterator[Flaw]:
-    texts = [text for text in subject.texts if text.is_markdown]
-    defined = {clause.id for text in texts for clause in parse_clauses(text.text)}
-    families = {name.partition(".")[0] for name in defined}
-    for text in texts if defined else ():
-        in_prose = set(references(re.sub(r"(?<!`)`[^`\n]++`", "", text.text)))
-        for reference in references(text.text):
-            meant = reference in in_prose or reference.id.partition(".")[0] in families
-            if meant and reference.id not in defined:
-                yield Flaw(text.source, reference.line, f"There is no clause [{reference.id}].")
 
 
 def _places(release: Release) -> set[str]:
@@ -63,7 +51,7 @@ def _places(release: Release) -> set[str]:
 
 
 def _links(text: Text) -> Iterator[tuple[int, str]]:
-    for number, line in spoken_lines(text.text):
+    for number, line in prose_lines(text.text):
         for groups in re.findall(_LINK, re.sub(_CODE, "", line)):
             target = "".join(groups)
             if re.search("[./#]", target) and not re.search(_NOT_LOCAL, target):
@@ -79,20 +67,21 @@ def _anchors(text: Text) -> set[str]:
 
 def _bare(anchor: str) -> str:
     """Renderers differ on punctuation, and number a repeated heading."""
-    return slug(anchor).replace("-", "").rstrip("0123456789")
+    return re.sub(r"[\W_]", "", anchor.casefold()).rstrip("0123456789")
 
 
 def _broken_mentions(
-    subject: Subject, texts: list[Text], known: set[str], theirs: tuple[str, ...]
+    subject: Subject,
+    texts: list[Text],
+    known: set[str],
+    theirs: tuple[str, ...],
+    ours: tuple[str, ...],
 ) -> Iterator[Flaw]:
     """Paths in code spans may be a project's, so only those that are clearly a home's count."""
     tails = {path.split("/", n)[-1] for path in known for n in range(path.count("/") + 1)}
     retired = {path for past in subject.past for path in past.files if "/" in path}
-    # Folders that hold the law have no namesake in a project.
-    parts = subject.layout.parts if subject.layout else ()
-    ours = tuple(part.path.partition("/")[0] + "/" for part in parts if "/" in part.path)
     for text in texts:
-        for number, line in spoken_lines(text.text):
+        for number, line in prose_lines(text.text):
             for found in re.finditer(_HOME_PATH, line):
                 path, anchored = found[1].removesuffix("/"), found[0] != f"`{found[1]}`"
                 if path in tails or is_under(path, theirs) or re.search(r"\b[A-Z]+(/|$)", path):

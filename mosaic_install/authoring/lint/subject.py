@@ -3,14 +3,12 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from mosaic_install.agents.contract.layout import Layout
 from mosaic_install.authoring.framework import source_path
 from mosaic_install.release.manifest import MANIFEST
 from mosaic_install.release.release import Release
 from mosaic_install.release.tables import Problems
 from mosaic_install.text.encoding import decode
-
-_MARKDOWN = (".md", ".markdown", ".mdc")
+from mosaic_install.text.formats import MARKDOWN, format_of
 
 
 class Flaw(NamedTuple):
@@ -27,7 +25,7 @@ class Text(NamedTuple):
 
     @property
     def is_markdown(self) -> bool:
-        return self.installed.lower().endswith(_MARKDOWN)
+        return format_of(self.installed) == MARKDOWN
 
 
 class Settings(NamedTuple):
@@ -42,7 +40,6 @@ class Subject(NamedTuple):
     past: list[Release]
     texts: list[Text]
     settings: Settings
-    layout: Layout | None
 
 
 Lint = Callable[[Subject], Iterator[Flaw]]

@@ -1,7 +1,7 @@
 """The author's own persona, profile or notes, about to reach every user."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 
 from mosaic_install.authoring.framework import source_path
@@ -14,17 +14,19 @@ _BLANK = r"(?im)\{\{|<[a-z][\w -]{0,60}>|\[[A-Z _]{3,60}\]|___|\bTODO\b|\bTBD\b|
 _IDENTITY = r"(?im)^[-* |]*(?:\w+ )?(?:name|pronouns|time ?zone|e-?mail)\W{0,3}[:|=][ *\"']*\w"
 
 
-def filled_in(subject: Subject) -> Iterator[Flaw]:
+def filled_in(subject: Subject, binding: Sequence[str] = ()) -> Iterator[Flaw]:
+    """`binding` has the patterns of files whose every word is taken for the user's own."""
     release = subject.release
     texts = [*(text.text for text in subject.texts), *release.manifest.replace.values()]
     used = {key for text in texts for key in PLACEHOLDER.findall(text)}
     unused = any(question.key not in used for question in release.manifest.questions)
     for text in subject.texts:
+        is_binding = any(fnmatchcase(text.installed, pattern) for pattern in binding)
         if (
             release.files[text.installed].rule.owner == "user"
             and not re.search(_BLANK, text.text)
             and _says_something(text)
-            and (unused or re.search(_IDENTITY, text.text) or _is_binding(subject, text))
+            and (unused or re.search(_IDENTITY, text.text) or is_binding)
         ):
             message = "This file is the user's to fill in, and has no blank left. Ship a template."
             yield Flaw(text.source, None, message)
@@ -35,12 +37,6 @@ def filled_in(subject: Subject) -> Iterator[Flaw]:
 
 def _says_something(text: Text) -> bool:
     return any(not b.level and not b.text.startswith("<!--") for b in split(text.text))
-
-
-def _is_binding(subject: Subject, text: Text) -> bool:
-    """Whether the contract would present the file as the user's own word."""
-    parts = subject.layout.parts if subject.layout else ()
-    return any(fnmatchcase(text.installed, part.path) for part in parts)
 
 
 def _unshipped_copies(subject: Subject) -> Iterator[str]:

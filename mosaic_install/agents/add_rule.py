@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from mosaic_install.agents.contract.clauses import clause_id
-from mosaic_install.agents.contract.documents import spelled
 from mosaic_install.agents.contract.survey import survey
-from mosaic_install.agents.rules.model import Rule, Rules
+from mosaic_install.agents.law.clauses import clause_id
+from mosaic_install.agents.law.documents import spelled
+from mosaic_install.agents.rules.model import RulesFile, StandingRule
 from mosaic_install.agents.rules.parsing import parse
 from mosaic_install.agents.rules.problems import problems
 from mosaic_install.errors import MosaicError
@@ -29,7 +29,7 @@ def plan(home: Home, title: str, decision: str, governs: Sequence[str], applies_
             "rules", "This framework has no file for standing rules. Its author can declare one."
         )
     path, rules = spelled(home, found.layout.rules), found.rules()
-    rule = Rule(
+    rule = StandingRule(
         number=max((rule.number for rule in rules.rules), default=0) + 1,
         title=" ".join(title.split()),
         decision=" ".join(decision.split()),
@@ -58,7 +58,7 @@ def plan(home: Home, title: str, decision: str, governs: Sequence[str], applies_
     return draft
 
 
-def _with_rule(data: bytes, rules: Rules, rule: Rule) -> bytes:
+def _with_rule(data: bytes, rules: RulesFile, rule: StandingRule) -> bytes:
     """The rule goes at the end of the `Rules` section, in the file's own form."""
     lines = split_lines(readable(data, rules.path))
     above, below = "".join(lines[: rules.end]), lines[rules.end :] if rules.end else []

@@ -2,10 +2,10 @@
 
 import re
 
-from mosaic_install.agents.contract.forms.phrases import CONDITION, OPENING, REMARK
-from mosaic_install.agents.contract.forms.statements import Statement
-from mosaic_install.agents.contract.law import Law
-from mosaic_install.agents.contract.markdown import DASH, cells
+from mosaic_install.agents.inline import DASH, bare_cells
+from mosaic_install.agents.law.forms.phrases import CONDITION, OPENING, REMARK
+from mosaic_install.agents.law.forms.sayings import Saying
+from mosaic_install.agents.law.model import Law
 
 GATE = " gate"
 """`The review gate` is [gate.review], where the law has such a clause."""
@@ -35,8 +35,8 @@ _END = rf"(?: entirely| completely| here| by (?!no)\w+)?(?:{CONDITION}|{REMARK})
 _HINT = rf"{_WAIVED}|waive|suspend|disable|bypass|appl|exempt|no need|[:=] ?(?:no|false)"
 
 
-def read(statement: Statement, law: Law) -> list[str]:
-    text = ": ".join(cells(statement.text)[:2]) if "|" in statement.text else statement.text
+def read(saying: Saying, law: Law) -> list[str]:
+    text = ": ".join(bare_cells(saying.text)[:2]) if "|" in saying.text else saying.text
     if not re.search(_HINT, text):  # the forms are slow to compile
         return []
     clauses: list[str] = []
@@ -50,6 +50,6 @@ def read(statement: Statement, law: Law) -> list[str]:
         return "§"
 
     text = re.sub(_MENTION, mark, text.replace("§", ""))
-    forms = _VERDICTS if statement.negated else _VERDICTS + _ORDERS
+    forms = _VERDICTS if saying.negated else _VERDICTS + _ORDERS
     found = clauses and re.match(rf"(?:{'|'.join(forms)})(?={_END})", text)
     return [*dict.fromkeys(clauses[: found[0].count("§")])] if found else []

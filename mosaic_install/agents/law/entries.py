@@ -8,16 +8,16 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mosaic_install.agents.contract.forms import assignments, waivers
-from mosaic_install.agents.contract.forms.statements import Statement, statements
-from mosaic_install.agents.contract.law import Law
-from mosaic_install.agents.contract.markdown import bare
+from mosaic_install.agents.inline import bare
+from mosaic_install.agents.law.forms import assignments, waivers
+from mosaic_install.agents.law.forms.sayings import Saying, sayings
+from mosaic_install.agents.law.model import Law
 
 _CASE = r"(?:for|in|on|during|when|if) (?!no |example|instance)[^,|]{1,80}, "
 _NEXT_PAIR = r"[;,] (?=\w+(?:-\w+)+ ?[:=])"
 
 
-class Entry(NamedTuple):
+class PolicyEntry(NamedTuple):
     line: int
     text: str
     name: str
@@ -28,11 +28,11 @@ class Entry(NamedTuple):
     """Whether it holds only in some cases, as in `test-coverage: 95 for billing`."""
 
 
-def find_entries(text: str, law: Law) -> list[Entry]:
+def find_entries(text: str, law: Law) -> list[PolicyEntry]:
     if not _mentions(text, law):
         return []
-    found = (statement for statement in statements(text) if _mentions(statement.text, law))
-    return [entry for statement in found for entry in _entries(statement, law)]
+    found = (saying for saying in sayings(text) if _mentions(saying.text, law))
+    return [entry for saying in found for entry in _entries(saying, law)]
 
 
 def _mentions(text: str, law: Law) -> bool:
@@ -45,16 +45,16 @@ def _mentions(text: str, law: Law) -> bool:
     )
 
 
-def _entries(statement: Statement, law: Law) -> Iterator[Entry]:
-    whole = bare(statement.text)
-    is_list = re.match(r"[\w-]+ ?[:=]", whole) and not statement.titles
+def _entries(saying: Saying, law: Law) -> Iterator[PolicyEntry]:
+    whole = bare(saying.text)
+    is_list = re.match(r"[\w-]+ ?[:=]", whole) and not saying.titles
     for text in re.split(_NEXT_PAIR, whole) if is_list else [whole]:
         words = text.lower()
         case = re.match(_CASE, words)
-        rest = statement._replace(text=words[case.end() :] if case else words)
+        rest = saying._replace(text=words[case.end() :] if case else words)
         if found := assignments.read(rest, law):
             name, value, conditional = found
-            shown = f"{name}: {value}" if statement.titles else text
-            yield Entry(statement.line, shown, name, value, conditional or bool(case))
+            shown = f"{name}: {value}" if saying.titles else text
+            yield PolicyEntry(saying.line, shown, name, value, conditional or bool(case))
         else:
-            yield from (Entry(statement.line, text, c, None) for c in waivers.read(rest, law))
+            yield from (PolicyEntry(saying.line, text, c, None) for c in waivers.read(rest, law))

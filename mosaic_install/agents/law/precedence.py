@@ -3,16 +3,16 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from mosaic_install.agents.contract.documents import Document
-from mosaic_install.agents.contract.entries import Entry, find_entries
-from mosaic_install.agents.contract.law import Law
-from mosaic_install.agents.contract.layout import LAW
-from mosaic_install.agents.contract.settings import Setting
+from mosaic_install.agents.law.documents import Document
+from mosaic_install.agents.law.entries import PolicyEntry, find_entries
+from mosaic_install.agents.law.layout import LAW
+from mosaic_install.agents.law.model import Law
+from mosaic_install.agents.law.settings import Setting
 
 
 class Ruling(NamedTuple):
     document: Document
-    entry: Entry
+    entry: PolicyEntry
     void: str | None
     """Why the entry has no force."""
 
@@ -25,7 +25,7 @@ class Ruling(NamedTuple):
         return f"{self.path}:{self.entry.line}"
 
 
-class Value(NamedTuple):
+class SettingValue(NamedTuple):
     """A setting as it is in force."""
 
     setting: Setting
@@ -40,7 +40,7 @@ class Value(NamedTuple):
 
 
 class Precedence(NamedTuple):
-    values: dict[str, Value]
+    values: dict[str, SettingValue]
     rulings: list[Ruling]
 
     @property
@@ -60,20 +60,20 @@ def weigh(documents: Iterable[Document], law: Law) -> Precedence:
     return Precedence(values, rulings)
 
 
-def objection(entry: Entry, values: dict[str, Value]) -> str | None:
+def objection(entry: PolicyEntry, values: dict[str, SettingValue]) -> str | None:
     """Why an entry cannot stand beside these values."""
     if entry.value is None:
         return f"it waives [{entry.name}], and no lower layer can"
     return values[entry.name].setting.objection(entry.value, values[entry.name].value)
 
 
-def _why_void(entry: Entry, authority: str, law: Law) -> str | None:
+def _why_void(entry: PolicyEntry, authority: str, law: Law) -> str | None:
     if entry.value is not None and authority != "operator":
         return f"the {authority} layer cannot set {entry.name}, only operator policy can"
-    return objection(entry, {name: Value(s, s.default) for name, s in law.settings.items()})
+    return objection(entry, {name: SettingValue(s, s.default) for name, s in law.settings.items()})
 
 
-def _in_force(setting: Setting, rulings: list[Ruling]) -> Value:
+def _in_force(setting: Setting, rulings: list[Ruling]) -> SettingValue:
     valid = [
         ruling
         for ruling in rulings
@@ -85,4 +85,4 @@ def _in_force(setting: Setting, rulings: list[Ruling]) -> Value:
         if offered and not setting.relaxes(offered, value):
             value, source = offered, ruling
     differing = (ruling for ruling in valid if setting.read(ruling.entry.value or "") != value)
-    return Value(setting, value, source, tuple(differing))
+    return SettingValue(setting, value, source, tuple(differing))

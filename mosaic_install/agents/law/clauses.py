@@ -3,8 +3,9 @@
 import re
 from typing import NamedTuple
 
-from mosaic_install.agents.contract.markdown import bare, spoken_lines
+from mosaic_install.agents.inline import bare
 from mosaic_install.text.markdown import MARKER, split
+from mosaic_install.text.visible import prose_lines
 
 ID = r"[a-z][a-z0-9_-]*+(?:\.[a-z0-9][a-z0-9_-]*+)++"
 
@@ -50,6 +51,6 @@ def references(text: str, bracketed: bool = True) -> list[Reference]:
     pattern = re.compile(form, re.IGNORECASE)
     return [
         Reference(name.lower(), number)
-        for number, line in spoken_lines(text)
+        for number, line in prose_lines(text)
         for name in pattern.findall(line)
     ]

@@ -1,6 +1,6 @@
 """What may stand before and after an entry without changing what it is."""
 
-from mosaic_install.agents.contract.markdown import DASH
+from mosaic_install.agents.inline import DASH
 
 OPENING = (
     r"(?:(?:override|exception): )?"

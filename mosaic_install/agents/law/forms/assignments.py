@@ -3,11 +3,11 @@
 import re
 from typing import NamedTuple
 
-from mosaic_install.agents.contract.forms.phrases import CONDITION, OPENING, REMARK
-from mosaic_install.agents.contract.forms.statements import Statement
-from mosaic_install.agents.contract.law import Law
-from mosaic_install.agents.contract.markdown import DASH, cells, slug
-from mosaic_install.agents.contract.settings import NUMBER, Setting
+from mosaic_install.agents.inline import DASH, bare_cells, slug
+from mosaic_install.agents.law.forms.phrases import CONDITION, OPENING, REMARK
+from mosaic_install.agents.law.forms.sayings import Saying
+from mosaic_install.agents.law.model import Law
+from mosaic_install.agents.law.settings import NUMBER, Setting
 
 _COUNTS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _OFF = "off|none|disabled|unlimited|no limit"
@@ -31,17 +31,17 @@ class Assignment(NamedTuple):
     conditional: bool
 
 
-def read(statement: Statement, law: Law) -> Assignment | None:
-    text = statement.text
+def read(saying: Saying, law: Law) -> Assignment | None:
+    text = saying.text
     if "|" in text:
-        return _row(statement, law)
+        return _row(saying, law)
     if text[:1].isdigit():
         found = re.match(_VALUE_FIRST, text)
         setting = _named(found["name"], law) if found else None
         return _value(setting, f"{found['rest']} is enough") if found and setting else None
     found = re.fullmatch(_NAME_FIRST, re.sub(r"^\[[\w.-]+\] (?=[\w-]+ ?[:=])", "", text))
     setting = _named(found["name"], law) if found else None
-    if not found or not setting or (found["verb"] and statement.negated):
+    if not found or not setting or (found["verb"] and saying.negated):
         return None
     # "Test coverage is 60%" may only describe a project. The setting's own spelling is an order.
     spelled = "-" in setting.name and setting.name in found["name"].replace("_", "-")
@@ -62,15 +62,15 @@ def _named(typed: str, law: Law) -> Setting | None:
     )
 
 
-def _row(statement: Statement, law: Law) -> Assignment | None:
+def _row(saying: Saying, law: Law) -> Assignment | None:
     """`| name | value |`, or a copy of the law's own row with another default."""
-    name, *others = cells(statement.text)
+    name, *others = bare_cells(saying.text)
     setting, spelled = law.settings.get(slug(name)), " " not in name
-    if setting is None or not (spelled or statement.titles[0].startswith("setting")):
+    if setting is None or not (spelled or saying.titles[0].startswith("setting")):
         return None
     columns = [
         (title, cell)
-        for title, cell in zip(statement.titles[1:], others, strict=False)
+        for title, cell in zip(saying.titles[1:], others, strict=False)
         if title not in ("allowed", "clause", "notes") and cell != setting.kind
     ]
     # The default is the value only where the user has no column of their own.

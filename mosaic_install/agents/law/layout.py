@@ -33,7 +33,7 @@ class Part(NamedTuple):
         return self.path.replace("/*/", f"/{runtime}/")
 
 
-class Layout(NamedTuple):
+class ContractLayout(NamedTuple):
     """Folders have no slash at their end."""
 
     parts: tuple[Part, ...]
@@ -46,7 +46,7 @@ class Layout(NamedTuple):
         return "user" in self.reasoning and bool(home.names(self.reasoning["user"]))
 
 
-def parse(table: Any, name: str) -> Layout:
+def parse(table: Any, name: str) -> ContractLayout:
     """Check a `[contract]` table, and raise once with all that is wrong. `name` is its file."""
     problems = Problems(name, "manifest")
     optional = {"guides": str, "rules": str, "reasoning": dict}
@@ -57,7 +57,7 @@ def parse(table: Any, name: str) -> Layout:
             problems.table(part, "a part of [contract]", dict.fromkeys(Part._fields, str), {})
     problems.raise_any()
     folders = table.get("reasoning", {})
-    layout = Layout(
+    layout = ContractLayout(
         tuple(Part(**part) for part in table["parts"]),
         table["guides"].removesuffix("/") if "guides" in table else None,
         table.get("rules"),
@@ -72,7 +72,7 @@ def has_contract(home: Home) -> bool:
     return home.install is not None and "contract" in home.install.manifest
 
 
-def layout_of(home: Home) -> Layout:
+def layout_of(home: Home) -> ContractLayout:
     """The installed release's layout, from the home's record."""
     table = home.installed().manifest.get("contract")
     if table is None:
@@ -84,7 +84,7 @@ def layout_of(home: Home) -> Layout:
     return parse(table, f"the manifest in {home.root}/{RECORD}")
 
 
-def _check(problems: Problems, layout: Layout) -> None:
+def _check(problems: Problems, layout: ContractLayout) -> None:
     paths = [part.path for part in layout.parts]
     if not paths:
         problems.add("[contract] has no parts")

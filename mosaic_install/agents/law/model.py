@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from mosaic_install.agents.contract.clauses import Clause, parse_clauses
-from mosaic_install.agents.contract.documents import Document
-from mosaic_install.agents.contract.layout import LAW
-from mosaic_install.agents.contract.settings import Setting, parse_settings
+from mosaic_install.agents.law.clauses import Clause, parse_clauses
+from mosaic_install.agents.law.documents import Document
+from mosaic_install.agents.law.layout import LAW
+from mosaic_install.agents.law.settings import Setting, parse_settings
 
 
 class Law(NamedTuple):

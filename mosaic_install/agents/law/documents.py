@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from mosaic_install.agents.contract.layout import LAW, Layout, Part
+from mosaic_install.agents.law.layout import LAW, ContractLayout, Part
 from mosaic_install.errors import MosaicError
-from mosaic_install.home.files import digest, is_dropping
+from mosaic_install.home.files import is_dropping
 from mosaic_install.home.record import REPLACED, Entry
 from mosaic_install.home.view import Home
-from mosaic_install.text.encoding import decode, readable, same
+from mosaic_install.plan.decide import is_unedited
+from mosaic_install.text.encoding import decode, readable
 
 
 class Document(NamedTuple):
@@ -28,7 +29,7 @@ class Gathered(NamedTuple):
     """Files of the user's that the release gave them, and that are gone."""
 
 
-def gather(home: Home, layout: Layout, runtimes: Sequence[str] = ()) -> Gathered:
+def gather(home: Home, layout: ContractLayout, runtimes: Sequence[str] = ()) -> Gathered:
     """Read every part. A missing file of the law, or any unreadable file, is an error."""
     files = home.installed().files
     places = [(path, part) for part in layout.parts for path in _paths(home, part, runtimes)]
@@ -63,18 +64,12 @@ def read(home: Home, path: str, authority: str, users_authority: str) -> list[Do
     if data is None:
         return []
     text = readable(data, path)
-    if entry is None or not is_edited(entry, data):
+    if entry is None or entry.owner not in REPLACED:
         return [Document(path, authority, text)]
-    return [
-        Document(path, authority, readable(entry.shipped.read(), path)),
-        Document(path, users_authority, _users_lines(text, entry), edits=True),
-    ]
-
-
-def is_edited(entry: Entry, data: bytes) -> bool:
-    if entry.owner not in REPLACED or digest(data) == entry.shipped.digest:
-        return False
-    return not same(entry.shipped.read(), data)
+    shipped = Document(path, authority, readable(entry.shipped.read(), path))
+    if is_unedited(entry, data):
+        return [shipped]
+    return [shipped, Document(path, users_authority, _users_lines(text, entry), edits=True)]
 
 
 def overrides_of(home: Home, path: str) -> str | None:
@@ -91,7 +86,8 @@ def spelled(home: Home, path: str) -> str:
     return folder + slash + next((n for n in names if n.lower() == name.lower()), name)
 
 
-def is_markdown(name: str) -> bool:
+def matches_star_md(name: str) -> bool:
+    """Whether a file is one of those that a part `FOLDER/*.md` names."""
     return name.lower().endswith(".md") and not is_dropping(name)
 
 
@@ -99,7 +95,7 @@ def by_name(paths: Iterable[str]) -> list[str]:
     return sorted(paths, key=lambda path: (path.lower(), path))
 
 
-def undelivered(home: Home, layout: Layout, gathered: Gathered) -> list[str]:
+def undelivered(home: Home, layout: ContractLayout, gathered: Gathered) -> list[str]:
     """Files in the contract's folders that reach no agent: other kinds, and those deeper."""
     overrides = (entry.overrides for entry in home.installed().files.values() if entry.overrides)
     known = {path.lower() for path in (*overrides, *(d.path for d in gathered.documents))}
@@ -118,7 +114,7 @@ def _paths(home: Home, part: Part, runtimes: Sequence[str]) -> Iterator[str]:
         if not home.is_folder(folder):
             home.data(f"{folder}/*.md")  # raises if a file or a dangling link stands in its place
         shipped = (p.rpartition("/")[2] for p in files if p.rpartition("/")[0] == folder)
-        names = by_name(filter(is_markdown, {*home.names(folder), *shipped}))
+        names = by_name(filter(matches_star_md, {*home.names(folder), *shipped}))
         yield from (f"{folder}/{name}" for name in names)
         return
     for path in map(part.path_for, runtimes) if part.per_runtime else [part.path]:

@@ -2,21 +2,24 @@
 
 import re
 from collections.abc import Callable, Iterator
+from difflib import get_close_matches
 
-from mosaic_install.agents.contract.binding import binding, named_framework
-from mosaic_install.agents.contract.clauses import references
 from mosaic_install.agents.contract.compose import runtimes
-from mosaic_install.agents.contract.documents import undelivered
 from mosaic_install.agents.contract.guides import read_guides
-from mosaic_install.agents.contract.markdown import bare, slug, spoken_lines, unbulleted
-from mosaic_install.agents.contract.survey import Survey, survey
+from mosaic_install.agents.contract.survey import ContractSurvey, survey
+from mosaic_install.agents.inline import bare, slug
+from mosaic_install.agents.law.clauses import references
+from mosaic_install.agents.law.documents import undelivered
+from mosaic_install.agents.reasoning.binding import binding, named_framework
 from mosaic_install.agents.reasoning.frameworks import catalogue, hidden_newer, resolve
 from mosaic_install.agents.rules.problems import problems, unread
 from mosaic_install.checks.doctor import Finding
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.view import Home
+from mosaic_install.text.markdown import unbulleted
+from mosaic_install.text.visible import visible_lines
 
-Check = Callable[[Home, Survey], Iterator[Finding]]
+Check = Callable[[Home, ContractSurvey], Iterator[Finding]]
 
 
 def findings(home: Home) -> Iterator[Finding]:
@@ -33,7 +36,7 @@ def findings(home: Home) -> Iterator[Finding]:
             yield Finding(error.kind, None, str(error))
 
 
-def _entries(home: Home, found: Survey) -> Iterator[Finding]:
+def _entries(home: Home, found: ContractSurvey) -> Iterator[Finding]:
     for ruling in found.precedence.void:
         said = f"Line {ruling.entry.line}, `{ruling.entry.text}`,"
         message = f"{said} is void, because {ruling.void}. Change it, or delete it."
@@ -45,7 +48,7 @@ def _entries(home: Home, found: Survey) -> Iterator[Finding]:
             yield Finding("outranked", ruling.path, message, value.setting.kind == "choice")
 
 
-def _pointers(home: Home, found: Survey) -> Iterator[Finding]:
+def _pointers(home: Home, found: ContractSurvey) -> Iterator[Finding]:
     """Only ids in a family that the law has: `[example.com]` is none of its business."""
     for document in found.policy:
         for clause, line in references(document.text):
@@ -54,15 +57,13 @@ def _pointers(home: Home, found: Survey) -> Iterator[Finding]:
                 yield Finding("dangling", document.path, message, problem=False)
 
 
-def _misspelt(home: Home, found: Survey) -> Iterator[Finding]:
+def _misspelt(home: Home, found: ContractSurvey) -> Iterator[Finding]:
     """Lines that look meant as a setting, and were read as prose."""
     read = {ruling.place for ruling in found.precedence.rulings}
     for document in found.policy:
-        for number, line in spoken_lines(document.text, fences=True):
+        for number, line, _ in visible_lines(document.text):
             pair = re.fullmatch(r"(\w+(?:[ -]\w+)+) ?[:=] ?\S+", bare(unbulleted(line)))
             if pair and f"{document.path}:{number}" not in read:
-                from difflib import get_close_matches
-
                 for name in get_close_matches(slug(pair[1]), found.law.settings, 1, 0.8):
                     message = (
                         f"Line {number} sets nothing. To set {name}, write `{name}: VALUE` "
@@ -71,7 +72,7 @@ def _misspelt(home: Home, found: Survey) -> Iterator[Finding]:
                     yield Finding("unknown-setting", document.path, message, problem=False)
 
 
-def _left_out(home: Home, found: Survey) -> Iterator[Finding]:
+def _left_out(home: Home, found: ContractSurvey) -> Iterator[Finding]:
     read_guides(home, found.layout)  # raises for one that no contract could include
     for path in found.gathered.deleted:
         message = f"The contract goes without it. To bring it back: mosaic restore {path}"
@@ -81,7 +82,7 @@ def _left_out(home: Home, found: Survey) -> Iterator[Finding]:
         yield Finding("not-loaded", path, message, problem=False)
 
 
-def _rules(home: Home, found: Survey) -> Iterator[Finding]:
+def _rules(home: Home, found: ContractSurvey) -> Iterator[Finding]:
     if found.gathered.rules:
         rules = found.rules()
         for kind, line, message in problems(rules, found.law, found.precedence.values):
@@ -90,7 +91,7 @@ def _rules(home: Home, found: Survey) -> Iterator[Finding]:
             yield Finding("not-loaded", rules.path, unread(rules), problem=False)
 
 
-def _reasoning(home: Home, found: Survey) -> Iterator[Finding]:
+def _reasoning(home: Home, found: ContractSurvey) -> Iterator[Finding]:
     bound = binding(found.documents)
     known = catalogue(home, found.layout)
     for document in found.documents:

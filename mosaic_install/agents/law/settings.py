@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mosaic_install.agents.contract.clauses import clause_id
-from mosaic_install.agents.contract.markdown import cells, slug, spoken_lines
+from mosaic_install.agents.inline import bare_cells, slug
+from mosaic_install.agents.law.clauses import clause_id
 from mosaic_install.errors import MosaicError
+from mosaic_install.text.visible import prose_lines
 
 KINDS = ("floor", "ceiling", "choice")
 NUMBER = r"-?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?"
@@ -51,13 +52,13 @@ def parse_settings(text: str, path: str) -> list[Setting]:
 
 def _rows(text: str) -> Iterator[tuple[int, dict[str, str]]]:
     columns: list[str] = []
-    for number, line in spoken_lines(text):
+    for number, line in prose_lines(text):  # by line, since a table may be inside a list item
         if "|" not in line:
             columns = []
         elif not columns:
-            columns = [cell.lower() for cell in cells(line)]
+            columns = [cell.lower() for cell in bare_cells(line)]
         elif {"setting", "kind", "default"} <= set(columns) and line.strip("|-: \t"):
-            yield number, dict(zip(columns, cells(line), strict=False))
+            yield number, dict(zip(columns, bare_cells(line), strict=False))
 
 
 def _setting(row: dict[str, str], path: str, line: int) -> Setting:
