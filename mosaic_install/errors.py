@@ -1,5 +1,7 @@
 """The one exception that reaches the user."""
 
+import os
+
 
 class MosaicError(Exception):
     """A failure whose message names the file, the cause and the next step.
@@ -10,3 +12,15 @@ class MosaicError(Exception):
     def __init__(self, kind: str, message: str) -> None:
         super().__init__(message)
         self.kind = kind
+
+    def to_json(self) -> dict[str, dict[str, str]]:
+        return {"error": {"kind": self.kind, "message": str(self)}}
+
+    def __reduce__(self) -> tuple[type["MosaicError"], tuple[str, str]]:
+        """Let it be pickled, and so pass from one process to another."""
+        return type(self), (self.kind, str(self))
+
+
+def io_failure(error: OSError) -> MosaicError:
+    place = f"{os.fsdecode(error.filename)}: " if isinstance(error.filename, str | bytes) else ""
+    return MosaicError("io", f"{place}{error.strerror or error}. Fix that, then run this again.")

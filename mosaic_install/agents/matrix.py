@@ -26,7 +26,7 @@ def in_force(trial: Trial, shipments: Shipments) -> Iterator[str]:
         for path in {file.path, heir} & shipments.current.keys():
             text = lines(shipments.current[path].blob.read(), shipments.steps)
             if 2 * len(text.keys() & delivered) > len(text):
-                lifted.add(file.origin or file.path)
+                lifted.add(file.from_path or file.path)
     for path, form, line in users_lines(trial, shipments):
         if path in lifted and form not in delivered:
             yield f"The user's line from {path} was lifted, and is not in the contract: {line}"

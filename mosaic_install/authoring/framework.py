@@ -1,6 +1,7 @@
 """A framework as its author has it: the files in a folder as they are now, and its past."""
 
 import os
+import shlex
 from functools import cache
 
 from mosaic_install.errors import MosaicError
@@ -25,7 +26,7 @@ def open_framework(typed: str) -> Source:
         raise MosaicError(
             "manifest",
             f"{folder} has no {MANIFEST}. Name the framework's folder, "
-            "or write one with `mosaic framework new`.",
+            f"or write one with `{shlex.join(['mosaic', 'framework', 'new', folder])}`.",
         )
     release = load(FolderTree(folder))
     past = cache(lambda: oldest_first(recorded(release)))

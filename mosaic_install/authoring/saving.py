@@ -14,7 +14,7 @@ def save_file(place: str, data: bytes, replace: bool = False) -> None:
     os.makedirs(folder, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".mosaic-", dir=folder) as stage:
         staged = os.path.join(stage, "file")
-        disk.create(staged, [data], 0o666 & ~_umask())
+        _create(staged, data, 0o666)
         disk.flush([staged])
         (disk.rename if replace else disk.twin)(staged, place)
     disk.flush([folder])
@@ -36,17 +36,16 @@ def save_folder(place: str, files: Mapping[str, File]) -> None:
 
 def write_files(folder: str, files: Mapping[str, File]) -> None:
     """Fill a new folder. Links come last, so that nothing is written through one."""
-    mask = _umask()
     for path, file in sorted(files.items(), key=lambda item: item[1].link is not None):
         place = os.path.join(folder, path)
         os.makedirs(os.path.dirname(place), exist_ok=True)
         if file.link:
             os.symlink(file.link, place)
         else:
-            disk.create(place, [file.data], file.mode & ~mask)
+            _create(place, file.data, file.mode)
 
 
-def _umask() -> int:
-    mask = os.umask(0o077)
-    os.umask(mask)
-    return mask
+def _create(place: str, data: bytes, mode: int) -> None:
+    """Make a new file with this mode, less what the umask takes away."""
+    with open(place, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
+        stream.write(data)

@@ -14,7 +14,7 @@ from mosaic_install.release.release import load
 from mosaic_install.release.tables import load_toml
 from mosaic_install.release.tree import FolderTree
 
-_FURNITURE = (
+_REPOSITORY_FILES = (
     r"(readme|licen[cs]e|changelog|contributing|code_of_conduct)([.-].*)?"
     r"|(tests?|fixtures|node_modules|__pycache__|\.?venv)/"
     r"|\.(git(hub|lab)?|hg|svn|idea|vscode|tox|husky|circleci|devcontainer|\w*cache)/"
@@ -48,7 +48,8 @@ class Starter(NamedTuple):
     manifest: str
     installs: list[str]
     left_out: list[str]
-    shelves: list[str]
+    history: str
+    migrations: str
     """The new folders, for past releases and for migrations."""
 
 
@@ -62,7 +63,9 @@ def plan_starter(typed: str, name: str | None, version: str) -> Starter:
             "source", f"{folder} is your own top folder. Name the framework's folder."
         )
     with os.scandir(folder) as listing:
-        paths = sorted(e.name + "/" * e.is_dir() for e in listing if not is_dropping(e.name))
+        paths = sorted(
+            f"{e.name}/" if e.is_dir() else e.name for e in listing if not is_dropping(e.name)
+        )
     history, migrations = (_free_name(folder, wanted) for wanted in ("history", "migrations"))
     paths = [p for p in paths if not is_reserved(p) and p[:-1] not in (history, migrations)]
     installs = [path for path in paths if _belongs_in_a_home(folder, path)]
@@ -79,18 +82,21 @@ def plan_starter(typed: str, name: str | None, version: str) -> Starter:
     text += "".join(f'\n[[files]]\npath = {_quoted(p)}\nowner = "seeded"\n' for p in installs)
     written = load_toml(text.encode(errors="surrogateescape"), place, "manifest")
     load(FolderTree(folder), given=parse(written, place))  # refuses what could not be installed
-    return Starter(folder, text, installs, sorted({*paths} - {*installs}), [history, migrations])
+    return Starter(folder, text, installs, sorted({*paths} - {*installs}), history, migrations)
 
 
 def write_starter(starter: Starter) -> None:
-    for shelf in starter.shelves:  # git keeps no empty folder
-        if not os.path.lexists(keep := os.path.join(starter.folder, shelf, ".gitkeep")):
+    for name in (starter.history, starter.migrations):
+        keep = os.path.join(starter.folder, name, ".gitkeep")  # git keeps no empty folder
+        if not os.path.lexists(keep):
             save_file(keep, b"")
     save_file(os.path.join(starter.folder, MANIFEST), starter.manifest.encode())
 
 
 def _belongs_in_a_home(folder: str, path: str) -> bool:
-    if re.fullmatch(_FURNITURE, path, re.IGNORECASE) or not is_inside(path.removesuffix("/")):
+    if re.fullmatch(_REPOSITORY_FILES, path, re.IGNORECASE) or not is_inside(
+        path.removesuffix("/")
+    ):
         return False
     place = os.path.join(folder, path)
     return os.path.isfile(place) or any(names for _, _, names in os.walk(place))

@@ -11,6 +11,7 @@ from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.letter_case import near_misses
 from mosaic_install.release.manifest import installed_manifest
 from mosaic_install.sources.news import has_news
+from mosaic_install.sources.source import Source
 
 
 class Finding(NamedTuple):
@@ -21,9 +22,9 @@ class Finding(NamedTuple):
     """False for what is only good to know."""
 
 
-def examine(home: Home) -> tuple[Draft, list[Finding]]:
+def examine(home: Home, given: Source | None = None) -> tuple[Draft, list[Finding]]:
     """The repairs, and what is still to be found once they are made."""
-    source, notes = known_source(home)
+    source, notes = (given, []) if given else known_source(home)
     repaired = repair.plan(home, source)
     findings = [Finding("source", None, note, problem=False) for note in notes]
     if source and has_news(repaired, source.release):

@@ -1,18 +1,29 @@
 """What the commands that check something share: the FILE|- argument, and the verdict."""
 
+import io
+import sys
 from collections.abc import Iterable
-from typing import Any
+from typing import Protocol, cast
 
 import click
 
-from mosaic_install.cli.options import Shared
+from mosaic_install.cli.options import Result, Shared
 
 text_argument = click.argument(
     "file", metavar="FILE|-", type=click.Path(allow_dash=True, readable=False)
 )
 
 
-def conclude(options: Shared, ok: bool, data: dict[str, Any], lines: Iterable[str]) -> int:
+class Verdict(Result, Protocol):
+    @property
+    def ok(self) -> bool: ...
+
+
+def file_or_stdin(typed: str) -> str | io.BufferedIOBase:
+    return cast(io.BufferedIOBase, sys.stdin.buffer) if typed == "-" else typed
+
+
+def show_verdict(options: Shared, verdict: Verdict, lines: Iterable[str]) -> int:
     """Show a check's result, a failure even under --quiet. Returns the exit code."""
-    options._replace(quiet=options.quiet and ok).show({"ok": ok, **data}, lines)
-    return 0 if ok else 1
+    options.show(verdict, lines, urgent=not verdict.ok)
+    return 0 if verdict.ok else 1

@@ -2,17 +2,11 @@ from collections.abc import Iterator
 
 import click
 
-from mosaic_install import extensions
-from mosaic_install.apply.transaction import transact
-from mosaic_install.checks.doctor import Finding, examine
-from mosaic_install.cli import report
 from mosaic_install.cli.options import NEEDS_USER, Shared, dry_run, shared
-from mosaic_install.cli.terminal import paint, plain, reporting, say, wrap
-from mosaic_install.home.journal import interrupted
-from mosaic_install.home.view import Home
-from mosaic_install.plan.model import Plan
-
-_INTERRUPTED = Finding("interrupted", None, "A run was interrupted. The repair finishes it.", False)
+from mosaic_install.cli.report import body, closing
+from mosaic_install.cli.terminal import paint, plain, reporting, wrap
+from mosaic_install.cli.writing import exit_code
+from mosaic_install.results.report import Report
 
 
 @click.command("doctor")
@@ -25,47 +19,32 @@ def command(options: Shared, dry_run: bool, yes: bool) -> int:
     It repairs pending migrations, an interrupted run and damaged framework files. At a terminal
     it asks first; elsewhere it repairs only with --yes. Exits 3 while anything needs you.
     """
-    root = options.root
-    unfinished = [_INTERRUPTED] if interrupted(root) else []
-    findings: list[Finding] = []
-
-    def planner(home: Home) -> Plan:
-        repaired, findings[:] = examine(home)
-        plan = extensions.conclude(repaired)
-        findings.extend(extensions.findings(home, repaired))
-        return plan
-
-    plan, snapshot = transact(root, planner, dry_run or not yes)
-    offered = not (dry_run or yes) and bool(unfinished or not plan.is_empty)
-    if offered and options.may_ask:
-        say(*_lines(plan, root, unfinished + findings), "")
+    mosaic = options.mosaic
+    report = mosaic.doctor(yes=yes, dry_run=dry_run)
+    lines = [*_lines(report._replace(dry_run=dry_run)), ""]  # an offer is not titled as a dry run
+    if report.offered and options.may_ask:
+        options.show(report, lines, urgent=True)
         if not click.confirm("Make these repairs?", err=True):
             return NEEDS_USER
-        plan, snapshot = transact(root, planner, False)
-        say(*report.closing(plan, False, snapshot))
-        return _exit_code(plan, findings)
+        report = mosaic.doctor(yes=True)
+        options.show(report, closing(report, mosaic), urgent=True)
+        return exit_code(report)
 
-    data = report.as_json(plan, dry_run or offered, snapshot)
-    data["findings"] = [finding._asdict() for finding in unfinished + findings]
-    lines = [*_lines(plan, root, unfinished + findings, dry_run), ""]
-    if offered or (dry_run and not plan.is_empty):
-        lines.append("Nothing was changed. To make these repairs: mosaic doctor --yes")
+    if report.offered or (dry_run and report.changed):
+        repair = mosaic.command_line("doctor", "--yes")
+        lines.append(plain(f"Nothing was changed. To make these repairs: {repair}"))
     else:
-        lines += ["Nothing to repair."] if plan.is_empty else report.closing(plan, False, snapshot)
-    code = NEEDS_USER if offered else _exit_code(plan, findings)
-    with reporting(changed=yes and not (dry_run or plan.is_empty)):
-        options._replace(quiet=options.quiet and not code).show(data, lines)
-    return code
+        lines += closing(report, mosaic) if report.changed else ["Nothing to repair."]
+    with reporting(changed=report.changed and not report.dry_run):
+        options.show(report, lines, urgent=report.needs_user)
+    return exit_code(report)
 
 
-def _exit_code(plan: Plan, findings: list[Finding]) -> int:
-    return NEEDS_USER if plan.open or any(finding.problem for finding in findings) else 0
-
-
-def _lines(plan: Plan, root: str, findings: list[Finding], dry_run: bool = False) -> Iterator[str]:
-    yield from report.body(plan, root, dry_run)
-    if findings:
+def _lines(report: Report) -> Iterator[str]:
+    yield from body(report)
+    if report.findings:
         yield from ("", paint("Findings", bold=True))
-    for kind, path, message, problem in sorted(findings, key=lambda finding: not finding.problem):
-        level = paint("problem  ", "red") if problem else "note     "
-        yield from (f"  {level} {plain(path or kind)}", wrap(message, 12))
+        for finding in sorted(report.findings, key=lambda finding: not finding.problem):
+            level = paint("problem  ", "red") if finding.problem else "note     "
+            yield f"  {level} {plain(finding.path or finding.kind)}"
+            yield wrap(finding.message, 12)

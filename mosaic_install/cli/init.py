@@ -4,7 +4,6 @@ import click
 
 from mosaic_install.cli.installing import install, install_options
 from mosaic_install.cli.options import Shared, shared
-from mosaic_install.plan.model import Intent
 
 
 @click.command("init")
@@ -21,4 +20,4 @@ def command(options: Shared, **given: Any) -> int:
       mosaic init
       mosaic init --source ./acme --home ~/.acme --set user_name=Sam
     """
-    return install(Intent("init", may_start=True), options, given)
+    return install(options.mosaic.init, options, **given)

@@ -1,26 +1,16 @@
-"""What `init` and `upgrade` share: their options, and the way from those to a Plan."""
+"""What `init` and `upgrade` share: their options, and asking a release's questions."""
 
-import json
 from collections.abc import Callable
-from functools import cache
 from typing import Any
 
 import click
 
+from mosaic_install.cli.checking import file_or_stdin
 from mosaic_install.cli.options import Shared, dry_run
-from mosaic_install.cli.progress import progress
 from mosaic_install.cli.terminal import plain
-from mosaic_install.cli.writing import carry_out
-from mosaic_install.errors import MosaicError
-from mosaic_install.home.view import Home
-from mosaic_install.plan.answers import Answering
-from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.model import Intent
-from mosaic_install.plan.upgrade import Request, plan
-from mosaic_install.release.manifest import Question
-from mosaic_install.release.tables import load_toml
-from mosaic_install.sources.origin import SourceOptions
-from mosaic_install.sources.source import open_source
+from mosaic_install.cli.writing import show_report
+from mosaic_install.results.question import Question
+from mosaic_install.results.report import Report
 
 _PATH = click.Path(readable=False)
 _OPTIONS = (
@@ -74,26 +64,29 @@ def install_options(function: Callable[..., int | None]) -> Callable[..., int | 
     return function
 
 
-def install(intent: Intent, options: Shared, given: dict[str, Any]) -> int:
-    typed = {key: value for key, value in given.items() if key in SourceOptions._fields}
-    where = SourceOptions(**typed, may_ask=options.may_ask)
+def install(
+    method: Callable[..., Report],
+    options: Shared,
+    settings: tuple[str, ...],
+    answers: str | None,
+    **keywords: Any,
+) -> int:
+    """Call `Mosaic.init` or `Mosaic.upgrade`. The other options have their keywords' names."""
     for key in ("source", "ref", "signers", "manifest"):
-        if typed[key] == "":
+        if keywords[key] == "":
             raise click.UsageError(f"--{key} is empty. Give it a value, or leave it out.")
-    answers = _answers_file(given["answers"]) | dict(map(_setting, given["settings"]))
-    answering = Answering(answers, given["detect"], cache(_ask) if options.may_ask else None)
-    request = Request(intent, answering, given["from_version"], given["force"], bool(where.history))
 
-    def planner(home: Home) -> Draft:
-        with progress(wanted=not options.quiet) as show:
-            source = open_source(home, where._replace(progress=show))
-        return plan(home, source, request)
+    def ask(question: Question) -> str:
+        options.progress.wipe()
+        return str(click.prompt(plain(question.prompt), question.default, err=True))
 
-    return carry_out(options, planner, given["dry_run"], given["diff"])
-
-
-def _ask(question: Question) -> str:
-    return str(click.prompt(plain(question.prompt or question.key), question.default, err=True))
+    report = method(
+        set=dict(map(_setting, settings)),
+        answers=None if answers is None else file_or_stdin(answers),
+        ask=ask if options.may_ask else None,
+        **keywords,
+    )
+    return show_report(options, report)
 
 
 def _setting(typed: str) -> tuple[str, str]:
@@ -101,23 +94,3 @@ def _setting(typed: str) -> tuple[str, str]:
     if not equals:
         raise click.UsageError(f"--set takes KEY=VALUE, and got {typed!r}.")
     return key.strip(), value
-
-
-def _answers_file(name: str | None) -> dict[str, str]:
-    if name is None:
-        return {}
-    from mosaic_install.cli.given import read_text
-
-    text = read_text(name)
-    try:
-        values = (
-            json.loads(text)
-            if text.lstrip().startswith("{")
-            else load_toml(text.encode(), name, "answer")
-        )
-    except (ValueError, RecursionError) as error:
-        raise MosaicError("answer", f"{name} is not valid JSON: {error}. Correct it.") from error
-    for key, value in values.items():
-        if type(value) not in (str, int, bool):
-            raise MosaicError("answer", f"{name}: {key} must be text. Put its value in quotes.")
-    return {key: v if isinstance(v, str) else json.dumps(v) for key, v in values.items()}

@@ -1,10 +1,18 @@
+import errno
+import os
 import shlex
+import signal
+import sys
+from collections.abc import Iterator
+from typing import NoReturn
 
 import click
 
+from mosaic_install.api.mosaic import Mosaic
 from mosaic_install.cli.options import Shared, dry_run, shared
 from mosaic_install.cli.terminal import at_terminal, plain
-from mosaic_install.home.reading import reading
+from mosaic_install.errors import MosaicError
+from mosaic_install.results.launch import Launch
 
 
 @click.command("launch")
@@ -18,26 +26,41 @@ def command(options: Shared, runtime: str, args: tuple[str, ...], dry_run: bool)
     RUNTIME is its command, such as claude or codex. It gets the arguments after --, and its exit
     code is the result. If its global file is linked, the contract is not sent a second time.
     """
-    from mosaic_install.agents.harness.launching import plan_refresh, plan_start
-    from mosaic_install.agents.harness.starting import find_program, start
-    from mosaic_install.apply.transaction import transact
-    from mosaic_install.extensions import conclude
-
-    launch, notes, linked, stale = reading(
-        options.root, lambda home: plan_start(home, runtime, args, at_terminal())
-    )
-    program = find_program(runtime)
-    for note in notes:
+    mosaic = Mosaic(options.home, interactive=at_terminal())  # the harness's, even under --json
+    launch = mosaic.launch(runtime, args, dry_run=dry_run)
+    for note in launch.notes:
         click.echo(f"mosaic: {plain(note)}", err=True)
-    if stale:
-        transact(options.root, lambda home: conclude(plan_refresh(home)), dry_run)
-    if not dry_run:
-        start(program, launch)
-    words = [program, *launch.args]
-    data = {"dry_run": True, "command": words, "env": launch.env, "writes": [*launch.files]}
-    lines = [f"Would write {path}" for path in launch.files]
-    if linked:
-        lines.append(f"Would refresh {linked}" if stale else f"The contract is in {linked}")
+    if dry_run:
+        options.show(launch, map(plain, _preview(launch)))
+        return
+    try:
+        _become(launch)
+    except OSError as error:
+        if error.errno != errno.E2BIG:
+            raise
+        raise MosaicError(
+            "limit",
+            f"The contract is too long for the command line of {launch.command[0]}. "
+            f"Run `{mosaic.command_line('link', runtime)}`, then this again.",
+        ) from error
+
+
+def _preview(launch: Launch) -> Iterator[str]:
+    yield from (f"Would write {path}" for path in launch.writes)
+    if launch.linked:
+        yield f"{'Would refresh' if launch.stale else 'The contract is in'} {launch.linked}"
     settings = (f"{name}={shlex.quote(value)} " for name, value in launch.env.items())
-    lines.append(f"Would run: {''.join(settings)}{shlex.join(words)}")
-    options.show(data | {"linked": linked, "stale": stale}, map(plain, lines))
+    yield f"Would run: {''.join(settings)}{shlex.join(launch.command)}"
+
+
+def _become(launch: Launch) -> NoReturn:
+    """Become the harness, so that the terminal, signals and the exit code are all its own."""
+    env = {**os.environ, **launch.env}
+    if sys.platform == "win32":  # where exec returns to the shell at once
+        import subprocess
+
+        signal.signal(signal.SIGINT, lambda *_: None)
+        sys.exit(subprocess.call(launch.command, env=env))
+    for ignored in (signal.SIGPIPE, signal.SIGXFSZ):  # by Python, and exec would pass that on
+        signal.signal(ignored, signal.SIG_DFL)
+    os.execve(launch.command[0], launch.command, env)

@@ -13,7 +13,7 @@ from typing import Any
 import click
 
 from mosaic_install.cli.terminal import plain, say
-from mosaic_install.errors import MosaicError
+from mosaic_install.errors import MosaicError, io_failure
 
 GROUPS = {
     "Install and upgrade": ("init", "upgrade", "uninstall"),
@@ -86,21 +86,19 @@ def main() -> None:
     try:
         status: Any = mosaic.main(prog_name="mosaic", standalone_mode=False)
     except MosaicError as error:
-        status = _fail(error.kind, str(error))
+        status = _fail(error)
     except click.ClickException as error:
         status = error.exit_code
         if _wants_json():
-            _fail("usage", _without_logins(error.format_message()))
+            _fail(MosaicError("usage", _without_logins(error.format_message())))
         else:
-            error.show(shown := io.StringIO())
+            shown = io.StringIO()
+            error.show(shown)
             click.echo(_without_logins(shown.getvalue()), nl=False, err=True)
     except click.Abort:
-        status = _fail("interrupted", "Interrupted.")
+        status = _fail(MosaicError("interrupted", "Interrupted."))
     except OSError as error:
-        place = (
-            f"{os.fsdecode(error.filename)}: " if isinstance(error.filename, str | bytes) else ""
-        )
-        status = _fail("io", f"{place}{error.strerror or error}. Fix that, then run this again.")
+        status = _fail(io_failure(error))
     gc.freeze()  # or Python would walk it all once more on the way out
     sys.exit(status or 0)
 
@@ -122,10 +120,10 @@ def _wants_json() -> bool:
     return "--json" in own
 
 
-def _fail(kind: str, message: str) -> int:
+def _fail(error: MosaicError) -> int:
     if _wants_json():
         with suppress(OSError):
-            say(json.dumps({"error": {"kind": kind, "message": message}}))
+            say(json.dumps(error.to_json()))
     else:
-        click.echo(f"mosaic: {plain(message)}", err=True)
+        click.echo(f"mosaic: {plain(str(error))}", err=True)
     return 1

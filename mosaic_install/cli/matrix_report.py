@@ -1,18 +1,12 @@
-"""The migration matrix, told to a script or to a person."""
+"""The migration matrix, told to a person."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
-from mosaic_install.authoring.matrix.grid import Cell, Failure
-from mosaic_install.authoring.matrix.trial import ROUTES
 from mosaic_install.cli.terminal import count, paint, plain, wrap
+from mosaic_install.results.matrix import ROUTES, Cell, Failure
 
 _NAME, _COLUMN = 42, 9
 _LISTED = 8
-
-
-def as_json(cells: Sequence[Cell]) -> list[dict[str, Any]]:
-    return [cell._asdict() | {"failures": [f._asdict() for f in cell.failures]} for cell in cells]
 
 
 def as_lines(cells: Sequence[Cell]) -> Iterator[str]:
@@ -51,7 +45,7 @@ def _failures(cells: Sequence[Cell]) -> Iterator[str]:
     routes: dict[tuple[str, int | None, tuple[Failure, ...]], list[str]] = {}
     for start, route, seed, failures in cells:
         if failures:
-            routes.setdefault((start, seed, tuple(failures)), []).append(route)
+            routes.setdefault((start, seed, failures), []).append(route)
     for (start, seed, found), names in routes.items():
         edits = "" if seed is None else f", with the edits of --seed {seed}"
         yield from ("", paint(wrap(f"{start}, through {' and '.join(names)}{edits}"), bold=True))

@@ -2,17 +2,21 @@
 
 import functools
 import json
-import os
 from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import click
 
+from mosaic_install.api.mosaic import Mosaic
+from mosaic_install.cli.progress import ProgressLine
 from mosaic_install.cli.terminal import at_terminal, say
-from mosaic_install.home.locate import locate
 
 NEEDS_USER = 3
 """The exit code for a run that is done, with open items."""
+
+
+class Result(Protocol):
+    def to_json(self) -> dict[str, Any]: ...
 
 
 class Shared(NamedTuple):
@@ -21,31 +25,23 @@ class Shared(NamedTuple):
     home: str | None
     json: bool
     quiet: bool
-
-    @property
-    def root(self) -> str:
-        return locate(self.home)
+    progress: ProgressLine
 
     @property
     def may_ask(self) -> bool:
         return not self.json and at_terminal()
 
-    def show(self, data: dict[str, Any], lines: Iterable[str]) -> None:
-        """Print `data` for a script, or `lines` for a person."""
-        if self.json:
-            say(json.dumps(data))
-        elif not self.quiet and (text := list(lines)):
-            say(*text)
+    @property
+    def mosaic(self) -> Mosaic:
+        return Mosaic(self.home, progress=self.progress.show, interactive=self.may_ask)
 
-    def in_home(self, typed: str) -> str:
-        """A path as typed, relative to the home or to the current folder, as a home path."""
-        folder, name = os.path.split(os.path.abspath(typed))
-        for place, root in ((folder, self.root), map(os.path.realpath, (folder, self.root))):
-            inside = (place + os.sep).startswith(root + os.sep)
-            if inside and (os.path.lexists(typed) or not os.path.lexists(f"{root}/{typed}")):
-                typed = os.path.relpath(os.path.join(place, name), root)
-                break
-        return os.path.normpath(typed).replace(os.sep, "/")
+    def show(self, result: Result, lines: Iterable[str], urgent: bool = False) -> None:
+        """Print `result` for a script, or `lines` for a person: if `urgent`, despite --quiet."""
+        self.progress.wipe()
+        if self.json:
+            say(json.dumps(result.to_json()))
+        elif (urgent or not self.quiet) and (text := list(lines)):
+            say(*text)
 
 
 def shared(function: Callable[..., int | None]) -> Callable[..., int | None]:
@@ -63,7 +59,11 @@ def shared(function: Callable[..., int | None]) -> Callable[..., int | None]:
     def command(home: str | None, as_json: bool, quiet: bool, **rest: Any) -> int | None:
         if home == "":
             raise click.UsageError("--home is empty. Name a folder, or leave the option out.")
-        return function(Shared(home, as_json, quiet), **rest)
+        progress = ProgressLine(wanted=not quiet)
+        try:
+            return function(Shared(home, as_json, quiet, progress), **rest)
+        finally:
+            progress.wipe()
 
     return command
 

@@ -2,8 +2,6 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 
 from mosaic_install.cli.terminal import plain
 
@@ -11,21 +9,22 @@ _DELAY = 0.5
 _INTERVAL = 0.1
 
 
-@contextmanager
-def progress(wanted: bool) -> Iterator[Callable[[str, int, int], None]]:
-    """Yields a function that rewrites one line, which is wiped at the end."""
-    due = time.monotonic() + _DELAY
-    width = 0
+class ProgressLine:
+    """One line, which each step rewrites."""
 
-    def show(doing: str, done: int, total: int) -> None:
-        nonlocal due, width
-        if wanted and time.monotonic() >= due and sys.stderr.isatty():
+    def __init__(self, wanted: bool) -> None:
+        self._wanted = wanted
+        self._due = time.monotonic() + _DELAY
+        self._width = 0
+
+    def show(self, doing: str, done: int, total: int) -> None:
+        if self._wanted and time.monotonic() >= self._due and sys.stderr.isatty():
             line = plain(f"{doing} {done}/{total}" if total else doing)[:79]
-            print(f"\r{line:{width}}", end="", file=sys.stderr, flush=True)
-            due, width = time.monotonic() + _INTERVAL, len(line)
+            print(f"\r{line:{self._width}}", end="", file=sys.stderr, flush=True)
+            self._due, self._width = time.monotonic() + _INTERVAL, len(line)
 
-    try:
-        yield show
-    finally:
-        if width:
-            print(f"\r{'':{width}}\r", end="", file=sys.stderr, flush=True)
+    def wipe(self) -> None:
+        """Make way for a question, a report or an error."""
+        if self._width:
+            print(f"\r{'':{self._width}}\r", end="", file=sys.stderr, flush=True)
+            self._width = 0

@@ -1,15 +1,16 @@
-"""A Plan, told to a script or to a person."""
+"""A Report, told to a person."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Any
 
+from mosaic_install.api.mosaic import Mosaic
 from mosaic_install.cli.terminal import count, paint, plain, wrap
-from mosaic_install.home.items import OpenItem
 from mosaic_install.home.locate import abbreviate
-from mosaic_install.home.record import Install
-from mosaic_install.plan.model import FileReport, Plan
+from mosaic_install.results.report import FileChange, OpenItem, Report
 
+UNCHANGED = "Nothing was changed. To do this, run it again without --dry-run."
+
+_UNNAMED = "the source's files"
 _ACTIONS = {
     "add": ("added", "green"),
     "update": ("updated", "green"),
@@ -23,63 +24,33 @@ _ACTIONS = {
 }
 
 
-def as_json(plan: Plan, dry_run: bool, snapshot: str | None) -> dict[str, Any]:
-    return {
-        "dry_run": dry_run,
-        "snapshot": snapshot,
-        "changed": not plan.is_empty,
-        "layers": [
-            {"name": layer.name, "from": layer.old, "to": layer.new, "migrations": layer.migrations}
-            for layer in plan.layers
-        ],
-        "files": [
-            {
-                "path": f.path,
-                "from": f.origin,
-                "owner": f.owner,
-                "action": f.action,
-                "reason": f.reason,
-            }
-            for f in plan.files
-        ],
-        "open": items_as_json(plan.open),
-        "adopted": plan.adopted,
-        "notes": plan.notes,
-    }
+def as_lines(report: Report, mosaic: Mosaic) -> Iterator[str]:
+    yield from body(report)
+    if report.diff:
+        yield from ("", *coloured_patch(report.diff))
+    yield from ("", *closing(report, mosaic))
 
 
-def items_as_json(items: Sequence[OpenItem]) -> list[dict[str, str]]:
-    return [{"path": i.path, "kind": i.kind, "next": i.next, "reason": i.reason} for i in items]
-
-
-def as_lines(
-    plan: Plan, root: str, dry_run: bool, snapshot: str | None, patch: str = ""
-) -> Iterator[str]:
-    yield from body(plan, root, dry_run)
-    if patch:
-        yield from ("", *coloured_patch(patch))
-    yield from ("", *closing(plan, dry_run, snapshot))
-
-
-def body(plan: Plan, root: str, dry_run: bool) -> Iterator[str]:
+def body(report: Report) -> Iterator[str]:
     """What needs the user comes first, then what happened to their edits, then the rest."""
-    yield paint(wrap(f"{'Dry run: ' * dry_run}{_title(plan)} in {abbreviate(root)}"), bold=True)
-    if plan.open:
-        yield from ("", *needs_you(plan.open))
-    if yours := [file for file in plan.files if file.yours]:
+    title = f"{_title(report)} in {abbreviate(report.home)}"
+    yield paint(wrap(f"Dry run: {title}" if report.dry_run else title), bold=True)
+    if report.open:
+        yield from ("", *needs_you(report.open))
+    yours = [file for file in report.files if file.yours]
+    if yours:
         yield from ("", paint("Your edits", bold=True))
         for file in yours:
             yield from (_row(file), wrap(file.reason, 12))
-    if plan.notes:
-        yield from ("", paint("Notes", bold=True), *(wrap(note, 2) for note in plan.notes))
-    fresh = _is_first_install(plan)
-    if plan.layers and not fresh:
+    if report.notes:
+        yield from ("", paint("Notes", bold=True), *(wrap(note, 2) for note in report.notes))
+    if report.layers and not report.first_install:
         yield from ("", paint("Layers", bold=True))
-        for layer in plan.layers:
-            yield plain(f"  {layer.name} {layer.old or 'new'} -> {layer.new}")
+        for layer in report.layers:
+            yield plain(f"  {layer.name} {layer.from_version or 'new'} -> {layer.to_version}")
             yield from (wrap(sentence, 4) for sentence in layer.migrations)
-    others = [file for file in plan.files if not file.yours]
-    if others and (dry_run or not fresh):
+    others = [file for file in report.files if not file.yours]
+    if others and (report.dry_run or not report.first_install):
         yield from ("", paint("Other files" if yours else "Files", bold=True), *map(_row, others))
 
 
@@ -96,45 +67,34 @@ def coloured_patch(patch: str) -> Iterator[str]:
         yield paint(plain(line.removesuffix("\r")), colours.get(line[:1]))
 
 
-def release_name(install: Install) -> str:
-    return " ".join(filter(None, (install.name, install.version))) or "the source's files"
+def _title(report: Report) -> str:
+    if not report.installed:
+        return report.command
+    versions = dict.fromkeys(filter(None, (report.from_version, report.to_version)))
+    release = " ".join(filter(None, (report.framework, " -> ".join(versions))))
+    return f"{report.command} {release or _UNNAMED}"
 
 
-def _is_first_install(plan: Plan) -> bool:
-    return plan.intent.may_start and plan.before.install is None and plan.leaving is None
-
-
-def _title(plan: Plan) -> str:
-    install = plan.after.install or plan.before.install
-    if install is None:
-        return plan.intent.label
-    arriving = plan.after.install.version if plan.after.install else None
-    if plan.leaving and arriving and plan.leaving != arriving:
-        name = f"{install.name} " if install.name else ""
-        return f"{plan.intent.label} {name}{plan.leaving} -> {arriving}"
-    return f"{plan.intent.label} {release_name(install)}"
-
-
-def _row(file: FileReport) -> str:
-    action = paint(file.action.ljust(9), _ACTIONS[file.action][1])
-    if not file.origin:
+def _row(file: FileChange) -> str:
+    _, colour = _ACTIONS[file.action]
+    action = paint(file.action.ljust(9), colour)
+    if not file.from_path:
         return f"  {action} {plain(file.path)}"
-    gap = " " if len(file.origin + file.path) < 64 else "\n" + " " * 14
-    return f"  {action} {plain(file.origin)}{gap}-> {plain(file.path)}"
+    gap = " " if len(file.from_path + file.path) < 64 else "\n" + " " * 14
+    return f"  {action} {plain(file.from_path)}{gap}-> {plain(file.path)}"
 
 
-def closing(plan: Plan, dry_run: bool, snapshot: str | None) -> Iterator[str]:
-    if plan.is_empty:
-        yield "Nothing to do." if not plan.open else "Nothing else to do."
+def closing(report: Report, mosaic: Mosaic) -> Iterator[str]:
+    if not report.changed:
+        yield "Nothing else to do." if report.open else "Nothing to do."
         return
-    counts = Counter[str](file.action for file in plan.files)
-    if parts := [
-        f"{counts[action]} {word}" for action, (word, _) in _ACTIONS.items() if counts[action]
-    ]:
-        yield wrap(f"{count(len(plan.files), 'file')}: {', '.join(parts)}.")
-    if dry_run:
-        yield "Nothing was changed. To do this, run it again without --dry-run."
-    elif snapshot:
-        yield f"To undo this: mosaic rollback {plain(snapshot)}"
-    elif _is_first_install(plan):
-        yield "Next: mosaic status"
+    counts = Counter(file.action for file in report.files)
+    parts = [f"{counts[action]} {word}" for action, (word, _) in _ACTIONS.items() if counts[action]]
+    if parts:
+        yield wrap(f"{count(len(report.files), 'file')}: {', '.join(parts)}.")
+    if report.dry_run:
+        yield UNCHANGED
+    elif report.snapshot:
+        yield plain(f"To undo this: {mosaic.command_line('rollback', report.snapshot)}")
+    elif report.first_install:
+        yield plain(f"Next: {mosaic.command_line('status')}")

@@ -1,12 +1,9 @@
 import click
 
-from mosaic_install.cli import report
-from mosaic_install.cli.options import NEEDS_USER, Shared, dry_run, shared
-from mosaic_install.cli.writing import carry_out
-from mosaic_install.home.reading import reading
-from mosaic_install.home.view import Home
-from mosaic_install.plan.resolving.answers import plan_answers, plan_listing, plan_whole
-from mosaic_install.plan.resolving.choices import Whole
+from mosaic_install.cli.options import Shared, dry_run, shared
+from mosaic_install.cli.report import needs_you
+from mosaic_install.cli.writing import exit_code, show_report
+from mosaic_install.results.report import Report
 
 
 @click.command("resolve")
@@ -49,32 +46,34 @@ def command(
         raise click.UsageError("Say which items the choice is for: give PATH or --all.")
     if path == "" or (tool is not None and not tool.strip()):
         raise click.UsageError(f"{'PATH' if path == '' else '--tool'} is empty.")
-    named = None if path is None else options.in_home(path)
 
+    mosaic = options.mosaic
     if mine or new or done:
-        choice: Whole = "mine" if mine else "new" if new else "done"
-        return carry_out(options, lambda home: plan_whole(home, named, choice), dry_run)
+        report = mosaic.resolve(
+            path, all=everything, mine=mine, new=new, done=done, dry_run=dry_run
+        )
+        return show_report(options, report)
+    listing = mosaic.resolve(path, dry_run=dry_run)
     if not choices and not options.may_ask:
-        return _list(options, named, dry_run)
+        return _list(options, listing)
 
     from mosaic_install.cli.resolve_editing import SideCopies
-    from mosaic_install.cli.resolve_walk import edit_each, walk
+    from mosaic_install.cli.resolve_walk import Walk
 
     with SideCopies(tool, options.may_ask) as copies:
-        answers = (edit_each if choices else walk)(options.root, named, copies)
-        code = carry_out(options, lambda home: plan_answers(home, answers), dry_run)
+        walk = Walk(mosaic, copies)
+        if choices:
+            walk.edit_each(listing.open, named=path is not None)
+        else:
+            walk.ask_about_each(listing.open)
+        code = show_report(options, mosaic.resolve(decisions=walk.decisions, dry_run=dry_run))
         if not dry_run:
-            copies.discard(answer.case for answer in answers)
+            copies.discard(decision.dispute for decision in walk.decisions)
     return code
 
 
-def _list(options: Shared, path: str | None, dry_run: bool) -> int:
-    def look(home: Home) -> int:
-        plan = plan_listing(home, path)
-        hint = "Nothing was changed. Run that at a terminal, or add --mine, --new or --done."
-        lines = [*report.needs_you(plan.open), "", hint] if plan.open else ["Nothing to resolve."]
-        loud = options._replace(quiet=options.quiet and not plan.open)
-        loud.show(report.as_json(plan, dry_run, None), lines)
-        return NEEDS_USER if plan.open else 0
-
-    return reading(options.root, look)
+def _list(options: Shared, listing: Report) -> int:
+    hint = "Nothing was changed. Run that at a terminal, or add --mine, --new or --done."
+    lines = [*needs_you(listing.open), "", hint] if listing.open else ["Nothing to resolve."]
+    options.show(listing, lines, urgent=listing.needs_user)
+    return exit_code(listing)

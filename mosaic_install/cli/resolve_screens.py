@@ -4,11 +4,9 @@ import re
 from collections.abc import Iterator, Set
 
 from mosaic_install.cli.terminal import paint, plain, wrap
-from mosaic_install.home.items import OpenItem
 from mosaic_install.merge.diff import edits
-from mosaic_install.merge.three_way import Conflict
-from mosaic_install.plan.lifting.overrides import confirm_reworded
-from mosaic_install.plan.resolving.cases import Case, Passage, differences, passages
+from mosaic_install.results.report import OpenItem
+from mosaic_install.results.resolving import Dispute, Part
 from mosaic_install.text.encoding import decode
 
 _WIDTH = 79
@@ -21,34 +19,35 @@ def heading(item: OpenItem, number: int, total: int) -> list[str]:
     return ["", paint(title, "yellow", bold=True), wrap(item.reason)]
 
 
-def parts(case: Case) -> list[list[str]]:
+def parts(dispute: Dispute) -> list[list[str]]:
     """A screen for each conflict, difference or block. None, if the file is a single question."""
-    merged = differences(case)
-    if merged and merged.pieces and merged.conflicts:
-        noun, lines = "Conflict" if case.form == "merge" else "Difference", _lines(case.mine)
-        titled = [(f"at line {c.line}", _sides(case, c, lines)) for c in merged.conflicts]
-    else:
-        noun = "Rewording" if case.form == "reworded" else "Block"
-        titled = [(_place(p), _pane("yours", p.text, "green")) for p in passages(case)]
-    return [
-        [paint(wrap(f"{noun} {number} of {len(titled)}, {place}"), bold=True), *body]
-        for number, (place, body) in enumerate(titled, 1)
-    ]
+    lines = (decode(dispute.mine or b"") or "").split("\n")
+    screens = []
+    for number, part in enumerate(dispute.parts, 1):
+        if part.new is None:
+            noun = "Rewording" if dispute.form == "reworded" else "Block"
+            body = _pane("yours", part.mine, "green")
+        else:
+            noun = "Difference" if part.base is None else "Conflict"
+            body = _sides(dispute, part, lines)
+        place = f"at line {part.line}" if part.heading is None else f'under "{part.heading}"'
+        title = f"{noun} {number} of {len(dispute.parts)}, {place}"
+        screens.append([paint(wrap(title), bold=True), *body])
+    return screens
 
 
-def part_choices(case: Case) -> dict[str, str]:
+def part_choices(dispute: Dispute) -> dict[str, str]:
     """The key for the user's side comes first."""
-    if case.form in ("lift", "reworded"):
+    if dispute.form in ("lift", "reworded"):
         return {"k": "keep", "d": "drop"}
-    return {"m": "parked", "n": "current"} if case.form == "swap" else {"m": "yours", "n": "new"}
+    return {"m": "parked", "n": "current"} if dispute.form == "swap" else {"m": "yours", "n": "new"}
 
 
-def whole_file_choices(case: Case) -> dict[str, str]:
-    merged = differences(case)
-    match case.form:
+def whole_file_choices(dispute: Dispute) -> dict[str, str]:
+    match dispute.form:
         case "retry":
             return {"r": "try again"}
-        case "rename" if case.mine is None:
+        case "rename" if dispute.mine is None:
             return {"r": "the name is free now: move the file"}
         case "rename":
             return {"m": "keep both as they are", "n": "park yours, and move the other in"}
@@ -60,28 +59,23 @@ def whole_file_choices(case: Case) -> dict[str, str]:
             return {"k": "keep its headings", "d": "discard it: the release ships all its rules"}
         case "swap":
             return {"k": "put this copy back", "d": "discard it"}
-    if case.mine is None:
+    if dispute.mine is None:
         return {"m": "leave it deleted", "n": "take the release's file"}
-    if merged and merged.data is not None:
+    if dispute.merges_cleanly:
         return {"a": "nothing conflicts any more: accept the merge"}
     return {"m": "keep your file", "n": "take the release's file"}
 
 
-def _sides(case: Case, conflict: Conflict, lines: list[str]) -> list[str]:
-    base, mine, new = conflict.base, conflict.mine, conflict.new
-    above = lines[max(0, conflict.line - 1 - _CONTEXT) : conflict.line - 1]
+def _sides(dispute: Dispute, part: Part, lines: list[str]) -> list[str]:
+    """Each side is marked against the base or, where there is none, against the other side."""
+    base, mine, new = part.base, part.mine, part.new or ""
+    above = lines[max(0, part.line - 1 - _CONTEXT) : part.line - 1]
     screen = _pane("", "\n".join(above).strip("\n"), None) if "".join(above).strip() else []
-    if case.form == "merge":
+    if base is not None:
         screen += _pane("base", base, "blue")
-    ours, theirs = part_choices(case).values()
-    screen += _pane(ours, mine, "green", base if case.form == "merge" else new)
-    return screen + _pane(theirs, new, "magenta", base if case.form == "merge" else mine)
-
-
-def _place(passage: Passage) -> str:
-    block = passage.block
-    titles = (*block.headings, block.title) if block.level else block.headings
-    return f'under "{confirm_reworded(titles[-1])}"' if titles else f"at line {block.start + 1}"
+    ours, theirs = part_choices(dispute).values()
+    screen += _pane(ours, mine, "green", new if base is None else base)
+    return screen + _pane(theirs, new, "magenta", mine if base is None else base)
 
 
 def _pane(label: str, text: str, colour: str | None, other: str | None = None) -> list[str]:
@@ -116,7 +110,3 @@ def _rows(words: list[str], changed: Set[int], colour: str | None) -> Iterator[t
         row += paint(word, colour, bold=True) if index in changed and word.strip() else word
         used += len(word)
     yield bar, row
-
-
-def _lines(data: bytes | None) -> list[str]:
-    return (decode(data or b"") or "").split("\n")

@@ -1,117 +1,103 @@
-"""The walk through open items. It gathers answers, which are then applied as one transaction."""
+"""The walk through open items. It gathers decisions, which are then applied as one transaction."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
 
 import click
 
+from mosaic_install.api.mosaic import Mosaic
 from mosaic_install.cli import resolve_screens as screens
-from mosaic_install.cli.resolve_editing import SideCopies, starting_text
+from mosaic_install.cli.resolve_editing import SideCopies
 from mosaic_install.cli.terminal import paint, wrap
 from mosaic_install.errors import MosaicError
-from mosaic_install.home.items import OpenItem
-from mosaic_install.home.reading import reading
-from mosaic_install.home.view import Home
-from mosaic_install.merge.three_way import Side
-from mosaic_install.plan.resolving.answers import Answer, answered, is_open, select
-from mosaic_install.plan.resolving.cases import Case, case_of
-from mosaic_install.plan.resolving.choices import Choice
-
-
-def walk(root: str, path: str | None, copies: SideCopies) -> list[Answer]:
-    items = reading(root, lambda home: select(home, path))
-    answers: list[Answer] = []
-    for number, item in enumerate(items, 1):
-        _show(*screens.heading(item, number, len(items)))
-        while True:
-            try:
-                case = reading(root, partial(_case_after, answers=answers, item=item))
-                parts = screens.parts(case) if case else []
-            except MosaicError as error:
-                _complain(error)
-                break
-            try:
-                choice = _ask(case, parts, copies) if case else None
-                if case and choice is not None:
-                    answer = Answer(case, choice)
-                    reading(root, partial(answered, answers=[*answers, answer]))
-                    answers.append(answer)
-                break
-            except MosaicError as error:
-                _complain(error)
-            except _Quit:
-                _show("")
-                return answers
-    if items:
-        _show("")
-    return answers
-
-
-def edit_each(root: str, path: str | None, copies: SideCopies) -> list[Answer]:
-    """Open the named item in the editor or, of all items, each that has text to work on."""
-    answers: list[Answer] = []
-    for item in reading(root, lambda home: select(home, path)):
-        if path is None and item.kind == "blocked":
-            continue
-        case = reading(root, partial(_case_after, answers=answers, item=item))
-        if case and (path is not None or copies.suit(case)):
-            answers.append(Answer(case, _edited(case, copies)))
-    return answers
+from mosaic_install.results.report import OpenItem
+from mosaic_install.results.resolving import Decision, Dispute, Pick
 
 
 class _Quit(Exception):
     """The user wants no more questions."""
 
 
-def _case_after(home: Home, answers: Sequence[Answer], item: OpenItem) -> Case | None:
-    """An item as the earlier answers leave it, since two items may concern one file."""
-    draft = answered(home, answers)
-    return case_of(draft, item) if is_open(draft, item) else None
+class Walk:
+    def __init__(self, mosaic: Mosaic, copies: SideCopies) -> None:
+        self.decisions: list[Decision] = []
+        self._mosaic = mosaic
+        self._copies = copies
 
+    def ask_about_each(self, items: Sequence[OpenItem]) -> None:
+        for number, item in enumerate(items, 1):
+            _show(*screens.heading(item, number, len(items)))
+            try:
+                self._ask_until_settled(item)
+            except MosaicError as error:  # the item cannot be shown, so it stays open
+                _complain(error)
+            except _Quit:
+                break
+        if items:
+            _show("")
 
-def _edited(case: Case, copies: SideCopies) -> bytes:
-    while True:
-        try:
-            return copies.edit(case)
-        except MosaicError as error:
-            if error.kind not in ("markers", "syntax") or not copies.may_ask:
-                raise
-            _complain(error)
-            if not click.confirm("Edit it again?", default=True, err=True):
-                raise
+    def edit_each(self, items: Sequence[OpenItem], named: bool) -> None:
+        """Open the named item in the editor or, of all items, each that has text to work on."""
+        for item in items:
+            if named or item.kind != "blocked":
+                dispute = self._mosaic.dispute(item, self.decisions)
+                if dispute and (named or self._copies.suit(dispute)):
+                    self._edit(dispute)
 
+    def _ask_until_settled(self, item: OpenItem) -> None:
+        while dispute := self._mosaic.dispute(item, self.decisions):
+            try:
+                self._ask(dispute)
+                return
+            except MosaicError as error:
+                _complain(error)
 
-def _ask(case: Case, parts: Sequence[Sequence[str]], copies: SideCopies) -> Choice | None:
-    """The user's choice for an item, or None to leave it open."""
-    whole = screens.whole_file_choices(case)
-    rest = {"e": "edit"} if starting_text(case) is not None else {}
-    rest |= {"s": "skip file", "q": "quit"}
-    sides: list[Side] = []
-    while True:
-        if parts:
-            _show("", *parts[len(sides)])
-            each = screens.part_choices(case)
-            bulk = {key.upper(): f"{word} for the rest" for key, word in each.items()}
-            menu = each | (bulk if len(parts) - len(sides) > 1 else {})
-            menu |= {"b": "back"} if sides else {}
-        else:
-            each = menu = whole
-        match key := _prompt(menu, rest):
-            case "q":
+    def _accept(self, decision: Decision) -> None:
+        """Try a decision first, so that one that cannot be carried out is asked for again."""
+        self._mosaic.resolve(decisions=[*self.decisions, decision], dry_run=True)
+        self.decisions.append(decision)
+
+    def _edit(self, dispute: Dispute) -> None:
+        while True:
+            try:
+                self._accept(Decision(dispute, self._copies.edit(dispute)))
+                return
+            except MosaicError as error:
+                if error.kind not in ("markers", "syntax") or not self._copies.may_ask:
+                    raise
+                _complain(error)
+                if not click.confirm("Edit it again?", default=True, err=True):
+                    raise
+
+    def _ask(self, dispute: Dispute) -> None:
+        """Ask about each part, or about the whole file, unless the user edits or skips it."""
+        parts = screens.parts(dispute)
+        choices = screens.part_choices(dispute) if parts else screens.whole_file_choices(dispute)
+        always = {"e": "edit"} if dispute.editable is not None else {}
+        always |= {"s": "skip file", "q": "quit"}
+        picks: list[Pick] = []
+        while len(picks) < max(len(parts), 1):
+            left = len(parts) - len(picks)
+            menu = dict(choices)
+            if parts:
+                _show("", *parts[len(picks)])
+            if left > 1:
+                menu |= {key.upper(): f"{word} for the rest" for key, word in choices.items()}
+            if picks:
+                menu["b"] = "back"
+            key = _prompt(menu, always)
+            if key == "q":
                 raise _Quit
-            case "s":
-                return None
-            case "e":
-                return _edited(case, copies)
-            case "b":
-                sides.pop()
-                continue
-        side: Side = "mine" if key.lower() == next(iter(each)) else "new"
-        if not parts:
-            return side
-        sides += [side] * (len(parts) - len(sides) if key.isupper() else 1)
-        if len(sides) == len(parts):
-            return tuple(sides)
+            if key == "s":
+                return
+            if key == "e":
+                self._edit(dispute)
+                return
+            if key == "b":
+                picks.pop()
+            else:
+                pick: Pick = "mine" if key.lower() == next(iter(choices)) else "new"
+                picks += [pick] * left if key.isupper() else [pick]
+        self._accept(Decision(dispute, tuple(picks) if parts else picks[0]))
 
 
 def _prompt(*menus: Mapping[str, str]) -> str:

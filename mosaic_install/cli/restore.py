@@ -1,8 +1,7 @@
 import click
 
 from mosaic_install.cli.options import Shared, dry_run, shared
-from mosaic_install.cli.writing import carry_out
-from mosaic_install.plan.restore import plan
+from mosaic_install.cli.writing import show_report
 
 
 @click.command("restore")
@@ -16,4 +15,6 @@ def command(options: Shared, paths: tuple[str, ...], dry_run: bool) -> int:
 
     This discards your edits to them, which the snapshot keeps. A PATH may be a folder.
     """
-    return carry_out(options, lambda home: plan(home, map(options.in_home, paths)), dry_run)
+    if "" in paths:
+        raise click.UsageError("PATH is empty.")
+    return show_report(options, options.mosaic.restore(paths, dry_run=dry_run))

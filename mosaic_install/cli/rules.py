@@ -2,16 +2,13 @@ from collections.abc import Iterator
 
 import click
 
-from mosaic_install.agents.contract.survey import survey
-from mosaic_install.agents.law.clauses import clause_id
-from mosaic_install.agents.rules.citations import citations
-from mosaic_install.agents.rules.model import StandingRule
-from mosaic_install.agents.rules.problems import problems, unread
-from mosaic_install.cli import checking
-from mosaic_install.cli.given import read_text
+from mosaic_install.cli.checking import file_or_stdin, show_verdict, text_argument
 from mosaic_install.cli.options import Shared, dry_run, shared
 from mosaic_install.cli.terminal import count, paint, plain, wrap
-from mosaic_install.home.reading import reading
+from mosaic_install.cli.writing import show_report
+from mosaic_install.results.rules import StandingRule
+
+_NO_RULES = "No rules. Add one: mosaic rules add -h"
 
 
 @click.group("rules")
@@ -24,16 +21,13 @@ def command() -> None:
 @shared
 def list_rules(options: Shared, citing: str | None) -> None:
     """Show the rules."""
-    found = reading(options.root, survey).rules()
-    clause = clause_id(citing or "")
-    rules = [rule for rule in found.rules if citing is None or clause in rule.governs]
-    asks = found.always_ask if citing is None else []
-    lines = [line for rule in rules for line in _described(rule)]
-    if asks:
-        lines += [paint("Always ask the owner", bold=True), *(wrap(f"- {a}", 2) for a in asks)]
-    none = f"No rule governs [{clause}]." if citing else "No rules. Add one: mosaic rules add -h"
-    data = {"path": found.path, "rules": [rule._asdict() for rule in rules], "always_ask": asks}
-    options.show(data, lines or [plain(none)])
+    found = options.mosaic.rules_list(citing=citing)
+    lines = [line for rule in found.rules for line in _described(rule)]
+    if found.always_ask:
+        lines.append(paint("Always ask the owner", bold=True))
+        lines += (wrap(f"- {matter}", 2) for matter in found.always_ask)
+    none = f"No rule governs [{found.citing}]." if citing else _NO_RULES
+    options.show(found, lines or [plain(none)])
 
 
 @command.command("add")
@@ -52,11 +46,10 @@ def add(
     dry_run: bool,
 ) -> int:
     """Add a rule, with the next number."""
-    from mosaic_install.agents.add_rule import plan
-    from mosaic_install.cli.writing import carry_out
-
-    scope = ", ".join(applies_to)
-    return carry_out(options, lambda home: plan(home, title, decision, governs, scope), dry_run)
+    report = options.mosaic.rules_add(
+        title, decision=decision, governs=governs, applies_to=applies_to, dry_run=dry_run
+    )
+    return show_report(options, report)
 
 
 @command.command("check")
@@ -66,18 +59,15 @@ def check(options: Shared) -> int:
 
     Exits 1 if there are any.
     """
-    found = reading(options.root, survey)
-    rules = found.rules()
-    faults = list(problems(rules, found.law, found.precedence.values))
-    lines = [wrap(f"{rules.path}:{line}: {message}") for _, line, message in faults]
-    lines += [wrap(unread(rules))] if rules.unread else []
-    lines.append(f"{count(len(rules.rules), 'rule')}, {count(len(faults), 'problem')}.")
-    data = {"path": rules.path, "problems": [fault._asdict() for fault in faults]}
-    return checking.conclude(options, not faults, data | {"unread_lines": rules.unread}, lines)
+    found = options.mosaic.rules_check()
+    lines = [wrap(f"{found.path}:{each.line}: {each.message}") for each in found.problems]
+    lines += map(wrap, found.notes)
+    lines.append(f"{count(found.rules, 'rule')}, {count(len(found.problems), 'problem')}.")
+    return show_verdict(options, found, lines)
 
 
 @command.command("verify")
-@checking.text_argument
+@text_argument
 @shared
 def verify(options: Shared, file: str) -> int:
     """Check the rules that a pull request's text cites.
@@ -85,15 +75,14 @@ def verify(options: Shared, file: str) -> int:
     Exits 1 if an `Owner rule applied:` line names a rule that is missing, retired, void or
     mistitled.
     """
-    text, found = read_text(file), reading(options.root, survey)
-    cited = list(citations(text, found.rules(), found.law, found.precedence.values))
-    wrong = [citation for citation in cited if citation.problem]
+    found = options.mosaic.rules_verify(file_or_stdin(file))
+    wrong = [citation for citation in found.citations if citation.problem]
     lines = [wrap(f'Line {each.line}, "{each.text}": {each.problem}.') for each in wrong]
-    lines.append(f"{count(len(cited), 'citation')}, {len(wrong)} wrong.")
-    data = {"citations": [citation._asdict() for citation in cited]}
-    return checking.conclude(options, not wrong, data, lines)
+    lines.append(f"{count(len(found.citations), 'citation')}, {len(wrong)} wrong.")
+    return show_verdict(options, found, lines)
 
 
 def _described(rule: StandingRule) -> Iterator[str]:
-    yield paint(wrap(rule.name + " (retired)" * rule.retired), bold=not rule.retired)
+    heading = f"{rule.heading} (retired)" if rule.retired else rule.heading
+    yield paint(wrap(heading), bold=not rule.retired)
     yield from (wrap(f"{label}: {value}", 2) for label, value in rule.fields)

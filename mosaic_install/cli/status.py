@@ -2,13 +2,12 @@ from collections.abc import Iterator
 
 import click
 
-from mosaic_install.checks.status import Status, survey
+from mosaic_install.api.mosaic import Mosaic
 from mosaic_install.cli.options import NEEDS_USER, Shared, shared
-from mosaic_install.cli.report import items_as_json, needs_you
-from mosaic_install.cli.terminal import paint, plain, say, wrap
-from mosaic_install.extensions import links
+from mosaic_install.cli.report import needs_you
+from mosaic_install.cli.terminal import paint, plain, wrap
 from mosaic_install.home.locate import abbreviate
-from mosaic_install.home.reading import reading
+from mosaic_install.results.status import Status
 
 
 @click.command("status")
@@ -23,29 +22,14 @@ def command(options: Shared, check: bool) -> int:
 
     It never calls a remote source. Exits 3 when there are open items.
     """
-    status = reading(options.root, lambda home: survey(home)._replace(links=links(home)))
-    data = {
-        "home": options.root,
-        "framework": status.name,
-        "version": status.version,
-        "available": status.available,
-        "behind": status.behind is not None,
-        "layers": [layer._asdict() for layer in status.layers],
-        "edited": [{"path": f.path, "owner": f.owner, "change": f.change} for f in status.edited],
-        "open": items_as_json(status.open),
-        "links": [link._asdict() for link in status.links],
-        "notes": status.notes,
-    }
-    code = NEEDS_USER if status.open or (check and status.needs_user) else 0
-    options.show(data, _lines(status, options.root))
-    if code and options.quiet and not options.json:
-        say(*_lines(status, options.root))
-    return code
+    status = options.mosaic.status(check=check)
+    options.show(status, _lines(status, options.mosaic), urgent=status.needs_user)
+    return NEEDS_USER if status.needs_user else 0
 
 
-def _lines(status: Status, root: str) -> Iterator[str]:
-    release = " ".join(filter(None, (status.name, status.version))) or "Files"
-    yield paint(wrap(f"{release} in {abbreviate(root)}"), bold=True)
+def _lines(status: Status, mosaic: Mosaic) -> Iterator[str]:
+    release = " ".join(filter(None, (status.framework, status.version))) or "Files"
+    yield paint(wrap(f"{release} in {abbreviate(status.home)}"), bold=True)
     if status.layers:
         yield wrap(
             "Layers: " + ", ".join(f"{each.name} {each.stamp or '?'}" for each in status.layers)
@@ -62,14 +46,16 @@ def _lines(status: Status, root: str) -> Iterator[str]:
         for link in status.links:
             state = paint(link.state.ljust(9), "red" if link.reason else "green")
             yield f"  {state} {plain(abbreviate(link.path))} ({link.runtime})"
-            yield from [wrap(link.reason, 12)] if link.reason else ()
+            if link.reason:
+                yield wrap(link.reason, 12)
     yield ""
     yield from map(wrap, status.notes)
     if any(file.replaced for file in status.edited):
         yield wrap("The next upgrade replaces edited framework files, and keeps your text.")
-    if status.behind:
-        yield from (wrap(status.behind), "Next: mosaic upgrade --dry-run")
+    if status.why_behind:
+        yield wrap(status.why_behind)
+        yield plain(f"Next: {mosaic.command_line('upgrade', '--dry-run')}")
     elif any(link.state == "stale" for link in status.links):
-        yield "Next: mosaic upgrade"
+        yield plain(f"Next: {mosaic.command_line('upgrade')}")
     elif not (status.open or status.notes or any(link.reason for link in status.links)):
         yield "Up to date."

@@ -9,6 +9,8 @@ from contextlib import contextmanager
 import click
 
 _UNPRINTABLE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_COMMAND = re.compile(r"`mosaic [^`]*`|(?<=: )mosaic [a-z].*")
+"""A command to paste: in backticks, or from a colon to the end of the text."""
 
 
 def plain(text: str) -> str:
@@ -31,14 +33,16 @@ def wrap(text: str, indent: int = 0) -> str:
         return margin + text
     import textwrap
 
-    return textwrap.fill(
-        text,
+    # NUL stands in for a space that must not end a line. `plain` has left no other.
+    filled = textwrap.fill(
+        _COMMAND.sub(lambda found: found[0].replace(" ", "\0"), text),
         79,
         initial_indent=margin,
         subsequent_indent=margin,
         break_long_words=False,
         break_on_hyphens=False,
     )
+    return filled.replace("\0", " ")
 
 
 def say(*lines: str) -> None:
@@ -70,4 +74,4 @@ def at_terminal() -> bool:
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number} {noun}" + "s" * (number != 1)
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"

@@ -1,8 +1,7 @@
 import click
 
 from mosaic_install.cli.options import Shared, dry_run, shared
-from mosaic_install.cli.writing import carry_out
-from mosaic_install.plan.uninstall import plan
+from mosaic_install.cli.writing import show_report
 
 
 @click.command("uninstall")
@@ -14,4 +13,4 @@ def command(options: Shared, dry_run: bool) -> int:
     Your own files and the ones you edited stay. So do the snapshots, so `mosaic rollback` can
     undo this.
     """
-    return carry_out(options, plan, dry_run)
+    return show_report(options, options.mosaic.uninstall(dry_run=dry_run))

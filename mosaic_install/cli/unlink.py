@@ -1,8 +1,7 @@
 import click
 
-from mosaic_install.agents.harness import linking
 from mosaic_install.cli.options import Shared, dry_run, shared
-from mosaic_install.cli.writing import carry_out
+from mosaic_install.cli.writing import show_report
 
 
 @click.command("unlink")
@@ -14,4 +13,4 @@ def command(options: Shared, runtime: str, dry_run: bool) -> int:
 
     The rest of the file stays, and so does anything that was typed inside the block.
     """
-    return carry_out(options, lambda home: linking.unlink(home, runtime), dry_run)
+    return show_report(options, options.mosaic.unlink(runtime, dry_run=dry_run))

@@ -4,7 +4,6 @@ import click
 
 from mosaic_install.cli.installing import install, install_options
 from mosaic_install.cli.options import Shared, shared
-from mosaic_install.plan.model import Intent
 
 
 @click.command("upgrade")
@@ -20,4 +19,4 @@ def command(options: Shared, **given: Any) -> int:
       mosaic upgrade --dry-run --diff
       mosaic upgrade --source ./acme-2.0 --home ~/.acme
     """
-    return install(Intent("upgrade"), options, given)
+    return install(options.mosaic.upgrade, options, **given)

@@ -1,32 +1,24 @@
-"""What every command that writes does: plan, apply, report."""
+"""How every command that writes ends: with its report, and an exit code."""
 
-from collections.abc import Callable
-
-from mosaic_install.apply.transaction import transact
-from mosaic_install.cli import report
 from mosaic_install.cli.options import NEEDS_USER, Shared
-from mosaic_install.cli.progress import progress
-from mosaic_install.cli.terminal import reporting, say
-from mosaic_install.extensions import conclude
-from mosaic_install.home.view import Home
-from mosaic_install.plan.draft import Draft
+from mosaic_install.cli.report import as_lines, needs_you
+from mosaic_install.cli.terminal import reporting, wrap
+from mosaic_install.results.report import Report
 
 
-def carry_out(
-    options: Shared, planner: Callable[[Home], Draft], dry_run: bool, diff: bool = False
-) -> int:
-    """Run a planner's Plan, or only show it. Returns the exit code."""
-    root = options.root
-    with progress(wanted=not options.quiet) as show:
-        plan, snapshot = transact(root, lambda home: conclude(planner(home)), dry_run, show)
-    data = report.as_json(plan, dry_run, snapshot)
-    patch = ""
-    if diff:
-        from mosaic_install.plan.diffs import of_plan
+def show_report(options: Shared, report: Report) -> int:
+    if options.quiet:
+        lines = list(needs_you(report.open)) if report.open else []
+        if report.unread:
+            lines.append(wrap(report.unread))
+    elif options.json:
+        lines = []
+    else:
+        lines = list(as_lines(report, options.mosaic))
+    with reporting(changed=report.changed and not report.dry_run):
+        options.show(report, lines, urgent=True)
+    return exit_code(report)
 
-        data["diff"] = patch = of_plan(plan)
-    with reporting(changed=not (dry_run or plan.is_empty)):
-        options.show(data, report.as_lines(plan, root, dry_run, snapshot, patch))
-        if options.quiet and not options.json and plan.open:
-            say(*report.needs_you(plan.open))
-    return NEEDS_USER if plan.open else 0
+
+def exit_code(report: Report) -> int:
+    return NEEDS_USER if report.needs_user else 0

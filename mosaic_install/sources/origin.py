@@ -1,13 +1,11 @@
-"""Which source a run means: the one given, else the one the home remembers, else the bundle."""
+"""Where a source is, what a run asks of it, and what it offers."""
 
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal, NamedTuple
 
-from mosaic_install.errors import MosaicError
-from mosaic_install.home.paths import LOCAL, RECORD
-from mosaic_install.home.record import damaged
+from mosaic_install.home.paths import LOCAL
 from mosaic_install.home.view import Home
 from mosaic_install.release.tree import Tree
 
@@ -26,9 +24,19 @@ class SourceOptions(NamedTuple):
     """Use what is already known of a remote source, and do not call it."""
     signers: str | None = None
     accept_moved: str | None = None
-    may_ask: bool = False
-    """Someone is at a terminal, so git may ask for a password."""
-    progress: Callable[[str, int, int], None] = lambda *_: None
+
+
+class Fetching:
+    """How one command calls remotes, and which it has called: planning again fetches nothing."""
+
+    def __init__(
+        self, may_ask: bool = False, progress: Callable[[str, int, int], None] = lambda *_: None
+    ) -> None:
+        self.may_ask = may_ask
+        """Someone is at a terminal, so git may ask for a password."""
+        self.progress = progress
+        self.refs: dict[str, dict[str, str]] = {}
+        """The refs that were fetched, by the repository's location."""
 
 
 class Origin(NamedTuple):
@@ -57,40 +65,6 @@ class Offer(NamedTuple):
     newer: str | None = None
 
 
-def find_origin(home: Home, options: SourceOptions) -> Origin:
-    recorded, remembered = _memory(home)
-    kind: Kind = recorded.get("kind", "bundled")
-    last = recorded.get("url") or remembered.get("path")
-    typed = options.source
-    if typed is None and kind == "bundled":
-        location = bundled()
-    elif (typed := typed or last) is None:
-        raise MosaicError(
-            "source",
-            f"{home.root} was installed from a folder on another machine. "
-            "Name that framework's folder here with --source.",
-        )
-    elif is_url(typed):
-        from mosaic_install.sources.git.address import parse_url
-
-        kind, location = "git", parse_url(typed).location
-    else:
-        location = _folder(home, typed)
-        if options.source or options.ref is not None:
-            stays_git = kind == "git" and (last is None or _same_place(last, location))
-            kind = "git" if _is_git(location, stays_git or options.ref is not None) else "folder"
-    if kind != "git" and options.ref is not None:
-        raise MosaicError(
-            "source",
-            f"--ref needs a git repository, and {location} is a plain folder. "
-            "Leave --ref out, or name a repository's top folder or its URL with --source.",
-        )
-    # Each release of a plain folder may be unpacked in a new place, and is still the same source.
-    if kind == recorded.get("kind") and (kind != "git" or not last or _same_place(last, location)):
-        return Origin(kind, location, recorded, remembered)
-    return Origin(kind, location, {}, {})
-
-
 def tags_to_keep(home: Home, rolled_back: Home) -> dict[str, str]:
     """The tags installed so far. One that a rollback undoes may not move either."""
     if not (home.install and "tag" in home.install.source):
@@ -101,13 +75,6 @@ def tags_to_keep(home: Home, rolled_back: Home) -> dict[str, str]:
     return {**now.get("tags", {}), home.install.source["tag"]: home.install.source.get("commit")}
 
 
-def bundled() -> str:
-    """The bundled framework's folder: inside the package in a wheel, beside it in a checkout."""
-    package = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
-    packed = os.path.join(package, "bundled", "framework")
-    return packed if os.path.isdir(packed) else os.path.join(os.path.dirname(package), "framework")
-
-
 def is_url(typed: str) -> bool:
     """As for git, a colon before any slash makes a URL, unless it is a drive's or a folder's.
 
@@ -115,54 +82,3 @@ def is_url(typed: str) -> bool:
     """
     looks_like_one = re.search(r"^[^/\\]{2,}:|:[^/\\]*@", typed)
     return "://" in typed or bool(looks_like_one and not os.path.isdir(typed))
-
-
-def _memory(home: Home) -> tuple[Mapping[str, Any], Mapping[str, Any]]:
-    """A record can arrive through a dotfiles repo, so its values are not taken on trust."""
-    recorded = home.install.source if home.install else {}
-    signers = recorded.get("signers", [])
-    texts = [value for key, value in recorded.items() if key != "signers"]
-    if not (
-        isinstance(signers, list)
-        and all(isinstance(text, str) for text in texts + signers)
-        and recorded.get("kind", "bundled") in ("bundled", "folder", "git")
-        and ("url" not in recorded or is_url(recorded["url"]))
-        and re.fullmatch(r"[0-9a-f]{40}", recorded.get("commit", "0" * 40))
-    ):
-        raise damaged(f"{home.root}/{RECORD}", "its source is not valid")
-    remembered = home.json(LOCAL_SOURCE)
-    if not all(isinstance(v, dict if k == "tags" else str) for k, v in remembered.items()):
-        raise MosaicError("damaged-state", f"{home.root}/{LOCAL_SOURCE} is damaged. Delete it.")
-    # Another machine may have changed the source since this one last ran.
-    if recorded.get("url", "") != remembered.get("url", ""):
-        return recorded, {}
-    return recorded, remembered
-
-
-def _folder(home: Home, typed: str) -> str:
-    folder = os.path.abspath(os.path.expanduser(typed))
-    if not os.path.isdir(folder):
-        cause = "is not a folder" if os.path.lexists(folder) else "does not exist"
-        raise MosaicError("source", f"The source {folder} {cause}. Name another with --source.")
-    if os.path.realpath(folder) == os.path.realpath(home.root):
-        raise MosaicError(
-            "source", f"{folder} is the home itself. Name another --source or --home."
-        )
-    return folder
-
-
-def _is_git(folder: str, wanted: bool) -> bool:
-    """A bare repository is a git source. So is a working one, if `wanted` or if it has releases."""
-    if not os.path.exists(os.path.join(folder, ".git")):
-        return all(os.path.exists(os.path.join(folder, n)) for n in ("HEAD", "objects", "refs"))
-    from mosaic_install.sources.git.local import release_tags
-
-    return wanted or bool(release_tags(folder))
-
-
-def _same_place(one: str, other: str) -> bool:
-    def plain(location: str) -> str:
-        path = location.removeprefix("file://").rstrip("/").removesuffix("/.git")
-        return os.path.realpath(path) if os.path.isabs(path) else path.removesuffix(".git")
-
-    return plain(one) == plain(other)

@@ -11,7 +11,14 @@ from mosaic_install.release.manifest import MANIFEST, Manifest, installed_manife
 from mosaic_install.release.release import Release, load
 from mosaic_install.release.tables import load_toml
 from mosaic_install.release.tree import FolderTree, Tree
-from mosaic_install.sources.origin import Offer, Origin, SourceOptions, find_origin, is_url
+from mosaic_install.sources.finding import find_origin
+from mosaic_install.sources.origin import (
+    Fetching,
+    Offer,
+    Origin,
+    SourceOptions,
+    is_url,
+)
 from mosaic_install.sources.past import Past, recorded, shelved
 
 
@@ -34,10 +41,10 @@ class Source(NamedTuple):
         return [r._replace(files={p: r.files[p] for p in paths if p in r.files}) for r in releases]
 
 
-def open_source(home: Home, options: SourceOptions) -> Source:
+def open_source(home: Home, options: SourceOptions, fetching: Fetching | None = None) -> Source:
     origin = find_origin(home, options)
     signers = _signers(home, options.signers)
-    offer = _offer(home, origin, options, signers)
+    offer = _offer(home, origin, options, signers, fetching or Fetching())
     subdir = _subdir(origin, options, offer.tree)
     tree = offer.tree.subtree(subdir) if subdir else offer.tree
     given, given_path = _given_manifest(home, origin, options, tree)
@@ -68,11 +75,14 @@ def _signers(home: Home, typed: str | None) -> list[str]:
     return read_signers(typed)
 
 
-def _offer(home: Home, origin: Origin, options: SourceOptions, signers: list[str]) -> Offer:
+def _offer(
+    home: Home, origin: Origin, options: SourceOptions, signers: list[str], fetching: Fetching
+) -> Offer:
     if origin.kind == "git":
         from mosaic_install.sources.git.source import offer
 
-        return offer(origin, options, signers, home.install.source if home.install else {})
+        last = home.install.source if home.install else {}
+        return offer(origin, options, signers, last, fetching)
     if signers:
         raise MosaicError(
             "signature",

@@ -7,8 +7,9 @@ import pytest
 
 from authors.acme import FIRST, OWN, REPEALED, RULES, change
 from mosaic_install.agents import matrix
+from mosaic_install.api import writing as api_writing
+from mosaic_install.api.matrix_worker import OnSource
 from mosaic_install.authoring.framework import open_framework
-from mosaic_install.authoring.matrix import trial
 from mosaic_install.authoring.matrix.edits import with_edits
 from mosaic_install.authoring.matrix.fixtures import find_fixtures
 from mosaic_install.authoring.matrix.grid import Choices, run_matrix
@@ -36,7 +37,11 @@ def failures(folder, only="own"):
     source = open_framework(str(folder))
     choices = Choices(rounds=0, only=only, update=True)
     cells, _ = run_matrix(
-        source, find_fixtures(source.release, None), choices, matrix_checks(source.release)
+        OnSource,
+        source,
+        find_fixtures(source.release, None),
+        choices,
+        matrix_checks(source.release),
     )
     return {check: message for cell in cells[:1] for check, message in cell.failures}
 
@@ -172,15 +177,16 @@ PREVIEW, REAL, REPEAT, UNDO = range(4)
 
 def stage_fault(monkeypatch, moment, fault):
     """Let the engine run, and then do something wrong to the home or to the report."""
-    transact, calls = trial.transact, iter(range(100))
+    transact, calls = api_writing.transact, iter(range(100))
 
-    def faulty(root, planner, dry_run):
-        plan, snapshot = transact(root, planner, dry_run)
-        if next(calls) == moment:
+    def faulty(root, *how):
+        plan, snapshot = transact(root, *how)
+        is_laying_a_start = plan.intent.may_start
+        if not is_laying_a_start and next(calls) == moment:
             plan = fault(Path(root), plan) or plan
         return plan, snapshot
 
-    monkeypatch.setattr(trial, "transact", faulty)
+    monkeypatch.setattr(api_writing, "transact", faulty)
 
 
 def writing(files):

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.view import Home
 from mosaic_install.sources.git.address import parse_url
-from mosaic_install.sources.origin import SourceOptions
+from mosaic_install.sources.origin import Fetching, SourceOptions
 from mosaic_install.sources.source import open_source
 
 from story import tree, write_files
@@ -74,9 +74,9 @@ exec {shutil.which("git")} "$@"
     monkeypatch.delenv("XDG_CACHE_HOME", raising=False)
     monkeypatch.setenv("GIT_EDITOR", "ed")
     told = story.root / "told"
-    options = SourceOptions(released.url, progress=lambda *step: told.write_text(repr(step)))
+    fetching = Fetching(progress=lambda *step: told.write_text(repr(step)))
     with pytest.raises(MosaicError, match=r"cannot be fetched \(early EOF\)"):
-        open_source(Home(str(story.home)), options)
+        open_source(Home(str(story.home)), SourceOptions(released.url), fetching)
     assert told.read_text() == "('Fetching the source: receiving objects', 4, 8)"
     assert os.environ["GIT_EDITOR"] == "ed"  # for an editor or a harness that is started next
 

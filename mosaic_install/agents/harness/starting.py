@@ -1,13 +1,9 @@
-"""Starting a harness. The files written here lie outside the home."""
+"""Getting ready to start a harness. The files written here lie outside the home."""
 
-import errno
 import os
 import shutil
-import signal
-import sys
 import time
 from contextlib import suppress
-from typing import NoReturn
 
 from mosaic_install.agents.harness.routes import JOINED, Launch
 from mosaic_install.apply.prepare import check_user
@@ -26,29 +22,10 @@ def find_program(name: str) -> str:
     )
 
 
-def start(program: str, launch: Launch) -> NoReturn:
-    """Become the harness, so that the terminal, signals and the exit code are all its own."""
+def write_files(launch: Launch) -> None:
     for path, text in launch.files.items():
         _write_privately(path, text.encode(errors="surrogateescape"))
         _sweep(os.path.dirname(path))
-    command, env = [program, *launch.args], {**os.environ, **launch.env}
-    if sys.platform == "win32":  # where exec returns to the shell at once
-        import subprocess
-
-        signal.signal(signal.SIGINT, lambda *_: None)
-        sys.exit(subprocess.call(command, env=env))
-    for ignored in (signal.SIGPIPE, signal.SIGXFSZ):  # by Python, and exec would pass that on
-        signal.signal(ignored, signal.SIG_DFL)
-    try:
-        os.execve(program, command, env)
-    except OSError as error:
-        if error.errno != errno.E2BIG:
-            raise
-        raise MosaicError(
-            "limit",
-            f"The contract is too long for the command line of {program}. "
-            f"Run `mosaic link {os.path.basename(program)}`, then this again.",
-        ) from error
 
 
 def _write_privately(path: str, data: bytes) -> None:

@@ -41,7 +41,7 @@ def with_edits(files: Files, source: Source, seed: str) -> Files:
         mode = files[path].mode & (0o700 if chance.random() < 0.2 else 0o777)
         edited[path] = File(encode(edit(texts[path], chance), like), mode)
     own = [posixpath.join(posixpath.dirname(path), "my-own-notes.txt") for path in chosen[:3]]
-    own += (path + "my-secret.txt" * path.endswith("/") for path in manifest.private)
+    own += (f"{path}my-secret.txt" if path.endswith("/") else path for path in manifest.private)
     for path in own:
         edited.setdefault(path, File(f"{_sentence(chance)}\n".encode(), 0o600))
     return edited

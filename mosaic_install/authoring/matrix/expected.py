@@ -62,10 +62,10 @@ def _entry(path: str, trial: Trial, shipments: Shipments) -> list[str]:
     if live is None or live.link:
         return [f"{path}: a link to {live.link}" if live else f"{path}: missing"]
     usual = 0o755 if shipped and shipped.executable else 0o644
-    title = path + f" (mode {live.mode:o})" * (live.mode != usual and os.name != "nt")
+    title = path if live.mode == usual or os.name == "nt" else f"{path} (mode {live.mode:o})"
     old = trial.before.get(path, File(b"", 0))
     if shipped and live.data == shipped.blob.read():
-        return [f"{title}: as shipped"] * (title != path)
+        return [] if title == path else [f"{title}: as shipped"]
     if path in trial.before and live.data == old.data:
         return [f"{title}: untouched"]
     if live.data and (twins := sorted(p for p, f in trial.before.items() if f.data == live.data)):

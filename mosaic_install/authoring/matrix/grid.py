@@ -1,21 +1,24 @@
 """The matrix from top to bottom: each start, as it is and edited, by each route."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from fnmatch import fnmatchcase
+from functools import partial
 from typing import NamedTuple
 
-from mosaic_install.apply.transaction import Progress
 from mosaic_install.authoring.matrix import expected
+from mosaic_install.authoring.matrix.commands import Api, Commands
 from mosaic_install.authoring.matrix.edits import with_edits
 from mosaic_install.authoring.matrix.fixtures import Fixture
 from mosaic_install.authoring.matrix.promises import CHECKS, Check
 from mosaic_install.authoring.matrix.scratch import Files, scratch_home
 from mosaic_install.authoring.matrix.shipped import shipments_for
 from mosaic_install.authoring.matrix.starts import starts
-from mosaic_install.authoring.matrix.trial import ROUTES, try_route, undo
+from mosaic_install.authoring.matrix.trial import try_route, undo
+from mosaic_install.closing import closing_all
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.locate import CUSTOMARY
 from mosaic_install.release.migrations import migrations
+from mosaic_install.results.matrix import ROUTES, Cell, Failure
 from mosaic_install.sources.source import Source
 
 
@@ -27,37 +30,32 @@ class Choices(NamedTuple):
     update: bool = False
 
 
-class Failure(NamedTuple):
-    check: str
-    message: str
-
-
-class Cell(NamedTuple):
-    start: str
-    route: str
-    seed: int | None
-    """Of its generated edits, if it has any."""
-    failures: list[Failure]
-
-
-class Outcome(NamedTuple):
+class Grid(NamedTuple):
     cells: list[Cell]
     updates: dict[str, str]
     """The expected homes to write, by file."""
 
 
+class _Judged(NamedTuple):
+    failures: list[Failure]
+    home: str | None = None
+    """For a fixture whose commands all ran: the home that it ended as."""
+
+
 def run_matrix(
+    api: Api,
     source: Source,
     fixtures: Mapping[str, Fixture],
     choices: Choices,
     extra_checks: Mapping[str, Check],
-    progress: Progress = lambda *_: None,
-) -> Outcome:
+    progress: Callable[[str, int, int], None] = lambda *_: None,
+) -> Grid:
+    """It changes this process's environment and umask while it runs."""
     migrations(source.release)  # a broken one is one error, and not a failure in each cell
-    outcome = Outcome([], {})
-    checks = {**CHECKS, **extra_checks}
+    grid = Grid([], {})
     with scratch_home() as root:
-        known = {start.name: start for start in starts(source, fixtures, root)}
+        judge = partial(_judge, api(root, source), source, {**CHECKS, **extra_checks})
+        known = {start.name: start for start in starts(api, source, fixtures, root)}
         names = [name for name in known if fnmatchcase(name, choices.only)]
         if not names:
             raise MosaicError(
@@ -67,42 +65,44 @@ def run_matrix(
             progress(f"Upgrading {name}:", number, len(names))
             _, files, fixture = known[name]
             for route in ROUTES:
-                failures, home = _judge(root, files, source, route, checks, fixture)
+                failures, home = judge(files, route, fixture)
                 if fixture and home and not (choices.update and failures):
-                    recorded = outcome.updates.get(fixture.expected) or expected.recorded(fixture)
+                    recorded = grid.updates.get(fixture.expected) or expected.recorded(fixture)
                     if choices.update and route == ROUTES[0] and home != recorded:
-                        recorded = outcome.updates[fixture.expected] = home
+                        recorded = grid.updates[fixture.expected] = home
                     found = expected.differences(recorded, home)
                     failures += (Failure("expected", message) for message in found)
-                outcome.cells.append(Cell(name, route, None, failures))
-            for seed in range(choices.seed, choices.seed + choices.rounds) if files else ():
+                grid.cells.append(Cell(name, route, None, tuple(failures)))
+            if not files:
+                continue
+            for seed in range(choices.seed, choices.seed + choices.rounds):
                 edited = with_edits(files, source, f"{seed} {name}")
                 for route in ROUTES:
-                    failures, _ = _judge(root, edited, source, route, checks, None)
-                    outcome.cells.append(Cell(name, route, seed, failures))
-    return outcome
+                    failures = judge(edited, route, None).failures
+                    grid.cells.append(Cell(name, route, seed, tuple(failures)))
+    return grid
 
 
 def _judge(
-    root: str,
-    files: Files,
+    mosaic: Commands,
     source: Source,
-    route: str,
     checks: Mapping[str, Check],
+    files: Files,
+    route: str,
     fixture: Fixture | None,
-) -> tuple[list[Failure], str | None]:
-    """What went wrong on one route, and for a fixture the home that it ended as."""
+) -> _Judged:
     try:
-        trial = try_route(root, files, source, route)
-        shipments = shipments_for(source, trial)
-        found = {name: list(check(trial, shipments)) for name, check in checks.items()}
+        with closing_all():
+            trial = try_route(mosaic, files, source.release, route)
+            shipments = shipments_for(source, trial)
+            found = {name: list(check(trial, shipments)) for name, check in checks.items()}
         found["rollback"] = [
-            f"Undoing the run did not put {path} back as it was." for path in undo(trial)
+            f"Undoing the run did not put {path} back as it was." for path in undo(mosaic, trial)
         ]
     except MosaicError as error:
-        return [Failure("run", str(error).replace(root, CUSTOMARY))], None
+        return _Judged([Failure("run", str(error).replace(mosaic.home, CUSTOMARY))])
     if fixture:
         found["keeps"] = list(expected.keeps(trial, shipments, fixture))
         found["open"] = list(expected.open_items(trial, fixture))
     failures = [Failure(name, text) for name, texts in found.items() for text in texts]
-    return failures, expected.describe(trial, shipments, fixture) if fixture else None
+    return _Judged(failures, expected.describe(trial, shipments, fixture) if fixture else None)

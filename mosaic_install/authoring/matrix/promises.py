@@ -7,15 +7,15 @@ from collections.abc import Callable, Iterable, Iterator
 
 from mosaic_install.authoring.matrix.scratch import differing
 from mosaic_install.authoring.matrix.shipped import Shipments, lines
-from mosaic_install.authoring.matrix.trial import Run, Trial
+from mosaic_install.authoring.matrix.trial import Trial, TrialRun
 from mosaic_install.home.files import File
 from mosaic_install.home.items import REWORDED
 from mosaic_install.home.paths import is_bookkeeping
 from mosaic_install.home.record import REPLACED
 from mosaic_install.plan.lifting.edits import words
-from mosaic_install.plan.model import Plan
 from mosaic_install.release.manifest import is_reserved, is_under
 from mosaic_install.release.release import Shipped
+from mosaic_install.results.report import Report
 from mosaic_install.text.encoding import decode, same
 from mosaic_install.text.markdown import Block, split
 
@@ -26,25 +26,25 @@ Check = Callable[[Trial, Shipments], Iterator[str]]
 def dry_run(trial: Trial, _: Shipments) -> Iterator[str]:
     for run in trial.runs:
         yield from (f"The dry run touched ~/{path}." for path in run.preview_touched)
-        if _told(run.preview) != _told(run.plan):
-            label = run.plan.intent.label
+        if _told(run.preview) != _told(run.report):
+            label = run.report.command
             yield f"The dry run of {label} reported something else than the real run."
         yield from (f"{path} is not as the dry run said." for path in _unforeseen(trial.root, run))
 
 
 def second_run(trial: Trial, _: Shipments) -> Iterator[str]:
     for run in trial.runs:
-        if run.repeat_touched or not run.repeat.is_empty:
-            changed = ", ".join(change.path for change in run.repeat.changes) or "mosaic's record"
-            yield f"A second {run.plan.intent.label} changed {changed}."
+        if run.repeat_touched or run.repeat.changed:
+            changed = ", ".join(each.path for each in run.repeat.contents) or "mosaic's record"
+            yield f"A second {run.report.command} changed {changed}."
 
 
 def user_files(trial: Trial, shipments: Shipments) -> Iterator[str]:
     overrides = {entry.overrides for entry in trial.install.files.values()}
     for run in trial.runs:
-        reported = {path for file in run.plan.files for path in (file.path, file.origin)}
+        reported = {path for file in run.report.files for path in (file.path, file.from_path)}
         links = {path: file.link for path, file in run.before.items() if file.link}
-        migrated = any(layer.migrations for layer in run.plan.layers)
+        migrated = any(layer.migrations for layer in run.report.layers)
         for path in differing(run.before, run.after):
             old, new = run.before.get(path), run.after.get(path)
             names = _names(path, links)
@@ -59,9 +59,8 @@ def user_files(trial: Trial, shipments: Shipments) -> Iterator[str]:
 def user_lines(trial: Trial, shipments: Shipments) -> Iterator[str]:
     kept = _lines_in((f.data for p, f in trial.after.items() if not is_reserved(p)), shipments)
     merged = {
-        file.origin or file.path: trial.after[file.path].data
-        for run in trial.runs
-        for file in run.plan.files
+        file.from_path or file.path: trial.after[file.path].data
+        for file in trial.reported
         if file.action == "merge" and file.path in trial.after
     }
     for path, form, line in users_lines(trial, shipments):
@@ -72,7 +71,7 @@ def user_lines(trial: Trial, shipments: Shipments) -> Iterator[str]:
 
 
 def stale_law(trial: Trial, shipments: Shipments) -> Iterator[str]:
-    told = trial.open | {file.path for run in trial.runs for file in run.plan.files}
+    told = trial.open | {file.path for file in trial.reported}
     law = [
         (p, f) for files in shipments.releases for p, f in files.items() if f.rule.owner in REPLACED
     ]
@@ -101,7 +100,7 @@ def like_fresh(trial: Trial, shipments: Shipments) -> Iterator[str]:
     fresh = {layer.stamp: (b"%d\n" % layer.version, False) for layer in shipments.manifest.layers}
     fresh |= {path: (f.blob.read(), f.executable) for path, f in shipments.current.items()}
     given = {step.new for step in shipments.steps if step.do == "move-section"}
-    given |= {f.path for run in trial.runs for f in run.plan.files if f.owner == "user"}
+    given |= {f.path for f in trial.reported if f.owner == "user"}
     for path in sorted({*fresh, *trial.after}):
         live = trial.after.get(path)
         if live and not shipments.is_managed(path) and (path in trial.before or path in given):
@@ -123,22 +122,22 @@ CHECKS: dict[str, Check] = {
 }
 
 
-def _told(plan: Plan) -> tuple[object, ...]:
-    return plan.changes, plan.layers, plan.files, plan.notes, plan.open
+def _told(report: Report) -> tuple[object, ...]:
+    return report.contents, report.layers, report.files, report.notes, report.open
 
 
-def _unforeseen(root: str, run: Run) -> list[str]:
+def _unforeseen(root: str, run: TrialRun) -> list[str]:
     """The paths at which the disk is not the old home plus the previewed changes."""
     foreseen = dict(run.before)
-    for path, _, after in run.preview.changes:
+    for path, data, mode, link in run.preview.contents:
         folder, name = os.path.split(os.path.join(root, path))
         place = os.path.join(os.path.realpath(folder), name)
         foreseen.pop(_relative(place, root), None)
-        if after and after.link:
-            foreseen[_relative(place, root)] = after._replace(data=b"", mode=0)
-            place = os.path.realpath(os.path.join(os.path.dirname(place), after.link))
-        if after:
-            foreseen[_relative(place, root)] = after._replace(link=None)
+        if link:
+            foreseen[_relative(place, root)] = File(b"", 0, link)
+            place = os.path.realpath(os.path.join(os.path.dirname(place), link))
+        if data is not None:
+            foreseen[_relative(place, root)] = File(data, mode)
     return [path for path in differing(foreseen, run.after) if not path.startswith(".mosaic/")]
 
 

@@ -33,11 +33,13 @@ class Shipments(NamedTuple):
 
 
 def shipments_for(source: Source, trial: Trial) -> Shipments:
-    old = trial.runs[0].plan.before.install
+    old = trial.old_install
     known = {**(old.answers if old else {}), **trial.install.answers, "home": trial.root}
     releases = [*source.past(), source.release]
     rendered = [
-        render(release, {q.key: sample_answer(q) for q in release.manifest.questions} | known)
+        render(
+            release, {q.key: sample_answer(q.default) for q in release.manifest.questions} | known
+        )
         for release in releases
     ]
     manifest = source.release.manifest

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from mosaic_install.apply.transaction import transact
 from mosaic_install.authoring.framework import differing_files
+from mosaic_install.authoring.matrix.commands import Api
 from mosaic_install.authoring.matrix.fixtures import Fixture
 from mosaic_install.authoring.matrix.scratch import Files, lay, look
-from mosaic_install.authoring.matrix.trial import planner
+from mosaic_install.authoring.matrix.trial import run_command
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import File
 from mosaic_install.release.manifest import is_reserved, is_under
@@ -21,7 +21,7 @@ class Start(NamedTuple):
     fixture: Fixture | None = None
 
 
-def starts(source: Source, fixtures: Mapping[str, Fixture], root: str) -> Iterator[Start]:
+def starts(api: Api, source: Source, fixtures: Mapping[str, Fixture], root: str) -> Iterator[Start]:
     current, legacy = source.release, source.release.manifest.legacy
     known: dict[str, Files] = {"empty": {}}
     # Between two releases the folder may have changed, and its version not yet.
@@ -33,7 +33,7 @@ def starts(source: Source, fixtures: Mapping[str, Fixture], root: str) -> Iterat
     releases[None if current.version in releases else current.version] = current
     for number, release in releases.items():
         version = number or "current"
-        files = _installed(source, release, root)
+        files = _installed(api, source, release, root)
         if legacy and version in legacy.versions:
             stamps = {layer.stamp for layer in release.manifest.layers}
             files = {path: file for path, file in _unrecorded(files).items() if path not in stamps}
@@ -48,9 +48,9 @@ def starts(source: Source, fixtures: Mapping[str, Fixture], root: str) -> Iterat
         yield Start(fixture.name, _built(fixture, fixtures, known), fixture)
 
 
-def _installed(source: Source, release: Release, root: str) -> dict[str, File]:
+def _installed(api: Api, source: Source, release: Release, root: str) -> dict[str, File]:
     lay(root, {})
-    transact(root, planner("init", source._replace(release=release, past=list)), dry_run=False)
+    run_command(api(root, source._replace(release=release, past=list)), "init", release)
     return look(root)
 
 

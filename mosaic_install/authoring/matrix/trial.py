@@ -4,40 +4,33 @@ import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mosaic_install.apply.prepare import Planner
-from mosaic_install.apply.transaction import transact
+from mosaic_install.authoring.matrix.commands import Commands
 from mosaic_install.authoring.matrix.scratch import Files, differing, lay, look, times
 from mosaic_install.errors import MosaicError
-from mosaic_install.extensions import conclude
 from mosaic_install.home.record import Install
 from mosaic_install.home.view import Home
-from mosaic_install.plan import repair, uninstall, upgrade
-from mosaic_install.plan.answers import Answering
-from mosaic_install.plan.model import FileReport, Intent, Plan
-from mosaic_install.plan.undo.rollback import plan_rollback
-from mosaic_install.release.manifest import Question
-from mosaic_install.sources.news import has_news
-from mosaic_install.sources.source import Source
+from mosaic_install.release.release import Release
+from mosaic_install.results.report import FileChange, Report
 
-ROUTES = ("upgrade", "doctor")
+_SAMPLE = "sample"
 
 
-class Run(NamedTuple):
+class TrialRun(NamedTuple):
     """One command: first as a dry run, then for real, then once more."""
 
-    preview: Plan
+    preview: Report
     preview_touched: list[str]
-    plan: Plan
-    snapshot: str | None
+    report: Report
     before: Files
     after: Files
-    repeat: Plan
+    repeat: Report
     repeat_touched: list[str]
 
 
 class Trial(NamedTuple):
     root: str
-    runs: list[Run]
+    runs: list[TrialRun]
+    old_install: Install | None
     install: Install
     start: Files
     """The home before the first command, with its folders."""
@@ -51,73 +44,77 @@ class Trial(NamedTuple):
         return self.runs[-1].after
 
     @property
-    def reported(self) -> list[FileReport]:
-        return [file for run in self.runs for file in run.plan.files]
+    def reported(self) -> list[FileChange]:
+        return [file for run in self.runs for file in run.report.files]
 
     @property
     def open(self) -> set[str]:
-        return {item.path for item in self.runs[-1].plan.open}
+        return {item.path for item in self.runs[-1].report.open}
 
 
-def try_route(root: str, files: Files, source: Source, route: str) -> Trial:
+def try_route(mosaic: Commands, files: Files, release: Release, route: str) -> Trial:
+    root = mosaic.home
     lay(root, files)
-    start = look(root, folders=True)
-    runs = [_run(root, planner(name, source)) for name in _commands(root, files, source, route)]
-    return Trial(root, runs, Home(root).installed(), start)
+    start, old_install = look(root, folders=True), Home(root).install
+    runs = [_thrice(mosaic, name, release) for name in _opening(mosaic, files, route)]
+    # Doctor brings in a release only for the sake of its migrations.
+    if any(finding.kind == "behind" for finding in runs[-1].report.findings or ()):
+        runs.append(_thrice(mosaic, "upgrade", release))
+    return Trial(root, runs, old_install, Home(root).installed(), start)
 
 
-def undo(trial: Trial) -> list[str]:
+def undo(mosaic: Commands, trial: Trial) -> list[str]:
     """Undo all the commands. Returns the paths that are not as they started."""
-    root = trial.root
+    snapshots = [run.report.snapshot for run in trial.runs if run.report.snapshot]
     if not trial.before:
-        transact(root, lambda home: conclude(uninstall.plan(home)), dry_run=False)
-    elif snapshot := next((run.snapshot for run in trial.runs if run.snapshot), None):
-        transact(root, lambda home: conclude(plan_rollback(home, snapshot)), dry_run=False)
+        mosaic.uninstall()
+    elif snapshots:
+        mosaic.rollback(snapshots[0])
     history = (".mosaic/", ".mosaic/.gitignore")  # which stays, hidden from git
-    return [p for p in differing(trial.start, look(root, folders=True)) if p not in history]
+    return [p for p in differing(trial.start, look(trial.root, folders=True)) if p not in history]
 
 
-def planner(command: str, source: Source) -> Planner:
-    if command == "doctor":
-        return lambda home: conclude(repair.plan(home, source))
-    questions = source.release.manifest.questions
-    found = {q.key: sample_answer(q) for q in questions if q.detect and q.default is None}
-    request = upgrade.Request(
-        Intent(command, may_start=command == "init"), Answering(found, ask=sample_answer)
-    )
-    return lambda home: conclude(upgrade.plan(home, source, request))
+def run_command(mosaic: Commands, name: str, release: Release, dry_run: bool = False) -> Report:
+    """Run init, upgrade or doctor, as a user who takes every default and has no programs."""
+    if name == "doctor":
+        return mosaic.doctor(yes=True, dry_run=dry_run)
+    undetected = {
+        question.key: _SAMPLE
+        for question in release.manifest.questions
+        if question.detect and question.default is None
+    }
+    install = mosaic.init if name == "init" else mosaic.upgrade
+    return install(set=undetected, ask=lambda asked: sample_answer(asked.default), dry_run=dry_run)
 
 
-def sample_answer(question: Question) -> str:
-    return "sample" if question.default is None else question.default
+def sample_answer(default: str | None) -> str:
+    return _SAMPLE if default is None else default
 
 
-def _commands(root: str, files: Files, source: Source, route: str) -> Iterator[str]:
-    """Each is chosen once the one before it has run."""
+def _opening(mosaic: Commands, files: Files, route: str) -> Iterator[str]:
+    """The commands up to the route's own."""
     if not files:
         yield "init"
-    elif route == "doctor" and _lacks_an_answer(root, source):
+    elif route == "doctor" and _lacks_an_answer(mosaic):
         yield "upgrade"  # which takes answers, as doctor does not
     yield route
-    if route == "doctor" and has_news(Home(root), source.release):
-        yield "upgrade"  # doctor brings in a release only for the sake of its migrations
 
 
-def _lacks_an_answer(root: str, source: Source) -> bool:
+def _lacks_an_answer(mosaic: Commands) -> bool:
     try:
-        repair.plan(Home(root), source)
+        mosaic.doctor(yes=True, dry_run=True)
     except MosaicError as error:
         return error.kind == "answer"
     return False
 
 
-def _run(root: str, plan_it: Planner) -> Run:
+def _thrice(mosaic: Commands, name: str, release: Release) -> TrialRun:
     user = os.path.expanduser("~")
-    before, times_before = look(root), times(user)
-    preview, _ = transact(root, plan_it, dry_run=True)
+    before, times_before = look(mosaic.home), times(user)
+    preview = run_command(mosaic, name, release, dry_run=True)
     preview_touched = differing(times_before, times(user))
-    plan, snapshot = transact(root, plan_it, dry_run=False)
-    after, times_after = look(root), times(user)
-    repeat, _ = transact(root, plan_it, dry_run=False)
+    report = run_command(mosaic, name, release)
+    after, times_after = look(mosaic.home), times(user)
+    repeat = run_command(mosaic, name, release)
     repeat_touched = differing(times_after, times(user))
-    return Run(preview, preview_touched, plan, snapshot, before, after, repeat, repeat_touched)
+    return TrialRun(preview, preview_touched, report, before, after, repeat, repeat_touched)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from mosaic_install.closing import close_later
 from mosaic_install.home.files import digest
 from mosaic_install.home.record import Record, damaged
 
@@ -20,6 +21,7 @@ class Bases:
         try:
             if self._places is None:
                 self._stream = open(self._location, "rb", buffering=0)  # noqa: SIM115
+                close_later(self._stream.close)
                 self._places = dict(self._scan())
             offset, size = self._places[wanted]
             self._stream.seek(offset)

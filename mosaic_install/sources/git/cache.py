@@ -16,7 +16,7 @@ from mosaic_install.errors import MosaicError
 from mosaic_install.sources.git.address import Address, without_secrets
 from mosaic_install.sources.git.process import Outcome, call_remote, run
 from mosaic_install.sources.git.refs import BRANCHES, DEFAULT_BRANCH, TAGS
-from mosaic_install.sources.origin import SourceOptions
+from mosaic_install.sources.origin import Fetching
 
 _SETTINGS = (
     "protocol.ext.allow=never",
@@ -40,9 +40,6 @@ class Clone(NamedTuple):
     """Object ids, by full name."""
 
 
-_FETCHED: dict[Address, Clone] = {}
-
-
 def cached(address: Address) -> Clone:
     """The repository as it was last fetched."""
     folder = _folder(address)
@@ -55,20 +52,21 @@ def cached(address: Address) -> Clone:
     return Clone(folder, refs)
 
 
-def fetched(address: Address, options: SourceOptions) -> Clone:
+def fetched(address: Address, fetching: Fetching) -> Clone:
     """The repository as it is now. A run that plans twice still calls the remote once."""
-    if address in _FETCHED:
-        return _FETCHED[address]
     folder = _folder(address)
+    if address.location in fetching.refs:
+        return Clone(folder, fetching.refs[address.location])
     if not os.path.isdir(folder):
         _create(folder)
-    outcome = _fetch(folder, address, options)
+    outcome = _fetch(folder, address, fetching)
     if address.user and not address.password and re.search(_LOGIN_FAILED, outcome.errors):
         # It was a plain user name and no token, so the user's own helpers may know the password.
-        outcome = _fetch(folder, Address(address.location), options)
+        outcome = _fetch(folder, Address(address.location), fetching)
     if not outcome.ok:
         raise _failure(folder, address, outcome)
-    return _FETCHED.setdefault(address, Clone(folder, list_refs(folder)))
+    fetching.refs[address.location] = list_refs(folder)
+    return Clone(folder, fetching.refs[address.location])
 
 
 def list_refs(folder: str, *filters: str) -> dict[str, str]:
@@ -79,7 +77,7 @@ def list_refs(folder: str, *filters: str) -> dict[str, str]:
 
 
 def damaged(folder: str, cause: str) -> MosaicError:
-    if os.path.dirname(folder) != _shelf():  # an author's own
+    if os.path.dirname(folder) != _clones_folder():  # an author's own
         return MosaicError("source", f"{folder} cannot be read ({cause}). Check it with git fsck.")
     return MosaicError(
         "source", f"The cached clone {folder} is damaged ({cause}). Delete it, then run this again."
@@ -87,10 +85,10 @@ def damaged(folder: str, cause: str) -> MosaicError:
 
 
 def _folder(address: Address) -> str:
-    return os.path.join(_shelf(), sha256(os.fsencode(address.location)).hexdigest()[:24])
+    return os.path.join(_clones_folder(), sha256(os.fsencode(address.location)).hexdigest()[:24])
 
 
-def _shelf() -> str:
+def _clones_folder() -> str:
     return os.path.abspath(os.path.join(user_cache_dir("mosaic", appauthor=False), "git"))
 
 
@@ -98,15 +96,15 @@ def _create(folder: str) -> None:
     """The clone is made aside and renamed, so that no other run sees half of it."""
     from tempfile import TemporaryDirectory
 
-    shelf = _shelf()
-    os.makedirs(shelf, 0o700, exist_ok=True)
-    with TemporaryDirectory(dir=shelf) as scratch:
+    clones = _clones_folder()
+    os.makedirs(clones, 0o700, exist_ok=True)
+    with TemporaryDirectory(dir=clones) as scratch:
         fresh = os.path.join(scratch, "clone")
         outcome = run(fresh, "init", "--bare", "--template=", "--object-format=sha1")
         if not outcome.ok:
             raise MosaicError(
                 "source",
-                f"git cannot make a clone in {shelf} ({outcome.cause}). "
+                f"git cannot make a clone in {clones} ({outcome.cause}). "
                 "Check that there is room there, and that git is 2.34 or newer.",
             )
         try:
@@ -116,7 +114,7 @@ def _create(folder: str) -> None:
                 raise
 
 
-def _fetch(folder: str, address: Address, options: SourceOptions) -> Outcome:
+def _fetch(folder: str, address: Address, fetching: Fetching) -> Outcome:
     settings, variables = list(_SETTINGS), {}
     if address.user or address.password:
         # The empty helper turns off the user's own, which would store the password. Ours answers
@@ -127,7 +125,7 @@ def _fetch(folder: str, address: Address, options: SourceOptions) -> Outcome:
     arguments = [word for setting in settings for word in ("-c", setting)]
     arguments += (*_FETCH.split(), "--no-recurse-submodules", "--", address.location, *_REFSPECS)
     for pause in (0.1, 0.2, 0.5, 1, 2, 0):
-        outcome = call_remote(folder, arguments, variables, options.may_ask, options.progress)
+        outcome = call_remote(folder, arguments, variables, fetching.may_ask, fetching.progress)
         if outcome.ok or not re.search(_RACED, outcome.errors):
             break
         time.sleep(pause)  # another home's run is storing the same refs

@@ -11,16 +11,20 @@ from mosaic_install.sources.git.cache import Clone, cached, fetched, list_refs
 from mosaic_install.sources.git.local import release_tags
 from mosaic_install.sources.git.refs import TAGS, Ref, newest_stable
 from mosaic_install.sources.git.repository import Repository
-from mosaic_install.sources.origin import Offer, Origin, SourceOptions, is_url
+from mosaic_install.sources.origin import Fetching, Offer, Origin, SourceOptions, is_url
 
 
 def offer(
-    origin: Origin, options: SourceOptions, signers: Sequence[str], last: Mapping[str, Any]
+    origin: Origin,
+    options: SourceOptions,
+    signers: Sequence[str],
+    last: Mapping[str, Any],
+    fetching: Fetching,
 ) -> Offer:
     """`last` is the record of the installed release's source, which may be another."""
     location = origin.location
     address = parse_url(options.source or location) if is_url(location) else Address(location)
-    clone = cached(address) if options.offline else fetched(address, options)
+    clone = cached(address) if options.offline else fetched(address, fetching)
     repository = Repository(location, clone)
 
     pin = origin.recorded.get("ref") if options.ref is None else options.ref

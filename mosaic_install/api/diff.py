@@ -1,0 +1,33 @@
+"""`diff`: each edited file against the shipped text that it started from."""
+
+from collections.abc import Iterator
+
+from mosaic_install.api.context import Context
+from mosaic_install.checks.status import edited_files
+from mosaic_install.home.files import File
+from mosaic_install.home.reading import reading
+from mosaic_install.home.view import Home
+from mosaic_install.plan.diffs import of_file
+from mosaic_install.plan.restore import managed
+from mosaic_install.results.diff import Diff, FileDiff
+
+
+def diff(context: Context, typed: list[str]) -> Diff:
+    paths = [context.in_home(path) for path in typed]
+    return Diff(reading(context.root, lambda home: tuple(_patches(home, paths))))
+
+
+def _patches(home: Home, paths: list[str]) -> Iterator[FileDiff]:
+    install = home.installed()
+    if paths:
+        install = install._replace(
+            files={path: install.files[path] for path in managed(install, paths)}
+        )
+    for edited in edited_files(home, install):
+        entry = install.files[edited.path]
+        place = entry.at or edited.path
+        shipped = File((entry.base or entry.shipped).read(), 0o755 if entry.executable else 0o644)
+        live = home.read(place)
+        yield FileDiff(
+            edited.path, of_file(place, shipped, live if isinstance(live, File) else None)
+        )

@@ -1,0 +1,104 @@
+"""Laying an open item out as a Dispute, and taking back the Decisions made on such."""
+
+from collections.abc import Sequence
+
+from mosaic_install.api.boundary import fits, usage
+from mosaic_install.api.context import Context
+from mosaic_install.errors import MosaicError
+from mosaic_install.home.reading import reading
+from mosaic_install.home.view import Home
+from mosaic_install.merge.formats import finished
+from mosaic_install.merge.three_way import Merged
+from mosaic_install.plan.lifting.overrides import confirm_reworded
+from mosaic_install.plan.resolving.answers import Answer, answered, is_open, select
+from mosaic_install.plan.resolving.cases import Case, Passage, case_of, differences, passages
+from mosaic_install.plan.resolving.choices import refuse_markers
+from mosaic_install.results.report import OpenItem
+from mosaic_install.results.resolving import Decision, Dispute, Part
+from mosaic_install.text.encoding import decode
+from mosaic_install.text.formats import format_of
+
+
+def dispute(context: Context, item: OpenItem, decisions: Sequence[Decision]) -> Dispute | None:
+    if not isinstance(item, OpenItem):
+        raise usage("item must be one of the open items of a report.")
+    answers = as_answers(decisions)
+
+    def look(home: Home) -> Dispute | None:
+        draft = answered(home, answers)  # two items may concern one file
+        for found in select(home, None):
+            if (found.path, found.kind) == (item.path, item.kind) and is_open(draft, found):
+                return _laid_out(item, case_of(draft, found))
+        return None
+
+    return reading(context.root, look)
+
+
+def as_answers(decisions: Sequence[Decision]) -> list[Answer]:
+    if not fits(decisions, Sequence[Decision]):
+        raise usage("decisions must be a list of Decision values.")
+    return [_as_answer(decision) for decision in decisions]
+
+
+def _as_answer(decision: Decision) -> Answer:
+    disputed, choice = decision
+    if not (isinstance(disputed, Dispute) and isinstance(disputed.seen, Case)):
+        raise usage("A Decision needs a Dispute that Mosaic.dispute returned.")
+    path, parts = disputed.item.path, len(disputed.parts)
+    if not fits(choice, Decision.__annotations__["choice"]):
+        raise usage(f"The choice for {path} must be a word, a tuple of words, or bytes.")
+    if isinstance(choice, tuple) and not 0 < len(choice) == parts:
+        raise usage(f"{path} has {parts} parts, and the choice has {len(choice)}.")
+    if isinstance(choice, bytes):
+        _check_text(disputed, disputed.seen, choice)
+    return Answer(disputed.seen, choice)
+
+
+def _check_text(disputed: Dispute, case: Case, data: bytes) -> None:
+    path, text = disputed.item.path, decode(data)
+    if disputed.editable is None:
+        raise MosaicError("not-editable", f"{path} has no text to edit. Choose mine or new.")
+    if not text:
+        raise usage(f"What was given for {path} is empty, or is not text.")
+    refuse_markers(case, data, case.mine)
+    mine, new = (decode(side or b"") or "" for side in (case.mine, case.new))
+    if finished(text, mine, new, format_of(path)) is None:
+        raise MosaicError("syntax", f"The text for {path} does not parse. Correct it.")
+
+
+def _laid_out(item: OpenItem, case: Case) -> Dispute:
+    merged = differences(case)
+    if merged and merged.pieces and merged.conflicts:
+        parts = tuple(
+            Part(each.line, each.mine, each.new, each.base if case.form == "merge" else None)
+            for each in merged.conflicts
+        )
+    else:
+        parts = tuple(map(_block, passages(case)))
+    return Dispute(
+        item=item,
+        form=case.form,
+        mine=case.mine,
+        new=case.new,
+        base=case.base,
+        parts=parts,
+        editable=_editable(case, merged),
+        two_sided=merged is not None,
+        merges_cleanly=merged is not None and merged.data is not None,
+        seen=case,
+    )
+
+
+def _block(passage: Passage) -> Part:
+    block = passage.block
+    titles = (*block.headings, block.title) if block.level else block.headings
+    heading = confirm_reworded(titles[-1]) if titles else None
+    return Part(block.start + 1, passage.text, heading=heading)
+
+
+def _editable(case: Case, merged: Merged | None) -> bytes | None:
+    if case.mine is None or None in (decode(case.mine), decode(case.new or b"")):
+        return None
+    if merged:
+        return merged.marked()
+    return case.mine if case.form in ("reworded", "lift", "swap") else None

@@ -1,0 +1,95 @@
+"""`init` and `upgrade`: the way from their options to a Plan."""
+
+import json
+from collections.abc import Callable, Mapping
+from functools import cache
+
+from mosaic_install.api.boundary import Readable, StrPath, path_or_none, refuse_empty, usage
+from mosaic_install.api.context import Context
+from mosaic_install.api.writing import carry_out
+from mosaic_install.errors import MosaicError
+from mosaic_install.home.view import Home
+from mosaic_install.plan.answers import Answering
+from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.model import Intent
+from mosaic_install.plan.upgrade import Request, plan
+from mosaic_install.release import manifest as manifests
+from mosaic_install.release.tables import load_toml
+from mosaic_install.results.question import Question
+from mosaic_install.results.report import Report
+from mosaic_install.sources.origin import Fetching, SourceOptions
+from mosaic_install.sources.source import open_source
+
+__all__ = ["INIT", "UPGRADE", "Request", "answering", "install", "source_options"]
+
+INIT = Intent("init", may_start=True)
+UPGRADE = Intent("upgrade")
+
+
+def install(
+    context: Context, where: SourceOptions, request: Request, dry_run: bool, diff: bool
+) -> Report:
+    fetching = Fetching(context.interactive, context.progress)
+
+    def planner(home: Home) -> Draft:
+        return plan(home, context.source or open_source(home, where, fetching), request)
+
+    return carry_out(context, planner, dry_run, diff)
+
+
+def source_options(
+    source: StrPath | None,
+    ref: str | None,
+    signers: StrPath | None,
+    accept_moved: str | None,
+    subdir: StrPath | None,
+    manifest: StrPath | None,
+    history: StrPath | None,
+) -> SourceOptions:
+    refuse_empty(source=source, ref=ref, signers=signers, manifest=manifest)
+    return SourceOptions(
+        source=path_or_none(source),
+        ref=ref,
+        signers=path_or_none(signers),
+        accept_moved=accept_moved,
+        subdir=path_or_none(subdir),
+        manifest=path_or_none(manifest),
+        history=path_or_none(history),
+    )
+
+
+def answering(
+    file: Readable | None,
+    settings: Mapping[str, str] | None,
+    detect: bool,
+    ask: Callable[[Question], str] | None,
+) -> Answering:
+    given = {**({} if file is None else _answers_in(file)), **(settings or {})}
+    if ask is None:
+        return Answering(given, detect)
+
+    @cache  # a run that has to plan again does not ask again
+    def ask_once(question: manifests.Question) -> str:
+        answer = ask(Question(question.key, question.prompt or question.key, question.default))
+        if not isinstance(answer, str):
+            raise usage(f"ask must return text, and did not for {question.key}.")
+        return answer
+
+    return Answering(given, detect, ask_once)
+
+
+def _answers_in(file: Readable) -> dict[str, str]:
+    from mosaic_install.api.given import name_of, read_text
+
+    name, text = name_of(file), read_text(file)
+    try:
+        if text.lstrip().startswith("{"):
+            values = json.loads(text)
+        else:
+            values = load_toml(text.encode(), name, "answer")
+    except (ValueError, RecursionError) as error:
+        raise MosaicError("answer", f"{name} is not valid JSON: {error}. Correct it.") from error
+    for key, value in values.items():
+        if type(value) not in (str, int, bool):
+            raise MosaicError("answer", f"{name}: {key} must be text. Put its value in quotes.")
+    return {key: v if isinstance(v, str) else json.dumps(v) for key, v in values.items()}

@@ -1,0 +1,29 @@
+"""`launch`, up to the moment when the harness starts. That step is the caller's."""
+
+from types import MappingProxyType
+
+from mosaic_install.agents.harness.launching import plan_refresh, plan_start
+from mosaic_install.agents.harness.starting import find_program, write_files
+from mosaic_install.api.context import Context
+from mosaic_install.home.reading import reading
+from mosaic_install.results.launch import Launch
+
+
+def launch(context: Context, runtime: str, args: list[str], dry_run: bool) -> Launch:
+    start = reading(context.root, lambda home: plan_start(home, runtime, args, context.interactive))
+    program = find_program(runtime)
+    if start.stale:
+        from mosaic_install.api.writing import carry_out
+
+        carry_out(context, plan_refresh, dry_run)
+    if not dry_run:
+        write_files(start.launch)
+    return Launch(
+        dry_run=dry_run,
+        command=(program, *start.launch.args),
+        env=MappingProxyType(dict(start.launch.env)),
+        writes=tuple(start.launch.files),
+        linked=start.linked,
+        stale=start.stale,
+        notes=tuple(start.notes),
+    )

@@ -1,0 +1,140 @@
+"""What a command that writes did, or would do."""
+
+from typing import Any, NamedTuple
+
+
+class OpenItem(NamedTuple):
+    path: str
+    kind: str
+    reason: str
+    next: str
+    """The command that settles it."""
+
+    def to_json(self) -> dict[str, Any]:
+        return {"path": self.path, "kind": self.kind, "next": self.next, "reason": self.reason}
+
+
+class LayerChange(NamedTuple):
+    name: str
+    from_version: str | None
+    to_version: str
+    migrations: tuple[str, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "from": self.from_version,
+            "to": self.to_version,
+            "migrations": list(self.migrations),
+        }
+
+
+class FileChange(NamedTuple):
+    path: str
+    from_path: str | None
+    owner: str
+    action: str
+    reason: str
+    yours: bool
+    """Whether this is about something that the user wrote or did."""
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "path": self.path,
+            "from": self.from_path,
+            "owner": self.owner,
+            "action": self.action,
+            "reason": self.reason,
+        }
+
+
+class Adopted(NamedTuple):
+    release: str | None
+    certainty: str
+    matched: int
+    files: int
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "release": self.release,
+            "certainty": self.certainty,
+            "matched": self.matched,
+            "files": self.files,
+        }
+
+
+class Finding(NamedTuple):
+    kind: str
+    path: str | None
+    message: str
+    problem: bool
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "kind": self.kind,
+            "path": self.path,
+            "message": self.message,
+            "problem": self.problem,
+        }
+
+
+class Content(NamedTuple):
+    """What a path holds after a run. `data` is None when the file is removed."""
+
+    path: str
+    data: bytes | None
+    mode: int = 0
+    link: str | None = None
+    """Set when the path is a symlink, whose target then has the data and the mode."""
+
+    def __repr__(self) -> str:
+        """The data is left out, since reports get logged and a file may hold a secret."""
+        return f"Content({self.path!r}, ...)"
+
+
+class Report(NamedTuple):
+    command: str
+    home: str
+    dry_run: bool
+    changed: bool = False
+    snapshot: str | None = None
+    framework: str | None = None
+    from_version: str | None = None
+    to_version: str | None = None
+    installed: bool = False
+    """Whether the home has a record, before the run or after it."""
+    first_install: bool = False
+    layers: tuple[LayerChange, ...] = ()
+    files: tuple[FileChange, ...] = ()
+    contents: tuple[Content, ...] = ()
+    open: tuple[OpenItem, ...] = ()
+    notes: tuple[str, ...] = ()
+    adopted: Adopted | None = None
+    diff: str | None = None
+    findings: tuple[Finding, ...] | None = None
+    offered: bool = False
+    """From `doctor`: there are repairs, and it was not told to make them."""
+    unread: str | None = None
+    """From `link`: why the harness would not read the file."""
+
+    @property
+    def needs_user(self) -> bool:
+        has_problem = any(finding.problem for finding in self.findings or ())
+        return bool(self.open or self.offered or self.unread or has_problem)
+
+    def to_json(self) -> dict[str, Any]:
+        data = {
+            "dry_run": self.dry_run,
+            "snapshot": self.snapshot,
+            "changed": self.changed,
+            "layers": [layer.to_json() for layer in self.layers],
+            "files": [file.to_json() for file in self.files],
+            "open": [item.to_json() for item in self.open],
+            "adopted": self.adopted.to_json() if self.adopted else None,
+            "notes": list(self.notes),
+        }
+        if self.diff is not None:
+            data["diff"] = self.diff
+        if self.findings is not None:
+            data["findings"] = [finding.to_json() for finding in self.findings]
+        return data

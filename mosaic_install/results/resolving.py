@@ -1,0 +1,41 @@
+"""An open item laid out for a person or a program to decide, and what they decide."""
+
+from typing import Literal, NamedTuple
+
+from mosaic_install.results.report import OpenItem
+
+Pick = Literal["mine", "new"]
+
+
+class Part(NamedTuple):
+    """A conflict or a difference, which has a `new` side, or else a block to keep or drop."""
+
+    line: int
+    mine: str
+    new: str | None = None
+    base: str | None = None
+    heading: str | None = None
+    """The heading that a block stands under."""
+
+
+class Dispute(NamedTuple):
+    item: OpenItem
+    form: str
+    mine: bytes | None
+    new: bytes | None
+    base: bytes | None
+    parts: tuple[Part, ...]
+    """Empty when the whole file is one question."""
+    editable: bytes | None
+    """The text to start from in an editor, if there is one."""
+    two_sided: bool
+    """Whether there are two texts to compare, as a merge tool needs."""
+    merges_cleanly: bool
+    seen: object
+    """Opaque. It lets `resolve` tell whether the item has changed since."""
+
+
+class Decision(NamedTuple):
+    dispute: Dispute
+    choice: Pick | Literal["done"] | tuple[Pick, ...] | bytes
+    """One word for the whole item, one for each of its parts, or the text that is to stand."""

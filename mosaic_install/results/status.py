@@ -1,0 +1,72 @@
+"""What `status` finds."""
+
+from typing import Any, NamedTuple
+
+from mosaic_install.results.report import OpenItem
+
+
+class LayerStamp(NamedTuple):
+    name: str
+    stamp: int | None
+    expected: int
+
+    def to_json(self) -> dict[str, Any]:
+        return {"name": self.name, "stamp": self.stamp, "expected": self.expected}
+
+
+class EditedFile(NamedTuple):
+    path: str
+    owner: str
+    change: str
+    replaced: bool
+    """Whether the next upgrade would replace it."""
+
+    def to_json(self) -> dict[str, Any]:
+        return {"path": self.path, "owner": self.owner, "change": self.change}
+
+
+class LinkedFile(NamedTuple):
+    runtime: str
+    path: str
+    state: str
+    reason: str | None
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "runtime": self.runtime,
+            "path": self.path,
+            "state": self.state,
+            "reason": self.reason,
+        }
+
+
+class Status(NamedTuple):
+    home: str
+    framework: str | None
+    version: str | None
+    available: str | None
+    why_behind: str | None
+    layers: tuple[LayerStamp, ...]
+    edited: tuple[EditedFile, ...]
+    open: tuple[OpenItem, ...]
+    links: tuple[LinkedFile, ...]
+    notes: tuple[str, ...]
+    needs_user: bool
+
+    @property
+    def behind(self) -> bool:
+        return self.why_behind is not None
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "home": self.home,
+            "framework": self.framework,
+            "version": self.version,
+            "available": self.available,
+            "behind": self.behind,
+            "layers": [layer.to_json() for layer in self.layers],
+            "edited": [file.to_json() for file in self.edited],
+            "open": [item.to_json() for item in self.open],
+            "links": [link.to_json() for link in self.links],
+            "notes": list(self.notes),
+        }
