@@ -16,7 +16,7 @@ from mosaic_install.sources.past import oldest_first
 from mosaic_install.sources.source import Source
 from mosaic_install.text.encoding import readable
 
-_SHELVES = ("history", "migrations")
+_FOLDER_KEYS = ("history", "migrations")
 """The keys of `[framework]` that a past release does without."""
 
 
@@ -40,10 +40,10 @@ def plan_recording(source: Source) -> Recording:
             "manifest", f"{name}: the version {version!r} has no order. Use one such as 1.2.0."
         )
     place = os.path.normpath(os.path.join(release.tree.name, history, version))
-    shelf = source.past() if os.path.lexists(os.path.dirname(place)) else []
-    recorded = next((r for r in shelf if version_key(r.version) == version_key(version)), None)
+    in_history = source.past() if os.path.lexists(os.path.dirname(place)) else []
+    recorded = next((r for r in in_history if version_key(r.version) == version_key(version)), None)
     # A tag of this very version may be a pre-release, or have been made before the manifest.
-    past = oldest_first([*tagged_releases(release), *shelf])
+    past = oldest_first([*tagged_releases(release), *in_history])
     earlier = [old for old in past if version_key(old.version) < version_key(version)]
     previous = earlier[-1] if earlier else None
 
@@ -121,7 +121,7 @@ def _past_manifest(release: Release, name: str) -> bytes:
     file = release.tree.file(MANIFEST)
     assert file
     text = readable(file.blob.read(), name)
-    for key in release.manifest.data["framework"].keys() & _SHELVES:
+    for key in release.manifest.data["framework"].keys() & _FOLDER_KEYS:
         value = re.escape(release.manifest.data["framework"][key])
         line = rf"""(?m)^[ \t]*(?:framework\.)?["']?{key}["']?[ \t]*=[ \t]*["']{value}["'].*\n?"""
         text = re.sub(line, "", text, count=1)
@@ -135,5 +135,7 @@ def _past_manifest(release: Release, name: str) -> bytes:
 
 
 def _without_shelves(data: Mapping[str, Any]) -> dict[str, Any]:
-    about = {key: value for key, value in data.get("framework", {}).items() if key not in _SHELVES}
+    about = {
+        key: value for key, value in data.get("framework", {}).items() if key not in _FOLDER_KEYS
+    }
     return {**data, "framework": about}

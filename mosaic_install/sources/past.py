@@ -12,15 +12,15 @@ from mosaic_install.release.tree import Tree
 _GLANCES = 3
 
 
-def shelved(shelf: Tree, given: Manifest | None = None) -> list[Release]:
+def in_folder(folder: Tree, given: Manifest | None = None) -> list[Release]:
     """The releases in a folder that has a subfolder for each."""
-    return [load(shelf.subtree(name), name, given) for name in shelf.folders("")]
+    return [load(folder.subtree(name), name, given) for name in folder.folders("")]
 
 
 def recorded(release: Release, given: Manifest | None = None) -> list[Release]:
     """The releases in the manifest's `history` folder."""
     history = release.manifest.history
-    return shelved(release.tree.subtree(history.rstrip("/")), given) if history else []
+    return in_folder(release.tree.subtree(history.rstrip("/")), given) if history else []
 
 
 def tagged(
@@ -49,12 +49,12 @@ class Past:
 
     def __init__(
         self,
-        shelves: Callable[[], list[Release]],
+        folders: Callable[[], list[Release]],
         tags: Callable[[], Iterable[tuple[str | None, Tree]]],
         subdir: str,
         given: Manifest | None,
     ) -> None:
-        self._shelves = cache(shelves)
+        self._folders = cache(folders)
         self._tags = cache(lambda: list(tags()))
         self._subdir, self._given = subdir, given
         self._whole: list[Release] | None = None
@@ -72,7 +72,7 @@ class Past:
 
     def _read(self, only: frozenset[str] | None) -> list[Release]:
         tags = tagged(self._tags(), self._subdir, self._given, only)
-        return oldest_first([*self._shelves(), *tags])
+        return oldest_first([*self._folders(), *tags])
 
 
 def oldest_first(releases: Iterable[Release]) -> list[Release]:

@@ -19,7 +19,7 @@ from mosaic_install.sources.origin import (
     SourceOptions,
     is_url,
 )
-from mosaic_install.sources.past import Past, recorded, shelved
+from mosaic_install.sources.past import Past, in_folder, recorded
 
 
 class Source(NamedTuple):
@@ -49,15 +49,17 @@ def open_source(home: Home, options: SourceOptions, fetching: Fetching | None = 
     tree = offer.tree.subtree(subdir) if subdir else offer.tree
     given, given_path = _given_manifest(home, origin, options, tree)
     release = load(tree, offer.version, given)
-    past = Past(lambda: _shelved(release, options.history, given), offer.earlier, subdir, given)
+    past = Past(
+        lambda: _in_history_folders(release, options.history, given), offer.earlier, subdir, given
+    )
 
-    url = is_url(origin.location) and origin.location
-    path = origin.kind != "bundled" and not url and origin.location
+    url = origin.location if is_url(origin.location) else None
+    path = None if url or origin.kind == "bundled" else origin.location
     portable = {"kind": origin.kind, "url": url, "subdir": subdir, "signers": signers}
     return Source(
         release,
         past.whole,
-        _stated({**portable, "manifest": given and "given", **offer.portable}),
+        _stated({**portable, "manifest": "given" if given else None, **offer.portable}),
         _stated({"url": url, "path": path, "manifest": given_path, **offer.local}),
         offer.newer,
         past.holding if origin.kind == "git" else None,
@@ -81,8 +83,7 @@ def _offer(
     if origin.kind == "git":
         from mosaic_install.sources.git.source import offer
 
-        last = home.install.source if home.install else {}
-        return offer(origin, options, signers, last, fetching)
+        return offer(home, origin, options, signers, fetching)
     if signers:
         raise MosaicError(
             "signature",
@@ -132,8 +133,10 @@ def _read_manifest(typed: str) -> Manifest:
     return parse(load_toml(read_file(name)[0], name, "manifest"), name)
 
 
-def _shelved(release: Release, history: str | None, given: Manifest | None) -> list[Release]:
-    supplied = shelved(FolderTree(os.path.abspath(history)), given) if history else []
+def _in_history_folders(
+    release: Release, history: str | None, given: Manifest | None
+) -> list[Release]:
+    supplied = in_folder(FolderTree(os.path.abspath(history)), given) if history else []
     return [*supplied, *recorded(release, given)]
 
 

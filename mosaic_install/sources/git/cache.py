@@ -13,8 +13,9 @@ from typing import NamedTuple
 from platformdirs import user_cache_dir
 
 from mosaic_install.errors import MosaicError
+from mosaic_install.home.locate import command_line
 from mosaic_install.sources.git.address import Address, without_secrets
-from mosaic_install.sources.git.process import Outcome, call_remote, run
+from mosaic_install.sources.git.process import Finished, call_remote, run
 from mosaic_install.sources.git.refs import BRANCHES, DEFAULT_BRANCH, TAGS
 from mosaic_install.sources.origin import Fetching
 
@@ -40,14 +41,15 @@ class Clone(NamedTuple):
     """Object ids, by full name."""
 
 
-def cached(address: Address) -> Clone:
-    """The repository as it was last fetched."""
+def cached(address: Address, root: str) -> Clone:
+    """The repository as it was last fetched, for the home at `root`."""
     folder = _folder(address)
-    if not os.path.isdir(folder) or not (refs := list_refs(folder)):
+    refs = list_refs(folder) if os.path.isdir(folder) else {}
+    if not refs:
         raise MosaicError(
             "source",
             f"{address.location} has not been fetched on this machine. "
-            "Run `mosaic upgrade --dry-run` to fetch it.",
+            f"Run `{command_line(root, 'upgrade', '--dry-run')}` to fetch it.",
         )
     return Clone(folder, refs)
 
@@ -59,21 +61,21 @@ def fetched(address: Address, fetching: Fetching) -> Clone:
         return Clone(folder, fetching.refs[address.location])
     if not os.path.isdir(folder):
         _create(folder)
-    outcome = _fetch(folder, address, fetching)
-    if address.user and not address.password and re.search(_LOGIN_FAILED, outcome.errors):
+    done = _fetch(folder, address, fetching)
+    if address.user and not address.password and re.search(_LOGIN_FAILED, done.errors):
         # It was a plain user name and no token, so the user's own helpers may know the password.
-        outcome = _fetch(folder, Address(address.location), fetching)
-    if not outcome.ok:
-        raise _failure(folder, address, outcome)
+        done = _fetch(folder, Address(address.location), fetching)
+    if not done.ok:
+        raise _failure(folder, address, done)
     fetching.refs[address.location] = list_refs(folder)
     return Clone(folder, fetching.refs[address.location])
 
 
 def list_refs(folder: str, *filters: str) -> dict[str, str]:
-    outcome = run(folder, "for-each-ref", "--format=%(refname) %(objectname)", *filters)
-    if not outcome.ok:
-        raise damaged(folder, outcome.cause)
-    return dict(line.split(" ") for line in outcome.output.split("\n") if line)
+    done = run(folder, "for-each-ref", "--format=%(refname) %(objectname)", *filters)
+    if not done.ok:
+        raise damaged(folder, done.cause)
+    return dict(line.split(" ") for line in done.output.split("\n") if line)
 
 
 def damaged(folder: str, cause: str) -> MosaicError:
@@ -100,11 +102,11 @@ def _create(folder: str) -> None:
     os.makedirs(clones, 0o700, exist_ok=True)
     with TemporaryDirectory(dir=clones) as scratch:
         fresh = os.path.join(scratch, "clone")
-        outcome = run(fresh, "init", "--bare", "--template=", "--object-format=sha1")
-        if not outcome.ok:
+        done = run(fresh, "init", "--bare", "--template=", "--object-format=sha1")
+        if not done.ok:
             raise MosaicError(
                 "source",
-                f"git cannot make a clone in {clones} ({outcome.cause}). "
+                f"git cannot make a clone in {clones} ({done.cause}). "
                 "Check that there is room there, and that git is 2.34 or newer.",
             )
         try:
@@ -114,7 +116,7 @@ def _create(folder: str) -> None:
                 raise
 
 
-def _fetch(folder: str, address: Address, fetching: Fetching) -> Outcome:
+def _fetch(folder: str, address: Address, fetching: Fetching) -> Finished:
     settings, variables = list(_SETTINGS), {}
     if address.user or address.password:
         # The empty helper turns off the user's own, which would store the password. Ours answers
@@ -125,25 +127,25 @@ def _fetch(folder: str, address: Address, fetching: Fetching) -> Outcome:
     arguments = [word for setting in settings for word in ("-c", setting)]
     arguments += (*_FETCH.split(), "--no-recurse-submodules", "--", address.location, *_REFSPECS)
     for pause in (0.1, 0.2, 0.5, 1, 2, 0):
-        outcome = call_remote(folder, arguments, variables, fetching.may_ask, fetching.progress)
-        if outcome.ok or not re.search(_RACED, outcome.errors):
+        done = call_remote(folder, arguments, variables, fetching.may_ask, fetching.progress)
+        if done.ok or not re.search(_RACED, done.errors):
             break
         time.sleep(pause)  # another home's run is storing the same refs
-    return outcome
+    return done
 
 
-def _failure(folder: str, address: Address, outcome: Outcome) -> MosaicError:
-    cause = outcome._replace(errors=without_secrets(outcome.errors, address)).cause
-    if re.search(r"mismatched algorithms|object format", outcome.errors):
+def _failure(folder: str, address: Address, done: Finished) -> MosaicError:
+    cause = done._replace(errors=without_secrets(done.errors, address)).cause
+    if re.search(r"mismatched algorithms|object format", done.errors):
         return MosaicError(
             "source",
             f"{address.location} is a SHA-256 repository, which mosaic cannot read. "
             "Export the release to a folder, and give that as --source.",
         )
-    if folder in outcome.errors or re.search(r"bad object|corrupt", outcome.errors):
+    if folder in done.errors or re.search(r"bad object|corrupt", done.errors):
         return damaged(folder, cause)
     advice = "Check the address and the connection, then run this again."
-    if re.search(_LOGIN_FAILED, outcome.errors):
+    if re.search(_LOGIN_FAILED, done.errors):
         advice = (
             "mosaic stores no password: give a valid one in the --source URL, "
             "or set up a git credential helper."

@@ -12,7 +12,7 @@ from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import MAX_FILE_BYTES, Blob, check_size
 from mosaic_install.release.tree import SourceFile, check_limits
 from mosaic_install.sources.git.cache import damaged
-from mosaic_install.sources.git.process import reader
+from mosaic_install.sources.git.process import object_reader, run
 
 _ENTRY = re.compile(rb"[0-7]+ [^\0]+\0.{20}", re.DOTALL)
 _LFS_POINTER = re.compile(rb"version https://git-lfs\S+\noid sha256:\w{64}\nsize \d+\n")
@@ -24,7 +24,7 @@ class Object(NamedTuple):
     data: bytes
 
 
-class Entry(NamedTuple):
+class TreeEntry(NamedTuple):
     """One name in a folder."""
 
     mode: int
@@ -36,7 +36,7 @@ class Contents(NamedTuple):
 
     id: str
     files: dict[str, SourceFile]
-    others: dict[str, Entry]
+    others: dict[str, TreeEntry]
     """Its folders, links and submodules."""
 
 
@@ -45,21 +45,31 @@ class Objects:
 
     def __init__(self, folder: str) -> None:
         self.folder = folder
-        self._git = reader(folder)
-        self._listings: dict[str, dict[str, Entry]] = {}
+        self._git = object_reader(folder)
+        self._listings: dict[str, dict[str, TreeEntry]] = {}
         self._contents: dict[tuple[str, Callable[[str], bool]], Contents] = {}
-        self._files: dict[Entry, SourceFile] = {}
+        self._files: dict[TreeEntry, SourceFile] = {}
         self._texts: dict[str, bytes] = {}
         self._bytes = 0
+        # From one release to the next, most of a changed folder's entries stay the same.
+        self._parsed = cache(_entry)
 
     def commit(self, revision: str) -> str | None:
         """The commit that an object id, whole or abbreviated, leads to."""
-        found = self.find(f"{revision}^{{commit}}", revision)
-        return found.id if found else None
+        wanted = f"{revision}^{{commit}}"
+        try:
+            return self.read(wanted, revision).id
+        except MosaicError:
+            # The reader fails alike for what is absent and what is damaged. This tells them apart.
+            if run(self.folder, "rev-parse", "--verify", "--quiet", wanted).status == 1:
+                return None
+            raise
 
-    def listing(self, tree: str, name: str) -> dict[str, Entry]:
+    def listing(self, tree: str, name: str) -> dict[str, TreeEntry]:
         if tree not in self._listings:
-            self._listings[tree] = dict(map(_entry, _ENTRY.findall(self.read(tree, name).data)))
+            self._listings[tree] = dict(
+                map(self._parsed, _ENTRY.findall(self.read(tree, name).data))
+            )
         return self._listings[tree]
 
     def contents(self, tree: str, prefix: str, skip: Callable[[str], bool], name: str) -> Contents:
@@ -76,7 +86,7 @@ class Objects:
                     found.files[path] = self.file(entry, name, path)
         return found
 
-    def file(self, entry: Entry, tree: str, path: str) -> SourceFile:
+    def file(self, entry: TreeEntry, tree: str, path: str) -> SourceFile:
         """Releases share these, and a message names the first place where each was met."""
         if entry not in self._files:
             blob = Blob(entry.id, lambda digest: self._text(digest, f"{tree}/{path}"))
@@ -85,18 +95,10 @@ class Objects:
 
     def read(self, revision: str, name: str) -> Object:
         """An object that must be there. `name` is what to call it in a message."""
-        found = self.find(revision, name)
-        if found is None:
-            raise damaged(self.folder, f"{name} is missing")
-        return found
-
-    def find(self, revision: str, name: str) -> Object | None:
         try:
             raw_id, raw_kind, size, stream = self._git.stream_object_data(revision)
         except (ValueError, BrokenPipeError) as error:
-            if "could not be resolved" in str(error):
-                return None
-            raise damaged(self.folder, f"git cannot read {name}") from error
+            raise damaged(self.folder, f"{name} is missing or unreadable") from error
         if size > MAX_FILE_BYTES:
             while stream.read(2**20):  # the next object comes down the same pipe
                 pass
@@ -123,7 +125,6 @@ class Objects:
         return self._texts[digest]
 
 
-@cache  # from one release to the next, most of a changed folder's entries stay the same
-def _entry(raw: bytes) -> tuple[str, Entry]:
+def _entry(raw: bytes) -> tuple[str, TreeEntry]:
     mode, _, name = raw[:-21].partition(b" ")
-    return os.fsdecode(name), Entry(int(mode, 8), raw[-20:].hex())
+    return os.fsdecode(name), TreeEntry(int(mode, 8), raw[-20:].hex())

@@ -2,14 +2,17 @@
 
 import os
 import re
+import shutil
 import signal
+import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from subprocess import DEVNULL, PIPE, Popen, TimeoutExpired
 from typing import TYPE_CHECKING, NamedTuple
 
+from mosaic_install.closing import close_later
 from mosaic_install.errors import MosaicError
 
 if TYPE_CHECKING:
@@ -24,6 +27,7 @@ _NO_SETTINGS = {
     "GIT_CONFIG_NOSYSTEM": "1",
     "GIT_CONFIG_COUNT": "0",
     "GIT_CONFIG_PARAMETERS": "",
+    "GIT_NO_REPLACE_OBJECTS": "1",
 }
 _NO_PROMPTS = {
     "GIT_TERMINAL_PROMPT": "0",
@@ -37,7 +41,7 @@ _CHATTER = (
 )
 
 
-class Outcome(NamedTuple):
+class Finished(NamedTuple):
     status: int
     output: str
     errors: str
@@ -55,16 +59,31 @@ class Outcome(NamedTuple):
         return first.removeprefix("fatal: ").removeprefix("error: ").rstrip(".:")[:300]
 
 
-def run(repository: str, *arguments: str) -> Outcome:
-    with _local(repository) as git:
-        command = ["git", *arguments]
-        return Outcome(*git.execute(command, with_extended_output=True, with_exceptions=False))
+def run(repository: str, *arguments: str) -> Finished:
+    """Run a command on this machine, where none of the user's git settings can reach it."""
+    env = {**_environment(), **_NO_SETTINGS, "GIT_DIR": repository}
+    done = subprocess.run([_program(), *arguments], stdin=DEVNULL, capture_output=True, env=env)
+    return Finished(done.returncode, os.fsdecode(done.stdout), done.stderr.decode(errors="replace"))
 
 
-def reader(repository: str) -> "Git":
-    """Git with its process for reading objects already running."""
-    with _local(repository) as git, suppress(ValueError, BrokenPipeError):
-        git.stream_object_data("0" * 40)
+def object_reader(repository: str) -> "Git":
+    """GitPython, to read the objects of a bare repository or of a `.git` folder.
+
+    It hands git all of our environment, and can change a variable but not leave one out. So those
+    that name a repository are made to name this one, and the others are made empty.
+    """
+    from git import Git  # which is slow to import, and most runs have no git source
+
+    git = Git()
+    git.update_environment(**{name: "" for name in os.environ if _is_unwanted(name)})
+    git.update_environment(
+        GIT_DIR=repository,
+        GIT_COMMON_DIR=repository,
+        GIT_WORK_TREE=repository,
+        GIT_OBJECT_DIRECTORY=os.path.join(repository, "objects"),
+        **_NO_SETTINGS,
+    )
+    close_later(git.clear_cache)
     return git
 
 
@@ -74,27 +93,23 @@ def call_remote(
     variables: Mapping[str, str],
     may_ask: bool,
     progress: Callable[[str, int, int], None],
-) -> Outcome:
+) -> Finished:
     """Run a command with the user's proxies, keys and credential helpers.
 
     With nobody to answer, it gets a time limit, and a session of its own in which ssh finds no
-    terminal to ask on. GitPython, which is slow to import, is loaded while it runs.
+    terminal to ask on.
     """
     limit = None if may_ask else _time_limit()
-    with _cleaned_environment():
+    process = Popen(
+        [_program(), f"--git-dir={repository}", *arguments],
+        stdin=DEVNULL,
+        stdout=DEVNULL,
+        stderr=PIPE,
+        env={**_environment(), **variables, **({} if may_ask else _NO_PROMPTS)},
+        start_new_session=not may_ask,
+    )
+    with process:
         try:
-            process = Popen(
-                ["git", f"--git-dir={repository}", *arguments],
-                stdin=DEVNULL,
-                stdout=DEVNULL,
-                stderr=PIPE,
-                env={**os.environ, **variables, **({} if may_ask else _NO_PROMPTS), "LC_ALL": "C"},
-                start_new_session=not may_ask,
-            )
-        except FileNotFoundError:
-            raise _no_git() from None
-        try:
-            _git_class()
             return _wait(process, limit, progress)
         finally:
             if process.returncode is None and not may_ask and sys.platform != "win32":
@@ -105,54 +120,39 @@ def call_remote(
 
 def _wait(
     process: "Popen[bytes]", limit: int | None, progress: Callable[[str, int, int], None]
-) -> Outcome:
+) -> Finished:
     """Progress is shown only as git reports more of it, so it never hides a prompt."""
     began, heard = time.monotonic(), ""
     while limit is None or time.monotonic() - began < limit:
         try:
             errors = process.communicate(timeout=0.1)[1].decode(errors="replace")
-            return Outcome(process.returncode, "", errors)
+            return Finished(process.returncode, "", errors)
         except TimeoutExpired as waiting:
             latest = (waiting.stderr or b"")[-200:].decode(errors="replace")
         if latest != heard and (steps := re.findall(_PROGRESS, latest)):
             doing, done, total = steps[-1]
             progress(f"Fetching the source: {doing.lower()}", int(done), int(total))
         heard = latest
-    return Outcome(1, "", f"not done in {limit} seconds; MOSAIC_GIT_TIMEOUT sets the limit")
+    return Finished(1, "", f"not done in {limit} seconds; MOSAIC_GIT_TIMEOUT sets the limit")
 
 
-@contextmanager
-def _local(repository: str) -> "Iterator[Git]":
-    """Git for a repository on this machine, which none of the user's git settings can reach."""
-    with _cleaned_environment():
-        git = _git_class()()
-        git.update_environment(GIT_DIR=repository, GIT_NO_REPLACE_OBJECTS="1", **_NO_SETTINGS)
-        yield git
+def _is_unwanted(variable: str) -> bool:
+    return bool(re.match(f"GIT_(?!{_KEPT})", variable))
 
 
-@contextmanager
-def _cleaned_environment() -> Iterator[None]:
-    """GitPython passes all of ours on to git. An editor or a harness gets it whole again."""
-    names = [name for name in os.environ if re.match(f"GIT_(?!{_KEPT})", name)]
-    hidden = {name: os.environ.pop(name) for name in names}
-    if sys.platform == "win32":  # or it would run a git.exe in the current folder
-        os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"
-    try:
-        yield
-    finally:
-        os.environ.update(hidden)
+def _environment() -> dict[str, str]:
+    """Git's messages are matched, so they must be in English."""
+    kept = {name: value for name, value in os.environ.items() if not _is_unwanted(name)}
+    return {**kept, "LC_ALL": "C"}
 
 
-def _git_class() -> "type[Git]":
-    try:
-        from git import Git  # which looks for the program
-    except ImportError:
-        raise _no_git() from None
-    return Git
-
-
-def _no_git() -> MosaicError:
-    return MosaicError(
+def _program() -> str:
+    """Git's whole path. Given only the name, Windows would run one in the current folder."""
+    name = "git.exe" if sys.platform == "win32" else "git"
+    for folder in filter(os.path.isabs, os.get_exec_path()):
+        if program := shutil.which(os.path.join(folder, name)):
+            return program
+    raise MosaicError(
         "no-git",
         "Reading a git repository needs the git program, which is not on PATH. "
         "Install git, or name a plain folder.",

@@ -21,7 +21,8 @@ def read_signers(name: str) -> list[str]:
     """The entries of an allowed_signers file. Comments are dropped: the record gets committed."""
     signers = []
     for number, line in enumerate(readable(read_file(name)[0], name).splitlines(), 1):
-        if (line := line.strip()) and not line.startswith("#"):
+        line = line.strip()
+        if line and not line.startswith("#"):
             if len(line) > _LONGEST_LINE or not (found := re.fullmatch(_SIGNER, line)):
                 raise MosaicError(
                     "signers",
@@ -64,5 +65,5 @@ def _verifies(clone: str, tag: str, signers: Sequence[str]) -> bool:
         allowed = os.path.join(scratch, "allowed_signers")
         with open(allowed, "wb") as stream:
             stream.write("".join(f"{line}\n" for line in signers).encode(errors="replace"))
-        settings = (f"gpg.ssh.allowedSignersFile={allowed}", "gpg.minTrustLevel=fully")
-        return run(clone, "-c", settings[0], "-c", settings[1], "verify-tag", tag).ok
+        keys = f"gpg.ssh.allowedSignersFile={allowed}"
+        return run(clone, "-c", keys, "-c", "gpg.minTrustLevel=fully", "verify-tag", tag).ok

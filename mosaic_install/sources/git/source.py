@@ -5,26 +5,28 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from mosaic_install.errors import MosaicError
+from mosaic_install.home.view import Home
 from mosaic_install.release.tree import Tree
 from mosaic_install.sources.git.address import Address, parse_url
-from mosaic_install.sources.git.cache import Clone, cached, fetched, list_refs
+from mosaic_install.sources.git.cache import Clone, cached, damaged, fetched, list_refs
 from mosaic_install.sources.git.local import release_tags
+from mosaic_install.sources.git.process import run
 from mosaic_install.sources.git.refs import TAGS, Ref, newest_stable
 from mosaic_install.sources.git.repository import Repository
 from mosaic_install.sources.origin import Fetching, Offer, Origin, SourceOptions, is_url
 
 
 def offer(
+    home: Home,
     origin: Origin,
     options: SourceOptions,
     signers: Sequence[str],
-    last: Mapping[str, Any],
     fetching: Fetching,
 ) -> Offer:
-    """`last` is the record of the installed release's source, which may be another."""
+    last = home.install.source if home.install else {}  # which may be of another repository
     location = origin.location
     address = parse_url(options.source or location) if is_url(location) else Address(location)
-    clone = cached(address) if options.offline else fetched(address, fetching)
+    clone = cached(address, home.root) if options.offline else fetched(address, fetching)
     repository = Repository(location, clone)
 
     pin = origin.recorded.get("ref") if options.ref is None else options.ref
@@ -58,7 +60,12 @@ def offer(
 
 def own_releases(top: str) -> Iterator[tuple[str | None, Tree]]:
     """The releases in an author's working repository, which is read where it lies."""
-    folder = os.path.join(top, ".git")
+    # In a linked worktree or a submodule, .git is a file that leads to the real folder.
+    own = os.path.join(top, ".git")
+    found = run(own, "rev-parse", "--path-format=absolute", "--git-common-dir")
+    if not found.ok:
+        raise damaged(own, found.cause)
+    folder = found.output.removesuffix("\n")
     repository = Repository(top, Clone(folder, list_refs(folder, TAGS)))
     return repository.trees(repository.tags, {}, ())
 

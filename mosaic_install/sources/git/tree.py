@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.release.tree import SourceFile, check_limits, refused
-from mosaic_install.sources.git.objects import Entry, Objects
+from mosaic_install.sources.git.objects import Objects, TreeEntry
 
 _SUBMODULE = 0o160000
 _MAX_LINKS = 40
@@ -18,7 +18,7 @@ class _Place(NamedTuple):
     """Where a path leads once links are followed. Its entry is None when nothing is there."""
 
     parts: tuple[str, ...]
-    entry: Entry | None
+    entry: TreeEntry | None
 
 
 class GitTree:
@@ -55,7 +55,7 @@ class GitTree:
             for path, entry in others.items():
                 mode = self._target(above + path, entry).mode
                 is_folder = stat.S_ISDIR(mode) or mode == _SUBMODULE
-                if skip(path + "/" * is_folder):
+                if skip(f"{path}/" if is_folder else path):
                     continue
                 target = entry if stat.S_ISDIR(entry.mode) else self._followed(above + path)
                 if is_folder:
@@ -83,12 +83,12 @@ class GitTree:
             )
         return GitTree(self._objects, self._root, self._label, place.parts)
 
-    def _target(self, path: str, entry: Entry) -> Entry:
+    def _target(self, path: str, entry: TreeEntry) -> TreeEntry:
         """What a link leads to, if anything. It is not yet refused, since it may be left out."""
         place = self._resolve(path) if stat.S_ISLNK(entry.mode) else None
         return (place and place.entry) or entry
 
-    def _followed(self, path: str) -> Entry:
+    def _followed(self, path: str) -> TreeEntry:
         entry = self._inside(path).entry
         if entry is None:
             raise refused(f"{self.name}/{path}", "is a broken link")
@@ -109,7 +109,7 @@ class GitTree:
 
     def _resolve(self, path: str) -> _Place | None:
         """Walk a path as a file system would. None is a place outside the repository."""
-        trail = [_Place((), Entry(stat.S_IFDIR, self._root))]
+        trail = [_Place((), TreeEntry(stat.S_IFDIR, self._root))]
         ahead = [*self._top, *path.split("/")][::-1]
         links = 0
         while ahead:
@@ -126,7 +126,8 @@ class GitTree:
                     target = os.fsdecode(self._objects.file(entry, self.name, path).blob.read())
                     if target.startswith("/"):
                         return None
-                    if (links := links + 1) > _MAX_LINKS or len(target) > 4096:
+                    links += 1
+                    if links > _MAX_LINKS or len(target) > 4096:
                         return _Place((*here.parts, name), None)
                     ahead += reversed(target.split("/"))
                 else:
@@ -134,7 +135,7 @@ class GitTree:
                     check_limits(self.name, depth=len(trail) - len(self._top) - 2)
         return trail[-1]
 
-    def _child(self, place: _Place, name: str) -> Entry | None:
+    def _child(self, place: _Place, name: str) -> TreeEntry | None:
         if place.entry and stat.S_ISDIR(place.entry.mode):
             return self._objects.listing(place.entry.id, self.name).get(name)
         return None
