@@ -1,5 +1,8 @@
-"""Choose how closely to look at a file. Each look is imported only when it is needed."""
+"""Merge a text as its format allows, and check the result. Each merge is imported on demand."""
 
+from collections.abc import Iterator
+
+from mosaic_install.merge.check import merge_faults
 from mosaic_install.merge.lines import merge_lines
 from mosaic_install.merge.pieces import Piece
 from mosaic_install.text.formats import Format
@@ -9,16 +12,29 @@ def merge_text(base: str, mine: str, new: str, form: Format) -> tuple[list[Piece
     """The merge of three texts, and whether it took more than their lines."""
     if new == base or mine in (base, new):
         return [new if mine == base else mine], False
-    plain = pieces = merge_lines(base, mine, new)
+    plain = merge_lines(base, mine, new)
+    for pieces in _proposals(base, mine, new, form, plain):
+        if form.is_keyed or not merge_faults(base, mine, new, pieces, form):
+            return pieces, pieces is not plain
+    from mosaic_install.merge.confine import confined
+
+    return confined(base, mine, new, pieces, form), True
+
+
+def _proposals(
+    base: str, mine: str, new: str, form: Format, plain: list[Piece]
+) -> Iterator[list[Piece]]:
+    """Merges to try in turn, until one passes the check. `plain` is the merge by lines."""
     if form.kind == "data":
         from mosaic_install.merge.keyed.document import merge_document
 
-        pieces = merge_document(base, mine, new, form.name, plain)
+        yield merge_document(base, mine, new, form.name, plain)
     elif form.kind == "markdown":
-        from mosaic_install.merge.prose.document import merge_markdown
+        from mosaic_install.merge.prose.document import markdown_merges
 
-        pieces = merge_markdown(base, mine, new, plain)
-    return pieces, pieces is not plain
+        yield from markdown_merges(base, mine, new, plain)
+    else:
+        yield plain
 
 
 def finished(picked: str, mine: str, new: str, form: Format) -> str | None:

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, TypeVar
 from mosaic_install.text.encoding import split_lines
 
 Side = Literal["mine", "new"]
+Pick = Side | Literal["both"]
 T = TypeVar("T")
 
 

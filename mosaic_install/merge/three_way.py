@@ -7,11 +7,11 @@ from typing import NamedTuple
 from mosaic_install.errors import MosaicError
 from mosaic_install.merge import formats
 from mosaic_install.merge.diff import kept
-from mosaic_install.merge.pieces import Clash, Piece, Side, changed, joined, taking
+from mosaic_install.merge.pieces import Clash, Pick, Piece, Side, changed, joined, taking
 from mosaic_install.text import encoding as text
 from mosaic_install.text.formats import Format, format_of
 
-__all__ = ["Conflict", "Merged", "Side", "Versions", "has_markers", "merge"]
+__all__ = ["Conflict", "Merged", "Pick", "Side", "Versions", "has_markers", "merge"]
 
 
 class Conflict(NamedTuple):
@@ -36,24 +36,42 @@ class Merged(NamedTuple):
     pieces: Sequence[Piece] = ()  # none where the files cannot be mixed at all
     versions: Versions = Versions(b"", b"", b"", "")
 
-    def pick(self, sides: Sequence[Side]) -> bytes:
-        """The file with one side taken for each conflict, and every other change merged."""
-        chosen = [getattr(c, side) for c, side in zip(self.conflicts, sides, strict=True)]
+    def pick(self, picks: Sequence[Pick]) -> bytes:
+        """The file with each conflict settled as picked, and every other change merged."""
+        if len(picks) != len(self.conflicts):
+            raise ValueError(f"{len(picks)} picks for {len(self.conflicts)} conflicts")
         if self.data is not None:
             return self.data
-        _, mine, new, name, form = self.versions
-        if not self.pieces:
-            return mine if sides[0] == "mine" else new
-        result = formats.finished(
-            self._filled(chosen), _text(mine), _text(new), form or format_of(name)
-        )
-        if result is None:
+        _, mine, new, name, _ = self.versions
+        if not self.pieces and picks[0] != "both":
+            return mine if picks[0] == "mine" else new
+        if (result := self._picked(picks)) is not None:
+            return _saved(result, self.versions)
+        if "both" in picks:
             raise MosaicError(
                 "conflict",
-                f"{name} would not parse with that mix of sides. "
-                "Take one side for all of its conflicts, or edit it.",
+                f"{name} cannot keep both sides: it would not parse, or would hold something "
+                "twice or out of its place. Take one side, or edit it.",
             )
-        return _saved(result, self.versions)
+        raise MosaicError(
+            "conflict",
+            f"{name} would not parse with that mix of sides. "
+            "Take one side for all of its conflicts, or edit it.",
+        )
+
+    def can_keep_both(self, index: int) -> bool:
+        """Whether "both" can settle `conflicts[index]`, if all the others go to the user."""
+        picks: list[Pick] = ["mine"] * len(self.conflicts)
+        picks[index] = "both"
+        return self._picked(picks) is not None
+
+    def _picked(self, picks: Sequence[Pick]) -> str | None:
+        from mosaic_install.merge.picking import picked
+
+        _, mine, new, name, form = self.versions
+        if not self.pieces:
+            return None
+        return picked(self.pieces, picks, _text(mine), _text(new), form or format_of(name))
 
     def marked(self) -> bytes:
         """The file with diff3 markers around each conflict. Never for a live file."""

@@ -25,23 +25,27 @@ CLEAN = {
         "# A/- a/- new//# Mine/Text.",
     ),
     "rows": ("|k|v|/|-|-|", "|k|v|/|-|-|/|m|1|", "|k|v|/|-|-|/|n|2|", "|k|v|/|-|-|/|m|1|/|n|2|"),
-    "cells": ("| git | 2 | x |", "| git | 3 | x |", "| git | 2 | y |", "| git | 3 | y |"),
     "sections": ("# A", "# A//# M//m", "# A//# N//n", "# A//# M//m//# N//n"),
-    "words": (
-        "Run the tests before you commit.",
-        "Run the tests before you push.",
-        "Run the full tests before you commit.",
-        "Run the full tests before you push.",
+    "sentences": (
+        "Test it. Then go.",
+        "Test all. Then go.",
+        "Test it. Then stop.",
+        "Test all. Then stop.",
     ),
     "a re-wrapped paragraph": (
-        "one two three four/five six seven",
-        "one two three FOUR/five six seven",
-        "one two/three four five/six SEVEN",
-        "one two/three FOUR five/six SEVEN",
+        "One two three. Four/five six seven.",
+        "One TWO three. Four/five six seven.",
+        "One two/three. Four five/six SEVEN.",
+        "One TWO/three. Four five/six SEVEN.",
     ),
-    "a re-wrapped quotation": ("> a b c/> d e", "> a B c/> d e", "> a/> b c d e", "> a/> B c d e"),
+    "a re-wrapped quotation": (
+        "> a b c/> d e.",
+        "> a x c/> d e.",
+        "> a/> b c d e.",
+        "> a/> x c d e.",
+    ),
     "another bullet": ("* a b", "* a c", "- a b", "- a c"),
-    "a removed paragraph that was only re-wrapped": ("a//b c", "a", "a//b/c", "a"),
+    "a removed paragraph that was only re-wrapped": ("a//b c.", "a", "a//b/c.", "a"),
     "a moved section": (
         "# A/a//# B/b//# C/c",
         "# A/a/mine//# B/b//# C/c",
@@ -54,13 +58,6 @@ CLEAN = {
         "# A/a//# B/b//# C/c new",
         "# C/c new//# A/a//# B/b",
     ),
-    "a renamed section": ("# Old/- a", "# Old/- a m", "# New/- a", "# New/- a m"),
-    "a section moved and renamed": (
-        "# A/- a/- z//# B/b//# C/c",
-        "# A/- a m/- z//# B/b//# C/c",
-        "# B/b//# C/c//# D/- a/- z",
-        "# B/b//# C/c//# D/- a m/- z",
-    ),
     "a renumbered list": (
         "1. a/2. b",
         "1. a/2. b m/3. mine",
@@ -72,8 +69,8 @@ CLEAN = {
     "front matter": (
         "---/tags: [a]/---/text",
         "---/tags: [a, m]/x: 1/---/text",
-        "---/tags: [a, n]/y: 2/---/more",
-        "---/tags: [a, m, n]/x: 1/y: 2/---/more",
+        "---/tags: [a]/y: 2/---/more",
+        "---/tags: [a, m]/x: 1/y: 2/---/more",
     ),
     "padded numbers": (
         "01. a/02. b",
@@ -109,13 +106,6 @@ CLEAN = {
         "- a/- Never use sudo.",
         "- a/- Use uv./- Never use sudo.",
     ),
-    "a prohibition renamed": ("# Never/- a", "# Never/- m/- a", "# Do not/- a", "# Do not/- m/- a"),
-    "two numbers": (
-        "Try 3 times in 9 s",
-        "Try 5 times in 9 s",
-        "Try 3 times in 7 s",
-        "Try 5 times in 7 s",
-    ),
     "front matter that one side adds": (
         "- a",
         "- m/- a",
@@ -133,6 +123,18 @@ CLEAN = {
 }
 
 CONFLICTING = {
+    "two cells of a row": ("| git | 2 | x |", "| git | 3 | x |", "| git | 2 | y |"),
+    "two words of a sentence": ("Try 3 times in 9 s", "Try 5 times in 9 s", "Try 3 times in 7 s"),
+    "two lines of a sentence": (
+        "Ask/before/you push.",
+        "Relax/before/you push.",
+        "Ask/before/you pay.",
+    ),
+    "an edit under a renamed heading": (
+        "# Seconds/- wait 3",
+        "# Seconds/- wait 9",
+        "# Hours/- wait 3",
+    ),
     "one word two ways": ("Use tabs.", "Use spaces.", "Use both."),
     "touching words": ("At most 5 MB here.", "At most 9 MB here.", "At most 5 GB here."),
     "a negation": ("Always run the tests.", "Never run the tests.", "Always run the linter."),
@@ -164,7 +166,6 @@ CONFLICTING = {
         "|b|a|/|-|-|/|2|1|",
     ),
     "a heading above a raised one": ("# A//### C", "# A//## B//### C", "# A//## C"),
-    "a rule and its negation": ("- a", "- a/- Always use tabs.", "- a/- Never use tabs."),
     "a step beside a moved one": ("1. a/2. b/3. c", "1. a/2. b/3. m/4. c", "1. c/2. a/3. b"),
     "a branch that would change its if": (
         "```/if a:/ x/```",

@@ -6,13 +6,11 @@ from typing import NamedTuple
 
 from mosaic_install.merge.diff import kept
 from mosaic_install.merge.prose.numbering import BLANK_NUMBER
-from mosaic_install.merge.prose.sense import negations
 from mosaic_install.merge.prose.units import Unit, likeness, words
 
 _TWINS = 0.75  # items and rows often follow one pattern, so they may be this alike
 _RELATED = 0.5
 _MAX_PAIRS = 10_000
-_EMPHASIS = frozenset(("always", "never", "avoid", "must", "do", "don", "t", "not", "no"))
 _OPENING = re.compile(rf"^[ #|>*+-]*(?:0?{BLANK_NUMBER}|1\.)?[.)* ]*")
 # Code that leads into the next line, ends a block or goes on from the one above.
 _BOUND = re.compile(
@@ -109,12 +107,8 @@ def _overlap(mine: list[Added], new: list[Added], around: Around, limit: float) 
     if subjects or len(ours) * len(theirs) > _MAX_PAIRS:
         return True
     patterns = [words(unit) for unit in around if unit]
-    others = [(words(unit), negations(unit.key)) for unit in theirs]
-    return any(
-        _twins(a, b, patterns, limit) or (bool(denies) != bool(other_denies) and _contradict(a, b))
-        for a, denies in ((words(unit), negations(unit.key)) for unit in ours)
-        for b, other_denies in others
-    )
+    others = list(map(words, theirs))
+    return any(_twins(a, b, patterns, limit) for a in map(words, ours) for b in others)
 
 
 def _twins(
@@ -123,12 +117,6 @@ def _twins(
     """Alike, and not merely by a pattern that a neighbour of theirs follows too."""
     follow = a - b and b - a and any(a & b <= known and not known & (a ^ b) for known in patterns)
     return likeness(a, b) > limit and not follow
-
-
-def _contradict(a: frozenset[str], b: frozenset[str]) -> bool:
-    """Of two texts of which one is negated, whether the shorter is mostly in the longer."""
-    shorter, longer = sorted((a - _EMPHASIS, b - _EMPHASIS), key=len)
-    return 4 * len(shorter & longer) > 3 * len(shorter)
 
 
 def _outermost(run: list[Added]) -> list[Unit]:

@@ -2,13 +2,13 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from functools import lru_cache
 
 from mosaic_install.merge.lines import merge_lines
-from mosaic_install.merge.pieces import Clash, Piece, joined, surplus, whole_lines
+from mosaic_install.merge.pieces import Clash, Piece, joined, surplus
 from mosaic_install.merge.prose import numbering
 from mosaic_install.merge.prose.sections import follow_moves
-from mosaic_install.merge.prose.sense import reframes
 from mosaic_install.merge.prose.units import blocks_of, cut
 from mosaic_install.merge.prose.weave import weave
 from mosaic_install.text.encoding import split_lines
@@ -17,17 +17,20 @@ from mosaic_install.text.markdown import front_end
 _NUMBERED = re.compile(r"#* ?(?:[A-Za-z]+ )?(\d+(?:\.\d+)*)[.):] ")
 
 
-def merge_markdown(base: str, mine: str, new: str, plain: list[Piece]) -> list[Piece]:
-    """The closer merge, or `plain`, the merge by lines, where that does as well."""
+def markdown_merges(base: str, mine: str, new: str, plain: list[Piece]) -> Iterator[list[Piece]]:
+    """`plain`, the merge by lines, if it is clean; and then the closer merge."""
     fronts, bodies = zip(*map(_front_and_body, (base, mine, new)), strict=True)
     both_changed = len(set(fronts)) == 3
-    # Where both did, even lines that merge cleanly can double a key.
-    if all(fronts[1:]) if both_changed else any(fronts) and joined(plain) is None:
+    if joined(plain) is not None and not both_changed:
+        yield plain
+    if all(fronts[1:]) if both_changed else any(fronts):
+        front, by_line = _merge_front(*fronts), merge_lines(*bodies)
+        if both_changed and joined(by_line) is not None:
+            yield plain if joined(front + by_line) == joined(plain) is not None else front + by_line
         old, ours, theirs = bodies
-        pieces = _merge_front(*fronts) + _merge_body(old, ours, theirs, merge_lines(*bodies))
+        yield front + _merge_body(old, ours, theirs, by_line)
     else:
-        pieces = _merge_body(base, mine, new, plain)
-    return plain if joined(pieces) == joined(plain) is not None else pieces
+        yield _merge_body(base, mine, new, plain)
 
 
 def _front_and_body(text: str) -> tuple[str, str]:
@@ -48,8 +51,6 @@ def _merge_front(base: str, mine: str, new: str) -> list[Piece]:
 
 
 def _merge_body(base: str, mine: str, new: str, plain: list[Piece]) -> list[Piece]:
-    if (clean := joined(plain)) is not None:
-        return whole_lines([Clash(base, mine, new)]) if reframes(base, mine, new, clean) else plain
     texts = follow_moves(base, mine, new)
     recount = numbering.can_recount(*texts)
     old, ours, theirs = map(numbering.without_numbers, texts) if recount else texts
@@ -57,8 +58,6 @@ def _merge_body(base: str, mine: str, new: str, plain: list[Piece]) -> list[Piec
     settled = "".join(piece for piece in pieces if not isinstance(piece, Clash))
     versions = (old, ours, theirs, settled)
     if surplus(*map(_statements, versions)) or _misplaces_text(*versions):
-        return plain
-    if joined(pieces) is not None and reframes(*versions):
         return plain
     return numbering.with_numbers(pieces) if recount else pieces
 

@@ -1,137 +1,148 @@
-"""Merge different edits to one paragraph, item, row or heading, word by word."""
+"""Merge different edits to one paragraph, item, row or heading.
+
+Each sentence takes its words from one side. The other may have changed its marks and wrapping.
+"""
 
 import re
 from itertools import accumulate
 from typing import NamedTuple
 
 from mosaic_install.merge.diff import Edit, edits, untouched
-from mosaic_install.merge.pieces import changed, surplus
-from mosaic_install.merge.prose.sense import turns
+from mosaic_install.merge.pieces import changed
 from mosaic_install.merge.prose.units import unstyled
 
-# A path or a code span is one word: changed in two places, it is one that nobody tried.
-_STOP = r"[.,;:!?]++(?=\s|$)"
-_WORD = re.compile(
-    r"(\s*+(?:(?<=\n)>[> ]*+)?)"
-    rf"(\||\]\(|\(|{_STOP}|(?:`[^`]{{1,200}}+`|\\\||[.,;:!?]++(?=\S)|\](?!\()|[^\s|.,;:!?\]])++)"
-)
-_NUMBER = re.compile(r"\W*+\d[\d.,]*+\W*+")
+_SPACED = re.compile(r"(\s*+(?:(?<=\n)>[> ]*+)?)(\||(?:\\\||[^\s|])++)")
+_OPENING_MARKS = "*_`(\"'“‘"
+_CLOSING_MARKS = "*_`\"'”’.,;:!?"
 
 
-class _Words(NamedTuple):
-    keys: list[str]  # the same however a code span is wrapped
-    texts: list[str]
-    gaps: list[str]  # the space or line break before each word
+class _Word(NamedTuple):
+    space: str  # or the line break, before it
+    opening: str
+    core: str
+    closing: str
 
 
-class _Change(NamedTuple):
-    """`base[start:end]` became `words`."""
-
-    start: int
-    end: int
-    words: tuple[str, ...]
+class _Side(NamedTuple):
+    words: list[_Word]
+    places: dict[int, int]  # of each word of the base that it kept
+    changes: dict[tuple[int, int, tuple[str, ...]], Edit]
+    """Its edits, by the span of the base that each replaces and the words that it puts there."""
 
 
 def merge_words(base: str, mine: str, new: str) -> str | None:
     """The text with both sides' edits, or None unless they are clearly independent."""
-    old, ours, theirs = _split(base), _split(mine), _split(new)
-    my_edits, new_edits = edits(old.keys, ours.keys), edits(old.keys, theirs.keys)
-    mine_changed, new_changed = _changes(my_edits, ours), _changes(new_edits, theirs)
-    changes = _outermost({*mine_changed, *new_changed})
-    if changes is None or _interfere(old.keys, set(mine_changed), set(new_changed)):
+    old = _split(base)
+    ours, theirs = _side(old, mine), _side(old, new)
+    if _share_a_sentence(old, ours, theirs):
         return None
-    my_places, new_places = untouched(my_edits, len(old.keys)), untouched(new_edits, len(old.keys))
-    if mine_changed and new_changed and mine_changed.keys() != new_changed.keys():
-        if 3 * min(len(my_places), len(new_places)) < len(old.keys):
-            return None  # one side wrote it afresh, so the other's edit was meant for another text
-        if not set.intersection(*(set(re.findall(r"\w+", text)) for text in (base, mine, new))):
-            return None  # one side replaced the name and the other the value
-    parts: list[str] = []
+    merged: list[_Word | None] = []
     done = 0
-    for change in (*changes, _Change(len(old.keys), len(old.keys), ())):
-        for b in range(done, change.start):
-            m, n = my_places[b], new_places[b]
-            parts.append(changed(old.gaps[b], ours.gaps[m], theirs.gaps[n]))
-            parts.append(changed(old.texts[b], ours.texts[m], theirs.texts[n]))
-        side = ours if change in mine_changed else theirs
-        at = (mine_changed if side is ours else new_changed)[change] if change.words else 0
-        gaps = side.gaps[at : at + len(change.words)]
-        other, places = (theirs, new_places) if side is ours else (ours, my_places)
-        if gaps and 0 < change.start < change.end and change.start in places:
-            gaps[0] = changed(old.gaps[change.start], gaps[0], other.gaps[places[change.start]])
-        parts += [gap + side.texts[i] for i, gap in enumerate(gaps, at)]
-        done = change.end
-    result = "".join(parts) + changed(*(text[len(text.rstrip()) :] for text in (base, mine, new)))
-    return None if surplus(*map(_terms, (base, mine, new, result))) else result
+    for change in sorted(ours.changes.keys() | theirs.changes.keys()):
+        side, other = (ours, theirs) if change in ours.changes else (theirs, ours)
+        edit = side.changes[change]
+        if edit.start < done:
+            return None
+        merged += _kept(old, ours, theirs, range(done, edit.start))
+        written = side.words[edit.new_start : edit.new_end]
+        merged += written if change in other.changes else _remarked(written, edit, old, other)
+        done = edit.end
+    merged += _kept(old, ours, theirs, range(done, len(old)))
+    if None in merged:
+        return None
+    end = changed(*(text[len(text.rstrip()) :] for text in (base, mine, new)))
+    return "".join("".join(word) for word in merged if word) + end
 
 
-def _split(text: str) -> _Words:
-    found = _WORD.findall(text.rstrip())
-    texts = [word for _, word in found]
-    keys = [word if word.isalnum() else unstyled(word) for word in texts]
+def _split(text: str) -> list[_Word]:
+    words = []
+    for space, word in _SPACED.findall(text.rstrip()):
+        opened = word.lstrip(_OPENING_MARKS)
+        if core := opened.rstrip(_CLOSING_MARKS):
+            words.append(_Word(space, word[: len(word) - len(opened)], core, opened[len(core) :]))
+        else:
+            words.append(_Word(space, "", word, ""))
+    return words
+
+
+def _keys(words: list[_Word]) -> list[str]:
+    """The words, the same whichever bullet or quotation marks they have."""
+    keys = [word.core if word.core.isalnum() else unstyled(word.core) for word in words]
     if keys and keys[0] in "*+":
         keys[0] = "-"
-    elif not text.strip("|:- \n"):
-        keys = [re.sub("-+", "-", key) for key in keys]
-    return _Words(keys, texts, [gap for gap, _ in found])
+    return keys
 
 
-def _changes(found: list[Edit], side: _Words) -> dict[_Change, int]:
-    """A side's changes, and where the words of each stand in that side."""
-    return {
-        _Change(start, end, tuple(side.keys[new_start:new_end])): new_start
-        for start, end, new_start, new_end in found
-    }
+def _side(old: list[_Word], text: str) -> _Side:
+    words = _split(text)
+    keys = _keys(words)
+    found = edits(_keys(old), keys)
+    changes = {(e.start, e.end, tuple(keys[e.new_start : e.new_end])): e for e in found}
+    return _Side(words, untouched(found, len(old)), changes)
 
 
-def _outermost(changes: set[_Change]) -> list[_Change] | None:
-    """The changes in order, less any that is part of another. None if two others touch."""
-    result: list[_Change] = []
-    for change in sorted(changes, key=lambda c: (c.start, -c.end, -len(c.words))):
-        if not result or result[-1].end < change.start:
-            result.append(change)
-        elif not _includes(result[-1], change):
-            return None
-    return result
+def _share_a_sentence(old: list[_Word], ours: _Side, theirs: _Side) -> bool:
+    """Whether each side has an edit of its own to the words of one sentence."""
+    sentence = [0, *accumulate(map(_ends_a_sentence, old))]
+
+    def reworded(side: _Side, other: _Side) -> set[int]:
+        found: set[int] = set()
+        for change in side.changes.keys() - other.changes.keys():
+            start, end, _, new_end = side.changes[change]
+            is_between = start == end and (start == 0 or _ends_a_sentence(old[start - 1]))
+            if not (is_between and _ends_a_sentence(side.words[new_end - 1])):
+                found.update(sentence[start : max(end, start + 1)])
+        return found
+
+    at_one_place = {c[:2] for c in ours.changes.keys() - theirs.changes.keys()}
+    if any(change[:2] in at_one_place for change in theirs.changes):
+        return True
+    return bool(reworded(ours, theirs) & reworded(theirs, ours))
 
 
-def _includes(whole: _Change, part: _Change) -> bool:
-    """Whether one change is another and more: it removes further, or goes on at one end."""
-    if part.end > whole.end or not part.words:
-        return part.end <= whole.end and not whole.words
-    if _NUMBER.fullmatch("".join(part.words)):
-        return False  # "10" is no part of "10 thousand"
-    size = len(part.words)
-    return (whole.start == part.start and whole.words[:size] == part.words) or (
-        whole.end == part.end and whole.words[-size:] == part.words
-    )
+def _ends_a_sentence(word: _Word) -> bool:
+    return any(stop in word.closing for stop in ".!?")
 
 
-def _interfere(base: list[str], mine: set[_Change], new: set[_Change]) -> bool:
-    """Whether one side's change alters what the other's means, within a sentence."""
-    sentence = [0, *accumulate(word in ("|", ".", "!", "?") for word in base)]
-
-    def sentences(change: _Change) -> set[int]:
-        return set(sentence[change.start : max(change.end, change.start + 1)])
-
-    def is_number(change: _Change) -> bool:
-        return bool(_NUMBER.fullmatch("".join(base[change.start : change.end])))
-
-    for own, other in ((mine - new, new - mine), (new - mine, mine - new)):
-        touched = {index for change in other for index in sentences(change)}
-        reworded = {i for c in other if c.words and not is_number(c) for i in range(c.start, c.end)}
-        for change in own:
-            if not sentences(change) & touched:
-                continue
-            if turns(" ".join(base[change.start : change.end]), " ".join(change.words)):
-                return True
-            # A number belongs with its name and its unit: "timeout to 30", "5 whole minutes".
-            near = reworded.intersection(range(change.start - 2, change.end + 2))
-            if is_number(change) and any(sentence[i] == sentence[change.start] for i in near):
-                return True
-    return False
+def _kept(old: list[_Word], ours: _Side, theirs: _Side, span: range) -> list[_Word | None]:
+    """Words that both sides kept, with the marks of either. None for one that they mark apart."""
+    words: list[_Word | None] = []
+    for i in span:
+        versions = old[i], ours.words[ours.places[i]], theirs.words[theirs.places[i]]
+        if len(set(versions)) < 3:
+            words.append(changed(*versions))
+            continue
+        spaces, *parts = zip(*versions, strict=True)
+        clash = any(len(set(part)) == 3 for part in parts)
+        words.append(None if clash else _Word(changed(*spaces), *(changed(*p) for p in parts)))
+    return words
 
 
-def _terms(text: str) -> list[str]:
-    """The words that carry meaning, near enough: all but the shortest."""
-    return re.findall(r"\w{4,}", text.lower())
+def _remarked(
+    written: list[_Word], edit: Edit, old: list[_Word], other: _Side
+) -> list[_Word | None]:
+    """One side's new words, within the marks that the other put around those they replace."""
+    if any(i not in other.places for i in range(edit.start, edit.end)):
+        return [None]
+    was = old[edit.start : edit.end]
+    now = [other.words[other.places[i]] for i in range(edit.start, edit.end)]
+    if not was or not written:
+        # There is no word to carry a mark, so those on either hand must be as they were.
+        around = range(max(0, edit.start - 1), min(len(old), edit.end + 1))
+        theirs = [(old[i], other.words[other.places[i]]) for i in around if i in other.places]
+        if written:
+            marks = [(a.closing, b.closing) for a, b in theirs[:1] if edit.start]
+            marks += [(a.opening, b.opening) for a, b in theirs[-1:] if edit.end < len(old)]
+            return [*written] if all(a == b for a, b in marks) else [None]
+        return [] if _marks(was) == _marks(now) else [None]
+    openings = was[0].opening, written[0].opening, now[0].opening
+    closings = was[-1].closing, written[-1].closing, now[-1].closing
+    if _marks(was)[1:-1] != _marks(now)[1:-1] or 3 in (len(set(openings)), len(set(closings))):
+        return [None]
+    space = changed(was[0].space, written[0].space, now[0].space)
+    words = [written[0]._replace(space=space, opening=changed(*openings)), *written[1:]]
+    return [*words[:-1], words[-1]._replace(closing=changed(*closings))]
+
+
+def _marks(words: list[_Word]) -> list[str]:
+    return [mark for word in words for mark in (word.opening, word.closing)]

@@ -1,7 +1,7 @@
 """A file as statements, each at an address. The merge check and the plan check read files so."""
 
 from mosaic_install.text.formats import Format
-from mosaic_install.text.statements.lines import line_statements
+from mosaic_install.text.statements.lines import line_statements, outlined_statements
 from mosaic_install.text.statements.statement import HEADING, Statement
 
 __all__ = ["HEADING", "Statement", "statements"]
@@ -18,4 +18,4 @@ def statements(text: str, form: Format) -> list[Statement] | None:
 
 def _front_statements(front: str) -> list[Statement] | None:
     """The statements between the two rules of a Markdown file's front matter."""
-    return line_statements(front)
+    return outlined_statements(front)

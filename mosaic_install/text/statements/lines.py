@@ -1,6 +1,12 @@
 """The statements of a text that is read line by line."""
 
+import re
+
+from mosaic_install.text.markdown import indent
 from mosaic_install.text.statements.statement import Statement
+
+_KEY = re.compile(r"""["']?([\w.-]++)["']? *[:=]""")
+_DEEPEST = 20
 
 
 def line_statements(text: str) -> list[Statement]:
@@ -14,3 +20,34 @@ def line_statements(text: str) -> list[Statement]:
 def code_text(line: str) -> str:
     """A line however it is indented and spaced. Spaces between quotes are part of what it says."""
     return line.strip() if '"' in line or "'" in line else " ".join(line.split())
+
+
+def outlined_statements(text: str) -> list[Statement]:
+    """The strictest reading, for a file that its format's reader cannot parse.
+
+    A line's address is the last `[section]` and each less indented line above it. What looks
+    like a key is a statement of its own, so that it cannot be set twice.
+    """
+    found = []
+    section: tuple[str, ...] = ()
+    outer: list[tuple[int, str]] = []
+    for number, line in enumerate(text.split("\n")):
+        if not line.strip():
+            continue
+        said, margin = code_text(line), indent(line)
+        if not margin and said.startswith("[") and said.endswith("]"):
+            found.append(Statement((), said, "code", said, number))
+            section, outer = (said,), []
+            continue
+        if said.startswith("- "):
+            margin += 1  # YAML lets a list stand level with its key
+        is_aside = said.startswith(("#", "//", "{%"))  # a comment or a template's tag
+        while not is_aside and outer and outer[-1][0] >= margin:
+            outer.pop()
+        address = (*section, *(opening for _, opening in outer[:_DEEPEST]))
+        found.append(Statement(address, said, "code", said, number))
+        if key := _KEY.match(said):
+            found.append(Statement(address, f"{key[1]} =", "entry", "", number))
+        if not is_aside:
+            outer.append((margin, said))
+    return found

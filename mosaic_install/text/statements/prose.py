@@ -6,7 +6,8 @@ from functools import lru_cache
 
 from mosaic_install.text import markdown
 from mosaic_install.text.markdown import Block
-from mosaic_install.text.statements.lines import code_text, line_statements
+from mosaic_install.text.passages import passages
+from mosaic_install.text.statements.lines import code_text, line_statements, outlined_statements
 from mosaic_install.text.statements.sentences import plain, sentences
 from mosaic_install.text.statements.statement import FENCE, FRONT_MATTER, HEADING, Statement
 
@@ -14,7 +15,6 @@ _DEEPEST = 12  # items and quotations nested deeper than this are read by line
 _MARKER = re.compile(markdown.MARKER)
 _QUOTE = re.compile(r"^[ \t]*> ?", re.MULTILINE)
 _SECTION_NUMBER = re.compile(r"^\d{1,3}(?:[.)]|(?:\.\d{1,3})+\.?) +(?=[^\W\d])")
-_CELL_BORDER = re.compile(r"(?<!\\)\|")
 _BOLD_LINE = re.compile(r"(\*\*|__)[^*_]+\1")
 _OPENING_TAG = re.compile(r"<[A-Za-z][^<>]*(?<!/)>")
 _CLOSING_TAG = re.compile(r"</[\w-]+>")
@@ -23,20 +23,45 @@ _CLOSING_TAG = re.compile(r"</[\w-]+>")
 def prose_statements(
     text: str, read_front: Callable[[str], list[Statement] | None]
 ) -> list[Statement]:
-    blocks = markdown.split(text)
-    if not blocks or blocks[0].kind != "front":
-        return _read(blocks, 0)
-    front = "".join(line + "\n" for line in blocks[0].text.split("\n")[1:-1])
-    found = read_front(front)
-    entries = line_statements(front) if found is None else found
-    return [*_placed(entries, (FRONT_MATTER,), 1), *_read(blocks[1:], 0)]
+    lines = text.split("\n") if text.startswith("---") else [""]
+    found: list[Statement] = []
+    if line := markdown.front_end(lines) or 0:
+        front = "".join(f"{entry}\n" for entry in lines[1 : line - 1])
+        entries = read_front(front)
+        found = _placed(
+            outlined_statements(front) if entries is None else entries, (FRONT_MATTER,), 1
+        )
+        text = "\n".join(lines[line:])
+    levels: list[int] = []
+    headings: tuple[str, ...] = ()
+    for passage in passages(text):
+        if passage.level:
+            title = _title(passage.title)
+            levels = [level for level in levels if level < passage.level]
+            headings = headings[: len(levels)]
+            found.append(Statement(headings, title, "entry", title, line))
+            levels.append(passage.level)
+            headings = (*headings, title)
+        line += passage.heading.count("\n")
+        found += _placed(_body(passage.body), headings, line)
+        line += passage.body.count("\n")
+    return found
+
+
+@lru_cache(maxsize=2048)
+def _title(title: str) -> str:
+    return HEADING + plain(_SECTION_NUMBER.sub("", title))
+
+
+@lru_cache(maxsize=1024)
+def _body(text: str) -> tuple[Statement, ...]:
+    """The statements of a passage. The blank line keeps a rule from opening front matter."""
+    return tuple(_placed(_read(markdown.split("\n" + text), 0), (), -1))
 
 
 def _read(blocks: list[Block], depth: int) -> list[Statement]:
-    """The statements of blocks that follow each other, in a file or within an item."""
+    """The statements of blocks that follow each other, in a passage or within an item."""
     found: list[Statement] = []
-    levels: list[int] = []
-    headings: tuple[str, ...] = ()
     lead_in: tuple[str, ...] = ()
     header: tuple[str, ...] = ()
     end = -1
@@ -44,13 +69,9 @@ def _read(blocks: list[Block], depth: int) -> list[Statement]:
         if block.kind != "row" or block.start > end:
             header = ()
         end = block.end
-        if block.level:
-            title = HEADING + plain(_SECTION_NUMBER.sub("", block.title))
-            levels = [level for level in levels if level < block.level]
-            headings = headings[: len(levels)]
-            found.append(Statement(headings, title, "entry", title, block.start))
-            levels.append(block.level)
-            headings, lead_in = (*headings, title), ()
+        if block.level:  # within an item or a quotation
+            lead_in = (plain(block.title),)
+            found.append(Statement((), lead_in[0], "entry", lead_in[0], block.start))
             continue
         inner = _within(block.kind, block.text, depth)
         is_text = block.kind == "paragraph" and not _is_set_off(block.text)
@@ -58,9 +79,9 @@ def _read(blocks: list[Block], depth: int) -> list[Statement]:
             lead_in = ()
         if block.kind == "row" and inner and not header:
             header = (inner[0].text,)
-            found.append(Statement(headings + lead_in, header[0], "entry", header[0], block.start))
+            found.append(Statement(lead_in, header[0], "entry", header[0], block.start))
         else:
-            found += _placed(inner, headings + lead_in + header, block.start)
+            found += _placed(inner, lead_in + header, block.start)
         if is_text and inner and inner[-1].opens:
             lead_in = (*inner[-1].address, inner[-1].opens)
     return found
@@ -84,8 +105,7 @@ def _within(kind: markdown.Kind, text: str, depth: int) -> tuple[Statement, ...]
     if kind == "fence":
         return tuple(_fence(text))
     if kind == "row":
-        cells = _CELL_BORDER.split(text.strip().removeprefix("|").removesuffix("|"))
-        row = f"| {' | '.join(map(plain, cells))} |"
+        row = f"| {' | '.join(map(plain, markdown.cells(text)))} |"
         return (Statement((), row),) if text.strip("|:- \t") else ()
     if kind == "front" or depth > _DEEPEST:
         return tuple(line_statements(text))

@@ -1,0 +1,126 @@
+"""Turn the edits that make a merge fail its check into conflicts, and keep all the others."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from mosaic_install.merge.check import Fault, merge_faults
+from mosaic_install.merge.diff import kept
+from mosaic_install.merge.pieces import Clash, Piece, joined, whole_lines
+from mosaic_install.text.encoding import split_lines
+from mosaic_install.text.formats import Format
+
+# The search checks the file again and again. After this many characters it blames whole groups.
+_MOST_READ = 2_000_000
+_NEAR = 6  # lines between two edits that are shown as one conflict
+
+
+class _Stretch(NamedTuple):
+    """One stretch of the file in each version, and what the merge made of it."""
+
+    base: str
+    mine: str
+    new: str
+    merged: Sequence[Piece]
+
+
+def confined(base: str, mine: str, new: str, pieces: list[Piece], form: Format) -> list[Piece]:
+    """`pieces`, with a conflict in place of each edit that has a part in a fault."""
+    stretches = _stretches(base, mine, new, pieces)
+    search = _Search(stretches, form)
+    edited = [
+        i for i, s in enumerate(stretches) if not s.base == s.mine == s.new == joined(s.merged)
+    ]
+    blamed: set[int] = set()
+    while found := search.faults_without(blamed):
+        suspects = [index for index in edited if index not in blamed]
+        if not suspects:
+            return whole_lines([Clash(base, mine, new)])
+        blamed.update(search.causes(found, suspects, blamed) or suspects)
+    result = _with_conflicts(stretches, blamed)
+    return result if joined(result) is None else whole_lines([Clash(base, mine, new)])
+
+
+class _Search:
+    """Finds the cause of a fault by taking edits back, half of them at a time."""
+
+    def __init__(self, stretches: list[_Stretch], form: Format) -> None:
+        self.stretches, self.form = stretches, form
+        self.read = 0
+
+    def faults_without(self, withdrawn: set[int]) -> set[Fault]:
+        rest = [
+            _Stretch(s.base, s.base, s.base, [s.base]) if index in withdrawn else s
+            for index, s in enumerate(self.stretches)
+        ]
+        whole = _together(rest)
+        self.read += max(len(whole.mine), len(whole.new), 2_000)
+        return merge_faults(*whole, self.form)
+
+    def causes(self, found: set[Fault], suspects: list[int], blamed: set[int]) -> list[int]:
+        """The suspects without which one of the faults would go."""
+        if self.read > _MOST_READ:
+            return suspects
+        if found <= self.faults_without(blamed.union(suspects)):
+            return []
+        if len(suspects) == 1:
+            return suspects
+        half = len(suspects) // 2
+        halves = (suspects[:half], suspects[half:])
+        return [i for part in halves for i in self.causes(found, part, blamed)] or suspects
+
+
+def _stretches(base: str, mine: str, new: str, pieces: list[Piece]) -> list[_Stretch]:
+    """The four texts, cut at the lines that all of them share."""
+    merged: list[Piece] = []
+    for piece in whole_lines(pieces):
+        merged += split_lines(piece) if isinstance(piece, str) else [piece]
+    old, ours, theirs = map(split_lines, (base, mine, new))
+    in_mine, in_new = kept(old, ours), kept(old, theirs)
+    in_merged = kept(old, [piece if isinstance(piece, str) else "" for piece in merged])
+    cuts = {(0, 0, 0, 0), (len(old), len(ours), len(theirs), len(merged))}
+    for i in in_mine.keys() & in_new.keys() & in_merged.keys():
+        cuts.add((i, in_mine[i], in_new[i], in_merged[i]))
+        cuts.add((i + 1, in_mine[i] + 1, in_new[i] + 1, in_merged[i] + 1))
+    for start, end in pairwise(sorted(cuts)):
+        if len({high - low for low, high in zip(start, end, strict=True)}) == 1:
+            b, m, n, r = start  # each version has as many lines here, so they pair off
+            cuts.update((b + i, m + i, n + i, r + i) for i in range(end[0] - b))
+    stretches = []
+    for (b, m, n, r), (b_end, m_end, n_end, r_end) in pairwise(sorted(cuts)):
+        texts = map("".join, (old[b:b_end], ours[m:m_end], theirs[n:n_end]))
+        stretches.append(_Stretch(next(texts), next(texts), next(texts), merged[r:r_end]))
+    return stretches
+
+
+def _together(stretches: Sequence[_Stretch]) -> _Stretch:
+    return _Stretch(
+        "".join(stretch.base for stretch in stretches),
+        "".join(stretch.mine for stretch in stretches),
+        "".join(stretch.new for stretch in stretches),
+        [piece for stretch in stretches for piece in stretch.merged],
+    )
+
+
+def _with_conflicts(stretches: list[_Stretch], blamed: set[int]) -> list[Piece]:
+    """Blamed edits that are near each other become one conflict, so that both are seen at once."""
+    between = {
+        index
+        for above, below in pairwise(sorted(blamed))
+        if below - above <= _NEAR + 1 and all(_is_settled(s) for s in stretches[above + 1 : below])
+        for index in range(above + 1, below)
+    }
+    pieces: list[Piece] = []
+    for index, stretch in enumerate(stretches):
+        if index in blamed:
+            pieces.append(Clash(*stretch[:3]))
+        elif index in between:
+            merged = joined(stretch.merged) or ""
+            pieces.append(Clash(stretch.base, merged, merged))
+        else:
+            pieces += stretch.merged
+    return whole_lines(pieces)
+
+
+def _is_settled(stretch: _Stretch) -> bool:
+    return joined(stretch.merged) is not None and len(stretch.merged) <= _NEAR

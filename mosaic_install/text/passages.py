@@ -1,0 +1,69 @@
+"""Cut Markdown at its headings, reading as little of it as that takes.
+
+Versions of a file share most of their passages, so what is learnt about one is kept.
+"""
+
+import re
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from mosaic_install.text import markdown
+
+_HASHED_HEADING = re.compile(r"\n(?=#{1,6} )")
+_OTHER_HEADING = re.compile(r"\n {0,3}(?:#|=+[ \t]*\n|-+[ \t]*\n)")
+
+
+class Passage(NamedTuple):
+    """A heading and the text down to the next one, of any level. The first may have no heading."""
+
+    level: int
+    title: str
+    heading: str
+    body: str
+
+
+def passages(text: str) -> list[Passage]:
+    """The passages of a text that ends in a newline. Their headings and bodies hold all of it."""
+    ends = [match.end() for match in _HASHED_HEADING.finditer(text)] + [len(text)]
+    found: list[Passage] = []
+    start = index = 0
+    reach = 1
+    while index < len(ends):
+        cut, is_closed = _cut(text[start : ends[index]])
+        if is_closed or index == len(ends) - 1:
+            found += cut
+            start, index, reach = ends[index], index + 1, 1
+        else:
+            # What looked like a heading is in a fence. Doubling the reach keeps the time linear.
+            index, reach = min(index + reach, len(ends) - 1), 2 * reach
+    return found
+
+
+@lru_cache(maxsize=2048)
+def _cut(text: str) -> tuple[tuple[Passage, ...], bool]:
+    """The passages, and whether a heading may follow: no fence, comment or front matter is open."""
+    first, newline, rest = text.partition("\n")
+    may_hide = "```" in text or "~~~" in text or "<!--" in text or first.startswith("---")
+    if not may_hide and not _OTHER_HEADING.search(text):
+        level, title = markdown.hashed_heading(first)
+        return (
+            Passage(level, title, first + newline, rest) if level else Passage(0, "", "", text),
+        ), True
+    lines = [line + "\n" for line in text.removesuffix("\n").split("\n")]
+    *blocks, last = markdown.split("".join(lines) + "# end")
+    top = markdown.Block("heading", "", 0, 0)
+    headings = [top, *(block for block in blocks if block.level), top._replace(start=len(lines))]
+    cut = (
+        Passage(
+            block.level,
+            block.title,
+            "".join(lines[block.start : block.end]),
+            "".join(lines[block.end : below.start]),
+        )
+        for block, below in pairwise(headings)
+        if below.start
+    )
+    in_comment = text.rfind("<!--") > text.rfind("-->")
+    in_front = first.rstrip() == "---" and "\n---" not in text and "\n..." not in text
+    return tuple(cut), bool(last.level) and not in_comment and not in_front
