@@ -62,16 +62,24 @@ def _with_rule(data: bytes, rules: RulesFile, rule: StandingRule) -> bytes:
     """The rule goes at the end of the `Rules` section, in the file's own form."""
     lines = split_lines(readable(data, rules.path))
     above, below = "".join(lines[: rules.end]), lines[rules.end :] if rules.end else []
-    text = (
-        "\n" * (2 - min(2, len(above) - len(above.rstrip("\n")))) if above else "# Owner rules\n\n"
-    )
-    text += "## Rules\n\n" * (rules.end is None)
-    text += f"### {rule.name}\n\n" + "".join(f"- **{k}:** {v}\n" for k, v in rule.fields)
-    text += "\n" * bool(below)
+    text = _gap_after(above) if above else "# Owner rules\n\n"
+    if rules.end is None:
+        text += "## Rules\n\n"
+    text += f"### {rule.name}\n\n"
+    text += "".join(f"- **{label}:** {value}\n" for label, value in rule.fields)
+    if below:
+        text += "\n"
     old = verbatim(data) or ""
     cut = len(old) - len("".join(_last_lines(old, len(below))))
     addition = verbatim(encode(text, data)) or ""
     return encode_verbatim(old[:cut] + addition + old[cut:], data)
+
+
+def _gap_after(text: str) -> str:
+    """What a text lacks to end in a blank line."""
+    if text.endswith("\n\n"):
+        return ""
+    return "\n" if text.endswith("\n") else "\n\n"
 
 
 def _last_lines(text: str, count: int) -> list[str]:

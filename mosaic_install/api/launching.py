@@ -17,12 +17,12 @@ def launch(context: Context, runtime: str, args: list[str], dry_run: bool) -> La
 
         carry_out(context, plan_refresh, dry_run)
     if not dry_run:
-        write_files(start.launch)
+        write_files(start.handover)
     return Launch(
         dry_run=dry_run,
-        command=(program, *start.launch.args),
-        env=MappingProxyType(dict(start.launch.env)),
-        writes=tuple(start.launch.files),
+        command=(program, *start.handover.args),
+        env=MappingProxyType(dict(start.handover.env)),
+        writes=tuple(start.handover.files),
         linked=start.linked,
         stale=start.stale,
         notes=tuple(start.notes),

@@ -24,7 +24,17 @@ ANSWER = answer(parse(QA, "qa.md"))
 
 
 @pytest.mark.parametrize(
-    "label", ["## {}\n", "**{}:** ", "**{}** ", "{}: ", "[{}] ", "### 1. `{}`\n", "## Go ({})\n"]
+    "label",
+    [
+        "## {}\n",
+        "**{}:** ",
+        "**{}** ",
+        "{}: ",
+        "[{}] ",
+        "### 1. `{}`\n",
+        "## Go ({})\n",
+        "Go ({})\n===\n",
+    ],
 )
 def test_each_shipped_framework_is_told_by_its_labels(label):
     assert len(SHIPPED) == 5
@@ -46,6 +56,7 @@ def test_each_shipped_framework_is_told_by_its_labels(label):
         ("Cites: testable-claims", "testable-claims: the second is the weakest."),
         ("Cites: testable-claims", "Cites: promise"),
         ("Cites: testable-claims", "Cites: step 1"),
+        ("Cites: testable-claims", "\nCites: testable-claims\n---"),
         ("Source: make test", "### Sources\n- the ticket"),
         ("Source: make test", "Source - the ticket"),
         ("Source: make test", "See `docs/export.md`."),

@@ -18,7 +18,7 @@ def texts(*pieces):
 
 
 @given(
-    texts("a", "é", " ", "\n", "\r\n", "\r", "```"),
+    texts("a", "é", " ", "\n", "\r\n", "\r", "```", "~~~", "- "),
     st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
     texts("law", "\n", "\r\n", " ", BEGIN, END),
 )
@@ -26,6 +26,7 @@ def test_a_block_comes_and_goes_in_any_file(own, encoding, contract):
     data, body = own.encode(encoding), block.as_body(contract)
     page = block.parse(block.parse(data, "f").with_block(body), "f")
     assert (page.body, page.seal) == (body, block.seal(body))
+    assert page.open_fence is None
     assert block.parse(page.with_block("Other.\n"), "f").without_block() == data
 
 

@@ -1,5 +1,6 @@
 """`link` and `unlink`, and every run in between."""
 
+import json
 import os
 import shutil
 import stat
@@ -340,12 +341,61 @@ def test_links_follow_a_moved_home_and_not_a_copy(installed):
 
 def test_a_home_with_no_links_loads_none_of_this(installed):
     imports = installed.run("upgrade", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
-    assert "mosaic_install.plan.finish" in imports
-    assert "mosaic_install.agents.harness.refreshing" not in imports
+    assert "mosaic_install.agents.hook" in imports
+    assert "mosaic_install.agents.harness" not in imports
 
 
-def test_nor_does_a_migration_beside_a_hand_written_file(story):
-    story.start_from("legacy/v2")
-    put(story, {CLAUDE: "Answer in few words, and never open with a compliment.\n"})
-    imports = story.run("upgrade", "--dry-run", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
-    assert "mosaic_install.plan.finish" in imports and ".harness.refreshing" not in imports
+def test_a_fence_left_open_is_closed_for_as_long_as_the_block_follows_it(installed):
+    own = "# Mine\r\n\r\n```sh\r\nmake test"
+    put(installed, {CLAUDE: own})
+    installed.write({"policy/team.md": "Ask `@alice`.\n"})
+    assert "fence" in installed.run("link", "claude").stdout
+    assert text(installed, CLAUDE).startswith(f"{own}\r\n```\r\n<!-- mosaic:begin")
+    assert states(installed) == {"claude": "current"}
+    installed.run("unlink", "claude")
+    assert text(installed, CLAUDE) == own
+
+
+def test_a_fence_opened_later_is_closed_too_and_the_users_own_closing_line_stays(installed):
+    installed.run("link", "codex")
+    put(installed, {CODEX: f"~~~\nmake\n{text(installed, CODEX)}"})
+    assert states(installed, code=3) == {"codex": "stale"}
+    installed.run("upgrade")
+    more = "~~~\nmake test\n~~~\n"
+    put(installed, {CODEX: text(installed, CODEX).replace("<!-- mosaic:b", f"{more}<!-- mosaic:b")})
+    installed.run("unlink", "codex")
+    assert text(installed, CODEX) == f"~~~\nmake\n~~~\n{more}"
+
+
+def test_commands_in_a_block_name_the_home_whatever_the_environment(installed):
+    installed.write({"policy/notes.txt": "Not loaded.\n", "USER.md": None})
+    installed.write({f"policy/old/{number}.md": "Old.\n" for number in range(25)})
+    installed.run("link", "codex")
+    assert f"`mosaic doctor --home {installed.home}`" in text(installed, CODEX)
+    elsewhere = {"MOSAIC_HOME": str(installed.root / "other")}
+    installed.run("status", "--check", "--home", installed.home, env=elsewhere)
+
+
+def test_advice_names_a_home_that_is_not_the_usual_one(installed):
+    home = installed.home.rename(installed.root / "my home")
+    installed.run("link", "codex", "--home", home)
+    put(installed, {CODEX: OLD_CONTRACT})
+    named = f"--home '{home}'`"
+    reasons = [file["reason"] for file in installed.json("upgrade", "--home", home)["files"]]
+    assert f"`mosaic unlink codex {named}" in reasons[0]
+    assert f"`mosaic doctor {named}" in installed.json("link", "codex", "--home", home)["notes"][0]
+
+
+def test_the_list_of_links_keeps_its_stored_form(installed):
+    installed.run("link", "codex")
+    path, stored = str(installed.user / CODEX), installed.read(".mosaic/local/links.json")
+    body = installed.run("compose-contract", "codex").stdout
+    expected = {
+        "blocks": {path: {"body": body, "made": [path, os.path.dirname(path)]}},
+        "home": str(installed.home),
+        "links": [{"fallbacks": [], "into": None, "path": path, "runtime": "codex"}],
+    }
+    assert stored == json.dumps(expected, indent=1) + "\n"
+    for old, new in (('"into": null', '"into": 1'), ('"made": [', '"made": ["relative",')):
+        installed.write({".mosaic/local/links.json": stored.replace(old, new)})
+        assert "does not list links" in installed.refused("upgrade")

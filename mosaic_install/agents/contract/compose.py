@@ -70,8 +70,11 @@ def compose(
     def written(shown: str, limit: int) -> Contract:
         cut = budget is not None and (shown != mode or limit < len(guides))
         parts = [*resident, *_guides(guides, found.layout.guides, shown, limit, cut)]
-        bar = _bar(parts)
-        texts = [sections.preamble(home.root, runtime, bar), *(p.written(bar) for p in parts)]
+        divider = _divider(parts)
+        texts = [
+            sections.preamble(home.root, runtime, divider),
+            *(p.written(divider) for p in parts),
+        ]
         texts[-1] = texts[-1].removesuffix("\n")
         names = ["Preamble", *(part.name for part in parts)]
         sizes = [Size(name, len(text.encode())) for name, text in zip(names, texts, strict=True)]
@@ -84,7 +87,7 @@ def compose(
             return contract
         smallest = min(smallest or contract, contract, key=_total)
     assert smallest and budget is not None
-    raise _over_budget(smallest, runtime, budget)
+    raise _over_budget(home, smallest, runtime, budget)
 
 
 def runtime_notes(home: Home, runtime: str) -> str:
@@ -92,7 +95,7 @@ def runtime_notes(home: Home, runtime: str) -> str:
     found, common = survey(home, [runtime]), gather(home, layout_of(home)).documents
     own = [document for document in found.documents if document not in common]
     parts = [sections.of_document(each, found.precedence.void) for each in own]
-    return "".join(part.written(_bar(parts)) for part in parts).removesuffix("\n")
+    return "".join(part.written(_divider(parts)) for part in parts).removesuffix("\n")
 
 
 def _resident(home: Home, found: ContractSurvey, project: str | None) -> Iterator[ContractSection]:
@@ -109,8 +112,8 @@ def _resident(home: Home, found: ContractSurvey, project: str | None) -> Iterato
             places = catalogue(home, found.layout, project)
             yield sections.of_reasoning(resolve(home, places, bound))
     yield from sections.of_settings(found.precedence)
-    strays = undelivered(home, found.layout, found.gathered)
-    yield from sections.of_absences(found.gathered.deleted, strays, open_items(home))
+    not_loaded = undelivered(home, found.layout, found.gathered)
+    yield from sections.of_absences(home.root, found.gathered.deleted, not_loaded, open_items(home))
 
 
 def _ever_smaller(mode: str, guides: int) -> Iterator[tuple[str, int]]:
@@ -130,7 +133,9 @@ def _guides(
         "max": "Each guide follows in full.",
         "low": "Their text is left out. Read one when its trigger applies.",
         "nano": "Their text and triggers are left out. Open one before work that it may cover.",
-    }[mode] + " They were shortened to fit the budget." * cut
+    }[mode]
+    if cut:
+        opening += " They were shortened to fit the budget."
     lines = [mapped(guide) if mode == "low" else named(guide) for guide in guides]
     lines = sections.shortened(lines, f"see {code(folder + '/')}", limit)
     yield ContractSection("Guides", None, "\n".join([opening, "", *lines]))
@@ -138,7 +143,7 @@ def _guides(
         yield from (sections.of_document(each) for guide in guides for each in guide.documents)
 
 
-def _bar(parts: list[ContractSection]) -> str:
+def _divider(parts: list[ContractSection]) -> str:
     """A mark that opens no line of any part, so that no text can pose as another part."""
     runs = (
         run
@@ -153,13 +158,14 @@ def _total(contract: Contract) -> int:
     return sum(size.bytes for size in contract.sizes)
 
 
-def _over_budget(contract: Contract, runtime: str, budget: int) -> MosaicError:
+def _over_budget(home: Home, contract: Contract, runtime: str, budget: int) -> MosaicError:
     sizes = sorted(contract.sizes, key=lambda size: -size.bytes)
     listed = ", ".join(f"{name} {size}" for name, size in sizes[: sections.LIST_LIMIT])
     if rest := sizes[sections.LIST_LIMIT :]:
+        explain = home.command("compose-contract", runtime, "--explain")
         listed += (
             f", and {len(rest)} more parts {sum(size.bytes for size in rest)} "
-            f"(`mosaic compose-contract {runtime} --explain` lists all)"
+            f"(`{explain}` lists all)"
         )
     return MosaicError(
         "budget",

@@ -19,7 +19,7 @@ from mosaic_install.home.view import Home
 from mosaic_install.text.markdown import unbulleted
 from mosaic_install.text.visible import visible_lines
 
-Check = Callable[[Home, ContractSurvey], Iterator[Finding]]
+_Check = Callable[[Home, ContractSurvey], Iterator[Finding]]
 
 
 def findings(home: Home) -> Iterator[Finding]:
@@ -28,7 +28,7 @@ def findings(home: Home) -> Iterator[Finding]:
     except MosaicError as error:
         yield Finding("contract", None, f"No contract can be composed. {error}")
         return
-    checks: tuple[Check, ...] = (_entries, _pointers, _misspelt, _left_out, _rules, _reasoning)
+    checks: tuple[_Check, ...] = (_entries, _pointers, _misspelt, _left_out, _rules, _reasoning)
     for check in checks:
         try:
             yield from check(home, found)
@@ -49,7 +49,7 @@ def _entries(home: Home, found: ContractSurvey) -> Iterator[Finding]:
 
 
 def _pointers(home: Home, found: ContractSurvey) -> Iterator[Finding]:
-    """Only ids in a family that the law has: `[example.com]` is none of its business."""
+    """Pointers to no clause. Only ids that start like one of the law's count: not `[a.com]`."""
     for document in found.policy:
         for clause, line in references(document.text):
             if clause not in found.law.clauses and clause.partition(".")[0] in found.law.families:
@@ -75,7 +75,8 @@ def _misspelt(home: Home, found: ContractSurvey) -> Iterator[Finding]:
 def _left_out(home: Home, found: ContractSurvey) -> Iterator[Finding]:
     read_guides(home, found.layout)  # raises for one that no contract could include
     for path in found.gathered.deleted:
-        message = f"The contract goes without it. To bring it back: mosaic restore {path}"
+        restore = home.command("restore", path)
+        message = f"The contract goes without it. To bring it back: {restore}"
         yield Finding("deleted", path, message, problem=False)
     for path in undelivered(home, found.layout, found.gathered):
         message = "It reaches no agent. Only .md files directly in its top folder are loaded."

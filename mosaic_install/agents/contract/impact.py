@@ -10,7 +10,7 @@ from mosaic_install.agents.law.layout import LAW, has_contract, layout_of
 from mosaic_install.agents.law.model import Law, law_of
 from mosaic_install.agents.law.precedence import weigh
 from mosaic_install.agents.reasoning.binding import binding
-from mosaic_install.agents.reasoning.frameworks import catalogue, hidden_newer
+from mosaic_install.agents.reasoning.frameworks import Place, catalogue, hidden_newer
 from mosaic_install.agents.rules.problems import why_void
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.view import Home
@@ -128,10 +128,8 @@ def _reasoning(before: Home, after: Home, new: ContractSurvey) -> Iterator[str]:
     bound, places = binding(new.documents), catalogue(after, new.layout)
     earlier = catalogue(before, layout_of(before)) if has_contract(before) else {}
     for name in sorted({*earlier, *places}):
-        was, now = (
-            next((home.data(p.path) for p in found.get(name, ()) if p.tier == "shipped"), None)
-            for home, found in ((before, earlier), (after, places))
-        )
+        was = _shipped_text(before, earlier.get(name, []))
+        now = _shipped_text(after, places.get(name, []))
         if was == now:
             continue
         if name in places and places[name][0].tier == "user":
@@ -146,7 +144,12 @@ def _reasoning(before: Home, after: Home, new: ContractSurvey) -> Iterator[str]:
             if now is None:
                 yield (
                     f"This release removes {about}. No contract can be composed until you bind "
-                    "another, or none. See: mosaic reasoning list"
+                    f"another, or none. See: {after.command('reasoning', 'list')}"
                 )
             elif was is not None:
-                yield f"This release changes {about}. See: mosaic reasoning show {name}"
+                show = after.command("reasoning", "show", name)
+                yield f"This release changes {about}. See: {show}"
+
+
+def _shipped_text(home: Home, places: list[Place]) -> bytes | None:
+    return next((home.data(place.path) for place in places if place.tier == "shipped"), None)

@@ -1,6 +1,7 @@
 """The wording of each section of the contract."""
 
 import re
+import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -24,17 +25,17 @@ class ContractSection(NamedTuple):
     authority: str | None
     body: str
 
-    def written(self, bar: str) -> str:
-        authority = {"operator": "operator policy"}.get(self.authority or "", self.authority)
+    def written(self, divider: str) -> str:
+        authority = "operator policy" if self.authority == "operator" else self.authority
         title = f"{code(self.name)} (authority: {authority})" if authority else self.name
-        return f"{bar} {title}\n\n{self.body}\n\n" if self.body else f"{bar} {title}\n\n"
+        return f"{divider} {title}\n\n{self.body}\n\n" if self.body else f"{divider} {title}\n\n"
 
 
-def preamble(root: str, runtime: str, bar: str) -> str:
+def preamble(root: str, runtime: str, divider: str) -> str:
     return (
         f"# Agent contract for {code(runtime)}\n\n"
         f"Relative paths are in the mosaic home, {code(root)}.\n"
-        f"Each part opens with a line that starts with `{bar}`, and no other line opens one.\n"
+        f"Each part opens with a line that starts with `{divider}`, and no other line opens one.\n"
         "Authority, from the highest: constitution, standards, operator policy, persona, runtime.\n"
         "A lower layer may tighten a higher one, and never relax it.\n\n"
     )
@@ -127,24 +128,30 @@ def of_settings(precedence: Precedence) -> Iterator[ContractSection]:
 
 
 def of_absences(
-    deleted: Sequence[str], undelivered: Sequence[str], items: Sequence[OpenItem]
+    root: str, deleted: Sequence[str], undelivered: Sequence[str], items: Sequence[OpenItem]
 ) -> Iterator[ContractSection]:
     lines = [f"- {code(path)} was deleted by the operator." for path in deleted]
     lines += shortened(
         [f"- {code(path)} is not loaded, and is not in force." for path in undelivered],
-        "`mosaic doctor` lists them",
+        f"{_command(root, 'doctor')} lists them",
     )
     if lines:
         yield ContractSection("Left out", None, "\n".join(lines))
     if items:
-        lines = shortened([_open_item(item) for item in items], "`mosaic status` lists them")
-        opening = "These wait for the operator, who settles them with `mosaic resolve`.\n"
+        status, resolve = _command(root, "status"), _command(root, "resolve")
+        lines = shortened([_open_item(item) for item in items], f"{status} lists them")
+        opening = f"These wait for the operator, who settles them with {resolve}.\n"
         yield ContractSection("Open items", None, "\n".join([opening, *lines]))
 
 
 def shortened(lines: list[str], way: str, limit: int = LIST_LIMIT) -> list[str]:
     omitted = len(lines) - limit
     return [*lines[:limit], f"- {omitted} omitted from this list: {way}."] if omitted > 0 else lines
+
+
+def _command(root: str, name: str) -> str:
+    """Always with `--home`: the text must not depend on the environment that it is composed in."""
+    return code(shlex.join(("mosaic", name, "--home", root)))
 
 
 def _open_item(item: OpenItem) -> str:

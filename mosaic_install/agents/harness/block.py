@@ -5,13 +5,16 @@ from typing import NamedTuple
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import digest
+from mosaic_install.merge.diff import edits
 from mosaic_install.text.encoding import canonical, encode, encode_verbatim, verbatim
+from mosaic_install.text.visible import missing_fence
 
 _BEGIN = "<!-- mosaic:begin {} (`mosaic link` rewrites this block: put your text outside it) -->"
 _END = "<!-- mosaic:end -->"
 _MARKER = (
     r"(?<![^\r\n])[ \t]*<!-- mosaic:"
-    r"(?:(?P<begin>begin)\b ?(?P<seal>\w*)(?P<ended>\+?)[^\r\n]*?-->|end -->)"
+    r"(?:(?P<begin>begin)\b ?(?P<seal>\w*)(?P<ended>\+?)(?:\^(?P<fenced>\w+))?"
+    r"[^\r\n]*?-->|end -->)"
     r"(?:[ \t]*(?:\r\n?|\n|\Z))?"
 )
 
@@ -25,24 +28,55 @@ class HarnessFile(NamedTuple):
     """With LF line ends. None when the file has no block."""
     after: str = ""
     seal: str = ""
-    """The mark of the body as mosaic wrote it."""
+    """The digest of the body as mosaic wrote it."""
     ended: bool = False
     """Whether mosaic had to end the user's last line, to start the block."""
+    fenced: str = ""
+    """If mosaic had to close a code fence too, the digest of `before` as that left it."""
 
     @property
     def own_text(self) -> str:
         return _with_lf(self.before + self.after)
 
+    @property
+    def open_fence(self) -> str | None:
+        """The line that would close a code fence which is left open above the block."""
+        fence = missing_fence(_with_lf(self.before))
+        return fence if fence and missing_fence(self.own_text) else None
+
+    @property
+    def above(self) -> str:
+        """The text above the block, once its last line is ended and its last fence closed."""
+        return self.before + self._ending()
+
     def with_block(self, body: str, below: str = "", sealed: str = "") -> bytes:
         """The file with this block, in place of its own or else at its end."""
-        unended = self.before[-1:] not in ("", "\n", "\r")
-        begin = _BEGIN.format((sealed or seal(body)) + "+" * (unended or self.ended))
-        return self._around("\n" * unended + f"{begin}\n{body}{_END}\n{below}")
+        tag = sealed or seal(body)
+        if self.ended or self._is_unended():
+            tag += "+"
+        fenced = seal(_with_lf(self.above)) if self.open_fence else self.fenced
+        if fenced:
+            tag += f"^{fenced}"
+        return self._around(f"{self._ending()}{_BEGIN.format(tag)}\n{body}{_END}\n{below}")
 
     def without_block(self, kept: str = "") -> bytes:
-        if self.ended and not (kept or self.after):
-            return encode_verbatim(re.sub(r"(\r\n?|\n)\Z", "", self.before), self.data)
-        return self._around(kept)
+        """What mosaic added to end the text above goes too, unless other text now needs it."""
+        if kept or self.after:
+            return self._around(kept)
+        text = self.before
+        if self.fenced == seal(_with_lf(text)):
+            text = text.rstrip("\r\n \t").rstrip("`~")
+        if self.ended:
+            text = re.sub(r"(\r\n?|\n)\Z", "", text)
+        return encode_verbatim(text, self.data)
+
+    def _is_unended(self) -> bool:
+        return bool(self.before) and not self.before.endswith(("\n", "\r"))
+
+    def _ending(self) -> str:
+        line_end = "\n" if self._is_unended() else ""
+        fence = self.open_fence
+        return f"{line_end}{fence}\n" if fence else line_end
 
     def _around(self, text: str) -> bytes:
         line_end = verbatim(encode("\n", self.data)) or "\n"
@@ -69,7 +103,9 @@ def parse(data: bytes, name: str) -> HarnessFile:
     begin, end = markers
     body = _with_lf(text[begin.end() : end.start()])
     before, after = text[: begin.start()], text[end.end() :]
-    return HarnessFile(data, before, body, after, begin["seal"], bool(begin["ended"]))
+    return HarnessFile(
+        data, before, body, after, begin["seal"], bool(begin["ended"]), begin["fenced"] or ""
+    )
 
 
 def _fault(markers: list[re.Match[str]]) -> tuple[re.Match[str], str] | None:
@@ -94,8 +130,6 @@ def seal(body: str) -> str:
 
 def typed_lines(body: str, written: str) -> str:
     """What a person, or an agent saving a memory, has put into a block since it was written."""
-    from mosaic_install.merge.diff import edits
-
     lines = body.split("\n")
     old, new = ([line.rstrip() for line in text.split("\n")] for text in (written, body))
     runs = ("\n".join(lines[edit.new_start : edit.new_end]) for edit in edits(old, new))

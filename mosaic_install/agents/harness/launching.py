@@ -7,7 +7,7 @@ from typing import NamedTuple
 from mosaic_install.agents.contract.compose import Contract, compose, runtime_notes
 from mosaic_install.agents.harness import arguments, loading, old_contracts, refreshing, runtimes
 from mosaic_install.agents.harness.links import read_links
-from mosaic_install.agents.harness.routes import Launch, Session, hand_over
+from mosaic_install.agents.harness.routes import Handover, Session, hand_over
 from mosaic_install.agents.harness.runtimes import Runtime
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import digest
@@ -17,7 +17,7 @@ from mosaic_install.plan.model import Intent
 
 
 class LaunchPlan(NamedTuple):
-    launch: Launch
+    handover: Handover
     notes: list[str]
     linked: str | None = None
     """The file in which the harness finds the contract by itself."""
@@ -27,33 +27,34 @@ class LaunchPlan(NamedTuple):
 
 def plan_start(home: Home, name: str, args: Sequence[str], at_terminal: bool) -> LaunchPlan:
     runtime = runtimes.named(home, name)
-    route = runtime.launch
-    if route and args and args[0] in route.no_session:
-        return LaunchPlan(Launch(args), [])
+    launcher, link_command = runtime.launch, home.command("link", name)
+    if launcher and args and args[0] in launcher.no_session:
+        return LaunchPlan(Handover(args), [])
     project, path = os.getcwd(), runtime.global_file()
     if moved := arguments.last(args, [runtime.folder_option] if runtime.folder_option else ()):
         path = os.path.abspath(os.path.join(os.path.expanduser(moved), runtime.file))
     contract = compose(home, name, project=project)
     text = contract.text
-    start = LaunchPlan(Launch(args), [old.advice for old in old_contracts.find(home, [runtime])])
+    start = LaunchPlan(Handover(args), old_contracts.warnings(home, [runtime]))
     if linked := _linked_file(home, runtime, path, args):
-        served, stale = _standing(home, linked, name)
+        served, stale = _block_status(home, linked, name)
         start = start._replace(linked=linked, stale=stale)
         lacking = [] if name in served else [runtime_notes(home, name)]
-        if not (text := "\n".join([*lacking, *_project_parts(home, name, contract)])):
+        text = "\n".join([*lacking, *_project_parts(home, name, contract)])
+        if not text:
             return start
-    if route is None:
+    if launcher is None:
         raise MosaicError(
             "no-route",
             f"The framework gives {name} no launch route, so it gets only what {path} holds. "
-            f"Run `mosaic link {name}`, and start it yourself.",
+            f"Run `{link_command}`, and start it yourself.",
         )
-    if arguments.has(args, route.keeps_old):
-        advice = f"Run `mosaic link {name}` to give such sessions the current one."
+    if arguments.has(args, launcher.keeps_old):
+        advice = f"Run `{link_command}` to give such sessions the current one."
         start.notes.append(f"A resumed session keeps the contract that it began with. {advice}")
     folder, store = os.path.dirname(path), _store(home, name)
-    session = Session(runtime, text, args, project, folder, store, at_terminal)
-    return start._replace(launch=hand_over(session, route))
+    session = Session(runtime, text, args, project, folder, store, at_terminal, link_command)
+    return start._replace(handover=hand_over(session, launcher))
 
 
 def plan_refresh(home: Home) -> Draft:
@@ -66,7 +67,7 @@ def _linked_file(home: Home, runtime: Runtime, path: str, args: Sequence[str]) -
     return next(map(os.path.realpath, holding), None)
 
 
-def _standing(home: Home, path: str, name: str) -> tuple[list[str], bool]:
+def _block_status(home: Home, path: str, name: str) -> tuple[list[str], bool]:
     """The runtimes that a file's block serves, and whether any block is stale."""
     draft = Draft(home)
     if error := refreshing.refresh(draft).get(path):
@@ -76,7 +77,7 @@ def _standing(home: Home, path: str, name: str) -> tuple[list[str], bool]:
         raise MosaicError(
             "foreign-link",
             f"{path} holds a contract that {home.root} does not keep current, so two laws would "
-            f"load. Run `mosaic link {name}` to replace it, or delete the block.",
+            f"load. Run `{home.command('link', name)}` to replace it, or delete the block.",
         )
     return [link.runtime for link in links], draft.read(path) != home.read(path)
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from mosaic_install.agents.contract.compose import compose
 from mosaic_install.agents.harness import block, loading, old_contracts, runtimes
 from mosaic_install.agents.harness.escaping import escape
-from mosaic_install.agents.harness.links import LINKS, Link, WrittenBlock, read_links
+from mosaic_install.agents.harness.links import Link, WrittenBlock, read_links, write_links
 from mosaic_install.agents.harness.refreshing import Uncomposable, refresh
 from mosaic_install.agents.harness.runtimes import Runtime
 from mosaic_install.errors import MosaicError
@@ -23,12 +23,12 @@ def link(home: Home, name: str) -> Draft:
     if not any(_is_at(each, name, path) for each in found.links):
         fallbacks = () if home.has(path) else loading.fallbacks(runtime, path)
         found.links.append(Link(name, path, _only_import(home, runtime, path), fallbacks))
-        draft.write_json(LINKS, found.as_json(home.root))
+        write_links(draft, found)
     for error in refresh(draft).values():
         raise error
     if why := why_unread(home, name):
         draft.notes.append(why)
-    draft.notes += (old.advice for old in old_contracts.find(home, [runtime]))
+    draft.notes += old_contracts.warnings(home, [runtime])
     return draft
 
 
@@ -46,7 +46,7 @@ def unlink(home: Home, name: str) -> Draft:
     for other in staying:
         if any(os.path.realpath(other.path) == os.path.realpath(each.path) for each in going):
             draft.notes.append(f"{other.runtime} is linked to the same file, so the block stays.")
-    draft.write_json(LINKS, found._replace(links=staying).as_json(home.root))
+    write_links(draft, found._replace(links=staying))
     for error in refresh(draft).values():
         if not isinstance(error, Uncomposable):
             raise error
@@ -74,6 +74,7 @@ def _only_import(home: Home, runtime: Runtime, path: str) -> str | None:
 
 
 def _likely_body(home: Home, runtime: Runtime) -> str:
+    """What mosaic would write in a block that it has no record of, to tell typed lines by."""
     with suppress(MosaicError):
         return block.as_body(escape(compose(home, runtime.name).text, runtime.rewrites))
     return ""

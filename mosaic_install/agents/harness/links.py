@@ -1,4 +1,4 @@
-"""The harness files that a home is linked into, on this machine."""
+"""The harness files that a home is linked into on this machine, and how that is stored."""
 
 import os
 from collections.abc import Sequence
@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.paths import LOCAL
 from mosaic_install.home.view import Home
+from mosaic_install.plan.draft import Draft
 
 LINKS = f"{LOCAL}/links.json"
 
@@ -36,37 +37,66 @@ class LinkRecord(NamedTuple):
     blocks: dict[str, WrittenBlock]
     """By real path, since several links can lead to one file."""
 
-    def as_json(self, root: str) -> dict[str, Any]:
-        links = [link._asdict() | {"fallbacks": [*link.fallbacks]} for link in self.links]
-        blocks = {path: {"body": b.body, "made": [*b.made]} for path, b in self.blocks.items()}
-        data = {"home": os.path.realpath(root), "links": links, "blocks": blocks}
-        return data if links or blocks else {}
-
 
 def read_links(home: Home) -> LinkRecord:
-    data = home.json(LINKS)
+    stored = home.json(LINKS)
     try:
-        origin = data.get("home", home.root)
+        origin = _text(stored.get("home", home.root))
         if os.path.exists(f"{origin}/{LINKS}") and not os.path.samefile(origin, home.root):
             return LinkRecord([], {})  # a copy of the home, whose original keeps the links
-        links = [Link(**link) for link in data.get("links", ())]
-        blocks = {path: WrittenBlock(**block) for path, block in data.get("blocks", {}).items()}
-        paths = [*blocks, *(p for link in links for p in (link.path, *link.fallbacks))]
-        texts = [*(link.runtime for link in links), *(block.body for block in blocks.values())]
-        if all(map(os.path.isabs, paths)) and all(isinstance(text, str) for text in texts):
-            return LinkRecord(links, blocks)
-    except (TypeError, AttributeError):
-        pass
-    raise MosaicError(
-        "damaged-state",
-        f"{home.root}/{LINKS} does not list links. Delete it, then run `mosaic link` again.",
+        return LinkRecord(
+            [_link(row) for row in stored.get("links", [])],
+            {_path(path): _block(row) for path, row in stored.get("blocks", {}).items()},
+        )
+    except (AttributeError, KeyError, TypeError, ValueError):
+        raise MosaicError(
+            "damaged-state",
+            f"{home.root}/{LINKS} does not list links. Delete it, then link each harness again: "
+            + home.command("link", "RUNTIME"),
+        ) from None
+
+
+def write_links(draft: Draft, record: LinkRecord) -> None:
+    """The keys here are the stored format, whatever the fields come to be called."""
+    links = [
+        {
+            "runtime": link.runtime,
+            "path": link.path,
+            "into": link.into,
+            "fallbacks": list(link.fallbacks),
+        }
+        for link in record.links
+    ]
+    blocks = {
+        path: {"body": block.body, "made": list(block.made)}
+        for path, block in record.blocks.items()
+    }
+    stored = {"home": os.path.realpath(draft.root), "links": links, "blocks": blocks}
+    draft.write_json(LINKS, stored if links or blocks else {})
+
+
+def _link(row: dict[str, Any]) -> Link:
+    into = row.get("into")
+    return Link(
+        runtime=_text(row["runtime"]),
+        path=_path(row["path"]),
+        into=None if into is None else _path(into),
+        fallbacks=[_path(path) for path in row.get("fallbacks", [])],
     )
 
 
-def global_file(folders: Sequence[str], name: str) -> str:
-    """A harness's file: in the first folder whose `$VARIABLE` is set, or else in the last."""
-    for folder in folders:
-        start, _, rest = folder.partition("/")
-        if base := start if start == "~" else os.environ.get(start[1:]):
-            return os.path.abspath(os.path.join(os.path.expanduser(base), rest, name))
-    raise ValueError("the last folder must start with ~")
+def _block(row: dict[str, Any]) -> WrittenBlock:
+    return WrittenBlock(body=_text(row["body"]), made=[_path(path) for path in row.get("made", [])])
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str):
+        raise TypeError("not text")
+    return value
+
+
+def _path(value: object) -> str:
+    path = _text(value)
+    if not os.path.isabs(path):
+        raise ValueError("not an absolute path")
+    return path

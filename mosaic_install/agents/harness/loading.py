@@ -32,7 +32,8 @@ def loaded(home: Home, runtime: Runtime, path: str) -> list[str]:
 def shadow(home: Home, runtime: Runtime, path: str) -> str | None:
     """The file that the harness reads in place of its global one."""
     for name in runtime.shadowed_by:
-        node = home.read(other := beside(path, name))
+        other = beside(path, name)
+        node = home.read(other)
         if isinstance(node, File) and (node.data.strip() or not runtime.skips_empty):
             return None if os.path.realpath(other) == os.path.realpath(path) else other
     return None
@@ -42,7 +43,8 @@ def why_unread(home: Home, runtime: Runtime, path: str) -> str | None:
     if hiding := shadow(home, runtime, path):
         return (
             f"{path} is shadowed: {runtime.name} reads {hiding} in its place. Move that file's "
-            f"text into {os.path.basename(path)} and delete it, or use `mosaic launch`."
+            f"text into {os.path.basename(path)} and delete it, or use "
+            f"`{home.command('launch', runtime.name)}`."
         )
     if is_utf16(home, path):
         return f"{path} is UTF-16, which {runtime.name} cannot read. Save it as UTF-8."
@@ -63,8 +65,10 @@ def fallbacks(runtime: Runtime, path: str) -> list[str]:
 
 def imported(home: Home, runtime: Runtime, path: str) -> list[str]:
     """The Markdown files that a global file pulls in, nearest first."""
+    if not runtime.imports:
+        return []
     found, frontier = [path], [path]
-    for _ in range(_MAX_HOPS if runtime.imports else 0):
+    for _ in range(_MAX_HOPS):
         named = (file for each in frontier for file in _imports(home, each))
         frontier = [file for file in dict.fromkeys(named) if file not in found]
         found += frontier

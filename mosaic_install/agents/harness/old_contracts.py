@@ -25,19 +25,14 @@ _FEWEST_BLOCKS = 5
 
 class OldContract(NamedTuple):
     path: str
+    runtime: str
+    """The harness that reads the file."""
     page: HarnessFile
     known: set[str]
     """The words of each block that the launcher wrote."""
 
-    @property
-    def advice(self) -> str:
-        return (
-            f"{self.path} holds an old contract from the legacy launcher, so two laws would load. "
-            "`mosaic doctor` offers to remove it, and keeps the rest of the file."
-        )
 
-
-class _Past(NamedTuple):
+class _LegacyFile(NamedTuple):
     blocks: set[str]
     is_law: bool
     """Whether it lay at the top of a legacy home, and was not the user's."""
@@ -46,23 +41,37 @@ class _Past(NamedTuple):
 def find(home: Home, among: Iterable[Runtime]) -> list[OldContract]:
     if "legacy" not in home.installed().manifest:
         return []
-    pages = {path: page for path, page in _pages(home, among) if page.own_text.strip()}
-    pasts = list(_past_files(home)) if pages else []
+    pages = {
+        path: (name, page) for path, name, page in _pages(home, among) if page.own_text.strip()
+    }
+    if not pages:
+        return []
+    legacy = list(_legacy_files(home))
     found = []
-    for path, page in pages.items():
+    for path, (name, page) in pages.items():
         present = _blocks(page.own_text)
-        copied = [past for past in pasts if 2 * len(past.blocks & present) > len(past.blocks)]
-        if any(past.is_law and len(past.blocks & present) >= _FEWEST_BLOCKS for past in copied):
-            found.append(OldContract(path, page, set().union(*(past.blocks for past in copied))))
+        copied = [file for file in legacy if len(file.blocks & present) > len(file.blocks) / 2]
+        if any(file.is_law and len(file.blocks & present) >= _FEWEST_BLOCKS for file in copied):
+            known = set().union(*(file.blocks for file in copied))
+            found.append(OldContract(path, name, page, known))
     return found
 
 
+def warnings(home: Home, among: Iterable[Runtime]) -> list[str]:
+    return [
+        f"{old.path} holds an old contract from the legacy launcher, so two laws would load. "
+        f"`{home.command('doctor')}` offers to remove it, and keeps the rest of the file."
+        for old in find(home, among)
+    ]
+
+
 def mention(draft: Draft) -> None:
-    draft.notes += (old.advice for old in find(draft, runtimes.installed(draft).values()))
+    draft.notes += warnings(draft, runtimes.installed(draft).values())
 
 
 def remove(draft: Draft) -> None:
-    for path, page, known in find(draft, runtimes.installed(draft).values()):
+    """Take out each block that a legacy file holds word for word."""
+    for path, runtime, page, known in find(draft, runtimes.installed(draft).values()):
         rest = page._replace(before=_without(page.before, known), after=_without(page.after, known))
         if page.body is not None:
             draft.write(path, rest.with_block(page.body, sealed=page.seal))
@@ -70,21 +79,23 @@ def remove(draft: Draft) -> None:
             draft.write(path, rest.without_block())
         reason = (
             "The old contract that the legacy launcher wrote here is removed, so that two laws "
-            "do not load. All other text stays. `mosaic link` puts the current one here."
+            f"do not load. All other text stays. `{draft.command('link', runtime)}` puts the "
+            "current one here."
         )
         draft.report(FileReport(path, "user", "update", reason, yours=True))
 
 
-def _pages(home: Home, among: Iterable[Runtime]) -> Iterator[tuple[str, HarnessFile]]:
+def _pages(home: Home, among: Iterable[Runtime]) -> Iterator[tuple[str, str, HarnessFile]]:
+    """Each file outside the home that a harness loads, with the harness's name."""
     inside = os.path.realpath(home.root) + os.sep
     for runtime in among:
         with suppress(MosaicError):  # a file that cannot be read is reported where it matters
             for path in map(os.path.realpath, loading.loaded(home, runtime, runtime.global_file())):
                 if not path.startswith(inside):
-                    yield path, loading.page(home, path)
+                    yield path, runtime.name, loading.page(home, path)
 
 
-def _past_files(home: Home) -> Iterator[_Past]:
+def _legacy_files(home: Home) -> Iterator[_LegacyFile]:
     """What a launcher may have copied: each legacy file as shipped, and as the user had it."""
     from mosaic_install.sources.origin import SourceOptions
     from mosaic_install.sources.source import open_source
@@ -92,15 +103,17 @@ def _past_files(home: Home) -> Iterator[_Past]:
     versions = home.installed().manifest["legacy"]["versions"]
     with suppress(MosaicError):
         for release in open_source(home, SourceOptions(offline=True)).past():
-            for path, shipped in release.files.items() if release.version in versions else ():
+            if release.version not in versions:
+                continue
+            for path, shipped in release.files.items():
                 if format_of(path) == MARKDOWN:
                     is_law = "/" not in path and shipped.rule.owner == "framework"
-                    yield _Past(_blocks(decode(shipped.blob.read()) or ""), is_law)
+                    yield _LegacyFile(_blocks(decode(shipped.blob.read()) or ""), is_law)
                     kept = (
                         home.read(f"{SNAPSHOT_PREFIX}{release.version}/{path}") if is_law else None
                     )
                     if isinstance(kept, File):  # its edits have been lifted or parked
-                        yield _Past(_blocks(decode(kept.data) or ""), is_law)
+                        yield _LegacyFile(_blocks(decode(kept.data) or ""), is_law)
 
 
 def _blocks(text: str) -> set[str]:

@@ -9,7 +9,13 @@ from mosaic_install.agents.contract.compose import compose, runtime_notes
 from mosaic_install.agents.harness import block, loading, runtimes
 from mosaic_install.agents.harness.block import HarnessFile
 from mosaic_install.agents.harness.escaping import escape
-from mosaic_install.agents.harness.links import LINKS, Link, LinkRecord, WrittenBlock, read_links
+from mosaic_install.agents.harness.links import (
+    Link,
+    LinkRecord,
+    WrittenBlock,
+    read_links,
+    write_links,
+)
 from mosaic_install.agents.harness.runtimes import Runtime
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import File
@@ -33,7 +39,7 @@ class StuckBlock(OpenItem):
         return "mosaic doctor"
 
 
-class _Sources(Draft):
+class _NotingView(Draft):
     """A view that notes the files whose text is taken from it."""
 
     def __init__(self, home: Home) -> None:
@@ -41,7 +47,8 @@ class _Sources(Draft):
         self.paths: list[str] = []
 
     def data(self, path: str) -> bytes | None:
-        if (data := super().data(path)) and path != PARKED and path not in self.paths:
+        data = super().data(path)
+        if data and path != PARKED and path not in self.paths:
             self.paths.append(path)
         return data
 
@@ -81,13 +88,14 @@ def refresh(draft: Draft) -> dict[str, MosaicError]:
             _check_target(draft, path, [*links, *past.links])
         except MosaicError as error:
             failed[path] = error
-            if isinstance(untouched := draft.home.seen.get(path), File):
-                draft.put(path, untouched)  # whatever a rollback had made of it
+            untouched = draft.home.seen.get(path)
+            if isinstance(untouched, File):
+                draft.put(path, untouched)  # which also drops what a rollback had made of it
                 draft.reports.pop(path, None)
             blocks.pop(path, None)
             if written:
                 blocks[path] = written[0]
-    draft.write_json(LINKS, LinkRecord(links, blocks).as_json(draft.root))
+    write_links(draft, LinkRecord(links, blocks))
     return failed
 
 
@@ -115,32 +123,36 @@ def _write(
         _check_place(draft, link, path)
     page = loading.page(draft, path)
     rewrites = {each for link in links for each in known[link.runtime].rewrites}
-    sources = _Sources(draft)
+    sources = _NotingView(draft)
     try:
-        body = block.as_body(escape(_text(sources, links), rewrites, after=page.before))
+        body = block.as_body(escape(_text(sources, links), rewrites, after=page.above))
     except MosaicError as error:
         raise Uncomposable(error.kind, str(error)) from error
     made = written[0].made if written else ()
     if not draft.has(path):
         made = (path, *takewhile(lambda folder: not os.path.isdir(folder), parents(path)))
         draft.put(path, File(b"", PRIVATE_FILE))
-    if page.body is None or not page.seal == block.seal(page.body) == block.seal(body):
+    is_current = page.body is not None and page.seal == block.seal(page.body) == block.seal(body)
+    if not is_current or page.open_fence:
         typed = _typed(page, [*(each.body for each in written), body])
         draft.write(path, page.with_block(body, below=typed))
         names = " and ".join(link.runtime for link in links)
         if page.body is not None:
             reason = f"The contract for {names} was stale here."
         elif written:
-            reason = f"The block for {names} was deleted, and is back. `mosaic unlink` removes it."
+            unlink = draft.command("unlink", links[0].runtime)
+            reason = f"The block for {names} was deleted, and is back. `{unlink}` removes it."
         else:
             reason = f"The contract for {names}, in a block that mosaic keeps current."
+        if page.open_fence:
+            reason += " A code fence that was left open above it is closed."
         _report(draft, path, reason, typed, yours=page.body is None and bool(written))
-    _close(draft, path, sources.paths)
+    _keep_private(draft, path, sources.paths)
     return WrittenBlock(body, made)
 
 
-def _close(draft: Draft, path: str, sources: Iterable[str]) -> None:
-    """A block is a copy, so its file is closed to whoever cannot read all that went into it."""
+def _keep_private(draft: Draft, path: str, sources: Iterable[str]) -> None:
+    """Make the file no more readable than any file whose text its block copies."""
     for source in sources:
         was = draft.read(path)
         confine(draft, source, path)
@@ -150,7 +162,7 @@ def _close(draft: Draft, path: str, sources: Iterable[str]) -> None:
 
 
 def _check_target(draft: Draft, path: str, links: Sequence[Link]) -> None:
-    """A read-only file that a link leads to may be part of a store, which is not ours to change."""
+    """Refuse to change a read-only file behind a symlink: it may be a package manager's."""
     was = draft.home.read(path)
     if isinstance(was, File) and not was.mode & 0o200 and draft.read(path) != was:
         for link in links:
@@ -163,13 +175,14 @@ def _check_target(draft: Draft, path: str, links: Sequence[Link]) -> None:
 
 
 def _check_place(draft: Draft, link: Link, path: str) -> None:
+    """Refuse a symlink that leads from the harness's folder to a file of the home."""
     draft.data(link.path)  # raises for a dangling link, a folder and the like
     inside = os.path.realpath(draft.root) + os.sep
     if path.startswith(inside) and not str(draft.location(link.path)).startswith(inside):
         raise MosaicError(
             "blocked",
             f"{link.path} is a link to {path}, a file of the home, which cannot hold the contract. "
-            f"Delete the link, then run `mosaic link {link.runtime}`.",
+            f"Delete the link, then run `{draft.command('link', link.runtime)}`.",
         )
 
 
@@ -189,7 +202,10 @@ def _text(home: Home, links: Sequence[Link]) -> str:
 
 
 def _remove(draft: Draft, path: str, written: Sequence[WrittenBlock]) -> None:
-    if not draft.has(path) or (page := loading.page(draft, path)).body is None:
+    if not draft.has(path):
+        return
+    page = loading.page(draft, path)
+    if page.body is None:
         return
     typed = _typed(page, [each.body for each in written])
     data, made = page.without_block(typed), written[0].made
@@ -210,12 +226,15 @@ def _typed(page: HarnessFile, bodies: Sequence[str]) -> str:
 
 
 def _report(draft: Draft, path: str, reason: str, typed: str, yours: bool = False) -> None:
-    """This replaces whatever a rollback had to say of the file."""
+    """Report the file, in place of whatever a rollback had to say of it."""
     before, after = draft.home.read(path), draft.read(path)
-    action: Action = "remove" if not after else "update" if before else "add"
+    if before == after:
+        draft.reports.pop(path, None)
+        return
+    action: Action = "update" if before else "add"
     if typed:
         action = "merge"
         reason += " What was typed inside the block is kept in the file, outside it."
+    elif not after:
+        action = "remove"
     draft.reports[path] = FileReport(path, "generated", action, reason, yours=yours or bool(typed))
-    if before == after:
-        del draft.reports[path]

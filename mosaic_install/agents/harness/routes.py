@@ -3,12 +3,19 @@
 import json
 import os
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from mosaic_install.agents.harness import arguments, settings
 from mosaic_install.agents.harness.escaping import escape
-from mosaic_install.agents.harness.runtimes import LaunchRoute, Runtime
+from mosaic_install.agents.harness.runtimes import (
+    FolderRoute,
+    Launcher,
+    OptionRoute,
+    ProfileRoute,
+    Runtime,
+    VariableRoute,
+)
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import digest
 from mosaic_install.home.folders import up_to_repository, upwards
@@ -24,10 +31,12 @@ class Session(NamedTuple):
     args: Sequence[str]
     project: str
     folder: str
-    """The harness's own, with its settings."""
+    """The harness's own folder, with its settings."""
     store: str
-    """mosaic's, for this home and runtime."""
+    """The folder for the files that mosaic writes for this home and runtime."""
     at_terminal: bool
+    link_command: str
+    """What to run where a launch cannot deliver the contract."""
 
     @property
     def file(self) -> str:
@@ -37,25 +46,29 @@ class Session(NamedTuple):
         return settings.is_trusted(self.runtime.trust, self.folder, project, self.args)
 
 
-class Launch(NamedTuple):
+class Handover(NamedTuple):
+    """What a harness is started with."""
+
     args: Sequence[str]
     env: Mapping[str, str] = {}
     files: Mapping[str, str] = {}
     """The texts to write first, by path."""
 
 
-def hand_over(session: Session, route: LaunchRoute) -> Launch:
-    routes: dict[str, Callable[[Session, LaunchRoute], Launch]] = {
-        "option": _by_option,
-        "folder": _by_folder,
-        "variable": _by_variable,
-        "profile": _by_profile,
-    }
-    launch = routes[route.route](session, route)
-    return launch._replace(args=[*route.args, *launch.args])
+def hand_over(session: Session, launcher: Launcher) -> Handover:
+    match launcher.route:
+        case OptionRoute():
+            handover = _by_option(session, launcher.route)
+        case FolderRoute():
+            handover = _by_folder(session, launcher.route)
+        case VariableRoute():
+            handover = _by_variable(session, launcher.route)
+        case ProfileRoute():
+            handover = _by_profile(session, launcher.route)
+    return handover._replace(args=[*launcher.args, *handover.args])
 
 
-def _by_option(session: Session, route: LaunchRoute) -> Launch:
+def _by_option(session: Session, route: OptionRoute) -> Handover:
     """Options that name a file. If only the last one counts, the user's text joins the file."""
     ours: list[str] = []
     files, rest = {}, session.args
@@ -72,7 +85,7 @@ def _by_option(session: Session, route: LaunchRoute) -> Launch:
         ours += (option, path)
     if not arguments.last(session.args, route.options) and (own := _displaced(session, route)):
         ours += (route.options[0], own)
-    return Launch([*ours, *rest], files=files)
+    return Handover([*ours, *rest], files=files)
 
 
 def _given_file(path: str) -> str:
@@ -80,21 +93,23 @@ def _given_file(path: str) -> str:
         return stream.read()
 
 
-def _displaced(session: Session, route: LaunchRoute) -> str | None:
+def _displaced(session: Session, route: OptionRoute) -> str | None:
     """The file that the harness would have appended by itself, had it not been given one."""
     local = os.path.join(session.project, route.displaces_in_project)
     if os.path.isfile(local) and session.trusts(session.project):
         return local
-    return own if os.path.isfile(own := os.path.join(session.folder, route.displaces)) else None
+    own = os.path.join(session.folder, route.displaces)
+    return own if os.path.isfile(own) else None
 
 
-def _by_folder(session: Session, route: LaunchRoute) -> Launch:
+def _by_folder(session: Session, route: FolderRoute) -> Handover:
     """An extra workspace folder, which holds an instruction file and nothing else."""
     runtime = session.runtime
-    link = f"Run `mosaic link {runtime.name}`, which works in every folder"
+    link = f"Run `{session.link_command}`, which works in every folder"
     # Without a terminal the harness itself refuses to start in such a folder.
     if runtime.trust and session.at_terminal and not session.trusts(session.project):
-        once = "".join(f", or add `-- {option}`" for option in runtime.trust.options[:1])
+        options = runtime.trust.options
+        once = f", or add `-- {options[0]}`" if options else ""
         raise MosaicError(
             "untrusted",
             f"{runtime.name} does not trust {session.project}, so it would drop the contract. "
@@ -105,10 +120,10 @@ def _by_folder(session: Session, route: LaunchRoute) -> Launch:
             "harness-settings", f"{runtime.name} would split {session.store} at its comma. {link}."
         )
     files = {os.path.join(session.store, runtime.file): escape(session.text, runtime.rewrites)}
-    return Launch([route.options[0], session.store, *session.args], files=files)
+    return Handover([route.options[0], session.store, *session.args], files=files)
 
 
-def _by_variable(session: Session, route: LaunchRoute) -> Launch:
+def _by_variable(session: Session, route: VariableRoute) -> Handover:
     """JSON in an environment variable, with a list of files."""
     given = settings.from_json(os.environ.get(route.variable, ""), f"${route.variable}")
     listed = given.get(route.key, [])
@@ -119,10 +134,10 @@ def _by_variable(session: Session, route: LaunchRoute) -> Launch:
     # A session that mosaic launched has passed its own contract down.
     stores = os.path.dirname(os.path.dirname(session.store)) + os.sep
     given[route.key] = [session.file, *(p for p in listed if not str(p).startswith(stores))]
-    return Launch(session.args, {route.variable: json.dumps(given)}, {session.file: session.text})
+    return Handover(session.args, {route.variable: json.dumps(given)}, {session.file: session.text})
 
 
-def _by_profile(session: Session, route: LaunchRoute) -> Launch:
+def _by_profile(session: Session, route: ProfileRoute) -> Handover:
     """One key of the harness's TOML settings, whose value from the user follows the contract.
 
     A profile keeps it off the command line. But a harness takes only one, and a project's
@@ -135,7 +150,9 @@ def _by_profile(session: Session, route: LaunchRoute) -> Launch:
     skipped = arguments.has(rest, route.skips_settings)
     project = os.path.abspath(arguments.last(rest, route.cwd_options) or session.project)
     local = _project_value(session, route, project)
-    names = [f"{profile}.{route.settings}"] * bool(profile) + [route.settings] * (not skipped)
+    names = [f"{profile}.{route.settings}"] if profile else []
+    if not skipped:
+        names.append(route.settings)
     values = [
         _given_value(given[-1]) if given else None,
         local if local is not None and session.trusts(project) else None,
@@ -144,18 +161,21 @@ def _by_profile(session: Session, route: LaunchRoute) -> Launch:
     theirs = next((str(value) for value in values if value is not None), "")
     value = _toml_string(f"{session.text}\n{theirs}" if theirs else session.text)
     if given or profile or skipped or local is not None:
-        return Launch([route.set_options[0], f"{route.key}={value}", *rest])
+        return Handover([route.set_options[0], f"{route.key}={value}", *rest])
     name = f"mosaic-{os.path.basename(os.path.dirname(session.store))}"
     path = os.path.join(session.folder, f"{name}.{route.settings}")
     # The harness saves the choices of a session into the profile in use.
     saved = re.sub(rf"(?m)^{route.key} = .*\n?", "", settings.text_of(path) or "", count=1)
-    return Launch([route.options[0], name, *rest], files={path: f"{route.key} = {value}\n{saved}"})
+    return Handover(
+        [route.options[0], name, *rest], files={path: f"{route.key} = {value}\n{saved}"}
+    )
 
 
-def _project_value(session: Session, route: LaunchRoute, project: str) -> object:
+def _project_value(session: Session, route: ProfileRoute, project: str) -> object:
+    if not route.project_settings:
+        return None
     own = os.path.realpath(os.path.join(session.folder, route.settings))
-    folders = up_to_repository(project) or upwards(project)
-    for folder in folders if route.project_settings else ():
+    for folder in up_to_repository(project) or upwards(project):
         path = os.path.join(folder, route.project_settings)
         if os.path.realpath(path) != own and route.key in (found := settings.read(path)):
             return found[route.key]

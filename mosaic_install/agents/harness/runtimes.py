@@ -3,11 +3,11 @@
 A table cannot name a program. The one that runs is the runtime's name, which the user typed.
 """
 
+import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from mosaic_install.agents.harness.links import global_file
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import is_inside
 from mosaic_install.home.paths import RECORD
@@ -29,32 +29,58 @@ class Trust(NamedTuple):
     variable: str = ""
 
 
-class LaunchRoute(NamedTuple):
-    """How `launch` hands over the contract. `_ROUTES` says which fields each route reads."""
+class OptionRoute(NamedTuple):
+    """Options that name a file."""
 
-    route: str
-    args: Sequence[str] = ()
-    no_session: Sequence[str] = ()
-    keeps_old: Sequence[str] = ()
-    options: Sequence[str] = ()
+    options: Sequence[str]
     repeats: bool = False
     text_options: Mapping[str, str] = {}
     displaces: str = ""
     displaces_in_project: str = ""
-    variable: str = ""
-    key: str = ""
-    settings: str = ""
+
+
+class FolderRoute(NamedTuple):
+    """An option that adds a folder to the workspace."""
+
+    options: Sequence[str]
+
+
+class VariableRoute(NamedTuple):
+    """JSON in an environment variable, with a list of files at `key`."""
+
+    variable: str
+    key: str
+
+
+class ProfileRoute(NamedTuple):
+    """A key of the harness's TOML settings."""
+
+    key: str
+    settings: str
+    options: Sequence[str]
+    set_options: Sequence[str]
     project_settings: str = ""
-    set_options: Sequence[str] = ()
     cwd_options: Sequence[str] = ()
     skips_settings: Sequence[str] = ()
+
+
+LaunchRoute = OptionRoute | FolderRoute | VariableRoute | ProfileRoute
+
+
+class Launcher(NamedTuple):
+    """A runtime's `launch` table: how the contract is handed over, and when."""
+
+    route: LaunchRoute
+    args: Sequence[str] = ()
+    no_session: Sequence[str] = ()
+    keeps_old: Sequence[str] = ()
 
 
 class Runtime(NamedTuple):
     name: str
     folder: Sequence[str]
     file: str
-    launch: LaunchRoute | None = None
+    launch: Launcher | None = None
     trust: Trust | None = None
     folder_option: str = ""
     shadowed_by: Sequence[str] = ()
@@ -66,25 +92,38 @@ class Runtime(NamedTuple):
     imports: bool = False
 
     def global_file(self) -> str:
-        """The file that the harness reads in every project, given today's environment."""
-        return global_file(self.folder, self.file)
+        """The file that the harness reads in every project, given today's environment.
+
+        It is in the first folder whose `$VARIABLE` is set, or else in the last.
+        """
+        *chosen_by_variable, usual = self.folder
+        for folder in chosen_by_variable:
+            variable, _, rest = folder.removeprefix("$").partition("/")
+            if base := os.environ.get(variable):
+                return os.path.abspath(os.path.join(os.path.expanduser(base), rest, self.file))
+        return os.path.abspath(os.path.join(os.path.expanduser(usual), self.file))
 
 
-_ROUTES: dict[str, tuple[dict[str, type], dict[str, type]]] = {
+_Keys = dict[str, type]
+_ROUTES: dict[str, tuple[Callable[..., LaunchRoute], _Keys, _Keys]] = {
     "option": (
+        OptionRoute,
         {"options": list},
         {"repeats": bool, "text_options": dict, "displaces": str, "displaces_in_project": str},
     ),
-    "folder": ({"options": list}, {}),
-    "variable": ({"variable": str, "key": str}, {}),
+    "folder": (FolderRoute, {"options": list}, {}),
+    "variable": (VariableRoute, {"variable": str, "key": str}, {}),
     "profile": (
+        ProfileRoute,
         {"key": str, "settings": str, "options": list, "set_options": list},
         {"project_settings": str, "cwd_options": list, "skips_settings": list},
     ),
 }
-"""The required and the optional keys of each route."""
+"""Each route's type, and its required and optional keys."""
 
-_RUNTIME: dict[str, type] = {
+_LAUNCHER: _Keys = {"args": list, "no_session": list, "keeps_old": list}
+_FILE_KEYS = ("displaces", "displaces_in_project", "settings", "project_settings")
+_RUNTIME: _Keys = {
     "launch": dict,
     "trust": dict,
     "folder_option": str,
@@ -102,7 +141,7 @@ def installed(home: Home) -> dict[str, Runtime]:
 
 
 def named(home: Home, name: str) -> Runtime:
-    home.installed()
+    home.installed()  # raises if nothing is
     known = installed(home)
     if name not in known:
         advice = f"Use one of: {', '.join(known)}" if known else "Its manifest has no [runtimes]"
@@ -146,29 +185,28 @@ def _runtime(problems: Problems, name: str, table: Any) -> Runtime | None:
     if trust is not None and _table(problems, trust, f"{where} trust", required, _TRUST):
         runtime = runtime._replace(trust=Trust(**trust))
     if "launch" in table:
-        runtime = runtime._replace(launch=_route(problems, table["launch"], f"{where} launch"))
+        runtime = runtime._replace(launch=_launcher(problems, table["launch"], f"{where} launch"))
     return runtime
 
 
-def _route(problems: Problems, table: dict[str, Any], where: str) -> LaunchRoute | None:
-    if table.get("route") not in list(_ROUTES):
+def _launcher(problems: Problems, table: dict[str, Any], where: str) -> Launcher | None:
+    name = table.get("route")
+    if not isinstance(name, str) or name not in _ROUTES:
         problems.add(f"{where}: the route must be one of {', '.join(_ROUTES)}")
         return None
-    required, optional = _ROUTES[table["route"]]
-    optional = optional | {"args": list, "no_session": list, "keeps_old": list}
-    if not _table(problems, table, where, {"route": str} | required, optional):
+    route_type, required, optional = _ROUTES[name]
+    if not _table(problems, table, where, {"route": str} | required, optional | _LAUNCHER):
         return None
-    route = LaunchRoute(**table)
     for key in required:
         if not table[key]:
             problems.add(f"`{key}` in {where} is empty")
-    files = (route.displaces, route.displaces_in_project, route.settings, route.project_settings)
-    for file in filter(None, files):
-        if not is_inside(file):
-            problems.add(f"{where}: {file} must be a relative path with / and without ..")
-    if route.key and not re.fullmatch(r"[\w-]+", route.key, re.ASCII):
+    for key in _FILE_KEYS:
+        if table.get(key) and not is_inside(table[key]):
+            problems.add(f"{where}: {table[key]} must be a relative path with / and without ..")
+    if table.get("key") and not re.fullmatch(r"[\w-]+", table["key"], re.ASCII):
         problems.add(f"`key` in {where} must be one word")
-    return route
+    route = route_type(**{key: table[key] for key in required | optional if key in table})
+    return Launcher(route, **{key: table[key] for key in _LAUNCHER if key in table})
 
 
 def _table(

@@ -49,12 +49,15 @@ def is_trusted(trust: Trust | None, folder: str, project: str, args: Sequence[st
         return False
     if arguments.has(args, trust.options):
         return True
-    if (switch := os.environ.get(trust.variable)) in ("true", "false"):
+    switch = os.environ.get(trust.variable)
+    if switch in ("true", "false"):
         return switch == "true"
     stored = read(os.path.join(folder, trust.file))
     entries = stored.get(trust.table) if trust.table else stored
+    if not isinstance(entries, dict):
+        return False
     verdicts = {}
-    for path, value in entries.items() if isinstance(entries, dict) else ():
+    for path, value in entries.items():
         place = os.path.dirname(path) if value in trust.yes_parent else path
         verdicts[os.path.realpath(place)] = value in (*trust.yes, *trust.yes_parent)
     return next((verdicts[p] for p in upwards(os.path.realpath(project)) if p in verdicts), False)

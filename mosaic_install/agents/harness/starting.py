@@ -5,7 +5,7 @@ import shutil
 import time
 from contextlib import suppress
 
-from mosaic_install.agents.harness.routes import JOINED, Launch
+from mosaic_install.agents.harness.routes import JOINED, Handover
 from mosaic_install.apply.prepare import check_user
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import File, read_node
@@ -22,8 +22,8 @@ def find_program(name: str) -> str:
     )
 
 
-def write_files(launch: Launch) -> None:
-    for path, text in launch.files.items():
+def write_files(handover: Handover) -> None:
+    for path, text in handover.files.items():
         _write_privately(path, text.encode(errors="surrogateescape"))
         _sweep(os.path.dirname(path))
 

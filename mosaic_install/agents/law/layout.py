@@ -95,7 +95,8 @@ def _check(problems: Problems, layout: ContractLayout) -> None:
         where = f"[contract] {part.path}"
         if part.authority not in AUTHORITIES:
             problems.add(f"{where}: the authority must be one of {', '.join(AUTHORITIES)}")
-        if part.path.count("*") != (part.per_runtime or part.folder is not None):
+        stars = 1 if part.per_runtime or part.folder is not None else 0
+        if part.path.count("*") != stars:
             problems.add(f"{where}: write a file, FOLDER/*.md or FOLDER/*/FILE")
         elif part.per_runtime and part.authority != "runtime":
             problems.add(f"{where}: only a runtime's notes can be FOLDER/*/FILE")

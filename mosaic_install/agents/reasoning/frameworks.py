@@ -36,8 +36,7 @@ class Framework(NamedTuple):
     path: str
 
     def is_newer_than(self, other: "Framework") -> bool:
-        own, theirs = ([*map(int, f"{f.version}.0.0".split("."))][:3] for f in (self, other))
-        return own > theirs
+        return _numbers(self.version) > _numbers(other.version)
 
 
 class Place(NamedTuple):
@@ -103,6 +102,11 @@ def parse(text: str, path: str) -> Framework:
         return Framework(name.lower(), version, role, summary, _steps(fields.get("steps")), path)
     except ValueError as error:
         raise MosaicError("reasoning", f"{path}: {error}. Correct it, or remove it.") from error
+
+
+def _numbers(version: str) -> list[int]:
+    """Always three, so that 1 and 1.0 are one version."""
+    return [int(number) for number in f"{version}.0.0".split(".")[:3]]
 
 
 def _front(text: str) -> Any:

@@ -43,7 +43,7 @@ def citations(
 
 
 def _cited(text: str) -> Iterator[tuple[int, str]]:
-    """What follows each label, or is listed under a bare one. A comment is a template's."""
+    """The text after each label, or listed under a bare one. Comments are skipped."""
     listing = False
     for line, visible, _ in visible_lines(text):
         words = re.sub(r"\[([^\[\]]*)\]\([^()]*\)", r"\1", bare(visible))  # a link is its text
@@ -67,4 +67,4 @@ def _misuse(
     if slug(title) != slug(rule.title):
         return f'the title of Rule {rule.number} is "{rule.title}"'
     cause = why_void(rule, law, values)
-    return cause and f"Rule {rule.number} is void: {cause}"
+    return f"Rule {rule.number} is void: {cause}" if cause else None

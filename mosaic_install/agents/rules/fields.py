@@ -75,7 +75,7 @@ def label(line: str) -> tuple[str, str]:
 
 
 def pointers(typed: str) -> tuple[str, ...]:
-    """The clause ids in a Governs field. Without any, its text: a pointer that dangles."""
+    """The clause ids in a Governs field. Text with none counts as one, so that it is reported."""
     ids = re.findall(
         r"(?<![\w./-])[a-z][\w-]*+(?:\.[\w-]+)++", re.sub(r"\([^()]*\)", "", typed.lower())
     )

@@ -139,16 +139,17 @@ def _rule(section: _Headed, retired: bool, found: RulesFile) -> StandingRule:
     retired = retired or slug(fields.get("retired", "no")) not in ("no", "false")
     if status not in _LIVE + _RETIRED:
         raise unparsed(found.path, section.line, f"Rule {number}'s Status is not active or retired")
-    for name, value in (("title", title), ("Decision", fields.get("decision") or retired)):
-        if not value:
-            raise unparsed(found.path, section.line, f"Rule {number} has no {name}")
     decision, applies_to = fields.get("decision", ""), fields.get("applies-to", "")
+    if not title:
+        raise unparsed(found.path, section.line, f"Rule {number} has no title")
+    if not decision and not retired:
+        raise unparsed(found.path, section.line, f"Rule {number} has no Decision")
     governs = pointers(fields.get("governs", ""))
     return StandingRule(number, title, decision, governs, applies_to, retired, section.line)
 
 
 def _items(body: list[NumberedLine]) -> Iterator[str]:
-    """Each item or paragraph: whatever stands here can only make an agent ask."""
+    """Each item or paragraph. All are delivered, since they can only make an agent ask more."""
     words: list[str] = []
     for _, line in [*body, (0, "")]:
         if words and (not line or opens_item(line)):

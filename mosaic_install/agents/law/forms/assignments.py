@@ -49,11 +49,13 @@ def read(saying: Saying, law: Law) -> Assignment | None:
         is_order = spelled or found["verb"] or re.search(_ENOUGH, found["rest"])
         return _value(setting, found["rest"]) if is_order else None
     meant = spelled and not found["modal"]
-    return _value(setting, found["rest"]) or (_odd(setting, found["rest"]) if meant else None)
+    return _value(setting, found["rest"]) or (
+        _doubtful_value(setting, found["rest"]) if meant else None
+    )
 
 
 def _named(typed: str, law: Law) -> Setting | None:
-    """By its name, with or without a word such as `minimum`, or by a clause that is its alone."""
+    """The setting meant by its name, with a word such as `minimum` or not, or by its own clause."""
     name = slug(typed)
     plain = "-".join(word for word in name.split("-") if word not in _BOUNDS)
     owned = [each for each in law.settings.values() if name and slug(each.clause) == name]
@@ -76,7 +78,7 @@ def _row(saying: Saying, law: Law) -> Assignment | None:
     # The default is the value only where the user has no column of their own.
     typed = [cell for _, cell in sorted(columns, key=lambda column: column[0] == "default")]
     found = next(filter(None, (_value(setting, cell) for cell in typed)), None)
-    return found or (_odd(setting, typed[0]) if spelled and typed else None)
+    return found or (_doubtful_value(setting, typed[0]) if spelled and typed else None)
 
 
 def _value(setting: Setting, typed: str) -> Assignment | None:
@@ -96,14 +98,17 @@ def _value(setting: Setting, typed: str) -> Assignment | None:
         rf"(?: or (?:more|less|fewer|higher))?(?:({CONDITION}|{_ENOUGH})|{REMARK})", rest
     )
     value = str(_COUNTS.index(found[1])) if found[1] in _COUNTS else found[1]
-    return end and Assignment(setting.name, value, bool(end[1]))
+    return Assignment(setting.name, value, bool(end[1])) if end else None
 
 
-def _odd(setting: Setting, typed: str) -> Assignment | None:
-    """After the setting's own spelling: a number and any words, or one word that is no value."""
+def _doubtful_value(setting: Setting, typed: str) -> Assignment | None:
+    """A number with any words after it, or one word that the setting cannot take.
+
+    These count only after the setting's exact name, which shows that a value is meant.
+    """
     if setting.kind != "choice" and (found := re.match(rf"({NUMBER})%?,? (.+)", typed)):
         is_unit = " " not in found[2]
         is_opinion = re.search(_VERB, found[2])  # as in `60 is too low`
         return None if is_opinion else Assignment(setting.name, found[1], not is_unit)
     found = re.match(rf"[\"'“]?([\w%+-]+)[\"'”]?(?:{REMARK})", typed)
-    return found and Assignment(setting.name, found[1], False)
+    return Assignment(setting.name, found[1], False) if found else None
