@@ -7,29 +7,30 @@ left over from a release that had one. Plain config loads no module of `agents`.
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
-from mosaic_install.checks.doctor import Finding
-from mosaic_install.checks.status import LinkStatus
 from mosaic_install.home.paths import LOCAL
 from mosaic_install.home.view import Home
-from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.finish import finish
-from mosaic_install.plan.model import Plan
-from mosaic_install.release.release import Release
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # each command loads only its own share of these
     from mosaic_install.authoring.lint.subject import Lint
     from mosaic_install.authoring.matrix.promises import Check
+    from mosaic_install.checks.doctor import Finding
+    from mosaic_install.checks.status import LinkStatus
+    from mosaic_install.plan.draft import Draft
+    from mosaic_install.plan.model import Plan
+    from mosaic_install.release.release import Release
 
 _TABLES = ("contract", "runtimes")
 _LINKS = f"{LOCAL}/links.json"
 
 
-def conclude(draft: Draft) -> Plan:
+def conclude(draft: "Draft") -> "Plan":
     """A planner's Draft as a Plan, with what the extensions add to it."""
+    from mosaic_install.plan.finish import finish
+
     return finish(draft, _amend)
 
 
-def findings(home: Home, repaired: Home) -> Iterator[Finding]:
+def findings(home: Home, repaired: Home) -> "Iterator[Finding]":
     """What the extensions have to tell `doctor`."""
     if _is_for_agents(repaired):
         from mosaic_install.agents import hook
@@ -37,7 +38,7 @@ def findings(home: Home, repaired: Home) -> Iterator[Finding]:
         yield from hook.findings(home, repaired)
 
 
-def links(home: Home) -> tuple[LinkStatus, ...]:
+def links(home: Home) -> "tuple[LinkStatus, ...]":
     """The files outside the home that the extensions keep current, for `status`."""
     if not home.has(_LINKS):
         return ()
@@ -46,7 +47,7 @@ def links(home: Home) -> tuple[LinkStatus, ...]:
     return hook.links(home)
 
 
-def lints(release: Release) -> "list[tuple[str, Lint]]":
+def lints(release: "Release") -> "list[tuple[str, Lint]]":
     """The extensions' lints for a release. Each takes the place of the core's of its name."""
     if not _has_table(release.manifest.data):
         return []
@@ -55,7 +56,7 @@ def lints(release: Release) -> "list[tuple[str, Lint]]":
     return lints_for(release)
 
 
-def matrix_checks(release: Release) -> "dict[str, Check]":
+def matrix_checks(release: "Release") -> "dict[str, Check]":
     """What the extensions check in each cell of a release's matrix, by name."""
     if not release.manifest.data.get("contract"):
         return {}
@@ -64,7 +65,7 @@ def matrix_checks(release: Release) -> "dict[str, Check]":
     return {"in-force": in_force}
 
 
-def _amend(draft: Draft) -> None:
+def _amend(draft: "Draft") -> None:
     is_linked = draft.has(_LINKS) or draft.home.has(_LINKS)
     if is_linked or _is_for_agents(draft):
         from mosaic_install.agents import hook

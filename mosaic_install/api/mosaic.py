@@ -5,6 +5,7 @@ Each method imports its own job, since start-up is most of a small run.
 
 import os
 from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
 from mosaic_install.api.boundary import (
@@ -18,7 +19,6 @@ from mosaic_install.api.boundary import (
 )
 from mosaic_install.api.context import Context, Progress
 from mosaic_install.home.locate import command_line, locate
-from mosaic_install.results.question import Question
 
 if TYPE_CHECKING:
     from mosaic_install.results.authoring import LintReport, NewFramework, RecordedRelease
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from mosaic_install.results.launch import Launch
     from mosaic_install.results.matrix import Matrix
     from mosaic_install.results.merge import Merge
+    from mosaic_install.results.question import Question
     from mosaic_install.results.reasoning import Reasoning, ReasoningCheck, ReasoningList
     from mosaic_install.results.report import OpenItem, Report
     from mosaic_install.results.resolving import Decision, Dispute
@@ -51,8 +52,14 @@ class Mosaic:
         interactive: bool = False,
     ) -> None:
         refuse_empty(home=home)
-        root = locate(path_or_none(home))
-        self._context = Context(root, progress or _unheard, interactive)
+        self._named_home = None if home is None else locate(os.fspath(home))
+        self._progress = progress or _unheard
+        self._interactive = interactive
+
+    @cached_property
+    def _context(self) -> Context:
+        """The default home is slow to find, and some commands need none."""
+        return Context(self._named_home or locate(None), self._progress, self._interactive)
 
     def __repr__(self) -> str:
         return f"Mosaic({self.home!r})"
@@ -82,7 +89,7 @@ class Mosaic:
         from_version: str | None = None,
         set: Mapping[str, str] | None = None,
         answers: Readable | None = None,
-        ask: Callable[[Question], str] | None = None,
+        ask: Callable[["Question"], str] | None = None,
         detect: bool = False,
         force: bool = False,
         diff: bool = False,
@@ -112,7 +119,7 @@ class Mosaic:
         from_version: str | None = None,
         set: Mapping[str, str] | None = None,
         answers: Readable | None = None,
-        ask: Callable[[Question], str] | None = None,
+        ask: Callable[["Question"], str] | None = None,
         detect: bool = False,
         force: bool = False,
         diff: bool = False,
@@ -401,7 +408,7 @@ class Mosaic:
         job = MatrixJob(
             os.fspath(folder), path_or_none(fixtures), only, seed, rounds, update, dry_run
         )
-        return run_apart(job, self._context.progress)
+        return run_apart(job, self._progress)
 
 
 def _unheard(doing: str, done: int, total: int) -> None:

@@ -1,9 +1,7 @@
 """What the commands that check something share: the FILE|- argument, and the verdict."""
 
-import io
-import sys
 from collections.abc import Iterable
-from typing import Protocol, cast
+from typing import Protocol
 
 import click
 
@@ -17,10 +15,6 @@ text_argument = click.argument(
 class Verdict(Result, Protocol):
     @property
     def ok(self) -> bool: ...
-
-
-def file_or_stdin(typed: str) -> str | io.BufferedIOBase:
-    return cast(io.BufferedIOBase, sys.stdin.buffer) if typed == "-" else typed
 
 
 def show_verdict(options: Shared, verdict: Verdict, lines: Iterable[str]) -> int:

@@ -7,8 +7,8 @@ from typing import Any
 import click
 
 from mosaic_install.cli import matrix_report
-from mosaic_install.cli.checking import file_or_stdin, show_verdict
-from mosaic_install.cli.options import Shared, dry_run, shared
+from mosaic_install.cli.checking import show_verdict
+from mosaic_install.cli.options import Shared, dry_run, file_or_stdin, shared
 from mosaic_install.cli.report import UNCHANGED
 from mosaic_install.cli.terminal import count, plain, wrap
 

@@ -5,8 +5,7 @@ from typing import Any
 
 import click
 
-from mosaic_install.cli.checking import file_or_stdin
-from mosaic_install.cli.options import Shared, dry_run
+from mosaic_install.cli.options import Shared, dry_run, file_or_stdin
 from mosaic_install.cli.terminal import plain
 from mosaic_install.cli.writing import show_report
 from mosaic_install.results.question import Question

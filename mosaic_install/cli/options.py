@@ -1,9 +1,11 @@
 """The options that commands share."""
 
 import functools
+import io
 import json
+import sys
 from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, cast
 
 import click
 
@@ -66,6 +68,10 @@ def shared(function: Callable[..., int | None]) -> Callable[..., int | None]:
             progress.wipe()
 
     return command
+
+
+def file_or_stdin(typed: str) -> str | io.BufferedIOBase:
+    return cast(io.BufferedIOBase, sys.stdin.buffer) if typed == "-" else typed
 
 
 dry_run = click.option("--dry-run", "-n", is_flag=True, help="Report, and change nothing.")

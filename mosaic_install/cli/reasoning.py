@@ -2,8 +2,8 @@ from collections.abc import Iterator
 
 import click
 
-from mosaic_install.cli.checking import file_or_stdin, show_verdict, text_argument
-from mosaic_install.cli.options import Shared, shared
+from mosaic_install.cli.checking import show_verdict, text_argument
+from mosaic_install.cli.options import Shared, file_or_stdin, shared
 from mosaic_install.cli.terminal import paint, plain, wrap
 from mosaic_install.results.reasoning import ReasoningFile
 

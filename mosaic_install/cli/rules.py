@@ -2,8 +2,8 @@ from collections.abc import Iterator
 
 import click
 
-from mosaic_install.cli.checking import file_or_stdin, show_verdict, text_argument
-from mosaic_install.cli.options import Shared, dry_run, shared
+from mosaic_install.cli.checking import show_verdict, text_argument
+from mosaic_install.cli.options import Shared, dry_run, file_or_stdin, shared
 from mosaic_install.cli.terminal import count, paint, plain, wrap
 from mosaic_install.cli.writing import show_report
 from mosaic_install.results.rules import StandingRule

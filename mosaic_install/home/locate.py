@@ -17,7 +17,8 @@ def locate(option: str | None) -> str:
 
 def command_line(root: str, *words: str) -> str:
     """A command that works when it is pasted, so it names any home that it might not find."""
-    is_implied = root == _default() == locate(None)
+    # The name is looked at first, since finding the default can take a slow import.
+    is_implied = os.path.basename(root) == "mosaic" and root == _default() == locate(None)
     options = () if is_implied else ("--home", root)
     return shlex.join(("mosaic", *words, *options))
 

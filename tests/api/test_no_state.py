@@ -1,0 +1,91 @@
+"""A program can call the API again and again, from any thread, and is left as it was."""
+
+import gc
+import os
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from mosaic_install import Mosaic
+
+from story import numbered, write_files
+
+
+def tag(folder, name, files):
+    write_files(folder, files)
+    author = ("-c", "user.name=Author", "-c", "user.email=author@example.com")
+    for words in (["init"], ["add", "-A"], ["commit", "-m", name], ["tag", name]):
+        subprocess.run(["git", "-C", folder, *author, *words], check=True, capture_output=True)
+
+
+def test_a_second_call_sees_a_tag_made_since_the_first(user):
+    repo, mosaic = user.root / "acme", Mosaic()
+    tag(repo, "v1", {"a.md": "one\n"})
+    mosaic.init(repo.as_uri())
+    tag(repo, "v2", {"a.md": "two\n"})
+    assert mosaic.upgrade().to_version == "2"
+    assert user.read("a.md") == "two\n"
+
+
+@pytest.mark.skipif(not os.path.isdir("/proc/self/fd"), reason="open files are counted in /proc")
+def test_a_call_leaves_no_open_file_and_changes_nothing_of_the_process(user, monkeypatch):
+    repo, mosaic = user.root / "acme", Mosaic()
+    tag(repo, "v1", {"a.md": numbered("a")})
+    tag(repo, "v2", {"a.md": numbered("a", l1="new")})
+    monkeypatch.setenv("GIT_EDITOR", "ed")
+
+    def process():
+        return sorted(os.listdir("/proc/self/fd")), os.getcwd(), signal.getsignal(signal.SIGTERM)
+
+    gc.collect()
+    gc.disable()  # or it might close what the call did not
+    try:
+        with monkeypatch.context() as patch:
+            for name in ("putenv", "unsetenv"):
+                patch.setattr(os, name, lambda *args: pytest.fail(f"{args} was changed"))
+            before = process()
+            mosaic.init(repo.as_uri(), ref="v1")
+            user.write({"a.md": numbered("a", l9="mine")})
+            assert mosaic.upgrade(ref="latest").files[0].action == "merge"
+            assert mosaic.diff().files and mosaic.status().edited
+            mosaic.rollback()
+            assert process() == before
+    finally:
+        gc.enable()
+
+
+def test_threads_upgrade_their_own_homes_and_share_one(user):
+    old, new = (user.release({"a.md": text}) for text in ("one\n", "two\n"))
+    shared = Mosaic()
+    shared.init(old)
+
+    def work(name):
+        own = Mosaic(name)
+        own.init(old)
+        own.upgrade(new)
+        return shared.upgrade(new).changed
+
+    with ThreadPoolExecutor(4) as pool:
+        assert sorted(pool.map(work, "abcd")) == [False, False, False, True]
+    assert {(user.root / name / "a.md").read_text() for name in "abcd"} == {"two\n"}
+    assert shared.history(verify=True).total == 2
+
+
+def test_the_matrix_leaves_the_callers_environment_alone_while_it_runs(user):
+    seen = []
+    folder = user.release({"a.md": "one\n", "pickle.py": "raise SystemExit(9)\n"})
+    os.chdir(folder)
+    mosaic = Mosaic(progress=lambda *_: seen.append(os.environ["HOME"]))
+    mosaic.framework_new()
+    assert mosaic.framework_matrix(rounds=0).ok
+    assert set(seen) == {str(user.user)}
+
+
+def test_importing_loads_no_command():
+    code = "import sys; from mosaic_install import Mosaic; Mosaic('x'); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    heavy = ("click", "git", "mosaic_install.plan", "mosaic_install.agents")
+    assert [name for name in loaded if name.startswith(heavy)] == []
