@@ -6,6 +6,7 @@ from mosaic_install.api.context import Context
 from mosaic_install.errors import MosaicError
 from mosaic_install.home import history
 from mosaic_install.home.reading import reading
+from mosaic_install.home.run import Run
 from mosaic_install.home.snapshots import is_intact
 from mosaic_install.home.view import Home
 from mosaic_install.results.history import RECENT, History, HistoryEntry
@@ -29,7 +30,7 @@ def list_runs(context: Context, everything: bool, verify: bool) -> History:
     return reading(context.root, read)
 
 
-def _entry(home: Home, run: history.Run) -> HistoryEntry:
+def _entry(home: Home, run: Run) -> HistoryEntry:
     kept = run.snapshot and run.seal and is_intact(home.snapshot(run.snapshot), run.seal)
     return HistoryEntry(
         number=run.number,

@@ -9,12 +9,14 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from mosaic_install.apply import disk
-from mosaic_install.apply.staging import mend_snapshot, stage_step
+from mosaic_install.apply.staging import mend_snapshot, stage_rename
 from mosaic_install.home import probes
 from mosaic_install.home.codec.bases import Bases
-from mosaic_install.home.journal import BULK, Journal, Step, standing, survey
+from mosaic_install.home.effects import Fingerprint
+from mosaic_install.home.files import Obstacle
+from mosaic_install.home.journal import Journal, Rename
 from mosaic_install.home.paths import JOURNAL
-from mosaic_install.home.snapshots import Mark
+from mosaic_install.home.remaining import found_at, remaining
 
 Undo = list[Callable[[], object]]
 """What takes back each thing done so far, in the order it was done."""
@@ -24,54 +26,58 @@ class Changed(Exception):
     """Someone changed the named file after it was read."""
 
 
-def commit(journal: Journal, draft: str, undo: Undo) -> None:
+def commit(journal: Journal, staged: str, undo: Undo) -> None:
     """The commit point: the journal gets its name, over that of a run that it completes."""
     place = journal.at(JOURNAL)
-    if follows := probes.exists(place):
-        disk.twin(place, draft + ".old")
-    disk.rename(draft, place)
+    replaces_journal = probes.exists(place)
+    if replaces_journal:
+        disk.twin(place, staged + ".old")
+    disk.rename(staged, place)
 
     def uncommit() -> None:
         _flush_folders(journal)  # the old files must be back for good before the journal goes
-        disk.rename(draft + ".old", place) if follows else os.unlink(place)
+        if replaces_journal:
+            disk.rename(staged + ".old", place)
+        else:
+            os.unlink(place)
 
     undo.append(uncommit)
     disk.flush([os.path.dirname(place), journal.stage])  # no live path may change until it lasts
 
 
-def carry_out(journal: Journal, steps: list[Step], undo: Undo) -> None:
-    for step in steps:
-        if not step.after:
-            _take(step, undo)
+def carry_out(journal: Journal, renames: list[Rename], undo: Undo) -> None:
+    for rename in renames:
+        if not rename.adds:
+            _make(rename, undo)
     for folder, mode in reversed(journal.effects.removed.items()):
         _remove_folder(journal.at(folder), mode, undo)
-    needed = {os.path.dirname(step.place) for step in steps if step.after}
+    needed = {os.path.dirname(rename.place) for rename in renames if rename.adds}
     modes = {journal.at(folder): mode for folder, mode in journal.effects.made.items()}
     for folder in sorted(needed | modes.keys()):
-        # An edited file may have kept a folder's name. Any step that needs it will say so.
+        # An edited file may have kept a folder's name. Any rename that needs it will say so.
         with suppress(FileExistsError, NotADirectoryError):
             _make_folder(folder, modes.get(folder), undo)
-    for step in steps:
-        if step.after:
-            _take(step, undo)
+    for rename in renames:
+        if rename.adds:
+            _make(rename, undo)
     _flush_folders(journal)  # the new names must last before the journal goes
 
 
-def finish(journal: Journal) -> set[str]:
+def complete(journal: Journal) -> set[str]:
     """Carry out what is left of a run. Returns the paths that were edited in its way."""
-    pending, edited = survey(journal)
-    steps = [step for step in pending if step.path not in edited]
+    pending, edited = remaining(journal)
+    renames = [rename for rename in pending if rename.path not in edited]
     texts = Bases(journal.texts)
     fresh = set(mend_snapshot(journal, edited, texts.read))
-    for step in steps:
-        if step.after and (step.own or step.after != BULK):  # undoing may have used these up
-            disk.discard(step.old)
-            disk.discard(step.new)
-            fresh.update(stage_step(journal, step, texts.read))
+    for rename in renames:
+        if rename.adds and not rename.is_folder:  # undoing may have used these up
+            disk.discard(rename.old)
+            disk.discard(rename.new)
+            fresh.update(stage_rename(journal, rename, texts.read))
     texts.close()
     # The run may have died before the journal's name was flushed.
     disk.flush({*fresh, os.path.dirname(journal.stage), journal.stage})
-    carry_out(journal, steps, [])
+    carry_out(journal, renames, [])
     return edited
 
 
@@ -80,32 +86,37 @@ def retire(root: str) -> None:
     os.unlink(os.path.join(root, JOURNAL))
 
 
-def _take(step: Step, undo: Undo) -> None:
-    _expect(step, step.place, step.before)
-    if step.after:
-        disk.rename(step.new, step.place)
+def _make(rename: Rename, undo: Undo) -> None:
+    _expect(rename, rename.place, rename.before)
+    if rename.adds:
+        disk.rename(rename.new, rename.place)
     else:
-        disk.rename(step.place, step.old)
-    undo.append(lambda: _take_back(step))
-    if step.before:
-        _expect(step, step.old, step.before)  # a save in that very instant went to the old file
+        disk.rename(rename.place, rename.old)
+    undo.append(lambda: _unmake(rename))
+    if rename.removes:
+        # A save in that very instant went to the old file.
+        _expect(rename, rename.old, rename.before)
 
 
-def _take_back(step: Step) -> None:
-    _expect(step, step.place, step.after)
-    if step.before and (not step.own or probes.exists(step.old)):
-        disk.rename(step.old, step.place)
+def _unmake(rename: Rename) -> None:
+    _expect(rename, rename.place, rename.after)
+    if rename.removes and (not rename.is_own or probes.exists(rename.old)):
+        disk.rename(rename.old, rename.place)
     else:
-        disk.rename(step.place, step.new)
+        disk.rename(rename.place, rename.new)
 
 
-def _expect(step: Step, place: str, expected: Mark | None) -> None:
-    if step.own or BULK in (step.before, step.after):
+def _expect(rename: Rename, place: str, expected: Fingerprint | None) -> None:
+    if rename.kind != "file":
         return
-    found = standing(place)
-    # Bytes decide: some file systems do not keep the mode that they are given.
-    if (found and (found.digest, found.link)) != (expected and (expected.digest, expected.link)):
-        raise Changed(step.path)
+    found = found_at(place)
+    if isinstance(found, Obstacle) or _content(found) != _content(expected):
+        raise Changed(rename.path)
+
+
+def _content(known: Fingerprint | None) -> tuple[str, str | None] | None:
+    """All but the mode, since some file systems do not keep the one that they are given."""
+    return (known.digest, known.link) if known else None
 
 
 def _make_folder(folder: str, mode: int | None, undo: Undo) -> None:
@@ -129,7 +140,7 @@ def _remove_folder(folder: str, mode: int, undo: Undo) -> None:
 
 
 def _flush_folders(journal: Journal) -> None:
-    places = [place for step in journal.steps for place in (step.place, step.spare)]
+    places = [place for rename in journal.renames for place in (rename.place, rename.stem)]
     places += map(journal.at, (*journal.effects.made, *journal.effects.removed))
     folders = {place.rpartition(os.sep)[0] or os.sep for place in map(os.path.normpath, places)}
     made = map(journal.at, journal.effects.made)

@@ -117,7 +117,10 @@ def discard(place: str) -> None:
         with os.scandir(place) as entries:
             inside = [(entry.path, entry.is_dir(follow_symlinks=False)) for entry in entries]
         for path, is_folder in inside:
-            (discard if is_folder else os.unlink)(path)
+            if is_folder:
+                discard(path)
+            else:
+                os.unlink(path)
         os.rmdir(place)
     else:
         with suppress(FileNotFoundError, NotADirectoryError):

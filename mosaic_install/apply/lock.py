@@ -26,7 +26,7 @@ def locked(root: str, waiting: Callable[[str], None]) -> Iterator[None]:
         try:
             os.ftruncate(descriptor, 0)
             os.write(descriptor, f"process {os.getpid()}, since {time.strftime('%X')}".encode())
-            _furnish(local, made)
+            _hide(local, made)
             yield
         finally:
             _release(descriptor, local, lock)
@@ -96,7 +96,7 @@ def _make_folder(folder: str, mode: int, made: list[str]) -> None:
             os.mkdir(folder, mode)
 
 
-def _furnish(local: str, made: list[str]) -> None:
+def _hide(local: str, made: list[str]) -> None:
     """Hide the folder from other users and from git, before anything goes into it."""
     if os.stat(local).st_mode & 0o077:
         with suppress(PermissionError):  # some file systems have no modes

@@ -14,11 +14,13 @@ from mosaic_install.home import probes
 from mosaic_install.home.files import File, Obstacle, check_size, read_node
 from mosaic_install.home.folders import upwards
 from mosaic_install.home.history import head
-from mosaic_install.home.paths import BASES, HEAD, LOCAL, RECORD
+from mosaic_install.home.paths import BASES, HEAD, HISTORY, RECORD
 from mosaic_install.home.view import Home, blocked
 from mosaic_install.plan.model import Change, Plan
 
 Planner = Callable[[Home], Plan]
+Progress = Callable[[str, int, int], None]
+"""Told what is being done, how many parts are done, and how many there are (0: unknown)."""
 
 
 class Write(NamedTuple):
@@ -41,9 +43,9 @@ class Prepared(NamedTuple):
 def prepare(home: Home, planner: Planner) -> Prepared:
     began = time.time_ns()
     if home.unfinished:
-        from mosaic_install.plan.undo.recovery import foresee
+        from mosaic_install.plan.undo.recovery import show_as_recovered
 
-        foresee(home)
+        show_as_recovered(home)
     home.read(HEAD)  # any run that commits from here on makes this Plan stale
     plan = planner(home)
     if plan.is_empty:
@@ -82,7 +84,7 @@ def _writes(home: Home, change: Change) -> Iterator[Write]:
     if after:
         check_size(path, len(after.data))
     if not (before and after and after.link and before.link == after.link):
-        yield Write(path, place, _entry(before), _entry(after))
+        yield Write(path, place, _link_alone(before), _link_alone(after))
     if after and after.link:
         target = os.path.realpath(os.path.join(os.path.dirname(place), after.link))
         there = before if before and before.link == after.link else read_node(target, target)
@@ -91,7 +93,7 @@ def _writes(home: Home, change: Change) -> Iterator[Write]:
         yield Write(path, target, there and there._replace(link=None), after._replace(link=None))
 
 
-def _entry(file: File | None) -> File | None:
+def _link_alone(file: File | None) -> File | None:
     return File(b"", 0, file.link) if file and file.link else file
 
 
@@ -103,7 +105,7 @@ def _check_allowed(home: Home, plan: Plan, writes: list[Write]) -> None:
     places = (*own, *(write.place for write in writes))
     folders = {root, *(place.rpartition(os.sep)[0] or os.sep for place in places)}
     folders |= {os.path.dirname(place_of(home, folder)) for folder in plan.folders}
-    if isinstance(there := home.location(f"{LOCAL}/history/1"), Obstacle):
+    if isinstance(there := home.location(f"{HISTORY}/1"), Obstacle):
         raise blocked(there)
     for folder in sorted({existing_folder(folder) for folder in folders}):
         info = os.stat(folder)

@@ -7,92 +7,97 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from mosaic_install.apply import disk
-from mosaic_install.apply.layout import Layout
+from mosaic_install.apply.journaling import Journaled
 from mosaic_install.apply.lock import IGNORE_ALL
 from mosaic_install.apply.prepare import Prepared, place_of
-from mosaic_install.home import journal as journals
 from mosaic_install.home import probes, snapshots
-from mosaic_install.home.codec.bases import dump_bases
+from mosaic_install.home.codec.bases import dump_bases, dump_texts
+from mosaic_install.home.codec.effects import dump_index
+from mosaic_install.home.codec.journal import dump_journal
 from mosaic_install.home.files import File
-from mosaic_install.home.journal import BULK, Journal, Step, snapshot_folder
-from mosaic_install.home.paths import BASES, LOCAL, RECORD
+from mosaic_install.home.journal import Journal, Rename, portable
+from mosaic_install.home.paths import BASES, LOCAL, OWN_FOLDER, RECORD
+from mosaic_install.plan.draft import parents
 
 _ELSEWHERE = "elsewhere.json"
 """Lists the staged files that lie outside the stage, so that they can be cleared away."""
 
 
-def stage(prepared: Prepared, layout: Layout, tick: Callable[[int, int], None]) -> str:
+def stage(prepared: Prepared, journaled: Journaled, tick: Callable[[int, int], None]) -> str:
     """Stage a run, and return the file whose rename commits it."""
-    journal, texts, snapshot = layout
+    journal, texts = journaled.journal, journaled.texts
     os.mkdir(journal.stage, 0o700)
     local = os.path.dirname(journal.stage)
     # Flushing a file does not make its name last, so its folders are flushed as well.
     fresh = {journal.stage, local, os.path.dirname(local), journal.root}
-    if outside := [s for s in journal.steps if not s.spare.startswith(journal.stage)]:
+    outside = [each for each in journal.renames if not each.stem.startswith(journal.stage)]
+    if outside:
         listing = os.path.join(journal.stage, _ELSEWHERE)
-        names = [journals.portable(journal.root, n) for s in outside for n in (s.new, s.old)]
+        names = [portable(journal.root, name) for each in outside for name in (each.new, each.old)]
         disk.create(listing, [json.dumps(names).encode()])
         disk.flush([listing, *fresh])  # or a power cut could leave files that nothing lists
 
-    pieces = (b"%s %d\n%s\n" % (name.encode(), len(data), data) for name, data in texts.items())
-    disk.create(journal.texts, pieces)
+    disk.create(journal.texts, dump_texts(texts.items()))
     if journal.effects.record and prepared.plan.after.installs:
         disk.create(journal.bases, dump_bases(prepared.plan.after))
     origins = {new: place_of(prepared.home, old) for old, new in journal.effects.moves.items()}
-    origins = {**prepared.plan.likes, **origins}
-    for step in journal.steps:
-        if step.path == snapshot:
-            fresh.update(_stage_snapshot(prepared, journal, step.new))
-    for number, step in enumerate(journal.steps):
-        tick(number, len(journal.steps))
-        fresh.update(stage_step(journal, step, texts.__getitem__, origins.get(step.path)))
-    draft = os.path.join(journal.stage, "journal")
-    disk.create(draft, [journals.dump(journal)])
-    disk.flush({*fresh, journal.texts, journal.bases, draft})
-    return draft
+    for rename in journal.renames:
+        if rename.adds and rename.kind == "snapshot":
+            fresh.update(_stage_snapshot(prepared, journal, rename.new))
+        elif rename.adds and rename.kind == "undo data":
+            pruned = prepared.home.snapshot(journaled.undo_data[rename.path])
+            fresh.update(_stage_undo_data(pruned, rename.new))
+    for number, rename in enumerate(journal.renames):
+        tick(number, len(journal.renames))
+        old_copy = None if rename.removes else prepared.plan.access_from.get(rename.path)
+        like = origins.get(rename.path, old_copy)
+        fresh.update(stage_rename(journal, rename, texts.__getitem__, like))
+    staged = os.path.join(journal.stage, "journal")
+    disk.create(staged, [dump_journal(journal)])
+    disk.flush({*fresh, journal.texts, journal.bases, staged})
+    return staged
 
 
-def stage_step(
-    journal: Journal, step: Step, fetch: Callable[[str], bytes], origin: str | None = None
+def stage_rename(
+    journal: Journal, rename: Rename, fetch: Callable[[str], bytes], like: str | None = None
 ) -> Iterator[str]:
-    """Make a step's `new` and `old`. Yields what has to be flushed."""
-    yield os.path.dirname(step.spare)
-    if step.after == BULK:
-        if step.own:
-            disk.twin(journal.bases, step.new)
-    elif step.after and step.after.link:
-        os.symlink(step.after.link, step.new)
-    elif step.after:
-        like = step.place if step.before else origin
-        disk.create(step.new, [fetch(step.after.digest)], step.after.mode, like)
-        yield step.new
-    if step.before and step.after:
+    """Make a rename's `new` and `old`. Yields what has to be flushed.
+
+    The new file takes the group and access list of `like`, or else of the file that it replaces.
+    """
+    yield os.path.dirname(rename.stem)
+    if rename.kind == "bases" and rename.adds:
+        disk.twin(journal.bases, rename.new)
+    elif rename.after and rename.after.link:
+        os.symlink(rename.after.link, rename.new)
+    elif rename.after:
+        like = like or (rename.place if rename.removes else None)
+        disk.create(rename.new, [fetch(rename.after.digest)], rename.after.mode, like)
+        yield rename.new
+    if rename.removes and rename.adds:
         with suppress(FileNotFoundError):  # the check before the rename will see that it is gone
-            disk.twin(step.place, step.old)
+            disk.twin(rename.place, rename.old)
 
 
 def _stage_snapshot(prepared: Prepared, journal: Journal, folder: str) -> list[str]:
     home, plan = prepared.home, prepared.plan
     files = {path: node for path in plan.preserve if isinstance(node := home.read(path), File)}
     files |= {change.path: change.before for change in plan.changes if change.before}
-    copies = {snapshots.shelf(path): file for path, file in files.items()}
-    copies[snapshots.INDEX] = File(journal.effects.dump(), 0o600)
+    copies = {snapshots.copy_path(path): file for path, file in files.items()}
+    copies[snapshots.INDEX] = File(dump_index(journal.effects), 0o600)
     if isinstance(stored := home.read(RECORD), File):
         copies[RECORD] = stored
 
     os.mkdir(folder, 0o700)  # which keeps every copy from other users, whatever its own mode
     disk.create(f"{folder}/.gitignore", [IGNORE_ALL])
-    folders = {""}
-    for path in copies:
-        while (path := path.rpartition("/")[0]) not in folders:
-            folders.add(path)
-    for path in sorted(folders)[1:]:
+    folders = {parent for path in copies for parent in parents(path)}
+    for path in sorted(folders):
         os.mkdir(f"{folder}/{path}", 0o700)
     # A file that is about to go can itself become the copy, which saves writing and freeing it.
     going = {
-        snapshots.shelf(step.path): step.place
-        for step in journal.steps
-        if step.before and not step.before.link and not step.own
+        snapshots.copy_path(rename.path): rename.place
+        for rename in journal.renames
+        if rename.kind == "file" and rename.before and not rename.before.link
     }
     for path, file in copies.items():
         if path in going and _has_one_name(going[path]):
@@ -103,7 +108,18 @@ def _stage_snapshot(prepared: Prepared, journal: Journal, folder: str) -> list[s
     bases = os.path.realpath(place_of(home, BASES))
     if journal.effects.record and probes.exists(bases):
         disk.twin(bases, f"{folder}/{BASES}")
-    return [f"{folder}/{path}" for path in (".gitignore", *folders, *copies)]
+    return [f"{folder}/{path}" for path in ("", ".gitignore", *folders, *copies)]
+
+
+def _stage_undo_data(snapshot: str, folder: str) -> list[str]:
+    """Give second names to what a rollback reads in a snapshot that is about to be pruned."""
+    folders = [folder, os.path.join(folder, OWN_FOLDER)]
+    for each in folders:
+        os.mkdir(each, 0o700)
+    for name in snapshots.UNDO_FILES:
+        if probes.exists(source := os.path.join(snapshot, name)):
+            disk.twin(source, os.path.join(folder, name))
+    return folders
 
 
 def _has_one_name(place: str) -> bool:
@@ -116,11 +132,11 @@ def _has_one_name(place: str) -> bool:
 
 def mend_snapshot(journal: Journal, edited: set[str], fetch: Callable[[str], bytes]) -> list[str]:
     """An edit in place has reached the snapshot's twin of the file, so make it a true copy."""
-    folder = snapshot_folder(journal)
+    folder = journal.snapshot_folder()
     fresh: list[str] = []
     for path in edited:
-        if folder and (before := journal.effects.changes[path][0]):
-            copy = f"{folder}/{snapshots.shelf(path)}"
+        if folder and (before := journal.effects.changes[path].before):
+            copy = f"{folder}/{snapshots.copy_path(path)}"
             disk.discard(copy)
             disk.create(copy, [fetch(before.digest)], before.mode & 0o777 | 0o400)
             fresh += (copy, os.path.dirname(copy))

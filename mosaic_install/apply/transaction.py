@@ -1,15 +1,11 @@
 """The one way that a home changes: plan, check, and unless that is all, write."""
 
 import os
-from collections.abc import Callable
 
-from mosaic_install.apply.prepare import Planner, prepare
+from mosaic_install.apply.prepare import Planner, Progress, prepare
 from mosaic_install.home.paths import LOCAL
 from mosaic_install.home.reading import reading
 from mosaic_install.plan.model import Plan
-
-Progress = Callable[[str, int, int], None]
-"""Told what is being done, how many parts are done, and how many there are (0: unknown)."""
 
 
 def transact(

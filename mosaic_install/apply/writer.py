@@ -9,15 +9,23 @@ from contextlib import suppress
 from functools import partial
 
 from mosaic_install.apply import disk
-from mosaic_install.apply.commit import Changed, Undo, carry_out, commit, finish, retire
-from mosaic_install.apply.layout import lay_out
+from mosaic_install.apply.commit import Changed, Undo, carry_out, commit, complete, retire
+from mosaic_install.apply.journaling import make_journal
 from mosaic_install.apply.lock import locked
-from mosaic_install.apply.prepare import Planner, Prepared, check_names, check_user, prepare
+from mosaic_install.apply.prepare import (
+    Planner,
+    Prepared,
+    Progress,
+    check_names,
+    check_user,
+    prepare,
+)
 from mosaic_install.apply.staging import stage, sweep
-from mosaic_install.apply.transaction import Progress
 from mosaic_install.errors import MosaicError
-from mosaic_install.home import journal as journals
+from mosaic_install.home.codec.journal import load_journal
 from mosaic_install.home.files import File
+from mosaic_install.home.journal import interrupted
+from mosaic_install.home.locate import command_line
 from mosaic_install.home.paths import HEAD, LOCAL, RECORD
 from mosaic_install.home.view import Home
 from mosaic_install.plan.model import Plan
@@ -31,7 +39,7 @@ def write(
     root: str, planner: Planner, prepared: Prepared | None, progress: Progress
 ) -> tuple[Plan, str | None]:
     check_user(root)
-    journals.load(root)  # a damaged one is refused before the lock leaves any trace
+    load_journal(root)  # a damaged one is refused before the lock leaves any trace
     try:
         with _Signals() as signals, locked(root, lambda holder: progress(holder, 0, 0)):
 
@@ -50,16 +58,19 @@ def write(
     except KeyboardInterrupt:
         kind, cause = "interrupted", "Interrupted"
     except OSError as error:
-        kind, cause = "io", f"{_named(error) or root}: {error.strerror}"
-    if journals.interrupted(root):
-        outcome = "The run is recorded but unfinished: `mosaic doctor --yes` finishes it."
+        kind, cause = "io", f"{_place_to_blame(error) or root}: {error.strerror}"
+    if interrupted(root):
+        doctor = command_line(root, "doctor", "--yes")
+        outcome = f"The run is recorded but unfinished: `{doctor}` finishes it."
+    elif kind == "io":
+        outcome = "Nothing was changed. Fix that, then run this again."
     else:
-        outcome = "Nothing was changed." + " Fix that, then run this again." * (kind == "io")
+        outcome = "Nothing was changed."
     raise MosaicError(kind, f"{cause}. {outcome}")
 
 
-def _named(error: OSError) -> str | None:
-    """The place to blame, which is no help if it is a staged file that has since gone."""
+def _place_to_blame(error: OSError) -> str | None:
+    """The place that an error names. A staged file has gone by now, so its folder stands in."""
     places = [os.fsdecode(name) for name in (error.filename2, error.filename) if name]
     live = (re.sub(r"[/\\](\.mosaic-)?stage-[0-9a-f]{8}.*", "", place) for place in places)
     return next(live, None)
@@ -67,8 +78,8 @@ def _named(error: OSError) -> str | None:
 
 def _recover(root: str, apply: Callable[[Prepared], object]) -> None:
     """Finish a run that died after its commit, and clear away any that died before."""
-    while journal := journals.load(root):
-        if edited := finish(journal):
+    while journal := load_journal(root):
+        if edited := complete(journal):
             from mosaic_install.plan.undo.recovery import plan_recovery
 
             prepared = prepare(Home(root), partial(plan_recovery, journal=journal, edited=edited))
@@ -84,13 +95,13 @@ def _apply(prepared: Prepared, progress: Progress, signals: "_Signals") -> str |
     undo: Undo = []
     try:
         check_names(prepared.writes)  # again: the lock has given an empty volume a name to try
-        layout = lay_out(prepared)
-        draft = stage(prepared, layout, partial(progress, "Writing"))
+        journaled = make_journal(prepared)
+        staged = stage(prepared, journaled, partial(progress, "Writing"))
         prepared.home.bases.close()
         _check_unchanged(prepared)
         signals.held = True  # the rest takes a moment, and finishing is the quickest way out
-        commit(layout.journal, draft, undo)
-        carry_out(layout.journal, layout.journal.steps, undo)
+        commit(journaled.journal, staged, undo)
+        carry_out(journaled.journal, journaled.journal.renames, undo)
     except BaseException:
         with suppress(OSError, Changed):  # then the journal stays, for the next run to finish
             for action in reversed(undo):
@@ -100,12 +111,12 @@ def _apply(prepared: Prepared, progress: Progress, signals: "_Signals") -> str |
     with suppress(OSError):  # the run is whole and flushed, and the next can tidy up
         retire(root)
         _clear_up(root)
-    return layout.snapshot
+    return journaled.snapshot
 
 
 def _clear_up(root: str) -> None:
     local = os.path.join(root, LOCAL)
-    if not journals.interrupted(root) and any(n.startswith("stage-") for n in os.listdir(local)):
+    if not interrupted(root) and any(n.startswith("stage-") for n in os.listdir(local)):
         disk.flush([local])  # a journal that came back would need its stage
         sweep(root)
 
@@ -125,7 +136,8 @@ def _check_unchanged(prepared: Prepared) -> None:
             with suppress(OSError):
                 info = os.lstat(at)
                 changed = max(info.st_ctime_ns, info.st_mtime_ns)
-                slack = _CLOCK_SLACK // 100 if changed % 10**9 else _CLOCK_SLACK
+                has_fine_times = changed % 10**9 != 0
+                slack = _CLOCK_SLACK // 100 if has_fine_times else _CLOCK_SLACK
                 if stat.S_ISREG(info.st_mode) and changed < prepared.began - slack:
                     continue
         if now.read_afresh(path) != node:

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 def upwards(folder: str) -> Iterator[str]:
     """A folder, and then each one that holds it."""
     yield folder
-    while folder != (folder := os.path.dirname(folder)):
+    while os.path.dirname(folder) != folder:
+        folder = os.path.dirname(folder)
         yield folder
 
 

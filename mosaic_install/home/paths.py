@@ -10,6 +10,8 @@ LOCAL = f"{OWN_FOLDER}/local"
 HISTORY = f"{LOCAL}/history"
 HEAD = f"{LOCAL}/head.json"
 JOURNAL = f"{LOCAL}/journal"
+UNDO_DATA = f"{LOCAL}/undo"
+"""Holds a folder for each pruned snapshot that a rollback may have to pass, by its seal."""
 
 SNAPSHOT_PREFIX = ".backup-v"
 

@@ -29,10 +29,10 @@ def reading(root: str, function: Callable[[Home], Result]) -> Result:
 
 def _view(root: str) -> Home:
     if probes.exists(os.path.join(root, JOURNAL)):
-        from mosaic_install.home.journal import load
+        from mosaic_install.home.codec.journal import load_journal
         from mosaic_install.home.unfinished import Unfinished
 
-        if journal := load(root):
+        if journal := load_journal(root):
             return Unfinished(root, journal)
     return Home(root)
 

@@ -1,101 +1,29 @@
 """Snapshots: plain folders that hold what a run replaced, and an index of what it did."""
 
-import json
 import os
 import re
-from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.home import probes
 from mosaic_install.home.codec.bases import Bases
+from mosaic_install.home.codec.effects import parse_index
 from mosaic_install.home.codec.record import parse_record
+from mosaic_install.home.effects import file_of
 from mosaic_install.home.files import File, digest, read_node
-from mosaic_install.home.paths import BASES, RECORD, SNAPSHOT_PREFIX
-from mosaic_install.home.record import Install
+from mosaic_install.home.paths import BASES, OWN_FOLDER, RECORD, SNAPSHOT_PREFIX
+from mosaic_install.home.record import Record
 
-INDEX = ".mosaic/snapshot.json"
-TEXTS = ".mosaic/texts"
-"""Each changed file, before and after. Rollback reads these; the copies are for people."""
-
-
-class Mark(NamedTuple):
-    """A File, with the digest of its bytes in their place."""
-
-    digest: str
-    mode: int
-    link: str | None = None
-
-
-Marks = tuple[Mark | None, Mark | None]
-"""What stood at a path before a run, and after it."""
-
-
-def mark(file: File | None) -> Mark | None:
-    return file and Mark(digest(file.data), file.mode, file.link)
-
-
-def unmark(marked: Mark | None, fetch: Callable[[str], bytes]) -> File | None:
-    return marked and File(fetch(marked.digest), marked.mode, marked.link)
-
-
-def parse_marks(pair: Iterable[Any]) -> Marks:
-    before, after = (row and Mark(*row) for row in pair)
-    return before, after
-
-
-class RecordChange(NamedTuple):
-    """What a run did to the record."""
-
-    old: str | None
-    """The digest of the record that it replaced."""
-    new: str | None
-    """The digest of the one that it wrote."""
-    release: str | None
-    """The `release_mark` of that one."""
-    pins: bool
-    """Whether it changed the pinned signers."""
-
-
-def release_mark(install: Install | None) -> str | None:
-    """Tells one installed release from another, whatever has been resolved or recorded since."""
-    return install and digest(
-        " ".join(sorted(e.shipped.digest for e in install.files.values())).encode()
-    )
-
-
-def signers(install: Install | None) -> object:
-    return install and install.source.get("signers")
-
-
-class Effects(NamedTuple):
-    """What one run did. This is a snapshot's index."""
-
-    changes: dict[str, Marks]
-    moves: dict[str, str]
-    """The new path of each file that moved, by its old one."""
-    made: dict[str, int | None]
-    removed: dict[str, int]
-    """The folders that the run made and removed, with their modes."""
-    record: RecordChange | None
-    kept: dict[str, Mark]
-    """For a migration, the managed and user-layer files that it left as they were."""
-
-    def dump(self) -> bytes:
-        return json.dumps(self._asdict()).encode() + b"\n"
-
-    @staticmethod
-    def parse(fields: dict[str, Any]) -> "Effects":
-        changes = {path: parse_marks(pair) for path, pair in fields["changes"].items()}
-        changed = fields["record"] and RecordChange(*fields["record"])
-        kept = {path: Mark(*row) for path, row in fields["kept"].items()}
-        return Effects(**fields)._replace(changes=changes, record=changed, kept=kept)
+INDEX = f"{OWN_FOLDER}/snapshot.json"
+TEXTS = f"{OWN_FOLDER}/texts"
+"""Each changed file, before and after."""
+UNDO_FILES = (INDEX, TEXTS, RECORD, BASES)
+"""All that a rollback reads in a snapshot. The copies beside them are for people."""
 
 
 def free_name(root: str, leaving: str | None) -> str:
-    first = SNAPSHOT_PREFIX + (
-        re.sub(r"[^A-Za-z0-9.+_-]", "_", leaving or "")[:64].rstrip(".") or "0"
-    )
+    """A name for a new snapshot, after the version that the home is leaving."""
+    version = re.sub(r"[^A-Za-z0-9.+_-]", "_", leaving or "")[:64].rstrip(".")
+    first = SNAPSHOT_PREFIX + (version or "0")
     name, number = first, 1
     while probes.exists(os.path.join(root, name)):
         number += 1
@@ -103,10 +31,10 @@ def free_name(root: str, leaving: str | None) -> str:
     return name
 
 
-def shelf(path: str) -> str:
+def copy_path(path: str) -> str:
     """Where a snapshot keeps its copy of a path: under the same name, wherever that can be."""
     if os.path.isabs(path) or path == ".gitignore":
-        return f".mosaic/elsewhere/{digest(os.fsencode(path))[:8]}-{os.path.basename(path)}"
+        return f"{OWN_FOLDER}/elsewhere/{digest(os.fsencode(path))[:8]}-{os.path.basename(path)}"
     return path
 
 
@@ -121,51 +49,44 @@ class Snapshot:
 
     def __init__(self, folder: str, seal: str) -> None:
         self.folder = folder
-        self.effects = Effects.parse(json.loads(self._checked(INDEX, seal)))
-        self._texts = Bases(os.path.join(self.folder, TEXTS))
-        self._bases = Bases(os.path.join(self.folder, BASES))
+        self.effects = parse_index(self._checked(INDEX, seal))
+        self._packs = {path: Bases(os.path.join(folder, path)) for path in (TEXTS, BASES)}
 
     def before(self, path: str) -> File | None:
-        return unmark(self.effects.changes[path][0], self._changed_text)
+        return file_of(self.effects.changes[path].before, self._text)
 
     def after(self, path: str) -> File | None:
         """What the run left at a path, as far as the snapshot holds it."""
-        marks = self.effects.changes.get(path)
-        return unmark(marks[1] if marks else self.effects.kept.get(path), self._changed_text)
+        change = self.effects.changes.get(path)
+        return file_of(change.after if change else self.effects.untouched.get(path), self._text)
 
-    def new_install(self) -> Install:
+    def new_record(self) -> Record:
         """The record that a migration wrote. No other snapshot holds its texts."""
         assert self.effects.record and self.effects.record.new
-        data = self._changed_text(self.effects.record.new)
-        install = parse_record(data, self._changed_text, INDEX).install
-        assert install
-        return install
+        return parse_record(self._text(self.effects.record.new), self._text, INDEX)
 
-    def old_install(self) -> Install | None:
-        """The record that the run replaced."""
+    def old_record(self) -> Record:
+        """The record that the run replaced. It is empty if there was none to replace."""
         if not self.effects.record or not self.effects.record.old:
-            return None
+            return Record({})
         data = self._checked(RECORD, self.effects.record.old)
-        return parse_record(data, lambda seal: self._text(self._bases, BASES, seal), INDEX).install
+        return parse_record(data, lambda wanted: self._text(wanted, BASES), INDEX)
 
     def close(self) -> None:
-        self._texts.close()
-        self._bases.close()
+        for pack in self._packs.values():
+            pack.close()
 
-    def _checked(self, path: str, seal: str) -> bytes:
+    def _checked(self, path: str, expected: str) -> bytes:
         node = read_node(os.path.join(self.folder, path), path)
-        if not isinstance(node, File) or digest(node.data) != seal:
+        if not isinstance(node, File) or digest(node.data) != expected:
             raise self._altered(path)
         return node.data
 
-    def _changed_text(self, seal: str) -> bytes:
-        return self._text(self._texts, TEXTS, seal)
-
-    def _text(self, texts: Bases, path: str, seal: str) -> bytes:
+    def _text(self, wanted: str, pack: str = TEXTS) -> bytes:
         try:
-            return texts.read(seal)
+            return self._packs[pack].read(wanted)
         except MosaicError:
-            raise self._altered(path) from None
+            raise self._altered(pack) from None
 
     def _altered(self, path: str) -> MosaicError:
         return MosaicError(

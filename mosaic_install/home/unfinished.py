@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 
 from mosaic_install.home.codec.bases import Bases
+from mosaic_install.home.effects import file_of
 from mosaic_install.home.files import File, Node, Obstacle
-from mosaic_install.home.journal import BULK, Journal, snapshot_folder, survey
-from mosaic_install.home.snapshots import unmark
+from mosaic_install.home.journal import Journal, folder_now
+from mosaic_install.home.remaining import remaining
 from mosaic_install.home.view import Home
 
 
@@ -15,24 +16,24 @@ class Unfinished(Home):
     def __init__(self, root: str, journal: Journal) -> None:
         super().__init__(root)
         self.journal = journal
-        pending, self.edited = survey(journal)
+        pending, self.edited = remaining(journal)
         if journal.effects.record:
             self.bases = Bases(journal.bases)
         self._coming: dict[str, File | None] = {}
         # A path that is done counts too: a run that is undoing itself may yet take it back.
-        after = {s.path: s.after for s in journal.steps if s.own and BULK not in s}
-        after |= {path: marks[1] for path, marks in journal.effects.changes.items()}
-        waiting = {step.path for step in pending} - self.edited
+        after = {each.path: each.after for each in journal.renames if each.kind == "own file"}
+        after |= {path: change.after for path, change in journal.effects.changes.items()}
+        waiting = {rename.path for rename in pending} - self.edited
         texts = Bases(journal.texts)
         try:
-            for path, marked in after.items():
-                file = unmark(marked, texts.read)
-                if path in waiting or (path not in self.edited and self._is_still(path, file)):
+            for path, known in after.items():
+                file = file_of(known, texts.read)
+                if path in waiting or (path not in self.edited and self._is_on_disk(path, file)):
                     self._coming[path] = file
         finally:
             texts.close()
 
-    def _is_still(self, path: str, file: File | None) -> bool:
+    def _is_on_disk(self, path: str, file: File | None) -> bool:
         return super().read_afresh(path) == file
 
     def assume(self, files: Mapping[str, File | None]) -> None:
@@ -41,7 +42,7 @@ class Unfinished(Home):
         self.seen.update(files)
 
     def read_afresh(self, path: str) -> Node:
-        if path in self._coming and not self._holds(path):
+        if path in self._coming and not self._becomes_folder(path):
             return self._coming[path]
         if self.is_folder(path):
             return Obstacle(path, "is a folder, where a file belongs")
@@ -52,7 +53,7 @@ class Unfinished(Home):
         return None if gone else node
 
     def names(self, folder: str) -> list[str]:
-        prefix = folder and folder + "/"
+        prefix = f"{folder}/" if folder else ""
         names = set(super().names(folder))
         for name in list(names):
             path = prefix + name
@@ -70,9 +71,9 @@ class Unfinished(Home):
         return super().is_folder(path)
 
     def snapshot(self, name: str) -> str:
-        is_coming = any(step.path == name and step.after for step in self.journal.steps)
-        return (is_coming and snapshot_folder(self.journal)) or super().snapshot(name)
+        coming = (each for each in self.journal.renames if each.path == name and each.adds)
+        return next(map(folder_now, coming), None) or super().snapshot(name)
 
-    def _holds(self, path: str) -> bool:
+    def _becomes_folder(self, path: str) -> bool:
         """Whether a file that is going gives its name to a folder."""
         return path in self.journal.effects.made

@@ -29,7 +29,7 @@ class Draft(Home):
         self.origins: dict[str, str] = {}
         """Where each file that has moved lies in the home, by its path in the draft."""
         self.undoes: int | None = None
-        self.likes: dict[str, str] = {}
+        self.access_from: dict[str, str] = {}
         self.stuck: list[OpenItem] = []
         """Open items that only this run knows of, since they cannot be read off the home."""
         self.home = home

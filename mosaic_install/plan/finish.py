@@ -12,12 +12,13 @@ def finish(draft: Draft, amend: Callable[[Draft], None] | None = None) -> Plan:
     if amend:
         amend(draft)
     changes = tuple(draft.changes())
-    gone = {change.path for change in changes if not change.after}
+    left = {change.path for change in changes if change.before}
     come = {change.path for change in changes if change.after}
+    moves = {old: new for new, old in draft.origins.items() if old != new}
     return Plan(
         intent=draft.intent,
         changes=changes,
-        moves={old: new for new, old in draft.origins.items() if old in gone and new in come},
+        moves={old: new for old, new in moves.items() if old in left and new in come},
         folders={f: mode for f, mode in draft.folders.items() if mode or draft.is_gone(f)},
         before=draft.home.record,
         after=draft.record,
@@ -28,6 +29,6 @@ def finish(draft: Draft, amend: Callable[[Draft], None] | None = None) -> Plan:
         notes=tuple(draft.notes),
         open=(*open_items(draft), *draft.stuck),
         undoes=draft.undoes,
-        likes=draft.likes,
+        access_from=draft.access_from,
         adopted=draft.adopted,
     )

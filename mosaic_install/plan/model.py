@@ -71,7 +71,7 @@ class Plan(NamedTuple):
     open: tuple[OpenItem, ...]
     undoes: int | None = None
     """For a rollback, the number of the earliest run that it undoes."""
-    likes: Mapping[str, str] = {}
+    access_from: Mapping[str, str] = {}
     """For a file that comes back, the location of one whose group and access list it takes."""
     adopted: Mapping[str, Any] | None = None
     """Which release an adoption recognised, and how surely."""

@@ -216,7 +216,7 @@ class Scene:
 
         def look(home):
             files = {p: node for p in self.paths if isinstance(node := home.read(p), File)}
-            texts = [blob.read() for blob in home.install.blobs().values()] if home.state else []
+            texts = [blob.read() for blob in home.install.blobs().values()] if home.install else []
             return files, texts, [path for path in home.walk("") if "stage-" not in path]
 
         return reading(self.home, look)

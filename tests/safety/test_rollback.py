@@ -244,8 +244,9 @@ def test_edits_among_pruned_upgrades_are_merged_backwards_or_parked(story):
     story.run("rollback", ".backup-v2", code=3)
     for name in ("TOOLS.md", "USER.md"):
         assert story.read(name) == before[name][1].decode() + f"\nMidway in {name}.\n"
-    assert story.tree()["STANDARDS.md"] == before["STANDARDS.md"]
-    assert "Midway in constitution" in story.read("policy/standards-overrides.md")
+    midway = "\nMidway in constitution/STANDARDS.md.\n"
+    assert story.read("STANDARDS.md") == before["STANDARDS.md"][1].decode() + midway
+    assert not story.has("policy/standards-overrides.md")
     assert "Late." in story.read("review/constitution/guides/more/ADDED.md")
     assert not story.has("constitution")
 
@@ -390,8 +391,8 @@ def test_a_migration_is_undone_without_the_snapshots_after_it(
         shutil.rmtree(story.home / name)
     try:
         in_process(story, ["rollback", ".backup-v1"])
-    except MosaicError as error:  # a file of the user's may keep a folder in the way
-        assert typed and error.kind == "blocked"
+    except MosaicError as error:  # an edit leaves a doubt, or keeps a folder in the way
+        assert typed and error.kind in ("no-snapshot", "blocked")
     kept = b"".join(content or b"" for _, content in story.tree().values())
     assert [words for words in typed if words not in kept] == []
     assert typed or whole(story) == before

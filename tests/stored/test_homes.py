@@ -59,8 +59,6 @@ def change_source(story, name, old, new):
 
 @pytest.mark.parametrize("name", OPEN_ITEMS)
 def test_it_opens_verifies_and_rolls_back(story, name):
-    if name == "claimed":
-        pytest.xfail("a copy that `resolve` put back keeps its closed mode")
     stored = open_home(story, name)
     assert items(story.json("status", code=None)) == OPEN_ITEMS[name]
     story.run("history", "--verify")

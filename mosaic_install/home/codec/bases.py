@@ -1,6 +1,6 @@
 """Many texts in one file, as in `.mosaic/bases`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from mosaic_install.closing import close_later
 from mosaic_install.home.files import digest
@@ -50,6 +50,10 @@ class Bases:
 
 def dump_bases(record: Record) -> Iterator[bytes]:
     """The file of recorded texts, piece by piece, so that it never sits in memory whole."""
-    for name, blob in record.blobs().items():
-        data = blob.read()
+    return dump_texts((name, blob.read()) for name, blob in record.blobs().items())
+
+
+def dump_texts(texts: Iterable[tuple[str, bytes]]) -> Iterator[bytes]:
+    """The same format for any texts, each given with its digest."""
+    for name, data in texts:
         yield b"%s %d\n%s\n" % (name.encode(), len(data), data)

@@ -1,9 +1,10 @@
 """Carrying the user's edit of a file over to another version of it."""
 
-from collections.abc import Iterable
-
 from mosaic_install.home.files import File
 from mosaic_install.merge.three_way import merge
+from mosaic_install.text.encoding import decode
+
+_READ_BY_OTHERS = 0o044
 
 
 def carry(base: File, mine: File, other: File, path: str) -> File | None:
@@ -13,11 +14,11 @@ def carry(base: File, mine: File, other: File, path: str) -> File | None:
         return None
     mode = other.mode if mine.mode == base.mode else mine.mode
     if mine.data != base.data:  # what they wrote gains no readers
-        mode &= mine.mode | ~0o044
+        mode &= mine.mode | ~_READ_BY_OTHERS
     return File(data, mode, other.link if mine.link == base.link else mine.link)
 
 
-def has_own_lines(data: bytes, others: Iterable[bytes]) -> bool:
-    """Whether a text has a line that none of the others has."""
-    known = {line.strip() for other in others for line in other.splitlines()}
-    return any(line.strip() not in known for line in data.splitlines() if line.strip())
+def lines_in(*files: File | None) -> set[str]:
+    """The lines of some files, whatever their encoding, indentation and line ends."""
+    texts = (decode(file.data) or file.data.decode("latin-1") for file in files if file)
+    return {line.strip() for text in texts for line in text.split("\n")} - {""}

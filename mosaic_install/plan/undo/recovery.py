@@ -4,24 +4,27 @@ The run leaves them alone. The Plan made here then gives each both the edit and 
 """
 
 import os
+from collections.abc import Mapping
 
 from mosaic_install.home.codec.bases import Bases
-from mosaic_install.home.files import Blob, File, Obstacle, digest
-from mosaic_install.home.history import RECOVERY, runs
-from mosaic_install.home.journal import Journal, snapshot_folder
+from mosaic_install.home.codec.effects import seal_of
+from mosaic_install.home.effects import file_of
+from mosaic_install.home.files import Blob, File, Obstacle
+from mosaic_install.home.history import runs
+from mosaic_install.home.journal import Journal
 from mosaic_install.home.paths import LOCAL
 from mosaic_install.home.record import Waiting
-from mosaic_install.home.snapshots import Snapshot, unmark
+from mosaic_install.home.snapshots import Snapshot
 from mosaic_install.home.unfinished import Unfinished
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.finish import finish
 from mosaic_install.plan.model import Intent, Plan
 from mosaic_install.plan.parking import park
-from mosaic_install.plan.undo.carry import carry, has_own_lines
+from mosaic_install.plan.undo.carry import carry, lines_in
 
 
-def foresee(home: Home) -> None:
+def show_as_recovered(home: Home) -> None:
     """Make the view of an unfinished home show what recovery will leave."""
     if isinstance(home, Unfinished) and home.edited:
         plan = plan_recovery(home, home.journal, home.edited)
@@ -30,18 +33,25 @@ def foresee(home: Home) -> None:
 
 
 def plan_recovery(home: Home, journal: Journal, edited: set[str]) -> Plan:
-    draft = Draft(home, Intent(RECOVERY))
-    folder = snapshot_folder(journal)
-    snapshot = Snapshot(folder, digest(journal.effects.dump())) if folder else None
+    draft = Draft(home, Intent("recovery"))
+    folder = journal.snapshot_folder()
+    snapshot = Snapshot(folder, seal_of(journal.effects)) if folder else None
     texts = Bases(journal.texts)
     moves = journal.effects.moves
-    for path in sorted(edited):
+    # A file that is due to move makes way before another comes to its path.
+    for path in sorted(edited, key=lambda path: (_moves_ahead(moves, path), path)):
         before = snapshot.before(path) if snapshot else None
-        after = unmark(journal.effects.changes[path][1], texts.read)
+        after = file_of(journal.effects.changes[path].after, texts.read)
         live = draft.read(path)
-        if not after:  # it was due to go, and stays unless it was due to move
-            if path in moves and snapshot and before and isinstance(live, File):
-                _follow(draft, snapshot, path, before, live)
+        if path in moves and snapshot and before and isinstance(live, File):
+            _follow(draft, snapshot, path, before, live)
+            if after and draft.has(path):  # it could not follow, and another was to take its path
+                _hold_back(draft, snapshot, path, path)
+                _set_aside(draft, path, before, after)
+            elif after:
+                draft.put(path, after)
+        elif not after:
+            continue  # it was due to be removed, and stays
         elif before and isinstance(live, File) and (both := carry(before, live, after, path)):
             draft.put(path, both)
         else:
@@ -53,13 +63,22 @@ def plan_recovery(home: Home, journal: Journal, edited: set[str]) -> Plan:
     return finish(draft)
 
 
+def _moves_ahead(moves: Mapping[str, str], path: str) -> int:
+    """The length of the chain of moves that starts at a path."""
+    passed = set()
+    while path in moves and path not in passed:
+        passed.add(path)
+        path = moves[path]
+    return len(passed)
+
+
 def _set_aside(draft: Draft, path: str, before: File | None, unwritten: File) -> None:
     """Park what the run would have written, if it is the only copy of some line."""
     if os.path.isabs(path) or path.startswith(LOCAL):
         return  # a harness's file, or a note that later runs write afresh
     entry = draft.install.files.get(path) if draft.install else None
-    known = (before.data if before else b"", entry.shipped.read() if entry else b"")
-    if has_own_lines(unwritten.data, known):
+    shipped = File(entry.shipped.read(), 0) if entry else None
+    if lines_in(unwritten) - lines_in(before, shipped):
         reason = f"An interrupted run was to write this to {path}, which you then changed."
         park(draft, path, unwritten.data, path, reason)
 
@@ -77,7 +96,7 @@ def _follow(draft: Draft, snapshot: Snapshot, origin: str, before: File, live: F
         draft.remove(origin)
         draft.write(path, live.data)
         _set_aside(draft, path, before, there)
-    elif draft.install:
+    elif draft.install and origin not in draft.install.files:
         draft.install = draft.install._replace(leftovers={**draft.install.leftovers, origin: path})
 
 
@@ -87,7 +106,7 @@ def _hold_back(draft: Draft, snapshot: Snapshot | None, path: str, origin: str) 
     if not draft.install or not entry or entry.owner == "user":
         return False
     before = snapshot.before(origin) if snapshot else None
-    old_install = snapshot.old_install() if snapshot else None
+    old_install = snapshot.old_record().install if snapshot else None
     waiting: Waiting | None = None if entry.replaced else "conflict"
     if old_install and origin in old_install.files:
         base = old_install.files[origin].base
@@ -105,5 +124,5 @@ def _hold_back(draft: Draft, snapshot: Snapshot | None, path: str, origin: str) 
 
 
 def _was_replaced(snapshot: Snapshot, path: str, shipped: Blob) -> bool:
-    after = snapshot.effects.changes[path][1]
+    after = snapshot.effects.changes[path].after
     return after is not None and after.digest == shipped.digest

@@ -1,19 +1,43 @@
-"""Taking a Deed back, file by file, with the edits made since merged backwards or set aside."""
+"""Taking a run back, file by file, with the edits made since merged backwards or parked."""
 
 import os
+from typing import NamedTuple
 
-from mosaic_install.home.files import File, Node
+from mosaic_install.home.files import File, Obstacle
 from mosaic_install.home.items import OpenItem, parked
 from mosaic_install.home.journal import portable
 from mosaic_install.home.paths import PARKED, is_bookkeeping
 from mosaic_install.home.record import REPLACED, Owner
-from mosaic_install.home.snapshots import shelf
+from mosaic_install.home.snapshots import copy_path
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.model import Action, Intent
 from mosaic_install.plan.privacy import confine
-from mosaic_install.plan.undo.carry import carry
-from mosaic_install.plan.undo.deeds import Deed
+from mosaic_install.plan.undo.carry import carry, lines_in
+from mosaic_install.plan.undo.changes import RunChanges
+
+
+class ToPark(NamedTuple):
+    """Text that has lost its place."""
+
+    path: str
+    data: bytes
+    reason: str
+
+
+class _Returning(NamedTuple):
+    """A file that a run changed, moved or removed, on its way back to `path`."""
+
+    path: str
+    before: File
+    after: File | None
+    """What the run made of it. None if it removed it."""
+    source: str
+    """Where the run left it."""
+    live: File | None
+    """What is there now."""
+    origin: str
+    """Where that file lies in the home, before any run is undone."""
 
 
 class Rewind:
@@ -21,101 +45,153 @@ class Rewind:
 
     def __init__(self, home: Home) -> None:
         self.draft = Draft(home, Intent("rollback"))
+        self.undone: list[RunChanges] = []
+        """The runs taken back so far, newest first."""
         self.folders: dict[str, int | None] = {}
-        self.origins: dict[str, str] = {}
-        """Where each file that has moved back lies in the home."""
-        self.likes: dict[str, str] = {}
-        self.told: dict[str, tuple[Action, str]] = {}
-        self.displaced: list[tuple[str, bytes, str]] = []
-        """Text that has lost its place and is to be parked: its path, itself, and why."""
+        self.remarks: dict[str, tuple[Action, str]] = {}
+        """What to report of each file that the user had touched."""
+        self.to_park: list[ToPark] = []
         self.parked: dict[str, OpenItem] = {}
         """Each file that was parked at any point on the way back, since it may outlast its note."""
 
-    def undo(self, deed: Deed) -> None:
+    def undo(self, run: RunChanges) -> None:
         draft = self.draft
+        self.undone.append(run)
         self.parked |= parked(draft)
-        arrivals = {new: old for old, new in deed.moves.items() if not deed.changes[new][0]}
-        travelling: dict[str, tuple[str, Node]] = {}
-        for path, (before, after) in deed.changes.items():
-            if not before and isinstance(live := draft.read(path), File):
-                if path in arrivals:
-                    travelling[arrivals[path]] = (path, live)
-                    draft.remove(path)
-                else:
-                    self._take_out(path, live, after)
-            elif path in arrivals and draft.read(path) is None:
-                travelling[arrivals[path]] = (path, None)
-        self.folders |= deed.folders
-        draft.folders |= {folder: None for folder, mode in deed.folders.items() if mode is None}
+        set_aside = self._lines_set_aside(run)
+        # Every path is cleared before any is filled, since one file may return to another's.
+        returning = self._pick_up(run)
+        arrivals = set(run.moves.values())
+        for path, before, after in run.automatic():
+            was_made = after and path not in arrivals and (not before or path in run.moves)
+            if after and was_made:
+                self._take_out(path, after)
+        self.folders |= run.folders
+        draft.folders |= {folder: None for folder, mode in run.folders.items() if mode is None}
         # Links come last, since their targets may be among the files that come back.
-        restored = ((path, old) for path, (old, new) in deed.changes.items() if old and old != new)
-        for path, before in sorted(restored, key=lambda item: bool(item[1].link)):
-            self._put_back(deed, path, before, *travelling.get(path, (path, draft.read(path))))
+        for file in sorted(returning, key=lambda file: bool(file.before.link)):
+            if file.after and not file.live and owner(draft, file.source) not in REPLACED:
+                self.remarks[file.path] = (
+                    "keep",
+                    "You have deleted this file since, so it stays deleted.",
+                )
+                self._save_taken_text(file, set_aside)
+            elif file.source in run.typed:
+                self._put_back(file._replace(before=file.after or file.before), run.copies)
+                self._save_taken_text(file, set_aside)
+            else:
+                self._put_back(file, run.copies)
 
-    def _take_out(self, path: str, live: File, written: File | None) -> None:
+    def _lines_set_aside(self, run: RunChanges) -> set[str]:
+        """The lines that a run lifted or parked, as far as they are still where it put them."""
+        lines: set[str] = set()
+        for path, before, after in run.automatic():
+            if after and not is_bookkeeping(path) and owner(self.draft, path) == "user":
+                lines |= (lines_in(after) - lines_in(before)) & lines_in(self._file_at(path))
+        return lines
+
+    def _save_taken_text(self, file: _Returning, set_aside: set[str]) -> None:
+        """Text that was lifted or parked out of a file that does not come back must not go too."""
+        if (lines_in(file.before) - lines_in(file.after, file.live)) & set_aside:
+            reason = "This text of yours had been lifted or parked, and its file does not go back."
+            self.to_park.append(ToPark(file.path, file.before.data, reason))
+
+    def _pick_up(self, run: RunChanges) -> list[_Returning]:
+        """The files to put back. Those that have moved are taken from their new paths."""
+        draft, arrivals = self.draft, set(run.moves.values())
+        returning = []
+        for path, before, _ in run.files.values():
+            if not before:
+                continue
+            source = run.moves.get(path, path)
+            after, live = run.files[source].after, self._file_at(source)
+            was_replaced = source == path and path in arrivals
+            if was_replaced or not after or isinstance(draft.read(source), Obstacle):
+                returning.append(_Returning(path, before, None, path, None, path))
+                continue
+            origin = source
+            if source != path and live:
+                origin = draft.origins.pop(source, source)
+                draft.remove(source)
+            returning.append(_Returning(path, before, after, source, live, origin))
+        return returning
+
+    def _take_out(self, path: str, written: File) -> None:
         """Undo the making of a file."""
-        if path == PARKED or (written and live.data == written.data):
+        live = self._file_at(path)
+        if live is None:
+            return
+        if path == PARKED or live.data == written.data:
             self.draft.remove(path)
         elif owner(self.draft, path) == "user":
-            self.told[path] = ("keep", "You have edited this file since it was made, so it stays.")
+            reason = "You have edited this file since it was made, so it stays."
+            self.remarks[path] = ("keep", reason)
         else:
             self.draft.remove(path)
-            self._displace(path, live, "You had edited this file, which the rollback removed.")
+            reason = "You had edited this file, which the rollback removed."
+            self.to_park.append(ToPark(path, live.data, reason))
 
-    def _put_back(self, deed: Deed, path: str, before: File, source: str, live: Node) -> None:
-        """Undo the changing, moving or removing of a file, which is now `live` at `source`."""
-        draft, after = self.draft, deed.changes[source][1]
+    def _put_back(self, returning: _Returning, copies: str) -> None:
+        """Undo the changing, moving or removing of a file."""
+        draft, path = self.draft, returning.path
         if path == PARKED:  # never merged: the files that stay are listed again at the end
-            draft.put(path, before)
+            draft.put(path, returning.before)
             return
-        file = before
-        if after and isinstance(live, File):
-            if not (edited := self._with_edits(path, before, after, live)):
-                return
-            file = edited
-            if source != path and live.link != after.link:  # a link that the user made since
-                target = self._target(source, live.link) if live.link else None
-                file = file._replace(link=target and os.path.join(draft.root, target))
-        elif after and live is None and owner(draft, source) not in REPLACED:
-            self.told[path] = ("keep", "You have deleted this file since, so it stays deleted.")
+        file = self._with_edits(returning)
+        if file is None:
             return
-        if before.link and not (after and after.link) and file.link == before.link:
-            # The run took the link away and left its target, which may have moved on since.
-            there = draft.read(self._target(path, before.link))
-            if isinstance(there, File) and file.data == before.data:
-                file = there._replace(link=before.link)
-            else:  # and it may have lain in a closed folder
-                file = File(file.data, file.mode & 0o700)
-        if not deed.changes[path][1] and isinstance(own := draft.read(path), File):
-            if own.data != file.data and not is_bookkeeping(path):
-                self._displace(path, file, "You have since made a file of this name, which stays.")
+        file = self._relinked(returning, file)
+        stayed = returning.after and returning.source == path
+        if not stayed and (in_the_way := self._file_at(path)):
+            if in_the_way.data != file.data and not is_bookkeeping(path):
+                reason = "You have since made a file of this name, which stays."
+                self.to_park.append(ToPark(path, file.data, reason))
             return
         draft.put(path, file)
-        self.likes[path] = os.path.join(deed.copies, shelf(path))
-        if source != path and live:
-            self.origins[path] = self.origins.pop(source, source)
-            if file.data != before.data:
-                confine(draft, self.origins[path], path, moved=True)
+        draft.access_from[path] = os.path.join(copies, copy_path(path))
+        if returning.source != path and returning.live:
+            draft.origins[path] = returning.origin
+            if file.data != returning.before.data:
+                confine(draft, returning.origin, path, moved=True)
 
-    def _with_edits(self, path: str, before: File, after: File, live: File) -> File | None:
-        """`before`, with what the user has done since. None leaves the file as it is."""
-        if both := carry(after, live, before, path):
-            if live.data != after.data:
-                self.told[path] = ("merge", "Your later edit is kept.")
-            return both
-        if os.path.isabs(path) or is_bookkeeping(path):
-            self.told[path] = ("keep", "It has changed too much since, so it stays.")
-            return None
-        self._displace(path, live, "Your later edit conflicts with the restored text.")
-        return carry(after, live._replace(data=after.data), before, path)  # its mode and link
+    def _with_edits(self, returning: _Returning) -> File | None:
+        """The old file, with what the user has done since. None leaves the file as it is."""
+        path, before, after, source, live, _ = returning
+        if not (after and live):
+            return before
+        file = carry(after, live, before, path)
+        if file and live.data != after.data:
+            self.remarks[path] = ("merge", "Your later edit is kept.")
+        if not file and (os.path.isabs(path) or is_bookkeeping(path)):
+            self.remarks[path] = ("keep", "It has changed too much since, so it stays.")
+        elif not file:
+            reason = "Your later edit conflicts with the restored text."
+            self.to_park.append(ToPark(path, live.data, reason))
+            file = carry(after, live._replace(data=after.data), before, path)  # its mode and link
+        if file and source != path and live.link and live.link != after.link:
+            # A link that the user made since must lead to the same target from the old path.
+            target = self._target(source, live.link)
+            file = file._replace(link=os.path.join(self.draft.root, target))
+        return file
+
+    def _relinked(self, returning: _Returning, file: File) -> File:
+        """A run that took a link away left its target, which may have moved on since."""
+        link, after = returning.before.link, returning.after
+        if not link or file.link != link or (after and after.link):
+            return file
+        target = self._file_at(self._target(returning.path, link))
+        if target and file.data == returning.before.data:
+            return target._replace(link=link)
+        return File(file.data, file.mode & 0o700)  # the target may have lain in a closed folder
 
     def _target(self, path: str, link: str) -> str:
         root = os.path.realpath(self.draft.root)
         folder = os.path.realpath(os.path.dirname(os.path.join(root, path)))
         return portable(root, os.path.realpath(os.path.join(folder, link)))
 
-    def _displace(self, path: str, file: File, reason: str) -> None:
-        self.displaced.append((path, file.data, reason))
+    def _file_at(self, path: str) -> File | None:
+        node = self.draft.read(path)
+        return node if isinstance(node, File) else None
 
 
 def owner(home: Home, path: str) -> Owner:

@@ -1,113 +1,113 @@
 """Rollback: undo the runs back to a snapshot, newest first, and keep the edits made since."""
 
-import os
 from collections.abc import Sequence
 
 from mosaic_install.errors import MosaicError
-from mosaic_install.home import history
-from mosaic_install.home.history import Run
-from mosaic_install.home.paths import RECORD
-from mosaic_install.home.snapshots import Snapshot, release_mark, signers
+from mosaic_install.home import probes
+from mosaic_install.home.effects import release_digest, signers
+from mosaic_install.home.paths import RECORD, UNDO_DATA
+from mosaic_install.home.run import Run
+from mosaic_install.home.snapshots import Snapshot
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.undo import deeds
-from mosaic_install.plan.undo.carry import has_own_lines
-from mosaic_install.plan.undo.deeds import Deed
-from mosaic_install.plan.undo.outcome import conclude
+from mosaic_install.plan.undo.changes import recorded_changes
+from mosaic_install.plan.undo.gaps import changes_across
+from mosaic_install.plan.undo.reporting import park_and_report
 from mosaic_install.plan.undo.rewind import Rewind
-from mosaic_install.plan.undo.runs import runs_to_undo
+from mosaic_install.plan.undo.runs import RunToUndo, runs_to_undo
+from mosaic_install.plan.undo.typed import typed_files
 from mosaic_install.sources.origin import LOCAL_SOURCE, tags_to_keep
 
 
 def plan_rollback(home: Home, name: str | None) -> Draft:
+    """Go back to before the run that made the snapshot `name`, or before the last upgrade."""
     rewind, runs = Rewind(home), runs_to_undo(home, name)
     draft = rewind.draft
     if not runs:
         draft.notes.append(f"The run that made {name} has been undone already.")
         return draft
-    target, position = runs[-1], 0
-    while position < len(runs):
-        run = runs[position]
-        is_vital = run is target or run.command in (*history.MILESTONES, "rollback")
-        # A standing rule is the user's own words, so it goes only when it is the target.
-        if (snapshot := _snapshot(home, run)) and (is_vital or run.command != "rules add"):
-            _undo(rewind, run, snapshot, run is target)
-            position += 1
-        elif is_vital:
-            position += _leap(rewind, runs[position:])
+    target = runs[-1].run
+    lost: list[Run] = []  # the runs since the last one undone, if one of them has no snapshot
+    for each in runs:
+        run = each.run
+        must_go = run is target or run.role in ("milestone", "rollback")
+        snapshot = _snapshot(home, each)
+        if lost and snapshot and run.migration:
+            _cross(rewind, lost, snapshot)
+            lost = []
+        if lost or (must_go and not snapshot):
+            lost.append(run)
+        elif snapshot and (must_go or run.role != "own words"):
+            _undo(rewind, run, snapshot, keep_typed=run.role == "choices" and run is not target)
         else:
             draft.notes.append(f"The {run.command} of {run.time} is kept, as an edit of yours.")
-            position += 1
+    if lost:
+        raise _gone(home, lost[0], target)
     assert snapshot  # the target's
     _keep_pins(draft, snapshot)
-    for blob in draft.install.blobs().values() if draft.install else ():
+    for blob in draft.record.blobs().values():
         blob.read()  # so that a dry run finds an altered snapshot too
     draft.undoes = target.number
-    return conclude(rewind)
+    park_and_report(rewind)
+    return draft
 
 
-def _snapshot(home: Home, run: Run) -> Snapshot | None:
-    if run.snapshot and run.seal and os.path.isdir(folder := home.snapshot(run.snapshot)):
-        return Snapshot(folder, run.seal)
-    return None
+def _snapshot(home: Home, each: RunToUndo) -> Snapshot | None:
+    """A run's snapshot or, if that has been pruned, the undo data that it left."""
+    run = each.run
+    if not (run.snapshot and run.seal):
+        return None
+    names = [] if each.name_is_reused else [run.snapshot]
+    folders = map(home.snapshot, (*names, f"{UNDO_DATA}/{run.seal}"))
+    folder = next(filter(probes.is_folder, folders), None)
+    return Snapshot(folder, run.seal) if folder else None
 
 
-def _undo(rewind: Rewind, run: Run, snapshot: Snapshot, is_target: bool) -> None:
+def _undo(rewind: Rewind, run: Run, snapshot: Snapshot, keep_typed: bool) -> None:
     draft, change = rewind.draft, snapshot.effects.record
-    if change and change.release != release_mark(draft.install):
+    if change and change.release != release_digest(draft.record):
         raise MosaicError(
             "changed-elsewhere",
             f"{draft.root}/{RECORD} was changed after the {run.command} of {run.time}, by "
             "something other than mosaic on this machine (a git pull?). Nothing was changed. "
             f"Undo that first, or copy what you need from {run.snapshot}.",
         )
-    deed = deeds.recorded(snapshot)
-    rewind.undo(_less_typing(deed, draft) if run.command == "resolve" and not is_target else deed)
-    if change:
-        draft.install = snapshot.old_install()
+    record = snapshot.old_record() if change else draft.record
+    changes = recorded_changes(snapshot)
+    if keep_typed and record.install:
+        changes = changes._replace(typed=typed_files(changes, record.install))
+    rewind.undo(changes)
+    draft.record = record
     snapshot.close()
     draft.notes.append(f"Undoes the {run.command} of {run.time}.")
 
 
-def _less_typing(deed: Deed, home: Home) -> Deed:
-    """A conflict that the user settled in words of their own counts as an edit."""
-    changes = dict(deed.changes)
-    for path, (before, after) in deed.changes.items():
-        entry = home.install.files.get(path) if home.install else None
-        known = (before.data, entry.shipped.read()) if before and entry else ()
-        if after and known and has_own_lines(after.data, known):
-            changes[path] = (after, after)
-    return deed._replace(changes=changes)
-
-
-def _leap(rewind: Rewind, runs: Sequence[Run]) -> int:
-    """Cross runs whose snapshots are gone, as far as a migration, whose own holds the whole home.
-
-    Returns how many were crossed.
-    """
+def _cross(rewind: Rewind, lost: Sequence[Run], migration: Snapshot) -> None:
+    """Go back across runs whose snapshots are gone, to the home as a migration left it."""
     draft = rewind.draft
-    for crossed, run in enumerate(runs):
-        if run.migration and (snapshot := _snapshot(draft.home, run)):
-            then = snapshot.new_install()
-            rewind.undo(deeds.since(snapshot, then, draft))
-            draft.install = then
-            first, last = runs[crossed - 1].time, runs[0].time
-            draft.notes.append(f"Undoes the runs from {first} to {last}, whose snapshots are gone.")
-            return crossed
-    lost, target = runs[0], runs[-1]
-    by_hand = f"copy what you need from {draft.root}/{target.snapshot}, or " * (lost is not target)
-    raise MosaicError(
+    rewind.undo(changes_across(lost, migration, draft))
+    draft.record = migration.new_record()
+    first, last = lost[-1].time, lost[0].time
+    draft.notes.append(f"Undoes the runs from {first} to {last}, whose snapshots are gone.")
+
+
+def _gone(home: Home, lost: Run, target: Run) -> MosaicError:
+    reinstall = home.command("upgrade", "--force", "--source", "DIR")
+    by_hand = ""
+    if lost is not target:
+        by_hand = f"copy what you need from {home.root}/{target.snapshot}, or "
+    return MosaicError(
         "no-snapshot",
-        f"The {lost.command} of {lost.time} cannot be undone: its snapshot is gone (the newest "
-        f"{history.KEPT} are kept). Nothing was changed. Name a later snapshot, or {by_hand}"
-        "install the old release with `mosaic upgrade --force --source DIR`.",
+        f"The {lost.command} of {lost.time} cannot be undone: its snapshot is gone. Nothing was "
+        f"changed. Name a later snapshot, or {by_hand}install the old release with `{reinstall}`.",
     )
 
 
 def _keep_pins(draft: Draft, target: Snapshot) -> None:
     """Pinned signers go only with the run that pinned them, and a tag once seen stays known."""
-    pinned_then = target.effects.record and target.effects.record.pins
-    if draft.install and not pinned_then and (pins := signers(draft.home.install)):
+    pinned_then = target.effects.record and target.effects.record.changed_signers
+    pins = signers(draft.home.record)
+    if draft.install and pins and not pinned_then:
         draft.install = draft.install._replace(source={**draft.install.source, "signers": pins})
     if tags := tags_to_keep(draft.home, draft):
         draft.write_json(LOCAL_SOURCE, draft.json(LOCAL_SOURCE) | {"tags": tags})

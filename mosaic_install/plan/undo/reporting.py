@@ -15,41 +15,43 @@ from mosaic_install.release.manifest import installed_manifest
 from mosaic_install.text.encoding import decode
 
 
-def conclude(rewind: Rewind) -> Draft:
-    draft, told = rewind.draft, dict(rewind.told)
+def park_and_report(rewind: Rewind) -> None:
+    draft, remarks = rewind.draft, dict(rewind.remarks)
     # Only the folders that the runs made go: one that was there, empty, stays.
     draft.folders = {f: mode for f, mode in rewind.folders.items() if not (mode and draft.has(f))}
     _list_parked(rewind)
     _report_changes(rewind)
-    for path, data, reason in sorted(rewind.displaced, key=lambda each: each[0]):
+    for path, data, reason in sorted(rewind.to_park, key=lambda each: each.path):
         # A harness's file gets a name that no file in the home can be mistaken for.
         about = f"recovered/{os.path.basename(path)}" if os.path.isabs(path) else path
         # A file may be parked under the name that another needs for its folder.
-        name = (
-            about.replace("/", "-") if any(map(draft.has, parents(f"{REVIEW}/{about}"))) else about
-        )
-        told[path] = ("park", f"{reason} See {park(draft, name, data, about, reason)}.")
-    for path, (action, reason) in told.items():
+        is_blocked = any(map(draft.has, parents(f"{REVIEW}/{about}")))
+        name = about.replace("/", "-") if is_blocked else about
+        remarks[path] = ("park", f"{reason} See {park(draft, name, data, about, reason)}.")
+    for path, (action, reason) in remarks.items():
         if not is_bookkeeping(path):
             draft.reports[path] = _report(rewind, path, action, reason)._replace(yours=True)
     draft.layers += _layers(draft)
-    draft.origins = rewind.origins
-    draft.likes = rewind.likes
-    return draft
 
 
 def _report_changes(rewind: Rewind) -> None:
-    left = set(rewind.origins.values())
+    left = set(rewind.draft.origins.values())
     for path, before, after in rewind.draft.changes():
-        if not is_bookkeeping(path) and (after or path not in left):
-            action: Action = "update" if before and after else "add" if after else "remove"
-            reason = "Back as it was." if after else "It was not there before."
-            moved = after and path in rewind.origins
-            rewind.draft.report(_report(rewind, path, "move" if moved else action, reason))
+        if is_bookkeeping(path) or (not after and path in left):
+            continue
+        action: Action
+        if not after:
+            action = "remove"
+        elif path in rewind.draft.origins:
+            action = "move"
+        else:
+            action = "update" if before else "add"
+        reason = "Back as it was." if after else "It was not there before."
+        rewind.draft.report(_report(rewind, path, action, reason))
 
 
 def _report(rewind: Rewind, path: str, action: Action, reason: str) -> FileReport:
-    origin, whose = rewind.origins.get(path), owner(rewind.draft, path)
+    origin, whose = rewind.draft.origins.get(path), owner(rewind.draft, path)
     if whose == "user":
         whose = owner(rewind.draft.home, origin or path)
     return FileReport(path, whose, action, reason, origin)

@@ -1,0 +1,219 @@
+"""From a prepared Plan to its journal, and the content of every file to stage. Writes nothing."""
+
+import os
+import stat
+import time
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from mosaic_install.apply.prepare import Prepared, Write, existing_folder, place_of
+from mosaic_install.apply.pruning import Pruning, prune
+from mosaic_install.home import history, probes, snapshots
+from mosaic_install.home.codec.effects import seal_of
+from mosaic_install.home.codec.history import role_of
+from mosaic_install.home.codec.record import dump_record
+from mosaic_install.home.effects import (
+    Effects,
+    Fingerprint,
+    RecordChange,
+    Transition,
+    fingerprint,
+    release_digest,
+    signers,
+)
+from mosaic_install.home.files import File, digest
+from mosaic_install.home.journal import Journal, Rename, portable
+from mosaic_install.home.paths import ATTRIBUTES, BASES, LOCAL, RECORD
+from mosaic_install.home.run import Run
+from mosaic_install.home.view import Home
+from mosaic_install.plan.model import Plan
+
+_NO_CONVERSION = b"* -text -ident -filter\nbases -diff\n"
+"""Git must not touch the record's line ends, since its texts are found by length and digest."""
+
+
+class Texts(dict[str, bytes]):
+    """All that a run writes or replaces, by digest."""
+
+    def add(self, file: File) -> Fingerprint:
+        known = fingerprint(file)
+        self[known.digest] = file.data
+        return known
+
+
+class Journaled(NamedTuple):
+    """A run that is ready to be staged."""
+
+    journal: Journal
+    texts: Texts
+    snapshot: str | None
+    undo_data: dict[str, str]
+    """For each new folder of undo data, the snapshot that its files come from."""
+
+
+def make_journal(prepared: Prepared) -> Journaled:
+    home, plan = prepared.home, prepared.plan
+    root = os.path.realpath(home.root)
+    texts = Texts()
+    changes = {
+        path: Transition(before and texts.add(before), after and texts.add(after))
+        for path, before, after in plan.changes
+    }
+    renames = [_file_rename(write, changes[write.path]) for write in prepared.writes]
+    own_files: dict[str, bytes | None] = {}
+    record_change = None
+    if plan.after != plan.before:
+        record = dump_record(plan.after)
+        record_change = _record_change(home, plan, record)
+        own_files = {RECORD: record, ATTRIBUTES: _NO_CONVERSION if record else None}
+        bases = os.path.realpath(place_of(home, BASES))
+        renames.append(Rename("bases", BASES, bases, probes.exists(bases), adds=bool(record)))
+    untouched = _add_whole_home(home, plan, texts) if plan.preserve else {}
+    made, removed = _folders(home, plan, root, renames)
+    effects = Effects(changes, dict(plan.moves), made, removed, record_change, untouched)
+
+    snapshot = None if _is_first_install(plan) else snapshots.free_name(root, plan.leaving)
+    head = history.head(home)
+    run = _run(plan, head.number + 1, snapshot, effects)
+    pruning = prune(home, head, run)
+    head = head._replace(snapshots=pruning.snapshots, undo_data=pruning.undo_data)
+    own_files |= history.files_adding(run, head)
+    renames += (_own_rename(home, path, data, texts) for path, data in own_files.items())
+    renames += _folder_renames(home, snapshot, pruning)
+
+    renames = [rename for rename in renames if _changes_something(rename)]
+    renames.sort(key=lambda rename: rename.adds)
+    stage = place_of(home, f"{LOCAL}/stage-{os.urandom(4).hex()}")
+    journal = _with_stems(Journal(root, stage, renames, effects))
+    return Journaled(journal, texts, snapshot, pruning.added_undo_data)
+
+
+def _is_first_install(plan: Plan) -> bool:
+    """Such a run replaces nothing, so it needs no snapshot."""
+    replaces = plan.before.installs or any(change.before for change in plan.changes)
+    return plan.intent.may_start and not replaces
+
+
+def _record_change(home: Home, plan: Plan, new: bytes | None) -> RecordChange:
+    old = home.data(RECORD)
+    return RecordChange(
+        old=digest(old) if old else None,
+        new=digest(new) if new else None,
+        release=release_digest(plan.after),
+        changed_signers=signers(plan.before) != signers(plan.after),
+    )
+
+
+def _add_whole_home(home: Home, plan: Plan, texts: Texts) -> dict[str, Fingerprint]:
+    """Add the rest of what a migration leaves, for a rollback that finds later snapshots gone.
+
+    Returns the files that the migration does not change.
+    """
+    entries = (entry for each in plan.after.installs.values() for entry in each.files.values())
+    waiting_to_move = (entry.at for entry in entries if entry.at)
+    changed = {change.path for change in plan.changes}
+    untouched = {}
+    for path in (*plan.preserve, *waiting_to_move):
+        if path not in changed and isinstance(file := home.read(path), File):
+            untouched[path] = texts.add(file)
+    for name, blob in plan.after.blobs().items():
+        if name not in texts:
+            texts[name] = blob.read()
+    return untouched
+
+
+def _file_rename(write: Write, change: Transition) -> Rename:
+    """Without links, a Write's files are its Change's, whose digests are known already."""
+    before, after = change
+    if (before and before.link) or (after and after.link):
+        before, after = _entry_fingerprint(write.before), _entry_fingerprint(write.after)
+    return Rename.of_file("file", write.path, write.place, before, after)
+
+
+def _entry_fingerprint(file: File | None) -> Fingerprint | None:
+    if file is None:
+        return None
+    return Fingerprint("", 0, file.link) if file.link else fingerprint(file)
+
+
+def _own_rename(home: Home, path: str, data: bytes | None, texts: Texts) -> Rename:
+    old = home.read(path)
+    before = fingerprint(old._replace(link=None)) if isinstance(old, File) else None
+    after = texts.add(File(data, 0o600)) if data else None
+    return Rename.of_file("own file", path, os.path.realpath(place_of(home, path)), before, after)
+
+
+def _folder_renames(home: Home, snapshot: str | None, pruning: Pruning) -> Iterator[Rename]:
+    if snapshot:
+        yield Rename("snapshot", snapshot, place_of(home, snapshot), removes=False, adds=True)
+    for path in pruning.removed_snapshots:
+        yield Rename("snapshot", path, place_of(home, path), removes=True, adds=False)
+    for path in pruning.added_undo_data:
+        yield Rename("undo data", path, place_of(home, path), removes=False, adds=True)
+    for path in pruning.removed_undo_data:
+        yield Rename("undo data", path, place_of(home, path), removes=True, adds=False)
+
+
+def _changes_something(rename: Rename) -> bool:
+    if rename.before and rename.after:
+        return rename.before != rename.after
+    return rename.removes or rename.adds
+
+
+def _folders(
+    home: Home, plan: Plan, root: str, renames: list[Rename]
+) -> tuple[dict[str, int | None], dict[str, int]]:
+    """The folders to make, and those to remove."""
+    asked = {place_of(home, folder): mode for folder, mode in plan.folders.items()}
+    wanted = {os.path.dirname(rename.place) for rename in renames if rename.adds}
+    wanted |= {folder for folder, mode in asked.items() if mode}
+    # A new file may take the name of a folder, which then has to go.
+    asked |= {rename.place: None for rename in renames if rename.adds and not rename.removes}
+    made = {}
+    for folder in wanted:
+        while not probes.is_folder(folder):
+            made[portable(root, folder)] = asked.get(folder)
+            folder = os.path.dirname(folder)
+    removed = {
+        portable(root, folder): stat.S_IMODE(os.stat(folder).st_mode)
+        for folder, mode in asked.items()
+        if not mode and folder not in wanted and probes.is_folder(folder)
+        if not probes.is_link(folder)
+    }
+    return dict(sorted(made.items())), dict(sorted(removed.items()))
+
+
+def _run(plan: Plan, number: int, snapshot: str | None, effects: Effects) -> Run:
+    return Run(
+        number=number,
+        time=time.strftime(history.TIME_FORMAT, time.gmtime()),
+        command=plan.intent.label,
+        role=role_of(plan.intent.label),
+        old=plan.leaving,
+        new=plan.after.install.version if plan.after.install else None,
+        files=len(plan.changes),
+        snapshot=snapshot,
+        seal=seal_of(effects) if snapshot else None,
+        migration=bool(plan.preserve),
+        undoes=plan.undoes,
+    )
+
+
+def _with_stems(journal: Journal) -> Journal:
+    """A rename cannot cross a mount, so what may lie on another is staged beside its place."""
+    root, stage = journal.root, journal.stage
+    device = os.stat(os.path.dirname(stage)).st_dev
+    folders = [os.path.dirname(rename.place) for rename in journal.renames]
+    prefixes = {}
+    for folder in set(folders):
+        near = existing_folder(folder)
+        while portable(root, near) in journal.effects.removed and not os.path.ismount(near):
+            near = os.path.dirname(near)
+        at_home = (near + os.sep).startswith(root + os.sep) and os.stat(near).st_dev == device
+        beside = os.path.join(near, f".mosaic-{os.path.basename(stage)}-")
+        prefixes[folder] = stage + os.sep if at_home else beside
+    renames = [
+        rename._replace(stem=f"{prefixes[folder]}{number}")
+        for number, (rename, folder) in enumerate(zip(journal.renames, folders, strict=True))
+    ]
+    return journal._replace(renames=renames)

@@ -1,0 +1,78 @@
+"""The history's entries, and `head.json`."""
+
+import json
+from typing import Any
+
+from mosaic_install.home.run import Head, Prunable, Role, Run, UndoData
+
+_ROLES: dict[str, Role] = {
+    "init": "milestone",
+    "upgrade": "milestone",
+    "doctor": "milestone",
+    "uninstall": "milestone",
+    "rollback": "rollback",
+    "recovery": "recovery",
+    "resolve": "choices",
+    "rules add": "own words",
+}
+
+
+def role_of(command: str) -> Role:
+    """Format 1 stores a run's role only as the name of its command."""
+    return _ROLES.get(command, "minor")
+
+
+def dump_run(run: Run) -> bytes:
+    fields = {
+        "number": run.number,
+        "time": run.time,
+        "command": run.command,
+        "old": run.old,
+        "new": run.new,
+        "files": run.files,
+        "snapshot": run.snapshot,
+        "seal": run.seal,
+        "migration": run.migration,
+        "undoes": run.undoes,
+        "previous": run.previous,
+    }
+    return json.dumps(fields).encode() + b"\n"
+
+
+def parse_run(data: bytes) -> Run:
+    fields = json.loads(data)
+    return Run(
+        number=fields["number"],
+        time=fields["time"],
+        command=fields["command"],
+        role=role_of(fields["command"]),
+        old=fields["old"],
+        new=fields["new"],
+        files=fields["files"],
+        snapshot=fields["snapshot"],
+        seal=fields["seal"],
+        migration=fields["migration"],
+        undoes=fields["undoes"],
+        previous=fields["previous"],
+    )
+
+
+def dump_head(head: Head) -> bytes:
+    snapshots = [[each.name, each.seal, each.command] for each in head.snapshots]
+    fields = {"number": head.number, "hash": head.hash, "snapshots": snapshots}
+    if head.undo_data:
+        fields["undo_data"] = [[each.seal, each.size] for each in head.undo_data]
+    return json.dumps(fields).encode() + b"\n"
+
+
+def parse_head(fields: dict[str, Any]) -> Head:
+    """Raises KeyError, TypeError or ValueError for one that is malformed."""
+    return Head(
+        number=int(fields["number"]),
+        hash=str(fields["hash"]),
+        snapshots=[
+            Prunable(str(name), str(seal), str(command), role_of(str(command)))
+            for name, seal, command in fields["snapshots"]
+        ],
+        undo_data=[UndoData(str(seal), int(size)) for seal, size in fields.get("undo_data", ())],
+    )

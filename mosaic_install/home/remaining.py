@@ -1,0 +1,84 @@
+"""How far an interrupted run came, told from what is on the disk."""
+
+import os
+import stat
+from typing import NamedTuple
+
+from mosaic_install.home import probes
+from mosaic_install.home.effects import Fingerprint
+from mosaic_install.home.files import Obstacle, digest, read_file
+from mosaic_install.home.journal import Journal, Rename
+
+Found = Fingerprint | Obstacle | None
+
+
+class Remaining(NamedTuple):
+    renames: list[Rename]
+    edited: set[str]
+    """Paths that someone changed before the run reached them. The run must leave these alone."""
+
+
+def remaining(journal: Journal) -> Remaining:
+    left = Remaining([], set())
+    going: set[str] = set()
+    for rename in journal.renames:
+        if rename.kind == "bases" or rename.is_folder:
+            if _is_still_due(rename):
+                left.renames.append(rename)
+            continue
+        now = _once_cleared(rename.place, going) if rename.adds else found_at(rename.place)
+        if now == rename.after or (not rename.adds and isinstance(now, Obstacle)):
+            continue
+        if now == rename.before or rename.is_own:
+            left.renames.append(rename)
+            if not rename.adds:
+                going.add(rename.place)
+        elif not _has_happened(rename):
+            left.edited.add(rename.path)
+    return left
+
+
+def found_at(place: str) -> Found:
+    """What stands at a place now. A link is not followed."""
+    try:
+        mode = os.lstat(place).st_mode
+        if stat.S_ISLNK(mode):
+            return Fingerprint("", 0, os.readlink(place))
+        if not stat.S_ISREG(mode):
+            return Obstacle(place, "is neither a file nor a link")
+        data, mode = read_file(place)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    return Fingerprint(digest(data), mode)
+
+
+def _is_still_due(rename: Rename) -> bool:
+    """For what is never compared. New bases are put in place again, which does no harm."""
+    if rename.adds:
+        return rename.kind == "bases" or probes.exists(rename.new)
+    return probes.exists(rename.place)
+
+
+def _once_cleared(place: str, going: set[str]) -> Found:
+    """What will stand at a place when the files that are going have gone."""
+    now = found_at(place)
+    if now is None:
+        holder = _nearest(place)
+        is_clear = probes.is_folder(holder) or holder in going
+        return None if is_clear else Obstacle(holder, "is not a folder")
+    if isinstance(now, Obstacle) and probes.is_folder(place):
+        inside = (os.path.join(at, name) for at, _, names in os.walk(place) for name in names)
+        return None if going.issuperset(inside) else now
+    return now
+
+
+def _nearest(place: str) -> str:
+    """The place itself, or the innermost of its folders that exists."""
+    while not probes.exists(place):
+        place = os.path.dirname(place)
+    return place
+
+
+def _has_happened(rename: Rename) -> bool:
+    """Whether the rename was made, whatever has become of the file since."""
+    return not probes.exists(rename.new) and (not rename.removes or probes.exists(rename.old))
