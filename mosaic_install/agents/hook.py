@@ -16,9 +16,9 @@ def amend(draft: Draft, is_linked: bool) -> None:
     """Add notes to a run, and bring the harnesses' files into line with it."""
     before, after = draft.home.install, draft.install
     if before and after and "contract" in after.manifest and not _ships_the_same(before, after):
-        from mosaic_install.agents.contract.impact import impact
+        from mosaic_install.agents.contract.upgrading import upgrade_notes
 
-        draft.notes += impact(draft.home, draft)
+        draft.notes += upgrade_notes(draft.home, draft)
     leaves_legacy = before is None and bool(draft.preserve)
     if after and "runtimes" in after.manifest and (draft.intent.repairs or leaves_legacy):
         from mosaic_install.agents.harness import old_contracts

@@ -18,14 +18,6 @@ from mosaic_install.text.encoding import decode, readable
 
 
 def impact(before: Home, after: Home) -> list[str]:
-    """The notes for the report of a run that brings in another release."""
-    try:
-        return _notes(before, after)
-    except (MosaicError, OSError) as error:
-        return [f"Your policy could not be checked against this release. {error}"]
-
-
-def _notes(before: Home, after: Home) -> list[str]:
     new, old = survey(after), _earlier_law(before)
     renamed = _renamed(before, new, old)
     notes = [*_voided(old, new), *_unset(old, new), *_pointers(new.policy, old, new.law, renamed)]
