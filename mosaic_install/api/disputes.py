@@ -10,8 +10,9 @@ from mosaic_install.home.view import Home
 from mosaic_install.merge.formats import finished
 from mosaic_install.merge.three_way import Merged
 from mosaic_install.plan.lifting.overrides import confirm_reworded
+from mosaic_install.plan.lifting.parked import Passage
 from mosaic_install.plan.resolving.answers import Answer, answered, is_open, select
-from mosaic_install.plan.resolving.cases import Case, Passage, case_of, differences, passages
+from mosaic_install.plan.resolving.cases import Case, case_of, differences, passages
 from mosaic_install.plan.resolving.choices import refuse_markers
 from mosaic_install.results.report import OpenItem
 from mosaic_install.results.resolving import Decision, Dispute, Part

@@ -118,7 +118,7 @@ def _supersede(
             draft.report(FileReport(origin, entry.owner, "remove", f"{path} replaces it."))
             return
         if not is_unknown_script(entry, live):
-            action, reason = rescue(draft, path, origin, live, entry, earlier)
+            action, reason, _ = rescue(draft, path, origin, live, entry, earlier)
             draft.remove(origin)
             action = "remove" if action == "update" else action
             draft.report(

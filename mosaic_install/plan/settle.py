@@ -114,7 +114,7 @@ def _present(draft: Draft, path: str, entry: Entry, live: File, earlier: Earlier
 def _rescued(draft: Draft, path: str, entry: Entry, live: File, earlier: Earlier) -> _Outcome:
     if is_unknown_script(entry, live) and not is_stale(live.data, entry, earlier(path)):
         return _wait("script", "This script is like none that was shipped, so it stays.")
-    action, reason = rescue(draft, path, entry.at or path, live, entry, earlier)
+    action, reason, _ = rescue(draft, path, entry.at or path, live, entry, earlier)
     data = entry.shipped.read() if action == "park" else _restyled(entry.shipped, live)
     return _Outcome("move" if entry.at and action == "update" else action, reason, data, yours=True)
 

@@ -191,13 +191,12 @@ def test_one_rule_under_two_parents_is_two_rules(home):
     ("old", "new"),
     [
         ("# Law", "# ACME\n\n# Law"),
-        ("## Always", "## Always (edited)"),
-        ("## Always", "## ALWAYS"),
-        ("# ", "## "),
-        ("- Write down", "\n### Ours\n\n- Write down"),
+        ("# Law", "# Our law"),
+        ("## Always", "## 1. Always"),
+        ("## Always\n", "Always\n------\n"),
     ],
 )
-def test_touching_a_heading_does_not_make_the_law_under_it_the_users(home, old, new):
+def test_a_title_or_the_style_of_a_heading_moves_no_rule(home, old, new):
     home.replace("law.md", old, new)
     home.append("law.md", "\n- Use tabs.\n")
     assert home.upgrade(release(NEW_LAW, "2"))["open"] == []

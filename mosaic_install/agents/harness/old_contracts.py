@@ -13,7 +13,7 @@ from mosaic_install.home.files import File
 from mosaic_install.home.paths import SNAPSHOT_PREFIX
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.lifting.edits import words
+from mosaic_install.plan.lifting.wording import words
 from mosaic_install.plan.model import FileReport
 from mosaic_install.text.encoding import decode, split_lines
 from mosaic_install.text.formats import MARKDOWN, format_of

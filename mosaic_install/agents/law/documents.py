@@ -9,7 +9,7 @@ from mosaic_install.home.files import is_dropping
 from mosaic_install.home.record import REPLACED, Entry
 from mosaic_install.home.view import Home
 from mosaic_install.plan.decide import is_unedited
-from mosaic_install.text.encoding import decode, readable
+from mosaic_install.text.encoding import readable
 
 
 class Document(NamedTuple):
@@ -123,10 +123,9 @@ def _paths(home: Home, part: Part, runtimes: Sequence[str]) -> Iterator[str]:
 
 def _users_lines(text: str, entry: Entry) -> str:
     """The blocks that no release shipped, under their headings, each on its own line numbers."""
-    from mosaic_install.plan.lifting.edits import find_edits, marks
+    from mosaic_install.plan.lifting.edits import users_edits
 
-    shipped, base = (decode(b.read()) or "" for b in (entry.shipped, entry.base or entry.shipped))
-    edits = find_edits(text, base, {*entry.past, *marks(shipped)}, entry.base is not None)
+    edits = users_edits(text, entry)
     theirs = {*edits.added, *edits.reworded} if edits.recognised else set()
     sections = {block.headings[: n + 1] for block in theirs for n in range(len(block.headings))}
     lines = text.split("\n")

@@ -12,7 +12,7 @@ from mosaic_install.home.files import File
 from mosaic_install.home.items import REWORDED
 from mosaic_install.home.paths import is_bookkeeping
 from mosaic_install.home.record import REPLACED
-from mosaic_install.plan.lifting.edits import words
+from mosaic_install.plan.lifting.wording import words
 from mosaic_install.release.manifest import is_reserved, is_under
 from mosaic_install.release.release import Shipped
 from mosaic_install.results.report import Report

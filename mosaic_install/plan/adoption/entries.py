@@ -9,7 +9,7 @@ from mosaic_install.plan.adoption.ancestry import Ancestry
 from mosaic_install.plan.adoption.recognition import Recognition
 from mosaic_install.plan.adoption.survey import Survey
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.lifting.edits import marks
+from mosaic_install.plan.lifting.addresses import marks
 from mosaic_install.release.manifest import Legacy
 from mosaic_install.text.encoding import decode
 

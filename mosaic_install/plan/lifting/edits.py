@@ -1,17 +1,31 @@
-"""Telling the user's blocks from shipped ones in a Markdown file."""
+"""Telling the user's blocks from shipped ones in a Markdown file.
+
+One rule decides: a block is shipped text if this home received the same words at the same address,
+and they stand in the same order. Every other block is the user's.
+"""
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
-from hashlib import sha1
-from itertools import groupby, pairwise
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from mosaic_install.text.markdown import MARKER, Block, split
+from mosaic_install.home.files import Blob
+from mosaic_install.home.record import Entry
+from mosaic_install.plan.lifting.addresses import (
+    Address,
+    Key,
+    Placed,
+    address_mark,
+    blocks_of,
+    place,
+    title_of,
+)
+from mosaic_install.plan.lifting.rendering import render
+from mosaic_install.plan.lifting.typed_lines import set_apart
+from mosaic_install.plan.lifting.wording import mark, words
+from mosaic_install.text.encoding import decode
+from mosaic_install.text.markdown import Block
 
-MARK_LENGTH = 12
-_PROSE = ("item", "paragraph")
-_SHORT_LINE = 50
 _RIVALS = 50
 """How many of a section's missing blocks a new one is compared with, to keep the cost linear."""
 
@@ -21,154 +35,194 @@ class Edits(NamedTuple):
     """The whole file."""
     added: list[Block]
     reworded: list[Block]
+    """Blocks that yield until the user confirms them: reworded, moved, reordered or in doubt."""
     deleted: list[Block]
     """Blocks of the base that the file lacks and that nothing in it rewords."""
+    repealed: list[Block]
+    """Blocks that only an earlier release shipped to this home. They are not the user's."""
     recognised: bool
     """Whether enough of the file was shipped for the rest to be taken as the user's."""
 
-
-def blocks_of(text: str) -> list[Block]:
-    """A file's blocks, with its title left out of their headings: retitling moves nothing."""
-    blocks = split(text)
-    first = next((block for block in blocks if block.level), None)
-    if first is None or first.level != 1:
-        return blocks
-    title = (first.title,)
-    return [b._replace(headings=b.headings[1:]) if b.headings[:1] == title else b for b in blocks]
+    @property
+    def own(self) -> list[Block]:
+        """The added and the reworded blocks, in the file's order."""
+        chosen = {*self.added, *self.reworded}
+        return [block for block in self.blocks if block in chosen]
 
 
-def words(block: Block) -> str:
-    """A block's text, without what a formatter may change: bullets, numbers and wrapping."""
-    if block.kind == "heading":
-        return f"# {block.title}"
-    if block.kind in ("fence", "front"):
-        return "\n".join(_lines(block))
-    if block.kind == "row":
-        return "|".join(re.sub(r"^:?-+:?$", "-", cell.strip()) for cell in block.text.split("|"))
-    return " ".join(re.sub(f"(?m)^{MARKER}", "", block.text).split())
+class Known(NamedTuple):
+    """The text that a file is compared with."""
+
+    current: Sequence[str]
+    """Its base, if it has one, and then the installed release's text."""
+    base_is_sure: bool = False
+    received: Sequence[str] = ()
+    """Earlier texts that this home had."""
+    past: Collection[str] = ()
+    """Marks of earlier blocks that this home had."""
+    others: Sequence[str] = ()
+    """Texts of releases that this home is not known to have had."""
 
 
-def mark(block: Block) -> str:
-    """Names a block together with its headings, since a rule under another heading is another."""
-    text = "\0".join((*map(str.lower, block.headings), _folded(block)))
-    return sha1(text.encode(errors="surrogateescape"), usedforsecurity=False).hexdigest()[
-        :MARK_LENGTH
-    ]
+def users_edits(
+    text: str, entry: Entry, received: Sequence[Blob] = (), others: Sequence[Blob] = ()
+) -> Edits:
+    """The user's blocks in the text of a framework file. `Known` explains the earlier texts."""
+    known = Known(
+        current=[text_of(blob) for blob in (entry.base, entry.shipped) if blob],
+        base_is_sure=entry.base is not None,
+        received=[text_of(blob) for blob in received],
+        past=set(entry.past),
+        others=[text_of(blob) for blob in others],
+    )
+    edits = find_edits(text, known)
+    if entry.base and entry.waiting == "unknown-base":  # what it adds may be older law
+        doubtful = [block for block in edits.added if not block.level]
+        headings = [block for block in edits.added if block.level]
+        return edits._replace(added=headings, reworded=edits.reworded + doubtful)
+    return edits
 
 
-def _folded(block: Block) -> str:
-    """A block's words, whichever character marks emphasis, and a heading's in any case."""
-    return words(block).lower() if block.level else re.sub(r"\b_+|_+\b", _stars, words(block))
+def as_lifted(edits: Edits) -> str:
+    """The user's blocks as an overrides file receives them, each under its whole address."""
+    return render(edits.blocks, edits.own, edits.reworded)
 
 
-def _stars(underscores: re.Match[str]) -> str:
-    return "*" * len(underscores[0])
+def text_of(blob: Blob) -> str:
+    return decode(blob.read()) or ""
 
 
-def marks(text: str) -> set[str]:
-    return set(map(mark, blocks_of(text)))
+Keyed = list[tuple[Key, Placed]]
 
 
-def find_edits(live: str, base: str, known: set[str], base_is_sure: bool) -> Edits:
-    """Compare a file with its base. `known` marks all else that was ever shipped there."""
-    shipped = {mark(block): block for block in blocks_of(base)}
-    known = known | shipped.keys()
-    blocks = list(_unjoined(blocks_of(live), shipped.values(), known))
-    marked = list(zip(_marks_despite_headings(blocks, shipped), blocks, strict=True))
-    present = {name for name, _ in marked}
-    missing = [block for name, block in shipped.items() if name not in present]
-    unknown = [block for name, block in marked if name not in known]
-    pairs = dict(_rewordings(unknown, missing))
+def find_edits(text: str, known: Known) -> Edits:
+    texts = {each: blocks_of(each) for each in (text, *known.current, *known.received)}
+    titles = {title.title for title in map(title_of, texts.values()) if title}
+
+    def keyed(blocks: Sequence[Block]) -> Keyed:
+        return [(placed.key(titles), placed) for placed in place(blocks)]
+
+    shipped = {each: keyed(texts[each]) for each in (*known.current, *known.received)}
+    nearest = _nearest(keyed(texts[text]), shipped)
+    base = shipped[nearest]
+    blocks = list(set_apart(texts[text], texts[nearest]))
+    live = keyed(blocks)
+
+    current = _most_copies([shipped[each] for each in known.current])
+    had = _most_copies(list(shipped.values()))
+    unknown: Keyed = []
+    repealed: list[Block] = []
+    copies: Counter[Key] = Counter()
+    for key, placed in live:
+        copies[key] += 1
+        if copies[key] <= current[key] or (current[key] and not _says_something(placed)):
+            continue
+        if copies[key] <= had[key] or (not had[key] and address_mark(placed) in known.past):
+            repealed.append(placed.block)
+        else:
+            unknown.append((key, placed))
+
+    missing = [(key, placed) for key, placed in base if key not in copies]
+    pairs = dict(_rewordings(unknown, missing, live, base))
     replaced = set(pairs.values())
+    elsewhere = {key for each in known.others for key, _ in keyed(blocks_of(each))}
+    # A mark with no lead-in or header in it does not show that the block stood under this one.
+    doubtful = {
+        placed.block
+        for key, placed in unknown
+        if not placed.block.level and (key in elsewhere or mark(placed.block) in known.past)
+    }
+    yielding = {*pairs, *doubtful, *_reordered(live, base)}
 
-    # Headings and near misses vouch for a file only when its base is certain.
-    evidence = [(name, b) for name, b in marked if base_is_sure or not b.level]
-    shared = sum(name in known or (base_is_sure and b in pairs) for name, b in evidence)
-    size = min(len(evidence), sum(base_is_sure or not b.level for b in shipped.values()))
+    is_sure = known.base_is_sure and nearest == known.current[0]
+    own = {placed.block for _, placed in unknown}
+    shipped_words = {key[1] for key in had}
+    moved = {placed.block for key, placed in unknown if key[1] in shipped_words}
+    strange = own - moved - doubtful - (pairs.keys() if is_sure else set())
     return Edits(
         blocks,
-        added=[block for block in unknown if block not in pairs],
-        reworded=list(pairs),
-        deleted=[block for block in missing if block not in replaced],
-        recognised=not unknown or (len(unknown) < len(blocks) and 2 * shared >= max(size, 1)),
+        added=[placed.block for _, placed in unknown if placed.block not in yielding],
+        reworded=[block for block in blocks if block in yielding],
+        deleted=[placed.block for _, placed in missing if placed.block not in replaced],
+        repealed=[block for block in repealed if block not in yielding],
+        recognised=not own
+        or (len(own - moved) < len(blocks) and _is_half_shipped(live, base, strange, is_sure)),
     )
 
 
-def _marks_despite_headings(blocks: list[Block], shipped: Mapping[str, Block]) -> Iterator[str]:
-    """Mark each block as of its shipped section, where the user only renamed or nested that.
+def _nearest(live: Keyed, shipped: dict[str, Keyed]) -> str:
+    """The first text, unless the file holds blocks of another: then the one that differs least."""
+    own = {key for key, _ in live}
+    keys = {text: {key for key, _ in blocks} for text, blocks in shipped.items()}
+    first = next(iter(keys))
+    if all(own & each <= keys[first] for each in keys.values()):
+        return first
+    return min(keys, key=lambda text: len(own ^ keys[text]))
 
-    A block that left its section for another one keeps a mark of its own: that is an edit.
+
+def _most_copies(texts: list[Keyed]) -> Counter[Key]:
+    """How often each block stands in the text that has most of it."""
+    most: Counter[Key] = Counter()
+    for text in texts:
+        most |= Counter(key for key, _ in text)
+    return most
+
+
+def _says_something(placed: Placed) -> bool:
+    """Whether one more copy of a block is an edit. One more heading or `---` is not."""
+    return not placed.block.level and bool(re.search(r"\w", placed.block.text))
+
+
+def _is_half_shipped(live: Keyed, base: Keyed, strange: set[Block], is_sure: bool) -> bool:
+    """Whether shipped blocks make up half of the file or of its base, whichever is shorter.
+
+    Unrelated files share headings, so those count only when the base is certain.
     """
-    homes = {_folded(block): block for block in shipped.values()}
-    sections = {block.headings for block in shipped.values() if not block.level}
-    standing = {block.headings for block in blocks if not block.level}
-    votes: dict[tuple[str, ...], Counter[tuple[str, ...]]] = {}
-    for block in blocks:
-        home = None if block.level or block.headings in sections else homes.get(_folded(block))
-        if home and (home.headings not in standing or block.headings[:-1] == home.headings):
-            votes.setdefault(block.headings, Counter())[home.headings] += 1
-    for block in blocks:
-        if mark(block) in shipped:
-            yield mark(block)
-        elif block.level:
-            yield mark(homes.get(_folded(block), block))
-        elif block.headings in votes:
-            yield mark(block._replace(headings=votes[block.headings].most_common(1)[0][0]))
-        else:
-            yield mark(block)
+    ours, theirs = (
+        [placed.block for _, placed in text if is_sure or not placed.block.level]
+        for text in (live, base)
+    )
+    shared = sum(block not in strange for block in ours)
+    return 2 * shared >= max(min(len(ours), len(theirs)), 1)
 
 
-def _unjoined(blocks: list[Block], shipped: Iterable[Block], known: set[str]) -> Iterator[Block]:
-    """Part a shipped block from lines typed over, under or into it, with no blank line."""
-    prose = [_lines(block) for block in shipped if block.kind in _PROSE]
-    by_first, by_last = ({lines[end]: lines for lines in prose} for end in (0, -1))
-    for block in blocks:
-        lines = _lines(block)
-        is_changed = block.kind in _PROSE and mark(block) not in known
-        originals = (by_first.get(lines[0]), by_last.get(lines[-1])) if is_changed else ()
-        partings = (_parted(block, original, known) for original in originals if original)
-        yield from next(filter(None, partings), [block])
+def _reordered(live: Keyed, base: Keyed) -> Iterator[Block]:
+    """At each address, the shipped blocks from the first to the last one that changed places."""
+    ours, theirs = (Counter(key for key, _ in text) for text in (live, base))
+    shipped_order: dict[Address, list[Key]] = {}
+    for key, _ in base:
+        if ours[key] == theirs[key] == 1:
+            shipped_order.setdefault(key[0], []).append(key)
+    live_order: dict[Address, Keyed] = {}
+    for key, placed in live:
+        if ours[key] == theirs[key] == 1:
+            live_order.setdefault(key[0], []).append((key, placed))
+    for address, blocks in live_order.items():
+        displaced = [n for n, (key, _) in enumerate(blocks) if key != shipped_order[address][n]]
+        if displaced:
+            yield from (placed.block for _, placed in blocks[displaced[0] : displaced[-1] + 1])
 
 
-def _parted(block: Block, original: list[str], known: set[str]) -> list[Block]:
-    """The shipped block and each run of typed lines, or nothing if those do not stand alone."""
-    lines, shipped = block.text.split("\n"), set(original)
-    runs = [list(run) for _, run in groupby(lines, lambda line: line.rstrip() in shipped)]
-    # Many short lines are a list without bullets. Anything else may be a wrapped sentence.
-    is_list = len(original) > 2 and max(map(len, original)) < _SHORT_LINE
-    for before, after in pairwise(runs):
-        goes_on = after[0][:1].islower() or (len(runs) > 2 and not _ends_sentence(before[-1]))
-        if not after[0][:1].strip() or (goes_on and not is_list):
-            return []
-    rest = block._replace(text="\n".join(line for line in lines if line.rstrip() in shipped))
-    parts, start = [rest], block.start
-    for run in runs:
-        end = start + len(run)
-        if run[0].rstrip() not in shipped:
-            kind = block.kind if start == block.start else "paragraph"
-            parts.append(block._replace(kind=kind, text="\n".join(run), start=start, end=end))
-        start = end
-    return parts if mark(rest) in known else []
-
-
-def _ends_sentence(line: str) -> bool:
-    return line.rstrip().endswith((".", "!", "?"))
-
-
-def _lines(block: Block) -> list[str]:
-    return [line.rstrip() for line in block.text.split("\n")]
-
-
-def _rewordings(unknown: list[Block], missing: list[Block]) -> Iterator[tuple[Block, Block]]:
+def _rewordings(
+    unknown: Keyed, missing: Keyed, live: Keyed, base: Keyed
+) -> Iterator[tuple[Block, Block]]:
     """Pair the user's blocks with the shipped ones that they move or put in other words."""
-    moved = {words(block): block for block in missing if not block.level}
-    sections: dict[tuple[str, ...], list[tuple[set[str], Block]]] = {}
-    for block in moved.values():
-        sections.setdefault(block.headings, []).append((_vocabulary(block), block))
-    for block in unknown:
-        if words(block) in moved:
-            yield block, moved[words(block)]
-        elif not block.level and (rivals := sections.get(block.headings)):
+    in_both = {p.block.headings for _, p in live} & {p.block.headings for _, p in base}
+
+    def section(block: Block) -> Address | None:
+        """Sections that only one side has count as one, since a heading may have been renamed."""
+        return block.headings if block.headings in in_both else None
+
+    gone = {key[1]: placed.block for key, placed in missing if not placed.block.level}
+    present = {key[1] for key, _ in unknown}
+    rivals_in: dict[Address | None, list[tuple[set[str], Block]]] = {}
+    for text, block in gone.items():
+        if text not in present:
+            rivals_in.setdefault(section(block), []).append((_vocabulary(block), block))
+    for (_, text), (block, *_) in unknown:
+        if text in gone:
+            yield block, gone[text]
+        elif not block.level and (rivals := rivals_in.get(section(block))):
             own = _vocabulary(block)
             shares = [
                 len(own & theirs) / (min(len(own), len(theirs)) or 1)

@@ -1,29 +1,29 @@
-"""Writing the user's blocks into an overrides file, each under the headings that it had."""
+"""Adding the user's blocks to an overrides file, and settling those in it that yield."""
 
-import itertools
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
+from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import Obstacle
 from mosaic_install.home.items import REWORDED
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.lifting.edits import blocks_of, mark
-from mosaic_install.plan.model import FileReport
-from mosaic_install.text.encoding import decode, encode, foreign_line, readable
+from mosaic_install.plan.lifting.addresses import Key, Placed, place, title_of
+from mosaic_install.plan.lifting.endings import Ending, ending_of, extend
+from mosaic_install.plan.lifting.rendering import render, self_contained, standing_alone, tag
+from mosaic_install.plan.model import Action, FileReport
+from mosaic_install.text.encoding import readable
 from mosaic_install.text.markdown import Block, split
 
-_UNTITLED = "Other rules"
-# The heading lists the blocks that were lifted, so that dropping them takes nothing typed later.
 _MARKER = rf" ?{re.escape(REWORDED)}(?: \[([0-9a-f ]+)\])?"
 
 
-class _Lifted(NamedTuple):
-    trail: tuple[Block, ...]
-    """The headings over it, outermost first."""
-    block: Block
-    header: tuple[Block, ...]
-    """For a table's row, the rows that open that table."""
+class Unliftable(MosaicError):
+    """Text would not mean in another file what it means where it stands."""
+
+    def __init__(self, cause: str, advice: str) -> None:
+        super().__init__("unliftable", f"{cause}. Nothing was changed. {advice}")
+        self.cause = cause
 
 
 def lift(
@@ -34,29 +34,100 @@ def lift(
     chosen: Iterable[Block],
     reworded: Iterable[Block] = (),
 ) -> None:
-    """Add the `chosen` ones of a file's `blocks` to `target`, unless they are there already."""
-    there, yielding = lifted_marks(draft, target), set(reworded)
-    fresh = {block for block in chosen if mark(block) not in there}
-    lifted = (each for each in _in_place(blocks) if each.block in fresh)
-    parts: list[str] = []
-    written: list[str] = []
-    yields = False
-    for (trail, yields), group in itertools.groupby(
-        lifted, lambda e: (e.trail, e.block in yielding)
-    ):
-        section = [each for each in group if not each.block.level]
-        wanted = [heading.text for heading in trail] or [f"## {_UNTITLED}"]
-        if yields:
-            name = f"{'#' * trail[-1].level} {trail[-1].title}" if trail else wanted[-1]
-            wanted[-1] = f"{name} {REWORDED} [{' '.join(_tag(each.block) for each in section)}]"
-        open_already = sum(wanted[:n] == written[:n] for n in range(1, len(wanted)))
-        parts += (*wanted[open_already:], "".join(_texts(section)).lstrip("\n"))
-        written = wanted
-    if yields:  # so that what the user adds to the end of the file does not yield too
-        parts.append(f"## {_UNTITLED}")
-    if parts:
-        text = "\n\n".join(filter(None, parts))
-        append(draft, target, f"Your rules for {about}", text, f"Holds your text from {about}.")
+    """Add the `chosen` ones of a file's `blocks` to `target`, unless it ends with them already.
+
+    Raises `Unliftable`, having written nothing, if one of them would not keep its address.
+    """
+    wanted = set(chosen)
+    yielding = wanted.intersection(reworded)
+    if not wanted:
+        return
+    ending = ending_of(draft, target)
+    title = title_of(blocks)
+    alone = standing_alone(blocks, wanted)
+    keys = {each.block: _lifted_key(each, title) for each in alone}
+    repeated = _repeated(keys, yielding, ending.blocks)
+    fresh = [each for each in alone if each.block not in repeated]
+    if not fresh:
+        return
+    if repeated:
+        wanted = {block for each in fresh for block in (*each.context, each.block)} & wanted
+    text = render(blocks, wanted, yielding)
+    arrived = _keys_in(confirm_reworded(text))
+    for each in fresh:
+        if keys[each.block] not in arrived:
+            raise Unliftable(
+                f"Line {each.block.start + 1} of your copy of {about} would not read the same "
+                f"in {target}",
+                "Copy your text there by hand.",
+            )
+    # One reason for all later files, or the report would grow with each.
+    reason = f"Holds your text from {about}."
+    if ending.is_extended:
+        reason = "It has text from other files too."
+    append(draft, target, f"Your rules for {about}", text, reason)
+
+
+def _lifted_key(placed: Placed, title: Block | None) -> Key:
+    """A block's key as an overrides file must have it, after any headings of that file's own."""
+    headings = tuple(heading for heading in placed.headings if heading != title)
+    return placed._replace(block=self_contained(placed.block), headings=headings).key()
+
+
+def _keys_of(placed: Placed) -> list[Key]:
+    """The keys that a block of an overrides file may have had: its first headings may be new."""
+    address, text = placed.key()
+    return [(address[start:], text) for start in range(len(placed.headings) + 1)]
+
+
+def _keys_in(text: str) -> set[Key]:
+    return {key for placed in place(split(text)) for key in _keys_of(placed)}
+
+
+def _repeated(keys: dict[Block, Key], yielding: set[Block], there: Sequence[Block]) -> set[Block]:
+    """The blocks that the overrides file ends with, in their order, as after a stale save.
+
+    One that stands further up is lifted again, since what follows it there may overrule it.
+    Text that yields overrules only other text that yields.
+    """
+    confirmed = [b._replace(text=confirm_reworded(b.text)) if b.level else b for b in there]
+    marked = {block.start for block in there if block.level and REWORDED in block.text}
+    placed = place(confirmed)
+    carried = {block for each in placed for block in each.context}
+    order = {key: position for position, key in enumerate(keys.values())}
+    found: set[Key] = set()
+    limit = len(keys)
+    for each in reversed(placed):
+        key = next((key for key in _keys_of(each) if order.get(key, limit) < limit), None)
+        if key and (each.block.level or _has_only_titles_before(each, key)):
+            found.add(key)
+            limit = order[key]
+        elif not (each.block.level or each.block in carried):
+            is_marked = each.headings and each.headings[-1].start in marked
+            if yielding or not is_marked:
+                break
+    # Blocks that yield at one address go together, since their order may be the edit.
+    unfinished = {key[0] for block, key in keys.items() if block in yielding and key not in found}
+    return {
+        block
+        for block, key in keys.items()
+        if key in found and not (block in yielding and key[0] in unfinished)
+    }
+
+
+def _has_only_titles_before(placed: Placed, key: Key) -> bool:
+    """Whether all that a block's address adds to a key is what lifting puts there."""
+    added = placed.headings[: len(placed.context) - len(key[0])]
+    inner = [heading for heading in added if heading.level > 1]
+    is_bare = len(added) == len(placed.headings)
+    return len(inner) <= (1 if is_bare else 0)
+
+
+def lifted_already(draft: Draft, target: str, blocks: Sequence[Block]) -> set[Block]:
+    """Those of a file's blocks that stand anywhere in an overrides file."""
+    there = _keys_in(confirm_reworded(readable(draft.data(target) or b"", target)))
+    title = title_of(blocks)
+    return {each.block for each in place(blocks) if _lifted_key(each, title) in there}
 
 
 def unusable(draft: Draft, overrides: str) -> str | None:
@@ -64,27 +135,26 @@ def unusable(draft: Draft, overrides: str) -> str | None:
     node = draft.read(overrides)
     if isinstance(node, Obstacle):
         return str(node)
-    text = decode(node.data) if node else ""
-    return f"{overrides} is not UTF-8" if text is None or foreign_line(text) else None
+    try:
+        return _open_comment(ending_of(draft, overrides), overrides)
+    except MosaicError as error:
+        if error.kind != "encoding":
+            raise
+        return f"{overrides} is not UTF-8"
 
 
-def lifted_marks(draft: Draft, target: str) -> set[str]:
-    """The marks that an overrides file's blocks had in the file that they came from."""
-    blocks = blocks_of(confirm_reworded(readable(draft.data(target) or b"", target)))
-    return {mark(b._replace(headings=()) if b.headings == (_UNTITLED,) else b) for b in blocks}
+def _open_comment(ending: Ending, target: str) -> str | None:
+    """Closing a comment would hide text that is read today, so that is left to the user."""
+    return f"{target} has a `<!--` that is never closed" if ending.is_in_comment else None
 
 
 def append(draft: Draft, target: str, title: str, text: str, reason: str) -> None:
     """Add text to the end of a user's file, in that file's own form. `title` heads a new one."""
-    data = draft.data(target) or b""
-    old = readable(data, target)
-    if old.strip():
-        gap = "\n" * (2 - min(2, len(old) - len(old.rstrip("\n"))))
-    else:
-        gap = f"# {title}\n\n" if title else ""
-    draft.write(target, data + encode(f"{gap}{text}\n", data).removeprefix(encode("", data)))
-    existed = draft.home.has(target)
-    draft.report(FileReport(target, "user", "update" if existed else "add", reason, yours=True))
+    if cause := _open_comment(ending_of(draft, target), target):
+        raise Unliftable(cause, "Close it with `-->`, so that text can be added after it.")
+    extend(draft, target, title, text)
+    action: Action = "update" if draft.home.has(target) else "add"
+    draft.report(FileReport(target, "user", action, reason, yours=True))
 
 
 def confirm_reworded(text: str) -> str:
@@ -93,58 +163,26 @@ def confirm_reworded(text: str) -> str:
 
 def drop_reworded(text: str) -> str:
     """The text without the reworded blocks. What the user has typed among them since stays."""
-    lines, blocks = text.split("\n"), split(text)
-    starts = [index for index, block in enumerate(blocks) if block.level] + [len(blocks)]
-    for first, end in reversed(list(itertools.pairwise(starts))):
-        heading, *body = blocks[first:end]
+    lines, placed = text.split("\n"), place(split(text))
+    starts = [index for index, each in enumerate(placed) if each.block.level] + [len(placed)]
+    next_level = 0  # of the nearest heading below that stays
+    for first, end in reversed(list(pairwise(starts))):
+        heading, body = placed[first].block, placed[first + 1 : end]
         marker = re.search(_MARKER, heading.text)
-        if not marker:
+        dropped = _dropped(body, (marker[1] or "").split()) if marker else []
+        if marker and len(dropped) == len(body) and next_level <= heading.level:
+            del lines[heading.start : placed[end].block.start if end < len(placed) else None]
             continue
-        tags = (marker[1] or "").split()
-        headers = {row for each in _in_place(body) for row in each.header}
-        if all(_tag(block) in tags or block in headers for block in body):
-            del lines[heading.start : blocks[end].start if end < len(blocks) else None]
-            continue
-        for block in reversed(body):
-            if _tag(block) in tags:
-                del lines[block.start : block.end]
+        for block in reversed(dropped):
+            del lines[block.start : block.end]
+        next_level = heading.level
     return confirm_reworded("\n".join(lines).rstrip("\n") + "\n")
 
 
-def _tag(block: Block) -> str:
-    return mark(block._replace(headings=()))[:6]
-
-
-def _in_place(blocks: Sequence[Block]) -> Iterator[_Lifted]:
-    trail: list[Block] = []
-    table: list[Block] = []
-    for block in blocks:
-        if block.level:
-            trail = [*(heading for heading in trail if heading.level < block.level), block]
-        if not (block.kind == "row" and table and table[-1].end == block.start):
-            table = []
-        table += [block] * (block.kind == "row")
-        depth = len(block.headings) + bool(block.level)  # the file's title is not among them
-        yield _Lifted(tuple(trail[max(0, len(trail) - depth) :]), block, tuple(table[:2]))
-
-
-def _texts(section: Sequence[_Lifted]) -> Iterator[str]:
-    """The blocks of one section, with the gaps and table headers that they need."""
-    previous: tuple[str, tuple[Block, ...]] | None = None
-    for _, block, header in section:
-        run = (block.kind, header[:1])
-        yield "\n" if run == previous and block.kind in ("item", "row") else "\n\n"
-        if run != previous:
-            yield from (f"{row.text}\n" for row in header if row != block)
-        yield _standalone(block)
-        previous = run
-
-
-def _standalone(block: Block) -> str:
-    """A block's text, in a form that means the same further down another file."""
-    if block.kind == "front":
-        return f"````yaml\n{block.text}\n````"
-    fence = re.match(r"\s*(`{3,}|~{3,})", block.text) if block.kind == "fence" else None
-    if fence and not block.text.partition("\n")[2].rstrip().endswith(fence[1]):
-        return f"{block.text}\n{fence[1]}"
-    return block.text
+def _dropped(body: Sequence[Placed], tags: Sequence[str]) -> list[Block]:
+    """The tagged blocks with their lead-ins and headers, less those that other text needs."""
+    named = set(tags)
+    tagged = [each for each in body if tag(each.block) in named]
+    doomed = {block for each in tagged for block in (*each.context, each.block)}
+    needed = {block.start for each in body if each.block not in doomed for block in each.context}
+    return [each.block for each in body if each.block in doomed and each.block.start not in needed]

@@ -1,13 +1,17 @@
 """Rescuing the user's text from a framework file that is about to be replaced."""
 
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from mosaic_install.home.files import Blob, File, digest
 from mosaic_install.home.record import Entry
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.lifting.edits import MARK_LENGTH, Edits, find_edits, marks, words
-from mosaic_install.plan.lifting.overrides import lift, lifted_marks, unusable
+from mosaic_install.plan.lifting.addresses import OPENING_TAG, marks, place
+from mosaic_install.plan.lifting.edits import Edits, text_of, users_edits
+from mosaic_install.plan.lifting.overrides import Unliftable, lift, lifted_already, unusable
+from mosaic_install.plan.lifting.rendering import render
+from mosaic_install.plan.lifting.wording import MARK_LENGTH, words
 from mosaic_install.plan.model import Action
 from mosaic_install.plan.parking import park
 from mosaic_install.plan.privacy import confine
@@ -15,73 +19,108 @@ from mosaic_install.text.encoding import canonical, decode, foreign_line, same
 from mosaic_install.text.formats import is_prose
 from mosaic_install.text.markdown import Block
 
-_NAMED = 12
-"""How many deleted blocks a report quotes."""
+_QUOTED_BLOCKS = 12
+_QUOTED_WORDS = 10
 
 Earlier = Callable[[str], Iterable[Blob]]
-"""Gives the texts that past releases shipped at a path."""
+"""Gives the texts that past releases shipped at a path, oldest first."""
 
 
 class Rescue(NamedTuple):
     action: Action
     reason: str
+    repealed: str = ""
+    """What was dropped on purpose as an earlier release's text: all of the file, or blocks of it
+    under their headings and lead-ins."""
 
 
 def rescue(
     draft: Draft, path: str, origin: str, live: File, entry: Entry, earlier: Earlier
 ) -> Rescue:
     """Lift or park what the user wrote in `live`, which stood at `origin` and belongs at `path`."""
-    olds = {*earlier(origin), *earlier(path)}
-    if is_stale(live.data, entry, olds):
-        return Rescue("update", "This was an earlier release's text, with nothing of yours in it.")
+    olds = list(dict.fromkeys([*earlier(origin), *earlier(path)]))
     text = decode(live.data)
-    if not entry.overrides or text is None or not is_prose(path):
+    if is_stale(live.data, entry, olds):
+        reason = "This was an earlier release's text, with nothing of yours in it."
+        return Rescue("update", reason, text or "")
+    if not entry.overrides:
         cause = "Your copy differs from the shipped one, and has no overrides file to go to."
+    elif text is None or not is_prose(path):
+        cause = "Your copy differs from the shipped one, and only Markdown and text can be lifted."
     elif foreign_line(text):
         cause = "Your copy is not UTF-8, so its text cannot be moved safely."
     elif fault := unusable(draft, entry.overrides):
         cause = f"Your text cannot go to its overrides file: {fault}."
-    else:
-        edits = _edits(draft, path, text, entry, olds)
-        if edits.recognised:
-            chosen = edits.added + edits.reworded
-            lift(draft, entry.overrides, path, edits.blocks, chosen, edits.reworded)
-            if chosen:
-                confine(draft, origin, entry.overrides)
-            return Rescue("lift" if chosen else "update", _told(edits, entry.overrides))
+    elif not (edits := _edits(draft, path, text, entry, olds)).recognised:
         cause = "Your copy is like no known release, so your rules cannot be told from old ones."
+    elif part := _bound_to_its_file(edits):
+        cause = f"You edited {part}, which would not mean the same in another file."
+    else:
+        try:
+            return _lifted(draft, path, origin, edits, entry.overrides)
+        except Unliftable as error:
+            cause = f"{error.cause}."
     original = draft.home.read(origin)
     data = original.data if isinstance(original, File) else live.data
     return Rescue("park", f"{cause} It is in {park(draft, origin, data, path, cause)}.")
 
 
-def _edits(draft: Draft, path: str, text: str, entry: Entry, olds: Iterable[Blob]) -> Edits:
-    """Compare a file with the shipped text that it is nearest to, which may be an old one."""
-    blobs = filter(None, (entry.base, entry.shipped, *sorted(olds, key=lambda old: old.digest)))
-    shipped = {blob: marks(_text(blob)) for blob in blobs}
-    known = set(entry.past).union(*shipped.values())
-    own = marks(text)
-    if entry.base and all(own & each <= shipped[entry.base] for each in shipped.values()):
-        base = entry.base
-    else:
-        base = min(shipped, key=lambda blob: len(own ^ shipped[blob]))
-    # An old file that is put back may hold what was lifted from it for its successor.
+def _bound_to_its_file(edits: Edits) -> str | None:
+    """Names a part of the file that holds an edit and cannot be carried, if there is one."""
+    own = set(edits.own)
+    for block, _, lead_ins, _ in place(edits.blocks):
+        if block not in own:
+            continue
+        if block.kind == "front":
+            return "its front matter"
+        for shipped in (each for each in lead_ins if each not in own):
+            if tag := re.search(rf"{OPENING_TAG}\s*$", shipped.text):
+                return f"the text in its <{tag[1]}> tag"
+    return None
+
+
+def _lifted(draft: Draft, path: str, origin: str, edits: Edits, overrides: str) -> Rescue:
+    chosen = edits.own
+    lift(draft, overrides, path, edits.blocks, chosen, edits.reworded)
+    if chosen:
+        confine(draft, origin, overrides)
+    repealed = render(edits.blocks, edits.repealed)
+    return Rescue("lift" if chosen else "update", _told(edits, overrides), repealed)
+
+
+def _edits(draft: Draft, path: str, text: str, entry: Entry, olds: Sequence[Blob]) -> Edits:
     install = draft.home.install
-    if install and (heir := install.files.get(install.moved.get(path) or "")) and heir.overrides:
-        known |= set() if unusable(draft, heir.overrides) else lifted_marks(draft, heir.overrides)
-    edits = find_edits(text, _text(base), known, base == entry.base)
-    if entry.base and entry.waiting == "unknown-base":  # what it adds may be older law
-        doubtful = [block for block in edits.added if not block.level]
-        headings = [block for block in edits.added if block.level]
-        return edits._replace(added=headings, reworded=edits.reworded + doubtful)
-    return edits
+    if install and entry.base:
+        received = [old for old in olds if old.digest[:MARK_LENGTH] in entry.past]
+    else:
+        received = _up_to_base(entry, olds) or list(olds)
+    edits = users_edits(text, entry, received, [old for old in olds if old not in received])
+    # An old file that is put back may hold what was lifted from it for its successor.
+    heir = install.files.get(install.moved.get(path) or "") if install else None
+    if not heir or not heir.overrides or unusable(draft, heir.overrides):
+        return edits
+    there = lifted_already(draft, heir.overrides, edits.blocks)
+    return edits._replace(
+        added=[block for block in edits.added if block not in there],
+        reworded=[block for block in edits.reworded if block not in there],
+    )
+
+
+def _up_to_base(entry: Entry, olds: Sequence[Blob]) -> list[Blob]:
+    """The earlier texts that are known to be no newer than the file's base."""
+    if entry.base in olds:
+        return list(olds[: olds.index(entry.base) + 1])
+    return list(olds) if entry.base in (None, entry.shipped) else []
 
 
 def is_stale(data: bytes, entry: Entry, olds: Iterable[Blob]) -> bool:
-    """Whether a file is just what an earlier release shipped, put back by an editor or by git."""
+    """Whether a file is just an earlier release's text, put back by an editor or by git.
+
+    A release that came after the file's base never reached this home, so it explains nothing.
+    """
     if any(digest(form)[:MARK_LENGTH] in entry.past for form in (data, canonical(data))):
         return True
-    return any(same(old.read(), data) for old in olds)
+    return any(same(old.read(), data) for old in _up_to_base(entry, list(olds)))
 
 
 def remember_past(old: Entry, new: Blob, overrides: str | None) -> tuple[str, ...]:
@@ -90,12 +129,8 @@ def remember_past(old: Entry, new: Blob, overrides: str | None) -> tuple[str, ..
         return old.past
     past = {*old.past, old.shipped.digest[:MARK_LENGTH]} - {new.digest[:MARK_LENGTH]}
     if overrides:
-        past = (past | marks(_text(old.shipped))) - marks(_text(new))
+        past = (past | marks(text_of(old.shipped))) - marks(text_of(new))
     return tuple(sorted(past))
-
-
-def _text(blob: Blob) -> str:
-    return decode(blob.read()) or ""
 
 
 def _told(edits: Edits, overrides: str) -> str:
@@ -103,13 +138,20 @@ def _told(edits: Edits, overrides: str) -> str:
     done = " and ".join(f"{len(blocks)} {verb}" for verb, blocks in counts if blocks)
     sentences = [f"Your blocks ({done}) stay in force in {overrides}."] if done else []
     if edits.deleted:
-        named = ", ".join(map(_opening, edits.deleted[:_NAMED]))
-        more = len(edits.deleted) - _NAMED
-        rest = f" and {more} more" if more > 0 else ""
-        sentences.append(f"The release's text applies again where you had deleted {named}{rest}.")
+        deleted = _quoted(edits.deleted)
+        sentences.append(f"The release's text applies again where you had deleted {deleted}.")
+    if rules := [block for block in edits.repealed if not block.level]:
+        sentences.append(f"An earlier release's text is not kept: {_quoted(rules)}.")
     return " ".join(sentences) or "Your copy held no text that was not shipped."
 
 
+def _quoted(blocks: Sequence[Block]) -> str:
+    named = ", ".join(map(_opening, blocks[:_QUOTED_BLOCKS]))
+    more = len(blocks) - _QUOTED_BLOCKS
+    return f"{named} and {more} more" if more > 0 else named
+
+
 def _opening(block: Block) -> str:
-    first = words(block).split()
-    return '"' + " ".join(first[:10]) + "..." * (len(first) > 10) + '"'
+    every = words(block).split()
+    first = " ".join(every[:_QUOTED_WORDS])
+    return f'"{first}..."' if len(every) > _QUOTED_WORDS else f'"{first}"'

@@ -1,21 +1,24 @@
 """An open item as the user sees it: its texts as they are now, and the questions that they pose."""
 
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from mosaic_install.home.files import Obstacle
-from mosaic_install.home.items import REWORDED, OpenItem
+from mosaic_install.home.items import OpenItem
 from mosaic_install.home.record import Entry
 from mosaic_install.home.view import Home, blocked
 from mosaic_install.merge.diff import edits
 from mosaic_install.merge.pieces import Clash, Piece
 from mosaic_install.merge.three_way import Conflict, Merged, Versions, merge
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.lifting.edits import blocks_of, mark, marks
+from mosaic_install.plan.lifting.parked import (
+    Passage,
+    parked_passages,
+    reworded_passages,
+    users_blocks,
+)
 from mosaic_install.text.encoding import decode, foreign_line, readable, same, split_lines
 from mosaic_install.text.formats import is_prose
-from mosaic_install.text.markdown import Block, split
+from mosaic_install.text.markdown import Block
 
 Form = Literal[
     "merge",  # a conflict, with a base
@@ -38,13 +41,6 @@ class Case(NamedTuple):
     """What it stands against: the shipped text or, in a swap, the live file."""
     base: bytes | None = None
     overrides: str | None = None
-
-
-class Passage(NamedTuple):
-    """A part of a file to keep or drop, and the text that it stands for."""
-
-    block: Block
-    text: str
 
 
 def case_of(draft: Draft, item: OpenItem) -> Case:
@@ -115,38 +111,14 @@ def _lines(text: str) -> list[str]:
 
 def unshipped(case: Case, data: bytes) -> tuple[list[Block], list[Block]]:
     """All the blocks of a parked text, and those that the installed release does not ship."""
-    blocks = blocks_of(readable(data, case.item.path))
-    shipped = marks(decode(case.new or b"") or "")
-    return blocks, [block for block in blocks if mark(block) not in shipped]
+    return users_blocks(readable(data, case.item.path), decode(case.new or b"") or "")
 
 
 def passages(case: Case) -> list[Passage]:
     """The parts to ask about, for a case that is settled part by part."""
     if case.form == "reworded":
-        return list(_reworded(decode(case.mine or b"") or ""))
+        return list(reworded_passages(decode(case.mine or b"") or ""))
     if case.form != "lift":
         return []
-    blocks, own = unshipped(case, case.mine or b"")
-    carried = set(_carried(blocks))
-    return [Passage(block, block.text) for block in own if block not in carried]
-
-
-def _reworded(text: str) -> Iterator[Passage]:
-    lines = text.split("\n")
-    headings = [block for block in split(text) if block.level]
-    ends = [heading.start for heading in headings[1:]] + [len(lines)]
-    for heading, end in zip(headings, ends, strict=False):
-        if REWORDED in heading.text:
-            yield Passage(heading, "\n".join(lines[heading.end : end]).strip("\n"))
-
-
-def _carried(blocks: Sequence[Block]) -> Iterator[Block]:
-    """Headings and the heads of tables, which come along with whatever is kept under them."""
-    row = 0
-    for block, following in pairwise(blocks):
-        if block.level and not 0 < following.level <= block.level:
-            yield block
-        continues = block.kind == following.kind == "row" and block.end == following.start
-        row = row + 1 if continues else 0
-        if 0 < row <= 2:
-            yield block
+    text = readable(case.mine or b"", case.item.path)
+    return parked_passages(text, decode(case.new or b"") or "")
