@@ -4,12 +4,15 @@ Each step imports its code when it has work to do, since start-up is most of a s
 """
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from mosaic_install.checks.doctor import Finding
-from mosaic_install.checks.status import LinkStatus
 from mosaic_install.home.record import Install
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
+
+if TYPE_CHECKING:
+    from mosaic_install.checks.doctor import Finding
+    from mosaic_install.checks.status import LinkStatus
 
 
 def amend(draft: Draft, is_linked: bool) -> None:
@@ -33,7 +36,7 @@ def amend(draft: Draft, is_linked: bool) -> None:
         follow(draft)
 
 
-def findings(home: Home, repaired: Home) -> Iterator[Finding]:
+def findings(home: Home, repaired: Home) -> "Iterator[Finding]":
     if repaired.install and "contract" in repaired.install.manifest:
         from mosaic_install.agents.contract import findings as contract
         from mosaic_install.agents.harness import findings as harness
@@ -42,7 +45,7 @@ def findings(home: Home, repaired: Home) -> Iterator[Finding]:
         yield from harness.findings(home)
 
 
-def links(home: Home) -> tuple[LinkStatus, ...]:
+def links(home: Home) -> "tuple[LinkStatus, ...]":
     from mosaic_install.agents.harness.findings import survey_links
 
     return tuple(survey_links(home))

@@ -79,7 +79,7 @@ def test_a_home_that_uses_none_of_this_hears_nothing_and_loads_nothing(story, ne
     source = next_release({QA: None, STANDARDS: ("| floor | 80 |", "| floor | 90 |")})
     done = story.run("upgrade", "--source", source, env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert "Notes" not in done.stdout
-    assert "contract.impact" in done.stderr and "contract.changes" not in done.stderr
+    assert "contract.upgrading" in done.stderr and "contract.impact" not in done.stderr
 
 
 def test_a_policy_that_cannot_be_read_does_not_stop_an_upgrade(story, next_release):

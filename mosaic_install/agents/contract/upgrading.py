@@ -1,6 +1,6 @@
 """The notes on an upgrade for a user who has built on the law.
 
-Weighing a contract takes a third as long as a small upgrade, so it is loaded only for such users.
+Weighing a contract adds much to a small upgrade, so that code is loaded only for such a user.
 """
 
 from mosaic_install.agents.law.layout import layout_of

@@ -19,6 +19,7 @@ from mosaic_install.text.encoding import decode, split_lines
 from mosaic_install.text.formats import MARKDOWN, format_of
 from mosaic_install.text.markdown import split
 
+_LONG_LINE = 40
 _FEWEST_BLOCKS = 5
 """Less than this is a quotation, and not a copy."""
 
@@ -66,7 +67,20 @@ def warnings(home: Home, among: Iterable[Runtime]) -> list[str]:
 
 
 def mention(draft: Draft) -> None:
-    draft.notes += warnings(draft, runtimes.installed(draft).values())
+    """Warn in the report of a migration.
+
+    Reading the past releases is slow, so it is done only for a harness whose file shares a long
+    line with a file that this run replaces.
+    """
+    known = runtimes.installed(draft)
+    replaced = (decode(change.before.data) or "" for change in draft.changes() if change.before)
+    old_lines = {line for text in replaced for line in text.split("\n") if len(line) > _LONG_LINE}
+    suspects = {
+        name: known[name]
+        for _, name, page in _pages(draft, known.values())
+        if not old_lines.isdisjoint(page.own_text.split("\n"))
+    }
+    draft.notes += warnings(draft, suspects.values())
 
 
 def remove(draft: Draft) -> None:
