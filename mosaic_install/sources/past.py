@@ -9,7 +9,8 @@ from mosaic_install.release.release import Release, load, version_key
 from mosaic_install.release.templates import render
 from mosaic_install.release.tree import Tree
 
-_GLANCES = 3
+_MOST_PARTIAL_READS = 3
+"""Each goes through every tag again, so for many paths one whole read is quicker."""
 
 
 def in_folder(folder: Tree, given: Manifest | None = None) -> list[Release]:
@@ -58,7 +59,7 @@ class Past:
         self._tags = cache(lambda: list(tags()))
         self._subdir, self._given = subdir, given
         self._whole: list[Release] | None = None
-        self._glances = 0
+        self._partial_reads = 0
 
     def whole(self) -> list[Release]:
         if self._whole is None:
@@ -66,9 +67,11 @@ class Past:
         return self._whole
 
     def holding(self, paths: frozenset[str]) -> list[Release]:
-        """Enough of each release to hold these paths. After a few, reading all is cheaper."""
-        self._glances += 1
-        return self.whole() if self._whole or self._glances > _GLANCES else self._read(paths)
+        """Enough of each release to hold these paths."""
+        self._partial_reads += 1
+        if self._whole or self._partial_reads > _MOST_PARTIAL_READS:
+            return self.whole()
+        return self._read(paths)
 
     def _read(self, only: frozenset[str] | None) -> list[Release]:
         tags = tagged(self._tags(), self._subdir, self._given, only)

@@ -32,12 +32,12 @@ class Source(NamedTuple):
     """What only this machine remembers of it: paths, and the tags that it installed before."""
     newer: str | None = None
     """A newer release than this one, which --ref holds back or which has not been fetched."""
-    glance: Callable[[frozenset[str]], list[Release]] | None = None
+    past_holding: Callable[[frozenset[str]], list[Release]] | None = None
     """A quicker way to the past, for a few paths."""
 
     def past_at(self, paths: frozenset[str]) -> list[Release]:
         """The earlier releases, with only their files at these paths."""
-        releases = self.glance(paths) if self.glance else self.past()
+        releases = self.past_holding(paths) if self.past_holding else self.past()
         return [r._replace(files={p: r.files[p] for p in paths if p in r.files}) for r in releases]
 
 
