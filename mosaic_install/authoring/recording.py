@@ -101,11 +101,12 @@ def _stranded(release: Release, previous: Release | None) -> Iterator[str]:
 
 def _differences(recorded: Release, release: Release) -> list[str]:
     same = _without_shelves(recorded.manifest.data) == _without_shelves(release.manifest.data)
-    return differing_files(recorded, release) + [MANIFEST] * (not same)
+    return differing_files(recorded, release) + ([] if same else [MANIFEST])
 
 
 def _some(paths: list[str]) -> str:
-    return ", ".join(paths[:3]) + f" and {len(paths) - 3} more" * (len(paths) > 3)
+    named, others = ", ".join(paths[:3]), len(paths) - 3
+    return f"{named} and {others} more" if others > 0 else named
 
 
 def _files(release: Release, name: str) -> dict[str, File]:

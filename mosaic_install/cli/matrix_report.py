@@ -36,8 +36,8 @@ def as_lines(cells: Sequence[Cell]) -> Iterator[str]:
 
 def _mark(cells: Sequence[Cell]) -> str:
     if any(cell.failures for cell in cells):
-        return paint("FAIL", "red") + " " * (_COLUMN - 4)
-    return paint("ok", "green") + " " * (_COLUMN - 2) if cells else "-".ljust(_COLUMN)
+        return paint("FAIL", "red") + " " * (_COLUMN - len("FAIL"))
+    return paint("ok", "green") + " " * (_COLUMN - len("ok")) if cells else "-".ljust(_COLUMN)
 
 
 def _failures(cells: Sequence[Cell]) -> Iterator[str]:

@@ -35,7 +35,8 @@ def too_long(subject: Subject) -> Iterator[Flaw]:
         if not texts:
             yield Flaw(MANIFEST, None, f"max_lines names {pattern}, which is not shipped.")
         for text in texts:
-            if (length := len(split_lines(text.text))) > most:
+            length = len(split_lines(text.text))
+            if length > most:
                 yield Flaw(text.source, most + 1, f"{length} lines, over its budget of {most}.")
 
 

@@ -49,7 +49,8 @@ def texts_of(release: Release) -> list[Text]:
     """Each shipped text once, however many places it is installed in."""
     found: dict[str, Text] = {}
     for path, shipped in sorted(release.files.items()):
-        if (text := decode(shipped.blob.read())) is not None:
+        text = decode(shipped.blob.read())
+        if text is not None:
             source = source_path(release, path)
             found.setdefault(source, Text(source, path, text))
     return list(found.values())

@@ -23,7 +23,8 @@ def read_signers(name: str) -> list[str]:
     for number, line in enumerate(readable(read_file(name)[0], name).splitlines(), 1):
         line = line.strip()
         if line and not line.startswith("#"):
-            if len(line) > _LONGEST_LINE or not (found := re.fullmatch(_SIGNER, line)):
+            found = re.fullmatch(_SIGNER, line) if len(line) <= _LONGEST_LINE else None
+            if not found:
                 raise MosaicError(
                     "signers",
                     f"{name}, line {number}, is not a signer. Write a name and then a public key, "
@@ -51,7 +52,8 @@ def objection(objects: Objects, ref: Ref, signers: Sequence[str]) -> str | None:
     if kinds[-1] != b"SSH":
         return "has a PGP or X.509 signature, and only SSH signatures count"
     # The signature covers the name inside the tag. Git does not compare that with the ref's.
-    if tag.data.split(b"\n", 3)[2] != b"tag " + os.fsencode(ref.name):
+    _object, _type, name_line, *_ = tag.data.split(b"\n", 3)
+    if name_line != b"tag " + os.fsencode(ref.name):
         return "was signed under another name"
     return None if _verifies(objects.folder, tag.id, signers) else "is not signed by a pinned key"
 
