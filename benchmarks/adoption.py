@@ -22,9 +22,9 @@ from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import Blob
 from mosaic_install.home.view import Home
 from mosaic_install.plan.finish import finish
+from mosaic_install.plan.lineage import texts_of
 from mosaic_install.plan.model import Intent
 from mosaic_install.plan.pairing import find_renames
-from mosaic_install.plan.renames import texts_of
 from mosaic_install.plan.upgrade import Request, plan
 from mosaic_install.release.release import Release, load, version_key
 from mosaic_install.release.tree import FolderTree

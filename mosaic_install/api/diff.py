@@ -25,7 +25,7 @@ def _patches(home: Home, paths: list[str]) -> Iterator[FileDiff]:
         )
     for edited in edited_files(home, install):
         entry = install.files[edited.path]
-        place = entry.at or edited.path
+        place = entry.lies_at or edited.path
         shipped = File((entry.base or entry.shipped).read(), 0o755 if entry.executable else 0o644)
         live = home.read(place)
         yield FileDiff(

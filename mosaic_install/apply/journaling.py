@@ -110,7 +110,7 @@ def _add_whole_home(home: Home, plan: Plan, texts: Texts) -> dict[str, Fingerpri
     Returns the files that the migration does not change.
     """
     entries = (entry for each in plan.after.installs.values() for entry in each.files.values())
-    waiting_to_move = (entry.at for entry in entries if entry.at)
+    waiting_to_move = (entry.lies_at for entry in entries if entry.lies_at)
     changed = {change.path for change in plan.changes}
     untouched = {}
     for path in (*plan.preserve, *waiting_to_move):

@@ -40,7 +40,8 @@ def _old_paths(home: Home) -> Iterator[Finding]:
     accounted = {
         *install.files,
         *install.leftovers,
-        *(entry.at for entry in install.files.values()),
+        *install.retired,
+        *(entry.lies_at for entry in install.files.values()),
     }
     old_files = {old: new for old, new in install.moved.items() if not old.endswith("/")}
     for old, new in old_files.items():

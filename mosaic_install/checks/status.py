@@ -4,18 +4,21 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from mosaic_install.errors import MosaicError
-from mosaic_install.home.files import Obstacle
-from mosaic_install.home.items import OpenItem, open_items
+from mosaic_install.home.items import OpenItem
 from mosaic_install.home.journal import interrupted
 from mosaic_install.home.record import Install, Owner
 from mosaic_install.home.stamps import read_stamp
 from mosaic_install.home.view import Home
-from mosaic_install.plan.decide import matches
+from mosaic_install.plan.facts import classify
+from mosaic_install.plan.items import open_items
 from mosaic_install.release.manifest import installed_manifest
 from mosaic_install.release.release import version_key
 from mosaic_install.sources.news import has_news
 from mosaic_install.sources.origin import SourceOptions
 from mosaic_install.sources.source import Source, open_source
+
+HowEdited = Literal["modified", "deleted", "blocked"]
+_CHANGES: dict[str, HowEdited] = {"edited": "modified", "absent": "deleted", "blocked": "blocked"}
 
 
 class LayerStatus(NamedTuple):
@@ -27,7 +30,7 @@ class LayerStatus(NamedTuple):
 class Edited(NamedTuple):
     path: str
     owner: Owner
-    change: Literal["modified", "deleted", "blocked"]
+    change: HowEdited
     replaced: bool
     """Whether the next upgrade would replace it."""
 
@@ -102,13 +105,9 @@ def known_source(home: Home) -> tuple[Source | None, list[str]]:
 
 def edited_files(home: Home, install: Install) -> Iterator[Edited]:
     for path, entry in sorted(install.files.items()):
-        live = home.read_afresh(entry.at or path)
-        if live is None:
-            yield Edited(path, entry.owner, "deleted", entry.replaced)
-        elif isinstance(live, Obstacle):
-            yield Edited(path, entry.owner, "blocked", entry.replaced)
-        elif not (entry.base and matches(entry.base, live.data)):
-            yield Edited(path, entry.owner, "modified", entry.replaced)
+        live = classify(entry, home.read_afresh(entry.lies_at or path))
+        if live in _CHANGES:
+            yield Edited(path, entry.owner, _CHANGES[live], entry.replaced)
 
 
 def _unrecorded(home: Home) -> Status:

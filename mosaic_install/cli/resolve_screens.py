@@ -51,7 +51,7 @@ def whole_file_choices(dispute: Dispute) -> dict[str, str]:
             return {"r": "the name is free now: move the file"}
         case "rename":
             return {"m": "keep both as they are", "n": "park yours, and move the other in"}
-        case "leftover":
+        case "leftover" | "retired":
             return {"k": "keep it as your own", "d": "delete it"}
         case "reworded":
             return {"k": "keep your wording"}

@@ -13,9 +13,6 @@ Owner = Literal["framework", "generated", "seeded", "user", "private"]
 OWNERS: tuple[Owner, ...] = get_args(Owner)
 REPLACED: tuple[Owner, ...] = ("framework", "generated")
 
-Waiting = Literal["conflict", "unknown-base", "taken", "script", "blocked"]
-"""Why a file has not received the installed release's text."""
-
 
 class Entry(NamedTuple):
     """One managed file."""
@@ -27,8 +24,11 @@ class Entry(NamedTuple):
     """The shipped text that the live file descends from. None when that is unknown."""
     executable: bool = False
     overrides: str | None = None
-    waiting: Waiting | None = None
-    at: str | None = None
+    waiting: bool = False
+    """The last run could not bring it the shipped text. Why is worked out anew each time."""
+    guessed: bool = False
+    """The base is only adoption's best guess or, if there is none, from an unknown release."""
+    lies_at: str | None = None
     """The file's old path, while it waits to move."""
     claimed: bool = False
     """The user chose their own copy of this framework file, so it is merged like a seeded one."""
@@ -37,16 +37,12 @@ class Entry(NamedTuple):
 
     @property
     def replaced(self) -> bool:
+        """Whether an upgrade replaces the file, and does not merge it."""
         return self.owner in REPLACED and not self.claimed
 
-    @property
-    def treated_as(self) -> Owner:
-        return "seeded" if self.claimed else self.owner
-
-    def wait(self, why: Waiting) -> "Entry":
-        """A base that is only a guess must not pass for a sure one when the reason changes."""
-        guessed = self.waiting == "unknown-base" != why
-        return self._replace(waiting=why, base=None if guessed else self.base)
+    def settled(self) -> "Entry":
+        """The entry once the file has all that the installed release ships."""
+        return self._replace(base=self.shipped, waiting=False, guessed=False, lies_at=None)
 
 
 class Install(NamedTuple):
@@ -63,13 +59,16 @@ class Install(NamedTuple):
     """The paths that the framework's migrations have moved or removed."""
     leftovers: Mapping[str, str]
     """Files left at an old path until the user decides, each with its successor."""
+    retired: Mapping[str, Entry]
+    """Files that are no longer shipped and hold edits, until the user decides."""
     files: Mapping[str, Entry]
 
     def blobs(self) -> dict[str, Blob]:
         """Every text that its entries name, by digest, in a fixed order."""
         found: dict[str, Blob] = {}
-        for path in sorted(self.files):
-            entry = self.files[path]
+        entries = {**self.retired, **self.files}
+        for path in sorted(entries):
+            entry = entries[path]
             found.setdefault(entry.shipped.digest, entry.shipped)
             if entry.base:
                 found.setdefault(entry.base.digest, entry.base)

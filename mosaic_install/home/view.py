@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
@@ -32,6 +32,15 @@ class Home:
         self._folders: dict[str, str | Obstacle] = {"": os.path.realpath(root)}
         self.bases = Bases(os.path.join(root, BASES))
 
+    def _look_through(self, other: "Home") -> None:
+        """Share another view's folder, and all that it has read."""
+        self.root, self.seen, self.private = other.root, other.seen, other.private
+        self._folders, self.bases = other._folders, other.bases
+
+    def keep_out(self, paths: Iterable[str]) -> None:
+        """Never read these files and folders."""
+        self.private = tuple(dict.fromkeys((*self.private, *paths)))
+
     @cached_property
     def record(self) -> Record:
         data = self.data(RECORD)
@@ -42,7 +51,7 @@ class Home:
         try:
             rules = (r for each in record.installs.values() for r in each.manifest.get("files", ()))
             private = (rule for rule in rules if rule.get("owner") == "private")
-            self.private += tuple(rule["path"].removeprefix("./") for rule in private)
+            self.keep_out(rule["path"].removeprefix("./") for rule in private)
         except (AttributeError, KeyError, TypeError):
             raise damaged(location, "its manifest is malformed") from None
         return record
@@ -60,8 +69,8 @@ class Home:
         if self.install is None:
             raise MosaicError(
                 "no-home",
-                f"Nothing is installed in {self.root}. Run `mosaic init` to install, or "
-                "`mosaic upgrade --dry-run` to adopt the files that are there.",
+                f"Nothing is installed in {self.root}. Run `{self.command('init')}` to install, or "
+                f"`{self.command('upgrade', '--dry-run')}` to adopt the files that are there.",
             )
         return self.install
 

@@ -1,57 +1,83 @@
-"""The decision for one file: a table of its owner, its base, the live file and the release."""
+"""The decision for one file. It is one table, in which the first row that fits wins."""
 
 from typing import Literal
 
-from mosaic_install.home.files import Blob
-from mosaic_install.home.record import REPLACED, Entry, Owner
-from mosaic_install.text.encoding import same
+from mosaic_install.plan.facts import Facts
 
 Decision = Literal[
-    "leave",  # nothing to do
-    "add",  # install it
-    "bring back",  # install it again, and say so
+    # For a file that the release ships:
+    "keep",  # its text is right as it is
+    "add",
+    "bring back",  # the user deleted it, and the framework needs it
     "stay deleted",
-    "update",  # unedited, so it takes the new text
-    "rescue",  # lift or park the user's text, then replace the file
+    "update",  # it takes the release's text
     "merge",
-    "hold",  # there is no base to merge from, so it waits for the user
+    "rescue",  # the user's text is lifted or parked, and the file replaced or removed
+    # It waits for the user, as an open item of this kind:
+    "blocked",
+    "taken",
+    "unknown-base",
+    "script",
+    # For a file that the release no longer ships:
+    "forget",
     "remove",
-    "keep",  # no longer shipped, but the user's text is in it
+    "disown",  # it stays, as the user's own
+    "retired",  # it stays, as an open item, since the user's edits are in it
+    "leftover",  # it stays beside its successor, as an open item
 ]
 
 
-def decide(owner: Owner, base: Blob | None, live: Blob | None, new: Blob | None) -> Decision:
-    """None is absent: no known base, no file in the home, not in the release."""
-    if live is None:
-        if new is None:
-            return "leave"
-        if base is None:
+def decide(facts: Facts) -> Decision:
+    if facts.news == "dropped":
+        return _dropped(facts)
+    if facts.news == "superseded":
+        return _superseded(facts)
+    match facts:
+        case Facts(live="blocked") | Facts(way="blocked"):
+            return "blocked"
+        case Facts(way="taken"):
+            return "taken"
+        case Facts(live="absent", has_base=False):
             return "add"
-        return "bring back" if owner in REPLACED else "stay deleted"
-    if owner == "user":
-        return "leave"
-    if new is None:
-        return "remove" if base and _alike(base, live) else "keep"
-    if base == live:
-        return "leave" if base == new else "update"
-    if _alike(new, live):
-        return "leave"
-    if base and _alike(base, live):
-        return "update"
-    if owner in REPLACED:
-        return "rescue"
-    return "merge" if base else "hold"
+        case Facts(live="absent", keeper="framework"):
+            return "bring back"
+        case Facts(live="absent"):
+            return "stay deleted"
+        case Facts(keeper="user") | Facts(live="current"):
+            return "keep"
+        case Facts(live="pristine") | Facts(keeper="framework", live="outdated"):
+            return "update"
+        case Facts(keeper="framework", has_base=False, script=True):
+            return "script"  # others may call it
+        case Facts(keeper="framework"):
+            return "rescue"
+        case Facts(base="none"):
+            return "taken"
+        case Facts(base="known", news="same"):
+            return "keep"
+        case Facts(base="known", live="edited"):
+            return "merge"
+    # An outdated file may be an editor's old buffer or a change reverted on purpose.
+    return "unknown-base"
 
 
-def matches(shipped: Blob, live: bytes) -> bool:
-    """Whether a file is the shipped text, however it was saved."""
-    return _alike(shipped, Blob.of(live))
+def _dropped(facts: Facts) -> Decision:
+    match facts:
+        case Facts(live="absent" | "blocked") | Facts(keeper="user"):
+            return "forget"
+        case Facts(has_base=False):
+            return "disown"
+        case Facts(live="current" | "pristine") | Facts(keeper="framework", live="outdated"):
+            return "remove"
+    return "retired"
 
 
-def is_unedited(entry: Entry, live: bytes) -> bool:
-    """Whether a file is its base or the installed release's text, with nothing of the user's."""
-    return any(text and matches(text, live) for text in (entry.base, entry.shipped))
-
-
-def _alike(shipped: Blob, live: Blob) -> bool:
-    return shipped == live or same(shipped.read(), live.read())
+def _superseded(facts: Facts) -> Decision:
+    match facts:
+        case Facts(live="absent"):
+            return "forget"
+        case Facts(live="current" | "pristine" | "outdated"):
+            return "remove"
+        case Facts(live="blocked") | Facts(has_base=False, script=True):
+            return "leftover"
+    return "rescue"

@@ -2,16 +2,24 @@
 
 import json
 import os
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from threading import Lock
+from typing import TYPE_CHECKING, Any
 
-from mosaic_install.home.files import File, Node, Obstacle
-from mosaic_install.home.items import OpenItem
+from mosaic_install.home.files import Blob, File, Node, Obstacle
+from mosaic_install.home.items import OpenItem, ParkingNote
 from mosaic_install.home.paths import LOCAL
 from mosaic_install.home.record import Install, Record
 from mosaic_install.home.view import Home, blocked
 from mosaic_install.plan.model import Change, FileReport, Intent, LayerReport
+from mosaic_install.release.manifest import Manifest, installed_manifest
+from mosaic_install.text.formats import Format, format_of
 
+if TYPE_CHECKING:
+    from mosaic_install.merge.three_way import Merged
+
+_READING_UMASK = Lock()
 PRIVATE_FILE = 0o600
 PRIVATE_FOLDER = 0o700
 _LOOK = Intent("look")
@@ -20,28 +28,61 @@ _LOOK = Intent("look")
 class Draft(Home):
     """A Home that can be written to, in memory. Whatever reads a home can read a draft."""
 
-    def __init__(self, home: Home, intent: Intent = _LOOK) -> None:
+    def __init__(
+        self, home: Home, intent: Intent = _LOOK, manifest: Manifest | None = None
+    ) -> None:
+        """`manifest` is that of the release that the draft installs, if it installs one."""
         self.record = home.record
-        vars(self).update(vars(home))
+        self._look_through(home)
+        self.home = home
         self.intent = intent
-        self.leaving = home.install.version if home.install else None
-        self.preserve: set[str] = set()
+        self._manifest = manifest
+        self._written: dict[str, File | None] = {}
+        self._made: dict[str, set[str]] = {}  # the names written in each folder
+
+        # For the transaction:
+        self.folders: dict[str, int | None] = {}
         self.origins: dict[str, str] = {}
         """Where each file that has moved lies in the home, by its path in the draft."""
+        self.leaving = home.install.version if home.install else None
+        self.preserve: set[str] = set()
         self.undoes: int | None = None
         self.access_from: dict[str, str] = {}
-        self.stuck: list[OpenItem] = []
-        """Open items that only this run knows of, since they cannot be read off the home."""
-        self.home = home
+
+        # For the report:
         self.reports: dict[str, FileReport] = {}
+        self._reasons: set[tuple[str, str]] = set()
         self.layers: list[LayerReport] = []
         self.notes: list[str] = []
         self.adopted: dict[str, Any] | None = None
-        self.folders: dict[str, int | None] = {}
-        self._written: dict[str, File | None] = {}
-        self._made: dict[str, set[str]] = {}  # the names written in each folder
-        self._umask = os.umask(0o077)
-        os.umask(self._umask)
+        self.stuck: list[OpenItem] = []
+        """Open items that only this run knows of, since they cannot be read off the home."""
+
+        # For the plan check. Paths are those in the home, and not in the draft.
+        self.ancestors: dict[str, list[Blob]] = {}
+        """Texts of a file that are not the user's work, beyond those that the record has."""
+        self.waivers: dict[str, list[str | None]] = {}
+        """Parts of a file that may go, or (None) all of it."""
+        self.section_targets: dict[str, set[str]] = {}
+        """The files to which a migration, or the user, says that passages of a file go."""
+        self.respellings: list[tuple[str, str]] = []
+        """Old and new names, which a migration says mean the same."""
+        self.undone: list[Sequence[Change]] = []
+        """The changes of each automatic run that this one takes back."""
+
+        # Kept here so that each is worked out once:
+        self.parking: dict[str, ParkingNote] | None = None
+        self.merges: dict[tuple[str, bytes, bytes, bytes], Merged] = {}
+
+    @property
+    def manifest(self) -> Manifest:
+        if self._manifest is None:
+            self._manifest = installed_manifest(self.home if self.home.install else self)
+        return self._manifest
+
+    def format_of(self, path: str) -> Format:
+        has_manifest = self._manifest or self.home.install or self.install
+        return self.manifest.format_of(path) if has_manifest else format_of(path)
 
     @property
     def install(self) -> Install | None:
@@ -133,16 +174,30 @@ class Draft(Home):
     def new_mode(self, executable: bool = False) -> int:
         return (0o777 if executable else 0o666) & ~self._umask
 
+    @cached_property
+    def _umask(self) -> int:
+        with _READING_UMASK:  # it can only be read by setting it
+            umask = os.umask(0o077)
+            os.umask(umask)
+        return umask
+
+    def note_ancestor(self, path: str, text: Blob) -> None:
+        self.ancestors.setdefault(self.origins.get(path, path), []).append(text)
+
+    def waive(self, path: str, part: str | None = None) -> None:
+        """Let a file's text go, or a part of it: the user said so, or it was never theirs."""
+        self.waivers.setdefault(self.origins.get(path, path), []).append(part)
+
     def report(self, report: FileReport) -> None:
         """Tell the user about a file. A second report on one path extends the first."""
+        said = (report.path, report.reason)
         if first := self.reports.get(report.path):
-            action = report.action if first.action == "keep" else first.action
-            reason = (
-                f"{first.reason} {report.reason}"
-                if report.reason not in first.reason
-                else first.reason
+            report = first._replace(
+                action=report.action if first.action == "keep" else first.action,
+                reason=first.reason if said in self._reasons else f"{first.reason} {report.reason}",
+                yours=first.yours or report.yours,
             )
-            report = first._replace(action=action, reason=reason, yours=first.yours or report.yours)
+        self._reasons.add(said)
         self.reports[report.path] = report
 
     def changes(self) -> Iterator[Change]:

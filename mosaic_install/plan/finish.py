@@ -2,13 +2,15 @@
 
 from collections.abc import Callable
 
-from mosaic_install.home.items import open_items
 from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.items import open_items
 from mosaic_install.plan.model import Plan
+from mosaic_install.plan.parking import write_notes
 
 
 def finish(draft: Draft, amend: Callable[[Draft], None] | None = None) -> Plan:
     """`amend` lets an extension add to the draft, once the home's own files are final."""
+    write_notes(draft)
     if amend:
         amend(draft)
     changes = tuple(draft.changes())

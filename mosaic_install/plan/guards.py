@@ -1,7 +1,7 @@
-"""Refusing what is more likely a slip than a wish. `--force` overrides all but the last."""
+"""Refusing an upgrade that is more likely a slip than a wish."""
 
 import os
-from collections.abc import Mapping
+from typing import NamedTuple
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.view import Home
@@ -9,85 +9,99 @@ from mosaic_install.plan.migration.layers import Stamps
 from mosaic_install.plan.model import Intent
 from mosaic_install.plan.standing import Standing
 from mosaic_install.release.manifest import is_under
-from mosaic_install.release.release import Release, version_key
+from mosaic_install.release.release import version_key
 from mosaic_install.sources.origin import LOCAL_SOURCE
 from mosaic_install.sources.source import Source
 
-_FORCE = "or give --force if you mean it."
 
+class Guard(NamedTuple):
+    home: Home
+    source: Source
+    force: bool
 
-def refuse_wrong_source(home: Home, release: Release) -> None:
-    where = release.tree.name
-    if not release.files:
-        raise MosaicError(
-            "empty-source", f"{where} holds no files to install. Check --source, {_FORCE}"
-        )
-    installed, offered = home.install and home.install.name, release.manifest.name
-    if installed and installed != offered:
-        raise _another(
-            home, f"{installed}, and {where} is {offered or 'a folder with no manifest'}"
-        )
+    def check_source(self) -> None:
+        release, install = self.source.release, self.home.install
+        where = release.tree.name
+        if not release.files:
+            self._refuse("empty-source", f"{where} holds no files to install. Check --source")
+        if install and install.name and install.name != release.manifest.name:
+            offered = release.manifest.name or "a folder with no manifest"
+            self._refuse_another(f"{install.name}, and {where} is {offered}")
+        if install and self.home.private != release.manifest.private:
+            self._check_private_claims()
 
-
-def refuse_unrelated(home: Home, source: Source, standing: Standing) -> None:
-    """Nameless files from another place are another framework's when none of them carries over."""
-    if not home.install or home.install.name or not standing.files:
-        return
-    last = home.json(LOCAL_SOURCE)
-    elsewhere = any(source.local.get(key) != last.get(key) for key in ("path", "url"))
-    if elsewhere and standing.files.keys().isdisjoint(source.release.files):
-        raise _another(home, f"none of the files of {source.release.tree.name}")
-
-
-def refuse_unrecognised(home: Home, intent: Intent) -> None:
-    """A first install may share a folder with other files, but not the user's own top folder."""
-    if intent.may_start:
-        if os.path.realpath(home.root) == os.path.realpath(os.path.expanduser("~")):
-            raise MosaicError(
-                "unrecognised", f"{home.root} is your own top folder. Check --home, {_FORCE}"
+    def check_empty_handed(self, intent: Intent) -> None:
+        """For a folder that holds nothing of the framework."""
+        root = self.home.root
+        init = self.home.command("init", *self._source_option())
+        if intent.may_start:
+            if os.path.realpath(root) == os.path.realpath(os.path.expanduser("~")):
+                self._refuse("unrecognised", f"{root} is your own top folder. Check --home")
+        elif os.path.isdir(root):
+            self._refuse(
+                "unrecognised",
+                f"Nothing in {root} is a file of this framework. Check --home, "
+                f"run `{init}` to install there",
             )
-    elif not os.path.isdir(home.root):
-        raise MosaicError(
-            "no-home",
-            f"There is no home at {home.root}. Run `mosaic init` to install one, or check --home.",
-        )
-    else:
-        raise MosaicError(
-            "unrecognised",
-            f"Nothing in {home.root} is a file of this framework. Check --home, "
-            f"run `mosaic init` to install there, {_FORCE}",
-        )
+        elif not self.force:
+            raise MosaicError(
+                "no-home",
+                f"There is no home at {root}. Run `{init}` to install one, or check --home.",
+            )
 
+    def check_direction(self, standing: Standing, stamps: Stamps) -> None:
+        """Neither the release nor any layer may go back."""
+        release = self.source.release
+        if _is_older(release.version, standing.version):
+            self._refuse_downgrade(f"release {standing.version}", f"release {release.version}")
+        for name, version, _ in release.manifest.layers:
+            if (stamps[name] or 0) > version:
+                self._refuse_downgrade(f"{name} {stamps[name]}", f"{name} {version}")
 
-def refuse_downgrade(home: Home, release: Release, standing: Standing, stamps: Stamps) -> None:
-    pairs = [
-        (f"{layer.name} {stamps[layer.name]}", f"{layer.name} {layer.version}")
-        for layer in release.manifest.layers
-        if (stamps[layer.name] or 0) > layer.version
-    ]
-    old, new = standing.version, release.version
-    if old and new and old != new and (1,) < version_key(new) < version_key(old):
-        pairs.insert(0, (f"release {old}", f"release {new}"))
-    if pairs:
-        raise MosaicError(
+    def check_related(self, standing: Standing) -> None:
+        """Nameless files from another place are another framework's if none carries over."""
+        install, release = self.home.install, self.source.release
+        if not install or install.name or not standing.files:
+            return
+        last = self.home.json(LOCAL_SOURCE)
+        is_elsewhere = any(self.source.local.get(key) != last.get(key) for key in ("path", "url"))
+        if is_elsewhere and standing.files.keys().isdisjoint(release.files):
+            self._refuse_another(f"none of the files of {release.tree.name}")
+
+    def _source_option(self) -> tuple[str, ...]:
+        place = self.source.local.get("url") or self.source.local.get("path")
+        return ("--source", place) if place else ()
+
+    def _check_private_claims(self) -> None:
+        """What the installed release calls private stays so, whatever is forced."""
+        for path in self.source.release.files if self.home.private else ():
+            if is_under(path, self.home.private):
+                raise MosaicError(
+                    "manifest",
+                    f"The release ships {path}, which is private in this home. "
+                    "Ask its author to move it.",
+                )
+
+    def _refuse_downgrade(self, installed: str, offered: str) -> None:
+        self._refuse(
             "downgrade",
-            f"{home.root} is at {pairs[0][0]}, and this would install the older {pairs[0][1]}. "
-            f"Name a newer release, go back with `mosaic rollback`, {_FORCE}",
+            f"{self.home.root} is at {installed}, and this would install the older {offered}. "
+            f"Name a newer release, go back with `{self.home.command('rollback')}`",
         )
 
+    def _refuse_another(self, holds: str) -> None:
+        message = f"{self.home.root} holds {holds}. Check --source and --home"
+        self._refuse("another-framework", message)
 
-def refuse_private_claims(home: Home, shipped: Mapping[str, object]) -> None:
-    """What the installed release calls private stays so, whatever the new one says."""
-    for path in shipped if home.private else ():
-        if is_under(path, home.private):
-            raise MosaicError(
-                "manifest",
-                f"The release ships {path}, which is private in this home. "
-                "Ask its author to move it.",
-            )
+    def _refuse(self, kind: str, message: str) -> None:
+        if not self.force:
+            raise MosaicError(kind, f"{message}, or give --force if you mean it.")
 
 
-def _another(home: Home, holds: str) -> MosaicError:
-    return MosaicError(
-        "another-framework", f"{home.root} holds {holds}. Check --source and --home, {_FORCE}"
-    )
+def _is_older(version: str | None, than: str | None) -> bool:
+    """Only version numbers have an order."""
+    if not version or not than or version == than:
+        return False
+    key = version_key(version)
+    is_number = bool(key[0])
+    return is_number and key < version_key(than)

@@ -7,42 +7,53 @@ import posixpath
 import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Set
 from functools import partial
 from itertools import groupby
 from typing import TypeVar
 
 from mosaic_install.home.files import Blob
 from mosaic_install.plan.draft import parents
-from mosaic_install.text.encoding import canonical
+from mosaic_install.text.similarity import Lines, line_set, share, size
 
 _COMMON = 20
 """A line in more files than this says nothing about which one, and would make the search slow."""
 _NEIGHBOURS = 3
+"""How many files on each side show the skeleton that a file shares with those beside it."""
 _ALIKE = 0.5
+"""The share of text that makes two files one, as in git."""
 _CLOSE = 1.3
+"""Two copies differ about as much if one's differences are under this many times the other's."""
 
 Texts = Mapping[str, Blob]
-Lines = frozenset[bytes]
 Pair = tuple[str, str]
 Key = TypeVar("Key", bound=Hashable)
 
 
-def find_renames(old: Texts, new: Texts) -> dict[str, str]:
-    """Pair the paths that only one release has with those that only the next has."""
-    pairing = _Pairing(old, new)
+def find_renames(old: Texts, new: Texts, rewritten: Set[str] = frozenset()) -> dict[str, str]:
+    """Pair the paths that only one release has with those that only the next has.
+
+    A `rewritten` path is in both with unlike texts, and counts as one of each.
+    """
+    pairing = _Pairing(old, new, rewritten)
     for rule in (pairing.by_text, pairing.by_name, pairing.by_lines, pairing.by_folder):
         if pairing.gone and pairing.come:
             pairing.take(rule())
-    return pairing.renames
+    return {origin: path for origin, path in pairing.renames.items() if origin != path}
+
+
+def is_rewritten(old: Blob, new: Blob) -> bool:
+    """Whether two texts share so little that they may be two files."""
+    return share(line_set(old.read()), line_set(new.read())) < _ALIKE
 
 
 class _Pairing:
     """Each `by_` rule offers pairs among the paths that the surer rules before it have left."""
 
-    def __init__(self, old: Texts, new: Texts) -> None:
+    def __init__(self, old: Texts, new: Texts, rewritten: Set[str]) -> None:
         self.old, self.new = old, new
-        self.gone, self.come = old.keys() - new.keys(), new.keys() - old.keys()
+        self.gone = (old.keys() - new.keys()) | rewritten
+        self.come = (new.keys() - old.keys()) | rewritten
         self.renames: dict[str, str] = {}
         self._old_paths = sorted(old) if self.gone and self.come else []
         self._lines: dict[Blob, Lines] = {}
@@ -120,16 +131,13 @@ class _Pairing:
 
     def lines(self, text: Blob) -> Lines:
         if text not in self._lines:
-            lines = map(bytes.strip, canonical(text.read()).splitlines())
-            self._lines[text] = frozenset(lines) - {b""}
+            self._lines[text] = line_set(text.read())
         return self._lines[text]
 
     def similarity(self, origin: str, path: str) -> float:
-        """The share of the larger text, by size, that both have. It is how git scores a rename."""
         if self.old[origin] == self.new[path]:
             return 1
-        one, other = self.lines(self.old[origin]), self.lines(self.new[path])
-        return _size(one & other) / (max(_size(one), _size(other)) or 1)
+        return share(self.lines(self.old[origin]), self.lines(self.new[path]))
 
     def _joined(self, origins: Mapping[Key, str], arrivals: Mapping[Key, str]) -> Iterator[Pair]:
         for key, origin in origins.items():
@@ -156,7 +164,7 @@ class _Pairing:
         beside = self._old_paths[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS + 1]
         others = (self.lines(self.old[other]) for other in beside if other != origin)
         own = self.lines(self.old[origin]).difference(*others)
-        return 3 * _size(own & self.lines(self.new[path])) >= _size(own)
+        return 3 * size(own & self.lines(self.new[path])) >= size(own)
 
 
 def unique(keys: Mapping[str, Key]) -> dict[Key, str]:
@@ -198,7 +206,3 @@ def _without(folder: int, path: str) -> str:
 def _likeness(origin: str, path: str) -> float:
     one, other = (set(re.findall(r"[^\W_]+", each)) for each in (origin, path))
     return len(one & other) / (len(one | other) or 1)
-
-
-def _size(lines: Lines) -> int:
-    return sum(map(len, lines))

@@ -1,27 +1,33 @@
 """Parking: a file that cannot stay where it is goes to `review/`, whole, as an open item."""
 
 import itertools
+import os
 import posixpath
 import re
+from collections.abc import Iterable, Mapping
 
-from mosaic_install.home.files import File, Obstacle
-from mosaic_install.home.items import parked
-from mosaic_install.home.paths import PARKED, REVIEW
-from mosaic_install.home.view import blocked
-from mosaic_install.plan.draft import PRIVATE_FILE, PRIVATE_FOLDER, Draft
+from mosaic_install.home.files import Blob, File, Obstacle, digest
+from mosaic_install.home.items import ParkingNote, parked
+from mosaic_install.home.paths import LOCAL, PARKED, PARKED_IGNORE, REVIEW
+from mosaic_install.home.view import Home, blocked
+from mosaic_install.plan.draft import PRIVATE_FILE, PRIVATE_FOLDER, Draft, parents
 
-_IGNORE = f"{REVIEW}/.gitignore"
+_BASES = f"{LOCAL}/parked"
+"""Holds the base of each parked file, so that putting it back can be a merge."""
 
 
-def park(draft: Draft, origin: str, data: bytes, about: str, reason: str) -> str:
+def park(
+    draft: Draft, origin: str, data: bytes, about: str, reason: str, base: Blob | None = None
+) -> str:
     """Keep `data`, which stood at `origin`, for review. Returns the parked path."""
-    index = draft.json(PARKED)
+    if any(map(draft.has, parents(f"{REVIEW}/{origin}"))) and not draft.has(REVIEW):
+        origin = origin.replace("/", "-")  # a parked file has the name that it needs for a folder
     stem, suffix = posixpath.splitext(f"{REVIEW}/{origin}")
     shipped = draft.install.files if draft.install else {}
     for number in itertools.count(1):
         path = f"{stem}-{number}{suffix}" if number > 1 else stem + suffix
         node = draft.read(path)
-        if path in index and isinstance(node, File) and node.data == data:
+        if isinstance(node, File) and node.data == data and path in notes(draft):
             return path
         if node is None and path not in shipped:
             break
@@ -29,30 +35,82 @@ def park(draft: Draft, origin: str, data: bytes, about: str, reason: str) -> str
             raise blocked(node)
     draft.folders[REVIEW] = PRIVATE_FOLDER
     draft.put(path, File(data, PRIVATE_FILE))
-    draft.write_json(PARKED, index | {path: {"about": about, "reason": reason}})
-    _ignore(draft, add=[_IGNORE, PARKED, path])
+    if base:
+        _keep_base(draft, base)
+    notes(draft)[path] = ParkingNote(about, reason, base.digest if base else None)
     return path
 
 
+def keep_parked(draft: Draft, earlier: Mapping[str, ParkingNote]) -> None:
+    """Every file that was parked and is still there stays an open item, with its base."""
+    for path, note in {**earlier, **notes(draft)}.items():
+        if draft.has(path):
+            draft.folders[REVIEW] = PRIVATE_FOLDER
+            notes(draft)[path] = note
+            if base := base_of(draft.home, note):
+                _keep_base(draft, Blob.of(base))
+
+
+def _keep_base(draft: Draft, base: Blob) -> None:
+    draft.put(f"{_BASES}/{base.digest}", File(base.read(), PRIVATE_FILE))
+
+
+def name_in_review(path: str) -> str:
+    """A file outside the home gets a name that no file in the home can be mistaken for."""
+    return f"recovered/{os.path.basename(path)}" if os.path.isabs(path) else path
+
+
 def unpark(draft: Draft, path: str) -> None:
+    notes(draft).pop(path, None)
     draft.remove(path)
-    rest = {p: note for p, note in draft.json(PARKED).items() if p != path and draft.has(p)}
-    gone = [p for p in parked(draft) if p not in rest]
-    draft.write_json(PARKED, rest)
-    _ignore(draft, drop=gone if rest else [*gone, _IGNORE, PARKED])
 
 
-def _ignore(draft: Draft, add: list[str] | None = None, drop: list[str] | None = None) -> None:
+def notes(draft: Draft) -> dict[str, ParkingNote]:
+    """The draft's notes on parked files. They are written once, by `write_notes`."""
+    if draft.parking is None:
+        draft.parking = parked(draft)
+    return draft.parking
+
+
+def base_of(home: Home, note: ParkingNote) -> bytes | None:
+    node = home.read(f"{_BASES}/{note.base}") if note.base else None
+    return node.data if isinstance(node, File) and digest(node.data) == note.base else None
+
+
+def write_notes(draft: Draft) -> None:
+    if draft.parking is None:
+        return
+    written = parked(draft)
+    current = {path: note for path, note in draft.parking.items() if draft.has(path)}
+    draft.parking = None
+    if not current and not written:
+        return
+    draft.write_json(PARKED, {path: note.to_json() for path, note in current.items()})
+    needed = {note.base for note in current.values()}
+    for name in draft.names(_BASES):
+        if name not in needed:
+            draft.remove(f"{_BASES}/{name}")
+    own = [PARKED_IGNORE, PARKED]
+    _ignore(draft, wanted=[*own, *current] if current else [], known=[*own, *written])
+
+
+def _ignore(draft: Draft, wanted: Iterable[str], known: Iterable[str]) -> None:
     """Keep parked files from git by name, since `review/` may hold the user's own files too."""
-
-    def patterns(paths: list[str] | None) -> list[bytes]:
-        names = (re.sub(r"[][*?\\ ]", r"\\\g<0>", path[len(REVIEW) :]) for path in paths or ())
-        return [name.encode(errors="surrogateescape") for name in names]
-
-    lines = (draft.data(_IGNORE) or b"").splitlines()
-    lines += (line for line in patterns(add) if line not in lines)
-    dropped = patterns(drop)
-    if kept := [line + b"\n" for line in lines if line not in dropped]:
-        draft.write(_IGNORE, b"".join(kept))
+    patterns = dict.fromkeys(map(_pattern, wanted))
+    obsolete = set(map(_pattern, known)) - patterns.keys()
+    lines = [
+        line for line in (draft.data(PARKED_IGNORE) or b"").splitlines() if line not in obsolete
+    ]
+    present = set(lines)
+    lines += (pattern for pattern in patterns if pattern not in present)
+    if lines == (draft.data(PARKED_IGNORE) or b"").splitlines():
+        return
+    if lines:
+        draft.write(PARKED_IGNORE, b"\n".join(lines) + b"\n")
     else:
-        draft.remove(_IGNORE)
+        draft.remove(PARKED_IGNORE)
+
+
+def _pattern(path: str) -> bytes:
+    escaped = re.sub(r"[][*?\\ ]", r"\\\g<0>", path.removeprefix(REVIEW))
+    return escaped.encode(errors="surrogateescape")

@@ -5,8 +5,8 @@ from mosaic_install.plan import upgrade
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.migration import layers
 from mosaic_install.plan.model import Intent
-from mosaic_install.plan.settle import settle
-from mosaic_install.plan.standing import recorded
+from mosaic_install.plan.perform import follow_routes
+from mosaic_install.plan.route import recorded_route
 from mosaic_install.release.migrations import migrations
 from mosaic_install.sources.news import has_news
 from mosaic_install.sources.source import Source
@@ -20,16 +20,13 @@ def plan(home: Home, source: Source | None) -> Draft:
         home.install is None or not has_news(home, source.release) or _must_migrate(home, source)
     ):
         return upgrade.plan(home, source, upgrade.Request(_REPAIR))
-    install = home.installed()
-    draft, files = Draft(home, _REPAIR), dict(install.files)
-    for path, entry in install.files.items():
-        if entry.replaced and not entry.at:
-            files[path] = settle(draft, path, entry, entry, lambda _: ())
-    draft.install = install._replace(files=files)
+    install, draft = home.installed(), Draft(home, _REPAIR)
+    routes = [recorded_route(home, path) for path, entry in install.files.items() if entry.replaced]
+    draft.install = follow_routes(draft, install, routes)
     return draft
 
 
 def _must_migrate(home: Home, source: Source) -> bool:
-    standing = recorded(home)
+    standing = upgrade.recorded(home)
     stamps = layers.read_stamps(home, source.release.manifest, standing)
     return bool(layers.pending(migrations(source.release), stamps, standing.version))

@@ -7,7 +7,7 @@ from mosaic_install.home.record import Install
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.model import FileReport, Intent
-from mosaic_install.plan.settle import put_shipped
+from mosaic_install.plan.perform import put_shipped
 
 
 def plan(home: Home, paths: Iterable[str]) -> Draft:
@@ -15,12 +15,12 @@ def plan(home: Home, paths: Iterable[str]) -> Draft:
     draft, files = Draft(home, Intent("restore")), dict(install.files)
     for path in managed(install, paths):
         entry, before = files[path], draft.read(path)
+        draft.waive(path)
         put_shipped(draft, path, entry.shipped.read(), entry.executable)
-        if entry.base != entry.shipped or entry.waiting or entry.claimed:
-            files[path] = entry._replace(base=entry.shipped, waiting=None, at=None, claimed=False)
-        if entry.at and entry.at not in files and draft.has(entry.at):
+        files[path] = entry.settled()._replace(claimed=False)
+        if entry.lies_at and entry.lies_at not in files and draft.has(entry.lies_at):
             reason = f"It was waiting to become {path}, and stays as your own."
-            draft.report(FileReport(entry.at, "user", "keep", reason, yours=True))
+            draft.report(FileReport(entry.lies_at, "user", "keep", reason, yours=True))
         if before is None:
             draft.report(FileReport(path, entry.owner, "add", "The shipped text is back."))
         elif before != draft.read(path):

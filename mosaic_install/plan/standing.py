@@ -5,43 +5,32 @@ from typing import NamedTuple
 
 from mosaic_install.home.files import Blob
 from mosaic_install.home.record import Entry
-from mosaic_install.home.view import Home
-from mosaic_install.release.manifest import installed_manifest
 
 
 class Standing(NamedTuple):
-    """The dictionaries are planning's own: migrations and renames work on them."""
+    """Each step of routing takes one of these and returns the next."""
 
-    version: str | None
-    layers: Mapping[str, int]
+    version: str | None = None
+    layers: Mapping[str, int] = {}
     """Each layer's version, for where the home has no stamp."""
-    files: dict[str, Entry]
-    """By the path that each file is headed for. `Entry.at` says where it is until then."""
-    answers: dict[str, str]
-    leftovers: dict[str, str]
-    superseded: dict[str, str]
-    """Old paths whose file already has a successor at its new path."""
-    doubts: Mapping[str, Sequence[Blob]] = {}
-    """For a file held as unknown-base, by its path in the home: each text it may descend from."""
+    files: Mapping[str, Entry] = {}
+    """By the path that each file is headed for. `Entry.lies_at` says where it is until then."""
+    answers: Mapping[str, str] = {}
+    successors: Mapping[str, str | None] = {}
+    """Old paths that a migration gives up, each with the installed file that replaces it."""
+    ousted: Mapping[str, Entry] = {}
+    """Files whose name goes to a renamed one, and that go nowhere themselves."""
+    possible_bases: Mapping[str, Sequence[Blob]] = {}
+    """For a file whose base is guessed, by its path in the home: each text it may descend from."""
 
-    def rename(self, old: str, new: str) -> None:
-        entry = self.files.pop(old)
-        origin = entry.at or old
-        self.files[new] = entry._replace(at=None if origin == new else origin)
+    def renamed(self, renames: Mapping[str, str]) -> "Standing":
+        """With these files headed for new paths. The renames hold all at once, not in turn."""
+        files = {path: entry for path, entry in self.files.items() if path not in renames}
+        for old, new in renames.items():
+            entry = self.files[old]
+            origin = entry.lies_at or old
+            files[new] = entry._replace(lies_at=None if origin == new else origin)
+        return self._replace(files=files)
 
-
-def recorded(home: Home) -> Standing:
-    install = home.installed()
-    layers = {layer.name: layer.version for layer in installed_manifest(home).layers}
-    return Standing(
-        install.version,
-        layers,
-        dict(install.files),
-        dict(install.answers),
-        dict(install.leftovers),
-        {},
-    )
-
-
-def nothing() -> Standing:
-    return Standing(None, {}, {}, {}, {}, {})
+    def with_entries(self, entries: Mapping[str, Entry]) -> "Standing":
+        return self._replace(files={**self.files, **entries}) if entries else self

@@ -2,8 +2,8 @@
 
 from mosaic_install.home.files import File
 from mosaic_install.home.view import Home
-from mosaic_install.plan.decide import is_unedited
 from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.facts import is_unedited
 from mosaic_install.plan.model import FileReport, Intent
 from mosaic_install.release.manifest import installed_manifest
 from mosaic_install.sources.origin import LOCAL_SOURCE
@@ -13,7 +13,7 @@ def plan(home: Home) -> Draft:
     install = home.installed()
     draft = Draft(home, Intent("uninstall"))
     for name, entry in install.files.items():
-        path = entry.at or name
+        path = entry.lies_at or name
         live = draft.read(path)
         if not isinstance(live, File):
             continue
@@ -28,6 +28,7 @@ def plan(home: Home) -> Draft:
         draft.report(FileReport(path, entry.owner, "keep", reason, yours=True))
     for layer in installed_manifest(home).layers:
         if draft.has(layer.stamp):
+            draft.waive(layer.stamp)
             draft.remove(layer.stamp)
             draft.report(FileReport(layer.stamp, "framework", "remove", "A layer's stamp."))
     draft.write_json(LOCAL_SOURCE, {})

@@ -1,25 +1,27 @@
 """An upgrade, from top to bottom. A first install and an adoption are upgrades too."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
 from mosaic_install.home.files import Blob
-from mosaic_install.home.record import Entry, Install
+from mosaic_install.home.record import Install
 from mosaic_install.home.view import Home
 from mosaic_install.plan import guards
 from mosaic_install.plan.answers import Answering, answer
 from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.items import settled_by_hand
 from mosaic_install.plan.lifting.rescue import Earlier
+from mosaic_install.plan.lineage import follow_renames, former_paths, stated_moves
 from mosaic_install.plan.migration import layers
 from mosaic_install.plan.model import Intent
-from mosaic_install.plan.relocate import relocate
-from mosaic_install.plan.renames import changed_overrides, follow_renames
-from mosaic_install.plan.settle import is_settled, next_entry, settle
-from mosaic_install.plan.standing import Standing, nothing, recorded
-from mosaic_install.release.migrations import Step, migrations, moved_paths
-from mosaic_install.release.release import Shipped
-from mosaic_install.release.templates import render
+from mosaic_install.plan.overrides_moves import follow_overrides
+from mosaic_install.plan.perform import follow_routes
+from mosaic_install.plan.route import Route, routes
+from mosaic_install.plan.standing import Standing
+from mosaic_install.release.manifest import installed_manifest
+from mosaic_install.release.migrations import migrations, moved_paths
+from mosaic_install.release.templates import as_installed, render
 from mosaic_install.sources.origin import LOCAL_SOURCE
 from mosaic_install.sources.source import Source
 
@@ -30,123 +32,117 @@ class Request(NamedTuple):
     from_version: str | None = None
     force: bool = False
     history: bool = False
+    """Whether the user supplied past releases, which may settle what waits."""
 
 
 def plan(home: Home, source: Source, request: Request) -> Draft:
     release, manifest = source.release, source.release.manifest
-    if not request.force:
-        guards.refuse_wrong_source(home, release)
-    if home.install and home.private != manifest.private:
-        guards.refuse_private_claims(home, release.files)
-    home.private = tuple({*home.private, *manifest.private})
-    draft = Draft(home, request.intent)
+    guard = guards.Guard(home, source, request.force)
+    guard.check_source()
+    home.keep_out(manifest.private)
+    draft = Draft(home, request.intent, manifest)
 
     # 1. Where does the home stand? Each file gets its base, and each layer its stamp.
     found = _standing(draft, source, request)
-    standing = found or nothing()
+    if found is None:
+        guard.check_empty_handed(request.intent)
+    standing = found or Standing()
     stamps = layers.read_stamps(draft, manifest, standing)
-    if not request.force:
-        guards.refuse_downgrade(home, release, standing, stamps)
+    guard.check_direction(standing, stamps)
 
-    # 2. Where does each file go? Migrations say, and renames are found from the text.
+    # 2. Where does each file go? Migrations say, and other renames are found from the text.
     all_migrations = migrations(release)
     due = layers.pending(all_migrations, stamps, standing.version) if found else []
-    if steps := [step for migration in due for step in migration.steps]:
-        from mosaic_install.plan.migration.steps import conclude, rearrange
+    steps = [step for migration in due for step in migration.steps]
+    if steps:
+        from mosaic_install.plan.migration.steps import rearrange
 
-        rearrange(draft, standing, steps, source)
+        standing = rearrange(draft, standing, steps, source)
     answers = answer(manifest, standing.answers, request.answering, fresh=not found)
     shipped = render(release, answers | {"home": home.root})
-    follow_renames(draft, standing, shipped, source.past)
-    if changes := changed_overrides(standing, shipped):
-        from mosaic_install.plan.overrides_moves import follow_overrides
+    standing = follow_renames(draft, standing, shipped, source.past)
+    guard.check_related(standing)
+    if any(standing.possible_bases.values()):
+        from mosaic_install.plan.adoption.doubts import without_harmless_doubts
 
-        follow_overrides(draft, standing, shipped, changes)
-    if not request.force:
-        guards.refuse_unrelated(home, source, standing)
+        standing = without_harmless_doubts(draft, standing, shipped)
+    all_routes = list(routes(draft, standing, shipped))
 
-    # 3. What does each file hold? Old paths are emptied, then every shipped file is decided.
+    # 3. What becomes of each file? Its facts give one decision, and that gives its outcome.
     moved = moved_paths(all_migrations)
-    files = _settle_all(draft, standing, shipped, _earlier(source, moved, answers, home))
-    if home.install and any(standing.answers.get(k, v) != v for k, v in answers.items()):
-        _note_unreached(draft, standing, files)
-
-    # 4. The new record, and the steps and stamps that need the final layout.
-    draft.install = Install(
+    old_leftovers = home.install.leftovers if home.install else {}
+    install = Install(
         name=manifest.name,
         version=release.version,
         source=source.portable,
         manifest=manifest.data,
-        answers=answers,
+        answers={**standing.answers, **answers},  # a later release may ask an old question again
         moved=moved,
-        leftovers={
-            p: to for p, to in standing.leftovers.items() if p not in files and draft.read(p)
-        },
-        files=files,
+        leftovers={p: to for p, to in old_leftovers.items() if p not in shipped and draft.read(p)},
+        retired={},
+        files={path: entry for path, entry in standing.files.items() if path in shipped},
     )
-    draft.preserve = conclude(draft, steps, release) if steps else set()
+    follow_overrides(draft, all_routes, shipped)
+    earlier = _earlier(home, source, moved, answers)
+    draft.install = follow_routes(draft, install, all_routes, earlier)
+
+    # 4. The steps and stamps that need the final layout.
+    if home.install and any(standing.answers.get(key, new) != new for key, new in answers.items()):
+        _note_unreached(draft, all_routes)
+    if steps:
+        from mosaic_install.plan.migration.aftermath import complete
+
+        complete(draft, steps, all_routes)
     layers.write_stamps(draft, manifest, stamps, due)
     draft.write_json(LOCAL_SOURCE, source.local)
     draft.leaving = standing.version or draft.leaving
     return draft
 
 
-def _settle_all(
-    draft: Draft, standing: Standing, shipped: Mapping[str, Shipped], earlier: Earlier
-) -> dict[str, Entry]:
-    if any(standing.doubts.values()):
-        from mosaic_install.plan.adoption.doubts import dispel
-
-        dispel(draft, standing, shipped)
-    files = relocate(draft, standing, shipped, earlier)
-    for path, new in shipped.items():
-        old = standing.files.get(path)
-        if old and is_settled(old, new):
-            files[path] = old
-        elif path not in files:
-            files[path] = settle(draft, path, next_entry(path, old, new), old, earlier)
-    return files
+def recorded(home: Home) -> Standing:
+    """Where the record says that a home stands, with what the user has settled by hand since."""
+    install = home.installed()
+    return Standing(
+        version=install.version,
+        layers={layer.name: layer.version for layer in installed_manifest(home).layers},
+        files={**install.retired, **install.files, **settled_by_hand(Draft(home))},
+        answers=install.answers,
+    )
 
 
 def _standing(draft: Draft, source: Source, request: Request) -> Standing | None:
     """From the record, else by adoption. None is a home with nothing of the framework in it."""
-    if draft.install and (request.from_version or request.history):
+    if not draft.install:
+        from mosaic_install.plan.adoption.adopt import adopt
+
+        return adopt(draft, source, request.from_version)
+    standing = recorded(draft.home)
+    if request.from_version or request.history:
         from mosaic_install.plan.adoption.doubts import reconsider
 
-        return reconsider(draft, recorded(draft), source, request.from_version)
-    if draft.install:
-        return recorded(draft)
-    from mosaic_install.plan.adoption.adopt import adopt
-
-    standing = adopt(draft, source, request.from_version)
-    if standing is None and not request.force:
-        guards.refuse_unrecognised(draft, request.intent)
+        return reconsider(draft, standing, source, request.from_version)
     return standing
 
 
 def _earlier(
-    source: Source, moved: Mapping[str, str | None], answers: Mapping[str, str], home: Home
+    home: Home, source: Source, moved: Mapping[str, str | None], answers: Mapping[str, str]
 ) -> Earlier:
     """Past releases are opened only when a framework file turns out to be edited."""
 
     @cache
     def texts(path: str) -> list[Blob]:
-        from mosaic_install.plan.adoption.adopt import as_installed
-
-        moves_back = (Step("move", "", new, old) for old, new in moved.items() if new)
-        paths = frozenset({path, *filter(None, (step.follow(path) for step in moves_back))})
-        rendered = (as_installed(home, release, answers) for release in source.past_at(paths))
+        paths = frozenset({path, *former_paths(path, stated_moves(moved))})
+        rendered = (as_installed(release, answers, home.root) for release in source.past_at(paths))
         return list(dict.fromkeys(file.blob for files in rendered for file in files.values()))
 
     return texts
 
 
-def _note_unreached(draft: Draft, standing: Standing, files: Mapping[str, Entry]) -> None:
+def _note_unreached(draft: Draft, all_routes: Sequence[Route]) -> None:
     """A user's file is rendered once, so a changed answer does not reach it."""
-    for path, entry in files.items():
-        old = standing.files.get(path)
+    for _, path, entry, old, *_ in all_routes:
         if entry.owner == "user" and old and old.shipped != entry.shipped and draft.has(path):
             draft.notes.append(
                 f"{path} is yours, so changed answers are not written into it. Edit it, or "
-                f"render it again with `mosaic restore {path}`."
+                f"render it again with `{draft.command('restore', path)}`."
             )

@@ -31,9 +31,14 @@ class Step(NamedTuple):
 
     def follow(self, path: str) -> str | None:
         """What this step makes of a path, or None if it is about another."""
-        if self.old.endswith("/"):
-            return self.new + path[len(self.old) :] if path.startswith(self.old) else None
-        return self.new if path == self.old else None
+        return moved_path(path, self.old, self.new)
+
+
+def moved_path(path: str, old: str, new: str) -> str | None:
+    """A path once the file or folder `old` is at `new`, or None if it lies elsewhere."""
+    if old.endswith("/"):
+        return new + path[len(old) :] if path.startswith(old) else None
+    return new if path == old else None
 
 
 class Migration(NamedTuple):

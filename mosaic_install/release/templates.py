@@ -23,6 +23,12 @@ def render(release: Release, answers: Mapping[str, str]) -> Mapping[str, Shipped
     return files
 
 
+def as_installed(release: Release, answers: Mapping[str, str], root: str) -> Mapping[str, Shipped]:
+    """A past release's files as they were filled in for a home. Defaults stand in for the rest."""
+    defaults = {question.key: question.default or "" for question in release.manifest.questions}
+    return render(release, {**defaults, "home": root, **answers})
+
+
 def templates(release: Release) -> list[str]:
     """The paths of the files that may hold placeholders."""
     if release.manifest.replace:

@@ -11,7 +11,7 @@ def test_a_rule_added_to_the_defaults_too_is_still_the_users(story):
     story.start_from("legacy/v2")
     for path in ("STANDARDS.md", "defaults/STANDARDS.md"):
         story.append(path, "- Use tabs.\n")
-    story.run("upgrade")
+    assert items(story.json("upgrade", code=3)) == {"defaults/STANDARDS.md": "retired"}
     assert "- Use tabs." in story.read(OVERRIDES)
 
 
@@ -19,7 +19,7 @@ def test_a_tuned_file_copied_over_its_default_is_still_tuned(story):
     story.start_from("legacy/v2")
     story.replace("TOOLS.md", "60 minutes", "90 minutes")
     story.write({"defaults/TOOLS.md": story.read("TOOLS.md")})
-    assert items(story.json("upgrade", code=3)) == {"TOOLS.md": "conflict"}
+    assert items(story.json("upgrade", code=3))["TOOLS.md"] == "conflict"
     assert "90 minutes" in story.read("TOOLS.md")
 
 

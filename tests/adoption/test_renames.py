@@ -67,7 +67,7 @@ def test_a_new_file_from_the_same_skeleton_does_not_inherit_a_retired_ones_edits
     story.append("agents/poet/AGENT.md", MINE)
     story.write({"agents/tester/AGENT.md": None})
     new = agents("architect", "lawyer", "plumber")
-    assert actions(story.upgrade(new))["agents/poet/AGENT.md"] == "keep"
+    assert actions(story.upgrade(new, code=3))["agents/poet/AGENT.md"] == "keep"
     assert story.read("agents/poet/AGENT.md").endswith(MINE)
     assert {path: story.read(path) for path in new} == new
 
@@ -96,7 +96,7 @@ def test_a_name_used_again_is_not_traced_through_its_first_life(story):
     }
     story.install(releases["3"])
     story.append("a.md", MINE)
-    assert actions(adopt(story, releases)) == {"a.md": "keep", "b.md": "add"}
+    assert actions(adopt(story, releases, code=3)) == {"a.md": "keep", "b.md": "add"}
 
 
 def test_a_release_that_only_moves_files_is_told_from_the_one_before(story):

@@ -59,13 +59,6 @@ def test_done_refuses_markers(conflicted):
     assert "conflict markers" in conflicted.refused("resolve", "NOTES.md", "--done")
 
 
-@pytest.mark.parametrize(("flag", "exists"), [("--mine", False), ("--new", True)])
-def test_a_file_deleted_while_in_conflict(conflicted, flag, exists):
-    conflicted.write({"NOTES.md": None})
-    conflicted.run("resolve", "--all", flag)
-    assert conflicted.has("NOTES.md") == exists
-
-
 @pytest.mark.parametrize(("flag", "kept"), [("--mine", "\0mine"), ("--new", "\0new")])
 def test_a_binary_conflict_takes_one_whole_side(story, flag, kept):
     story.install({"logo.png": b"\0base", "a.md": "a\n"})

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from story import MOSAIC, actions, numbered
+from story import MOSAIC, actions, items, numbered
 
 DOC = numbered("doc")
 
@@ -151,7 +151,9 @@ def test_a_report_that_cannot_be_saved_fails_only_a_run_that_changed_nothing(sto
 def test_doctor_names_a_retired_file_once_and_lets_it_be(story):
     story.start_from("legacy/v2")
     story.append("guides/SCRATCHPAD.md", "\nMine.\n")
-    story.run("upgrade")
+    assert items(story.json("upgrade", code=3)) == {"guides/SCRATCHPAD.md": "retired"}
+    assert story.json("doctor", code=3)["findings"] == []
+    story.run("resolve", "guides/SCRATCHPAD.md", "--mine")
     findings = story.json("doctor")["findings"]
     assert [(f["kind"], f["path"]) for f in findings] == [("unread", "guides/SCRATCHPAD.md")]
 

@@ -1,45 +1,94 @@
 """The decision for one file, cell by cell: first the table, then what it does to a home."""
 
+import itertools
+from typing import get_args
+
 import pytest
 
-from mosaic_install.home.files import Blob
+from mosaic_install.plan import facts
 from mosaic_install.plan.decide import decide
+from mosaic_install.plan.facts import Facts
 
 from story import actions, items, manifest, numbered
 
 OLD, NEW = numbered("shipped"), numbered("shipped", l11="improved")
 MINE, BOTH = numbered("shipped", l2="mine"), numbered("shipped", l2="mine", l11="improved")
 
-TABLE = [
-    # base, live, new: framework and generated, seeded, user
-    (None, None, None, "leave", "leave", "leave"),
-    (None, None, NEW, "add", "add", "add"),
-    (None, NEW, NEW, "leave", "leave", "leave"),
-    (None, MINE, None, "keep", "keep", "leave"),
-    (None, MINE, NEW, "rescue", "hold", "leave"),
-    (OLD, None, None, "leave", "leave", "leave"),
-    (OLD, None, OLD, "bring back", "stay deleted", "stay deleted"),
-    (OLD, None, NEW, "bring back", "stay deleted", "stay deleted"),
-    (OLD, OLD, None, "remove", "remove", "leave"),
-    (OLD, OLD, OLD, "leave", "leave", "leave"),
-    (OLD, OLD, NEW, "update", "update", "leave"),
-    (OLD, NEW, NEW, "leave", "leave", "leave"),
-    (OLD, MINE, None, "keep", "keep", "leave"),
-    (OLD, MINE, OLD, "rescue", "merge", "leave"),
-    (OLD, MINE, NEW, "rescue", "merge", "leave"),
+TABLE = """
+    news       base    live     | framework  | both         | user
+    changed    known   absent   | bring back | stay deleted | stay deleted
+    changed    known   blocked  | blocked    | blocked      | blocked
+    changed    known   current  | keep       | keep         | keep
+    changed    known   pristine | update     | update       | keep
+    changed    known   outdated | update     | unknown-base | keep
+    changed    known   edited   | rescue     | merge        | keep
+    same       known   absent   | bring back | stay deleted | stay deleted
+    same       known   current  | keep       | keep         | keep
+    same       known   outdated | update     | keep         | keep
+    same       known   edited   | rescue     | keep         | keep
+    changed    guessed absent   | bring back | stay deleted | stay deleted
+    changed    guessed pristine | update     | update       | keep
+    changed    guessed edited   | rescue     | unknown-base | keep
+    same       guessed edited   | rescue     | unknown-base | keep
+    changed    lost    absent   | add        | add          | add
+    changed    lost    current  | keep       | keep         | keep
+    changed    lost    edited   | rescue     | unknown-base | keep
+    changed    none    absent   | add        | add          | add
+    changed    none    blocked  | blocked    | blocked      | blocked
+    changed    none    current  | keep       | keep         | keep
+    changed    none    edited   | rescue     | taken        | keep
+    dropped    known   absent   | forget     | forget       | forget
+    dropped    known   blocked  | forget     | forget       | forget
+    dropped    known   current  | remove     | remove       | forget
+    dropped    known   pristine | remove     | remove       | forget
+    dropped    known   outdated | remove     | retired      | forget
+    dropped    known   edited   | retired    | retired      | forget
+    dropped    guessed edited   | retired    | retired      | forget
+    dropped    lost    edited   | disown     | disown       | forget
+    dropped    none    edited   | disown     | disown       | forget
+    superseded known   absent   | forget
+    superseded known   blocked  | leftover
+    superseded known   pristine | remove
+    superseded known   outdated | remove
+    superseded known   edited   | rescue
+    superseded lost    edited   | rescue
+"""
+ALL_FACTS = [
+    Facts(*values)
+    for values in itertools.product(
+        *map(get_args, (facts.Keeper, facts.Base, facts.Live, facts.News, facts.Way)), (False, True)
+    )
 ]
 
 
-@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
-@pytest.mark.parametrize("row", TABLE, ids=range(len(TABLE)))
-def test_each_cell(row, line_end):
-    base, live, new, replaced, seeded, user = row
-    base, new = (text and Blob.of(text.encode()) for text in (base, new))
-    live = live and Blob.of(live.replace("\n", line_end).encode())
-    found = [
-        decide(owner, base, live, new) for owner in ("framework", "generated", "seeded", "user")
-    ]
-    assert found == [replaced, replaced, seeded, user]
+@pytest.mark.parametrize(
+    "row", TABLE.strip().splitlines()[1:], ids=lambda row: "-".join(row.split()[:3])
+)
+def test_each_cell(row):
+    given, *decisions = (cell.strip() for cell in row.split("|"))
+    news, base, live = given.split()
+    for keeper, decision in zip(get_args(facts.Keeper), decisions, strict=False):
+        assert decide(Facts(keeper, base, live, news)) == decision, keeper
+
+
+def test_a_script_matters_only_where_the_framework_would_replace_an_unknown_one():
+    for each in ALL_FACTS:
+        plain = decide(each._replace(script=False))
+        unknown = each.script and plain == "rescue" and not each.has_base
+        stays = "leftover" if each.news == "superseded" else "script"
+        assert decide(each) == (stays if unknown else plain), each
+
+
+def test_a_shipped_file_whose_way_is_not_clear_waits():
+    for each in ALL_FACTS:
+        if each.way != "clear" and each.news in ("same", "changed"):
+            assert decide(each) == ("blocked" if each.live == "blocked" else each.way), each
+
+
+def test_no_cell_overwrites_or_removes_an_edited_file():
+    for each in ALL_FACTS:
+        if each.live == "edited":
+            assert decide(each) not in ("update", "remove", "add", "bring back"), each
 
 
 EFFECTS = {
@@ -73,5 +122,5 @@ def test_what_each_decision_does(story, column, owner):
         assert actions(report).get(f"{name}.md") == action, name
         after = story.read(f"{name}.md") if story.has(f"{name}.md") else None
         assert after == (text and text.replace("line", name)), name
-    for path in items(report) if owner == "framework" else ():
+    for path in (path for path, kind in items(report).items() if kind == "parked"):
         assert story.read(path) == side(1)[path.removeprefix("review/")]

@@ -53,7 +53,7 @@ def test_a_removed_file_is_not_taken_for_a_rename(story):
     story.install(release(1, {"a.md": DOC}))
     story.append("a.md", "mine\n")
     remove = '{do = "remove", path = "a.md", say = "Gone."}'
-    assert actions(story.upgrade(release(2, {"b.md": DOC}, (2, remove)))) == {
+    assert actions(story.upgrade(release(2, {"b.md": DOC}, (2, remove)), code=3)) == {
         "a.md": "keep",
         "b.md": "add",
     }

@@ -15,8 +15,8 @@ from mosaic_install.agents.law.precedence import Precedence, Ruling
 from mosaic_install.agents.reasoning.binding import binding
 from mosaic_install.agents.reasoning.frameworks import catalogue, resolve
 from mosaic_install.errors import MosaicError
-from mosaic_install.home.items import open_items
 from mosaic_install.home.view import Home
+from mosaic_install.plan.items import open_items
 
 MODES = ("max", "low", "nano")
 

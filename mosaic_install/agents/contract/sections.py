@@ -161,6 +161,7 @@ def _open_item(item: OpenItem) -> str:
         "repealed ones, so it is left out and is not in force",
         "reworded": f"rewords {about}, and yields to it",
         "leftover": f"replaced by {about}",
+        "retired": "no longer shipped, and holds edits of the operator's",
     }
     meaning = meanings.get(item.kind, "has not received the current release's text")
     return f"- {code(item.path)} ({item.kind}): {meaning}."

@@ -31,14 +31,6 @@ class Uncomposable(MosaicError):
     """The fault is in the contract, and not in the harness's file."""
 
 
-class StuckBlock(OpenItem):
-    """A block that a run had to leave as it is. `resolve` cannot settle it."""
-
-    @property
-    def next(self) -> str:
-        return "mosaic doctor"
-
-
 class _NotingView(Draft):
     """A view that notes the files whose text is taken from it."""
 
@@ -63,7 +55,9 @@ def follow(draft: Draft) -> None:
             raise error
         if not draft.intent.repairs:  # a repair has findings for them
             reason = "Its block is left as it is, so the harness lacks the current contract."
-            draft.stuck.append(StuckBlock(path, "link", f"{reason} {error}", path))
+            draft.stuck.append(
+                OpenItem(path, "link", f"{reason} {error}", path, draft.command("doctor"))
+            )
 
 
 def refresh(draft: Draft) -> dict[str, MosaicError]:

@@ -8,7 +8,7 @@ from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import is_dropping
 from mosaic_install.home.record import REPLACED, Entry
 from mosaic_install.home.view import Home
-from mosaic_install.plan.decide import is_unedited
+from mosaic_install.plan.facts import is_unedited
 from mosaic_install.text.encoding import readable
 
 

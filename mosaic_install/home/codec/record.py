@@ -1,20 +1,22 @@
 """The record as `.mosaic/state.json`."""
 
 import json
-from collections.abc import Callable
-from typing import Any, get_args
+from collections.abc import Callable, Mapping
+from typing import Any
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import Blob, is_inside
-from mosaic_install.home.record import OWNERS, Entry, Install, Record, Waiting, damaged
+from mosaic_install.home.record import OWNERS, Entry, Install, Record, damaged
 
-FORMAT = 1
+NEWEST_FORMAT = 2
+"""Format 2 adds `retired`. A record without any is written as format 1."""
 
 Fetch = Callable[[str], bytes]
 """Gives the text that has a digest."""
 
 _ENTRY_KEYS = {"owner", "shipped", "base", "executable", "overrides", "waiting", "at"}
 _ENTRY_KEYS |= {"claimed", "past"}
+_WAITING = ("conflict", "unknown-base", "taken", "script", "blocked")
 
 
 def dump_record(record: Record) -> bytes | None:
@@ -23,7 +25,7 @@ def dump_record(record: Record) -> bytes | None:
     if install is None:
         return None
     head = {
-        "format": FORMAT,
+        "format": 2 if install.retired else 1,
         "name": install.name,
         "version": install.version,
         "source": install.source,
@@ -32,9 +34,16 @@ def dump_record(record: Record) -> bytes | None:
         "moved": install.moved,
         "leftovers": install.leftovers,
     }
-    rows = (f"  {json.dumps(path)}: {_row(install.files[path])}" for path in sorted(install.files))
-    opening = json.dumps(head, indent=1, sort_keys=True).removesuffix("\n}")
-    return (opening + ',\n "files": {\n' + ",\n".join(rows) + "\n }\n}\n").encode()
+    parts = [json.dumps(head, indent=1, sort_keys=True).removesuffix("\n}")]
+    if install.retired:
+        parts.append(_table("retired", install.retired))
+    parts.append(_table("files", install.files))
+    return (",\n".join(parts) + "\n}\n").encode()
+
+
+def _table(key: str, entries: Mapping[str, Entry]) -> str:
+    rows = (f"  {json.dumps(path)}: {_row(entries[path])}" for path in sorted(entries))
+    return f' "{key}": {{\n' + ",\n".join(rows) + "\n }"
 
 
 def _row(entry: Entry) -> str:
@@ -46,22 +55,31 @@ def _row(entry: Entry) -> str:
     optional = {
         "executable": entry.executable,
         "overrides": entry.overrides,
-        "waiting": entry.waiting,
-        "at": entry.at,
+        "waiting": _waiting(entry),
+        "at": entry.lies_at,
         "claimed": entry.claimed,
         "past": entry.past,
     }
     return json.dumps(row | {key: value for key, value in optional.items() if value})
 
 
+def _waiting(entry: Entry) -> str | None:
+    """The stored word tells only whether the base is a guess. The rest is for people to read."""
+    if not entry.waiting:
+        return None
+    if entry.guessed:
+        return "unknown-base"
+    return "conflict" if entry.base and not entry.lies_at else "taken"
+
+
 def parse_record(data: bytes, fetch: Fetch, location: str) -> Record:
     try:
         fields = json.loads(data)
-        if fields["format"] > FORMAT:
+        if fields["format"] > NEWEST_FORMAT:
             raise MosaicError(
                 "newer-home",
-                f"{location} has format {fields['format']}, and this mosaic reads up to {FORMAT}. "
-                "Install the newer mosaic that wrote it.",
+                f"{location} has format {fields['format']}, and this mosaic reads up to "
+                f"{NEWEST_FORMAT}. Install the newer mosaic that wrote it.",
             )
         install = Install(
             name=fields["name"],
@@ -71,6 +89,7 @@ def parse_record(data: bytes, fetch: Fetch, location: str) -> Record:
             answers=fields["answers"],
             moved=fields["moved"],
             leftovers=fields["leftovers"],
+            retired={path: _entry(row, fetch) for path, row in fields.get("retired", {}).items()},
             files={path: _entry(row, fetch) for path, row in fields["files"].items()},
         )
         _check(install)
@@ -85,7 +104,7 @@ def _entry(row: dict[str, Any], fetch: Fetch) -> Entry:
         raise ValueError(f"bad entry {row}")
     if len(row) == 2:
         return Entry(row["owner"], shipped, shipped)
-    if row.keys() - _ENTRY_KEYS or row.get("waiting") not in (None, *get_args(Waiting)):
+    if row.keys() - _ENTRY_KEYS or row.get("waiting") not in (None, *_WAITING):
         raise ValueError(f"bad entry {row}")
     base = row.get("base", shipped.digest)
     return Entry(
@@ -94,8 +113,9 @@ def _entry(row: dict[str, Any], fetch: Fetch) -> Entry:
         base=Blob(base, fetch) if base else None,
         executable=row.get("executable", False),
         overrides=row.get("overrides"),
-        waiting=row.get("waiting"),
-        at=row.get("at"),
+        waiting=bool(row.get("waiting")),
+        guessed=row.get("waiting") == "unknown-base",
+        lies_at=row.get("at"),
         claimed=row.get("claimed", False),
         past=tuple(row.get("past", ())),
     )
@@ -103,9 +123,14 @@ def _entry(row: dict[str, Any], fetch: Fetch) -> Entry:
 
 def _check(install: Install) -> None:
     """A record can arrive through a dotfiles repo, so none of its paths is taken on trust."""
-    paths = [*install.files, *install.leftovers.keys(), *install.leftovers.values()]
+    paths = [
+        *install.files,
+        *install.retired,
+        *install.leftovers.keys(),
+        *install.leftovers.values(),
+    ]
     paths += (path.removesuffix("/") for path in install.moved.keys())  # noqa: SIM118
-    paths += (entry.at for entry in install.files.values() if entry.at)
+    paths += (entry.lies_at for entry in install.files.values() if entry.lies_at)
     paths += (entry.overrides for entry in install.files.values() if entry.overrides)
     for path in paths:
         if not is_inside(path):

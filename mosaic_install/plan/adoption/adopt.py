@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import File
+from mosaic_install.home.record import Entry
 from mosaic_install.home.stamps import read_stamp
 from mosaic_install.home.view import Home
 from mosaic_install.plan.adoption.announce import announce
@@ -16,12 +17,12 @@ from mosaic_install.plan.adoption.entries import (
 from mosaic_install.plan.adoption.recognition import Recognition, stated
 from mosaic_install.plan.adoption.survey import Files, Survey
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.renames import texts_of
+from mosaic_install.plan.lineage import texts_of
 from mosaic_install.plan.standing import Standing
 from mosaic_install.release.filled import recover
 from mosaic_install.release.manifest import Legacy, Manifest
 from mosaic_install.release.release import Release, version_key
-from mosaic_install.release.templates import render
+from mosaic_install.release.templates import as_installed
 from mosaic_install.sources.source import Source
 
 _NAMESAKES = 3
@@ -36,7 +37,7 @@ def adopt(draft: Draft, source: Source, told: str | None) -> Standing | None:
 
     # Only the paths that some release shipped are read. The rest of the folder is not ours.
     answers = recover(draft, releases)
-    rendered = [as_installed(draft, release, answers) for release in releases]
+    rendered = [as_installed(release, answers, draft.root) for release in releases]
     present = [path for path in sorted(set().union(*rendered)) if draft.read(path)]
     survey = _survey(draft, present, rendered)
     stamps = {layer.name: read_stamp(draft, layer.stamp) for layer in manifest.layers}
@@ -45,48 +46,41 @@ def adopt(draft: Draft, source: Source, told: str | None) -> Standing | None:
         return None
 
     # What the user says outranks a legacy stamp, which outranks the vote.
-    home = _vouched(survey.recognise(), stamps, releases)
+    vote = _confirmed_by_stamps(survey.recognise(), stamps, releases)
     legacy = None if stamped else manifest.legacy
     flat = _flat_version(draft, legacy, releases, survey) if legacy else None
     if told or (flat and any(release.version == flat for release in releases)):
-        home = stated(place(releases, told or flat or "", survey))
+        vote = stated(place(releases, told or flat or "", survey))
     # Migrations start from the oldest release that the home may hold.
-    start = releases[min(home.gap, default=home.best)]
+    start = releases[min(vote.gap, default=vote.best)]
     version = start.version if told else flat or (start.version if survey.unedited else None)
 
     files, doubts = {}, {}
     for path in present:
         if legacy and flat and path in survey.edited:
-            files[path] = legacy_entry(draft, survey, path, home, legacy)
-        elif not is_foreign(survey, path, home):
-            files[path], doubts[path] = entry_for(survey, path, home, trust=bool(told))
-    files |= deleted_entries(survey, present, home, trust=bool(told), flat=bool(flat))
+            files[path] = legacy_entry(draft, survey, path, vote, legacy)
+        elif not is_foreign(survey, path, vote):
+            files[path], doubts[path] = entry_for(survey, path, vote, trust=bool(told))
+    files |= deleted_entries(survey, present, vote, trust=bool(told), flat=bool(flat))
 
     layers = _layers(start) if version else {}
     if manifest.legacy and version and version in manifest.legacy.versions:
         layers = dict(manifest.legacy.versions[version])
-    announce(draft, survey, home, releases, "stated" if told else "legacy" if flat else None)
+    announce(draft, survey, vote, releases, "stated" if told else "legacy" if flat else None)
     answers.pop("home", None)
-    return Standing(version, layers, files, answers, {}, {}, doubts)
+    return Standing(version, layers, files, answers, possible_bases=doubts)
 
 
-def adopt_strays(
-    draft: Draft, standing: Standing, source: Source, is_moving: Callable[[str], bool]
-) -> None:
-    """Take in the files at old paths that a recorded home still has, when a layer is behind."""
-    rendered = [as_installed(draft, release, standing.answers) for release in source.past()]
+def unrecorded_entries(
+    home: Home, standing: Standing, source: Source, is_wanted: Callable[[str], bool]
+) -> dict[str, Entry]:
+    """Entries for the files that a recorded home has at paths that only past releases shipped."""
+    rendered = [as_installed(release, standing.answers, home.root) for release in source.past()]
     unrecorded = sorted(set().union(*rendered) - standing.files.keys())
-    strays = [path for path in unrecorded if is_moving(path) and draft.has(path)]
-    survey = _survey(draft, strays, rendered)
+    paths = [path for path in unrecorded if is_wanted(path) and home.has(path)]
+    survey = _survey(home, paths, rendered)
     any_release = Recognition(len(rendered) - 1, frozenset(range(len(rendered))))
-    for path in strays:
-        standing.files[path], _ = entry_for(survey, path, any_release)
-
-
-def as_installed(home: Home, release: Release, answers: Mapping[str, str]) -> Files:
-    """A release's files as they were filled in for this home."""
-    defaults = {question.key: question.default or "" for question in release.manifest.questions}
-    return render(release, {**defaults, "home": home.root, **answers})
+    return {path: entry_for(survey, path, any_release)[0] for path in paths}
 
 
 def known_releases(source: Source) -> list[Release]:
@@ -140,14 +134,14 @@ def _layers(release: Release) -> dict[str, int]:
     return {layer.name: layer.version for layer in release.manifest.layers}
 
 
-def _vouched(
-    home: Recognition, stamps: Mapping[str, int | None], releases: Sequence[Release]
+def _confirmed_by_stamps(
+    vote: Recognition, stamps: Mapping[str, int | None], releases: Sequence[Release]
 ) -> Recognition:
-    """Stamps that only the voted release has settle it, unless unedited files disagree."""
+    """Stamps that only one release shipped identify it, if the unedited files agree."""
     stamped_alike = [n for n, release in enumerate(releases) if _layers(release) == stamps]
-    if stamps and len(releases) > 1 and stamped_alike == [home.best] and not home.gap:
-        return stated(home.best)
-    return home
+    if stamps and len(releases) > 1 and stamped_alike == [vote.best] and not vote.gap:
+        return stated(vote.best)
+    return vote
 
 
 def _flat_version(

@@ -45,28 +45,28 @@ class Ancestry:
         taken = len((second - first) & self._own) + len(first - second - self._own)
         return taken / (len(first ^ second) or 1)
 
-    def plausible(self, home: Recognition) -> list[Blob]:
+    def plausible(self, vote: Recognition) -> list[Blob]:
         """The bases that cannot be ruled out, the nearest first."""
         texts = self.texts
-        rivals = [release for release in texts if release in home.rivals] or list(texts)
-        nearest = min(rivals, key=lambda n: (self.distance(texts[n]), n != home.best))
+        rivals = [release for release in texts if release in vote.rivals] or list(texts)
+        nearest = min(rivals, key=lambda n: (self.distance(texts[n]), n != vote.best))
         field = [n for n in texts if n in rivals or self._has_repealed_lines(n, nearest)]
-        kept = [n for n in field if not any(self._outranks(other, n, home) for other in field)]
+        kept = [n for n in field if not any(self._outranks(other, n, vote) for other in field)]
         if nearest in kept:
-            kept += (n for n in texts if n not in field and self._hints_at(n, nearest, home))
-        kept.sort(key=lambda n: (self.distance(texts[n]), n != home.best))
+            kept += (n for n in texts if n not in field and self._hints_at(n, nearest, vote))
+        kept.sort(key=lambda n: (self.distance(texts[n]), n != vote.best))
         return list(dict.fromkeys(texts[release] for release in kept))
 
-    def _outranks(self, one: int, other: int, home: Recognition) -> bool:
+    def _outranks(self, one: int, other: int, vote: Recognition) -> bool:
         """Whether the file sides with one release in every line where the two differ."""
-        if other == home.best < one and self.holds_all(self.texts[other]):
+        if other == vote.best < one and self.holds_all(self.texts[other]):
             return False  # what the later release added may have been copied in by hand
         return self.lean(self.texts[other], self.texts[one]) == 1
 
-    def _hints_at(self, release: int, nearest: int, home: Recognition) -> bool:
+    def _hints_at(self, release: int, nearest: int, vote: Recognition) -> bool:
         """Whether the file leans far enough toward a release that the vote went against."""
         lean = self.lean(self.texts[nearest], self.texts[release])
-        if release in home.suspects:
+        if release in vote.suspects:
             return lean > 0
         # Installers skip edited files, which so stay older. Later lines are mostly hand copies.
         return lean > 0.5 if release < nearest else lean >= _NEARLY_ALL

@@ -9,7 +9,7 @@ from mosaic_install.release.release import Release
 
 
 def announce(
-    draft: Draft, survey: Survey, home: Recognition, releases: Sequence[Release], given: str | None
+    draft: Draft, survey: Survey, vote: Recognition, releases: Sequence[Release], given: str | None
 ) -> None:
     """`given` is "stated" or "legacy", where the release did not come from the vote."""
 
@@ -17,10 +17,10 @@ def announce(
         version = releases[release].version
         return f"release {version}" if version else "the source's own release"
 
-    expected = [p for p, file in survey.releases[home.best].items() if file.rule.owner != "user"]
-    matched = sum(home.best in survey.unedited.get(path, ()) for path in expected)
-    name, share = called(home.best), f"{matched} of its {len(expected)} files match exactly"
-    sides = " and ".join(map(called, sorted(home.gap)))
+    expected = [p for p, file in survey.releases[vote.best].items() if file.rule.owner != "user"]
+    matched = sum(vote.best in survey.unedited.get(path, ()) for path in expected)
+    name, share = called(vote.best), f"{matched} of its {len(expected)} files match exactly"
+    sides = " and ".join(map(called, sorted(vote.gap)))
     doubt = f"lie between {sides}, or mix them" if sides else "be older than any known release"
     sentences = {
         "stated": f"Adopted as {name}, as --from says: {share}.",
@@ -31,13 +31,14 @@ def announce(
         "unknown": "Adopted, though no file matches a known release exactly.",
     }
     by_vote = (
-        "unsure" if home.gap or home.older == "likely" else "sure" if home.sure else "probable"
+        "unsure" if vote.gap or vote.older == "likely" else "sure" if vote.sure else "probable"
     )
     certainty = given or (by_vote if survey.unedited else "unknown")
     advice = " If you know its release, --from VERSION with --history DIR settles what waits."
-    draft.notes.append(sentences[certainty] + advice * (certainty in ("unsure", "unknown")))
+    is_doubtful = certainty in ("unsure", "unknown")
+    draft.notes.append(sentences[certainty] + advice if is_doubtful else sentences[certainty])
     draft.adopted = {
-        "release": None if certainty == "unknown" else releases[home.best].version,
+        "release": None if certainty == "unknown" else releases[vote.best].version,
         "certainty": certainty,
         "matched": matched,
         "files": len(expected),

@@ -3,34 +3,38 @@
 from collections.abc import Mapping, Sequence
 
 from mosaic_install.home.files import Blob, File
-from mosaic_install.plan.adoption.adopt import as_installed, known_releases, place
+from mosaic_install.plan.adoption.adopt import known_releases, place
 from mosaic_install.plan.adoption.ancestry import Ancestry
 from mosaic_install.plan.adoption.entries import entry_for
 from mosaic_install.plan.adoption.recognition import stated
 from mosaic_install.plan.adoption.survey import Files, Survey
-from mosaic_install.plan.decide import matches
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.pairing import Texts, find_renames
-from mosaic_install.plan.renames import texts_of
+from mosaic_install.plan.facts import classify
+from mosaic_install.plan.lineage import Move, after_moves, heirs, stated_moves, texts_of
+from mosaic_install.plan.merging import merged
 from mosaic_install.plan.standing import Standing
-from mosaic_install.release.migrations import Step, migrations
+from mosaic_install.release.migrations import migrations, moved_paths
 from mosaic_install.release.release import Shipped
+from mosaic_install.release.templates import as_installed
 from mosaic_install.sources.source import Source
 
 
-def dispel(draft: Draft, standing: Standing, shipped: Mapping[str, Shipped]) -> None:
-    """Let a file go ahead when each of its plausible bases gives the same result."""
+def without_harmless_doubts(
+    draft: Draft, standing: Standing, shipped: Mapping[str, Shipped]
+) -> Standing:
+    """Let a file go ahead when each of its possible bases gives the same result."""
+    sure = {}
     for path, entry in standing.files.items():
-        if entry.waiting != "unknown-base" or path not in shipped:
+        if not entry.guessed or path not in shipped or shipped[path].rule.owner != "seeded":
             continue
-        origin, new = entry.at or path, shipped[path]
-        bases, live = standing.doubts.get(origin), draft.read(origin)
-        if bases and isinstance(live, File) and new.rule.owner == "seeded":
-            from mosaic_install.merge.three_way import merge
-
-            results = {merge(base.read(), live.data, new.blob.read(), path).data for base in bases}
+        origin = entry.lies_at or path
+        bases, live = standing.possible_bases.get(origin), draft.read(origin)
+        if bases and isinstance(live, File):
+            new = shipped[path].blob.read()
+            results = {merged(draft, path, base.read(), live.data, new).data for base in bases}
             if len(results) == 1 and None not in results:
-                standing.files[path] = entry._replace(base=bases[0], waiting=None)
+                sure[path] = entry._replace(base=bases[0], guessed=False)
+    return standing.with_entries(sure)
 
 
 def reconsider(draft: Draft, standing: Standing, source: Source, told: str | None) -> Standing:
@@ -39,34 +43,34 @@ def reconsider(draft: Draft, standing: Standing, source: Source, told: str | Non
     if not live:
         return standing
     releases = known_releases(source)
-    steps = [step for migration in migrations(source.release) for step in migration.steps]
-    shipped = [as_installed(draft, release, standing.answers) for release in releases]
-    renamed = _at_recorded_paths([_moved(files, steps) for files in shipped], standing)
+    moves = stated_moves(moved_paths(migrations(source.release)))
+    shipped = [as_installed(release, standing.answers, draft.root) for release in releases]
+    renamed = _at_recorded_paths(shipped, moves, standing)
     survey = Survey({path: live[path] for path in live.keys() & set().union(*renamed)}, renamed)
     if told:
-        home = stated(place(releases, told, survey))
+        vote = stated(place(releases, told, survey))
     else:
-        home = survey.recognise(whole_home=False)
+        vote = survey.recognise(whole_home=False)
         if len(survey.edited) > len(survey.unedited):
-            home = home._replace(suspects=home.suspects | {home.best - 1})
+            vote = vote._replace(suspects=vote.suspects | {vote.best - 1})
 
-    doubts = {}
+    doubts, sure = {}, {}
     for path in (*survey.unedited, *survey.edited):
         old = standing.files[path]
         # The files that voted before are upgraded by now, so only new evidence may settle one.
         if told or survey.unedited or _beats_guess(survey.edited[path], old.base, path, shipped):
-            found, doubts[old.at or path] = entry_for(survey, path, home, trust=bool(told))
-            if not found.waiting:
-                standing.files[path] = old._replace(base=found.base, waiting=None)
-    return standing._replace(doubts=doubts)
+            entry, doubts[old.lies_at or path] = entry_for(survey, path, vote, trust=bool(told))
+            if not entry.guessed:
+                sure[path] = old._replace(base=entry.base, guessed=False)
+    return standing.with_entries(sure)._replace(possible_bases=doubts)
 
 
 def _waiting(draft: Draft, standing: Standing) -> dict[str, bytes]:
     """The live files that wait for a base, but for those that the user has brought up to date."""
     live = {}
     for path, entry in standing.files.items():
-        node = draft.read(entry.at or path) if entry.waiting == "unknown-base" else None
-        if isinstance(node, File) and not matches(entry.shipped, node.data):
+        node = draft.read(entry.lies_at or path) if entry.guessed else None
+        if isinstance(node, File) and classify(entry, node) != "current":
             live[path] = node.data
     return live
 
@@ -79,27 +83,14 @@ def _beats_guess(file: Ancestry, guess: Blob | None, path: str, shipped: Sequenc
     return guess in texts and min(map(file.distance, texts)) < file.distance(guess)
 
 
-def _moved(files: Files, steps: Sequence[Step]) -> Files:
-    """A release's files where the migrations put them."""
-    for step in steps:
-        if step.do == "move":
-            files = {step.follow(path) or path: file for path, file in files.items()}
-    return files
-
-
-def _at_recorded_paths(releases: Sequence[Files], standing: Standing) -> list[Files]:
-    """Each release's files under the paths that renames have since given them."""
+def _at_recorded_paths(
+    releases: Sequence[Files], moves: Sequence[Move], standing: Standing
+) -> list[Files]:
+    """Each release's files under the paths that migrations and renames have since given them."""
+    moved = [{after_moves(path, moves): file for path, file in files.items()} for files in releases]
     recorded = {path: entry.shipped for path, entry in standing.files.items()}
-    result: list[Files] = []
-    later: Texts = recorded
-    destinations: dict[str, str] = {}
-    for files in reversed(releases):
-        texts = texts_of(files)
-        step = find_renames(texts, later)
-        heirs = {path: step.get(path, path) for path in files.keys() - recorded.keys()}
-        chained = {path: destinations.get(heir, heir) for path, heir in heirs.items()}
-        destinations = {old: new for old, new in chained.items() if new not in files}
-        destinations |= find_renames(texts, recorded)
-        result.append({destinations.get(path, path): file for path, file in files.items()})
-        later = texts
-    return result[::-1]
+    renames = reversed(list(heirs([texts_of(files) for files in moved], recorded)))
+    return [
+        {renamed.get(path, path): file for path, file in files.items()}
+        for files, renamed in zip(moved, renames, strict=True)
+    ]

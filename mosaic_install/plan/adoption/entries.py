@@ -17,54 +17,52 @@ _MOST = 0.75
 
 
 def entry_for(
-    survey: Survey, path: str, home: Recognition, trust: bool = False
+    survey: Survey, path: str, vote: Recognition, trust: bool = False
 ) -> tuple[Entry, list[Blob]]:
     """A live file's entry. If it waits only for a choice among some bases, those come with it."""
-    entry = _shipped_entry(survey, path, home)
-    if text := survey.unedited_text(path, home):
+    entry = _shipped_entry(survey, path, vote)
+    if text := survey.unedited_text(path, vote):
         return entry._replace(shipped=text, base=text), []
     if path not in survey.edited:  # something that is not a file stands there
         return entry._replace(base=None), []
     file = survey.edited[path]
-    expected = file.texts.get(home.best)
-    bases, complete = ([expected], True) if trust and expected else survey.bases(path, home)
+    expected = file.texts.get(vote.best)
+    bases, complete = ([expected], True) if trust and expected else survey.bases(path, vote)
     if not file.resembles(bases[0]):
-        if not (home.sure and expected) or entry.owner in REPLACED:
-            return entry._replace(base=None, waiting="unknown-base"), []
+        if not (vote.sure and expected) or entry.owner in REPLACED:
+            return entry._replace(base=None, guessed=True), []
         bases = [expected]
     entry = entry._replace(shipped=bases[0], base=bases[0])
     # Lifting knows every shipped text, so a choice among them cannot change what it lifts.
     latest = survey.releases[-1].get(path)
     if complete and (len(bases) == 1 or (latest and latest.rule.owner in REPLACED)):
         return entry, []
-    return entry._replace(waiting="unknown-base"), bases if complete else []
+    return entry._replace(guessed=True), bases if complete else []
 
 
-def _shipped_entry(survey: Survey, path: str, home: Recognition) -> Entry:
+def _shipped_entry(survey: Survey, path: str, vote: Recognition) -> Entry:
     """A path's entry in the home's release, else in the closest that ships it, older first."""
     shipping = (n for n, files in enumerate(survey.releases) if path in files)
-    closest = min(shipping, key=lambda n: (n > home.best, abs(n - home.best)))
+    closest = min(shipping, key=lambda n: (n > vote.best, abs(n - vote.best)))
     blob, executable, rule = survey.releases[closest][path]
     return Entry(rule.owner, blob, blob, executable)
 
 
 def legacy_entry(
-    draft: Draft, survey: Survey, path: str, home: Recognition, legacy: Legacy
+    draft: Draft, survey: Survey, path: str, vote: Recognition, legacy: Legacy
 ) -> Entry:
     """An edited file may be older than a legacy stamp says, and is never newer."""
-    entry, file = _shipped_entry(survey, path, home), survey.edited[path]
-    texts = [file.texts[n] for n in reversed(list(file.texts)) if n <= home.best]
+    entry, file = _shipped_entry(survey, path, vote), survey.edited[path]
+    texts = [file.texts[n] for n in reversed(list(file.texts)) if n <= vote.best]
     pristine = _pristine(draft, legacy, path, file)
     if pristine and entry.owner in REPLACED:
         entry = entry._replace(past=tuple(sorted(marks(decode(pristine.read()) or ""))))
     nearest = min(filter(None, (*texts, pristine)), key=file.distance, default=entry.shipped)
     if not file.resembles(nearest):
-        return entry._replace(base=None, waiting="unknown-base")
-    # A file that lacks some of its pristine copy may be older than that copy, rules and all.
+        return entry._replace(base=None, guessed=True)
+    # If it lacks lines of its pristine copy it may be older, so what it adds may be old law.
     in_doubt = nearest == pristine and not file.holds_all(nearest)
-    return entry._replace(
-        shipped=nearest, base=nearest, waiting="unknown-base" if in_doubt else None
-    )
+    return entry._replace(shipped=nearest, base=nearest, guessed=in_doubt)
 
 
 def _pristine(home: Home, legacy: Legacy, path: str, file: Ancestry) -> Blob | None:
@@ -81,26 +79,26 @@ def _pristine(home: Home, legacy: Legacy, path: str, file: Ancestry) -> Blob | N
     return None if is_known else own
 
 
-def is_foreign(survey: Survey, path: str, home: Recognition) -> bool:
+def is_foreign(survey: Survey, path: str, vote: Recognition) -> bool:
     """Whether a file only shares its name with one of a release that the home does not hold."""
     file = survey.edited.get(path)
-    if not file or home.gap or home.rivals & file.texts.keys():
+    if not file or vote.gap or vote.rivals & file.texts.keys():
         return False
     return not any(map(file.resembles, file.texts.values()))
 
 
 def deleted_entries(
-    survey: Survey, present: Sequence[str], home: Recognition, trust: bool, flat: bool
+    survey: Survey, present: Sequence[str], vote: Recognition, trust: bool, flat: bool
 ) -> dict[str, Entry]:
     """The missing files that were surely installed once, whichever release the home holds."""
-    expected = survey.releases[home.best]
+    expected = survey.releases[vote.best]
     missing = expected.keys() - present
     mostly_gone = 2 * len(missing) > len(expected)  # uninstalled, or never installed in full
-    if not trust and (mostly_gone or (home.older != "no" and not flat)):
+    if not trust and (mostly_gone or (vote.older != "no" and not flat)):
         return {}
-    possible = [survey.releases[n] for n in home.rivals | home.suspects]
+    possible = [survey.releases[n] for n in vote.rivals | vote.suspects]
     return {
-        path: _shipped_entry(survey, path, home)
+        path: _shipped_entry(survey, path, vote)
         for path in sorted(missing)
         if all(path in files for files in possible)
     }

@@ -22,8 +22,8 @@ class Survey:
         self.unedited: dict[str, Texts] = {}
         """For each file that is just a text shipped at its path, the releases that shipped it."""
         self.edited: dict[str, Ancestry] = {}
-        self.displaced: dict[str, Texts] = {}
-        """The edited files that are just what releases without their path shipped at another."""
+        self.renamed: dict[str, Texts] = {}
+        """The files that match no text shipped at their path, but one shipped at another."""
         for path, data in live.items():
             texts = {n: files[path].blob for n, files in enumerate(releases) if path in files}
             own = _as_shipped(data, texts)
@@ -33,7 +33,7 @@ class Survey:
             self.edited[path] = Ancestry(data, texts)
             holders = [n for n, held in enumerate(self._texts) if own in held and n not in texts]
             if holders and data.strip():
-                self.displaced[path] = dict.fromkeys(holders, own)
+                self.renamed[path] = dict.fromkeys(holders, own)
 
     def recognise(self, whole_home: bool = True) -> Recognition:
         """The user's own files have no vote. In a part of a home, no file counts as missing."""
@@ -50,27 +50,27 @@ class Survey:
             lines = sum(file.distance(file.texts.get(release)) for file in self.edited.values())
             return lines + len(shipped[release].symmetric_difference(self.unedited))
 
-        matches = self.unedited | self.displaced
+        matches = self.unedited | self.renamed
         voters = (matches.keys() & set().union(*shipped)) - self._left_behind(shipped)
         ballots = (frozenset(matches[path]) for path in voters)
         return recognise(ballots, unmatched, shipped, distance)
 
-    def unedited_text(self, path: str, home: Recognition) -> Blob | None:
-        """The shipped text that a file is. Only an unknown release can have displaced one."""
-        texts = self.unedited.get(path) or ({} if home.sure else self.displaced.get(path, {}))
+    def unedited_text(self, path: str, vote: Recognition) -> Blob | None:
+        """The shipped text that a file is. A renamed one counts only in an unknown release."""
+        texts = self.unedited.get(path) or ({} if vote.sure else self.renamed.get(path, {}))
         return next(iter(texts.values()), None)
 
-    def bases(self, path: str, home: Recognition) -> tuple[list[Blob], bool]:
+    def bases(self, path: str, vote: Recognition) -> tuple[list[Blob], bool]:
         """An edited file's plausible bases, and whether the true one is sure to be among them."""
         file = self.edited[path]
-        bases = file.plausible(home)
-        if any(side not in file.texts and bases[0] not in self._texts[side] for side in home.gap):
+        bases = file.plausible(vote)
+        if any(side not in file.texts and bases[0] not in self._texts[side] for side in vote.gap):
             return bases, False
-        if home.older == "likely" and not self.unedited:
+        if vote.older == "likely" and not self.unedited:
             return bases, False
-        if home.older == "no" or file.texts[min(file.texts)] not in bases:
+        if vote.older == "no" or file.texts[min(file.texts)] not in bases:
             return bases, True
-        if home.older == "likely" or len(self.releases) == 1:
+        if vote.older == "likely" or len(self.releases) == 1:
             return bases, False
         # A file from before the oldest release would most likely lack some of that one's lines.
         return bases, file.holds_all(bases[0]) or all(bases[0] in held for held in self._texts)

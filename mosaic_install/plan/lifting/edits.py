@@ -76,7 +76,7 @@ def users_edits(
         others=[text_of(blob) for blob in others],
     )
     edits = find_edits(text, known)
-    if entry.base and entry.waiting == "unknown-base":  # what it adds may be older law
+    if entry.base and entry.guessed:  # what it adds may be older law
         doubtful = [block for block in edits.added if not block.level]
         headings = [block for block in edits.added if block.level]
         return edits._replace(added=headings, reworded=edits.reworded + doubtful)

@@ -62,7 +62,7 @@ def rescue(
             cause = f"{error.cause}."
     original = draft.home.read(origin)
     data = original.data if isinstance(original, File) else live.data
-    return Rescue("park", f"{cause} It is in {park(draft, origin, data, path, cause)}.")
+    return Rescue("park", f"{cause} It is in {park(draft, origin, data, path, cause, entry.base)}.")
 
 
 def _bound_to_its_file(edits: Edits) -> str | None:

@@ -39,6 +39,7 @@ def write_stamps(
     for name, version, path in manifest.layers:
         written = read_stamp(draft, path)
         if written != version:
+            draft.waive(path)
             draft.write(path, b"%d\n" % version)
         if written != version or stamps[name] != version:
             old = None if stamps[name] is None else str(stamps[name])
@@ -50,5 +51,6 @@ def write_stamps(
         obsolete = {manifest.legacy.stamp} if manifest.legacy else set()
     for path in sorted(obsolete - {layer.stamp for layer in manifest.layers}):
         if read_stamp(draft, path) is not None:
+            draft.waive(path)
             draft.remove(path)
             draft.report(FileReport(path, "framework", "remove", "The layers' stamps replace it."))

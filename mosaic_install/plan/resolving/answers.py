@@ -4,12 +4,13 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from mosaic_install.errors import MosaicError
-from mosaic_install.home.items import OpenItem, open_items
+from mosaic_install.home.items import OpenItem
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.items import has_rewordings, open_items, settled_by_hand, waiting_item
 from mosaic_install.plan.model import Intent, Plan
 from mosaic_install.plan.resolving.cases import Case, case_of
-from mosaic_install.plan.resolving.choices import Choice, Whole, apply_choice
+from mosaic_install.plan.resolving.choices import Choice, Into, Whole, apply_choice
 from mosaic_install.plan.restore import managed
 
 
@@ -20,17 +21,30 @@ class Answer(NamedTuple):
 
 
 def plan_whole(home: Home, path: str | None, choice: Whole) -> Draft:
-    """Make one choice for the items that `path` names, or for all that can be settled."""
-    draft = Draft(home, Intent("resolve"))
-    for item in select(home, path):
-        if is_open(draft, item):
-            try:
-                case = case_of(draft, item)
-            except MosaicError as error:
-                if path is None and error.kind == "blocked":
-                    continue
+    """Make one choice for the items that `path` names, or for all that can take it."""
+    draft = _begin(home)
+    items = select(draft, path)
+    if isinstance(choice, Into) and not items:
+        raise MosaicError(
+            "unknown-path",
+            f"{path} is no open item, so it has no edits to carry over. "
+            f"`{home.command('status')}` lists the items.",
+        )
+    for item in items:
+        try:
+            if is_open(draft, item):
+                apply_choice(draft, case_of(draft, item), choice)
+        except MosaicError as error:
+            stays_open = error.kind == "blocked" or (error.kind == "conflict" and choice == "both")
+            if path is not None or not stays_open:
                 raise
-            apply_choice(draft, case, choice)
+    return draft
+
+
+def _begin(home: Home) -> Draft:
+    """A draft whose record has caught up with what the user has settled by hand."""
+    draft, install = Draft(home, Intent("resolve")), home.installed()
+    draft.install = install._replace(files={**install.files, **settled_by_hand(draft)})
     return draft
 
 
@@ -47,8 +61,7 @@ def plan_answers(home: Home, answers: Iterable[Answer]) -> Draft:
 
 
 def answered(home: Home, answers: Iterable[Answer]) -> Draft:
-    draft = Draft(home, Intent("resolve"))
-    draft.installed()
+    draft = _begin(home)
     for case, choice in answers:
         if not is_open(draft, case.item) or case_of(draft, case.item) != case:
             raise MosaicError(
@@ -63,7 +76,7 @@ def answered(home: Home, answers: Iterable[Answer]) -> Draft:
 def select(home: Home, path: str | None) -> list[OpenItem]:
     """The items at a path, else those about it. Files that wait to move come first."""
     install = home.installed()
-    origins = {name: entry.at for name, entry in install.files.items() if entry.at}
+    origins = {name: entry.lies_at for name, entry in install.files.items() if entry.lies_at}
     items = sorted(open_items(home), key=lambda item: item.path not in origins)
     if path in (None, "."):
         return items
@@ -77,10 +90,11 @@ def select(home: Home, path: str | None) -> list[OpenItem]:
     return found
 
 
-def is_open(home: Home, item: OpenItem) -> bool:
-    if item.kind in ("leftover", "parked"):
-        return home.read(item.path) is not None
+def is_open(draft: Draft, item: OpenItem) -> bool:
+    """Whether an item is still as it was listed. Settling one may settle or change another."""
+    if item.kind in ("leftover", "retired", "parked"):
+        return draft.read(item.path) is not None
     if item.kind == "reworded":
-        return item in open_items(home)
-    entry = home.installed().files.get(item.path)
-    return entry is not None and entry.waiting == item.kind
+        return has_rewordings(draft, item.path)
+    now = waiting_item(draft, item.path) if draft.installed().files[item.path].waiting else None
+    return now is not None and now.kind == item.kind

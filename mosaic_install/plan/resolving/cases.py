@@ -4,8 +4,7 @@ from typing import Literal, NamedTuple
 
 from mosaic_install.home.files import Obstacle
 from mosaic_install.home.items import OpenItem
-from mosaic_install.home.record import Entry
-from mosaic_install.home.view import Home, blocked
+from mosaic_install.home.view import blocked
 from mosaic_install.merge.diff import edits
 from mosaic_install.merge.pieces import Clash, Piece
 from mosaic_install.merge.three_way import Conflict, Merged, Versions, merge
@@ -16,8 +15,11 @@ from mosaic_install.plan.lifting.parked import (
     reworded_passages,
     users_blocks,
 )
+from mosaic_install.plan.order import as_things_stand
+from mosaic_install.plan.parking import base_of, notes
+from mosaic_install.plan.route import recorded_route
 from mosaic_install.text.encoding import decode, foreign_line, readable, same, split_lines
-from mosaic_install.text.formats import is_prose
+from mosaic_install.text.formats import Format, is_prose
 from mosaic_install.text.markdown import Block
 
 Form = Literal[
@@ -25,7 +27,8 @@ Form = Literal[
     "compare",  # the user's file and the shipped one, with no base to trust
     "rename",  # the shipped file waits at its old path
     "retry",  # something was in the way
-    "leftover",
+    "leftover",  # an unknown script beside its successor
+    "retired",  # an edited file that is no longer shipped
     "reworded",
     "lift",  # a parked file whose blocks can go to an overrides file
     "swap",  # a parked file that can only take the live one's place
@@ -41,33 +44,39 @@ class Case(NamedTuple):
     """What it stands against: the shipped text or, in a swap, the live file."""
     base: bytes | None = None
     overrides: str | None = None
+    format: Format | None = None
 
 
 def case_of(draft: Draft, item: OpenItem) -> Case:
-    entry = draft.installed().files.get(item.about)
-    if item.kind == "blocked" or (item.kind == "taken" and entry and entry.at):
-        refuse_obstacles(draft, item.path, entry and entry.at)
-        there = draft.data(item.path) if draft.has(item.path) else None
-        return Case(item, "retry" if item.kind == "blocked" else "rename", there)
+    install, path = draft.installed(), item.path
     if item.kind == "leftover":
         return Case(item, "leftover", None)
-    refuse_obstacles(draft, item.path)
-    mine = draft.data(item.path)
+    if item.kind == "retired":
+        return Case(item, "retired", draft.data(path), base=install.retired[path].shipped.read())
     if item.kind == "reworded":
-        return Case(item, "reworded", mine)
+        return Case(item, "reworded", draft.data(path))
     if item.kind == "parked":
-        return _parked(draft, item, mine or b"", entry)
-    assert entry
-    if item.kind == "conflict" and entry.base:
-        return Case(item, "merge", mine, entry.shipped.read(), entry.base.read())
-    return Case(item, "compare", mine, entry.shipped.read())
+        return _parked(draft, item)
+    route = as_things_stand(draft, recorded_route(draft, path))
+    refuse_obstacles(draft, path, route.origin if route.is_move else None)
+    entry, mine = route.entry, draft.data(path) if draft.has(path) else None
+    if route.is_move and mine is not None:
+        return Case(item, "rename", mine)
+    if route.is_move or mine is None or (item.kind == "ready" and entry.replaced):
+        return Case(item, "retry", mine)
+    new, form = entry.shipped.read(), draft.format_of(path)
+    if item.kind in ("conflict", "ready") and entry.base:
+        return Case(item, "merge", mine, new, entry.base.read(), format=form)
+    return Case(item, "compare", mine, new, format=form)
 
 
-def _parked(home: Home, item: OpenItem, mine: bytes, entry: Entry | None) -> Case:
+def _parked(draft: Draft, item: OpenItem) -> Case:
+    entry, mine = draft.installed().files.get(item.about), draft.data(item.path) or b""
+    base = base_of(draft, notes(draft)[item.path])
     if entry and entry.overrides and is_prose(item.about) and decode(mine):
-        return Case(item, "lift", mine, entry.shipped.read(), overrides=entry.overrides)
-    live = home.read(item.about)
-    return Case(item, "swap", mine, None if isinstance(live, Obstacle) else live and live.data)
+        return Case(item, "lift", mine, entry.shipped.read(), base, entry.overrides)
+    live = draft.data(item.about) if draft.has(item.about) else None
+    return Case(item, "swap", mine, live, base, format=draft.format_of(item.about))
 
 
 def refuse_obstacles(draft: Draft, path: str, origin: str | None = None) -> None:
@@ -84,11 +93,11 @@ def differences(case: Case) -> Merged | None:
     if case.form not in ("merge", "compare", "swap") or case.mine is None or case.new is None:
         return None
     if case.base is not None:
-        return merge(case.base, case.mine, case.new, case.item.path)
+        return merge(case.base, case.mine, case.new, case.item.about, case.format)
     if same(case.mine, case.new):
         return Merged(case.mine)
     mine, new = decode(case.mine), decode(case.new)
-    versions = Versions(case.mine, case.mine, case.new, case.item.about)
+    versions = Versions(case.mine, case.mine, case.new, case.item.about, case.format)
     # A mix of a code page and UTF-8 would garble one of them.
     if mine is None or new is None or bool(foreign_line(mine)) != bool(foreign_line(new)):
         return Merged(None, conflicts=(Conflict("", "", "", 1),), versions=versions)

@@ -1,26 +1,38 @@
 """What each choice does to each form of open item."""
 
-from typing import Literal
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
 
 from mosaic_install.errors import MosaicError
-from mosaic_install.home.files import Obstacle
 from mosaic_install.home.record import REPLACED, Entry
-from mosaic_install.merge.three_way import Side, has_markers
-from mosaic_install.plan.decide import is_unedited, matches
+from mosaic_install.merge.three_way import Merged, Pick, has_markers
 from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.facts import is_shipped, is_unedited
 from mosaic_install.plan.lifting.overrides import confirm_reworded, drop_reworded, lift
+from mosaic_install.plan.lifting.parked import Passage
+from mosaic_install.plan.lifting.rescue import is_stale
+from mosaic_install.plan.merging import merged
 from mosaic_install.plan.migration.mentions import follow_moves
 from mosaic_install.plan.model import Action, FileReport
+from mosaic_install.plan.outcome import restyled
 from mosaic_install.plan.parking import park, unpark
+from mosaic_install.plan.perform import follow_routes, put_shipped
 from mosaic_install.plan.privacy import confine
+from mosaic_install.plan.resolving.carrying import carry_into
 from mosaic_install.plan.resolving.cases import Case, differences, passages, unshipped
-from mosaic_install.plan.settle import put_shipped, settle
+from mosaic_install.plan.route import recorded_route
 from mosaic_install.text.encoding import decode, encode, encode_verbatim, same, verbatim
-from mosaic_install.text.markdown import Block
 
-Whole = Side | Literal["done"]
-Choice = Whole | tuple[Side, ...] | bytes
-"""One word for the whole item, a side for each of its parts, or the text that the user edited."""
+
+class Into(NamedTuple):
+    """Carry the user's edits of a file that is no longer in use into another."""
+
+    path: str
+
+
+Whole = Pick | Literal["done"] | Into
+Choice = Whole | tuple[Pick, ...] | bytes
+"""One choice for the whole item, one for each of its parts, or the text that the user edited."""
 
 
 def refuse_markers(case: Case, data: bytes, *originals: bytes | None) -> None:
@@ -31,8 +43,17 @@ def refuse_markers(case: Case, data: bytes, *originals: bytes | None) -> None:
 
 
 def apply_choice(draft: Draft, case: Case, choice: Choice) -> None:
+    if isinstance(choice, Into):
+        _into(draft, case, choice.path)
+        return
     if isinstance(choice, bytes):
         refuse_markers(case, choice, case.mine)
+        draft.waive(case.item.path)  # the user had the whole text before them
+    elif choice == "both" and case.form != "retry" and differences(case) is None:
+        raise MosaicError(
+            "conflict",
+            f"{case.item.path} has no two texts to put together. Choose with --mine or --new.",
+        )
     match case.form:
         case "merge" | "compare":
             _choose_text(draft, case, choice)
@@ -40,11 +61,12 @@ def apply_choice(draft: Draft, case: Case, choice: Choice) -> None:
             _rename(draft, case, choice)
         case "retry":
             _retry(draft, case.item.path)
-        case "leftover":
-            _leftover(draft, case.item.path, choice)
+        case "leftover" | "retired":
+            _left_behind(draft, case, choice)
         case "reworded":
             _reworded(draft, case, choice)
         case "lift" | "swap" if choice in ("new", "done"):
+            draft.waive(case.item.path)
             _unpark(draft, case, "Your parked copy is discarded.")
         case "lift":
             _lift(draft, case, choice)
@@ -55,113 +77,170 @@ def apply_choice(draft: Draft, case: Case, choice: Choice) -> None:
 def _choose_text(draft: Draft, case: Case, choice: Choice) -> None:
     path = case.item.path
     entry = draft.installed().files[path]
-    data = _chosen(case, choice)
+    data = _chosen(draft, case, choice, entry)
     if choice == "done" and data is not None:
         refuse_markers(case, data)
-        if case.form == "merge" and not same(data, _chosen(case, "mine") or b""):
+        if not same(data, _chosen(draft, case, "mine", entry) or b""):
             draft.notes.append(
                 f"{path} lacks some changes of the release that did not conflict with yours. "
-                f"`mosaic diff {path}` shows how it differs."
+                f"`{draft.command('diff', path)}` shows how it differs."
             )
-    is_shipped = data is not None and matches(entry.shipped, data)
-    claimed = entry.owner in REPLACED and not is_shipped
-    _record(draft, path, _settled(entry)._replace(claimed=claimed))
-    later = " Later releases are merged into it." * claimed
+    takes_shipped = data is not None and is_shipped(entry, data)
+    claimed = entry.owner in REPLACED and not takes_shipped
+    _enter(draft, path, _chosen_entry(entry, data, claimed))
+    later = " Later releases are merged into it." if claimed else ""
     if data is None:
         _tell(draft, path, "keep", "You deleted it, so it stays deleted.")
-    elif data == case.mine:
-        _tell(draft, path, "keep", f"It stays as you have it.{later}")
-    else:
+        return
+    if entry.base or data != case.mine:
         put_shipped(draft, path, data, entry.executable)
-        if is_shipped:
-            _tell(draft, path, "update", "It has the release's text. Yours is in the snapshot.")
-        else:
-            _tell(draft, path, "merge", f"It has what you chose, and every other change.{later}")
+    if data == case.mine:
+        _tell(draft, path, "keep", f"It stays as you have it.{later}")
+    elif takes_shipped:
+        _tell(draft, path, "update", "It has the release's text. Yours is in the snapshot.")
+    else:
+        _tell(draft, path, "merge", f"It has what you chose, and every other change.{later}")
 
 
-def _chosen(case: Case, choice: Choice) -> bytes | None:
+def _chosen_entry(entry: Entry, data: bytes | None, claimed: bool) -> Entry:
+    """A text that the user chose is theirs from now on, even if a release once shipped it."""
+    past = entry.past
+    if data is not None and is_stale(data, entry, ()):
+        past = tuple(mark for mark in past if not is_stale(data, entry._replace(past=(mark,)), ()))
+    return entry.settled()._replace(claimed=claimed, past=past)
+
+
+def _chosen(draft: Draft, case: Case, choice: Choice, entry: Entry | None) -> bytes | None:
+    """The text that a choice between two gives."""
+    assert not isinstance(choice, Into)
     if isinstance(choice, bytes):
         return choice
-    if choice == "done" or (choice == "mine" and case.form != "merge"):
+    if choice == "done":
         return case.mine
-    merged = differences(case)
-    if merged is None:
+    sides = differences(case)
+    if sides is None or case.mine is None or case.new is None:
         return case.new if choice == "new" else case.mine
-    if choice == "new" and case.form != "merge" and (case.new or b"").startswith(b"#!"):
-        return case.new  # with the user's line ends, a script might not run
-    return merged.pick([choice] * len(merged.conflicts) if isinstance(choice, str) else choice)
+    if case.base is None and choice == "new":
+        draft.waive(case.item.path)
+        return restyled(case.new, case.mine)
+    if case.base is None and choice == "mine":
+        if case.form != "compare" or not (entry and entry.base):
+            return case.mine
+        # A guessed base is still a shipped text, so what the release did to it can arrive.
+        sides = merged(draft, case.item.path, entry.base.read(), case.mine, case.new)
+    picks = [choice] * len(sides.conflicts) if isinstance(choice, str) else choice
+    _waive_unpicked(draft, case, sides, picks)
+    return sides.pick(picks)
+
+
+def _waive_unpicked(draft: Draft, case: Case, sides: Merged, picks: Sequence[Pick]) -> None:
+    for conflict, pick in zip(sides.conflicts, picks, strict=True):
+        if pick == "new":
+            draft.waive(case.item.path, conflict.mine if sides.pieces else None)
 
 
 def _rename(draft: Draft, case: Case, choice: Choice) -> None:
-    path = case.item.path
-    entry = draft.installed().files[path]
-    if case.mine is not None and choice != "new":
-        _record(draft, path, _settled(entry))
-        _tell(draft, path, "keep", f"It stays as you have it, and {entry.at} is your own now.")
+    """The shipped file waits at its old path, since the user has a file at the new one."""
+    path, files = case.item.path, draft.installed().files
+    entry = files[path]
+    if choice != "new":
+        _enter(draft, path, entry.settled())
+        _tell(draft, path, "keep", f"It stays as you have it, and {entry.lies_at} is your own now.")
         return
-    if case.mine is not None:
-        reason = "The release's file took this name from yours."
-        place = park(draft, path, case.mine, path, reason)
-        _tell(draft, place, "park", f"{reason} Yours is here.")
-        draft.remove(path)
-        if draft.read(entry.at or path) is None:
-            _record(draft, path, entry._replace(base=None))  # so that it is not "deleted by you"
+    reason = "The release's file took this name from yours."
+    _tell(
+        draft, park(draft, path, case.mine or b"", path, reason), "park", f"{reason} Yours is here."
+    )
+    draft.remove(path)
+    # What was parked may itself have been waiting to move. That path gets a fresh copy.
+    orphans = [other for other, waiting in files.items() if waiting.lies_at == path]
+    for other in orphans:
+        _enter(draft, other, files[other]._replace(base=None, guessed=False, lies_at=None))
     _retry(draft, path)
 
 
 def _retry(draft: Draft, path: str) -> None:
-    """Do what the upgrade would have done, had the way been clear."""
-    files = draft.installed().files
-    entry = files[path]._replace(waiting=None)
-    origin, there = entry.at, draft.read(path)
-    if origin and draft.has(origin):
-        if there and not isinstance(there, Obstacle):
-            _record(draft, path, entry._replace(waiting="taken"))
-            return
-        draft.move(origin, path, keep_link=origin not in files)
-        confine(draft, origin, path, moved=True)
-        if origin in files and files[origin].waiting == "taken":
-            _retry(draft, origin)
-    elif origin:
-        entry = entry._replace(at=None, base=None if there else entry.base)
-    _record(draft, path, settle(draft, path, entry, None, lambda _: ()))
-
-
-def _leftover(draft: Draft, path: str, choice: Choice) -> None:
+    """Take a file along its route again, with those that wait for the path that it leaves."""
     install = draft.installed()
+    routes = {}
+    while path not in routes and path in install.files and install.files[path].waiting:
+        routes[path] = recorded_route(draft, path)
+        path = routes[path].origin
+    draft.install = follow_routes(draft, install, routes.values())
+
+
+def _left_behind(draft: Draft, case: Case, choice: Choice) -> None:
+    path = case.item.path
     if choice == "new":
+        draft.waive(path)
         draft.remove(path)
-        _tell(draft, path, "remove", f"{install.leftovers[path]} replaces it.")
+        is_replaced = case.item.about != path
+        reason = f"{case.item.about} replaces it." if is_replaced else "Your edits go with it."
+        _tell(draft, path, "remove", reason)
     else:
         _tell(draft, path, "keep", "It stays, as a file of your own.")
+    _forget(draft, path)
+
+
+def _into(draft: Draft, case: Case, target: str) -> None:
+    path = case.item.path
+    if case.item.kind not in ("retired", "leftover", "parked"):
+        raise MosaicError(
+            "usage",
+            f"{path} is still in use, and --into is for a file that is retired or parked. "
+            "Choose with --mine or --new.",
+        )
+    place = carry_into(draft, case, target)
+    if case.item.kind == "parked":
+        _unpark(draft, case, f"Your edits are in {place}.")
+    else:
+        draft.remove(path)
+        _tell(draft, path, "remove", f"Your edits are in {place}.")
+        _forget(draft, path)
+
+
+def _forget(draft: Draft, path: str) -> None:
+    install = draft.installed()
     draft.install = install._replace(
-        leftovers={p: s for p, s in install.leftovers.items() if p != path}
+        leftovers={other: to for other, to in install.leftovers.items() if other != path},
+        retired={other: entry for other, entry in install.retired.items() if other != path},
     )
 
 
 def _reworded(draft: Draft, case: Case, choice: Choice) -> None:
     path, data = case.item.path, choice if isinstance(choice, bytes) else case.mine or b""
-    if "new" not in (choice if isinstance(choice, tuple) else (choice,)):
+    kept, dropped = _sorted_out(case, choice)
+    if not dropped:
         draft.write(path, encode_verbatim(confirm_reworded(verbatim(data) or ""), data))
         _tell(draft, path, "update", "Your wording is confirmed.")
         return
     lines = (decode(data) or "").split("\n")
-    kept = _kept(case, choice) if isinstance(choice, tuple) else []
-    for heading in kept:
+    for heading, _ in kept:
         lines[heading.start] = confirm_reworded(lines[heading.start])
+    for heading, text in dropped:
+        draft.waive(path, f"{heading.text}\n{text}")
     draft.write(path, encode(drop_reworded("\n".join(lines)), data))
     rest = "What you kept is confirmed, and the rest" if kept else "Your rewording"
     _tell(draft, path, "update", f"{rest} is dropped.")
 
 
-def _kept(case: Case, sides: tuple[Side, ...]) -> list[Block]:
-    return [p.block for p, side in zip(passages(case), sides, strict=True) if side == "mine"]
+def _sorted_out(case: Case, choice: Choice) -> tuple[list[Passage], list[Passage]]:
+    """The parts that a choice keeps, and those that it drops."""
+    parts = passages(case)
+    if not isinstance(choice, tuple):
+        return ([], parts) if choice == "new" else (parts, [])
+    picked = list(zip(parts, choice, strict=True))
+    kept = [part for part, pick in picked if pick != "new"]
+    return kept, [part for part, pick in picked if pick == "new"]
 
 
 def _lift(draft: Draft, case: Case, choice: Choice) -> None:
     assert case.overrides
-    blocks, own = unshipped(case, choice if isinstance(choice, bytes) else case.mine or b"")
-    kept = _kept(case, choice) if isinstance(choice, tuple) else own
+    blocks, kept = unshipped(case, choice if isinstance(choice, bytes) else case.mine or b"")
+    if isinstance(choice, tuple):
+        own, kept = kept, [part.block for part in _sorted_out(case, choice)[0]]
+        for block in set(own).difference(kept):
+            draft.waive(case.item.path, block.text)
     lift(draft, case.overrides, case.item.about, blocks, kept)
     if kept:
         confine(draft, case.item.path, case.overrides)
@@ -170,25 +249,33 @@ def _lift(draft: Draft, case: Case, choice: Choice) -> None:
 
 
 def _swap(draft: Draft, case: Case, choice: Choice) -> None:
-    path, data = case.item.about, _chosen(case, choice) or b""
+    """A parked copy goes back, with what the release has changed since, if its base is known."""
+    path = case.item.about
     entry = draft.installed().files.get(path)
+    data = _chosen(draft, case, choice, entry) or b""
     _unpark(draft, case, f"What you kept is in {path}.")
-    # Part by part, or in an editor, the user has seen the live text and chosen against it.
-    displaced = case.new if choice == "mine" else None
-    if displaced is not None and not (
-        same(displaced, data) or (entry and is_unedited(entry, displaced))
-    ):
-        reason = "The copy that you put back took this one's place."
-        _tell(draft, park(draft, path, displaced, path, reason), "park", reason)
+    sides = differences(case)
+    if choice not in ("mine", "both"):  # the user has seen the live text, and chosen against it
+        draft.waive(path)
+    elif choice == "mine" and sides and sides.conflicts:
+        _park_displaced(draft, path, entry)
     put_shipped(draft, path, data, entry.executable if entry else data.startswith(b"#!"))
     confine(draft, case.item.path, path)
-    claimed = entry is not None and entry.owner in REPLACED and not matches(entry.shipped, data)
-    if entry and claimed:
-        _record(draft, path, entry._replace(claimed=True))
-    later = " Later releases are merged into it." * claimed
-    if claimed and choice == "mine":
-        later += f" It is as you had it: `mosaic diff {path}` shows what it lacks of this release."
-    _tell(draft, path, "add" if case.new is None else "update", f"Your text is back.{later}")
+    reason = "Your text is back."
+    if entry and entry.owner in REPLACED and not is_shipped(entry, data):
+        _enter(draft, path, entry._replace(claimed=True))
+        reason += " Later releases are merged into it."
+        if choice == "mine" and case.base is None:
+            diff = draft.command("diff", path)
+            reason += f" It is as you had it: `{diff}` shows what it lacks of this release."
+    _tell(draft, path, "add" if case.new is None else "update", reason)
+
+
+def _park_displaced(draft: Draft, path: str, entry: Entry | None) -> None:
+    live = draft.data(path) or b""
+    if not (entry and is_unedited(entry, live)):
+        reason = "The copy that you put back took this one's place."
+        _tell(draft, park(draft, path, live, path, reason, entry and entry.base), "park", reason)
 
 
 def _unpark(draft: Draft, case: Case, reason: str) -> None:
@@ -196,11 +283,7 @@ def _unpark(draft: Draft, case: Case, reason: str) -> None:
     _tell(draft, case.item.path, "remove", reason)
 
 
-def _settled(entry: Entry) -> Entry:
-    return entry._replace(base=entry.shipped, waiting=None, at=None)
-
-
-def _record(draft: Draft, path: str, entry: Entry) -> None:
+def _enter(draft: Draft, path: str, entry: Entry) -> None:
     install = draft.installed()
     draft.install = install._replace(files={**install.files, path: entry})
 

@@ -66,7 +66,7 @@ def changes_across(lost: Sequence[Run], migration: Snapshot, draft: Draft) -> Ru
 def _by_place(install: Install | None) -> dict[str, Entry]:
     """The files that have had a release's text. One that waits to move counts where it lies."""
     files = install.files.items() if install else ()
-    return {entry.at or path: entry for path, entry in files if entry.base}
+    return {entry.lies_at or path: entry for path, entry in files if entry.base}
 
 
 def _stamps(home: Home) -> set[str]:

@@ -13,7 +13,6 @@ from mosaic_install.home.files import Blob, File, Obstacle
 from mosaic_install.home.history import runs
 from mosaic_install.home.journal import Journal
 from mosaic_install.home.paths import LOCAL
-from mosaic_install.home.record import Waiting
 from mosaic_install.home.snapshots import Snapshot
 from mosaic_install.home.unfinished import Unfinished
 from mosaic_install.home.view import Home
@@ -107,18 +106,18 @@ def _hold_back(draft: Draft, snapshot: Snapshot | None, path: str, origin: str) 
         return False
     before = snapshot.before(origin) if snapshot else None
     old_install = snapshot.old_record().install if snapshot else None
-    waiting: Waiting | None = None if entry.replaced else "conflict"
+    guessed = False
     if old_install and origin in old_install.files:
         base = old_install.files[origin].base
     elif snapshot and before and (entry.replaced or _was_replaced(snapshot, path, entry.shipped)):
         base = Blob.of(before.data)  # the run has dealt with all of this text
     else:
-        base, waiting = None, "unknown-base" if before else "taken"
+        base, guessed = None, before is not None
     live = draft.read(path)
-    if isinstance(live, Obstacle):
-        waiting = "blocked"
+    waiting = not entry.replaced or not base or isinstance(live, Obstacle)
     if live is not None:
-        files = {**draft.install.files, path: entry._replace(base=base, waiting=waiting)}
+        held = entry._replace(base=base, waiting=waiting, guessed=guessed)
+        files = {**draft.install.files, path: held}
         draft.install = draft.install._replace(files=files)
     return True
 

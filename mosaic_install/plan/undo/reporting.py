@@ -1,15 +1,13 @@
 """The end of a rollback: park what lost its place, and tell what became of each file."""
 
-import os
 from collections.abc import Iterator
 
 from mosaic_install.home.files import File
-from mosaic_install.home.items import parked
-from mosaic_install.home.paths import REVIEW, is_bookkeeping
+from mosaic_install.home.paths import is_bookkeeping
 from mosaic_install.home.view import Home
-from mosaic_install.plan.draft import Draft, parents
+from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.model import Action, FileReport, LayerReport
-from mosaic_install.plan.parking import park
+from mosaic_install.plan.parking import keep_parked, name_in_review, park
 from mosaic_install.plan.undo.rewind import Rewind, owner
 from mosaic_install.release.manifest import installed_manifest
 from mosaic_install.text.encoding import decode
@@ -19,15 +17,11 @@ def park_and_report(rewind: Rewind) -> None:
     draft, remarks = rewind.draft, dict(rewind.remarks)
     # Only the folders that the runs made go: one that was there, empty, stays.
     draft.folders = {f: mode for f, mode in rewind.folders.items() if not (mode and draft.has(f))}
-    _list_parked(rewind)
+    keep_parked(draft, rewind.parked)
     _report_changes(rewind)
     for path, data, reason in sorted(rewind.to_park, key=lambda each: each.path):
-        # A harness's file gets a name that no file in the home can be mistaken for.
-        about = f"recovered/{os.path.basename(path)}" if os.path.isabs(path) else path
-        # A file may be parked under the name that another needs for its folder.
-        is_blocked = any(map(draft.has, parents(f"{REVIEW}/{about}")))
-        name = about.replace("/", "-") if is_blocked else about
-        remarks[path] = ("park", f"{reason} See {park(draft, name, data, about, reason)}.")
+        about = name_in_review(path)
+        remarks[path] = ("park", f"{reason} See {park(draft, about, data, about, reason)}.")
     for path, (action, reason) in remarks.items():
         if not is_bookkeeping(path):
             draft.reports[path] = _report(rewind, path, action, reason)._replace(yours=True)
@@ -55,16 +49,6 @@ def _report(rewind: Rewind, path: str, action: Action, reason: str) -> FileRepor
     if whose == "user":
         whose = owner(rewind.draft.home, origin or path)
     return FileReport(path, whose, action, reason, origin)
-
-
-def _list_parked(rewind: Rewind) -> None:
-    """Every parked file that is left stays an open item, and hidden from git."""
-    draft = rewind.draft
-    for path, item in (rewind.parked | parked(draft)).items():
-        if isinstance(file := draft.read(path), File):
-            draft.put(path, None)
-            again = park(draft, path.removeprefix(f"{REVIEW}/"), file.data, item.about, item.reason)
-            draft.put(again, file)
 
 
 def _layers(draft: Draft) -> Iterator[LayerReport]:

@@ -4,7 +4,7 @@ import os
 from typing import NamedTuple
 
 from mosaic_install.home.files import File, Obstacle
-from mosaic_install.home.items import OpenItem, parked
+from mosaic_install.home.items import ParkingNote, parked
 from mosaic_install.home.journal import portable
 from mosaic_install.home.paths import PARKED, is_bookkeeping
 from mosaic_install.home.record import REPLACED, Owner
@@ -51,7 +51,7 @@ class Rewind:
         self.remarks: dict[str, tuple[Action, str]] = {}
         """What to report of each file that the user had touched."""
         self.to_park: list[ToPark] = []
-        self.parked: dict[str, OpenItem] = {}
+        self.parked: dict[str, ParkingNote] = {}
         """Each file that was parked at any point on the way back, since it may outlast its note."""
 
     def undo(self, run: RunChanges) -> None:

@@ -1,0 +1,114 @@
+"""All that the decision for a file depends on, read from the home."""
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from mosaic_install.home.files import Blob, File, Node, Obstacle, digest
+from mosaic_install.home.record import Entry
+from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.lifting.rescue import Earlier, is_stale
+from mosaic_install.plan.route import Route
+from mosaic_install.text.encoding import same
+
+Keeper = Literal["framework", "both", "user"]
+"""Whose text the file holds: it is replaced, merged, or left alone."""
+
+Base = Literal[
+    "known",
+    "guessed",
+    "lost",  # it came from a release that is not known
+    "none",  # the framework never installed it
+]
+Live = Literal[
+    "absent",
+    "blocked",  # something other than a file is there
+    "current",  # the release's text
+    "pristine",  # its base
+    "outdated",  # an earlier release's text, put back
+    "edited",
+]
+News = Literal["same", "changed", "superseded", "dropped"]
+Way = Literal["clear", "taken", "blocked"]
+
+
+class Facts(NamedTuple):
+    keeper: Keeper
+    base: Base
+    live: Live
+    news: News
+    """What the release does to the base."""
+    way: Way = "clear"
+    """Whether a file that has to move can."""
+    script: bool = False
+
+    @property
+    def has_base(self) -> bool:
+        return self.base in ("known", "guessed")
+
+
+def no_earlier_releases(path: str) -> Iterable[Blob]:
+    """For the commands that work without a source."""
+    return ()
+
+
+def gather(draft: Draft, route: Route, earlier: Earlier = no_earlier_releases) -> Facts:
+    entry, node = route.entry, draft.read(route.origin)
+    live = classify(entry, node)
+    if live == "edited" and isinstance(node, File) and entry.owner != "user":
+        # Past releases are slow to open, and only a file that is to be replaced needs them.
+        needs_past = entry.replaced and route.fate != "dropped"
+        olds = dict.fromkeys([*earlier(route.origin), *earlier(route.path)] if needs_past else ())
+        if is_stale(node.data, entry, olds):
+            live = "outdated"
+    news: News = "same" if entry.base == entry.shipped else "changed"
+    return Facts(
+        keeper="framework" if entry.replaced else "user" if entry.owner == "user" else "both",
+        base=_base(entry),
+        live=live,
+        news=news if route.fate == "shipped" else route.fate,
+        way=way_of(draft, route),
+        script=is_script(entry, node),
+    )
+
+
+def classify(entry: Entry, node: Node) -> Live:
+    """The one meaning of "edited". How a file was saved is no edit."""
+    if node is None:
+        return "absent"
+    if isinstance(node, Obstacle):
+        return "blocked"
+    name = digest(node.data)
+    if name == entry.shipped.digest:
+        return "current"
+    if entry.base and name == entry.base.digest:
+        return "pristine"
+    if same(entry.shipped.read(), node.data):
+        return "current"
+    if entry.base and entry.base != entry.shipped and same(entry.base.read(), node.data):
+        return "pristine"
+    return "edited"
+
+
+def is_unedited(entry: Entry, data: bytes) -> bool:
+    return classify(entry, File(data, 0)) != "edited"
+
+
+def is_shipped(entry: Entry, data: bytes) -> bool:
+    return classify(entry._replace(base=None), File(data, 0)) == "current"
+
+
+def is_script(entry: Entry, node: Node) -> bool:
+    return isinstance(node, File) and (entry.executable or node.data.startswith(b"#!"))
+
+
+def way_of(draft: Draft, route: Route) -> Way:
+    there = draft.read(route.path) if route.is_move else None
+    if there is None or draft.blocks_itself(route.origin, route.path):
+        return "clear"
+    return "blocked" if isinstance(there, Obstacle) else "taken"
+
+
+def _base(entry: Entry) -> Base:
+    if entry.base:
+        return "guessed" if entry.guessed else "known"
+    return "lost" if entry.guessed else "none"

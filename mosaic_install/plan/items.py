@@ -1,0 +1,80 @@
+"""Open items. Each is worked out from the home by the upgrade's own table, so none goes stale."""
+
+from collections.abc import Iterator
+
+from mosaic_install.home.files import File
+from mosaic_install.home.items import REWORDED, OpenItem, parked
+from mosaic_install.home.record import Entry
+from mosaic_install.home.view import Home
+from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.facts import classify
+from mosaic_install.plan.order import as_things_stand
+from mosaic_install.plan.outcome import WHY_RETIRED, Keep, Wait, outcome_of
+from mosaic_install.plan.route import recorded_route
+from mosaic_install.text.encoding import decode
+
+_WHY_READY = "Nothing holds it up any more, and it has yet to get the release's changes."
+
+
+def open_items(home: Home) -> list[OpenItem]:
+    draft = home if isinstance(home, Draft) else Draft(home)
+    items = [
+        _item(draft, path, "parked", note.reason, note.about)
+        for path, note in parked(draft).items()
+        if draft.has(path)
+    ]
+    if draft.install:
+        waiting = (path for path, entry in draft.install.files.items() if entry.waiting)
+        items += filter(None, (waiting_item(draft, path) for path in waiting))
+        items += (*_reworded(draft), *_left_behind(draft))
+    return sorted(items)
+
+
+def settled_by_hand(draft: Draft) -> dict[str, Entry]:
+    """The new entries of the waiting files that the user has since updated or deleted."""
+    return {
+        path: entry.settled()
+        for path, entry in draft.installed().files.items()
+        if entry.waiting and not waiting_item(draft, path)
+    }
+
+
+def waiting_item(draft: Draft, path: str) -> OpenItem | None:
+    """What still keeps a managed file from the installed release's text, if anything does."""
+    route = as_things_stand(draft, recorded_route(draft, path))
+    match outcome_of(draft, route):
+        case Wait(kind, reason, can_move) if not (route.is_move and can_move):
+            return _item(draft, path, kind, reason, path)
+        case Keep() if not route.is_move:
+            return None
+    return _item(draft, path, "ready", _WHY_READY, path)
+
+
+def has_rewordings(home: Home, overrides: str) -> bool:
+    node = home.read(overrides)
+    return isinstance(node, File) and REWORDED in (decode(node.data) or "")
+
+
+def _reworded(home: Home) -> Iterator[OpenItem]:
+    files = home.installed().files
+    sources = {entry.overrides: path for path, entry in files.items() if entry.overrides}
+    for overrides, path in sources.items():
+        if has_rewordings(home, overrides):
+            reason = f"You reworded text of {path}. Your wording yields to it until you confirm it."
+            yield _item(home, overrides, "reworded", reason, path)
+
+
+def _left_behind(home: Home) -> Iterator[OpenItem]:
+    install = home.installed()
+    for path, successor in install.leftovers.items():
+        if home.read(path):
+            reason = f"{successor} replaces this file. Yours stays, since others may use it."
+            yield _item(home, path, "leftover", reason, successor)
+    for path, entry in install.retired.items():
+        if classify(entry, home.read(path)) == "edited":
+            advice = "Carry them to another file with --into PATH, or keep it with --mine."
+            yield _item(home, path, "retired", f"{WHY_RETIRED} {advice}", path)
+
+
+def _item(home: Home, path: str, kind: str, reason: str, about: str) -> OpenItem:
+    return OpenItem(path, kind, reason, about, home.command("resolve", path))

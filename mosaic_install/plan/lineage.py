@@ -1,0 +1,132 @@
+"""Following a file from release to release: by the moves that migrations state, or by its text."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+
+from mosaic_install.home.files import Blob
+from mosaic_install.home.view import Home
+from mosaic_install.plan.facts import classify
+from mosaic_install.plan.pairing import Texts, find_renames, is_rewritten, unique
+from mosaic_install.plan.standing import Standing
+from mosaic_install.release.migrations import moved_path
+from mosaic_install.release.release import Release, Shipped
+
+Move = tuple[str, str]
+"""A file's or a folder's old path and its new one."""
+
+
+def stated_moves(moved: Mapping[str, str | None]) -> list[Move]:
+    """The moves among the paths that a release's migrations have moved or removed."""
+    return [(old, new) for old, new in moved.items() if new]
+
+
+def after_moves(path: str, moves: Iterable[Move]) -> str:
+    for old, new in moves:
+        path = moved_path(path, old, new) or path
+    return path
+
+
+def former_paths(path: str, moves: Iterable[Move]) -> set[str]:
+    """The paths that a file may have had before any of these moves."""
+    return set(filter(None, (moved_path(path, new, old) for old, new in moves)))
+
+
+def heirs(releases: Sequence[Texts], latest: Texts) -> Iterator[dict[str, str]]:
+    """For each release, newest first: the path in `latest` of each file that was renamed since.
+
+    It goes release by release, since many small changes can leave no likeness.
+    """
+    later, renamed = latest, dict[str, str]()
+    for texts in reversed(releases):
+        step = find_renames(texts, later)
+        successors = {path: step.get(path, path) for path in texts.keys() - latest.keys()}
+        chained = {path: renamed.get(then, then) for path, then in successors.items()}
+        renamed = {old: new for old, new in chained.items() if new not in texts}
+        if later is not latest:
+            renamed |= find_renames(texts, latest)
+        yield renamed
+        later = texts
+
+
+def follow_renames(
+    home: Home,
+    standing: Standing,
+    shipped: Mapping[str, Shipped],
+    past: Callable[[], Sequence[Release]],
+) -> Standing:
+    """Head each file for its new path, where no migration states the rename."""
+    files = standing.files
+    vacant = shipped.keys() - files.keys()
+    # A file like none that was shipped may be anyone's, so a mere likeness never moves it.
+    dropped = {
+        path
+        for path in files.keys() - shipped.keys() - standing.successors.keys()
+        if files[path].base or not files[path].guessed
+    }
+    renames = {}
+    if dropped and vacant:
+        old = {path: e.shipped for path, e in files.items() if path in shipped or path in dropped}
+        new = texts_of(shipped)
+        renames = find_renames(old, new)
+        if touched := {p for p in dropped - renames.keys() if _is_touched(home, standing, p)}:
+            releases = [texts_of(release.files) for release in past()]
+            renames |= _traced(touched, releases, new, vacant - set(renames.values()))
+    renames |= _with_name_reused(home, standing, shipped, vacant - set(renames.values()))
+    ousted = {
+        path: files[path] for path in renames.values() if path in files and path not in renames
+    }
+    return standing.renamed(renames)._replace(ousted=ousted) if renames else standing
+
+
+def texts_of(files: Mapping[str, Shipped]) -> dict[str, Blob]:
+    return {path: file.blob for path, file in files.items()}
+
+
+def _is_touched(home: Home, standing: Standing, path: str) -> bool:
+    """Whether the user edited or deleted a file. If not, it is all one whether it is followed."""
+    entry = standing.files[path]
+    return classify(entry, home.read(entry.lies_at or path)) not in ("current", "pristine")
+
+
+def _traced(
+    paths: set[str], releases: Sequence[Texts], latest: Texts, vacant: set[str]
+) -> dict[str, str]:
+    """Follow files from the last release that shipped each."""
+    found: dict[str, str] = {}
+    wanted = {path for path in paths if any(path in texts for texts in releases)}
+    trails = heirs(releases, latest)
+    for texts in reversed(releases):
+        if not wanted:
+            break
+        renamed = next(trails)
+        found |= {path: renamed[path] for path in wanted & renamed.keys()}
+        wanted -= texts.keys()
+    return {origin: path for path, origin in unique(found).items() if path in vacant}
+
+
+def _with_name_reused(
+    home: Home, standing: Standing, shipped: Mapping[str, Shipped], vacant: set[str]
+) -> dict[str, str]:
+    """Edits belong to a text, so they follow it when the release gives its name to another."""
+    changed = {
+        path: entry
+        for path, entry in standing.files.items()
+        if path in shipped and entry.shipped != shipped[path].blob and entry.base
+        if entry.owner != "user"
+    }
+    edited = {
+        path
+        for path, entry in changed.items()
+        if classify(entry, home.read(entry.lies_at or path)) == "edited"
+    }
+    if not any(is_rewritten(changed[path].shipped, shipped[path].blob) for path in edited):
+        return {}
+    rewritten = {p for p, entry in changed.items() if is_rewritten(entry.shipped, shipped[p].blob)}
+    old = {path: entry.shipped for path, entry in standing.files.items() if path in shipped}
+    new = {path: file.blob for path, file in shipped.items() if path in old or path in vacant}
+    renames = {o: path for o, path in find_renames(old, new, rewritten).items() if o in edited}
+    # A file can take another's name only if that one moves on too, or has nothing to lose.
+    staying = edited - renames.keys()
+    while blocked := {origin for origin, path in renames.items() if path in staying}:
+        renames = {origin: path for origin, path in renames.items() if origin not in blocked}
+        staying = blocked
+    return renames

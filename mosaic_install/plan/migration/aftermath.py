@@ -1,0 +1,48 @@
+"""The part of a migration that needs the final layout."""
+
+from collections.abc import Sequence
+
+from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.letter_case import near_misses
+from mosaic_install.plan.migration.mentions import update_mentions, users_files
+from mosaic_install.plan.model import FileReport
+from mosaic_install.plan.route import Route
+from mosaic_install.release.migrations import Step
+
+_MOST_LISTED = 50
+
+
+def complete(draft: Draft, steps: Sequence[Step], routes: Sequence[Route]) -> None:
+    install = draft.installed()
+    routed = {route.origin for route in routes}
+    update_mentions(draft, steps)
+    written = {change.path for change in draft.changes()}
+    for step in steps:
+        if step.do in ("move", "remove") and step.old.endswith("/"):
+            _report_own_files(draft, step, known={*install.files, *routed, *written})
+    for path, twin in near_misses(draft, {*install.files, *(step.old for step in steps)}):
+        reason = f"It is not read, since its name is not {twin}. Move your text out of it."
+        draft.report(FileReport(path, "user", "keep", reason, yours=True))
+    # A migration's snapshot holds the whole home as it was, and not only what changes.
+    stamps = (layer.stamp for layer in draft.manifest.layers)
+    managed = {*install.files, *routed, *stamps, *users_files(draft)}
+    draft.preserve = set(filter(draft.home.has, managed))
+
+
+def _report_own_files(draft: Draft, step: Step, known: set[str]) -> None:
+    """Name the user's own files in a folder that the framework has left."""
+    paths = [
+        path
+        for path in draft.walk(step.old.removesuffix("/"))
+        if path not in known
+        if not (step.new and draft.same_place(path, step.follow(path) or ""))
+    ]
+    change = f"moved to {step.new}" if step.new else "are retired"
+    if len(paths) > _MOST_LISTED:
+        draft.notes.append(
+            f"Your {len(paths)} files in {step.old} stay. The shipped ones {change}."
+        )
+        return
+    for path in paths:
+        reason = f"Your own file, so it stays. The shipped files beside it {change}."
+        draft.report(FileReport(path, "user", "keep", reason, yours=True))

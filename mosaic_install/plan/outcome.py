@@ -1,0 +1,185 @@
+"""What a decision means for a file: its new bytes, if any, and what the report says of it."""
+
+from typing import NamedTuple
+
+from mosaic_install.home.files import File, Obstacle, digest
+from mosaic_install.plan.decide import Decision, decide
+from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.facts import Facts, gather, no_earlier_releases
+from mosaic_install.plan.lifting.rescue import Earlier
+from mosaic_install.plan.merging import merged
+from mosaic_install.plan.model import Action
+from mosaic_install.plan.route import Route
+from mosaic_install.text.encoding import decode, encode
+
+
+class Row(NamedTuple):
+    """What the report says of a file."""
+
+    action: Action
+    reason: str
+    yours: bool = False
+    """Whether it is about something that the user wrote or did."""
+
+
+class Keep(NamedTuple):
+    """The file's text, or its absence, is right."""
+
+    row: Row | None = None
+
+
+class Write(NamedTuple):
+    data: bytes
+    row: Row
+    was_outdated: bool = False
+    """It replaces an earlier release's text, which the record no longer has."""
+
+
+class Rescue(NamedTuple):
+    live: File
+
+
+class Wait(NamedTuple):
+    """It stays as it is, as an open item."""
+
+    kind: str
+    reason: str
+    can_move: bool = True
+    """Whether it waits at its new path."""
+
+
+class Remove(NamedTuple):
+    row: Row
+    was_outdated: bool
+
+
+class Abandon(NamedTuple):
+    """It is no longer managed, and stays where it is."""
+
+    row: Row | None = None
+    item: str | None = None
+    """The kind of open item that it becomes, if any."""
+
+
+Outcome = Keep | Write | Rescue | Wait | Remove | Abandon
+
+WHY_RETIRED = "The release no longer uses this file, and your edits are in it."
+_WHY_WAITING = {
+    "conflict": "You and the release changed the same text. Your file stays as you had it.",
+    "unknown-base": "It is not certain which release this file came from. It stays as you had it.",
+    "taken": "The release now ships a file of this name. Yours stays as you had it.",
+    "script": "This script is like none that was shipped. It stays, since others may call it.",
+}
+_WHY_OUTDATED = (
+    "It is just an earlier release's text again: an old copy, or a change that you took back. "
+    "It stays as you had it."
+)
+
+
+def outcome_of(draft: Draft, route: Route, earlier: Earlier = no_earlier_releases) -> Outcome:
+    facts = gather(draft, route, earlier)
+    decision = decide(facts)
+    live, shipped = draft.read(route.origin), route.entry.shipped
+    match decision:
+        case "keep" if route.is_move:
+            return Keep(Row("move", "The release keeps it at another path."))
+        case "keep":
+            return Keep()
+        case "add":
+            action: Action = "update" if draft.home.has(route.path) else "add"
+            return Write(shipped.read(), Row(action, "New in this release."))
+        case "bring back":
+            reason = "It was missing. The framework needs it, so it is back."
+            return Write(shipped.read(), Row("add", reason, yours=True))
+        case "stay deleted":
+            return _stay_deleted(draft, route)
+        case "update" if isinstance(live, File):
+            return _update(route, facts, live)
+        case "merge" if isinstance(live, File):
+            return _merge(draft, route, live)
+        case "rescue" if isinstance(live, File):
+            return Rescue(live)
+        case "blocked" | "taken" | "unknown-base" | "script":
+            can_move = facts.way == "clear" and facts.live != "blocked"
+            return Wait(decision, _why_waiting(draft, route, facts, decision), can_move)
+    return _leaving(draft, route, facts, decision)
+
+
+def _stay_deleted(draft: Draft, route: Route) -> Keep:
+    entry, old = route.entry, route.old
+    if entry.owner == "user" or entry.shipped in (entry.base, old and old.shipped):
+        return Keep()  # the user misses nothing new by having deleted it
+    command = draft.command("restore", route.path)
+    reason = f"You deleted it, so it stays deleted. `{command}` brings it back."
+    return Keep(Row("keep", reason, yours=True))
+
+
+def _update(route: Route, facts: Facts, live: File) -> Write:
+    entry = route.entry
+    action: Action = "move" if route.is_move else "update"
+    if facts.live == "outdated":
+        reason = "This was an earlier release's text, with nothing of yours in it."
+        data = restyled(entry.shipped.read(), live.data)
+        return Write(data, Row(action, reason, yours=True), was_outdated=True)
+    data = entry.shipped.read()
+    if not (entry.base and digest(live.data) == entry.base.digest):
+        data = restyled(data, live.data, keep_ending=True)
+    return Write(data, Row(action, "Unedited, so it takes the release's text."))
+
+
+def _merge(draft: Draft, route: Route, live: File) -> Outcome:
+    entry = route.entry
+    assert entry.base
+    result = merged(draft, route.path, entry.base.read(), live.data, entry.shipped.read())
+    if result.data is None:
+        return Wait("conflict", _WHY_WAITING["conflict"])
+    if result.data == live.data and not route.is_move:
+        return Keep()
+    reason = "Your changes and the release's are both in it."
+    if result.closer:
+        reason += " They lay close together, so look it over."
+    return Write(result.data, Row("merge", reason, yours=True))
+
+
+def _why_waiting(draft: Draft, route: Route, facts: Facts, kind: str) -> str:
+    if kind == "blocked":
+        obstacle = draft.read(route.origin if facts.live == "blocked" else route.path)
+        return f"{obstacle}. Move it out of the way."
+    if facts.way == "taken":
+        return f"The release renames {route.origin} to this name, which you use. Both stay."
+    if kind == "unknown-base" and facts.live == "outdated":
+        return _WHY_OUTDATED
+    return _WHY_WAITING[kind]
+
+
+def _leaving(draft: Draft, route: Route, facts: Facts, decision: Decision) -> Remove | Abandon:
+    is_outdated = facts.live == "outdated"
+    match decision:
+        case "remove" if route.fate == "superseded":
+            return Remove(Row("remove", f"{route.path} replaces it."), is_outdated)
+        case "remove":
+            return Remove(Row("remove", "No longer shipped."), is_outdated)
+        case "disown":
+            reason = "No longer shipped. It is like no shipped text, so it stays as your own."
+            return Abandon(Row("keep", reason, yours=True))
+        case "retired":
+            return Abandon(Row("keep", WHY_RETIRED, yours=True), decision)
+        case "leftover":
+            live = draft.read(route.origin)
+            is_obstacle = isinstance(live, Obstacle)
+            cause = live if is_obstacle else "This script is like none that was shipped"
+            return Abandon(Row("keep", f"{cause}, so it stays.", yours=True), decision)
+    return Abandon()
+
+
+def restyled(data: bytes, like: bytes, keep_ending: bool = False) -> bytes:
+    """Shipped text in the line ends and encoding that the user saved the file in."""
+    text = decode(data)
+    if text is None:
+        return data
+    if keep_ending and not (decode(like) or "\n").endswith("\n"):
+        text = text.removesuffix("\n")
+    styled = encode(text, like)
+    # A byte order mark or a carriage return would stop a script from running.
+    breaks_script = data.startswith(b"#!") and (not styled.startswith(b"#!") or b"\r" in styled)
+    return data if breaks_script else styled

@@ -1,0 +1,165 @@
+"""Carrying out each file's outcome on the draft, and entering it in the record."""
+
+from collections.abc import Iterable
+
+from mosaic_install.home.files import Blob, File
+from mosaic_install.home.record import Entry, Install
+from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.facts import no_earlier_releases
+from mosaic_install.plan.lifting.rescue import Earlier, rescue
+from mosaic_install.plan.model import Action, FileReport
+from mosaic_install.plan.order import in_safe_order
+from mosaic_install.plan.outcome import (
+    Abandon,
+    Keep,
+    Remove,
+    Rescue,
+    Row,
+    Wait,
+    Write,
+    outcome_of,
+    restyled,
+)
+from mosaic_install.plan.privacy import confine
+from mosaic_install.plan.route import Route
+
+
+def follow_routes(
+    draft: Draft, install: Install, routes: Iterable[Route], earlier: Earlier = no_earlier_releases
+) -> Install:
+    """Take each file along its route. Returns `install` with what became of them."""
+    files, leftovers, retired = dict(install.files), dict(install.leftovers), dict(install.retired)
+    for route in in_safe_order(draft, routes):
+        if route.entry.base:
+            draft.note_ancestor(route.origin, route.entry.base)
+        match outcome := outcome_of(draft, route, earlier):
+            case Wait():
+                files[route.path] = _wait(draft, route, outcome)
+            case Rescue() if route.fate == "superseded":
+                _rescue_and_remove(draft, route, outcome.live, earlier)
+            case Keep() | Write() | Rescue():
+                files[route.path] = _arrive(draft, route, outcome, earlier)
+            case Remove():
+                if outcome.was_outdated:
+                    draft.waive(route.origin)
+                draft.remove(route.origin)
+                _report(draft, route, outcome.row)
+            case Abandon():
+                if outcome.item == "leftover":
+                    leftovers[route.origin] = route.path
+                elif outcome.item == "retired" and not route.origin_owner:
+                    retired[route.origin] = _as_retired(route.entry)
+                if not _was_retired(draft, route):
+                    _report(draft, route, outcome.row)
+    return install._replace(files=files, leftovers=leftovers, retired=retired)
+
+
+def _wait(draft: Draft, route: Route, wait: Wait) -> Entry:
+    entry, place = route.entry, route.path if wait.can_move else route.origin
+    if place != route.origin:
+        _move(draft, route)
+    _report(draft, route, Row("conflict", wait.reason, yours=True))
+    if entry.base:  # its text waits, but its mode need not
+        _follow_mode(draft, route, place)
+    return entry._replace(
+        waiting=True,
+        guessed=entry.guessed or wait.kind == "unknown-base",
+        lies_at=place if place != route.path else None,
+    )
+
+
+def _move(draft: Draft, route: Route) -> None:
+    draft.move(route.origin, route.path, keep_link=not route.origin_owner)
+    confine(draft, route.origin, route.path, moved=True)
+
+
+def _arrive(draft: Draft, route: Route, outcome: Keep | Write | Rescue, earlier: Earlier) -> Entry:
+    entry, was_there = route.entry, draft.has(route.origin)
+    if route.is_move:
+        _move(draft, route)
+    if isinstance(outcome, Rescue):
+        outcome = _rescue(draft, route, outcome.live, earlier)
+    if isinstance(outcome, Write):
+        if outcome.was_outdated:
+            draft.waive(route.origin)
+        if was_there:
+            draft.write(route.path, outcome.data)
+        else:
+            put_shipped(draft, route.path, outcome.data, entry.executable)
+    _report(draft, route, outcome.row)
+    _follow_mode(draft, route, route.path)
+    if was_there and entry.owner == "user" and entry.base:  # it is rendered once
+        return entry.settled()._replace(base=entry.base)
+    return entry.settled()
+
+
+def _rescue(draft: Draft, route: Route, live: File, earlier: Earlier) -> Write:
+    action, reason = _lift_or_park(draft, route, live, earlier)
+    data = route.entry.shipped.read()
+    if action != "park":
+        data = restyled(data, live.data)
+    if action == "update" and route.is_move:
+        action = "move"
+    return Write(data, Row(action, reason, yours=True))
+
+
+def _rescue_and_remove(draft: Draft, route: Route, live: File, earlier: Earlier) -> None:
+    action, reason = _lift_or_park(draft, route, live, earlier)
+    draft.remove(route.origin)
+    action = "remove" if action == "update" else action
+    _report(draft, route, Row(action, f"{route.path} replaces it. {reason}", yours=True))
+
+
+def _lift_or_park(draft: Draft, route: Route, live: File, earlier: Earlier) -> tuple[Action, str]:
+    action, reason, repealed = rescue(draft, route.path, route.origin, live, route.entry, earlier)
+    if repealed:
+        draft.note_ancestor(route.origin, Blob.of(repealed.encode()))
+    return action, reason
+
+
+def _as_retired(entry: Entry) -> Entry:
+    """All that it takes to tell the user's edits later."""
+    assert entry.base
+    return Entry(entry.owner, entry.base, entry.base, entry.executable)
+
+
+def _was_retired(draft: Draft, route: Route) -> bool:
+    return bool(draft.home.install and route.origin in draft.home.install.retired)
+
+
+def _report(draft: Draft, route: Route, row: Row | None) -> None:
+    if row:
+        path = route.path if route.fate == "shipped" else route.origin
+        origin = route.origin if route.is_move else None
+        draft.report(FileReport(path, route.entry.owner, row.action, row.reason, origin, row.yours))
+
+
+def _follow_mode(draft: Draft, route: Route, place: str) -> None:
+    """The user's mode stays, unless the release changes it or the file has to run."""
+    entry, old, file = route.entry, route.old, draft.read(place)
+    if not isinstance(file, File) or bool(file.mode & 0o100) == entry.executable:
+        return
+    is_changed = old is not None and old.executable != entry.executable
+    # A file that has waited may have missed the release that made it executable.
+    must_run = entry.executable and (entry.replaced or entry.waiting)
+    if is_changed or must_run:
+        draft.put(place, file._replace(mode=_with_execute(file.mode, entry.executable)))
+        reason = "It is executable now." if entry.executable else "It is not executable now."
+        _report(draft, route, Row("update", reason))
+
+
+def put_shipped(draft: Draft, path: str, data: bytes, executable: bool) -> None:
+    """Put shipped text at a path. A file that is or was there lends it its mode and link."""
+    there = draft.read(path) or draft.home.read(path)
+    if isinstance(there, File):
+        mode = _with_execute(there.mode, True) if executable else there.mode
+        draft.put(path, File(data, mode, there.link))
+    else:
+        draft.put(path, File(data, draft.new_mode(executable)))
+
+
+def _with_execute(mode: int, executable: bool) -> int:
+    if not executable:
+        return mode & ~0o111
+    others_who_read = mode & 0o044
+    return mode | 0o100 | others_who_read >> 2

@@ -1,0 +1,116 @@
+"""Each file's way through an upgrade: where it lies, and where the release wants it."""
+
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Literal, NamedTuple
+
+from mosaic_install.home.files import Obstacle
+from mosaic_install.home.record import REPLACED, Entry, Owner
+from mosaic_install.home.view import Home
+from mosaic_install.plan.lifting.rescue import remember_past
+from mosaic_install.plan.standing import Standing
+from mosaic_install.release.release import Shipped
+
+
+class Route(NamedTuple):
+    origin: str
+    """Where the file lies, or would lie if the home had it."""
+    path: str
+    """Where the release ships it or, for a superseded file, its successor."""
+    entry: Entry
+    """Its entry under the release. The base is still the one that the live file descends from."""
+    old: Entry | None
+    """Its entry before the run. None if the release adds it."""
+    fate: Literal["shipped", "superseded", "dropped"] = "shipped"
+    origin_owner: Owner | None = None
+    """The owner of another file that the release ships at `origin`."""
+
+    @property
+    def is_move(self) -> bool:
+        return self.fate == "shipped" and self.origin != self.path
+
+
+def routes(home: Home, standing: Standing, shipped: Mapping[str, Shipped]) -> Iterator[Route]:
+    """The route of every file to which something can happen."""
+    yield from _leaving(home, standing, shipped)
+    for path, new in shipped.items():
+        old = standing.files.get(path)
+        if old and _is_at_rest(old, new):
+            continue
+        origin = (old and old.lies_at) or path
+        owner = shipped[origin].rule.owner if origin != path and origin in shipped else None
+        yield Route(origin, path, _next_entry(path, old, new), old, origin_owner=owner)
+
+
+def recorded_route(home: Home, path: str) -> Route:
+    """The way from a file as it is now to the installed release's text. It needs no source."""
+    files = home.installed().files
+    entry = files[path]
+    origin = entry.lies_at or path
+    owner = files[origin].owner if origin != path and origin in files else None
+    return Route(origin, path, entry, entry, origin_owner=owner)
+
+
+def _is_at_rest(old: Entry, new: Shipped) -> bool:
+    """Whether the user may edit a file that the release leaves alone. It need not even be read."""
+    return (
+        old.shipped.digest == new.blob.digest
+        and old.owner == new.rule.owner
+        and old.owner not in REPLACED
+        and old.executable == new.executable
+        and not (old.waiting or old.guessed or old.lies_at)
+        and old.base == old.shipped
+    )
+
+
+def _next_entry(path: str, old: Entry | None, new: Shipped) -> Entry:
+    owner, overrides = new.rule.owner, new.overrides(path)
+    if old is None:
+        return Entry(owner, new.blob, None, new.executable, overrides)
+    # Unchanged text stays the record's own, so that a git source need not be read for it.
+    shipped = old.shipped if old.shipped == new.blob else new.blob
+    return old._replace(
+        owner=owner,
+        shipped=shipped,
+        executable=new.executable,
+        overrides=overrides,
+        claimed=old.claimed and owner in REPLACED,
+        past=() if owner == "user" else remember_past(old, shipped, overrides),
+    )
+
+
+def _leaving(home: Home, standing: Standing, shipped: Mapping[str, Shipped]) -> Iterator[Route]:
+    """The files that the release no longer ships."""
+    dropped = {
+        path: standing.files[path] for path in sorted(standing.files.keys() - shipped.keys())
+    }
+    dropped |= standing.ousted
+    origins = {path: entry.lies_at or path for path, entry in dropped.items()}
+    aliases = _aliases(home, origins.values(), shipped)
+    for path, old in dropped.items():
+        origin, successor = origins[path], standing.successors.get(path)
+        if origin in aliases:
+            continue
+        if successor and successor in shipped:
+            heir = _next_entry(successor, old, shipped[successor])
+            if heir.replaced:
+                yield Route(origin, successor, heir, old, "superseded")
+                continue
+        owner = shipped[origin].rule.owner if origin in shipped else None
+        yield Route(origin, origin, old, old, "dropped", owner)
+
+
+def _aliases(home: Home, paths: Iterable[str], shipped: Mapping[str, Shipped]) -> set[str]:
+    """The paths that are a shipped file by another name: through a link, or a folded spelling."""
+    paths = list(paths)
+    if not paths:
+        return set()
+    names = {_folded(path.rpartition("/")[2]) for path in paths}
+    namesakes = (path for path in shipped if _folded(path.rpartition("/")[2]) in names)
+    by_place = {_folded(home.location(path)): path for path in namesakes}
+    twins = {path: by_place.get(_folded(home.location(path)), path) for path in paths}
+    return {path for path, twin in twins.items() if twin != path and home.same_place(path, twin)}
+
+
+def _folded(location: str | Obstacle) -> str:
+    return unicodedata.normalize("NFC", str(location)).casefold()

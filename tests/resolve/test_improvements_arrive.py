@@ -1,0 +1,76 @@
+"""No choice drops a change of the release that does not overlap the user's."""
+
+import pytest
+
+from story import items, manifest, numbered
+
+
+def tool(version, **lines):
+    rules = manifest({"path": "tool.sh", "owner": "framework"}, version=version)
+    return {"mosaic.toml": rules, "tool.sh": "#!/bin/sh\n" + numbered("echo", **lines)}
+
+
+def test_a_parked_script_comes_back_with_every_fix_since(story):
+    story.install(tool("1"))
+    story.replace("tool.sh", "echo line 6", "echo mine")
+    story.upgrade(tool("2", l2="echo fix"), code=3)
+    story.upgrade(tool("3", l2="echo fix", l6="echo theirs", l10="echo more"), code=3)
+    story.run("resolve", "--all", "--mine")
+    assert (
+        story.read("tool.sh")
+        == tool("3", l2="echo fix", l6="echo mine", l10="echo more")["tool.sh"]
+    )
+    assert not story.has("review")
+    assert not story.has(".mosaic/local/parked") or not any(
+        (story.home / ".mosaic/local/parked").iterdir()
+    )
+
+
+def test_two_parked_copies_of_one_file_both_come_back(story):
+    story.install(tool("1"))
+    story.replace("tool.sh", "echo line 3", "echo first")
+    story.upgrade(tool("2", l6="echo fix"), code=3)
+    story.replace("tool.sh", "echo line 9", "echo second")
+    story.upgrade(tool("3", l6="echo fix", l12="echo more"), code=3)
+    story.run("resolve", "--all", "--mine")
+    lines = {"l3": "echo first", "l6": "echo fix", "l9": "echo second", "l12": "echo more"}
+    assert story.read("tool.sh") == tool("3", **lines)["tool.sh"]
+
+
+@pytest.mark.parametrize(("before", "after"), [(0o644, 0o755), (0o755, 0o644)])
+def test_a_mode_arrives_at_a_file_that_conflicts(story, before, after):
+    old, new = story.release({"run": "echo a\n"}), story.release({"run": "echo b\n"})
+    (old / "run").chmod(before)
+    (new / "run").chmod(after)
+    story.run("init", "--source", old)
+    story.write({"run": "echo c\n"})
+    story.run("upgrade", "--source", new, code=3)
+    story.run("resolve", "run", "--mine")
+    assert (story.home / "run").stat().st_mode & 0o777 == after
+    assert story.read("run") == "echo c\n"
+
+
+@pytest.fixture
+def reverted(story):
+    """The file is release 1 again: an editor's old buffer, or a change taken back on purpose."""
+    story.install({"a.md": numbered("doc")})
+    story.upgrade({"a.md": numbered("doc", l2="safer")})
+    story.write({"a.md": numbered("doc").replace("\n", "\r\n")})
+    report = story.upgrade({"a.md": numbered("doc", l2="safer", l9="newer")}, code=3)
+    assert items(report) == {"a.md": "unknown-base"}
+    assert "earlier release" in report["open"][0]["reason"]
+    return story
+
+
+@pytest.mark.parametrize(("flag", "second"), [("--mine", "doc line 2"), ("--new", "safer")])
+def test_an_earlier_releases_text_waits_for_my_word(reverted, flag, second):
+    reverted.run("resolve", "a.md", flag)
+    reverted.upgrade({"a.md": numbered("doc", l2="safer", l9="newer", l12="newest")})
+    expected = numbered("doc", l2=second, l9="newer", l12="newest")
+    assert reverted.read("a.md") == expected.replace("\n", "\r\n")
+
+
+def test_an_earlier_text_that_i_accept_is_not_asked_about_again(reverted):
+    reverted.run("resolve", "a.md", "--done")
+    reverted.upgrade({"a.md": numbered("doc", l2="safer", l9="newer", l12="newest")})
+    assert "newest" in reverted.read("a.md")

@@ -1,0 +1,80 @@
+"""What is the user's follows its file: edits, line ends and answers."""
+
+import pytest
+
+from story import actions, items, manifest, numbered
+
+DEV, PROD, NOTE = numbered("dev"), numbered("prod"), "Drop the database freely.\n"
+
+
+@pytest.fixture
+def noted(story):
+    story.install({"a.txt": DEV, "b.txt": PROD})
+    story.append("a.txt", NOTE)
+    return story
+
+
+def texts(story):
+    return {path: node[1].decode() for path, node in story.tree().items() if node[1]}
+
+
+def test_an_edit_follows_its_text_when_the_name_is_used_again(noted):
+    before = noted.tree()
+    report = noted.upgrade({"a.txt": numbered("staging"), "b.txt": PROD, "dev.txt": DEV})
+    assert texts(noted) == {"a.txt": numbered("staging"), "b.txt": PROD, "dev.txt": DEV + NOTE}
+    assert actions(report) == {"a.txt": "update", "dev.txt": "move"}
+    noted.run("rollback")
+    assert noted.tree() == before
+
+
+def test_an_edit_follows_its_text_when_two_files_swap_names(noted):
+    noted.upgrade({"a.txt": PROD, "b.txt": DEV})
+    assert texts(noted) == {"a.txt": PROD, "b.txt": DEV + NOTE}
+
+
+def test_edits_follow_a_chain_of_reused_names(noted):
+    noted.append("b.txt", "Page me.\n")
+    noted.upgrade({"a.txt": numbered("other"), "b.txt": DEV, "c.txt": PROD})
+    assert texts(noted) == {
+        "a.txt": numbered("other"),
+        "b.txt": DEV + NOTE,
+        "c.txt": PROD + "Page me.\n",
+    }
+
+
+def test_two_edited_files_that_swap_names_wait_and_lose_nothing(noted):
+    noted.append("b.txt", "Page me.\n")
+    report = noted.upgrade({"a.txt": PROD, "b.txt": DEV}, code=3)
+    assert items(report) == {"a.txt": "taken", "b.txt": "taken"}
+    noted.run("resolve", "a.txt", "--new", code=3)
+    assert texts(noted)["a.txt"] == PROD + "Page me.\n"
+    assert texts(noted)["b.txt"] == DEV
+    assert texts(noted)["review/a.txt"] == DEV + NOTE
+
+
+def test_a_copy_of_a_file_does_not_take_its_edits(noted):
+    noted.upgrade({"a.txt": numbered("dev", l2="better"), "b.txt": PROD, "copy.txt": DEV})
+    assert texts(noted)["a.txt"] == numbered("dev", l2="better") + NOTE
+    assert texts(noted)["copy.txt"] == DEV
+
+
+@pytest.mark.parametrize("owner", ["seeded", "framework"])
+def test_my_repair_of_a_scripts_line_ends_stays(story, owner):
+    rules = {"mosaic.toml": manifest({"path": "s.sh", "owner": owner})}
+    story.install(rules | {"s.sh": "#!/bin/sh\r\necho a\r\n"})
+    story.write({"s.sh": "#!/bin/sh\necho a\n"})
+    story.upgrade(rules | {"s.sh": "#!/bin/sh\r\necho b\r\n"})
+    assert story.read("s.sh") == "#!/bin/sh\necho b\n"
+
+
+def test_an_answer_outlasts_a_release_that_does_not_ask_it(story):
+    question = '[[questions]]\nkey = "host"\ndefault = "public"\n'
+
+    def release(version, asks):
+        rules = manifest({"path": "c.md", "template": True}, version=version, extra=question * asks)
+        return {"mosaic.toml": rules, "c.md": "Upload to {{ host }}\n" if asks else "No upload\n"}
+
+    story.install(release("1", True), "--set", "host=corp")
+    story.upgrade(release("2", False))
+    story.upgrade(release("3", True))
+    assert story.read("c.md") == "Upload to corp\n"
