@@ -13,7 +13,8 @@ from mosaic_install.plan.lifting.overrides import confirm_reworded
 from mosaic_install.plan.lifting.parked import Passage
 from mosaic_install.plan.resolving.answers import Answer, answered, is_open, select
 from mosaic_install.plan.resolving.cases import Case, case_of, differences, passages
-from mosaic_install.plan.resolving.choices import refuse_markers
+from mosaic_install.plan.resolving.choices import Into, refuse_markers
+from mosaic_install.results import resolving as public
 from mosaic_install.results.report import OpenItem
 from mosaic_install.results.resolving import Decision, Dispute, Part
 from mosaic_install.text.encoding import decode
@@ -23,7 +24,7 @@ from mosaic_install.text.formats import format_of
 def dispute(context: Context, item: OpenItem, decisions: Sequence[Decision]) -> Dispute | None:
     if not isinstance(item, OpenItem):
         raise usage("item must be one of the open items of a report.")
-    answers = as_answers(decisions)
+    answers = as_answers(context, decisions)
 
     def look(home: Home) -> Dispute | None:
         draft = answered(home, answers)  # two items may concern one file
@@ -35,24 +36,36 @@ def dispute(context: Context, item: OpenItem, decisions: Sequence[Decision]) -> 
     return reading(context.root, look)
 
 
-def as_answers(decisions: Sequence[Decision]) -> list[Answer]:
+def as_answers(context: Context, decisions: Sequence[Decision]) -> list[Answer]:
     if not fits(decisions, Sequence[Decision]):
         raise usage("decisions must be a list of Decision values.")
-    return [_as_answer(decision) for decision in decisions]
+    return [_as_answer(context, decision) for decision in decisions]
 
 
-def _as_answer(decision: Decision) -> Answer:
+def _as_answer(context: Context, decision: Decision) -> Answer:
     disputed, choice = decision
     if not (isinstance(disputed, Dispute) and isinstance(disputed.seen, Case)):
         raise usage("A Decision needs a Dispute that Mosaic.dispute returned.")
-    path, parts = disputed.item.path, len(disputed.parts)
-    if not fits(choice, Decision.__annotations__["choice"]):
-        raise usage(f"The choice for {path} must be a word, a tuple of words, or bytes.")
-    if isinstance(choice, tuple) and not 0 < len(choice) == parts:
-        raise usage(f"{path} has {parts} parts, and the choice has {len(choice)}.")
+    if isinstance(choice, public.Into):
+        if not (choice.path and fits(choice.path, str)):
+            raise usage("Into needs a path, as text.")
+        return Answer(disputed.seen, Into(context.in_home(choice.path)))
     if isinstance(choice, bytes):
         _check_text(disputed, disputed.seen, choice)
+    else:
+        _check_words(disputed, choice)
     return Answer(disputed.seen, choice)
+
+
+def _check_words(disputed: Dispute, choice: object) -> None:
+    path, parts = disputed.item.path, len(disputed.parts)
+    if not fits(choice, Decision.__annotations__["choice"]):
+        raise usage(f"The choice for {path} must be a word, a tuple of words, an Into or bytes.")
+    if isinstance(choice, tuple):
+        if not choice or len(choice) != parts:
+            raise usage(f"{path} has {parts} parts, and the choice has {len(choice)}.")
+        if "both" in choice and not disputed.two_sided:
+            raise usage(f"The parts of {path} are kept or dropped. Choose mine or new for each.")
 
 
 def _check_text(disputed: Dispute, case: Case, data: bytes) -> None:
@@ -63,7 +76,7 @@ def _check_text(disputed: Dispute, case: Case, data: bytes) -> None:
         raise usage(f"What was given for {path} is empty, or is not text.")
     refuse_markers(case, data, case.mine)
     mine, new = (decode(side or b"") or "" for side in (case.mine, case.new))
-    if finished(text, mine, new, format_of(path)) is None:
+    if finished(text, mine, new, case.format or format_of(path)) is None:
         raise MosaicError("syntax", f"The text for {path} does not parse. Correct it.")
 
 
@@ -86,6 +99,7 @@ def _laid_out(item: OpenItem, case: Case) -> Dispute:
         editable=_editable(case, merged),
         two_sided=merged is not None,
         merges_cleanly=merged is not None and merged.data is not None,
+        can_keep_both=merged.can_keep_both if merged and merged.conflicts else lambda _: False,
         seen=case,
     )
 

@@ -185,6 +185,8 @@ class Mosaic:
         all: bool = False,
         mine: bool = False,
         new: bool = False,
+        both: bool = False,
+        into: StrPath | None = None,
         done: bool = False,
         decisions: "Sequence[Decision] | None" = None,
         dry_run: bool = False,
@@ -192,8 +194,11 @@ class Mosaic:
         """Settle the open items at `path`, or `all` of them. With no choice, list them."""
         from mosaic_install.api import resolving
 
-        refuse_empty(path=path)
-        choice = resolving.one_choice(mine=mine, new=new, done=done)
+        refuse_empty(path=path, into=into)
+        target = None if into is None else self._context.in_home(os.fspath(into))
+        choice = resolving.one_choice(mine, new, both, done, target)
+        if into is not None and path is None:
+            raise usage("Say whose edits go into that file: give a path.")
         if decisions is not None:
             if choice or all or path is not None:
                 raise usage("decisions name their own items and choices. Give them alone.")

@@ -9,18 +9,20 @@ from mosaic_install.api.items import public_items
 from mosaic_install.api.writing import carry_out
 from mosaic_install.home.reading import reading
 from mosaic_install.plan.resolving.answers import answered, plan_whole, select
-from mosaic_install.plan.resolving.choices import Whole
+from mosaic_install.plan.resolving.choices import Into, Whole
 from mosaic_install.results.report import Report
 
 if TYPE_CHECKING:
     from mosaic_install.results.resolving import Decision
 
 
-def one_choice(mine: bool, new: bool, done: bool) -> Whole | None:
-    flags: dict[Whole, bool] = {"mine": mine, "new": new, "done": done}
+def one_choice(mine: bool, new: bool, both: bool, done: bool, into: str | None) -> Whole | None:
+    flags: dict[Whole, bool] = {"mine": mine, "new": new, "both": both, "done": done}
     chosen = [choice for choice, given in flags.items() if given]
+    if into is not None:
+        chosen.append(Into(into))
     if len(chosen) > 1:
-        raise usage("Give only one of mine, new and done.")
+        raise usage("Give only one of mine, new, both, into and done.")
     return chosen[0] if chosen else None
 
 
@@ -37,5 +39,5 @@ def settle(context: Context, path: str | None, choice: Whole, dry_run: bool) -> 
 def apply_decisions(context: Context, decisions: "Sequence[Decision]", dry_run: bool) -> Report:
     from mosaic_install.api.disputes import as_answers
 
-    answers = as_answers(decisions)
+    answers = as_answers(context, decisions)
     return carry_out(context, lambda home: answered(home, answers), dry_run)

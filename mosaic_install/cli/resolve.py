@@ -11,6 +11,13 @@ from mosaic_install.results.report import Report
 @click.option("--all", "everything", is_flag=True, help="Every open item.")
 @click.option("--mine", is_flag=True, help="Keep your side.")
 @click.option("--new", is_flag=True, help="Take the release's side, and discard yours.")
+@click.option("--both", is_flag=True, help="Keep both sides of each conflict.")
+@click.option(
+    "--into",
+    metavar="PATH",
+    type=click.Path(readable=False),
+    help="Carry your edits of a file that is no longer in use into this one.",
+)
 @click.option("--edit", is_flag=True, help="Edit a side copy in $VISUAL or $EDITOR.")
 @click.option(
     "--tool",
@@ -26,6 +33,8 @@ def command(
     everything: bool,
     mine: bool,
     new: bool,
+    both: bool,
+    into: str | None,
     edit: bool,
     tool: str | None,
     done: bool,
@@ -37,20 +46,33 @@ def command(
     choice. Whichever side of a conflict you pick, the file's other changes are merged. PATH is an
     item's path, or that of the file it is about. Exits 3 while any item is open.
     """
-    choices = mine + new + edit + done + (tool is not None)
+    outright = [mine, new, both, into is not None, done]
+    choices = sum([*outright, edit, tool is not None])
     if choices > 1:
-        raise click.UsageError("Give only one of --mine, --new, --edit, --tool and --done.")
+        raise click.UsageError(
+            "Give only one of --mine, --new, --both, --into, --edit, --tool and --done."
+        )
     if path is not None and everything:
         raise click.UsageError("Give PATH or --all, not both.")
+    if into is not None and path is None:
+        raise click.UsageError("Say whose edits go into that file: give PATH.")
     if choices and path is None and not everything:
         raise click.UsageError("Say which items the choice is for: give PATH or --all.")
-    if path == "" or (tool is not None and not tool.strip()):
-        raise click.UsageError(f"{'PATH' if path == '' else '--tool'} is empty.")
+    for name, value in (("PATH", path), ("--into", into), ("--tool", tool and tool.strip())):
+        if value == "":
+            raise click.UsageError(f"{name} is empty.")
 
     mosaic = options.mosaic
-    if mine or new or done:
+    if any(outright):
         report = mosaic.resolve(
-            path, all=everything, mine=mine, new=new, done=done, dry_run=dry_run
+            path,
+            all=everything,
+            mine=mine,
+            new=new,
+            both=both,
+            into=into,
+            done=done,
+            dry_run=dry_run,
         )
         return show_report(options, report)
     listing = mosaic.resolve(path, dry_run=dry_run)

@@ -10,7 +10,10 @@ from mosaic_install.cli.resolve_editing import SideCopies
 from mosaic_install.cli.terminal import paint, wrap
 from mosaic_install.errors import MosaicError
 from mosaic_install.results.report import OpenItem
-from mosaic_install.results.resolving import Decision, Dispute, Pick
+from mosaic_install.results.resolving import Decision, Dispute, Into, Pick
+
+_DISUSED = ("retired", "leftover", "parked")
+"""The kinds of item whose file the framework no longer reads."""
 
 
 class _Quit(Exception):
@@ -72,7 +75,9 @@ class Walk:
         """Ask about each part, or about the whole file, unless the user edits or skips it."""
         parts = screens.parts(dispute)
         choices = screens.part_choices(dispute) if parts else screens.whole_file_choices(dispute)
-        always = {"e": "edit"} if dispute.editable is not None else {}
+        always = {"i": "into another file"} if dispute.item.kind in _DISUSED else {}
+        if dispute.editable is not None:
+            always["e"] = "edit"
         always |= {"s": "skip file", "q": "quit"}
         picks: list[Pick] = []
         while len(picks) < max(len(parts), 1):
@@ -80,6 +85,8 @@ class Walk:
             menu = dict(choices)
             if parts:
                 _show("", *parts[len(picks)])
+            if parts and dispute.can_keep_both(len(picks)):
+                menu["t"] = "both"
             if left > 1:
                 menu |= {key.upper(): f"{word} for the rest" for key, word in choices.items()}
             if picks:
@@ -92,8 +99,14 @@ class Walk:
             if key == "e":
                 self._edit(dispute)
                 return
+            if key == "i":
+                target = click.prompt("Into [a path in the home]", err=True)
+                self._accept(Decision(dispute, Into(target)))
+                return
             if key == "b":
                 picks.pop()
+            elif key == "t":
+                picks.append("both")
             else:
                 pick: Pick = "mine" if key.lower() == next(iter(choices)) else "new"
                 picks += [pick] * left if key.isupper() else [pick]

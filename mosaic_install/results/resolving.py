@@ -1,10 +1,17 @@
 """An open item laid out for a person or a program to decide, and what they decide."""
 
+from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from mosaic_install.results.report import OpenItem
 
-Pick = Literal["mine", "new"]
+Pick = Literal["mine", "new", "both"]
+
+
+class Into(NamedTuple):
+    """Carry the user's edits of a file that is no longer in use into the file at `path`."""
+
+    path: str
 
 
 class Part(NamedTuple):
@@ -31,11 +38,13 @@ class Dispute(NamedTuple):
     two_sided: bool
     """Whether there are two texts to compare, as a merge tool needs."""
     merges_cleanly: bool
+    can_keep_both: Callable[[int], bool]
+    """Whether "both" can settle the part at an index. Finding out takes a check of the file."""
     seen: object
     """Opaque. It lets `resolve` tell whether the item has changed since."""
 
 
 class Decision(NamedTuple):
     dispute: Dispute
-    choice: Pick | Literal["done"] | tuple[Pick, ...] | bytes
-    """One word for the whole item, one for each of its parts, or the text that is to stand."""
+    choice: Pick | Literal["done"] | Into | tuple[Pick, ...] | bytes
+    """One choice for the whole item, one for each of its parts, or the text that is to stand."""

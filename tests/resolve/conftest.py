@@ -106,6 +106,15 @@ def reworded(story):
 
 
 @pytest.fixture
+def retired(story):
+    """The release dropped a file that the user had added a rule to."""
+    story.install({"NOTES.md": notes(), "OLD.md": RULES})
+    story.append("OLD.md", "- No deploys on Friday.\n")
+    assert items(story.upgrade({"NOTES.md": notes()}, code=3)) == {"OLD.md": "retired"}
+    return story
+
+
+@pytest.fixture
 def taken(story):
     story.install({"NOTES.md": notes()})
     story.write({"EXTRA.md": "one\nmine\nthree\nfour\n"})

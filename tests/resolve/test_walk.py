@@ -120,3 +120,28 @@ def test_a_code_page_is_never_mixed_with_unicode(taken):
     taken.write({"EXTRA.md": "one\ncafé\nthree\nfour\n".encode("cp1252")})
     assert "keep your file" in walk(taken, "m")
     assert (taken.home / "EXTRA.md").read_bytes() == b"one\ncaf\xe9\nthree\nfour\n"
+
+
+def test_both_sides_of_one_conflict_can_be_kept(story):
+    text = "# Steps\n\n- Wait {}.\n\n## Then\n\nRun it on {}.\n"
+    story.install({"A.md": text.format("a day", "Monday")})
+    story.write({"A.md": text.format("an hour", "Tuesday")})
+    story.upgrade({"A.md": text.format("a week", "Friday")}, code=3)
+    assert "t both" in walk(story, "t", "n")
+    assert story.read("A.md") == text.format("an hour.\n- Wait a week", "Friday")
+
+
+def test_both_is_not_offered_where_a_key_would_be_doubled(story):
+    story.install({"a.json": '{\n "port": 1\n}\n'})
+    story.write({"a.json": '{\n "port": 2\n}\n'})
+    story.upgrade({"a.json": '{\n "port": 3\n}\n'}, code=3)
+    screen = walk(story, "t", "m")
+    assert "both" not in screen
+    assert story.read("a.json") == '{\n "port": 2\n}\n'
+
+
+def test_a_retired_files_edits_go_into_the_file_that_is_typed(retired):
+    screen = walk(retired, "i", "../outside.md", "i", "NOTES.md")
+    assert "cannot go into ../outside.md" in screen
+    assert "- No deploys on Friday." in retired.read("NOTES.md")
+    assert not retired.has("OLD.md")

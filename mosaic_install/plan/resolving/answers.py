@@ -8,7 +8,7 @@ from mosaic_install.home.items import OpenItem
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.items import has_rewordings, open_items, settled_by_hand, waiting_item
-from mosaic_install.plan.model import Intent, Plan
+from mosaic_install.plan.model import Intent
 from mosaic_install.plan.resolving.cases import Case, case_of
 from mosaic_install.plan.resolving.choices import Choice, Into, Whole, apply_choice
 from mosaic_install.plan.restore import managed
@@ -46,18 +46,6 @@ def _begin(home: Home) -> Draft:
     draft, install = Draft(home, Intent("resolve")), home.installed()
     draft.install = install._replace(files={**install.files, **settled_by_hand(draft)})
     return draft
-
-
-def plan_listing(home: Home, path: str | None) -> Plan:
-    """A Plan that changes nothing, not even a stale link, and only names the items."""
-    items = tuple(select(home, path))
-    return Plan(
-        Intent("resolve"), (), {}, {}, home.record, home.record, None, (), (), (), (), items
-    )
-
-
-def plan_answers(home: Home, answers: Iterable[Answer]) -> Draft:
-    return answered(home, answers)
 
 
 def answered(home: Home, answers: Iterable[Answer]) -> Draft:

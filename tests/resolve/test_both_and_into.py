@@ -1,0 +1,31 @@
+"""The options --both and --into, from the command line."""
+
+import pytest
+
+
+def test_both_keeps_the_two_sides(story):
+    story.install({"A.md": "- Wait a day.\n"})
+    story.write({"A.md": "- Wait an hour.\n"})
+    story.upgrade({"A.md": "- Wait a week.\n"}, code=3)
+    story.run("resolve", "--all", "--both")
+    assert story.read("A.md") == "- Wait an hour.\n- Wait a week.\n"
+
+
+def test_into_takes_a_path_that_leads_into_the_home(retired):
+    retired.run("resolve", "OLD.md", "--into", retired.home / "NOTES.md")
+    assert "- No deploys on Friday." in retired.read("NOTES.md")
+    assert "second person" not in retired.read("NOTES.md")
+    assert not retired.has("OLD.md")
+
+
+@pytest.mark.parametrize(
+    ("args", "words"),
+    [
+        (("--all", "--into", "NOTES.md"), "give PATH"),
+        (("OLD.md", "--into", ""), "--into is empty"),
+        (("OLD.md", "--into", "NOTES.md", "--both"), "only one of"),
+    ],
+)
+def test_wrong_usage_changes_nothing(retired, args, words):
+    assert words in retired.run("resolve", *args, code=2).stderr
+    assert retired.has("OLD.md")
