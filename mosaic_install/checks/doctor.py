@@ -28,7 +28,8 @@ def examine(home: Home, given: Source | None = None) -> tuple[Draft, list[Findin
     repaired = repair.plan(home, source)
     findings = [Finding("source", None, note, problem=False) for note in notes]
     if source and has_news(repaired, source.release):
-        message = "The source differs from what is installed. See: mosaic upgrade --dry-run"
+        preview = home.command("upgrade", "--dry-run")
+        message = f"The source differs from what is installed. See: {preview}"
         findings.append(Finding("behind", None, message, problem=False))
     findings += (*_old_paths(repaired), *_other_case(repaired))
     return repaired, findings

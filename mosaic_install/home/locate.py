@@ -23,6 +23,11 @@ def command_line(root: str, *words: str) -> str:
     return shlex.join(("mosaic", *words, *options))
 
 
+def as_argument(path: str) -> str:
+    """A path in the home, spelled so that a command does not take it for an option."""
+    return f"./{path}" if path.startswith("-") else path
+
+
 def _default() -> str:
     if os.path.isdir(customary := os.path.expanduser(CUSTOMARY)):
         return customary

@@ -100,5 +100,5 @@ def damaged(location: str, cause: str) -> MosaicError:
     return MosaicError(
         "damaged-state",
         f"{location} is damaged ({cause}). Restore it from your dotfiles, or move the .mosaic "
-        "folder aside and run `mosaic upgrade` to adopt the home again.",
+        "folder aside and upgrade with --source, which adopts the home again.",
     )

@@ -11,7 +11,7 @@ from mosaic_install.home import probes
 from mosaic_install.home.codec.bases import Bases
 from mosaic_install.home.codec.record import parse_record
 from mosaic_install.home.files import File, Node, Obstacle, is_dropping, read_node, unreadable
-from mosaic_install.home.locate import command_line
+from mosaic_install.home.locate import as_argument, command_line
 from mosaic_install.home.paths import BASES, RECORD, is_own
 from mosaic_install.home.record import Install, Record, damaged
 
@@ -63,6 +63,10 @@ class Home:
     def command(self, *words: str) -> str:
         """A mosaic command for this home, to print."""
         return command_line(self.root, *words)
+
+    def command_on(self, name: str, path: str, *options: str) -> str:
+        """The same, for a command that takes a path in the home."""
+        return self.command(name, as_argument(path), *options)
 
     def installed(self) -> Install:
         """The record, for the commands that cannot work without one."""

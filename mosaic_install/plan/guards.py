@@ -33,7 +33,7 @@ class Guard(NamedTuple):
     def check_empty_handed(self, intent: Intent) -> None:
         """For a folder that holds nothing of the framework."""
         root = self.home.root
-        init = self.home.command("init", *self._source_option())
+        init = self.home.command("init", *self.source.arguments)
         if intent.may_start:
             if os.path.realpath(root) == os.path.realpath(os.path.expanduser("~")):
                 self._refuse("unrecognised", f"{root} is your own top folder. Check --home")
@@ -67,10 +67,6 @@ class Guard(NamedTuple):
         is_elsewhere = any(self.source.local.get(key) != last.get(key) for key in ("path", "url"))
         if is_elsewhere and standing.files.keys().isdisjoint(release.files):
             self._refuse_another(f"none of the files of {release.tree.name}")
-
-    def _source_option(self) -> tuple[str, ...]:
-        place = self.source.local.get("url") or self.source.local.get("path")
-        return ("--source", place) if place else ()
 
     def _check_private_claims(self) -> None:
         """What the installed release calls private stays so, whatever is forced."""

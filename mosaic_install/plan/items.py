@@ -77,4 +77,4 @@ def _left_behind(home: Home) -> Iterator[OpenItem]:
 
 
 def _item(home: Home, path: str, kind: str, reason: str, about: str) -> OpenItem:
-    return OpenItem(path, kind, reason, about, home.command("resolve", path))
+    return OpenItem(path, kind, reason, about, home.command_on("resolve", path))

@@ -109,7 +109,7 @@ def _stay_deleted(draft: Draft, route: Route) -> Keep:
     entry, old = route.entry, route.old
     if entry.owner == "user" or entry.shipped in (entry.base, old and old.shipped):
         return Keep()  # the user misses nothing new by having deleted it
-    command = draft.command("restore", route.path)
+    command = draft.command_on("restore", route.path)
     reason = f"You deleted it, so it stays deleted. `{command}` brings it back."
     return Keep(Row("keep", reason, yours=True))
 

@@ -144,5 +144,5 @@ def _note_unreached(draft: Draft, all_routes: Sequence[Route]) -> None:
         if entry.owner == "user" and old and old.shipped != entry.shipped and draft.has(path):
             draft.notes.append(
                 f"{path} is yours, so changed answers are not written into it. Edit it, or "
-                f"render it again with `{draft.command('restore', path)}`."
+                f"render it again with `{draft.command_on('restore', path)}`."
             )

@@ -34,6 +34,8 @@ class Source(NamedTuple):
     """A newer release than this one, which --ref holds back or which has not been fetched."""
     past_holding: Callable[[frozenset[str]], list[Release]] | None = None
     """A quicker way to the past, for a few paths."""
+    arguments: tuple[str, ...] = ()
+    """The options that named it, for a command that a message suggests. They hold no password."""
 
     def past_at(self, paths: frozenset[str]) -> list[Release]:
         """The earlier releases, with only their files at these paths."""
@@ -63,7 +65,21 @@ def open_source(home: Home, options: SourceOptions, fetching: Fetching | None = 
         _stated({"url": url, "path": path, "manifest": given_path, **offer.local}),
         offer.newer,
         past.holding if origin.kind == "git" else None,
+        _arguments(origin, options),
     )
+
+
+def _arguments(origin: Origin, options: SourceOptions) -> tuple[str, ...]:
+    paths = {"--manifest": options.manifest, "--history": options.history}
+    if options.signers != "none":
+        paths["--signers"] = options.signers
+    named = {
+        "--source": origin.location if options.source else None,
+        "--ref": options.ref,
+        "--subdir": options.subdir,
+        **{option: os.path.abspath(path) for option, path in paths.items() if path},
+    }
+    return tuple(word for option, value in named.items() if value for word in (option, value))
 
 
 def _signers(home: Home, typed: str | None) -> list[str]:

@@ -75,7 +75,7 @@ def _misspelt(home: Home, found: ContractSurvey) -> Iterator[Finding]:
 def _left_out(home: Home, found: ContractSurvey) -> Iterator[Finding]:
     read_guides(home, found.layout)  # raises for one that no contract could include
     for path in found.gathered.deleted:
-        restore = home.command("restore", path)
+        restore = home.command_on("restore", path)
         message = f"The contract goes without it. To bring it back: {restore}"
         yield Finding("deleted", path, message, problem=False)
     for path in undelivered(home, found.layout, found.gathered):

@@ -45,7 +45,9 @@ def gather(home: Home, layout: ContractLayout, runtimes: Sequence[str] = ()) -> 
         if found := read(home, path, part.authority, own):
             documents += found
         elif part.authority in LAW or (entry and entry.owner in REPLACED):
-            way = f"Bring it back with: {home.command('restore', path)}" if entry else "Create it."
+            way = (
+                f"Bring it back with: {home.command_on('restore', path)}" if entry else "Create it."
+            )
             raise MosaicError("missing", f"{path} is missing, and the contract needs it. {way}")
         elif entry:
             deleted.append(path)

@@ -67,7 +67,7 @@ def _merged_in(draft: Draft, case: Case, mine: bytes, place: str, there: bytes) 
 
 
 def _cannot(draft: Draft, origin: str, target: str, cause: str) -> MosaicError:
-    discard = draft.command("resolve", origin, "--new")
+    discard = draft.command_on("resolve", origin, "--new")
     return MosaicError(
         "conflict",
         f"Your edits of {origin} cannot go into {target}: {cause}. Nothing was changed. Name "

@@ -83,7 +83,7 @@ def _choose_text(draft: Draft, case: Case, choice: Choice) -> None:
         if not same(data, _chosen(draft, case, "mine", entry) or b""):
             draft.notes.append(
                 f"{path} lacks some changes of the release that did not conflict with yours. "
-                f"`{draft.command('diff', path)}` shows how it differs."
+                f"`{draft.command_on('diff', path)}` shows how it differs."
             )
     takes_shipped = data is not None and is_shipped(entry, data)
     claimed = entry.owner in REPLACED and not takes_shipped
@@ -266,7 +266,7 @@ def _swap(draft: Draft, case: Case, choice: Choice) -> None:
         _enter(draft, path, entry._replace(claimed=True))
         reason += " Later releases are merged into it."
         if choice == "mine" and case.base is None:
-            diff = draft.command("diff", path)
+            diff = draft.command_on("diff", path)
             reason += f" It is as you had it: `{diff}` shows what it lacks of this release."
     _tell(draft, path, "add" if case.new is None else "update", reason)
 
