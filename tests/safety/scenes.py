@@ -17,6 +17,7 @@ from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.finish import finish
 
 from story import MOSAIC, tree, write_files
+from story import manifest as rules_manifest
 
 
 def lines(name, changed=None):
@@ -116,7 +117,28 @@ def link(story):
     return ["link", "codex"]
 
 
-SCENES = {s.__name__: s for s in (migration, upgrade, rollback, recovery, init, uninstall, link)}
+def layered_release(story, version, files, rules=()):
+    """The folder of a release of a framework whose second release has a migration."""
+    layer = f'migrations = "steps"\n[[layers]]\nname = "all"\nversion = {min(version, 2)}'
+    text = rules_manifest({"path": "./"}, *rules, version=str(version), extra=layer)
+    step = 'release = "2"\nsteps = [{do = "remove", path = "none", say = "Gone."}]'
+    steps = {"steps/all/2.toml": step} if version > 1 else {"steps/README": ""}
+    return str(story.release({"mosaic.toml": text} | steps | files))
+
+
+def pruning(story):
+    """An upgrade that prunes a snapshot, and keeps its undo data for an earlier migration."""
+    sources = [layered_release(story, number, {"a.md": f"{number}\n"}) for number in range(1, 14)]
+    in_process(story, ["init", "--source", sources[0]])
+    for source in sources[1:-1]:
+        in_process(story, ["upgrade", "--source", source])
+    return ["upgrade", "--source", sources[-1]]
+
+
+SCENES = {
+    scene.__name__: scene
+    for scene in (migration, upgrade, rollback, recovery, init, uninstall, link, pruning)
+}
 
 
 def strace(story, args, *options):
@@ -229,7 +251,8 @@ class Scene:
         crashed = self.picture()
         for folder in self.story.home.glob(".backup-v*"):
             inside = f".config/mosaic/{folder.name}/"
-            whole = {p: found for p, found in self.new.items() if p.startswith(inside)}
+            either = self.old | self.new  # a snapshot that is pruned is only in the old home
+            whole = {p: found for p, found in either.items() if p.startswith(inside)}
             assert {p: f for p, f in crashed.items() if p.startswith(inside)} == whole
         seen = self.view()
         self.recover()

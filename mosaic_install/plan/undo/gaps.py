@@ -41,17 +41,14 @@ def changes_across(lost: Sequence[Run], migration: Snapshot, draft: Draft) -> Ru
     for path in sorted(known):
         then, node = migration.after(path), draft.read(path)
         now = node if isinstance(node, File) else None
-        if now == then or (path not in overrides and _same_release(old.get(path), new.get(path))):
+        entries = old.get(path), new.get(path)
+        if now == then or (path not in overrides and _same_release(*entries)):
             continue  # whatever differs is the user's edit
+        if now is None and path in overrides:
+            continue  # no run removes one, so the user did
         if now is None and path in new:  # the user deleted it, which the rewind respects
             files[path] = Change(path, then, then)
-        elif now is None and path in overrides:
-            continue
-        elif (
-            now is None
-            or path in stamps
-            or _is_releases_doing(path, then, now, old.get(path), new.get(path))
-        ):
+        elif now is None or path in stamps or _is_releases_doing(path, then, now, *entries):
             files[path] = Change(path, then, now)
         else:
             doubtful.append(path)

@@ -1,0 +1,172 @@
+"""What a rollback does with text that was moved, lifted, parked or typed on the way."""
+
+import contextlib
+import os
+import random
+
+import pytest
+
+from mosaic_install.errors import MosaicError
+from safety.scenes import in_process, lines
+
+from story import Story, items, manifest, write_files
+
+RULES = (
+    {"path": "./", "exclude": ["mosaic.toml"]},
+    {"path": "law.md", "owner": "framework", "overrides": "mine.md"},
+    {"path": "run.sh", "owner": "framework"},
+)
+
+
+def release(number, files=None):
+    return {
+        "mosaic.toml": manifest(*RULES, version=str(number)),
+        "law.md": f"# Law\n\n- Keep logs for a week.\n- Be kind.\n- Be brief.\n- Rule {number}.\n",
+        "run.sh": "#!/bin/sh\n" + lines("echo", f"echo {number}\n"),
+    } | (files or {})
+
+
+def all_text(story):
+    return b"".join(content or b"" for _, content in story.tree().values()).decode()
+
+
+def resolve_by_editing(story, path, script):
+    write_files(story.root, {"editor": f'#!/bin/sh\n{script} "$1"\n'})
+    story.run("resolve", path, "--edit", env={"EDITOR": str(story.root / "editor")}, code=None)
+
+
+@pytest.mark.parametrize("side", ["--mine", "--new"])
+def test_choices_without_typing_are_undone_exactly(story, side):
+    story.install(release(1, {"notes.md": lines("notes")}))
+    story.replace("law.md", "week", "month")
+    story.append("run.sh", "echo mine\n")
+    story.replace("notes.md", "notes line 0", "mine")
+    before = story.tree()
+    theirs = lines("notes", "theirs\n") + "more\n"
+    assert len(items(story.upgrade(release(2, {"notes.md": theirs}), code=3))) == 3
+    story.run("resolve", "--all", side)
+    story.run("rollback")
+    assert story.tree() == before
+
+
+def test_a_parked_copy_that_was_lifted_by_choice_is_undone_exactly(story):
+    story.install(release(1))
+    story.write({"law.md": "Nothing like it.\n\n## Mine\n\n- At all.\n"})
+    before = story.tree()
+    assert items(story.upgrade(release(2), code=3)) == {"review/law.md": "parked"}
+    story.run("resolve", "--all", "--mine")
+    assert "Nothing like it." in story.read("mine.md")
+    story.run("rollback")
+    assert story.tree() == before
+
+
+@pytest.mark.parametrize("path", ["mine.md", "review/run.sh"])
+def test_typed_words_stay_wherever_they_went(story, path):
+    story.install(release(1))
+    story.replace("law.md", "week", "month")
+    story.append("run.sh", "echo mine\n")
+    story.upgrade(release(2), code=3)
+    resolve_by_editing(story, path, "sed -i -e '$a Typed by me.' -e '/^[<|=>]\\{7\\}/d'")
+    assert "Typed by me." in all_text(story)
+    story.run("rollback", code=None)
+    assert "Typed by me." in all_text(story)
+    assert "month" in story.read("law.md")
+
+
+def test_a_rule_that_was_only_moved_in_the_editor_counts_as_typed(story):
+    text = "## Always\n\n- Push.\n- {}\n\n## Never\n\n- Lie.\n"
+    story.install({"a.md": text.format("Base.")})
+    story.write({"a.md": text.format("Mine.")})
+    story.upgrade({"a.md": text.format("Theirs.")}, code=3)
+    moved = "## Always\n\n- Mine.\n\n## Never\n\n- Lie.\n- Push.\n"
+    write_files(story.root, {"moved.md": moved})
+    resolve_by_editing(story, "a.md", f"cp {story.root}/moved.md")
+    story.run("rollback")
+    assert story.read("a.md") == moved
+
+
+def test_text_that_gave_way_to_a_parked_copy_comes_back(story):
+    story.install(release(1))
+    story.append("run.sh", "echo first\n")
+    story.upgrade(release(2), code=3)
+    story.append("run.sh", "echo second\n")
+    story.run("resolve", "review/run.sh", "--mine", code=3)
+    story.run("rollback", code=None)
+    assert "echo first" in story.read("run.sh")
+    assert "echo second" in all_text(story)
+
+
+def test_parked_text_stays_when_its_file_stays_deleted(story):
+    story.install({"a.md": lines("a")})
+    story.upgrade({"a.md": lines("a", "theirs\n")})
+    story.replace("a.md", "theirs", "Only here.")
+    snapshot = story.json("rollback", code=3)["snapshot"]
+    story.write({"a.md": None})
+    assert items(story.json("rollback", snapshot, code=3)) == {"review/a.md": "parked"}
+    assert "Only here." in story.read("review/a.md")
+    assert not story.has("a.md")
+
+
+def test_edits_follow_a_chain_of_moves_back(story):
+    def chained(version, files):
+        layer = f'migrations = "steps"\n[[layers]]\nname = "all"\nversion = {version}'
+        return {"mosaic.toml": manifest({"path": "d/"}, version=str(version), extra=layer)} | files
+
+    steps = "".join(
+        f'[[steps]]\ndo = "move"\nfrom = "d/{old}.md"\nto = "d/{new}.md"\nsay = "Moved."\n'
+        for old, new in ("bc", "ab")
+    )
+    story.install(chained(1, {"d/a.md": lines("a"), "d/b.md": lines("b"), "steps/README": ""}))
+    moved = {"d/b.md": lines("a"), "d/c.md": lines("b")}
+    story.upgrade(chained(2, moved | {"steps/all/2.toml": f'release = "2"\n{steps}'}))
+    story.append("d/b.md", "Mine, once in a.\n")
+    story.append("d/c.md", "Mine, once in b.\n")
+    edited = story.tree()
+    snapshot = story.json("rollback")["snapshot"]
+    assert story.read("d/a.md") == lines("a") + "Mine, once in a.\n"
+    assert story.read("d/b.md") == lines("b") + "Mine, once in b.\n"
+    assert not story.has("d/c.md")
+    story.run("rollback", snapshot)
+    assert story.tree() == edited
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("HISTORIES", 15))))
+def test_no_rollback_drops_a_line_that_the_user_kept(tmp_path, seed):
+    story, chance = Story(tmp_path), random.Random(seed)
+    typed, dropped = set(), set()
+
+    def files():
+        tree = story.tree()
+        return [p for p in tree if tree[p][0][0] == "-" and "/." not in p]
+
+    def missing():
+        text = all_text(story)
+        return {words for words in typed if words not in text}
+
+    def source(number):
+        name = chance.choice(["a.md", "b.md", "c/d.md"])
+        return str(story.release(release(number, {name: lines("notes", f"notes {number}\n")})))
+
+    in_process(story, ["init", "--source", source(1)])
+    for number in range(2, 22):
+        action = chance.choice(["edit"] * 4 + ["upgrade", "rollback", "resolve"] * 2 + ["delete"])
+        with contextlib.suppress(MosaicError):
+            if action == "edit":
+                path, words = chance.choice([*files(), "b.md"]), f"My words {number}."
+                rows = story.read(path).splitlines() if story.has(path) else []
+                at = chance.choice([0, 1, len(rows)])
+                rows[at : at + chance.randrange(2)] = [words]
+                story.write({path: "\n".join(rows) + "\n"})
+                typed.add(words)
+            elif action == "delete" and files():
+                story.write({chance.choice(files()): None})
+            elif action == "upgrade":
+                in_process(story, ["upgrade", "--source", source(number)])
+            elif action == "resolve":
+                in_process(story, ["resolve", "--all", chance.choice(["--mine", "--new"])])
+            elif action == "rollback":
+                names = sorted(path.name for path in story.home.glob(".backup-v*"))
+                named = [chance.choice(names)] if names and chance.random() < 0.5 else []
+                in_process(story, ["rollback", *named])
+                assert missing() <= dropped
+        dropped |= missing()
