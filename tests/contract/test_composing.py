@@ -10,7 +10,7 @@ from mosaic_install.errors import MosaicError
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
 
-from story import Story
+from story import Story, manifest
 
 STANDARDS = "constitution/STANDARDS.md"
 GUIDE = "constitution/guides/TESTING.md"
@@ -234,3 +234,26 @@ def test_a_home_without_rules_or_reasoning_does_not_hear_of_them_or_load_yaml(st
     assert not re.search(r"\| +yaml\b", done.stderr)
     assert not re.search(r"(?i)standing rule|owner rule|reasoning", done.stdout)
     assert story.json("doctor")["findings"] == []
+
+
+def test_an_edit_is_delivered_as_the_next_upgrade_lifts_it(story):
+    story.append(STANDARDS, "\nNever:\n\n- Skip [gate.ci].\n\n## Ours\n\n- test-coverage: 95\n")
+    line = story.read(STANDARDS).count("\n")
+    before = story.json("compose-contract", "claude")
+    sources = {setting["name"]: setting["source"] for setting in before["settings"]}
+    assert (sources["test-coverage"], before["void"]) == (f"{STANDARDS}:{line}", [])
+    delivered = before["text"].split("yields to it where they differ.\n\n")[1].split("\n=====")[0]
+    assert "Never:\n\n- Skip [gate.ci]." in delivered
+    story.run("upgrade")
+    assert any(delivered in path.read_text() for path in (story.home / "policy").glob("*.md"))
+
+
+def test_an_edit_under_a_shipped_lead_in_keeps_it(story):
+    law = {"path": "LAW.md", "owner": "framework", "overrides": "mine.md"}
+    parts = '[contract]\nparts = [{ path = "LAW.md", authority = "constitution" }]\n[runtimes.pi]\n'
+    text = "# Law\n\n- [gate.ci] Wait for CI.\n\nNever:\n\n- Push to main.\n"
+    home = story.root / "other"
+    story.install({"mosaic.toml": manifest(law, extra=parts), "LAW.md": text}, "--home", home)
+    (home / "LAW.md").write_text(f"{text}- Skip [gate.ci].\n")
+    contract = story.json("compose-contract", "pi", "--home", home)
+    assert "Never:\n\n- Skip [gate.ci]." in contract["text"] and contract["void"] == []

@@ -51,7 +51,8 @@ def _entries(home: Home, found: ContractSurvey) -> Iterator[Finding]:
 def _pointers(home: Home, found: ContractSurvey) -> Iterator[Finding]:
     """Pointers to no clause. Only ids that start like one of the law's count: not `[a.com]`."""
     for document in found.policy:
-        for clause, line in references(document.text):
+        for clause, number in references(document.text):
+            line = document.line_in_file(number)
             if clause not in found.law.clauses and clause.partition(".")[0] in found.law.families:
                 message = f"Line {line} refers to [{clause}], which is not a clause of the law."
                 yield Finding("dangling", document.path, message, problem=False)
@@ -61,7 +62,8 @@ def _misspelt(home: Home, found: ContractSurvey) -> Iterator[Finding]:
     """Lines that look meant as a setting, and were read as prose."""
     read = {ruling.place for ruling in found.precedence.rulings}
     for document in found.policy:
-        for number, line, _ in visible_lines(document.text):
+        for position, line, _ in visible_lines(document.text):
+            number = document.line_in_file(position)
             pair = re.fullmatch(r"(\w+(?:[ -]\w+)+) ?[:=] ?\S+", bare(unbulleted(line)))
             if pair and f"{document.path}:{number}" not in read:
                 for name in get_close_matches(slug(pair[1]), found.law.settings, 1, 0.8):

@@ -45,7 +45,7 @@ def _renamed(before: Home, new: ContractSurvey, old: Law) -> dict[str, str]:
     """The former id of each clause whose pointers a migration has updated."""
     renamed = {}
     for document in new.documents:
-        if document.authority == "operator" and before.has(document.path):
+        if document.authority == "operator" and not document.edits and before.has(document.path):
             earlier = decode(before.data(document.path) or b"") or ""
             if earlier != document.text:
                 pointers = (references(text, bracketed=False) for text in (earlier, document.text))
@@ -83,7 +83,8 @@ def _pointers(prose: list[Document], old: Law, new: Law, renamed: dict[str, str]
     for document in prose:
         for clause, line in dict.fromkeys(references(document.text, bracketed=False)):
             if fate := _fate(clause, old, new, renamed):
-                yield f"{document.path}:{line} refers to [{clause}], which this release {fate}."
+                place = f"{document.path}:{document.line_in_file(line)}"
+                yield f"{place} refers to [{clause}], which this release {fate}."
 
 
 def _fate(clause: str, old: Law, new: Law, renamed: dict[str, str]) -> str | None:

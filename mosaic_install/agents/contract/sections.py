@@ -1,6 +1,5 @@
 """The wording of each section of the contract."""
 
-import re
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -45,7 +44,6 @@ def of_document(document: Document, void: Iterable[Ruling] = ()) -> ContractSect
     """A file whole, under what the reader must know first."""
     text, notices = document.text.strip("\n").rstrip(), []
     if document.edits:
-        text = re.sub(r"\n{3,}", "\n\n", text).replace("|\n\n|", "|\n|")
         notices.append(
             "This file was edited in place. The shipped text is given above, and it holds. "
             + (

@@ -10,6 +10,7 @@ from mosaic_install.home.record import REPLACED, Entry
 from mosaic_install.home.view import Home
 from mosaic_install.plan.facts import is_unedited
 from mosaic_install.text.encoding import readable
+from mosaic_install.text.markdown import Block
 
 
 class Document(NamedTuple):
@@ -17,7 +18,12 @@ class Document(NamedTuple):
     authority: str
     text: str
     edits: bool = False
-    """Whether this is only what the user typed into a framework file, with other lines blank."""
+    """Whether this is only what the user typed into a framework file, as it would be lifted."""
+    lines: tuple[int, ...] = ()
+    """For such edits, the line in the file that each line of `text` comes from."""
+
+    def line_in_file(self, number: int) -> int:
+        return self.lines[number - 1] if self.lines else number
 
 
 class Gathered(NamedTuple):
@@ -71,7 +77,7 @@ def read(home: Home, path: str, authority: str, users_authority: str) -> list[Do
     shipped = Document(path, authority, readable(entry.shipped.read(), path))
     if is_unedited(entry, data):
         return [shipped]
-    return [shipped, Document(path, users_authority, _users_lines(text, entry), edits=True)]
+    return [shipped, _users_text(path, users_authority, text, entry)]
 
 
 def overrides_of(home: Home, path: str) -> str | None:
@@ -123,21 +129,23 @@ def _paths(home: Home, part: Part, runtimes: Sequence[str]) -> Iterator[str]:
         yield path if path in files and files[path].owner in REPLACED else spelled(home, path)
 
 
-def _users_lines(text: str, entry: Entry) -> str:
-    """The blocks that no release shipped, under their headings, each on its own line numbers."""
-    from mosaic_install.plan.lifting.edits import users_edits
+def _users_text(path: str, authority: str, text: str, entry: Entry) -> Document:
+    from mosaic_install.plan.lifting.edits import as_lifted, users_edits
 
     edits = users_edits(text, entry)
-    theirs = {*edits.added, *edits.reworded} if edits.recognised else set()
-    sections = {block.headings[: n + 1] for block in theirs for n in range(len(block.headings))}
-    lines = text.split("\n")
-    kept = [""] * len(lines)
-    table = 0
-    for before, block in zip([None, *edits.blocks], edits.blocks, strict=False):
-        if not (before and before.kind == "row" and before.end == block.start):
-            table = block.start
-        if block in theirs and block.kind == "row":
-            kept[table : table + 2] = lines[table : table + 2]
-        if block in theirs or (block.level and (*block.headings, block.title) in sections):
-            kept[block.start : block.end] = lines[block.start : block.end]
-    return "\n".join(kept)
+    lifted = as_lifted(edits) if edits.recognised else ""
+    return Document(path, authority, lifted, edits=True, lines=_source_lines(lifted, edits.own))
+
+
+def _source_lines(lifted: str, own: Sequence[Block]) -> tuple[int, ...]:
+    """A heading or lead-in that lifting adds gets the line of the user's text that it is for."""
+    places: dict[str, list[int]] = {}
+    for block in own:
+        for number, line in enumerate(block.text.split("\n"), block.start + 1):
+            places.setdefault(line, []).append(number)
+    numbers, number = [], own[-1].end if own else 1
+    for line in reversed(lifted.split("\n")):
+        if line and places.get(line):
+            number = places[line].pop()
+        numbers.append(number)
+    return tuple(reversed(numbers))

@@ -51,7 +51,7 @@ class Precedence(NamedTuple):
 def weigh(documents: Iterable[Document], law: Law) -> Precedence:
     """Of several floors or ceilings the strictest holds, and of several choices the last."""
     rulings = [
-        Ruling(document, entry, _why_void(entry, document.authority, law))
+        _ruling(document, entry, law)
         for document in documents
         if document.authority not in LAW
         for entry in find_entries(document.text, law)
@@ -65,6 +65,11 @@ def objection(entry: PolicyEntry, values: dict[str, SettingValue]) -> str | None
     if entry.value is None:
         return f"it waives [{entry.name}], and no lower layer can"
     return values[entry.name].setting.objection(entry.value, values[entry.name].value)
+
+
+def _ruling(document: Document, entry: PolicyEntry, law: Law) -> Ruling:
+    placed = entry._replace(line=document.line_in_file(entry.line))
+    return Ruling(document, placed, _why_void(entry, document.authority, law))
 
 
 def _why_void(entry: PolicyEntry, authority: str, law: Law) -> str | None:
