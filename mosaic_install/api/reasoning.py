@@ -6,7 +6,13 @@ from collections.abc import Iterator
 from mosaic_install.agents.contract.survey import survey
 from mosaic_install.agents.reasoning import answers
 from mosaic_install.agents.reasoning.binding import Binding, binding
-from mosaic_install.agents.reasoning.frameworks import Framework, Place, catalogue, load, resolve
+from mosaic_install.agents.reasoning.frameworks import (
+    Framework,
+    FrameworkFile,
+    catalogue,
+    load,
+    resolve,
+)
 from mosaic_install.api.boundary import Readable
 from mosaic_install.api.context import Context
 from mosaic_install.api.given import read_text
@@ -40,7 +46,7 @@ def show_framework(context: Context, name: str | None) -> Reasoning:
 def check_answer(context: Context, file: Readable, name: str | None) -> ReasoningCheck:
     text = read_text(file)
 
-    def judge(home: Home) -> answers.Verdict:
+    def judge(home: Home) -> answers.AnswerVerdict:
         known, bound = _available(home)
         wanted = name or bound
         expected = resolve(home, known, wanted) if wanted else None
@@ -54,7 +60,7 @@ def check_answer(context: Context, file: Readable, name: str | None) -> Reasonin
     )
 
 
-def _available(home: Home) -> tuple[dict[str, list[Place]], Binding | None]:
+def _available(home: Home) -> tuple[dict[str, list[FrameworkFile]], Binding | None]:
     found = survey(home)
     return catalogue(home, found.layout, os.curdir), binding(found.documents)
 

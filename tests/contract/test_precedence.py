@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mosaic_install.agents.law.documents import Document
+from mosaic_install.agents.law.documents import ContractText
 from mosaic_install.agents.law.model import law_of
 from mosaic_install.agents.law.precedence import weigh
 from mosaic_install.agents.law.settings import parse_settings
@@ -11,13 +11,13 @@ from mosaic_install.errors import MosaicError
 from story import PROJECT
 
 LAW = law_of(
-    Document(path.name, "standards", path.read_text())
+    ContractText(path.name, "standards", path.read_text())
     for path in sorted((PROJECT / "framework/constitution").glob("*.md"))
 )
 
 
 def weighed(*texts):
-    return weigh([Document(f"{n}.md", "operator", text) for n, text in enumerate(texts)], LAW)
+    return weigh([ContractText(f"{n}.md", "operator", text) for n, text in enumerate(texts)], LAW)
 
 
 def changed(precedence):

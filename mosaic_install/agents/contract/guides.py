@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from mosaic_install.agents.inline import bare, code
 from mosaic_install.agents.law.documents import (
-    Document,
+    ContractText,
     by_name,
     matches_star_md,
     overrides_of,
@@ -22,7 +22,7 @@ class Guide(NamedTuple):
     path: str
     text: str | None
     """As it is on disk, or None if it is missing."""
-    documents: list[Document]
+    documents: list[ContractText]
     """The guide, and what the user has added to it."""
 
     @property

@@ -5,12 +5,12 @@ from contextlib import suppress
 
 from mosaic_install.agents.contract.survey import ContractSurvey, survey
 from mosaic_install.agents.law.clauses import references
-from mosaic_install.agents.law.documents import Document
+from mosaic_install.agents.law.documents import ContractText
 from mosaic_install.agents.law.layout import LAW, has_contract, layout_of
 from mosaic_install.agents.law.model import Law, law_of
 from mosaic_install.agents.law.precedence import weigh
 from mosaic_install.agents.reasoning.binding import binding
-from mosaic_install.agents.reasoning.frameworks import Place, catalogue, hidden_newer
+from mosaic_install.agents.reasoning.frameworks import FrameworkFile, catalogue, hidden_newer
 from mosaic_install.agents.rules.problems import why_void
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.view import Home
@@ -33,7 +33,7 @@ def _earlier_law(home: Home) -> Law:
     if not has_contract(home):
         return Law({}, {})
     return law_of(
-        Document(path, part.authority, readable(entry.shipped.read(), path))
+        ContractText(path, part.authority, readable(entry.shipped.read(), path))
         for part in layout_of(home).parts
         if part.authority in LAW
         for path, entry in sorted(home.installed().files.items())
@@ -79,7 +79,9 @@ def _unset(old: Law, new: ContractSurvey) -> Iterator[str]:
             yield f"{said} belongs to [{was.clause}], which this release removes."
 
 
-def _pointers(prose: list[Document], old: Law, new: Law, renamed: dict[str, str]) -> Iterator[str]:
+def _pointers(
+    prose: list[ContractText], old: Law, new: Law, renamed: dict[str, str]
+) -> Iterator[str]:
     for document in prose:
         for clause, line in dict.fromkeys(references(document.text, bracketed=False)):
             if fate := _fate(clause, old, new, renamed):
@@ -144,5 +146,5 @@ def _reasoning(before: Home, after: Home, new: ContractSurvey) -> Iterator[str]:
                 yield f"This release changes {about}. See: {show}"
 
 
-def _shipped_text(home: Home, places: list[Place]) -> bytes | None:
+def _shipped_text(home: Home, places: list[FrameworkFile]) -> bytes | None:
     return next((home.data(place.path) for place in places if place.tier == "shipped"), None)

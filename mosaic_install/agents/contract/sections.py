@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from mosaic_install.agents.contract.survey import ContractSurvey
 from mosaic_install.agents.inline import code
-from mosaic_install.agents.law.documents import Document
+from mosaic_install.agents.law.documents import ContractText
 from mosaic_install.agents.law.precedence import Precedence, Ruling
 from mosaic_install.agents.reasoning.frameworks import Framework
 from mosaic_install.agents.rules.model import CITATION
@@ -40,7 +40,7 @@ def preamble(root: str, runtime: str, divider: str) -> str:
     )
 
 
-def of_document(document: Document, void: Iterable[Ruling] = ()) -> ContractSection:
+def of_document(document: ContractText, void: Iterable[Ruling] = ()) -> ContractSection:
     """A file whole, under what the reader must know first."""
     text, notices = document.text.strip("\n").rstrip(), []
     if document.edits:

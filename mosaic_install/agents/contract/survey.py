@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from mosaic_install.agents.law.documents import Document, Gathered, gather
+from mosaic_install.agents.law.documents import ContractText, Gathered, gather
 from mosaic_install.agents.law.layout import ContractLayout, layout_of
 from mosaic_install.agents.law.model import Law, law_of
 from mosaic_install.agents.law.precedence import Precedence, weigh
@@ -19,11 +19,11 @@ class ContractSurvey(NamedTuple):
     precedence: Precedence
 
     @property
-    def documents(self) -> list[Document]:
+    def documents(self) -> list[ContractText]:
         return self.gathered.documents
 
     @property
-    def policy(self) -> list[Document]:
+    def policy(self) -> list[ContractText]:
         """The operator's documents, but for the standing rules."""
         rules = self.gathered.rules
         return [d for d in self.documents if d.authority == "operator" and d is not rules]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from mosaic_install.agents.law.layout import LAW, ContractLayout, Part
+from mosaic_install.agents.law.layout import LAW, ContractLayout, ContractPart
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import is_dropping
 from mosaic_install.home.record import REPLACED, Entry
@@ -13,7 +13,9 @@ from mosaic_install.text.encoding import readable
 from mosaic_install.text.markdown import Block
 
 
-class Document(NamedTuple):
+class ContractText(NamedTuple):
+    """A file of the contract, or the user's share of one."""
+
     path: str
     authority: str
     text: str
@@ -27,9 +29,9 @@ class Document(NamedTuple):
 
 
 class Gathered(NamedTuple):
-    documents: list[Document]
+    documents: list[ContractText]
     """In the contract's order."""
-    rules: Document | None
+    rules: ContractText | None
     """The one that holds the standing rules, which are data and not text."""
     deleted: list[str]
     """Files of the user's that the release gave them, and that are gone."""
@@ -41,9 +43,9 @@ def gather(home: Home, layout: ContractLayout, runtimes: Sequence[str] = ()) -> 
     places = [(path, part) for part in layout.parts for path in _paths(home, part, runtimes)]
     rules = layout.rules and spelled(home, layout.rules)
     if rules and rules not in dict(places):
-        places.append((rules, Part(rules, "operator")))
+        places.append((rules, ContractPart(rules, "operator")))
     listed = dict(places)
-    documents: list[Document] = []
+    documents: list[ContractText] = []
     deleted = []
     for path, part in listed.items():
         entry = files.get(path)
@@ -62,7 +64,7 @@ def gather(home: Home, layout: ContractLayout, runtimes: Sequence[str] = ()) -> 
     return Gathered(documents, next((d for d in documents if d.path == rules), None), deleted)
 
 
-def read(home: Home, path: str, authority: str, users_authority: str) -> list[Document]:
+def read(home: Home, path: str, authority: str, users_authority: str) -> list[ContractText]:
     """A file, or nothing if it is absent.
 
     An edited framework file is two documents, the shipped text and the user's, so that an edit
@@ -73,8 +75,8 @@ def read(home: Home, path: str, authority: str, users_authority: str) -> list[Do
         return []
     text = readable(data, path)
     if entry is None or entry.owner not in REPLACED:
-        return [Document(path, authority, text)]
-    shipped = Document(path, authority, readable(entry.shipped.read(), path))
+        return [ContractText(path, authority, text)]
+    shipped = ContractText(path, authority, readable(entry.shipped.read(), path))
     if is_unedited(entry, data):
         return [shipped]
     return [shipped, _users_text(path, users_authority, text, entry)]
@@ -116,7 +118,7 @@ def undelivered(home: Home, layout: ContractLayout, gathered: Gathered) -> list[
     ]
 
 
-def _paths(home: Home, part: Part, runtimes: Sequence[str]) -> Iterator[str]:
+def _paths(home: Home, part: ContractPart, runtimes: Sequence[str]) -> Iterator[str]:
     files = home.installed().files
     if folder := part.folder:
         if not home.is_folder(folder):
@@ -129,12 +131,12 @@ def _paths(home: Home, part: Part, runtimes: Sequence[str]) -> Iterator[str]:
         yield path if path in files and files[path].owner in REPLACED else spelled(home, path)
 
 
-def _users_text(path: str, authority: str, text: str, entry: Entry) -> Document:
+def _users_text(path: str, authority: str, text: str, entry: Entry) -> ContractText:
     from mosaic_install.plan.lifting.edits import as_lifted, users_edits
 
     edits = users_edits(text, entry)
     lifted = as_lifted(edits) if edits.recognised else ""
-    return Document(path, authority, lifted, edits=True, lines=_source_lines(lifted, edits.own))
+    return ContractText(path, authority, lifted, edits=True, lines=_source_lines(lifted, edits.own))
 
 
 def _source_lines(lifted: str, own: Sequence[Block]) -> tuple[int, ...]:

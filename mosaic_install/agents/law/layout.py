@@ -15,7 +15,7 @@ TIERS = ("project", "user", "shipped")
 """Where reasoning frameworks are looked for, in order."""
 
 
-class Part(NamedTuple):
+class ContractPart(NamedTuple):
     path: str
     """A file, `FOLDER/*.md`, or for the runtime's notes `FOLDER/*/FILE`."""
     authority: str
@@ -36,7 +36,7 @@ class Part(NamedTuple):
 class ContractLayout(NamedTuple):
     """Folders have no slash at their end."""
 
-    parts: tuple[Part, ...]
+    parts: tuple[ContractPart, ...]
     guides: str | None
     rules: str | None
     reasoning: dict[str, str]
@@ -54,11 +54,13 @@ def parse(table: Any, name: str) -> ContractLayout:
         tiers = dict.fromkeys(TIERS, str)
         problems.table(table.get("reasoning", {}), "[contract] reasoning", {}, tiers)
         for part in table["parts"]:
-            problems.table(part, "a part of [contract]", dict.fromkeys(Part._fields, str), {})
+            problems.table(
+                part, "a part of [contract]", dict.fromkeys(ContractPart._fields, str), {}
+            )
     problems.raise_any()
     folders = table.get("reasoning", {})
     layout = ContractLayout(
-        tuple(Part(**part) for part in table["parts"]),
+        tuple(ContractPart(**part) for part in table["parts"]),
         table["guides"].removesuffix("/") if "guides" in table else None,
         table.get("rules"),
         {tier: folders[tier].removesuffix("/") for tier in TIERS if tier in folders},

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from mosaic_install.agents.law.clauses import Clause, parse_clauses
-from mosaic_install.agents.law.documents import Document
+from mosaic_install.agents.law.documents import ContractText
 from mosaic_install.agents.law.layout import LAW
 from mosaic_install.agents.law.settings import Setting, parse_settings
 
@@ -21,7 +21,7 @@ class Law(NamedTuple):
         return self.clauses[clause].text, {(s.name, s.kind, s.default, s.allowed) for s in settings}
 
 
-def law_of(documents: Iterable[Document]) -> Law:
+def law_of(documents: Iterable[ContractText]) -> Law:
     """Where a name is given twice, the first counts."""
     law = Law({}, {})
     for document in documents:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from mosaic_install.agents.law.documents import Document
+from mosaic_install.agents.law.documents import ContractText
 from mosaic_install.agents.law.entries import PolicyEntry, find_entries
 from mosaic_install.agents.law.layout import LAW
 from mosaic_install.agents.law.model import Law
@@ -11,7 +11,7 @@ from mosaic_install.agents.law.settings import Setting
 
 
 class Ruling(NamedTuple):
-    document: Document
+    document: ContractText
     entry: PolicyEntry
     void: str | None
     """Why the entry has no force."""
@@ -48,7 +48,7 @@ class Precedence(NamedTuple):
         return [ruling for ruling in self.rulings if ruling.void]
 
 
-def weigh(documents: Iterable[Document], law: Law) -> Precedence:
+def weigh(documents: Iterable[ContractText], law: Law) -> Precedence:
     """Of several floors or ceilings the strictest holds, and of several choices the last."""
     rulings = [
         _ruling(document, entry, law)
@@ -67,7 +67,7 @@ def objection(entry: PolicyEntry, values: dict[str, SettingValue]) -> str | None
     return values[entry.name].setting.objection(entry.value, values[entry.name].value)
 
 
-def _ruling(document: Document, entry: PolicyEntry, law: Law) -> Ruling:
+def _ruling(document: ContractText, entry: PolicyEntry, law: Law) -> Ruling:
     placed = entry._replace(line=document.line_in_file(entry.line))
     return Ruling(document, placed, _why_void(entry, document.authority, law))
 

@@ -21,25 +21,25 @@ class Output(NamedTuple):
     lines: list[str]
 
 
-class Verdict(NamedTuple):
+class AnswerVerdict(NamedTuple):
     identified: Framework | None
     """The framework that the labels point to."""
     expected: Framework | None
     problems: list[str]
 
 
-def check(text: str, known: Sequence[Framework], expected: Framework | None) -> Verdict:
+def check(text: str, known: Sequence[Framework], expected: Framework | None) -> AnswerVerdict:
     """Check against `expected`, or without one against the framework that the labels identify."""
     found = _outputs(text, {step.emits for framework in known for step in framework.steps})
     identified = _identify([output.label for output in found], known, expected)
     framework = expected or identified
     if framework is None:
-        return Verdict(None, None, ["Its labels identify no one framework."])
+        return AnswerVerdict(None, None, ["Its labels identify no one framework."])
     if identified and identified != framework:
         problem = f"Its labels are those of {identified.id}, and {framework.id} is expected."
-        return Verdict(identified, expected, [problem])
+        return AnswerVerdict(identified, expected, [problem])
     own = _outputs(text, {step.emits for step in framework.steps})
-    return Verdict(identified, expected, list(_problems(own, framework.steps)))
+    return AnswerVerdict(identified, expected, list(_problems(own, framework.steps)))
 
 
 def _outputs(text: str, labels: set[str]) -> list[Output]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from mosaic_install.agents.inline import bare
-from mosaic_install.agents.law.documents import Document
+from mosaic_install.agents.law.documents import ContractText
 from mosaic_install.text.markdown import front_matter
 
 
@@ -14,7 +14,7 @@ class Binding(NamedTuple):
     path: str
 
 
-def binding(documents: Iterable[Document]) -> Binding | None:
+def binding(documents: Iterable[ContractText]) -> Binding | None:
     for document in documents:
         front = front_matter(document.text) if document.authority == "persona" else None
         if front and (name := named_framework(front)):

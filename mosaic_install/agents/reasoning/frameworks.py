@@ -39,22 +39,22 @@ class Framework(NamedTuple):
         return _numbers(self.version) > _numbers(other.version)
 
 
-class Place(NamedTuple):
+class FrameworkFile(NamedTuple):
     tier: str
     path: str
 
 
 def catalogue(
     home: Home, layout: ContractLayout, project: str | None = None
-) -> dict[str, list[Place]]:
+) -> dict[str, list[FrameworkFile]]:
     """The files for each id. The first hides the others. `project` is a folder to start from."""
-    found: dict[str, list[Place]] = {}
+    found: dict[str, list[FrameworkFile]] = {}
     for tier, folder in layout.reasoning.items():
         for name, path in (
             _project_files(project, folder) if tier == "project" else _files(home, folder)
         ):
             if is_framework(name):
-                found.setdefault(name[:-3].lower(), []).append(Place(tier, path))
+                found.setdefault(name[:-3].lower(), []).append(FrameworkFile(tier, path))
     return dict(sorted(found.items()))
 
 
@@ -62,11 +62,11 @@ def is_framework(name: str) -> bool:
     return matches_star_md(name) and name.lower() != "readme.md"
 
 
-def load(home: Home, place: Place) -> Framework:
+def load(home: Home, place: FrameworkFile) -> Framework:
     return parse(readable(home.data(place.path) or b"", place.path), place.path)
 
 
-def resolve(home: Home, places: dict[str, list[Place]], wanted: Binding | str) -> Framework:
+def resolve(home: Home, places: dict[str, list[FrameworkFile]], wanted: Binding | str) -> Framework:
     """An invalid file is an error, and never gives way to the one that it hides."""
     name = wanted.lower() if isinstance(wanted, str) else wanted.id
     if name in places:
@@ -76,7 +76,7 @@ def resolve(home: Home, places: dict[str, list[Place]], wanted: Binding | str) -
     raise MosaicError("reasoning", f"There is no reasoning framework `{name}`{where}. {way}")
 
 
-def hidden_newer(home: Home, places: list[Place]) -> str | None:
+def hidden_newer(home: Home, places: list[FrameworkFile]) -> str | None:
     """A sentence, if the first of an id's files hides a newer version."""
     own = load(home, places[0])
     for hidden in (load(home, place) for place in places[1:]):
