@@ -70,6 +70,7 @@ class Story:
         how = {"cwd": self.root, "capture_output": True, "encoding": "utf-8", "timeout": 120} | how
         done = subprocess.run([MOSAIC, *map(str, args)], env=self.env | (env or {}), **how)
         assert "Traceback" not in done.stderr, done.stderr
+        assert "safety check" not in (done.stdout or ""), done.stdout  # the net is never needed
         assert code is None or done.returncode == code, (done.returncode, done.stdout, done.stderr)
         return done
 

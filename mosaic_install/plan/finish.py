@@ -1,18 +1,21 @@
 """The last step of every command that writes: from a Draft to a Plan."""
 
+import os
 from collections.abc import Callable
 
+from mosaic_install.plan.check.net import park_losses
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.items import open_items
 from mosaic_install.plan.model import Plan
-from mosaic_install.plan.parking import write_notes
 
 
 def finish(draft: Draft, amend: Callable[[Draft], None] | None = None) -> Plan:
     """`amend` lets an extension add to the draft, once the home's own files are final."""
-    write_notes(draft)
+    in_home = {change for change in draft.changes() if not os.path.isabs(change.path)}
+    park_losses(draft, in_home)
     if amend:
         amend(draft)
+    park_losses(draft, set(draft.changes()) - in_home)
     changes = tuple(draft.changes())
     left = {change.path for change in changes if change.before}
     come = {change.path for change in changes if change.after}

@@ -1,6 +1,7 @@
 """The managed block in a harness's file. Every byte outside it is the user's."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from mosaic_install.errors import MosaicError
@@ -106,6 +107,16 @@ def parse(data: bytes, name: str) -> HarnessFile:
     return HarnessFile(
         data, before, body, after, begin["seal"], bool(begin["ended"]), begin["fenced"] or ""
     )
+
+
+def generated_lines(page: HarnessFile, bodies: Iterable[str]) -> bytes:
+    """The lines that mosaic put into a file, given the bodies that it may have written there."""
+    lines = [marker[0] for marker in re.finditer(_MARKER, verbatim(page.data) or "")]
+    if page.fenced:
+        lines.append(_with_lf(page.before).rstrip().rpartition("\n")[2])
+    is_untouched = page.body is not None and seal(page.body) == page.seal
+    lines += [page.body or ""] if is_untouched else bodies
+    return encode(_with_lf("\n".join(lines)))
 
 
 def _fault(markers: list[re.Match[str]]) -> tuple[re.Match[str], str] | None:

@@ -9,13 +9,13 @@ from mosaic_install.agents.harness import loading, runtimes
 from mosaic_install.agents.harness.block import HarnessFile
 from mosaic_install.agents.harness.runtimes import Runtime
 from mosaic_install.errors import MosaicError
-from mosaic_install.home.files import File
+from mosaic_install.home.files import Blob, File
 from mosaic_install.home.paths import SNAPSHOT_PREFIX
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.lifting.wording import words
 from mosaic_install.plan.model import FileReport
-from mosaic_install.text.encoding import decode, split_lines
+from mosaic_install.text.encoding import decode, encode, split_lines
 from mosaic_install.text.formats import MARKDOWN, format_of
 from mosaic_install.text.markdown import split
 
@@ -86,6 +86,8 @@ def mention(draft: Draft) -> None:
 def remove(draft: Draft) -> None:
     """Take out each block that a legacy file holds word for word."""
     for path, runtime, page, known in find(draft, runtimes.installed(draft).values()):
+        copied = (block.text for block in split(page.own_text) if words(block) in known)
+        draft.note_ancestor(path, Blob.of(encode("\n".join(copied))))
         rest = page._replace(before=_without(page.before, known), after=_without(page.after, known))
         if page.body is not None:
             draft.write(path, rest.with_block(page.body, sealed=page.seal))

@@ -18,7 +18,7 @@ from mosaic_install.agents.harness.links import (
 )
 from mosaic_install.agents.harness.runtimes import Runtime
 from mosaic_install.errors import MosaicError
-from mosaic_install.home.files import File
+from mosaic_install.home.files import Blob, File
 from mosaic_install.home.items import OpenItem
 from mosaic_install.home.paths import PARKED
 from mosaic_install.home.view import Home
@@ -75,6 +75,9 @@ def refresh(draft: Draft) -> dict[str, MosaicError]:
     for path in sorted({*wanted, *past.blocks, *present.blocks}):
         written = [each.blocks[path] for each in (present, past) if path in each.blocks]
         try:
+            if draft.home.has(path):
+                page, bodies = loading.page(draft.home, path), (each.body for each in written)
+                draft.note_ancestor(path, Blob.of(block.generated_lines(page, bodies)))
             if path in wanted:
                 blocks[path] = _write(draft, path, wanted[path], known, written)
             else:

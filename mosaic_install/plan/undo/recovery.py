@@ -42,6 +42,8 @@ def plan_recovery(home: Home, journal: Journal, edited: set[str]) -> Plan:
         before = snapshot.before(path) if snapshot else None
         after = file_of(journal.effects.changes[path].after, texts.read)
         live = draft.read(path)
+        if before:  # the interrupted run has answered for this text, and only the edit is new
+            draft.note_ancestor(path, Blob.of(before.data))
         if path in moves and snapshot and before and isinstance(live, File):
             _follow(draft, snapshot, path, before, live)
             if after and draft.has(path):  # it could not follow, and another was to take its path

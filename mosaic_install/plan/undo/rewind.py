@@ -176,8 +176,9 @@ class Rewind:
 
     def _relinked(self, returning: _Returning, file: File) -> File:
         """A run that took a link away left its target, which may have moved on since."""
-        link, after = returning.before.link, returning.after
-        if not link or file.link != link or (after and after.link):
+        link = returning.before.link
+        written = (returning.after, self.undone[-1].files[returning.path].after)
+        if not link or file.link != link or any(each and each.link for each in written):
             return file
         target = self._file_at(self._target(returning.path, link))
         if target and file.data == returning.before.data:

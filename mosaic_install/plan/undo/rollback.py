@@ -48,6 +48,7 @@ def plan_rollback(home: Home, name: str | None) -> Draft:
     for blob in draft.record.blobs().values():
         blob.read()  # so that a dry run finds an altered snapshot too
     draft.undoes = target.number
+    draft.undone = [run.automatic() for run in rewind.undone]
     park_and_report(rewind)
     return draft
 

@@ -1,0 +1,80 @@
+"""Finding the files that may hold the user's text, and parking any that would lose some."""
+
+from collections.abc import Iterable
+
+from mosaic_install.home.files import Blob, digest
+from mosaic_install.home.items import parked
+from mosaic_install.home.paths import is_bookkeeping
+from mosaic_install.home.record import Entry, Install
+from mosaic_install.plan.check.subject import Subject
+from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.model import Change, FileReport
+from mosaic_install.plan.parking import base_of, name_in_review, notes, park, write_notes
+
+_REASON = "A safety check found that some of your text would have been lost, or lost its place"
+
+
+def park_losses(draft: Draft, changes: Iterable[Change]) -> None:
+    """Park the old copy of each of these files, if the draft would lose a statement of it."""
+    if doubtful := _doubtful(draft, changes):
+        _park_lossy(draft, doubtful)
+    write_notes(draft)
+
+
+def _park_lossy(draft: Draft, doubtful: list[Subject]) -> None:
+    from mosaic_install.plan.check.survival import Survival  # most runs touch no text of the user's
+
+    survival = Survival(draft)
+    losses = [(subject, lost) for subject in doubtful if (lost := survival.first_lost(subject))]
+    for subject, lost in losses:
+        about = subject.about or name_in_review(subject.destination)
+        reason = f'{_REASON}: "{lost[:60]}".'
+        place = park(draft, about, subject.data, about, reason, subject.base)
+        told = f"{reason} Your copy is in {place}."
+        draft.report(FileReport(place, "user", "park", told, subject.path, yours=True))
+
+
+def _doubtful(draft: Draft, changes: Iterable[Change]) -> list[Subject]:
+    """The changed files that are neither shipped text, nor kept whole, nor given up."""
+    changes = sorted(
+        change
+        for change in changes
+        if change.before and not is_bookkeeping(change.path)
+        if None not in draft.waivers.get(change.path, ())
+    )
+    if not changes:
+        return []
+    before, after = _by_place(draft.home.install), _by_place(draft.install)
+    destinations = {old: new for new, old in draft.origins.items()}
+    was_parked = parked(draft.home)
+    in_review = {draft.data(path) for path in notes(draft) if draft.has(path)}
+    found = []
+    for path, file, _ in changes:
+        assert file
+        note, destination = was_parked.get(path), destinations.get(path, path)
+        old, new = before.get(note.about if note else path), after.get(destination)
+        ancestors = [*draft.ancestors.get(path, ()), *_texts(old)]
+        if note and (base := base_of(draft.home, note)):
+            ancestors.insert(0, Blob.of(base))
+        name = digest(file.data)
+        if any(text.digest == name for text in ancestors) or file.data in in_review:
+            continue
+        if draft.has(destination) and draft.data(destination) == file.data:
+            continue
+        overrides = tuple(entry.overrides for entry in (old, new) if entry and entry.overrides)
+        about = note.about if note else None
+        found.append(
+            Subject(path, file.data, destination, about, ancestors, _texts(new), overrides)
+        )
+    return found
+
+
+def _by_place(install: Install | None) -> dict[str, Entry]:
+    if install is None:
+        return {}
+    moving = {entry.lies_at: entry for entry in install.files.values() if entry.lies_at}
+    return {**install.retired, **install.files, **moving}
+
+
+def _texts(entry: Entry | None) -> list[Blob]:
+    return list(dict.fromkeys(filter(None, (entry.base, entry.shipped)))) if entry else []

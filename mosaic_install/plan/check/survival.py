@@ -1,0 +1,191 @@
+"""Whether each statement that the user has in a file is still somewhere after a run.
+
+It may be in its file at its address, in another file with its address, or given up.
+"""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from mosaic_install.home.files import Blob, File
+from mosaic_install.home.paths import is_bookkeeping
+from mosaic_install.plan.check.reading import Address, Reader, Said, containers, words
+from mosaic_install.plan.check.subject import Subject
+from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.model import Change
+from mosaic_install.text.formats import LINES, MARKDOWN, Format, is_prose
+from mosaic_install.text.statements import HEADING
+
+Places = dict[str, list[Address]]
+"""The addresses at which each text is said."""
+
+
+class Survival:
+    def __init__(self, draft: Draft) -> None:
+        self.draft = draft
+        self.reader = Reader(draft.respellings)
+        self._gained: dict[Format, Places] = {}
+        self._accounted_for: dict[Format, set[str]] = {}
+        self._places: dict[tuple[str, Format], Places] = {}
+
+    def first_lost(self, subject: Subject) -> str | None:
+        """The text of a statement that the draft would lose, if there is one."""
+        lost = None
+        for form in self._readings(subject):
+            lost = next(self._lost(subject, form), None)
+            if lost is None:
+                break
+        return lost
+
+    def _readings(self, subject: Subject) -> Iterator[Format]:
+        """Plain text merges by line and is lifted as Markdown, so either reading will do."""
+        path = subject.about or subject.destination
+        if os.path.isabs(path):  # another program's file, in which mosaic's text is set apart
+            yield LINES
+            return
+        form = self.draft.format_of(path)
+        texts = (subject.data, self._after(path), *(text.read() for text in subject.shipped_before))
+        yield form if all(self.reader.parses(data, form) for data in texts if data) else LINES
+        if form != MARKDOWN and is_prose(path):
+            yield MARKDOWN
+
+    def _lost(self, subject: Subject, form: Format) -> Iterator[str]:
+        versions = [subject.data, self._after(subject.destination)]
+        if set(self.reader.said(versions[0], form)) <= set(self.reader.said(versions[1], form)):
+            return
+        before, after = (
+            [text.read() for text in texts]
+            for texts in (subject.shipped_before, subject.shipped_after)
+        )
+        titles = {self.reader.title(data, form) for data in (*versions, *before, *after)}
+        mine, kept = (self.reader.untitled(data, form, titles) for data in versions)
+        old = {said for data in before for said in self.reader.untitled(data, form, titles)}
+        missing = set(mine).difference(kept, old)
+        if not missing:
+            return
+        new = {said for data in after for said in self.reader.untitled(data, form, titles)}
+        moves = _ContainerMoves(old, mine, new, kept)
+        for said in mine:
+            if said in missing and not (
+                moves.explain(said)
+                or self._is_elsewhere(subject, said, form)
+                or self._is_waived(subject, said)
+                or self._is_undone(subject, said[1], form)
+            ):
+                yield said[1]
+
+    def _is_elsewhere(self, subject: Subject, said: Said, form: Format) -> bool:
+        address, text = said
+        homes = (*subject.overrides, *filter(None, [subject.about]))
+        for places in (*(self._places_in(path, form) for path in homes), self._all_gained(form)):
+            if any(_ends_with(other, address) for other in places.get(text, ())):
+                return True
+        # Where a migration moves a section, the release has given it its new address.
+        targets = self.draft.section_targets.get(subject.path, ())
+        return any(text in self._places_in(target, form) for target in targets)
+
+    def _is_waived(self, subject: Subject, said: Said) -> bool:
+        """Whether it touches a part that was given up, and has lost no word outside that part."""
+        parts = self.draft.waivers.get(subject.path)
+        if not parts:
+            return False
+        address, text = said
+        given_up = words(
+            self.reader.text("\n".join(filter(None, parts)).encode(errors="replace")) or ""
+        )
+        own = words(text) & words(self.reader.text(subject.data) or "")
+        left = words(self.reader.text(self._after(subject.about or subject.destination)) or "")
+        touches = not own or not given_up.isdisjoint(own | words(" ".join(address[-1:])))
+        return touches and own <= given_up | left
+
+    def _is_undone(self, subject: Subject, text: str, form: Format) -> bool:
+        """Whether a run that is being taken back wrote this text here.
+
+        Then that run made it up, or took it from one of its files, where it must be again.
+        """
+        runs = self.draft.undone
+        written = (change.after for run in runs for change in run if change.path == subject.path)
+        if text not in self._texts(written, form):
+            return False
+        if form not in self._accounted_for:
+            paths = {
+                change.path for run in runs for change in run if not is_bookkeeping(change.path)
+            }
+            restored = self._texts((File(self._after(path), 0) for path in paths), form)
+            self._accounted_for[form] = restored.union(
+                *(self._new_texts(run, form) for run in runs)
+            )
+        return text in self._accounted_for[form]
+
+    def _new_texts(self, run: Sequence[Change], form: Format) -> set[str]:
+        changes = [change for change in run if not is_bookkeeping(change.path)]
+        after = self._texts((change.after for change in changes), form)
+        return after - self._texts((change.before for change in changes), form)
+
+    def _texts(self, files: Iterable[File | None], form: Format) -> set[str]:
+        return {text for file in files if file for _, text in self.reader.said(file.data, form)}
+
+    def _all_gained(self, form: Format) -> Places:
+        """What the run writes into any file that did not say it before, shipped text aside."""
+        if form not in self._gained:
+            install = self.draft.install
+            gained: list[Said] = []
+            for path, before, after in self.draft.changes():
+                entry = install.files.get(path) if install else None
+                if (
+                    not after
+                    or is_bookkeeping(path)
+                    or (entry and entry.shipped == Blob.of(after.data))
+                ):
+                    continue
+                had = set(self.reader.said(before.data, form)) if before else set()
+                gained += (said for said in self.reader.said(after.data, form) if said not in had)
+            self._gained[form] = _by_text(gained)
+        return self._gained[form]
+
+    def _places_in(self, path: str, form: Format) -> Places:
+        if (path, form) not in self._places:
+            self._places[path, form] = _by_text(self.reader.said(self._after(path), form))
+        return self._places[path, form]
+
+    def _after(self, path: str) -> bytes:
+        node = self.draft.read(path)
+        return node.data if isinstance(node, File) else b""
+
+
+class _ContainerMoves:
+    """A side that moves or renames a whole section, key or item takes the other's changes along."""
+
+    def __init__(self, old: set[Said], mine: list[Said], new: set[Said], kept: list[Said]) -> None:
+        self._new = new
+        self._old_places, self._kept_places = _by_text(old), _by_text(kept)
+        self._moved_by_release = containers(old) - containers(new)
+        self._moved_by_user = containers(old) - containers(mine)
+
+    def explain(self, said: Said) -> bool:
+        address, text = said
+        for end in range(len(address), 0, -1):
+            if address[:end] in self._moved_by_release:
+                inner = address[end:]
+                places = self._kept_places.get(text, ())
+                if any(place[len(place) - len(inner) :] == inner for place in places):
+                    return True
+                break
+        # Shipped text in a container that the user moved is still the release's to change.
+        return bool(self._new) and any(
+            place in self._moved_by_user and (place, text) not in self._new
+            for place in self._old_places.get(text, ())
+        )
+
+
+def _by_text(all_said: Iterable[Said]) -> Places:
+    places: Places = defaultdict(list)
+    for address, text in all_said:
+        places[text].append(address)
+    return dict(places)
+
+
+def _ends_with(place: Address, address: Address) -> bool:
+    """Whether a place is an address, under nothing more than further headings."""
+    outer = len(place) - len(address)
+    return place[outer:] == address and all(part.startswith(HEADING) for part in place[:outer])
