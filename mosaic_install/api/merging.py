@@ -10,22 +10,21 @@ from mosaic_install.text.encoding import decode
 
 
 def merge_file(
-    mine: str, base: str, new: str, name: str | None, stdout: bool, dry_run: bool
+    mine: str, base: str, new: str, name: str | None, stdout: bool, dry_run: bool, marker_size: int
 ) -> Merge:
+    if not 1 <= marker_size <= 1000:
+        raise MosaicError("usage", f"A marker size of {marker_size} is not from 1 to 1000.")
     old, ours, theirs = map(_read, (base, mine, new))
     merged = merge(old, ours, theirs, name or mine)
-    if merged.conflicts and not merged.pieces:
-        raise MosaicError(
-            "conflict",
-            f"{name or mine} cannot be merged: it is binary, or its versions are in "
-            "different encodings. Take one version, or save them all as UTF-8.",
-        )
-    data = merged.marked()
+    # Versions that cannot be mixed are one conflict, and the user's stays as it is. An error
+    # would make git give up the whole merge.
+    is_whole = bool(merged.conflicts) and not merged.pieces
+    data = ours if is_whole else merged.marked(marker_size)
     if not stdout and not dry_run and data != ours:
         _replace(mine, data)
     conflicts = tuple(MergeConflict(c.base, c.mine, c.new, c.line) for c in merged.conflicts)
     result = decode(data) if stdout else None
-    return Merge(dry_run, mine, merged.closer, conflicts, data, stdout, result)
+    return Merge(dry_run, mine, merged.closer, conflicts, data, stdout, result, is_whole)
 
 
 def _read(path: str) -> bytes:

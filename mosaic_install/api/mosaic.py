@@ -251,13 +251,14 @@ class Mosaic:
         *,
         name: StrPath | None = None,
         stdout: bool = False,
+        marker_size: int = 7,
         dry_run: bool = False,
     ) -> "Merge":
         """Merge the changes from `base` to `new` into `mine` or, with `stdout`, only return it."""
         from mosaic_install.api.merging import merge_file
 
         paths = os.fspath(mine), os.fspath(base), os.fspath(new)
-        return merge_file(*paths, path_or_none(name), stdout, dry_run)
+        return merge_file(*paths, path_or_none(name), stdout, dry_run, marker_size)
 
     # Instruct agents
 

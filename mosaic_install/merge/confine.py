@@ -1,7 +1,9 @@
 """Turn the edits that make a merge fail its check into conflicts, and keep all the others."""
 
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import accumulate, count, pairwise
 from typing import NamedTuple
 
 from mosaic_install.merge.check import Fault, merge_faults
@@ -9,10 +11,15 @@ from mosaic_install.merge.diff import kept
 from mosaic_install.merge.pieces import Clash, Piece, joined, whole_lines
 from mosaic_install.text.encoding import split_lines
 from mosaic_install.text.formats import Format
+from mosaic_install.text.statements import statements
 
 # The search checks the file again and again. After this many characters it blames whole groups.
-_MOST_READ = 2_000_000
+_MOST_READ = 150_000
+_MOST_ROUNDS = 6  # taking an edit back can bring another fault to light
 _NEAR = 6  # lines between two edits that are shown as one conflict
+
+_Name = str | tuple[str, ...]
+"""A container by its name, or a statement by the name of its container and its text."""
 
 
 class _Stretch(NamedTuple):
@@ -24,25 +31,37 @@ class _Stretch(NamedTuple):
     merged: Sequence[Piece]
 
 
-def confined(base: str, mine: str, new: str, pieces: list[Piece], form: Format) -> list[Piece]:
+def confined(
+    base: str, mine: str, new: str, pieces: list[Piece], found: set[Fault], form: Format
+) -> list[Piece]:
     """`pieces`, with a conflict in place of each edit that has a part in a fault."""
     stretches = _stretches(base, mine, new, pieces)
     search = _Search(stretches, form)
     edited = [
         i for i, s in enumerate(stretches) if not s.base == s.mine == s.new == joined(s.merged)
     ]
+    said = _said(stretches, edited, form)
     blamed: set[int] = set()
-    while found := search.faults_without(blamed):
+    rounds = count(1)
+    while found:
         suspects = [index for index in edited if index not in blamed]
         if not suspects:
             return whole_lines([Clash(base, mine, new)])
-        blamed.update(search.causes(found, suspects, blamed) or suspects)
+        names = _names(found)
+        named = [index for index in suspects if names & said[index]]
+        is_last_round = next(rounds) >= _MOST_ROUNDS
+        blamed.update(
+            suspects
+            if is_last_round
+            else named or search.causes(found, suspects, blamed) or suspects
+        )
+        found = search.faults_without(blamed)
     result = _with_conflicts(stretches, blamed)
     return result if joined(result) is None else whole_lines([Clash(base, mine, new)])
 
 
 class _Search:
-    """Finds the cause of a fault by taking edits back, half of them at a time."""
+    """Finds the cause of a fault that names no statement, by taking back half of the edits."""
 
     def __init__(self, stretches: list[_Stretch], form: Format) -> None:
         self.stretches, self.form = stretches, form
@@ -68,6 +87,37 @@ class _Search:
         half = len(suspects) // 2
         halves = (suspects[:half], suspects[half:])
         return [i for part in halves for i in self.causes(found, part, blamed)] or suspects
+
+
+def _names(found: set[Fault]) -> set[_Name]:
+    """The faulty statements, and each container that one of them has entered or left."""
+    addresses = defaultdict(list)
+    for fault in found:
+        addresses[fault.text].append(set(fault.address))
+    names: set[_Name] = {(*fault.address[-1:], fault.text) for fault in found}
+    for places in addresses.values():
+        names |= set.union(*places) - set.intersection(*places)
+    return names
+
+
+def _said(stretches: list[_Stretch], edited: list[int], form: Format) -> dict[int, set[_Name]]:
+    """For each edited stretch, the statements that its lines are part of, and what they open."""
+    said: dict[int, set[_Name]] = {index: set() for index in edited}
+    for side in range(3):
+        texts = [str(stretch[side]) for stretch in stretches]
+        starts = [0, *accumulate(text.count("\n") for text in texts)]
+        found = statements("".join(texts), form) or []
+        lines = [statement.line for statement in found]
+        for index in edited:
+            if texts[index]:
+                paragraph = lines[max(0, bisect_right(lines, starts[index]) - 1)] if lines else 0
+                within = found[
+                    bisect_left(lines, paragraph) : bisect_left(lines, starts[index + 1])
+                ]
+                said[index].update(
+                    name for s in within for name in ((*s.address[-1:], s.text), s.opens)
+                )
+    return said
 
 
 def _stretches(base: str, mine: str, new: str, pieces: list[Piece]) -> list[_Stretch]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from mosaic_install.merge.check import merge_faults
 from mosaic_install.merge.lines import merge_lines
-from mosaic_install.merge.pieces import Piece
+from mosaic_install.merge.pieces import Piece, joined
 from mosaic_install.text.formats import Format
 
 
@@ -14,11 +14,12 @@ def merge_text(base: str, mine: str, new: str, form: Format) -> tuple[list[Piece
         return [new if mine == base else mine], False
     plain = merge_lines(base, mine, new)
     for pieces in _proposals(base, mine, new, form, plain):
-        if form.is_keyed or not merge_faults(base, mine, new, pieces, form):
+        found = set() if form.is_keyed else merge_faults(base, mine, new, pieces, form)
+        if not found:
             return pieces, pieces is not plain
     from mosaic_install.merge.confine import confined
 
-    return confined(base, mine, new, pieces, form), True
+    return confined(base, mine, new, pieces, found, form), True
 
 
 def _proposals(
@@ -34,7 +35,19 @@ def _proposals(
 
         yield from markdown_merges(base, mine, new, plain)
     else:
-        yield plain
+        yield from _line_merges(base, mine, new, plain)
+
+
+def _line_merges(base: str, mine: str, new: str, plain: list[Piece]) -> Iterator[list[Piece]]:
+    if joined(plain) is None:
+        from mosaic_install.merge.moves import follow_moved_lines
+        from mosaic_install.merge.respaced import merge_respaced
+
+        if (respaced := merge_respaced(base, mine, new)) is not None:
+            yield [respaced]
+        elif (texts := follow_moved_lines(base, mine, new)) != (base, mine, new):
+            yield merge_lines(*texts)
+    yield plain
 
 
 def finished(picked: str, mine: str, new: str, form: Format) -> str | None:

@@ -20,10 +20,20 @@ def merge_lines(base: str, mine: str, new: str) -> list[Piece]:
         elif _keys(theirs) in (_keys(old), _keys(ours)):
             pieces.append("".join(ours))
         elif _keys(ours) == _keys(old):
-            pieces.append("".join(theirs))
+            pieces.append(_with_line_breaks(old, ours, theirs))
         else:
             pieces.append(Clash("".join(old), "".join(ours), "".join(theirs)))
     return pieces
+
+
+def _with_line_breaks(old: list[str], spaced: list[str], edited: list[str]) -> str:
+    """The release's lines, with the two spaces that the user gave any: in Markdown, a break."""
+    if len(edited) != len(old):
+        return "".join(edited)
+    return "".join(
+        line.rstrip() + "  \n" if line.strip() and now.endswith("  \n") and now != was else line
+        for was, now, line in zip(old, spaced, edited, strict=True)
+    )
 
 
 def _regions(

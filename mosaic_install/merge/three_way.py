@@ -7,11 +7,14 @@ from typing import NamedTuple
 from mosaic_install.errors import MosaicError
 from mosaic_install.merge import formats
 from mosaic_install.merge.diff import kept
+from mosaic_install.merge.limits import is_too_large
 from mosaic_install.merge.pieces import Clash, Pick, Piece, Side, changed, joined, taking
 from mosaic_install.text import encoding as text
 from mosaic_install.text.formats import Format, format_of
 
 __all__ = ["Conflict", "Merged", "Pick", "Side", "Versions", "has_markers", "merge"]
+
+MARKER_SIZE = 7
 
 
 class Conflict(NamedTuple):
@@ -73,13 +76,14 @@ class Merged(NamedTuple):
             return None
         return picked(self.pieces, picks, _text(mine), _text(new), form or format_of(name))
 
-    def marked(self) -> bytes:
+    def marked(self, marker_size: int = MARKER_SIZE) -> bytes:
         """The file with diff3 markers around each conflict. Never for a live file."""
         if self.data is not None:
             return self.data
         mine = self.versions.mine
+        opening, base, middle, closing = (sign * marker_size for sign in "<|=>")
         hunks = [
-            f"<<<<<<< mine\n{c.mine}||||||| base\n{c.base}=======\n{c.new}>>>>>>> new\n"
+            f"{opening} mine\n{c.mine}{base} base\n{c.base}{middle}\n{c.new}{closing} new\n"
             for c in self.conflicts
         ]
         if self.pieces:
@@ -101,7 +105,10 @@ def merge(base: bytes, mine: bytes, new: bytes, name: str, form: Format | None =
     if None in map(text.verbatim, (base, mine, new)):
         return Merged(None, False, (Conflict("", "", "", 1),), (), versions)
     old, ours, theirs = _text(base), _text(mine), _text(new)
-    pieces, closer = formats.merge_text(old, ours, theirs, form or format_of(name))
+    form = form or format_of(name)
+    if len({old, ours, theirs}) == 3 and any(is_too_large(t, form) for t in (old, ours, theirs)):
+        return Merged(None, False, (Conflict("", "", "", 1),), (), versions)
+    pieces, closer = formats.merge_text(old, ours, theirs, form)
     if _mixes_encodings(pieces, ours, theirs, mine):
         return Merged(None, False, (Conflict(old, ours, theirs, 1),), (), versions)
     if (result := joined(pieces)) is not None:

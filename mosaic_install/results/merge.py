@@ -24,6 +24,8 @@ class Merge(NamedTuple):
     stdout: bool
     result: str | None
     """The same as text, when `stdout` asks for it and the file is not binary."""
+    is_whole: bool = False
+    """The versions cannot be mixed: they are one conflict, and `data` is the user's file."""
 
     def to_json(self) -> dict[str, Any]:
         data = {

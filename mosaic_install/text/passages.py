@@ -4,6 +4,7 @@ Versions of a file share most of their passages, so what is learnt about one is 
 """
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -23,7 +24,8 @@ class Passage(NamedTuple):
     body: str
 
 
-def passages(text: str) -> list[Passage]:
+@lru_cache(maxsize=8)
+def passages(text: str) -> tuple[Passage, ...]:
     """The passages of a text that ends in a newline. Their headings and bodies hold all of it."""
     ends = [match.end() for match in _HASHED_HEADING.finditer(text)] + [len(text)]
     found: list[Passage] = []
@@ -37,7 +39,22 @@ def passages(text: str) -> list[Passage]:
         else:
             # What looked like a heading is in a fence. Doubling the reach keeps the time linear.
             index, reach = min(index + reach, len(ends) - 1), 2 * reach
-    return found
+    return tuple(found)
+
+
+def with_titles(found: Iterable[Passage]) -> list[tuple[tuple[str, ...], Passage]]:
+    """Each passage, with the titles that enclose it and then its own."""
+    result = []
+    levels: list[int] = []
+    titles: tuple[str, ...] = ()
+    for passage in found:
+        if passage.level:
+            while levels and levels[-1] >= passage.level:
+                levels.pop()
+            titles = (*titles[: len(levels)], passage.title)
+            levels.append(passage.level)
+        result.append((titles, passage))
+    return result
 
 
 @lru_cache(maxsize=2048)

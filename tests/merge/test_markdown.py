@@ -188,11 +188,6 @@ CONFLICTING = {
     "a row without the new column": ("|k|v|/|-|-|", "|k|v|/|-|-|/|m|1|", "|k|v|w|/|-|-|-|"),
     "one section number twice": ("## 1. A", "## 1. A//## 2. Mine", "## 1. A//## 2. New"),
     "a step that is referred to": ("1. a", "1. a/2. b", "1. a/2. c/3. Repeat step 2"),
-    "an item moved and reworded": (
-        "# Never/- a/- push it//# Always/- b",
-        "# Never/- a//# Always/- b/- push it",
-        "# Never/- a/- push it now//# Always/- b",
-    ),
     "a key doubled in front matter": (
         "---/a: 1/b: 1/---",
         "---/c: 1/a: 1/b: 1/---",

@@ -1,3 +1,4 @@
+import os
 import subprocess
 
 import pytest
@@ -43,13 +44,36 @@ def test_printing_and_a_dry_run_write_nothing(story):
     assert tree(story.root, everything=True) == before
 
 
+def test_an_error_is_not_mistaken_for_a_conflict(story):
+    mine = lay_out(story, "m\n", "b\n", "n\n")
+    failed = story.run("merge-file", "mine.md", "base.md", "gone.md", code=255)
+    assert "gone.md cannot be read" in failed.stderr
+    assert "--sideways" in story.run("merge-file", "--sideways", *FILES, code=129).stderr
+    story.run("merge-file", "mine.md", code=129)
+    assert mine.read_text() == "m\n"
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+def test_a_result_that_cannot_be_printed_is_an_error(story):
+    lay_out(story, "m\n", "b\n", "b\n")
+    with open("/dev/full", "wb") as full:
+        argv = [MOSAIC, "merge-file", "-p", *FILES]
+        assert subprocess.run(argv, cwd=story.root, env=story.env, stdout=full).returncode == 255
+
+
 @pytest.mark.parametrize(
-    ("new", "message"), [("new.md", "binary"), ("gone.md", "gone.md cannot be read")]
+    "versions",
+    [
+        (b"\0m", b"\0b", b"\0n"),
+        (b"caf\xe9\n\na\n\nb\n", b"x\n\na\n\nb\n", "x\n\na\n\n—\n".encode()),
+        tuple(b"-\n" * 250_000 + end for end in (b"m\n", b"b\n", b"n\n")),
+    ],
+    ids=["binary", "two encodings", "too many lines"],
 )
-def test_an_error_is_not_mistaken_for_a_conflict(story, new, message):
-    mine = lay_out(story, b"\0m", b"\0b", b"\0n")
-    assert message in story.run("merge-file", "mine.md", "base.md", new, code=255).stderr
-    assert mine.read_bytes() == b"\0m"
+def test_versions_that_cannot_be_mixed_are_one_conflict(story, versions):
+    mine = lay_out(story, *versions)
+    assert "your version stays" in story.run("merge-file", *FILES, code=1).stderr
+    assert mine.read_bytes() == versions[0]
 
 
 def test_as_a_git_merge_driver(story):
@@ -67,8 +91,12 @@ def test_as_a_git_merge_driver(story):
         git("commit", "-m", "Edit")
 
     git("init", "-b", "main")
-    git("config", "merge.mosaic.driver", f"'{MOSAIC}' merge-file --name %P %A %O %B")
-    write_files(repo, {".gitattributes": "* merge=mosaic\n"})
+    git(
+        "config",
+        "merge.mosaic.driver",
+        f"'{MOSAIC}' merge-file --marker-size %L --name %P %A %O %B",
+    )
+    write_files(repo, {".gitattributes": "* merge=mosaic conflict-marker-size=9\n"})
     commit('{"a": 1}\n', "Use tabs.\n")
     git("checkout", "-b", "other")
     commit('{"a": 1, "n": 3}\n', "Use both.\n")
@@ -76,4 +104,4 @@ def test_as_a_git_merge_driver(story):
     commit('{"a": 1, "m": 2}\n', "Use spaces.\n")
     git("merge", "other", code=1)
     assert (repo / "my settings.json").read_text() == '{"a": 1, "m": 2, "n": 3}\n'
-    assert (repo / "notes.md").read_text().startswith("<<<<<<< mine\nUse spaces.\n")
+    assert (repo / "notes.md").read_text().startswith("<<<<<<<<< mine\nUse spaces.\n")

@@ -5,7 +5,12 @@ It reads the four texts as statements and counts them. It knows nothing of how t
 
 from collections.abc import Sequence
 
-from mosaic_install.merge.check.counts import Fault, both_removed_something, miscounted
+from mosaic_install.merge.check.counts import (
+    Fault,
+    both_removed_something,
+    doubled_lines,
+    miscounted,
+)
 from mosaic_install.merge.check.sections import Sections
 from mosaic_install.merge.pieces import Piece, joined, taking
 from mosaic_install.text.formats import Format
@@ -33,13 +38,13 @@ def faults(base: str, mine: str, new: str, result: str, form: Format) -> set[Fau
     old, ours, theirs, merged = (statements(text, form) for text in texts)
     if old is not None and ours is not None and theirs is not None:
         if merged is None:
-            return {Fault("unreadable", "the result")}
+            return {Fault("unreadable", (), "the result")}
         return miscounted(old, ours, theirs, merged, by_key=form.is_keyed)
     found = miscounted(*map(outlined_statements, texts))
     if ours is not None and theirs is not None:
-        return found if merged is not None else found | {Fault("unreadable", "the result")}
+        return found if merged is not None else found | {Fault("unreadable", (), "the result")}
     # A template parses in no version. Any other file that fails to parse was broken by an edit.
-    return found if old is None else found | {Fault("unreadable", "a side")}
+    return found if old is None else found | {Fault("unreadable", (), "a side")}
 
 
 def _markdown_faults(sections: Sections, form: Format) -> set[Fault]:
@@ -48,6 +53,8 @@ def _markdown_faults(sections: Sections, form: Format) -> set[Fault]:
         return set()
     versions = [statements(text, form) or [] for text in sections.only(mixed)]
     found = miscounted(*versions)
+    for place in mixed:
+        found |= doubled_lines(*map("".join, sections.bodies[place]))
     if found or not both_removed_something(*versions[:3]):
         return found
     # One side may only have moved it, to a section that the other side left alone.

@@ -1,42 +1,55 @@
 """Know a section, list or map again after a side has moved it whole."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 
 from mosaic_install.text.statements import HEADING, Statement
 
 Address = tuple[str, ...]
+Containers = dict[Address, None]
+"""Every address in use, in order, each after those that enclose it."""
 
 
-def base_addresses(base: list[Statement], side: list[Statement]) -> dict[Address, Address]:
-    """For each address in `side`, the one that its container had in the base.
+def base_addresses(old: Containers, now: Containers, by_key: bool) -> dict[Address, Address]:
+    """For each address in use `now`, the one that its container had in the base.
 
-    A container that has another name is another container, since its name says what its
-    contents mean. Only the title of a whole document may change.
+    A container with another name is another container, since its name says what its contents
+    mean. So are those within it, unless `by_key`. Only the title of a document may change.
     """
-    old, now = _containers(base), _containers(side)
     if old.keys() <= now.keys():
         return {address: address for address in now}
-    moved = _moved([a for a in old if a not in now], [a for a in now if a not in old])
-    moved |= _retitled(old, now)
+    gone = [address for address in old if address not in now]
+    moved = _moved(gone, [address for address in now if address not in old])
+    respelt = {} if by_key else {(*a[:-1], _spelling(a[-1])): a for a in gone}
+    title = _retitled(old, now)
     found: dict[Address, Address] = {(): ()}
     for address in list(now)[1:]:
-        within_parent = (*found[address[:-1]], address[-1])
-        found[address] = (
-            within_parent if within_parent in old else moved.get(address, within_parent)
-        )
+        parent, name = found[address[:-1]], address[-1]
+        found[address] = in_place = (*parent, name)
+        if in_place not in old and (by_key or parent in old):
+            origin = title.get(address) or respelt.get((*parent, _spelling(name)))
+            found[address] = origin or moved.get(address, in_place)
     return found
 
 
-def _containers(statements: list[Statement]) -> dict[Address, None]:
-    """Every address in use, in order, each after those that enclose it."""
-    found: dict[Address, None] = {(): None}
+def _spelling(name: str) -> str:
+    """A name in any case. A heading also with any version, as in `Tools v2`."""
+    name = name.casefold()
+    is_worded_heading = name.startswith(HEADING) and any(map(str.isalpha, name))
+    return re.sub(r"(?<=\w )v?\d+(?:\.\d+)+|\bv\d+\b", "", name) if is_worded_heading else name
+
+
+def containers(statements: list[Statement]) -> Containers:
+    found: Containers = {(): None}
     for statement in statements:
         address = statement.address
         if statement.opens.startswith(HEADING):
             address = (*address, statement.opens)
         if address not in found:
-            found |= dict.fromkeys(address[: size + 1] for size in range(len(address)))
+            if address[:-1] not in found:
+                found |= dict.fromkeys(address[:size] for size in range(len(address)))
+            found[address] = None
     return found
 
 
@@ -58,7 +71,7 @@ def _by_name(addresses: Iterable[Address]) -> dict[str, list[Address]]:
     return found
 
 
-def _retitled(old: dict[Address, None], now: dict[Address, None]) -> dict[Address, Address]:
+def _retitled(old: Containers, now: Containers) -> dict[Address, Address]:
     """A title is a heading that encloses all the others, of which there is at least one."""
     before, after = ([a for a in side if a and a[-1].startswith(HEADING)] for side in (old, now))
     has_title = len(before) > 1 and all(address[:1] == before[0] for address in before)

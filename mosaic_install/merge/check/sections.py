@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from mosaic_install.text.passages import Passage, passages
+from mosaic_install.text.passages import passages, with_titles
 
 _Place = tuple[str, ...]
 """The titles down to a passage's own."""
@@ -12,7 +12,7 @@ class Sections:
     """The base, mine, new and the result, each as its passages."""
 
     def __init__(self, texts: list[str]) -> None:
-        self.versions = [_placed(text) for text in texts]
+        self.versions = [with_titles(passages(text)) for text in texts]
         self.bodies: dict[_Place, list[list[str]]] = defaultdict(lambda: [[], [], [], []])
         for number, version in enumerate(self.versions):
             for place, passage in version:
@@ -40,17 +40,3 @@ class Sections:
             "".join(p.heading + (p.body if place in places else "\n") for place, p in version)
             for version in self.versions
         ]
-
-
-def _placed(text: str) -> list[tuple[_Place, Passage]]:
-    found = []
-    levels: list[int] = []
-    place: _Place = ()
-    for passage in passages(text):
-        if passage.level:
-            while levels and levels[-1] >= passage.level:
-                levels.pop()
-            place = (*place[: len(levels)], passage.title)
-            levels.append(passage.level)
-        found.append((place, passage))
-    return found

@@ -61,6 +61,23 @@ def combined(
     return None if shared and _overlap(ours, theirs, around, _RELATED) else result
 
 
+def disputed(own: list[Unit], other: list[Unit]) -> range:
+    """The part of a run that is about the same as something in the other. Empty if none is."""
+    if not own or len(own) * len(other) > _MAX_PAIRS:
+        return range(0)
+    starts = [0]
+    for index, unit in enumerate(own[1:], 1):
+        if unit.depth <= own[starts[-1]].depth:
+            starts.append(index)
+    others = [Added(unit, {}) for unit in other]
+    found = [
+        (start, end)
+        for start, end in pairwise([*starts, len(own)])
+        if _overlap([Added(own[start], {})], others, Around(None, None), _RELATED)
+    ]
+    return range(found[0][0], found[-1][1]) if found else range(0)
+
+
 def _in_order(mine: list[Added], new: list[Added], around: Around) -> list[Added] | None:
     """What belongs to the text above goes before what opens something new; else the user's."""
     first, second = sorted((mine, new), key=lambda run: (-run[0].unit.depth, _rank(run, around)))

@@ -1,20 +1,24 @@
-"""Merge a Markdown file, and check that the result says only what the two sides said."""
+"""Merge a Markdown file: its front matter by key, and its body section by section."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import lru_cache
+from itertools import pairwise
 
+from mosaic_install.merge.diff import kept
 from mosaic_install.merge.lines import merge_lines
-from mosaic_install.merge.pieces import Clash, Piece, joined, surplus
+from mosaic_install.merge.moves import follow_moved_lines
+from mosaic_install.merge.pieces import Clash, Piece, changed, joined, surplus, whole_lines
 from mosaic_install.merge.prose import numbering
 from mosaic_install.merge.prose.sections import follow_moves
-from mosaic_install.merge.prose.units import blocks_of, cut
+from mosaic_install.merge.prose.units import cut
 from mosaic_install.merge.prose.weave import weave
+from mosaic_install.merge.prose.words import merge_restyled
 from mosaic_install.text.encoding import split_lines
 from mosaic_install.text.markdown import front_end
+from mosaic_install.text.passages import passages
 
-_NUMBERED = re.compile(r"#* ?(?:[A-Za-z]+ )?(\d+(?:\.\d+)*)[.):] ")
+_FENCE_LINE = re.compile(r"^[ \t>]*(?:```|~~~)", re.MULTILINE)
 
 
 def markdown_merges(base: str, mine: str, new: str, plain: list[Piece]) -> Iterator[list[Piece]]:
@@ -23,14 +27,13 @@ def markdown_merges(base: str, mine: str, new: str, plain: list[Piece]) -> Itera
     both_changed = len(set(fronts)) == 3
     if joined(plain) is not None and not both_changed:
         yield plain
-    if all(fronts[1:]) if both_changed else any(fronts):
-        front, by_line = _merge_front(*fronts), merge_lines(*bodies)
-        if both_changed and joined(by_line) is not None:
-            yield plain if joined(front + by_line) == joined(plain) is not None else front + by_line
-        old, ours, theirs = bodies
-        yield front + _merge_body(old, ours, theirs, by_line)
-    else:
-        yield _merge_body(base, mine, new, plain)
+    if not (all(fronts[1:]) if both_changed else any(fronts)):
+        yield _merge_body(base, mine, new)
+        return
+    front = _merge_front(*fronts)
+    if both_changed and joined(by_line := merge_lines(*bodies)) is not None:
+        yield plain if joined(front + by_line) == joined(plain) is not None else front + by_line
+    yield front + _merge_body(*bodies)
 
 
 def _front_and_body(text: str) -> tuple[str, str]:
@@ -50,54 +53,59 @@ def _merge_front(base: str, mine: str, new: str) -> list[Piece]:
     return [opening, *merge_document(old, ours, theirs, "yaml", plain), closing]
 
 
-def _merge_body(base: str, mine: str, new: str, plain: list[Piece]) -> list[Piece]:
-    texts = follow_moves(base, mine, new)
+def _merge_body(base: str, mine: str, new: str) -> list[Piece]:
+    texts = follow_moved_lines(*follow_moves(base, mine, new))
     recount = numbering.can_recount(*texts)
+    return [piece for section in _sections(*texts) for piece in _merge_section(section, recount)]
+
+
+def _sections(*texts: str) -> Iterator[list[str]]:
+    """The three texts, cut at each heading that all have just once, and in one order."""
+    versions = [passages(text) for text in texts]
+    base, mine, new = headings = [[passage.heading for passage in version] for version in versions]
+    counts = [Counter(version) for version in headings]
+    in_mine, in_new = kept(base, mine), kept(base, new)
+    cuts = [
+        (i, in_mine[i], in_new[i])
+        for i, heading in enumerate(base)
+        if i in in_mine and i in in_new and all(count[heading] == 1 for count in counts)
+    ]
+    for starts, ends in pairwise([(0, 0, 0), *cuts, tuple(map(len, versions))]):
+        yield [
+            "".join(passage.heading + passage.body for passage in version[start:end])
+            for version, start, end in zip(versions, starts, ends, strict=True)
+        ]
+
+
+def _merge_section(texts: list[str], recount: bool) -> list[Piece]:
+    if len(set(texts)) < 3:
+        return [changed(*texts)]
     old, ours, theirs = map(numbering.without_numbers, texts) if recount else texts
     pieces = weave(old, ours, theirs, cut)
-    settled = "".join(piece for piece in pieces if not isinstance(piece, Clash))
-    versions = (old, ours, theirs, settled)
-    if surplus(*map(_statements, versions)) or _misplaces_text(*versions):
-        return plain
+    if joined(pieces) is None and (by_line := _by_line(old, ours, theirs)) is not None:
+        pieces = [by_line]
+    settled = "".join(piece for piece in pieces if isinstance(piece, str))
+    if surplus(*map(numbering.fixed_numbers, (old, ours, theirs, settled))):
+        plain = merge_lines(*texts)
+        return plain if joined(plain) is None else whole_lines([Clash(*texts)])
     return numbering.with_numbers(pieces) if recount else pieces
 
 
-def _misplaces_text(*versions: str) -> bool:
-    """Whether text that one side moved is now doubled, or back after the other removed it.
+def _by_line(base: str, mine: str, new: str) -> str | None:
+    """The merge by lines, if wherever they conflict one side changed no word.
 
-    A word that the base has just once marks its text wherever that goes, however it is wrapped.
+    That side may have split a paragraph or joined two, which leaves no units to pair.
     """
-    lines = [set(Counter(text.split("\n")).items()) for text in versions]
-    steady = set.intersection(*lines)
-    base, mine, new, merged = (Counter(_long_words(side - steady)) for side in lines)
-    suspects = {
-        word
-        for word, count in base.items()
-        if count == max(mine[word], new[word]) == 1 and merged[word] > min(mine[word], new[word])
-    }
-    return bool(suspects and suspects.difference(_long_words(steady)))
-
-
-def _long_words(lines: set[tuple[str, int]]) -> list[str]:
-    return re.findall(r"\w{4,}", "".join(f"{line}\n" * count for line, count in lines))
-
-
-def _statements(text: str) -> list[tuple[str, ...]]:
-    """What must not be doubled: a long block anywhere; a short one, or a number, in a section."""
-    return [
-        statement
-        for block in blocks_of(text)
-        for statement in _stated(block.headings[-1:], block.kind, block.text)
-    ]
-
-
-@lru_cache(maxsize=4096)  # most blocks are the same in every version
-def _stated(section: tuple[str, ...], kind: str, text: str) -> list[tuple[str, ...]]:
-    found: list[tuple[str, ...]] = []
-    words = " ".join(text.split())
-    if any(map(str.isalpha, words)):
-        found.append((words,) if len(words) > 60 else (*section, words))
-    number = _NUMBERED.match(words) if kind in ("heading", "item") else None
-    if number and number[1].lstrip("0") not in ("1", numbering.BLANK_NUMBER):
-        found.append((*section, kind, number[1]))
-    return found
+    done = []
+    fence_lines = 0
+    for piece in merge_lines(base, mine, new):
+        if isinstance(piece, str):
+            fence_lines += len(_FENCE_LINE.findall(piece))
+            done.append(piece)
+        elif fence_lines % 2 or any(map(_FENCE_LINE.search, piece)):
+            return None
+        elif (merged := merge_restyled(*piece)) is not None:
+            done.append(merged)
+        else:
+            return None
+    return "".join(done)

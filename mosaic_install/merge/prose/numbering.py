@@ -9,6 +9,7 @@ from mosaic_install.text import markdown as blocks
 
 BLANK_NUMBER = "98765432"  # a list number that nobody counts up to
 _NUMBER = re.compile(r"[ \t]*(\d{1,9})[.)][ \t]")
+_NUMBERED = re.compile(r"^(#+ (?:[^\W\d]+ )?| *)(\d+(?:\.\d+)*)[.):] ", re.MULTILINE)
 _REFERENCE = re.compile(r"\b(?:step|item|rule|point|option)s? #?\d", re.IGNORECASE)
 
 
@@ -35,6 +36,12 @@ def without_numbers(text: str) -> str:
             for index, number in items:
                 lines[index] = lines[index].replace(number, blank, 1)
     return "\n".join(lines)
+
+
+def fixed_numbers(text: str) -> list[tuple[str, str]]:
+    """The hashes or indent, and the number, of each heading and item that is not counted again."""
+    numbered = _NUMBERED.findall(text)
+    return [found for found in numbered if found[1].lstrip("0") not in ("1", BLANK_NUMBER)]
 
 
 def with_numbers(pieces: list[Piece]) -> list[Piece]:

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from mosaic_install.merge.diff import kept
-from mosaic_install.merge.prose.units import blocks_of
+from mosaic_install.text.passages import passages, with_titles
 
 
 class _Section(NamedTuple):
@@ -30,17 +30,13 @@ def follow_moves(base: str, mine: str, new: str) -> tuple[str, str, str]:
 
 def _sections(text: str) -> list[_Section]:
     """A section is named by its title, and by those above it too if the title is repeated."""
-    lines = text.split("\n")[:-1]
-    headings = [block for block in blocks_of(text) if block.level]
-    titles = [block.title for block in headings]
-    counts = Counter(titles)
-    starts = [*(block.start for block in headings), len(lines)]
-    sections = [_Section("", 0, "".join(line + "\n" for line in lines[: starts[0]]))]
-    for block, title, end in zip(headings, titles, starts[1:], strict=True):
-        name = "\n".join((*block.headings, title)) if counts[title] > 1 else title
-        sections.append(
-            _Section(f"#{name}", block.level, "\n".join(lines[block.start : end]) + "\n")
-        )
+    found = passages(text)
+    counts = Counter(passage.title for passage in found)
+    sections = [_Section("", 0, "".join(passage.body for passage in found if not passage.level))]
+    for titles, passage in with_titles(found):
+        if passage.level:
+            name = "\n".join(titles) if counts[passage.title] > 1 else passage.title
+            sections.append(_Section(f"#{name}", passage.level, passage.heading + passage.body))
     return sections
 
 

@@ -11,6 +11,9 @@ Role = Literal["heading", "item", "row", "paragraph", "code", "line"]
 
 _MARKER = re.compile(blocks.MARKER)
 _DEFINITION = re.compile(r"\[[^\]]+\]:")
+_EMPHASIS = re.compile(r"(?<![\w`/.])_++(?=\S)|(?<=[^\s_])_++(?![\w`/]|\.\w)")
+_ESCAPE = re.compile(r"\\(?=[_*\[\]#])")
+_FRAME = re.compile(r"\s*(?:</?[\w-]+>|:::.*)\s*$")  # a line that opens or closes a part of a page
 _BELOW_HEADINGS = 10
 
 
@@ -28,18 +31,12 @@ class Unit(NamedTuple):
         return self.role, self.depth if self.role == "heading" else blocks.indent(self.text), cells
 
 
-@lru_cache(maxsize=8)
-def blocks_of(text: str) -> tuple[blocks.Block, ...]:
-    """Each step of a merge asks for the blocks of the same few texts."""
-    return tuple(blocks.split(text))
-
-
 def cut(text: str) -> list[Unit]:
     """The units of a text. They and their gaps hold all of it but blank lines at its end."""
     lines = text.split("\n")
     units: list[Unit] = []
     done = 0
-    for block in blocks_of(text):
+    for block in blocks.split(text):
         units += _units(block.kind, block.text, block.level, tuple(lines[done : block.start]))
         done = block.end
     return units
@@ -59,6 +56,8 @@ def _units(kind: blocks.Kind, text: str, level: int, blank: tuple[str, ...]) -> 
         introduces = role == "paragraph" and body.rstrip(" *_\n").endswith(":")
         depth = level or _BELOW_HEADINGS + 2 * margin - introduces
         key = body if role == "code" else " " * margin + unstyled(body)
+        if role == "heading":
+            key = f"{'#' * level} {unstyled(blocks.Block(kind, text, 0, 0).title)}"
         units.append(Unit(role, body, gap, depth, key))
     return tuple(units)
 
@@ -79,7 +78,9 @@ def cut_lines(text: str) -> list[Unit]:
 
 
 def unstyled(text: str) -> str:
-    """The text without the choices that formatters make: wrapping, bullets, quotes and rules."""
+    """The text without the choices of a formatter: wrapping, bullets, quotes, rules and marks."""
+    if "_" in text or "\\" in text:
+        text = _ESCAPE.sub("", _EMPHASIS.sub(lambda marks: "*" * len(marks[0]), text))
     text = " ".join(text.split()).replace("’", "'").replace("“", '"').replace("”", '"')
     if text.startswith("|"):
         return re.sub(r" ?\| ?", "|", re.sub("-+", "-", text) if not text.strip("|:- ") else text)
@@ -124,6 +125,8 @@ def _opens(lines: list[str], index: int) -> bool:
         or _MARKER.match(line)
         or _DEFINITION.match(line)
         or line.startswith(("```", "~~~"))
+        or _FRAME.match(line)
+        or _FRAME.match(lines[index - 1])
         or (line[0] == ">" and _MARKER.match(lines[index - 1]))
     )
 

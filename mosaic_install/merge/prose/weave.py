@@ -9,6 +9,7 @@ from typing import NamedTuple
 from mosaic_install.merge.lines import merge_lines
 from mosaic_install.merge.pieces import Clash, Piece, changed, joined, surplus, whole_lines
 from mosaic_install.merge.prose.align import align
+from mosaic_install.merge.prose.narrow import parts
 from mosaic_install.merge.prose.stretch import MINE, NEW, Version, merge_stretch
 from mosaic_install.merge.prose.units import Unit, cut_lines
 from mosaic_install.merge.prose.words import merge_words
@@ -80,6 +81,10 @@ def _reworded(base: Unit, mine: Unit, new: Unit) -> list[Piece]:
         return _reindented(*texts) or pieces
     if merged := merge_words(*texts):
         return [merged]
+    if new.key in (base.key, mine.key):
+        return [mine.text]  # the release's change is only one of style, or the user's own
+    if mine.key == base.key:
+        return [new.text]
     return pieces if any(map(_WRAPPED.search, texts)) else weave_lines(*texts)
 
 
@@ -96,20 +101,39 @@ def _reindented(*lines: str) -> list[Piece]:
 
 def _between(versions: list[Version], spans: list[range]) -> list[_Entry]:
     """The stretch between two units that both sides still have."""
-    if (added := merge_stretch(versions, spans)) is not None:
-        return [_Entry([unit.text], places) for unit, places in added]
+    if (entries := _merged(versions, spans)) is not None:
+        return entries
+    if len(smaller := parts(versions, spans)) > 1:
+        entries = []
+        for part in smaller:
+            merged = _merged(versions, part)
+            entries += _clash(versions, part) if merged is None else merged
+        if not all(entry.places for entry in entries):
+            return entries
+    return _clash(versions, spans)
+
+
+def _merged(versions: list[Version], spans: list[range]) -> list[_Entry] | None:
+    added = merge_stretch(versions, spans)
+    return None if added is None else [_Entry([unit.text], places) for unit, places in added]
+
+
+def _clash(versions: list[Version], spans: list[range]) -> list[_Entry]:
+    """Each side's units, with the blank lines above them."""
     texts = (
         "".join(unit.gap + unit.text for unit in units[span.start : span.stop])
-        + (units[span.stop].gap if span.stop < len(units) else "")
         for (units, *_), span in zip(versions, spans, strict=True)
     )
     return [_Entry([Clash(*texts)], {})]
 
 
 def _gap(versions: list[Version], above: _Entry, below: _Entry) -> str:
-    """The blank lines between two entries. A clash brings its own."""
-    if not above.places or not below.places:
+    """The blank lines between two entries. A clash brings those above it."""
+    if not below.places:
         return ""
+    if not above.places:
+        gaps = {side: versions[side].units[i].gap for side, i in below.places.items()}
+        return changed(*gaps.values()) if len(gaps) == 3 else max(gaps.values())
     known = {
         side: versions[side].units[i].gap
         for side, i in below.places.items()

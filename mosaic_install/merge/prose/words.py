@@ -54,6 +54,14 @@ def merge_words(base: str, mine: str, new: str) -> str | None:
     return "".join("".join(word) for word in merged if word) + end
 
 
+def merge_restyled(base: str, mine: str, new: str) -> str | None:
+    """Like `merge_words`, but only if one side changed no word."""
+    old, ours, theirs = (_keys(_split(text)) for text in (base, mine, new))
+    if not base.strip() or old not in (ours, theirs) or not (mine.strip() and new.strip()):
+        return None
+    return merge_words(base, mine, new)
+
+
 def _split(text: str) -> list[_Word]:
     words = []
     for space, word in _SPACED.findall(text.rstrip()):

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from mosaic_install.text import markdown
 from mosaic_install.text.markdown import Block
-from mosaic_install.text.passages import passages
+from mosaic_install.text.passages import passages, with_titles
 from mosaic_install.text.statements.lines import code_text, line_statements, outlined_statements
 from mosaic_install.text.statements.sentences import plain, sentences
 from mosaic_install.text.statements.statement import FENCE, FRONT_MATTER, HEADING, Statement
@@ -32,18 +32,13 @@ def prose_statements(
             outlined_statements(front) if entries is None else entries, (FRONT_MATTER,), 1
         )
         text = "\n".join(lines[line:])
-    levels: list[int] = []
-    headings: tuple[str, ...] = ()
-    for passage in passages(text):
+    for titles, passage in with_titles(passages(text)):
+        headings = tuple(map(_title, titles))
         if passage.level:
-            title = _title(passage.title)
-            levels = [level for level in levels if level < passage.level]
-            headings = headings[: len(levels)]
-            found.append(Statement(headings, title, "entry", title, line))
-            levels.append(passage.level)
-            headings = (*headings, title)
+            found.append(Statement(headings[:-1], headings[-1], "entry", headings[-1], line))
         line += passage.heading.count("\n")
-        found += _placed(_body(passage.body), headings, line)
+        if not passage.body.isspace():
+            found += _placed(_body(passage.body), headings, line)
         line += passage.body.count("\n")
     return found
 
@@ -134,13 +129,15 @@ def _item(text: str, depth: int) -> list[Statement]:
     below = _placed(_read(markdown.split("\n".join(lines[end:])), depth + 1), (), end)
     if not blocks or blocks[0].kind != "paragraph":
         return _read(blocks, depth + 1) + below
-    own = _placed(_paragraph(blocks[0].text, depth + 1), (), blocks[0].start)
+    opening = _placed(_paragraph(blocks[0].text, depth + 1), (), blocks[0].start)
+    own = [statement for statement in opening if statement.line == blocks[0].start]
+    rest_of_item = opening[len(own) :] + _read(blocks[1:], depth + 1)
     parent: tuple[str, ...] = ()
     if own:
         index = -1 if own[-1].opens else 0
         own[index] = own[index]._replace(opens=own[index].text)
         parent = (*own[index].address, own[index].text)
-    return own + _placed(_read(blocks[1:], depth + 1), parent, 0) + below
+    return own + _placed(rest_of_item, parent, 0) + below
 
 
 def _dedented(line: str, margin: int) -> str:

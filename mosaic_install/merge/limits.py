@@ -1,0 +1,22 @@
+"""The largest text that is merged. Memory grows with its lines and words, not with its bytes."""
+
+import re
+
+from mosaic_install.text.formats import LINES, Format
+
+MOST_LINES = 250_000
+MOST_WORDS = 1_000_000
+
+
+def is_too_large(text: str, form: Format) -> bool:
+    if text.count("\n") > MOST_LINES:
+        return True
+    if len(text) <= MOST_WORDS:
+        return False
+    read_at_once = text.split("\n") if form == LINES else [text]
+    return any(len(part) > MOST_WORDS and _words(part) > MOST_WORDS for part in read_at_once)
+
+
+def _words(text: str) -> int:
+    """The number of words and marks, counted no further than just past the limit."""
+    return re.subn(r"\w+|\S", "", text, count=MOST_WORDS + 1)[1]

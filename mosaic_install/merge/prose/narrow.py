@@ -1,0 +1,62 @@
+"""Cut a stretch that does not merge into parts, so that only those in dispute conflict."""
+
+from itertools import pairwise
+
+from mosaic_install.merge.prose.additions import disputed
+from mosaic_install.merge.prose.stretch import BASE, MINE, NEW, Version
+from mosaic_install.merge.prose.units import Unit
+
+_Cut = tuple[int, ...]
+"""A place between two units, in each version."""
+
+
+def parts(versions: list[Version], spans: list[range]) -> list[list[range]]:
+    """The spans of each part in turn. A unit stays with all that belongs to it."""
+    cuts = _between_siblings(versions, spans) if spans[BASE] else _around_dispute(versions, spans)
+    ends = tuple(span.start for span in spans), tuple(span.stop for span in spans)
+    return [list(map(range, low, high)) for low, high in pairwise(sorted({*ends, *cuts}))]
+
+
+def _between_siblings(versions: list[Version], spans: list[range]) -> list[_Cut]:
+    """Above each outermost unit of the base, and around what a side inserted there."""
+    base, span = versions[BASE].units, spans[BASE]
+    depth = min(base[i].depth for i in span)
+    mine, new = (_openings(versions[side], span, spans[side], depth) for side in (MINE, NEW))
+    cuts: list[_Cut] = []
+    for i in mine.keys() & new.keys():
+        if i == span.stop or base[i].depth == depth:
+            cuts += [(i, mine[i].start, new[i].start), (i, mine[i].stop, new[i].stop)]
+    return cuts
+
+
+def _openings(version: Version, base: range, own: range, depth: int) -> dict[int, range]:
+    """For each place in the base at which this side can be cut, what the side inserted there."""
+    units, places, _ = version
+    kept = [(i, places[i]) for i in base if i in places]
+    found: dict[int, range] = {}
+    for (i, j), (next_i, next_j) in pairwise(
+        [(base.start - 1, own.start - 1), *kept, (base.stop, own.stop)]
+    ):
+        added = range(j + 1, next_j)
+        found |= dict.fromkeys([i + 1] if added else range(i + 1, next_i), range(j + 1, j + 1))
+        # Of text that replaces other text, only a new section is surely something else.
+        replaces = next_i > i + 1
+        apart = (
+            place
+            for place in (added[1:] if replaces else added)
+            if units[place].depth <= depth and (units[place].role == "heading" or not replaces)
+        )
+        found[next_i] = range(next(apart, next_j), next_j)
+    return found
+
+
+def _around_dispute(versions: list[Version], spans: list[range]) -> list[_Cut]:
+    """Above and below the additions that are about one thing."""
+    runs: list[list[Unit]] = [
+        versions[s].units[spans[s].start : spans[s].stop] for s in (MINE, NEW)
+    ]
+    mine, new = disputed(runs[0], runs[1]), disputed(runs[1], runs[0])
+    if not mine or not new:
+        return []
+    at, m, n = (span.start for span in spans)
+    return [(at, m + mine.start, n + new.start), (at, m + mine.stop, n + new.stop)]
