@@ -8,7 +8,7 @@ from mosaic_install.home.record import Entry
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.lifting.rescue import Earlier, is_stale
 from mosaic_install.plan.route import Route
-from mosaic_install.text.encoding import same
+from mosaic_install.text.encoding import adds_line_breaks, same
 
 Keeper = Literal["framework", "both", "user"]
 """Whose text the file holds: it is replaced, merged, or left alone."""
@@ -82,11 +82,19 @@ def classify(entry: Entry, node: Node) -> Live:
         return "current"
     if entry.base and name == entry.base.digest:
         return "pristine"
-    if same(entry.shipped.read(), node.data):
+    if _reads_as(entry, entry.shipped.read(), node.data):
         return "current"
-    if entry.base and entry.base != entry.shipped and same(entry.base.read(), node.data):
+    if (
+        entry.base
+        and entry.base != entry.shipped
+        and _reads_as(entry, entry.base.read(), node.data)
+    ):
         return "pristine"
     return "edited"
+
+
+def _reads_as(entry: Entry, known: bytes, data: bytes) -> bool:
+    return same(known, data) and (entry.replaced or not adds_line_breaks(known, data))
 
 
 def is_unedited(entry: Entry, data: bytes) -> bool:

@@ -65,6 +65,20 @@ def same(a: bytes, b: bytes) -> bool:
     return a == b or canonical(a) == canonical(b)
 
 
+def adds_line_breaks(old: bytes, now: bytes) -> bool:
+    """Of two files that are the `same`, whether the second has gained only meant trailing spaces.
+
+    Two of them within a paragraph are a line break in Markdown.
+    """
+    before, after = ((decode(data) or "").split("\n") for data in (old, now))
+    gained = [
+        line == was.rstrip() + "  " and bool(line.strip() and below.strip())
+        for was, line, below in zip(before, after, [*after[1:], ""], strict=False)
+        if len(line) > len(was)
+    ]
+    return bool(gained) and all(gained)
+
+
 def readable(data: bytes, name: str) -> str:
     """The text of a file that has to be understood, and not just carried along."""
     text = decode(data)
