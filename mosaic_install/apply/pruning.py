@@ -8,7 +8,7 @@ import os
 from typing import NamedTuple
 
 from mosaic_install.home import probes
-from mosaic_install.home.paths import SNAPSHOT_PREFIX, UNDO_DATA
+from mosaic_install.home.paths import LOCAL, SNAPSHOT_PREFIX, UNDO_PREFIX
 from mosaic_install.home.run import Head, Prunable, Run, UndoData
 from mosaic_install.home.snapshots import INDEX, UNDO_FILES, is_intact
 from mosaic_install.home.view import Home
@@ -43,15 +43,17 @@ def prune(home: Home, head: Head, run: Run) -> Pruning:
     if len(staying) > KEPT_SNAPSHOTS or _has_lasting_snapshot(home, listed):
         fresh = [UndoData(each.seal, _undo_size(home.snapshot(each.name))) for each in going]
         undo_data = _newest_that_fit([*head.undo_data, *fresh])
-    wanted, present = {each.seal for each in undo_data}, set(home.names(UNDO_DATA))
+    wanted = {UNDO_PREFIX + each.seal for each in undo_data}
+    local = (f"{LOCAL}/{name}" for name in home.names(LOCAL))
+    present = {path for path in local if path.startswith(UNDO_PREFIX)}
+    sources = {UNDO_PREFIX + each.seal: each.name for each in going}
+    missing = (wanted - present) & sources.keys()
     return Pruning(
         snapshots=staying,
         undo_data=undo_data,
         removed_snapshots=[each.name for each in going],
-        added_undo_data={
-            f"{UNDO_DATA}/{each.seal}": each.name for each in going if each.seal in wanted - present
-        },
-        removed_undo_data=[f"{UNDO_DATA}/{seal}" for seal in sorted(present - wanted)],
+        added_undo_data={path: sources[path] for path in sorted(missing)},
+        removed_undo_data=sorted(present - wanted),
     )
 
 

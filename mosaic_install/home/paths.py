@@ -10,8 +10,8 @@ LOCAL = f"{OWN_FOLDER}/local"
 HISTORY = f"{LOCAL}/history"
 HEAD = f"{LOCAL}/head.json"
 JOURNAL = f"{LOCAL}/journal"
-UNDO_DATA = f"{LOCAL}/undo"
-"""Holds a folder for each pruned snapshot that a rollback may have to pass, by its seal."""
+UNDO_PREFIX = f"{LOCAL}/undo-"
+"""With a pruned snapshot's seal, names the folder of what a rollback still needs of it."""
 
 SNAPSHOT_PREFIX = ".backup-v"
 

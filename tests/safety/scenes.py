@@ -146,7 +146,7 @@ def strace(story, args, *options):
     log = story.root / "trace"
     done = subprocess.run(
         ["strace", "-qq", "-o", log, *options, MOSAIC, *args],
-        env=story.env,
+        env=story.env | {"PYTHONDONTWRITEBYTECODE": "1"},  # whose renames would shift the count
         cwd=story.root,
         stdin=subprocess.DEVNULL,
         capture_output=True,

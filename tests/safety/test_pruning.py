@@ -13,7 +13,7 @@ def upgrade_to(story, version, files, rules=()):
 
 
 def undo_data(story):
-    return list(story.home.glob(".mosaic/local/undo/*"))
+    return list(story.home.glob(".mosaic/local/undo-*"))
 
 
 def delete_later_snapshots(story):

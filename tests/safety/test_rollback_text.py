@@ -3,11 +3,12 @@
 import contextlib
 import os
 import random
+import shutil
 
 import pytest
 
 from mosaic_install.errors import MosaicError
-from safety.scenes import in_process, lines
+from safety.scenes import in_process, kill_at, lines
 
 from story import Story, items, manifest, write_files
 
@@ -107,7 +108,9 @@ def test_parked_text_stays_when_its_file_stays_deleted(story):
     assert not story.has("a.md")
 
 
-def test_edits_follow_a_chain_of_moves_back(story):
+def chain_of_moves(story):
+    """Install a release, and return one that moves b to c, and a to b."""
+
     def chained(version, files):
         layer = f'migrations = "steps"\n[[layers]]\nname = "all"\nversion = {version}'
         return {"mosaic.toml": manifest({"path": "d/"}, version=str(version), extra=layer)} | files
@@ -118,7 +121,23 @@ def test_edits_follow_a_chain_of_moves_back(story):
     )
     story.install(chained(1, {"d/a.md": lines("a"), "d/b.md": lines("b"), "steps/README": ""}))
     moved = {"d/b.md": lines("a"), "d/c.md": lines("b")}
-    story.upgrade(chained(2, moved | {"steps/all/2.toml": f'release = "2"\n{steps}'}))
+    return chained(2, moved | {"steps/all/2.toml": f'release = "2"\n{steps}'})
+
+
+@pytest.mark.skipif(not shutil.which("strace"), reason="needs strace")
+def test_edits_made_after_a_crash_follow_a_chain_of_moves(story):
+    source = story.release(chain_of_moves(story))
+    kill_at(story, ["upgrade", "--source", str(source)], "rename", 2)
+    story.append("d/a.md", "Mine, in a.\n")
+    story.append("d/b.md", "Mine, in b.\n")
+    story.run("doctor", "--yes")
+    assert story.read("d/b.md") == lines("a") + "Mine, in a.\n"
+    assert story.read("d/c.md") == lines("b") + "Mine, in b.\n"
+    assert not story.has("d/a.md")
+
+
+def test_edits_follow_a_chain_of_moves_back(story):
+    story.upgrade(chain_of_moves(story))
     story.append("d/b.md", "Mine, once in a.\n")
     story.append("d/c.md", "Mine, once in b.\n")
     edited = story.tree()
@@ -155,11 +174,15 @@ def test_no_rollback_drops_a_line_that_the_user_kept(tmp_path, seed):
                 path, words = chance.choice([*files(), "b.md"]), f"My words {number}."
                 rows = story.read(path).splitlines() if story.has(path) else []
                 at = chance.choice([0, 1, len(rows)])
-                rows[at : at + chance.randrange(2)] = [words]
+                replaced = slice(at, at + chance.randrange(2))
+                dropped |= set(rows[replaced])
+                rows[replaced] = [words]
                 story.write({path: "\n".join(rows) + "\n"})
                 typed.add(words)
             elif action == "delete" and files():
-                story.write({chance.choice(files()): None})
+                path = chance.choice(files())
+                dropped |= set(story.read(path).splitlines())
+                story.write({path: None})
             elif action == "upgrade":
                 in_process(story, ["upgrade", "--source", source(number)])
             elif action == "resolve":

@@ -4,11 +4,15 @@ Never regenerate one. Each file in `format-1/` holds the `files` under a made-up
 a `snapshot`, and the user's files `before` the run that made it.
 """
 
+import json
 import re
 import shutil
 
 import pytest
 
+from mosaic_install.home.codec.effects import dump_index, parse_index
+from mosaic_install.home.codec.history import dump_head, dump_run, parse_head, parse_run
+from mosaic_install.home.codec.journal import dump_journal, load_journal
 from stored.homes import load, tag_release, unpack
 
 from story import items, tree
@@ -69,6 +73,20 @@ def test_it_opens_verifies_and_rolls_back(story, name):
     story.user.mkdir()
     unpack(story, stored["before"])
     assert rolled_back == users_files(story)
+
+
+@pytest.mark.parametrize("name", OPEN_ITEMS)
+def test_the_codecs_write_the_bytes_that_they_read(story, name):
+    unpack(story, load(name)["files"])
+    local = story.home / ".mosaic/local"
+    for path in local.glob("history/*"):
+        assert dump_run(parse_run(path.read_bytes())) == path.read_bytes()
+    for path in story.home.glob(".backup-v*/.mosaic/snapshot.json"):
+        assert dump_index(parse_index(path.read_bytes())) == path.read_bytes()
+    head = (local / "head.json").read_bytes()
+    assert dump_head(parse_head(json.loads(head))) == head
+    if name == "unfinished":
+        assert dump_journal(load_journal(str(story.home))) == (local / "journal").read_bytes()
 
 
 def test_a_git_source_is_remembered(story):

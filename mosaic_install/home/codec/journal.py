@@ -14,7 +14,7 @@ from mosaic_install.home.codec.effects import (
 from mosaic_install.home.files import digest
 from mosaic_install.home.journal import Journal, Kind, Rename, located, portable
 from mosaic_install.home.locate import command_line
-from mosaic_install.home.paths import JOURNAL, LOCAL, UNDO_DATA
+from mosaic_install.home.paths import JOURNAL, LOCAL, UNDO_PREFIX
 
 FORMAT = 1
 
@@ -88,5 +88,5 @@ def _kind(path: str, own: bool, is_bulk: bool) -> Kind:
     if own:
         return "bases" if is_bulk else "own file"
     if is_bulk:
-        return "undo data" if path.startswith(UNDO_DATA) else "snapshot"
+        return "undo data" if path.startswith(UNDO_PREFIX) else "snapshot"
     return "file"

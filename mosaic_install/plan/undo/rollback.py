@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from mosaic_install.errors import MosaicError
 from mosaic_install.home import probes
 from mosaic_install.home.effects import release_digest, signers
-from mosaic_install.home.paths import RECORD, UNDO_DATA
+from mosaic_install.home.paths import RECORD, UNDO_PREFIX
 from mosaic_install.home.run import Run
 from mosaic_install.home.snapshots import Snapshot
 from mosaic_install.home.view import Home
@@ -59,7 +59,7 @@ def _snapshot(home: Home, each: RunToUndo) -> Snapshot | None:
     if not (run.snapshot and run.seal):
         return None
     names = [] if each.name_is_reused else [run.snapshot]
-    folders = map(home.snapshot, (*names, f"{UNDO_DATA}/{run.seal}"))
+    folders = map(home.snapshot, (*names, UNDO_PREFIX + run.seal))
     folder = next(filter(probes.is_folder, folders), None)
     return Snapshot(folder, run.seal) if folder else None
 
