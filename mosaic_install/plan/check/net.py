@@ -35,7 +35,7 @@ def _park_lossy(draft: Draft, doubtful: list[Subject]) -> None:
 
 
 def _doubtful(draft: Draft, changes: Iterable[Change]) -> list[Subject]:
-    """The changed files that are neither shipped text, nor kept whole, nor given up."""
+    """The changed files that are not shipped text, kept whole, merged or given up."""
     changes = sorted(
         change
         for change in changes
@@ -48,6 +48,12 @@ def _doubtful(draft: Draft, changes: Iterable[Change]) -> list[Subject]:
     destinations = {old: new for new, old in draft.origins.items()}
     was_parked = parked(draft.home)
     in_review = {draft.data(path) for path in notes(draft) if draft.has(path)}
+    # The merge check has answered for a file that is just its merge from a shipped text.
+    merged_from: dict[tuple[bytes, bytes | None], Blob] = {
+        (mine, merged.data): Blob.of(base)
+        for (_, base, mine, _), merged in draft.merges.items()
+        if merged.data is not None
+    }
     found = []
     for path, file, _ in changes:
         assert file
@@ -59,7 +65,8 @@ def _doubtful(draft: Draft, changes: Iterable[Change]) -> list[Subject]:
         name = digest(file.data)
         if any(text.digest == name for text in ancestors) or file.data in in_review:
             continue
-        if draft.has(destination) and draft.data(destination) == file.data:
+        result = draft.data(destination) if draft.has(destination) else None
+        if result == file.data or merged_from.get((file.data, result)) in ancestors:
             continue
         overrides = tuple(entry.overrides for entry in (old, new) if entry and entry.overrides)
         about = note.about if note else None
