@@ -1,4 +1,4 @@
-.PHONY: bench bench-commands
+.PHONY: bench bench-commands bench-against
 
 # Both time the built wheel, as users run it. chezmoi is no Python package: put it on PATH.
 BENCH := build/bench
@@ -13,6 +13,15 @@ bench: bench-wheel $(BENCH)/peers/ready
 
 bench-commands: bench-wheel
 	$(BENCH_PATH) python benchmarks/commands.py
+
+# BASE is the commit to compare with.
+BASE ?= HEAD
+bench-against: bench-wheel
+	rm -rf $(BENCH)/base && mkdir -p $(BENCH)/base/checkout
+	git archive $(BASE) | tar -x -C $(BENCH)/base/checkout
+	$(PYTHON) -m venv $(BENCH)/base/venv
+	$(BENCH)/base/venv/bin/pip install --quiet --disable-pip-version-check $(BENCH)/base/checkout
+	$(BENCH_PATH) python benchmarks/against.py $(CURDIR)/$(BENCH)/base/venv/bin/mosaic
 
 .PHONY: bench-wheel
 bench-wheel:
