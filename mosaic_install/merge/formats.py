@@ -14,7 +14,7 @@ def merge_text(base: str, mine: str, new: str, form: Format) -> tuple[list[Piece
         return [new if mine == base else mine], False
     plain = merge_lines(base, mine, new)
     for pieces in _proposals(base, mine, new, form, plain):
-        found = set() if form.is_keyed else merge_faults(base, mine, new, pieces, form)
+        found = merge_faults(base, mine, new, pieces, form)
         if not found:
             return pieces, pieces is not plain
     from mosaic_install.merge.confine import confined
@@ -29,7 +29,11 @@ def _proposals(
     if form.kind == "data":
         from mosaic_install.merge.keyed.document import merge_document
 
-        yield merge_document(base, mine, new, form.name, plain)
+        yield merge_document(base, mine, new, form, plain)
+    elif form.kind == "settings":
+        from mosaic_install.merge.settings.by_setting import merge_settings
+
+        yield merge_settings(base, mine, new, form, plain)
     elif form.kind == "markdown":
         from mosaic_install.merge.prose.document import markdown_merges
 
@@ -56,4 +60,4 @@ def finished(picked: str, mine: str, new: str, form: Format) -> str | None:
         return picked
     from mosaic_install.merge.keyed.document import finish
 
-    return finish(picked, mine, new, form.name)
+    return finish(picked, mine, new, form)

@@ -20,6 +20,9 @@ XML = Format("xml", "lines")
 FRONT_MATTER = Format("front-matter", "data")
 """The text between the dashes at the top of a Markdown file. No whole file has this format."""
 
+MAX_KEYED_SIZE = 4 * 2**20
+"""A text with more characters is not read by key, which takes many times its size in memory."""
+
 _DATA = ("json", "toml", "yaml", "json-or-yaml")
 _SETTINGS = ("ini", "systemd", "env", "properties", "conf", "ssh", "nginx", "ignore")
 

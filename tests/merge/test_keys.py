@@ -114,13 +114,6 @@ CLEAN = {
         "- {type: hook, command: a}¶- {type: hook, command: m}¶- {type: hook, command: n}",
     ),
     "removed, and only laid out anew": ("yaml", "a:¶  - x¶b: 1", "b: 1", "a: [x]¶b: 1", "b: 1"),
-    "a file cut short merges as text": (
-        "json",
-        '{¶"a": 1,¶"b": 1¶}',
-        '{¶"a": 2,¶"b": 1',
-        '{¶"z": 1,¶"a": 1,¶"b": 1¶}',
-        '{¶"z": 1,¶"a": 2,¶"b": 1',
-    ),
 }
 
 CONFLICTING = {
@@ -144,6 +137,12 @@ CONFLICTING = {
     "a tuple": ("json", "[1, 2]", "[1, 2, 3]", "[1, 2, 4]"),
     "one package in two versions": ("toml", "d = []", 'd = ["a>=1"]', 'd = ["a>=2"]'),
     "an alias whose anchor went": ("yaml", "a: &x 1¶b: 1", "a: &x 1¶b: 1¶c: *x", "a: 1¶b: 1"),
+    "a file cut short": (
+        "json",
+        '{¶"a": 1,¶"b": 1,¶"c": 1¶}',
+        '{¶"a": 1,¶"b": 1,¶"c": 1',
+        '{¶"z": 1,¶"a": 1,¶"b": 1,¶"c": 1¶}',
+    ),
     "unreadable is not empty": ("json", '{"a": 1}', '{"a": 1, "m"', '{"a": 2}'),
 }
 

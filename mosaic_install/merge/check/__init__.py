@@ -39,7 +39,11 @@ def faults(base: str, mine: str, new: str, result: str, form: Format) -> set[Fau
     if old is not None and ours is not None and theirs is not None:
         if merged is None:
             return {Fault("unreadable", (), "the result")}
-        return miscounted(old, ours, theirs, merged, by_key=form.is_keyed)
+        if form.is_keyed:
+            from mosaic_install.merge.check.keyed import keyed_faults
+
+            return keyed_faults(texts, [old, ours, theirs, merged], form)
+        return miscounted(old, ours, theirs, merged)
     found = miscounted(*map(outlined_statements, texts))
     if ours is not None and theirs is not None:
         return found if merged is not None else found | {Fault("unreadable", (), "the result")}

@@ -15,7 +15,7 @@ Placed = tuple[Address, str]
 
 
 class Fault(NamedTuple):
-    kind: Literal["missing", "surplus", "unreadable"]
+    kind: Literal["missing", "surplus", "unreadable", "ineffective"]
     address: Address
     text: str
     """A statement that is displaced is missing at one address, and surplus at another."""

@@ -1,15 +1,21 @@
 """Merge three trees entry by entry, in the user's layout."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from mosaic_install.merge.keyed import members
-from mosaic_install.merge.keyed.tree import Node, Span, grow
+from mosaic_install.merge.keyed.comma_lists import merge_comma_list
+from mosaic_install.merge.keyed.tree import Node, grow, in_style_of
 from mosaic_install.merge.lines import merge_lines
+from mosaic_install.merge.long_values import merge_long_value
 from mosaic_install.merge.pieces import Clash, Piece, joined
+from mosaic_install.text.data.identity import is_hook_group
+from mosaic_install.text.data.spans import Span
 
-_NOTHING = Node("", "scalar", "", "")
+_NOTHING = Node("", "", "")
+_SCRIPT_KEYS = (*members.COMMAND_KEYS, "script", "shell", "commands")
 
 
 class _Layout(NamedTuple):
@@ -23,8 +29,10 @@ class _Layout(NamedTuple):
     def indented(self, text: str) -> str:
         """The release's text, moved to the user's indentation."""
         old, new = self.new_spacing, self.spacing
-        if old == new or "\n" not in old or "\n" not in new or re.search("\"{3}|'{3}", text):
+        if old == new or "\n" not in old or re.search("\"{3}|'{3}", text):
             return text
+        if "\n" not in new:
+            return _on_one_line(text, new) if self.commas else text
         if self.commas and old != "\n" != new:  # between brackets, deeper levels can follow too
             scale = (len(new) - 1) / (len(old) - 1)
             return re.sub(r"(?<=\n)[ \t]+", lambda at: new[1] * round(len(at[0]) * scale), text)
@@ -39,9 +47,16 @@ class _Layout(NamedTuple):
         return gap if "\n" in gap and "\n" in self.spacing else self.spacing
 
 
-def merge_by_key(base: str, mine: str, new: str, outline: Callable[[str], Span]) -> list[Piece]:
-    texts = (base, mine, new)
-    spans = [outline(text) for text in texts]
+def _on_one_line(text: str, after_comma: str) -> str:
+    """Bracketed text without its line breaks, unless a comment may need them."""
+    if re.search(r"(?<!\S)(?:#|//)", text):
+        return text
+    tight = re.sub(r"(?<=[\[{])[ \t]*\n\s*|,?[ \t]*\n\s*(?=[\]}])", "", text)
+    return re.sub(r"(?<=,)[ \t]*\n\s*", after_comma, tight)
+
+
+def merge_by_key(texts: Sequence[str], spans: Sequence[Span]) -> list[Piece]:
+    """Merge the base's, the user's and the release's text, given the outline of each."""
     above = [text[: span.start] for text, span in zip(texts, spans, strict=True)]
     below = [text[span.end :].removesuffix("\n") for text, span in zip(texts, spans, strict=True)]
     old, ours, theirs = map(grow, texts, spans)
@@ -62,22 +77,36 @@ def _entry(base: Node, mine: Node, new: Node, layout: _Layout) -> list[Piece]:
         return [mine.text]
     if _alike(mine, base):
         return [theirs]
-    if base.kind == mine.kind == new.kind and not members.is_positional(mine):
-        return _by_line(old, mine.text, theirs)
-    return [Clash(old, mine.text, theirs)]
+    if (merged := merge_comma_list(base, mine, new)) is not None:
+        return [merged]
+    if not type(base.data) is type(mine.data) is type(new.data):
+        return [Clash(old, mine.text, theirs)]
+    if mine.is_scalar:
+        merge = partial(merge_long_value, is_script=mine.key.lower() in _SCRIPT_KEYS)
+        return _by_line(old, mine.text, theirs, merge)
+    return _by_line(old, mine.text, theirs)
 
 
 def _container(base: Node, mine: Node, new: Node) -> list[Piece] | None:
     """Merge a map or list child by child. None if it has to be taken as a whole."""
-    if mine.kind == "scalar" or (mine.kind, mine.commas) != (new.kind, new.commas):
+    if mine.is_scalar or type(mine.data) is not type(new.data):
         return None
-    if base.kind != mine.kind and base.value:
+    if type(base.data) is not type(mine.data) and base.data:
         return None
+    if mine.commas != new.commas:
+        restyled = [in_style_of(mine, node) if node.children else node for node in (base, new)]
+        if restyled[0] is None or restyled[1] is None or not new.children:
+            return None
+        base, new = restyled[0], restyled[1]
     sides = members.identify(base, mine, new)
-    if sides is None or not ((rows := _rows(sides)) or mine.commas):
+    if sides is None:
+        return None
+    rows = _rows(mine, sides)
+    if not rows and not mine.commas and not mine.table:
         return None
     first_gap = (mine.children or new.children or (_NOTHING,))[0].gap
-    layout = _Layout(mine.spacing or new.spacing, first_gap, new.spacing, mine.commas)
+    spacing = mine.spacing if mine.children else new.spacing
+    layout = _Layout(spacing, first_gap, new.spacing, mine.commas)
     places = [{name: index for index, name in enumerate(side)} for side in sides]
     pieces = _comments(base.opening, mine.opening, new.opening)
     for index, (names, clashes) in enumerate(rows):
@@ -92,38 +121,34 @@ def _container(base: Node, mine: Node, new: Node) -> list[Piece] | None:
             pieces.append(Clash(*(_written(run, layout, not index, comma, last) for run in runs)))
         elif ours and theirs:
             was = old[0] if old else _NOTHING._replace(gap=layout.new_spacing)
-            pieces += _child(was, ours[0], theirs[0], mine.kind, layout, not index, last)
+            pieces += _child(was, ours[0], theirs[0], mine.is_list, layout, not index, last)
         else:
             pieces.append(_written(ours or _moved(theirs, layout), layout, not index, comma, last))
     return pieces + _comments(base.closing, mine.closing, new.closing)
 
 
-def _rows(sides: members.Members) -> list[tuple[set[str], bool]]:
+def _rows(parent: Node, sides: members.Members) -> list[tuple[set[str], bool]]:
     """The children that stay, in order: one name, or the names that clash together."""
-    rivals = {name: group for group in members.rivals(sides) for name in group}
-    rows: list[tuple[set[str], bool]] = []
-    shown: set[str] = set()
-    for name in members.order(sides):
-        old, mine, new = (side.get(name) for side in sides)
-        if name in rivals:
-            if name not in shown:
-                rows.append((rivals[name], True))
-                shown |= rivals[name]
-        elif not old or (mine and new):
-            rows.append(({name}, False))
+    rows = []
+    for names, clashes in members.rows(parent, sides):
+        old, mine, new = (side.get(min(names)) for side in sides)
+        if clashes or not old or (mine and new):
+            rows.append((names, clashes))
         elif not _untouched(old, mine or new or old):
-            rows.append(({name}, True))  # one side removed what the other changed
+            rows.append((names, True))  # one side removed what the other changed
     return rows
 
 
 def _child(
-    base: Node, mine: Node, new: Node, kind: str, layout: _Layout, first: bool, comma: str
+    base: Node, mine: Node, new: Node, in_list: bool, layout: _Layout, first: bool, comma: str
 ) -> list[Piece]:
     """A child that both sides have, with the comments above it and after it."""
     gap = _comments(layout.indented(base.gap), mine.gap, layout.indented(new.gap))
     if (settled := joined(gap)) is not None:
         gap = [layout.fitted(settled, first)]
-    if kind == "list" and not base.text and mine.value != new.value:
+    # Each side added its own version of one item. Only a group of hooks can hold both.
+    are_twins = (in_list or mine.is_table_item) and not base.text and mine.data != new.data
+    if are_twins and not is_hook_group(mine.data):
         text: list[Piece] = [Clash("", mine.text, layout.indented(new.text))]
     else:
         text = _entry(base, mine, new, layout)
@@ -149,12 +174,19 @@ def _comments(base: str, mine: str, new: str) -> list[Piece]:
     old, ours, theirs = map(_bare, (base, mine, new))
     if theirs in (old, ours):
         return [mine]
-    return [new] if ours == old else _by_line(base, mine, new)
+    if ours == old:
+        return [new]
+    was, our_lines, their_lines = ({*map(_bare, text.split("\n"))} for text in (base, mine, new))
+    if their_lines <= our_lines <= was:  # both only removed, and the release removed more
+        return [new]
+    return [mine] if our_lines <= their_lines <= was else _by_line(base, mine, new)
 
 
-def _by_line(base: str, mine: str, new: str) -> list[Piece]:
+def _by_line(
+    base: str, mine: str, new: str, merge: Callable[[str, str, str], list[Piece]] = merge_lines
+) -> list[Piece]:
     """Merge by line three texts that stop short of their last line's end."""
-    *pieces, last = (piece for piece in merge_lines(f"{base}\n", f"{mine}\n", f"{new}\n") if piece)
+    *pieces, last = (piece for piece in merge(f"{base}\n", f"{mine}\n", f"{new}\n") if piece)
     if isinstance(last, str):
         return [*pieces, last[:-1]]
     if all(last):
@@ -165,13 +197,14 @@ def _by_line(base: str, mine: str, new: str) -> list[Piece]:
 def _untouched(base: Node, node: Node) -> bool:
     """Whether nothing is lost if an entry goes, along with the comments that it now has."""
     comments = (node.gap, base.gap), (node.note, base.note)
-    same = _alike(node, base) or (node.value == base.value and not re.search("#|/[/*]", node.text))
+    same_data = (node.key, node.data) == (base.key, base.data)
+    same = same_data and (_alike(node, base) or not re.search("#|/[/*]", node.text))
     return same and all(_bare(now) in _bare(was) for now, was in comments)
 
 
 def _alike(a: Node, b: Node) -> bool:
     """Whether two entries differ in nothing but spacing and quotes."""
-    return a.value == b.value and _bare(a.text) == _bare(b.text)
+    return a.data == b.data and _bare(a.text) == _bare(b.text)
 
 
 def _bare(text: str) -> str:

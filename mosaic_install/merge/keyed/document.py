@@ -1,72 +1,59 @@
-"""Merge a JSON, TOML or YAML file, and let its parser check every result."""
+"""Merge a JSON, TOML or YAML file, or front matter."""
 
-from importlib import import_module
-from typing import Any
+import re
 
-from mosaic_install.merge.keyed import checks
+from mosaic_install.merge.keyed.by_key import merge_by_key
 from mosaic_install.merge.pieces import Clash, Piece, joined, taking, whole_lines
+from mosaic_install.text.data.reading import read_data, syntax
+from mosaic_install.text.data.spans import Data, Document
+from mosaic_install.text.formats import Format
 
-_UNREADABLE = object()
+_FIRST_DOCUMENT_MARK = re.compile(r"(?:[ \t]*(?:[#%].*)?\n)*+---\s")
 
 
-def merge_document(base: str, mine: str, new: str, syntax: str, plain: list[Piece]) -> list[Piece]:
-    """`plain`, the merge by lines, if it is clean and right; else the merge by key."""
-    data = [_data(side, syntax) for side in (base, mine, new)]
-    clean = joined(plain) is not None
-    if not mine or not new:
+def merge_document(base: str, mine: str, new: str, form: Format, plain: list[Piece]) -> list[Piece]:
+    """The merge by key; or `plain`, the merge by lines, where that gives the same data."""
+    texts = [base, mine, new]
+    documents = [document for text in texts if (document := read_data(text, form)) is not None]
+    if len(documents) < len(texts) or not mine or not new:
         return plain
-    if _UNREADABLE in data[1:]:
-        return plain if clean else _as_text(base, mine, new, plain)
-
-    def sound(pieces: list[Piece], *rules: checks.Rule) -> bool:
-        if (result := joined(pieces)) is None:
-            picks = ("".join(taking(side, pieces)) for side in ("mine", "new"))
-            return all(finish(picked, mine, new, syntax) is not None for picked in picks)
-        merged = _data(result, syntax)
-        return merged is not _UNREADABLE and checks.hold(rules, (*data, merged))
-
-    if clean and sound(plain, checks.doubles_no_item, checks.keeps_a_new_key):
+    pieces = whole_lines(_by_key(texts, documents))
+    picks = [_data("".join(taking(side, pieces)), form) for side in ("mine", "new")]
+    if None in picks:
+        return plain  # the user's layout could not hold it, and the merge check judges the lines
+    by_lines = joined(plain)
+    # They are compared as text, since a map's order counts where the last match wins.
+    if by_lines is not None and {*map(repr, picks)} == {repr(_data(by_lines, form))}:
         return plain
-    pieces = _by_key(base, mine, new, syntax) if data[0] is not _UNREADABLE else None
-    if pieces and sound(pieces, checks.doubles_no_item, checks.follows_the_change):
-        return pieces
-    return plain if not clean and sound(plain) else whole_lines([Clash(base, mine, new)])
+    return pieces
 
 
-def finish(picked: str, mine: str, new: str, syntax: str) -> str | None:
+def finish(picked: str, mine: str, new: str, form: Format) -> str | None:
     """The text after picking sides, or None if it does not parse although both sides do."""
-    if syntax == "json" and _reader(syntax).without_trailing_commas(mine) == mine:
-        picked = _reader(syntax).without_trailing_commas(picked)
-    if _data(picked, syntax) is not _UNREADABLE:
+    if syntax(mine, form) == "json":
+        from mosaic_install.text.data.read_json import without_last_commas
+
+        if without_last_commas(mine) == mine:
+            picked = without_last_commas(picked)
+    if read_data(picked, form) is not None:
         return picked
-    return picked if _UNREADABLE in (_data(mine, syntax), _data(new, syntax)) else None
+    return picked if None in (read_data(mine, form), read_data(new, form)) else None
 
 
-def _by_key(base: str, mine: str, new: str, syntax: str) -> list[Piece] | None:
-    from mosaic_install.merge.keyed.by_key import merge_by_key
-
-    try:
-        pieces = whole_lines(merge_by_key(base, mine, new, _reader(syntax).outline))
-    except (ValueError, RecursionError):
-        return None
-    return None if checks.doubles_a_comment(base, mine, new, pieces) else pieces
+def _data(picked: str, form: Format) -> Data | None:
+    document = read_data(picked, form)
+    return None if document is None else document.data
 
 
-def _as_text(base: str, mine: str, new: str, plain: list[Piece]) -> list[Piece]:
-    """A file that does not parse, such as a template, merges as a code fence does."""
-    from mosaic_install.merge.prose.weave import weave_lines
+def _by_key(texts: list[str], documents: list[Document]) -> list[Piece]:
+    if not any(document.is_stream for document in documents):
+        return merge_by_key(texts, [document.root for document in documents])
+    from mosaic_install.text.data.read_yaml import read_stream
 
-    pieces = weave_lines(base, mine, new)
-    return plain if joined(pieces) is None else pieces
-
-
-def _reader(syntax: str) -> Any:
-    """A module with `load(text)` and `outline(text)`, which raise ValueError on bad text."""
-    return import_module(f"mosaic_install.merge.keyed.read_{syntax}")
-
-
-def _data(text: str, syntax: str) -> object:
-    try:
-        return _reader(syntax).load(text)
-    except (ValueError, RecursionError):
-        return _UNREADABLE
+    # With a `---` above each, any document can stand in any place.
+    marked = [text if _FIRST_DOCUMENT_MARK.match(text) else f"---\n{text}" for text in texts]
+    pieces = whole_lines(merge_by_key(marked, [read_stream(text) for text in marked]))
+    first, *rest = (piece for piece in pieces if piece)
+    if marked[1] != texts[1] and not isinstance(first, Clash):
+        first = first.removeprefix("---\n")
+    return [first, *rest]

@@ -1,31 +1,16 @@
-"""One tree for all three formats, which holds every character of the text."""
+"""One tree for all data formats, which holds every character of the text."""
 
 import re
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-MAX_DEPTH = 100
-
-Kind = Literal["map", "list", "scalar"]
-
-
-class Span(NamedTuple):
-    """Where a reader found an entry. It starts at its key, or at its dash in a YAML list."""
-
-    key: str
-    start: int
-    end: int
-    kind: Kind
-    scalar: str = ""
-    children: tuple["Span", ...] = ()
-    commas: bool = False  # brackets and commas, as against one entry a line
+from mosaic_install.text.data.spans import Data, Span
 
 
 class Node(NamedTuple):
     """An entry, written as gap, text, its parent's comma, and note."""
 
     key: str
-    kind: Kind
-    value: str  # equal for equal data, however it is laid out
+    data: Data
     text: str  # the opening, the children and the closing
     gap: str = ""  # the line break, comments and indentation before it
     note: str = ""  # a comment that ends its last line
@@ -35,16 +20,31 @@ class Node(NamedTuple):
     commas: bool = False
     last_comma: bool = False
     spacing: str = ""  # the plain gap between two children
+    table: tuple[str, ...] = ()  # the key path in a TOML table's header
+
+    @property
+    def is_scalar(self) -> bool:
+        return isinstance(self.data, str)
+
+    @property
+    def is_list(self) -> bool:
+        return isinstance(self.data, list)
+
+    @property
+    def is_table_item(self) -> bool:
+        """Whether it is a TOML `[[table]]`: a list item that stands among a map's entries."""
+        return bool(self.table) and self.key.startswith("[[")
 
 
-def grow(text: str, span: Span) -> Node:
+def grow(text: str, span: Span, gap: str = "", note: str = "") -> Node:
     """Share out the text around a span's children."""
-    node = Node(span.key, span.kind, span.scalar, text[span.start : span.end], commas=span.commas)
-    if span.kind == "scalar":
-        return node
+    written = text[span.start : span.end]
+    if isinstance(span.data, str):
+        return Node(span.key, span.data, written, gap, note)
+    node = Node(span.key, span.data, written, gap, note, commas=span.commas, table=span.table)
     if not span.children:
-        opening = node.text[:-1].rstrip() if span.commas else node.text
-        return node._replace(value=span.kind, opening=opening, closing=node.text[len(opening) :])
+        opening = written[:-1].rstrip() if span.commas else written
+        return node._replace(opening=opening, closing=written[len(opening) :])
     before = text[span.start : span.children[0].start]
     opening = before.partition("\n")[0] if "\n" in before else before.rstrip()
     gap, comma = before[len(opening) :], None
@@ -55,17 +55,38 @@ def grow(text: str, span: Span) -> Node:
         if comma := re.match(r"\s*,", after) if span.commas else None:
             after = after[comma.end() :]
         note = after.partition("\n")[0] if "\n" in after or not span.commas else ""
-        children.append(grow(text, child)._replace(gap=gap, note=note))
+        children.append(grow(text, child, gap, note))
         gap = after[len(note) :]
-    values = [f"{child.key}={child.value}" for child in children]
     return node._replace(
-        value=f"{span.kind}({','.join(sorted(values) if span.kind == 'map' else values)})",
         opening=opening,
         children=tuple(children),
         closing=gap,
         last_comma=bool(comma),
         spacing=_spacing(text, span, children),
     )
+
+
+def in_style_of(model: Node, node: Node) -> Node | None:
+    """A YAML map or list, rewritten in brackets or as a block, as `model` is.
+
+    None unless each of its entries is one line, without comments.
+    """
+    if node.commas == model.commas:
+        return node
+    if "#" in node.text or any("\n" in child.text for child in node.children):
+        return None
+    children = []
+    for child in node.children:
+        text = child.text
+        if node.is_list:
+            text = text.removeprefix("-").lstrip() if model.commas else f"- {text}"
+        if model.commas and not (child.commas or child.is_scalar):
+            return None
+        if model.commas and child.is_scalar and re.search(r"^[^\"']*[,\[\]{}]", text):
+            return None
+        spacing = model.spacing if model.children else " "
+        children.append(child._replace(text=text, gap=spacing, note=""))
+    return model._replace(data=node.data, text=node.text, children=tuple(children))
 
 
 def _spacing(text: str, span: Span, children: list[Node]) -> str:

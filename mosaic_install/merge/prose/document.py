@@ -15,6 +15,7 @@ from mosaic_install.merge.prose.units import cut
 from mosaic_install.merge.prose.weave import weave
 from mosaic_install.merge.prose.words import merge_restyled
 from mosaic_install.text.encoding import split_lines
+from mosaic_install.text.formats import FRONT_MATTER
 from mosaic_install.text.markdown import front_end
 from mosaic_install.text.passages import passages
 
@@ -50,7 +51,7 @@ def _merge_front(base: str, mine: str, new: str) -> list[Piece]:
     old, ours, theirs = ("".join(split_lines(text)[1:-1]) for text in (base, mine, new))
     opening, *_, closing = split_lines(mine)
     plain = merge_lines(old, ours, theirs)
-    return [opening, *merge_document(old, ours, theirs, "yaml", plain), closing]
+    return [opening, *merge_document(old, ours, theirs, FRONT_MATTER, plain), closing]
 
 
 def _merge_body(base: str, mine: str, new: str) -> list[Piece]:

@@ -1,6 +1,6 @@
 """A file as statements, each at an address. The merge check and the plan check read files so."""
 
-from mosaic_install.text.formats import Format
+from mosaic_install.text.formats import FRONT_MATTER, LINES, Format
 from mosaic_install.text.statements.lines import line_statements, outlined_statements
 from mosaic_install.text.statements.statement import HEADING, Statement
 
@@ -13,9 +13,14 @@ def statements(text: str, form: Format) -> list[Statement] | None:
         from mosaic_install.text.statements.prose import prose_statements
 
         return prose_statements(text, _front_statements)
-    return line_statements(text)
+    if form == LINES:
+        return line_statements(text)
+    from mosaic_install.text.statements.keyed import keyed_statements
+
+    return keyed_statements(text, form)
 
 
 def _front_statements(front: str) -> list[Statement] | None:
     """The statements between the two rules of a Markdown file's front matter."""
-    return outlined_statements(front)
+    found = statements(front, FRONT_MATTER)
+    return outlined_statements(front) if found is None else found

@@ -1,0 +1,1 @@
+"""Merge the files that have one setting to a line."""

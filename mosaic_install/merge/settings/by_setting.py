@@ -1,0 +1,161 @@
+"""Merge a settings file section by section and setting by setting."""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from mosaic_install.merge import order
+from mosaic_install.merge.long_values import merge_long_value
+from mosaic_install.merge.pieces import Clash, Piece, changed, joined
+from mosaic_install.merge.settings.pairing import Named, named, spaced
+from mosaic_install.text.formats import Format
+from mosaic_install.text.settings.dialects import DIALECTS
+from mosaic_install.text.settings.entries import Entry
+from mosaic_install.text.settings.reading import read_settings
+from mosaic_install.text.settings.repeats import repeatable_keys
+
+_NOTHING = Entry("comment", "")
+
+
+class _Keys(NamedTuple):
+    repeats: Callable[[str], bool]
+    ordered: re.Pattern[str]
+
+
+def merge_settings(base: str, mine: str, new: str, form: Format, plain: list[Piece]) -> list[Piece]:
+    """The merge by setting; or `plain`, the merge by lines, where that gives the same text."""
+    old, ours, theirs = (read_settings(text, form) for text in (base, mine, new))
+    if old is None or ours is None or theirs is None or not mine or not new:
+        return plain
+    dialect = DIALECTS[form.name]
+    keys = _Keys(repeatable_keys(dialect, old, theirs), re.compile(dialect.ordered))
+    pieces = _children(old, ours, theirs, keys)
+    by_lines = joined(plain)
+    is_same = by_lines is not None and by_lines == joined(pieces)
+    return plain if is_same else pieces
+
+
+def _children(base: Entry, mine: Entry, new: Entry, keys: _Keys) -> list[Piece]:
+    sides = named((base, mine, new), keys.repeats)
+    was, ours, theirs = sides
+    entries = was | theirs | ours
+
+    def release_first(our_run: list[str], their_run: list[str]) -> bool:
+        # Below a header of the user's, the release's settings would be in that section.
+        if any(entries[name].kind == "section" for name in our_run):
+            return not any(entries[name].kind == "section" for name in their_run)
+        # In an ignore list the last match wins, which counts once there are exceptions.
+        return any(entries[name].lines.startswith("!") for name in (*our_run, *their_run))
+
+    names = order.merged_order(was, ours, theirs, release_first)
+    positions = [{name: index for index, name in enumerate(side)} for side in sides]
+    pieces: list[Piece] = []
+    for group, clashes in order.rows(names, _rivals(sides, entries, keys)):
+        if clashes:
+            texts = (
+                "".join(side[name].text for name in sorted(group & side.keys(), key=at.__getitem__))
+                for side, at in zip(sides, positions, strict=True)
+            )
+            pieces.append(Clash(*texts))
+        else:
+            (name,) = group
+            pieces += _entry(was.get(name), ours.get(name), theirs.get(name), keys)
+    return pieces
+
+
+def _rivals(sides: list[Named], entries: Named, keys: _Keys) -> list[set[str]]:
+    """The names in each place for which the two sides have different plans."""
+    _, mine, new = sides
+    found = []
+    for place in order.places(*sides):
+        ours = {name for name in place.mine if name not in new}
+        theirs = {name for name in place.new if name not in mine}
+        for in_force in (True, False):
+            dropped, our_part, their_part = (
+                {name for name in names if _counts(entries[name], in_force)}
+                for names in (place.dropped, ours, theirs)
+            )
+            added = our_part | their_part
+            is_renamed = in_force and any(
+                _is_renamed(entries[old], entries[name]) for old in dropped for name in added
+            )
+            if dropped and ((our_part and their_part) or is_renamed):
+                found.append(dropped | added)
+        our_keys, their_keys = ({_order_of(entries[n]) for n in side} for side in (ours, theirs))
+        if any(map(keys.ordered.fullmatch, our_keys & their_keys)):
+            found.append(ours | theirs)  # nothing says which of them has to come first
+    return found
+
+
+def _counts(entry: Entry, in_force: bool) -> bool:
+    if in_force:
+        return entry.kind not in ("comment", "default")
+    return entry.kind == "comment" and any(map(str.isalnum, entry.lines))
+
+
+def _is_renamed(old: Entry, entry: Entry) -> bool:
+    """Whether an entry that stands in the place of a dropped one may be its successor."""
+    words = [set(re.findall(r"[a-z]{3,}", each.key.lower())) for each in (old, entry)]
+    return old.value == entry.value or bool(words[0] & words[1])
+
+
+def _order_of(entry: Entry) -> str:
+    """The key among whose lines a setting takes its turn."""
+    if entry.kind != "setting":
+        return ""
+    return "allow" if entry.key == "deny" else entry.key
+
+
+def _entry(base: Entry | None, mine: Entry | None, new: Entry | None, keys: _Keys) -> list[Piece]:
+    if mine and new:
+        return _kept_by_both(base or _NOTHING, mine, new, keys)
+    entry = mine or new or _NOTHING
+    if base is None or (base.kind, entry.kind) == ("setting", "default"):
+        return [entry.text]
+    if spaced(entry.text) == spaced(base.text):
+        return []
+    if new and base.kind == "default":  # the user only removed a comment
+        return [new.text] if new.kind == "setting" else []
+    return [Clash(base.text, mine.text if mine else "", new.text if new else "")]
+
+
+def _kept_by_both(base: Entry, mine: Entry, new: Entry, keys: _Keys) -> list[Piece]:
+    old, ours, theirs = base.text, mine.text, new.text
+    if ours == old:
+        return [theirs]
+    if spaced(theirs) in (spaced(old), spaced(ours)):
+        return [ours]
+    clash: list[Piece] = [Clash(old, ours, theirs)]
+    if mine.encloses:
+        if base is _NOTHING and mine.kind == "block":
+            return clash  # each side wrote a block of its own
+        header = _line(base, mine, new) or Clash(base.lines, mine.lines, new.lines)
+        closing = changed(base.closing, mine.closing, new.closing)
+        return [header, *_children(base, mine, new, keys), closing]
+    if spaced(ours) == spaced(old):
+        return [theirs]
+    # Where the release leaves a setting off, what it shows as the default is only a comment.
+    if new.kind == "default" and {base.kind, mine.kind} == {"default", "setting"}:
+        return [ours]
+    if max(text.count("\n") for text in (old, ours, theirs)) > 1:
+        return merge_long_value(old, ours, theirs, is_script=mine.key.startswith("Exec"))
+    line = _line(base, mine, new)
+    return [line] if line else clash
+
+
+def _line(base: Entry, mine: Entry, new: Entry) -> str | None:
+    """One side's setting or header with the other's note. None if both changed one of them."""
+    versions = (base, mine, new)
+    said = [(entry.kind, entry.key, entry.value) for entry in versions]
+    notes = [entry.note for entry in versions]
+    if len(set(said)) == 3 or (len(set(notes)) == 3 and mine.note):
+        return None
+    source = new if said[1] == said[0] != said[2] else mine
+    noted = new if new.note != base.note and mine.note in (base.note, "") else mine
+    if source.note == noted.note:
+        return source.lines
+    return _without_note(source) + noted.lines[len(_without_note(noted)) :]
+
+
+def _without_note(entry: Entry) -> str:
+    return entry.lines.rstrip().removesuffix(entry.note).rstrip()

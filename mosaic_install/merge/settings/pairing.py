@@ -1,0 +1,96 @@
+"""Find each entry of the base's section again in one side's, and name them alike."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Container, Hashable, Sequence
+
+from mosaic_install.merge.diff import kept
+from mosaic_install.merge.pairs import Pairs, side_names, sole_matches, unpaired_runs
+from mosaic_install.text.settings.entries import Entry
+from mosaic_install.text.settings.repeats import subject
+
+Named = dict[str, Entry]
+
+
+def named(versions: Sequence[Entry], repeats: Callable[[str], bool]) -> list[Named]:
+    """The children of the base's, the user's and the release's section, by name."""
+    base, *sides = (version.children for version in versions)
+    base_names = [str(index) for index in range(len(base))]
+    comments = {spaced(entry.lines) for entry in base}
+    found = [dict(zip(base_names, base, strict=True))]
+    for side, other in (sides, sides[::-1]):
+        pairs = _pair(base, side, repeats, taken={e.key for e in other if e.encloses})
+        names = side_names(_labels(side, pairs, comments, repeats), pairs, base_names)
+        found.append(dict(zip(names, side, strict=True)))
+    return found
+
+
+def spaced(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _pair(
+    base: Sequence[Entry], side: Sequence[Entry], repeats: Callable[[str], bool], taken: set[str]
+) -> Pairs:
+    """A section is not followed to a new name that is `taken` on the other side."""
+    written = [[spaced(entry.text) for entry in entries] for entries in (base, side)]
+    pairs = {j: i for i, j in kept(*written).items()}
+
+    def pair_by(sign: Callable[[Entry], Hashable | None], at_most: int = len(base)) -> None:
+        """Pair the entries with one sign in their order, where both have equally many."""
+        groups: dict[Hashable, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
+        for column, (entries, done) in enumerate(((base, {*pairs.values()}), (side, pairs))):
+            for index, entry in enumerate(entries):
+                if index not in done and (key := sign(entry)) is not None:
+                    groups[key][column].append(index)
+        for gone, come in groups.values():
+            if len(gone) == len(come) <= at_most:
+                pairs.update(zip(come, gone, strict=True))
+
+    pair_by(lambda e: spaced(e.text) if e.kind != "comment" or _has_words(e) else None)
+    pair_by(lambda e: (e.key, e.value) if e.has_value else None)
+    pair_by(lambda e: subject(e, repeats) if e.kind == "setting" else None)
+    pair_by(lambda e: subject(e, repeats) if e.has_value else None)
+    pair_by(lambda e: e.name if e.encloses else None)
+    pair_by(lambda e: e.key if e.encloses else None, at_most=1)
+
+    def is_rewritten(i: int, j: int) -> bool:
+        old, now = base[i], side[j]
+        if old.encloses:
+            return old.kind == now.kind and now.key not in taken and _has_same_contents(old, now)
+        return old.kind == now.kind == "setting" and old.key == now.key
+
+    for gone, come in unpaired_runs(pairs, len(base), len(side)):
+        gone = [i for i in gone if base[i].kind != "comment"]
+        pairs |= sole_matches(gone, [j for j in come if side[j].kind != "comment"], is_rewritten)
+    return pairs
+
+
+def _has_same_contents(old: Entry, now: Entry) -> bool:
+    """Whether a section under another header is the old one renamed."""
+    was, has = (Counter(spaced(e.text) for e in x.children if _has_words(e)) for x in (old, now))
+    return (was & has).total() >= 0.75 * max(was.total(), has.total(), 1)
+
+
+def _has_words(entry: Entry) -> bool:
+    return any(map(str.isalnum, entry.lines))
+
+
+def _labels(
+    side: Sequence[Entry], pairs: Pairs, old_lines: Container[str], repeats: Callable[[str], bool]
+) -> list[str]:
+    """What a new entry would be called if the other side had added it too."""
+    labels = []
+    above = -1
+    for index, entry in enumerate(side):
+        above = pairs.get(index, above)
+        line = spaced(entry.lines)
+        if entry.encloses:
+            labels.append(f"block {entry.name}")
+        elif entry.kind == "setting":
+            labels.append(f"setting {subject(entry, repeats)}")
+        elif _has_words(entry) and line not in old_lines:
+            labels.append(f"comment {line}")
+        else:  # a blank line is the same one only in the same place, above the same line
+            below = side[index + 1].lines if index + 1 < len(side) else ""
+            labels.append(f"filler {above} {line} {below}")
+    return labels

@@ -1,0 +1,139 @@
+"""Read YAML from its parser's events, so that no tag runs and no alias expands."""
+
+import re
+from collections.abc import Iterator
+from itertools import accumulate
+from typing import Any
+
+import yaml
+
+from mosaic_install.text.data.spans import MAX_DEPTH, Comment, Document, Span, container, string
+
+_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_COMMENT = re.compile(r"(?<!\S)#.*")
+
+
+def read(text: str) -> Document:
+    documents, comments = _parsed(text)
+    if len(documents) > 1:
+        root = _stream(text, documents)
+        return Document(root.data, root, comments, is_stream=True)
+    root = documents[0][1] if documents else Span("", 0, 0, {})
+    return Document(root.data, root, comments)
+
+
+def read_stream(text: str) -> Span:
+    """The list of a text's documents, however few. Each starts at its `---`, if it has one."""
+    return _stream(text, _parsed(text)[0])
+
+
+def _stream(text: str, documents: list[tuple[int, Span]]) -> Span:
+    children = [
+        root._replace(start=start, end=root.end if root.data else start + len("---"))
+        for start, root in documents
+    ]
+    if not children:
+        return Span("", 0, 0, [])
+    return container(children[0].start, children[-1].end, children, is_map=False, commas=False)
+
+
+def _parsed(text: str) -> tuple[list[tuple[int, Span]], tuple[Comment, ...]]:
+    """Where each document starts, with its value; and the comments."""
+    # To the parser, any byte of a code page and any rare line break is just a letter.
+    plain = text.encode("utf-8", "replace").decode()
+    for line_break in "\r\x85\u2028\u2029":
+        plain = plain.replace(line_break, "?")
+    reader = _Reader(plain, text)
+    try:
+        return reader.documents(), reader.comments()
+    except yaml.YAMLError as error:
+        raise ValueError(str(error)) from error
+
+
+class _Reader:
+    def __init__(self, plain: str, text: str) -> None:
+        self.plain, self.text = plain, text
+        self.events: Iterator[Any] = yaml.parse(plain, _LOADER)
+        self.lines = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
+        self.anchors: set[str] = set()
+        self.with_hashes: list[tuple[int, int]] = []  # scalars that hold what looks like a comment
+
+    def documents(self) -> list[tuple[int, Span]]:
+        found = []
+        for event in self.events:
+            if isinstance(event, yaml.DocumentStartEvent):
+                self.anchors.clear()
+                found.append((self._offset(event.start_mark), self._value(next(self.events), 0)))
+        return found
+
+    def comments(self) -> tuple[Comment, ...]:
+        found: list[Comment] = []
+        at = 0
+        for start, end in (*self.with_hashes, (len(self.text), 0)):
+            found += (Comment(m.start(), m[0]) for m in _COMMENT.finditer(self.text, at, start))
+            at = end
+        return tuple(found)
+
+    def _value(self, event: Any, depth: int) -> Span:
+        start, end = self._offset(event.start_mark), self._offset(event.end_mark)
+        if isinstance(event, yaml.AliasEvent):
+            if event.anchor not in self.anchors:
+                raise ValueError(f"no anchor is named {event.anchor}")
+            return Span("", start, end, "*" + event.anchor)
+        marks = self._marks(event)
+        if isinstance(event, yaml.ScalarEvent):
+            return self._scalar(event, start, end, marks)
+        if depth > MAX_DEPTH:
+            raise ValueError("nested too deeply")
+        found = self._collection(event, start, depth)
+        if marks and isinstance(found.data, dict):
+            found.data["!"] = marks
+        elif marks and isinstance(found.data, list):
+            found.data.append(marks)
+        return found
+
+    def _marks(self, event: Any) -> str:
+        """The anchor and the tag, which are part of a value."""
+        if not event.anchor:
+            return event.tag or ""
+        if event.anchor in self.anchors:
+            raise ValueError(f"two anchors are named {event.anchor}")
+        self.anchors.add(event.anchor)
+        return f"&{event.anchor} {event.tag or ''}".rstrip()
+
+    def _scalar(self, event: Any, start: int, end: int, marks: str) -> Span:
+        written = self.text[start:end].rstrip()
+        if "#" in written:
+            # A long string's first line has only its sign, and may end in a comment.
+            skipped = len(written.partition("\n")[0]) if event.style in ("|", ">") else 0
+            self.with_hashes.append((start + skipped, end))
+        value = event.value
+        if "?" in value and not self.plain.startswith(written, start):
+            value = written  # the parser saw stand-ins for some of its characters
+        value = string(value) if event.style else value
+        return Span("", start, start + len(written), f"{marks} {value}" if marks else value)
+
+    def _collection(self, opening: Any, start: int, depth: int) -> Span:
+        is_map, flow = isinstance(opening, yaml.MappingStartEvent), bool(opening.flow_style)
+        children = []
+        while not isinstance(event := next(self.events), yaml.CollectionEndEvent):
+            child = self._value(event, depth + 1)
+            if is_map:
+                found = self._value(next(self.events), depth + 1)
+                key = str(child.data).strip('"')
+                child = Span(key, child.start, found.end, found.data, found.children, found.commas)
+            elif not flow:
+                child = child._replace(start=self._dash_before(child.start))
+            children.append(child)
+        end = self._offset(event.end_mark) if flow else self.text.index("\n", children[-1].end)
+        return container(start, end, children, is_map, flow)
+
+    def _dash_before(self, at: int) -> int:
+        """Where an item starts. A comment between its dash and its value may hold dashes too."""
+        while True:
+            at = self.text.rindex("-", 0, at)
+            if not _COMMENT.search(self.text, self.text.rfind("\n", 0, at) + 1, at):
+                return at
+
+    def _offset(self, mark: Any) -> int:
+        return int(self.lines[mark.line] + mark.column)

@@ -1,0 +1,1 @@
+"""Read the files that have one setting to a line: INI, `.env`, nginx and their like."""
