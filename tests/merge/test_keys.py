@@ -113,6 +113,94 @@ CLEAN = {
         "- {type: hook, command: a}¶- {type: hook, command: n}",
         "- {type: hook, command: a}¶- {type: hook, command: m}¶- {type: hook, command: n}",
     ),
+    "json5": (
+        "json",
+        "{¶  a: 'x'¶}",
+        "{¶  a: 'x',¶  m: 0x1F¶}",
+        "{¶  a: 'x',¶  n: .5¶}",
+        "{¶  a: 'x',¶  m: 0x1F,¶  n: .5¶}",
+    ),
+    "toml 1.1": (
+        "toml",
+        "[s]¶e = {¶  a = 1,¶}",
+        "[s]¶e = {¶  a = 1,¶}¶[m]",
+        "[s]¶e = {¶  a = 1,¶}¶n = 1",
+        "[s]¶e = {¶  a = 1,¶}¶n = 1¶[m]",
+    ),
+    "a key stays out of an item's own table": (
+        "toml",
+        '[[t]]¶id = "a"',
+        '[[t]]¶id = "a"¶[t.env]¶x = 1',
+        '[[t]]¶id = "a"¶n = 1',
+        '[[t]]¶id = "a"¶n = 1¶[t.env]¶x = 1',
+    ),
+    "loose front matter": (
+        "md",
+        "---¶hint: [a] [b]¶about: Use when: asked¶tools: Read, Bash(a, b)¶---",
+        "---¶hint: [a] [c]¶about: Use when: asked¶tools: Read, Bash(a, b), Edit¶---",
+        "---¶hint: [a] [b]¶about: Use when: told¶tools: Grep, Read, Bash(a, b)¶---",
+        "---¶hint: [a] [c]¶about: Use when: told¶tools: Grep, Read, Bash(a, b), Edit¶---",
+    ),
+    "a file on one line stays so": (
+        "json",
+        '{¶  "a": 1,¶  "b": 1¶}',
+        '{"a":1,"b":1}',
+        '{¶  "a": 1,¶  "b": 1,¶  "c": [¶    "x",¶    "y"¶  ]¶}',
+        '{"a":1,"b":1,"c": ["x","y"]}',
+    ),
+    "brackets against a block": ("yaml", "t: [a]", "t: [a, m]", "t:¶- a¶- n", "t: [a, m, n]"),
+    "a block against brackets": ("yaml", "t: [a]", "t:¶- a¶- m", "t: [a, n]", "t:¶- a¶- m¶- n"),
+    "a renamed map": ("yaml", "a:¶  x: 1", "a:¶  x: 2", "b:¶  x: 1", "b:¶  x: 2"),
+    "a renamed step": (
+        "yaml",
+        "- name: lint¶  run: a",
+        "- name: lint¶  run: b",
+        "- name: check¶  run: a",
+        "- name: check¶  run: b",
+    ),
+    "a moved item": (
+        "yaml",
+        "- id: a¶  x: 1¶- id: b",
+        "- id: a¶  x: 2¶- id: b",
+        "- id: b¶- id: a¶  x: 1",
+        "- id: b¶- id: a¶  x: 2",
+    ),
+    "a list with one item twice": (
+        "json",
+        '["a", "b", "a"]',
+        '["a", "b", "a", "m"]',
+        '["n", "a", "b", "a"]',
+        '["n", "a", "b", "a", "m"]',
+    ),
+    "neighbouring lines of a long string": (
+        "toml",
+        'p = """¶Be kind.¶Be quick.¶"""',
+        'p = """¶Be fair.¶Be quick.¶"""',
+        'p = """¶Be kind.¶Be slow.¶"""',
+        'p = """¶Be fair.¶Be slow.¶"""',
+    ),
+    "documents by their name": (
+        "yaml",
+        "name: a¶x: 1",
+        "name: m¶---¶name: a¶x: 2",
+        "name: a¶x: 1¶y: 1",
+        "name: m¶---¶name: a¶x: 2¶y: 1",
+    ),
+    "hooks for one matcher": (
+        "yaml",
+        "Stop: []",
+        "Stop:¶- hooks:¶  - command: m",
+        "Stop:¶- hooks:¶  - command: n",
+        "Stop:¶- hooks:¶  - command: m¶  - command: n",
+    ),
+    "the user's permission stays last": (
+        "yaml",
+        "ls: allow",
+        "ls: allow¶git push *: deny",
+        "ls: allow¶git *: allow",
+        "ls: allow¶git *: allow¶git push *: deny",
+    ),
+    "ports": ("yaml", "ports: [80]", "ports: [80, 81]", "ports: [80, 82]", "ports: [80, 81, 82]"),
     "removed, and only laid out anew": ("yaml", "a:¶  - x¶b: 1", "b: 1", "a: [x]¶b: 1", "b: 1"),
 }
 
@@ -142,6 +230,55 @@ CONFLICTING = {
         '{¶"a": 1,¶"b": 1,¶"c": 1¶}',
         '{¶"a": 1,¶"b": 1,¶"c": 1',
         '{¶"z": 1,¶"a": 1,¶"b": 1,¶"c": 1¶}',
+    ),
+    "a tag, and removed": ("yaml", "a: x¶b: 1", "a: !secret x¶b: 1", "b: 2"),
+    "one anchor twice": ("yaml", "a: 1¶b: 1", "m: &x 1¶a: 1¶b: 1", "a: 1¶b: 1¶n: &x 2"),
+    "a record in another's place": (
+        "yaml",
+        "- name: ann¶  log: on¶  shell: sh¶  uid: 1",
+        "- name: ann¶  log: on¶  shell: sh¶  uid: 1¶  admin: on",
+        "- name: bob¶  log: on¶  shell: sh¶  uid: 1",
+    ),
+    "a list under another key": ("yaml", "a:¶- x¶- y", "a:¶- x¶- y¶- m", "b:¶- x¶- y"),
+    "a map under the opposite key": (
+        "yaml",
+        "deny:¶  x: 1",
+        "deny:¶  x: 1¶  m: 1",
+        "allow:¶  x: 1",
+    ),
+    "allowed and denied": (
+        "yaml",
+        "allow: [a]¶deny: [b]",
+        "allow: [a]¶deny: [b, 'Bash(curl:*)']",
+        "allow: [a, Bash(curl *)]¶deny: [b]",
+    ),
+    "rules that overlap": (
+        "yaml",
+        "- {tool: a, action: ask}",
+        "- {tool: a, action: ask}¶- {tool: git push, action: deny}",
+        "- {tool: git *, action: allow}¶- {tool: a, action: ask}",
+    ),
+    "one hook in two groups": (
+        "yaml",
+        "- hooks: [{command: a}]¶- matcher: Edit",
+        "- hooks: [{command: a}]¶- matcher: Edit¶- {matcher: '*', hooks: [{command: ./b}]}",
+        "- hooks: [{command: a}, {command: b}]¶- matcher: Edit",
+    ),
+    "one mount point": ("yaml", "volumes: []", "volumes: [a:/m]", "volumes: ['./b:/m/:ro']"),
+    "one port": ("yaml", "ports: []", "ports: ['80:1']", "ports: ['127.0.0.1:80:2/tcp']"),
+    "two steps in one place": ("yaml", "steps: [a]", "steps: [a, m]", "steps: [a, n]"),
+    "a step among moved steps": ("yaml", "steps: [a, b]", "steps: [a, m, b]", "steps: [b, a]"),
+    "one sentence on two lines": (
+        "yaml",
+        "p: |¶  You may not deploy¶  to staging.",
+        "p: |¶  You may now deploy¶  to staging.",
+        "p: |¶  You may not deploy¶  to production.",
+    ),
+    "a template's key twice": (
+        "yaml",
+        "{% if x %}¶a: 1¶b: 1",
+        "{% if x %}¶k: 1¶a: 1¶b: 1",
+        "{% if x %}¶a: 1¶b: 1¶k: 2",
     ),
     "unreadable is not empty": ("json", '{"a": 1}', '{"a": 1, "m"', '{"a": 2}'),
 }
@@ -173,3 +310,18 @@ def test_a_conflict_with_an_emptied_file_is_whole_lines(name):
     text = {"a.toml": "[t]\nx = {}\n", "a.json": '["{}"]\n'}.get(name, "x: {}\n")
     base, new = text.format(1), text.format(2)
     assert merge(base.encode(), b"", new.encode(), name).conflicts == ((base, "", new, 1),)
+
+
+@pytest.mark.parametrize("suffix, line", [("toml", "{} = {}"), ("yaml", "{}: {}")])
+def test_an_option_that_the_user_sets_and_the_release_removes_is_a_conflict(suffix, line):
+    shown, others = "# " + line.format("old", 1), "¶".join(line.format(key, 1) for key in "ab")
+    base = f"{shown}¶{others}"
+    assert merged(suffix, base, f"{base}¶{line.format('old', 2)}", others).data is None
+    assert merged(suffix, base, f"{base}¶{line.format('own', 2)}", others).data is not None
+
+
+def test_where_the_last_match_wins_neither_side_s_permission_is_voided():
+    base = "ls: allow¶cat: allow"
+    assert merged("yaml", base, f"rm -r *: deny¶{base}", f"{base}¶rm *: allow").data is None
+    assert merged("yaml", base, f"{base}¶rm *: allow", f"rm -r *: deny¶{base}").data is None
+    assert merged("yaml", base, f"{base}¶rm -r *: deny", f"rm *: allow¶{base}").data is not None

@@ -13,7 +13,7 @@ from mosaic_install.text.settings.reading import read_settings
 from mosaic_install.text.settings.repeats import repeatable_keys, subject
 
 _Sections = dict[Address, list[Entry]]
-"""The settings in force, by the section that they are in."""
+"""The settings in force and the blocks, by the section that they are in."""
 
 
 def wrong_entries(texts: list[str], form: Format) -> set[str]:
@@ -44,6 +44,8 @@ def _sections(root: Entry) -> _Sections:
     for address, entry in walk(root):
         if entry.kind == "setting":
             found[address].append(entry)
+        elif entry.kind == "block":  # written on one line, it would be a setting
+            found[address].append(Entry("block", entry.lines, entry.name))
     return found
 
 

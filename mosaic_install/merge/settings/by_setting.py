@@ -65,8 +65,8 @@ def _children(base: Entry, mine: Entry, new: Entry, keys: _Keys) -> list[Piece]:
 
 def _rivals(sides: list[Named], entries: Named, keys: _Keys) -> list[set[str]]:
     """The names in each place for which the two sides have different plans."""
+    found = _turned_off_and_renamed(*sides)
     _, mine, new = sides
-    found = []
     for place in order.places(*sides):
         ours = {name for name in place.mine if name not in new}
         theirs = {name for name in place.new if name not in mine}
@@ -85,6 +85,19 @@ def _rivals(sides: list[Named], entries: Named, keys: _Keys) -> list[set[str]]:
         if any(map(keys.ordered.fullmatch, our_keys & their_keys)):
             found.append(ours | theirs)  # nothing says which of them has to come first
     return found
+
+
+def _turned_off_and_renamed(base: Named, mine: Named, new: Named) -> list[set[str]]:
+    """What the user commented out must not come back into force under another key."""
+    turned_off = [
+        name
+        for name in (base.keys() & mine.keys()) - new.keys()
+        if (base[name].kind, mine[name].kind) == ("setting", "default")
+    ]
+    added = [name for name in new if name not in base and new[name].kind == "setting"]
+    return [
+        {old, name} for old in turned_off for name in added if _is_renamed(base[old], new[name])
+    ]
 
 
 def _counts(entry: Entry, in_force: bool) -> bool:

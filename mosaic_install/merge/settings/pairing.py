@@ -53,10 +53,17 @@ def _pair(
     pair_by(lambda e: e.name if e.encloses else None)
     pair_by(lambda e: e.key if e.encloses else None, at_most=1)
 
+    def is_same_block(i: int, j: int) -> bool:
+        return base[i].key == side[j].key and _shared_part(base[i], side[j]) >= 0.5
+
+    blocks = [i for i in set(range(len(base))).difference(pairs.values()) if base[i].encloses]
+    namesakes = [j for j, entry in enumerate(side) if j not in pairs and entry.encloses]
+    pairs.update(sole_matches(blocks, namesakes, is_same_block))
+
     def is_rewritten(i: int, j: int) -> bool:
         old, now = base[i], side[j]
         if old.encloses:
-            return old.kind == now.kind and now.key not in taken and _has_same_contents(old, now)
+            return old.kind == now.kind and now.key not in taken and _shared_part(old, now) >= 0.75
         return old.kind == now.kind == "setting" and old.key == now.key
 
     for gone, come in unpaired_runs(pairs, len(base), len(side)):
@@ -65,10 +72,10 @@ def _pair(
     return pairs
 
 
-def _has_same_contents(old: Entry, now: Entry) -> bool:
-    """Whether a section under another header is the old one renamed."""
+def _shared_part(old: Entry, now: Entry) -> float:
+    """How much of the larger section the smaller has too, from 0 to 1."""
     was, has = (Counter(spaced(e.text) for e in x.children if _has_words(e)) for x in (old, now))
-    return (was & has).total() >= 0.75 * max(was.total(), has.total(), 1)
+    return (was & has).total() / max(was.total(), has.total(), 1)
 
 
 def _has_words(entry: Entry) -> bool:

@@ -55,7 +55,7 @@ def _add_contents(found: list[Statement], data: "Data", address: Address) -> Non
     else:
         for item in data:
             if isinstance(item, str):
-                found += _of_text("- ", item, address, kind)
+                found += _of_text("- ", item, address, kind) if item else []
                 continue
             name = identity(address[-1] if address else "", item)
             if name:

@@ -1,0 +1,227 @@
+"""Each case is a file name, then base, mine, new and the result, with `¶` for a line end."""
+
+import pytest
+
+from mosaic_install.merge.three_way import merge
+
+
+def merged(name, *versions):
+    return merge(*(text.replace("¶", "\n").encode() + b"\n" for text in versions), name)
+
+
+CLEAN = {
+    "neighbours": ("a.ini", "[s]¶a=1¶b=1", "[s]¶a=2¶b=1", "[s]¶a=1¶b=2", "[s]¶a=2¶b=2"),
+    "a default that the release moves": (
+        "db.conf",
+        "#a = 1¶#b = 1¶#c = 1",
+        "a = 5¶#b = 1¶#c = 1",
+        "#b = 1¶#c = 1¶#a = 1",
+        "#b = 1¶#c = 1¶a = 5",
+    ),
+    "a default that the release changes": ("a.env", "#A=1", "A=5", "#A=2¶B=1", "A=5¶B=1"),
+    "a value and its note": (
+        "db.conf",
+        "a = 1  # old",
+        "a = 2  # old",
+        "a = 1  # new",
+        "a = 2  # new",
+    ),
+    "a file stripped of its comments": (
+        "db.conf",
+        "# About a.¶#a = 1¶# About b.¶#b = 1",
+        "a = 5",
+        "# About a.¶#a = 1¶# About b.¶#b = 2¶c = 1",
+        "a = 5¶c = 1",
+    ),
+    "an override at the end": (
+        "db.conf",
+        "a = 1¶b = 1",
+        "a = 1¶b = 1¶a = 5",
+        "a = 2¶b = 1¶c = 1",
+        "a = 2¶b = 1¶a = 5¶c = 1",
+    ),
+    "an override stays below what it overrides": (
+        "a.conf",
+        "a = 1¶x = 1¶y = 1",
+        "a = 1¶a = 5¶x = 1¶y = 1",
+        "x = 1¶y = 1¶a = 2",
+        "x = 1¶y = 1¶a = 2¶a = 5",
+    ),
+    "one setting added in two places": (
+        ".env.local",
+        "A=1¶B=1",
+        "export X=1¶A=1¶B=1",
+        "A=1¶B=1¶X=1",
+        "export X=1¶A=1¶B=1",
+    ),
+    "a quoted value of several lines": (
+        ".env",
+        'K="a¶B=1"¶C=1',
+        'K="a¶B=1"¶C=1¶B=5',
+        'K="a¶B=2"¶C=1',
+        'K="a¶B=2"¶C=1¶B=5',
+    ),
+    "a setting stays out of the user's new section": (
+        "smb.conf",
+        "[global]¶  log level = 1",
+        "[global]¶  log level = 1¶¶# Ours.¶[media]¶  path = /m",
+        "[global]¶  log level = 1¶  server role = auto",
+        "[global]¶  log level = 1¶  server role = auto¶¶# Ours.¶[media]¶  path = /m",
+    ),
+    "two new sections": (
+        "a.ini",
+        "[a]¶x = 1",
+        "[a]¶x = 1¶¶; Mine.¶[m]¶x = 2",
+        "[a]¶x = 1¶¶; New.¶[n]¶x = 3",
+        "[a]¶x = 1¶¶; Mine.¶[m]¶x = 2¶¶; New.¶[n]¶x = 3",
+    ),
+    "a renamed section": (
+        "my.cnf",
+        "[old]¶a = 1¶b = 1",
+        "[old]¶a = 2¶b = 1",
+        "[new]¶a = 1¶b = 1",
+        "[new]¶a = 2¶b = 1",
+    ),
+    "a setting stays out of the user's Match block": (
+        "sshd_config",
+        "UsePAM yes",
+        "UsePAM yes¶Match User git¶  PermitTTY no",
+        "UsePAM yes¶PrintMotd no",
+        "UsePAM yes¶PrintMotd no¶Match User git¶  PermitTTY no",
+    ),
+    "keys that add up": (
+        "a.service",
+        "[Service]¶Type=exec",
+        "[Service]¶Type=exec¶Environment=A=1",
+        "[Service]¶Type=exec¶Environment=B=1",
+        "[Service]¶Type=exec¶Environment=A=1¶Environment=B=1",
+    ),
+    "a key that the shipped file repeats": (
+        "a.conf",
+        "peer a¶peer b",
+        "peer a¶peer b¶peer m",
+        "peer a¶peer b¶peer n",
+        "peer a¶peer b¶peer m¶peer n",
+    ),
+    "continued lines": (
+        "a.properties",
+        "skip=\\¶a,\\¶b,\\¶c",
+        "skip=\\¶m,\\¶b,\\¶c",
+        "skip=\\¶a,\\¶n,\\¶c",
+        "skip=\\¶m,\\¶n,\\¶c",
+    ),
+    "a server that the user named, beside one of their own": (
+        "nginx.conf",
+        "server {¶listen 80;¶root /w;¶index i;¶server_name _;¶}",
+        "server {¶listen 81;¶}¶server {¶listen 80;¶root /w;¶index i;¶server_name m;¶}",
+        "server {¶listen 80;¶root /w;¶index i;¶server_name _;¶gzip on;¶}",
+        "server {¶listen 81;¶}¶server {¶listen 80;¶root /w;¶index i;¶server_name m;¶gzip on;¶}",
+    ),
+    "headers by their name": (
+        "nginx.conf",
+        "http {¶}",
+        "http {¶add_header A 1;¶}",
+        "http {¶add_header B 1;¶}",
+        "http {¶add_header A 1;¶add_header B 1;¶}",
+    ),
+    "an exception stays last": (".gitignore", "a", "a¶!keep.log", "a¶*.log", "a¶*.log¶!keep.log"),
+}
+
+CONFLICTING = {
+    "one key in two spellings": (
+        "a.cnf",
+        "[s]¶a=1¶b=1",
+        "[s]¶Max-x=1¶a=1¶b=1",
+        "[s]¶a=1¶b=1¶max_x=2",
+    ),
+    "one key in two cases": ("sshd_config", "A 1¶B 1", "usedns no¶A 1¶B 1", "A 1¶B 1¶UseDNS yes"),
+    "appended, and then set by the release": (
+        "db.conf",
+        "#a = 1¶b = 1¶c = 1",
+        "#a = 1¶b = 1¶c = 1¶a = 5",
+        "a = 2¶b = 1¶c = 1",
+    ),
+    "set, and removed": ("a.ini", ";a = 1¶b = 1", "a = 2¶b = 1", "b = 1"),
+    "appended, and removed": ("a.env", "#A=1¶B=1¶C=1", "#A=1¶B=1¶C=1¶A=2", "B=1¶C=1"),
+    "set, and moved to another section": (
+        "a.ini",
+        "[a]¶x = 1¶y = 1¶;k = 1",
+        "[a]¶k = 2¶x = 1¶y = 1¶;k = 1",
+        "[a]¶x = 1¶y = 1¶[b]¶;k = 1",
+    ),
+    "changed, and commented out": ("a.conf", "a 1", "a 2", "#a 1"),
+    "turned off, and renamed": ("a.conf", "x 1¶old_auth no", "x 1¶#old_auth no", "x 1¶new_auth no"),
+    "a number, and its unit": ("a.ini", "; Seconds.¶t = 1", "; Seconds.¶t = 9", "; Minutes.¶t = 1"),
+    "one comment rewritten twice": ("a.ini", "; Old one.¶t=1", "; My one.¶t=1", "; New one.¶t=1"),
+    "one variable": (
+        "a.service",
+        "[Service]¶Type=exec",
+        "[Service]¶Environment=A=1¶Type=exec",
+        "[Service]¶Type=exec¶Environment=A=2",
+    ),
+    "a list that is then cleared": (
+        "a.service",
+        "[Service]¶Type=exec",
+        "[Service]¶Environment=A=1¶Type=exec",
+        "[Service]¶Type=exec¶Environment=",
+    ),
+    "two commands in one place": (
+        "a.service",
+        "[Service]¶Type=exec",
+        "[Service]¶Type=exec¶ExecStartPre=a",
+        "[Service]¶Type=exec¶ExecStartPre=b",
+    ),
+    "one location": (
+        "nginx.conf",
+        "server {¶a 1;¶b 1;¶}",
+        "server {¶location /x { deny all; }¶a 1;¶b 1;¶}",
+        "server {¶a 1;¶b 1;¶location /x {¶root /x;¶}¶}",
+    ),
+    "an exception in an ignored folder": (".gitignore", "a¶b", "a¶b¶!out/keep", "out/¶a¶b"),
+    "an attribute twice": (
+        "a.xml",
+        '<a¶x="1"¶y="1"¶/>',
+        '<a z="1"¶x="1"¶y="1"¶/>',
+        '<a¶x="1"¶y="1"¶z="2"/>',
+    ),
+    "an element in a comment": (
+        "a.xml",
+        "<r>¶<a>¶<x/>¶<y/>¶</a>¶</r>",
+        "<r>¶<a>¶<x/>¶<m/>¶<y/>¶</a>¶</r>",
+        "<r>¶<!--¶<a>¶<x/>¶<y/>¶</a>¶-->¶</r>",
+    ),
+}
+
+OUTRANKED = {
+    "an ignore list": (".gitignore", "a¶b", "!keep.log¶a¶b", "a¶b¶*.log"),
+    "access rules": (
+        "nginx.conf",
+        "a 1;¶b 1;",
+        "a 1;¶b 1;¶deny 192.0.2.1;",
+        "allow all;¶a 1;¶b 1;",
+    ),
+    "hosts": (
+        "ssh_config",
+        "Host a¶User a",
+        "Host a¶User a¶Host work¶Port 2¶User me",
+        "Host *¶User git¶Host a¶User a",
+    ),
+}
+
+
+@pytest.mark.parametrize("case", CLEAN)
+def test_merges(case):
+    *versions, expected = CLEAN[case]
+    assert merged(*versions).marked().decode() == expected.replace("¶", "\n") + "\n"
+
+
+@pytest.mark.parametrize("case", CONFLICTING | OUTRANKED)
+def test_conflicts(case):
+    assert merged(*(CONFLICTING | OUTRANKED)[case]).data is None
+
+
+def test_either_choice_keeps_every_other_change():
+    result = merged("a.ini", "a=1¶b=1¶c=1", "a=2¶b=2¶c=1", "a=1¶b=3¶c=3")
+    assert [conflict[:3] for conflict in result.conflicts] == [("b=1\n", "b=2\n", "b=3\n")]
+    assert result.pick(["mine"]) == b"a=2\nb=2\nc=3\n"
+    assert result.pick(["new"]) == b"a=2\nb=3\nc=3\n"
