@@ -10,6 +10,7 @@ from mosaic_install.home.paths import RECORD
 from mosaic_install.home.record import damaged
 from mosaic_install.home.view import Home
 from mosaic_install.sources.origin import LOCAL_SOURCE, Kind, Origin, SourceOptions, is_url
+from mosaic_install.sources.schemes import parse_address
 
 
 def find_origin(home: Home, options: SourceOptions) -> Origin:
@@ -26,9 +27,7 @@ def find_origin(home: Home, options: SourceOptions) -> Origin:
             "Name that framework's folder here with --source.",
         )
     elif is_url(typed):
-        from mosaic_install.sources.git.address import parse_url
-
-        kind, location = "git", parse_url(typed).location
+        kind, location = parse_address(typed)
     else:
         location = _folder(home, typed)
         if options.source or options.ref is not None:

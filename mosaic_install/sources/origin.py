@@ -1,13 +1,12 @@
-"""Where a source is, what a run asks of it, and what it offers."""
+"""Where a source is, and what a run asks of it."""
 
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, Literal, NamedTuple
 
 from mosaic_install.home.paths import LOCAL
 from mosaic_install.home.view import Home
-from mosaic_install.release.tree import Tree
 
 LOCAL_SOURCE = f"{LOCAL}/source.json"
 
@@ -52,17 +51,6 @@ class Origin(NamedTuple):
     def is_elsewhere(self) -> bool:
         """Whether it is a folder in a new place, where what is remembered holds only if it fits."""
         return self.kind == "folder" and self.remembered.get("path", self.location) != self.location
-
-
-class Offer(NamedTuple):
-    """The files that a source has for this run. Only a repository has more to say."""
-
-    tree: Tree
-    version: str | None = None
-    earlier: Callable[[], Iterable[tuple[str | None, Tree]]] = tuple
-    portable: Mapping[str, Any] = {}
-    local: Mapping[str, Any] = {}
-    newer: str | None = None
 
 
 def tags_to_keep(home: Home, rolled_back: Home) -> dict[str, str]:

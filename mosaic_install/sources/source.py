@@ -11,14 +11,10 @@ from mosaic_install.release.manifest import MANIFEST, Manifest, installed_manife
 from mosaic_install.release.release import Release, load
 from mosaic_install.release.tables import load_toml
 from mosaic_install.release.tree import FolderTree, Tree
+from mosaic_install.sources.catalogue import Catalogue, Visit
 from mosaic_install.sources.finding import find_origin
-from mosaic_install.sources.origin import (
-    Fetching,
-    Offer,
-    Origin,
-    SourceOptions,
-    is_url,
-)
+from mosaic_install.sources.folder import FolderCatalogue
+from mosaic_install.sources.origin import Fetching, Origin, SourceOptions, is_url
 from mosaic_install.sources.past import Past, in_folder, recorded
 
 
@@ -46,7 +42,8 @@ class Source(NamedTuple):
 def open_source(home: Home, options: SourceOptions, fetching: Fetching | None = None) -> Source:
     origin = find_origin(home, options)
     signers = _signers(home, options.signers)
-    offer = _offer(home, origin, options, signers, fetching or Fetching())
+    catalogue = _catalogue(Visit(home, origin, options, signers, fetching or Fetching()))
+    offer = catalogue.open(_pin(origin, options))
     subdir = _subdir(origin, options, offer.tree)
     tree = offer.tree.subtree(subdir) if subdir else offer.tree
     given, given_path = _given_manifest(home, origin, options, tree)
@@ -93,21 +90,25 @@ def _signers(home: Home, typed: str | None) -> list[str]:
     return read_signers(typed)
 
 
-def _offer(
-    home: Home, origin: Origin, options: SourceOptions, signers: list[str], fetching: Fetching
-) -> Offer:
-    if origin.kind == "git":
-        from mosaic_install.sources.git.source import offer
+def _catalogue(visit: Visit) -> Catalogue:
+    """Each kind is imported only by the runs that meet it."""
+    if visit.origin.kind == "git":
+        from mosaic_install.sources.git.source import GitCatalogue
 
-        return offer(home, origin, options, signers, fetching)
-    if signers:
+        return GitCatalogue(visit)
+    if visit.signers:
         raise MosaicError(
             "signature",
-            f"{origin.location} is a folder, so it has no signature. This home takes only signed "
-            "releases: name a git --source, or drop the pin with --signers none.",
+            f"{visit.origin.location} is a folder, so it has no signature. This home takes only "
+            "signed releases: name a git --source, or drop the pin with --signers none.",
         )
-    entries = home.install.files.values() if home.install else ()
-    return Offer(FolderTree(origin.location, {entry.shipped.digest for entry in entries}))
+    return FolderCatalogue(visit)
+
+
+def _pin(origin: Origin, options: SourceOptions) -> str | None:
+    """A --ref holds until `--ref latest`."""
+    pin: str | None = origin.recorded.get("ref") if options.ref is None else options.ref
+    return None if pin == "latest" else pin
 
 
 def _subdir(origin: Origin, options: SourceOptions, tree: Tree) -> str:

@@ -5,57 +5,60 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from mosaic_install.errors import MosaicError
-from mosaic_install.home.view import Home
 from mosaic_install.release.tree import Tree
+from mosaic_install.sources.catalogue import Offer, Visit
 from mosaic_install.sources.git.address import Address, parse_url
 from mosaic_install.sources.git.cache import Clone, cached, damaged, fetched, list_refs
 from mosaic_install.sources.git.local import release_tags
 from mosaic_install.sources.git.process import run
 from mosaic_install.sources.git.refs import TAGS, Ref, newest_stable
 from mosaic_install.sources.git.repository import Repository
-from mosaic_install.sources.origin import Fetching, Offer, Origin, SourceOptions, is_url
+from mosaic_install.sources.origin import Origin, is_url
 
 
-def offer(
-    home: Home,
-    origin: Origin,
-    options: SourceOptions,
-    signers: Sequence[str],
-    fetching: Fetching,
-) -> Offer:
-    last = home.install.source if home.install else {}  # which may be of another repository
-    location = origin.location
-    address = parse_url(options.source or location) if is_url(location) else Address(location)
-    clone = cached(address, home.root) if options.offline else fetched(address, fetching)
-    repository = Repository(location, clone)
+class GitCatalogue:
+    def __init__(self, visit: Visit) -> None:
+        location, options = visit.origin.location, visit.options
+        address = parse_url(options.source or location) if is_url(location) else Address(location)
+        if options.offline:
+            clone = cached(address, visit.home.root)
+        else:
+            clone = fetched(address, visit.fetching)
+        self._visit = visit
+        self._repository = Repository(location, clone)
 
-    pin = origin.recorded.get("ref") if options.ref is None else options.ref
-    pin = None if pin == "latest" else pin
-    ref, commit = repository.choose(pin)
-    tag = ref.name if ref.is_tag else None
-    if origin.recorded.get("tag") and not (tag or pin or options.ref):
-        raise MosaicError(
-            "source",
-            f"{location} no longer has {origin.recorded['tag']} or any other release tag. "
-            "Ask its author why, or follow its default branch with --ref latest.",
+    def versions(self) -> Sequence[str]:
+        return [tag.version for tag in self._repository.tags if tag.version]
+
+    def open(self, ref: str | None) -> Offer:
+        home, origin, options, signers, _ = self._visit
+        repository, location = self._repository, origin.location
+        last = home.install.source if home.install else {}  # which may be of another repository
+        chosen, commit = repository.choose(ref)
+        tag = chosen.name if chosen.is_tag else None
+        if origin.recorded.get("tag") and not (tag or ref or options.ref):
+            raise MosaicError(
+                "source",
+                f"{location} no longer has {origin.recorded['tag']} or any other release tag. "
+                "Ask its author why, or follow its default branch with --ref latest.",
+            )
+
+        installed = _installed_tags(repository, origin, last)
+        if tag:
+            _refuse_moved(location, tag, commit, installed.get(tag, commit), options.accept_moved)
+        if not (options.offline and (last.get("tag"), last.get("commit")) == (chosen.name, commit)):
+            _refuse_unsigned(repository, chosen, signers)
+
+        # A path is no remote, so its newest tag is known without a fetch.
+        at_hand = options.offline and not is_url(location)
+        return Offer(
+            tree=repository.tree(chosen, commit),
+            version=chosen.version,
+            earlier=lambda: repository.trees(repository.before(chosen, commit), installed, signers),
+            portable={"ref": ref, "tag": tag, "commit": commit},
+            local={"tags": {name: each for name, each in installed.items() if name != tag}},
+            newer=_newer(chosen, release_tags(location) if at_hand else repository.tags),
         )
-
-    installed = _installed_tags(repository, origin, last)
-    if tag:
-        _refuse_moved(location, tag, commit, installed.get(tag, commit), options.accept_moved)
-    if not (options.offline and (last.get("tag"), last.get("commit")) == (ref.name, commit)):
-        _refuse_unsigned(repository, ref, signers)
-
-    # A path is no remote, so its newest tag is known without a fetch.
-    at_hand = options.offline and not is_url(location)
-    return Offer(
-        tree=repository.tree(ref, commit),
-        version=ref.version,
-        earlier=lambda: repository.trees(repository.before(ref, commit), installed, signers),
-        portable={"ref": pin, "tag": tag, "commit": commit},
-        local={"tags": {name: each for name, each in installed.items() if name != tag}},
-        newer=_newer(ref, release_tags(location) if at_hand else repository.tags),
-    )
 
 
 def own_releases(top: str) -> Iterator[tuple[str | None, Tree]]:

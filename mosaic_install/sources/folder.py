@@ -1,0 +1,19 @@
+"""A plain folder as a source. It is one release."""
+
+from collections.abc import Sequence
+
+from mosaic_install.release.tree import FolderTree
+from mosaic_install.sources.catalogue import Offer, Visit
+
+
+class FolderCatalogue:
+    def __init__(self, visit: Visit) -> None:
+        self._folder = visit.origin.location
+        self._install = visit.home.install
+
+    def versions(self) -> Sequence[str]:
+        return ()
+
+    def open(self, ref: str | None) -> Offer:
+        entries = self._install.files.values() if self._install else ()
+        return Offer(FolderTree(self._folder, {entry.shipped.digest for entry in entries}))
