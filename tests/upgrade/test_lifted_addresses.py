@@ -89,6 +89,7 @@ def test_a_list_with_no_lead_in_does_not_join_the_one_before(story):
         ("- rewrite", "\n### Allowed\n\n- rewrite", "### Allowed|- rewrite history"),
         ("## Release", "## Not any more", "## Not any more|1. Build it."),
         ("2. Test it.\n3. Ship it.", "2. Ship it.\n3. Test it.", "|2. Ship it.\n3. Test it."),
+        ("2. Test it.\n3. Ship it.", "2. Ship it now.\n3. Test it.", "it now.\n3. Test it."),
         ("| value |", "| not |", "| setting | not |\n|---|---|\n| strategy | squash |"),
     ],
 )
@@ -189,6 +190,14 @@ def test_a_repealed_rule_is_known_only_under_the_lead_in_that_it_had(home):
     home.replace("law.md", "each tag\n", f"each tag\n{rule}")
     home.run("upgrade")
     assert lifted(home)[-2:] == ["Always:", rule.strip()]
+
+
+def test_a_repealed_rule_right_under_the_title_is_dropped_and_named(story):
+    story.install(release("# Law\n\n- Old.\n- Kept.\n"))
+    story.upgrade(release("# Law\n\n- Kept.\n", "2"))
+    story.write({"law.md": "# Law\n\n- Old.\n- Kept.\n- Mine.\n"})
+    assert '"Old."' in story.json("upgrade")["files"][0]["reason"]
+    assert lifted(story) == ["## Law", "- Mine."]
 
 
 def test_a_mark_with_no_lead_in_leaves_a_block_under_one_in_doubt(home):

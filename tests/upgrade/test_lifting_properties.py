@@ -103,7 +103,7 @@ def test_each_new_statement_is_lifted_with_its_address(tmp_path_factory, old, th
         return
     assert after.startswith(before)
     assert said(before) <= said(after)
-    assert said(live) - said(base) - holds(result.repealed) <= holds(after)
+    assert said(live) - said(base) - said(result.repealed) <= holds(after)
 
 
 def test_lifting_many_files_into_one_reads_each_part_of_it_once(tmp_path, monkeypatch):

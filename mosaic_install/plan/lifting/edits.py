@@ -132,7 +132,7 @@ def find_edits(text: str, known: Known) -> Edits:
         for key, placed in unknown
         if not placed.block.level and (key in elsewhere or mark(placed.block) in known.past)
     }
-    yielding = {*pairs, *doubtful, *_reordered(live, base)}
+    yielding = {*pairs, *doubtful, *_reordered(_as_shipped(live, base, pairs), base)}
 
     is_sure = known.base_is_sure and nearest == known.current[0]
     own = {placed.block for _, placed in unknown}
@@ -184,6 +184,16 @@ def _is_half_shipped(live: Keyed, base: Keyed, strange: set[Block], is_sure: boo
     )
     shared = sum(block not in strange for block in ours)
     return 2 * shared >= max(min(len(ours), len(theirs)), 1)
+
+
+def _as_shipped(live: Keyed, base: Keyed, originals: dict[Block, Block]) -> Keyed:
+    """The file with each rewording under the key of its original, if that has the same address."""
+    keys = {placed.block: key for key, placed in base}
+    result = []
+    for key, placed in live:
+        original = keys[originals[placed.block]] if placed.block in originals else key
+        result.append((original if original[0] == key[0] else key, placed))
+    return result
 
 
 def _reordered(live: Keyed, base: Keyed) -> Iterator[Block]:

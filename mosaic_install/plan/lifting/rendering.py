@@ -45,6 +45,15 @@ def render(
     return "\n\n".join(filter(None, parts))
 
 
+def excerpt(blocks: Sequence[Block], chosen: Collection[Block]) -> str:
+    """The chosen blocks at just the addresses that they have, under the file's title too."""
+    parts: list[str] = []
+    for each in standing_alone(blocks, chosen):
+        parts += (block.text for block in (*each.headings, *each.lead_ins))
+        parts.append("\n".join(block.text for block in (*each.header, each.block)))
+    return "\n\n".join(parts)
+
+
 def standing_alone(blocks: Sequence[Block], chosen: Collection[Block]) -> list[Placed]:
     """The chosen blocks, less those that come along anyway as part of another one's address."""
     wanted, title = set(chosen), title_of(blocks)

@@ -10,7 +10,7 @@ from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.lifting.addresses import OPENING_TAG, marks, place
 from mosaic_install.plan.lifting.edits import Edits, text_of, users_edits
 from mosaic_install.plan.lifting.overrides import Unliftable, lift, lifted_already, unusable
-from mosaic_install.plan.lifting.rendering import render
+from mosaic_install.plan.lifting.rendering import excerpt
 from mosaic_install.plan.lifting.wording import MARK_LENGTH, words
 from mosaic_install.plan.model import Action
 from mosaic_install.plan.parking import park
@@ -84,7 +84,7 @@ def _lifted(draft: Draft, path: str, origin: str, edits: Edits, overrides: str) 
     lift(draft, overrides, path, edits.blocks, chosen, edits.reworded)
     if chosen:
         confine(draft, origin, overrides)
-    repealed = render(edits.blocks, edits.repealed)
+    repealed = excerpt(edits.blocks, edits.repealed)
     return Rescue("lift" if chosen else "update", _told(edits, overrides), repealed)
 
 
