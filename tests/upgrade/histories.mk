@@ -1,3 +1,7 @@
+FIRST_HISTORY ?= 0
+HISTORIES ?= 2000
+
 .PHONY: histories
 histories: $(READY)
-	HISTORIES=1000 $(BIN)/pytest -q tests/upgrade/test_any_history.py
+	FIRST_HISTORY=$(FIRST_HISTORY) HISTORIES=$(HISTORIES) \
+	  $(BIN)/pytest -q -n auto --maxfail 5 tests/upgrade/test_any_history.py

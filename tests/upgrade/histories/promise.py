@@ -1,0 +1,105 @@
+"""What the user may expect of the home, given all that they have done and chosen."""
+
+import json
+
+from upgrade.histories.documents import Order, Placement, facts_in, identity_of, joined, words_in
+from upgrade.histories.known_faults import may_stay_executable
+
+
+def texts_of(tree):
+    """Each file's path and text, but for mosaic's notes on the parked files."""
+    return [(path, node.text) for path, node in tree.items() if node.text and "/." not in path]
+
+
+def facts_of(tree):
+    return frozenset().union(*(facts_in(text) for _, text in texts_of(tree)))
+
+
+class Promise:
+    def __init__(self):
+        self.facts = set()
+        """What the user has made true: their words, and where they put any word."""
+        self.declined = set()
+        """The release's words that the user deleted, moved or chose against."""
+        self.deleted = set()
+        """The paths and the identities of the files that the user deleted."""
+        self.knows_modes = True
+        self.unexplained = frozenset()
+        """The release's words that the home lacked when it lost its record."""
+
+    def user_wrote(self, old, new, tree, shipped_facts, reorders=False):
+        """Take in an edit of one file. `tree` is the home after it."""
+        made = facts_in(new) - facts_in(old) - shipped_facts
+        placed = {fact.word for fact in self.facts if isinstance(fact, Placement)}
+        for fact in made:
+            # Lifting takes an added line out of its list, so only shipped lines keep an order.
+            is_shipped_pair = isinstance(fact, Order) and Order(*fact[::-1]) in shipped_facts
+            if isinstance(fact, Placement) or (
+                reorders and is_shipped_pair and not placed & fact.words()
+            ):
+                self.facts.add(fact)
+        self.facts &= facts_of(tree)
+        self.declined |= words_in(old) - words_in(new)
+        self.declined |= {fact.word for fact in made if isinstance(fact, Placement)}
+
+    def user_typed(self, word, text):
+        """Take in a word that the user typed while they settled an item."""
+        self.facts |= {f for f in facts_in(text) if isinstance(f, Placement) and f.word == word}
+
+    def user_discarded(self, words, tree):
+        """The user chose to let the lines with these words go."""
+        held = facts_of(tree)
+        self.facts = {fact for fact in self.facts if fact in held or not fact.words() & words}
+
+    def record_was_lost(self, shipped, tree):
+        """From now on, what the release has changed since may as well be the user's change."""
+        self.knows_modes = False
+        live = words_in("\n".join(node.text or "" for node in tree.values()))
+        self.unexplained |= words_in("\n".join(map(joined, shipped.values()))) - live
+
+    def release_arrived(self, words):
+        """Where a shipped line stands is the user's only while the release has that line."""
+        self.facts = {
+            fact
+            for fact in self.facts
+            if all(word in words or word.startswith("me") for word in _lines_of(fact))
+        }
+
+    def check_nothing_is_lost(self, tree, open_items):
+        lost = self.facts - facts_of(tree)
+        assert not lost, f"lost: {sorted(lost, key=str)}"
+        for path, text in texts_of(tree):
+            assert "<<<<<<<" not in text, f"conflict markers in {path}"
+            if path.startswith("review/") and open_items is not None:
+                assert path in open_items, f"parked and no open item: {path}"
+
+    def check_all_arrived(self, release, tree, open_items, record, heirs):
+        """Each line of the release is live, unless its file is open or the user chose otherwise."""
+        for path, (text, executable) in release.items():
+            if path in open_items or path.startswith("own/"):
+                continue
+            node, identity = tree.get(path), identity_of(text)
+            if not path.startswith("seeds/") and not (node and node.text == text):
+                is_claimed = json.loads(record.read_text())["files"][path].get("claimed")
+                assert is_claimed, f"not the release's text: {path}"
+            if node is None:
+                assert self.deleted & {path, identity}, f"did not arrive: {path}"
+                continue
+            missing = words_in(text) - words_in(node.text) - self.declined
+            assert not missing, f"did not arrive: {sorted(missing)} in {path}"
+            if self.knows_modes and identity_of(node.text) == identity:
+                runs = bool(node.mode & 0o100)
+                is_excused = runs and may_stay_executable(identity, heirs)
+                assert runs == executable or is_excused, f"mode did not arrive: {path}"
+
+
+def _lines_of(fact):
+    return fact if isinstance(fact, Order) else [fact.word]
+
+
+def check_no_file_opened_up(before, after):
+    """A file that stays where it is gains no readers."""
+    for path, old in before.items():
+        new = after.get(path)
+        if new and old.text and new.text and identity_of(old.text) == identity_of(new.text):
+            assert not new.mode & ~old.mode & 0o066, f"gained readers: {path}"
