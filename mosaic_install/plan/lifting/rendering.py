@@ -51,7 +51,7 @@ def excerpt(blocks: Sequence[Block], chosen: Collection[Block]) -> str:
     for each in standing_alone(blocks, chosen):
         parts += (block.text for block in (*each.headings, *each.lead_ins))
         parts.append("\n".join(block.text for block in (*each.header, each.block)))
-    return "\n\n".join(parts)
+    return "".join(f"{part}\n\n" for part in parts)
 
 
 def standing_alone(blocks: Sequence[Block], chosen: Collection[Block]) -> list[Placed]:
