@@ -78,7 +78,8 @@ def _in_blocks(pieces: Iterable[bytes]) -> Iterator[bytes]:
     block, size = [], 0
     for piece in pieces:
         block.append(piece)
-        if (size := size + len(piece)) > _BLOCK:
+        size += len(piece)
+        if size > _BLOCK:
             yield b"".join(block)
             block, size = [], 0
     yield b"".join(block)

@@ -54,7 +54,8 @@ def prepare(home: Home, planner: Planner) -> Prepared:
     writes: dict[str, Write] = {}
     for change in plan.changes:
         for write in _writes(home, change):
-            if (first := writes.setdefault(write.place, write)).after != write.after:
+            first = writes.setdefault(write.place, write)
+            if first.after != write.after:
                 raise MosaicError(
                     "collision",
                     f"{first.path} and {write.path} are one file, through a link, and need "
@@ -130,7 +131,8 @@ def _check_allowed(home: Home, plan: Plan, writes: list[Write]) -> None:
 
 
 def check_user(folder: str) -> None:
-    info = os.stat(folder := existing_folder(folder))
+    folder = existing_folder(folder)
+    info = os.stat(folder)
     if hasattr(os, "geteuid") and os.geteuid() == 0 and info.st_uid != 0:
         raise MosaicError(
             "permission",

@@ -117,7 +117,8 @@ def _stage_undo_data(snapshot: str, folder: str) -> list[str]:
     for each in folders:
         os.mkdir(each, 0o700)
     for name in snapshots.UNDO_FILES:
-        if probes.exists(source := os.path.join(snapshot, name)):
+        source = os.path.join(snapshot, name)
+        if probes.exists(source):
             disk.twin(source, os.path.join(folder, name))
     return folders
 

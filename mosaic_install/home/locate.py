@@ -29,7 +29,8 @@ def as_argument(path: str) -> str:
 
 
 def _default() -> str:
-    if os.path.isdir(customary := os.path.expanduser(CUSTOMARY)):
+    customary = os.path.expanduser(CUSTOMARY)
+    if os.path.isdir(customary):
         return customary
     if sys.platform == "win32":
         from platformdirs.windows import Windows as Folders
