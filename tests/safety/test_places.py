@@ -192,7 +192,8 @@ def test_nothing_in_a_private_folder_is_touched_so_its_size_is_free(story):
 def test_a_dropped_file_goes_unless_it_was_edited(story):
     story.install({"a.md": "a\n", "plain.md": "b\n", "edited.md": "c\n"})
     story.append("edited.md", "mine\n")
-    assert actions(story.upgrade({"a.md": "a\n"})) == {"plain.md": "remove", "edited.md": "keep"}
+    report = story.upgrade({"a.md": "a\n"}, code=3)
+    assert actions(report) == {"plain.md": "remove", "edited.md": "keep"}
     assert story.read("edited.md") == "c\nmine\n" and not story.has("plain.md")
 
 

@@ -99,11 +99,11 @@ def test_later_edits_are_merged_backwards_or_parked(story):
 def test_an_edit_between_two_upgrades_survives_undoing_both(story):
     story.install({"a.md": lines("a")})
     quick_upgrade(story, {"b.md": lines("a", "two\n")})
-    story.append("b.md", "Mine.\n")
+    story.append("b.md", "\nMine.\n")
     quick_upgrade(story, {"c.md": lines("a", "three\n")})
     story.run("rollback", ".backup-v0")
     assert story.tree().keys() == {"a.md"}
-    assert story.read("a.md") == lines("a") + "Mine.\n"
+    assert story.read("a.md") == lines("a") + "\nMine.\n"
 
 
 def test_a_link_that_comes_back_leaves_its_target_as_it_is_now(story):
