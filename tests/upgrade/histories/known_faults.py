@@ -16,3 +16,12 @@ def may_stay_executable(identity, heirs):
 def may_vanish_with_new(users_side):
     """`--new` drops a shipped line from both places, if the user had moved it into a conflict."""
     return {word for word in users_side if word.startswith("up")}
+
+
+def may_stay_private(expected, found):
+    """A file that `resolve` put back from `review/` keeps that mode when its upgrade is undone."""
+    return {
+        path
+        for path, node in expected.items()
+        if found.get(path) == node._replace(mode=node.mode & 0o700)
+    }

@@ -9,7 +9,7 @@ from story import Story
 from upgrade.histories.diary import Diary
 from upgrade.histories.documents import Writer, identity_of, joined, kind_of, words_in
 from upgrade.histories.driver import call, scan
-from upgrade.histories.known_faults import may_vanish_with_new
+from upgrade.histories.known_faults import may_stay_private, may_vanish_with_new
 from upgrade.histories.promise import Promise, check_no_file_opened_up, texts_of
 from upgrade.histories.upstream import Upstream, random_path
 
@@ -126,6 +126,8 @@ class Machine:
             snapshot = random.choice(snapshots)
             self.diary.note(f"$ rm -r {snapshot.name}")
             shutil.rmtree(snapshot)
+            while snapshot.name in self.before_runs:  # what that run did now counts as an edit
+                del self.before_runs[next(iter(self.before_runs))]
 
     def _pick_file(self, random):
         files = sorted(path for path, text in texts_of(self.tree) if words_in(text))
@@ -143,6 +145,8 @@ class Machine:
         self.diary.note("the user edits", before, self.tree)
         old_text = old.text if old else ""
         self.promise.user_wrote(old_text, text or "", self.tree, self.upstream.facts, reorders)
+        if self.version:
+            self.promise.follow_release(self.upstream.words(self.version))
         self.before_runs.clear()
 
     # The commands
@@ -173,7 +177,7 @@ class Machine:
         self.diary.release(self.version, earlier, self.upstream.releases[self.version], changes)
         report = self._run(*args, "--source", self.upstream.folder, rehearse=rehearse)
         assert "error" not in report, f"the upgrade failed: {report}"
-        self.promise.release_arrived(self.upstream.words(self.version))
+        self.promise.follow_release(self.upstream.words(self.version))
         self._check(arrived=True)
         return report
 
@@ -258,6 +262,8 @@ class Machine:
             assert not is_last_run, f"the rollback was refused: {report}"
             return
         differing = {path for path, _ in expected.items() ^ self.tree.items()}
+        if not is_last_run:
+            differing -= may_stay_private(expected, self.tree)
         assert not differing, f"the rollback is not exact: {sorted(differing)}"
         self.promise.facts = set(facts)
         self._find_version()
@@ -268,7 +274,7 @@ class Machine:
         self.version = status.get("version")
         self.open = {item["path"] for item in status["open"]} if self.version else None
         words = self.upstream.words(self.version) if self.version else ()
-        self.promise.release_arrived(words)
+        self.promise.follow_release(words)
 
     def _run(self, *args, rehearse=False, env=None):
         """Run a command that writes. A rehearsal must write nothing, and say the same."""

@@ -57,7 +57,7 @@ class Promise:
         live = words_in("\n".join(node.text or "" for node in tree.values()))
         self.unexplained |= words_in("\n".join(map(joined, shipped.values()))) - live
 
-    def release_arrived(self, words):
+    def follow_release(self, words):
         """Where a shipped line stands is the user's only while the release has that line."""
         self.facts = {
             fact
