@@ -44,13 +44,13 @@ def _proposals(
 
 def _line_merges(base: str, mine: str, new: str, plain: list[Piece]) -> Iterator[list[Piece]]:
     if joined(plain) is None:
-        from mosaic_install.merge.moves import follow_moved_lines
+        from mosaic_install.merge.moves import merge_with_moves
         from mosaic_install.merge.respaced import merge_respaced
 
         if (respaced := merge_respaced(base, mine, new)) is not None:
             yield [respaced]
-        elif (texts := follow_moved_lines(base, mine, new)) != (base, mine, new):
-            yield merge_lines(*texts)
+        elif (followed := merge_with_moves(base, mine, new, merge_lines)) != plain:
+            yield followed
     yield plain
 
 

@@ -2,34 +2,58 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 
 from mosaic_install.merge.diff import Edit, edits, untouched
+from mosaic_install.merge.pieces import Clash, Piece
 from mosaic_install.text.encoding import split_lines
 
+_MARKER = re.compile(r"^(?:[-*+]|\d{1,9}[.)]) ")
 
-def follow_moved_lines(base: str, mine: str, new: str) -> tuple[str, str, str]:
-    """The three texts, with each such edit already made in all of them."""
-    base, mine = _edited_too(base, mine, new)
-    base, new = _edited_too(base, new, mine)
-    return base, mine, new
+
+def merge_with_moves(
+    base: str, mine: str, new: str, merge: Callable[[str, str, str], list[Piece]]
+) -> list[Piece]:
+    """What `merge` makes of the three texts, once each such edit is made in all of them."""
+    old, ours = _edited_too(base, mine, new)
+    old, theirs = _edited_too(old, new, ours)
+    pieces = merge(old, ours, theirs)
+    if old == base:
+        return pieces
+    # An edit that followed its line into a conflict would go with the side that did not make it.
+    followed = set(map(_unmarked, set(split_lines(old)) - set(split_lines(base))))
+    disputed = "".join(piece.mine + piece.new for piece in pieces if isinstance(piece, Clash))
+    return (
+        pieces
+        if followed.isdisjoint(map(_unmarked, split_lines(disputed)))
+        else merge(base, mine, new)
+    )
 
 
 def _edited_too(base: str, mover: str, editor: str) -> tuple[str, str]:
     """The base and the mover's text, with the editor's rewordings of what the mover moved."""
-    old, moved, edited = map(split_lines, (base, mover, editor))
+    base_lines, mover_lines, edited = map(split_lines, (base, mover, editor))
+    old, moved, now = (list(map(_unmarked, text)) for text in (base_lines, mover_lines, edited))
     places = _moved(old, moved)
     if not places:
         return base, mover
-    still_there = set(edited)
-    for start, end, new_start, new_end in _line_by_line(edits(old, edited)):
-        targets = [places.get(i, -1) for i in range(start, end)]
-        if not targets or targets != list(range(targets[0], targets[0] + end - start)):
+    still_there = set(now)
+    for start, end, new_start, new_end in _line_by_line(edits(old, now)):
+        at = places.get(start)
+        if at is None or any(places.get(i) != at + i - start for i in range(start, end)):
             continue
-        before, after = "".join(old[start:end]), "".join(edited[new_start:new_end])
-        if targets[0] >= 0 and old[start] not in still_there and _is_rewording(before, after):
-            old[start:end] = [after] + [""] * (end - start - 1)
-            moved[targets[0] : targets[-1] + 1] = old[start:end]
-    return "".join(old), "".join(moved)
+        before, after = "".join(old[start:end]), "".join(now[new_start:new_end])
+        if old[start] not in still_there and _is_rewording(before, after):
+            wording = now[new_start] + "".join(edited[new_start + 1 : new_end])
+            for lines, first in ((base_lines, start), (mover_lines, at)):
+                marker = lines[first].removesuffix(old[start])
+                lines[first : first + end - start] = [marker + wording] + [""] * (end - start - 1)
+    return "".join(base_lines), "".join(mover_lines)
+
+
+def _unmarked(line: str) -> str:
+    """A line without its bullet or number, which a move may change."""
+    return _MARKER.sub("", line)
 
 
 def _moved(old: list[str], side: list[str]) -> dict[int, int]:

@@ -13,7 +13,7 @@ def _in_spacing_of(base: str, formatted: str, edited: str) -> str | None:
     old, tidy, lines = map(split_lines, (base, formatted, edited))
     if len(old) != len(tidy) or list(map(_unspaced, old)) != list(map(_unspaced, tidy)):
         return None
-    margins = _margins(old, tidy)
+    margins = new_margins(old, tidy)
     if margins is None:
         return None
     origins = kept(lines, old)
@@ -23,23 +23,23 @@ def _in_spacing_of(base: str, formatted: str, edited: str) -> str | None:
             result.append(tidy[origins[index]])
         elif not line.strip():
             result.append(line)
-        elif _margin(line) in margins:
-            result.append(margins[_margin(line)] + line.lstrip(" \t"))
+        elif margin_of(line) in margins:
+            result.append(margins[margin_of(line)] + line.lstrip(" \t"))
         else:
             return None
     return "".join(result)
 
 
-def _margins(old: list[str], tidy: list[str]) -> dict[str, str] | None:
+def new_margins(old: list[str], tidy: list[str]) -> dict[str, str] | None:
     """What each indentation became. None if a line changed its depth, which can be its meaning."""
-    pairs = {(_margin(a), _margin(b)) for a, b in zip(old, tidy, strict=True) if a.strip()}
+    pairs = {(margin_of(a), margin_of(b)) for a, b in zip(old, tidy, strict=True) if a.strip()}
     ordered = sorted(pairs, key=lambda pair: len(pair[0].expandtabs()))
     widths = [len(margin.expandtabs()) for _, margin in ordered]
     margins = dict(ordered)
     return margins if len(margins) == len(pairs) and widths == sorted(set(widths)) else None
 
 
-def _margin(line: str) -> str:
+def margin_of(line: str) -> str:
     return line[: len(line) - len(line.lstrip(" \t"))]
 
 

@@ -58,7 +58,7 @@ def gather(draft: Draft, route: Route, earlier: Earlier = no_earlier_releases) -
         # Past releases are slow to open, and only a file that is to be replaced needs them.
         needs_past = entry.replaced and route.fate != "dropped"
         olds = dict.fromkeys([*earlier(route.origin), *earlier(route.path)] if needs_past else ())
-        if is_stale(node.data, entry, olds):
+        if is_stale(node.data, entry, olds) and not _only_adds_breaks(entry, node.data):
             live = "outdated"
     news: News = "same" if entry.base == entry.shipped else "changed"
     return Facts(
@@ -95,6 +95,10 @@ def classify(entry: Entry, node: Node) -> Live:
 
 def _reads_as(entry: Entry, known: bytes, data: bytes) -> bool:
     return same(known, data) and (entry.replaced or not adds_line_breaks(known, data))
+
+
+def _only_adds_breaks(entry: Entry, edited: bytes) -> bool:
+    return entry.base is not None and same(entry.base.read(), edited)
 
 
 def is_unedited(entry: Entry, data: bytes) -> bool:

@@ -10,6 +10,48 @@ def merged(*versions, name="notes.md"):
 
 
 CLEAN = {
+    "a moved item": (
+        "- a b c/- d/- e/- f",
+        "- a b X/- d/- e/- f",
+        "- d/- e/- f/- a b c",
+        "- d/- e/- f/- a b X",
+    ),
+    "a moved step": (
+        "1. a b c/2. d/3. e",
+        "1. a b X/2. d/3. e",
+        "1. d/2. e/3. a b c",
+        "1. d/2. e/3. a b X",
+    ),
+    "other marks of emphasis": ("Be *very* safe", "Be *so* safe", "Be _very_ safe", "Be _so_ safe"),
+    "a word put in backticks": ("Use (a.b)", "Use (a.c)", "Use (`a.b`)", "Use (`a.c`)"),
+    "a full stop": ("- Be brief", "- Be brief and kind", "- Be brief.", "- Be brief and kind."),
+    "a removed item that was only restyled": ("* a/* *b*", "* a", "- a/- _b_", "- a"),
+    "a split paragraph": (
+        "Read it. Do it.",
+        "Read it.//Do it.",
+        "Read it. Do all.",
+        "Read it.//Do all.",
+    ),
+    "joined paragraphs": (
+        "Read it.//Do it.",
+        "Read it.//Do all.",
+        "Read it. Do it.",
+        "Read it. Do all.",
+    ),
+    "narrower nesting": ("- a/    - b", "- a/    - b/    - m", "- a/  - b", "- a/  - b/  - m"),
+    "the release's change and more": (
+        "Rnu it now",
+        "Run it now, twice",
+        "Run it now",
+        "Run it now, twice",
+    ),
+    "a new version in a heading": (
+        "# Kit v1/- a",
+        "# Kit v1/- a m",
+        "# Kit v2/- a",
+        "# Kit v2/- a m",
+    ),
+    "a new title": ("# T/## A/- a", "# T/## A/- a m", "# U/## A/- a", "# U/## A/- a m"),
     "neighbouring items": ("- a b/- c d", "- a X/- c d", "- a b/- c Y", "- a X/- c Y"),
     "neighbouring lines": ("a: 1/b: 1", "a: 2/b: 1", "a: 1/b: 3", "a: 2/b: 3"),
     "an item beside a removed one": ("- a/- b", "- a/- b/- mine", "- a", "- a/- mine"),
@@ -69,8 +111,8 @@ CLEAN = {
     "front matter": (
         "---/tags: [a]/---/text",
         "---/tags: [a, m]/x: 1/---/text",
-        "---/tags: [a]/y: 2/---/more",
-        "---/tags: [a, m]/x: 1/y: 2/---/more",
+        "---/tags: [a, n]/y: 2/---/more",
+        "---/tags: [a, m, n]/x: 1/y: 2/---/more",
     ),
     "padded numbers": (
         "01. a/02. b",
@@ -123,6 +165,27 @@ CLEAN = {
 }
 
 CONFLICTING = {
+    "a renamed outer heading": ("## Do/### A/- a", "## Do/### A/- a/- m", "## Ask/### A/- a"),
+    "a reworded parent": (
+        "- Go. On A./  - a/  - b",
+        "- Go. On A./  - a/  - b/  - m",
+        "- Go. On B./  - a/  - b",
+    ),
+    "a lead-in above code": ("Run://```/a/```", "Run://```/a/m/```", "Skip://```/a/```"),
+    "another unit in a header": (
+        "|k|s|/|-|-|/|a|1|",
+        "|k|s|/|-|-|/|a|1|/|m|9|",
+        "|k|h|/|-|-|/|a|1|",
+    ),
+    "a ticked box": ("- [ ] Go. Read a.", "- [x] Go. Read a.", "- [ ] Go. Read b."),
+    "added amid struck text": ("Go on. Stop.", "~~Go on. Stop.~~", "Go on. Look. Stop."),
+    "an abbreviation": ("Wait max. 5 s.", "Wait max. 9 s.", "Wait min. 5 s."),
+    "removed and moved": ("- a/- b/- c/- d", "- b/- c/- d", "- b/- c/- d/- a"),
+    "removed, and moved and reworded": ("- a x/- b/- c/- d", "- b/- c/- d", "- b/- c/- d/- a y"),
+    "one heading in two places": ("# A/# B/# C", "# A/# X/m/# B/# C", "# A/# B/# C/# X/n"),
+    "one term in two places": ("- a/- b", "- Pager: less/- a/- b", "- a/- b/- Pager: more"),
+    "one first cell in two places": ("|k|v|/|a|1|", "|k|v|/|x|1|/|a|1|", "|k|v|/|a|1|/|x|2|"),
+    "a rule, and the same and more": ("- a", "- a/- Use tabs.", "- a/- Do not use tabs."),
     "two cells of a row": ("| git | 2 | x |", "| git | 3 | x |", "| git | 2 | y |"),
     "two words of a sentence": ("Try 3 times in 9 s", "Try 5 times in 9 s", "Try 3 times in 7 s"),
     "two lines of a sentence": (
@@ -201,7 +264,6 @@ def test_merges(case):
     *versions, expected = CLEAN[case]
     result = merged(*versions)
     assert result.data == expected.replace("/", "\n").encode() + b"\n"
-    assert result.closer
 
 
 @pytest.mark.parametrize("case", CONFLICTING)

@@ -5,12 +5,9 @@ It reads the four texts as statements and counts them. It knows nothing of how t
 
 from collections.abc import Sequence
 
-from mosaic_install.merge.check.counts import (
-    Fault,
-    both_removed_something,
-    doubled_lines,
-    miscounted,
-)
+from mosaic_install.merge.check.counts import both_removed_something, miscounted
+from mosaic_install.merge.check.doubles import doubled_lines
+from mosaic_install.merge.check.fault import Fault
 from mosaic_install.merge.check.sections import Sections
 from mosaic_install.merge.pieces import Piece, joined, taking
 from mosaic_install.text.formats import Format

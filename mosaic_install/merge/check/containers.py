@@ -4,14 +4,16 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
+from mosaic_install.merge.check.fault import Address
 from mosaic_install.text.statements import HEADING, Statement
 
-Address = tuple[str, ...]
 Containers = dict[Address, None]
 """Every address in use, in order, each after those that enclose it."""
 
 
-def base_addresses(old: Containers, now: Containers, by_key: bool) -> dict[Address, Address]:
+def base_addresses(
+    old: Containers, now: Containers, by_key: bool, title: str
+) -> dict[Address, Address]:
     """For each address in use `now`, the one that its container had in the base.
 
     A container with another name is another container, since its name says what its contents
@@ -22,13 +24,13 @@ def base_addresses(old: Containers, now: Containers, by_key: bool) -> dict[Addre
     gone = [address for address in old if address not in now]
     moved = _moved(gone, [address for address in now if address not in old])
     respelt = {} if by_key else {(*a[:-1], _spelling(a[-1])): a for a in gone}
-    title = _retitled(old, now)
+    retitled = _retitled(old, now, title)
     found: dict[Address, Address] = {(): ()}
     for address in list(now)[1:]:
         parent, name = found[address[:-1]], address[-1]
         found[address] = in_place = (*parent, name)
         if in_place not in old and (by_key or parent in old):
-            origin = title.get(address) or respelt.get((*parent, _spelling(name)))
+            origin = retitled.get(address) or respelt.get((*parent, _spelling(name)))
             found[address] = origin or moved.get(address, in_place)
     return found
 
@@ -71,10 +73,10 @@ def _by_name(addresses: Iterable[Address]) -> dict[str, list[Address]]:
     return found
 
 
-def _retitled(old: Containers, now: Containers) -> dict[Address, Address]:
-    """A title is a heading that encloses all the others, of which there is at least one."""
+def _retitled(old: Containers, now: Containers, title: str) -> dict[Address, Address]:
+    """A title encloses all the other headings, of which there is at least one."""
     before, after = ([a for a in side if a and a[-1].startswith(HEADING)] for side in (old, now))
-    has_title = len(before) > 1 and all(address[:1] == before[0] for address in before)
+    has_title = len(before) > 1 and all(address[0] == title for address in before)
     if not has_title or not after or before[0] in now:
         return {}
     return {} if any(after[0][-1] in address for address in before) else {after[0]: before[0]}

@@ -1,6 +1,7 @@
 """The merge check for the formats that have keys."""
 
-from mosaic_install.merge.check.counts import Fault, miscounted
+from mosaic_install.merge.check.counts import miscounted
+from mosaic_install.merge.check.fault import Fault
 from mosaic_install.merge.check.renames import under_base_names
 from mosaic_install.merge.rules import broken_rules
 from mosaic_install.text.data.reading import read_data

@@ -5,13 +5,12 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from mosaic_install.merge.diff import kept
-from mosaic_install.merge.prose.numbering import BLANK_NUMBER
 from mosaic_install.merge.prose.units import Unit, likeness, words
 
 _TWINS = 0.75  # items and rows often follow one pattern, so they may be this alike
 _RELATED = 0.5
 _MAX_PAIRS = 10_000
-_OPENING = re.compile(rf"^[ #|>*+-]*(?:0?{BLANK_NUMBER}|1\.)?[.)* ]*")
+_OPENING = re.compile(r"^[ #|>*+-]*(?:1\. )?[.)* ]*")
 # Code that leads into the next line, ends a block or goes on from the one above.
 _BOUND = re.compile(
     r"""[:\\]\Z|^\s*(?:return|exit|raise|else|elif|except|finally|"[^"]*": .*[^,]$)""", re.M
@@ -131,9 +130,10 @@ def _overlap(mine: list[Added], new: list[Added], around: Around, limit: float) 
 def _twins(
     a: frozenset[str], b: frozenset[str], patterns: list[frozenset[str]], limit: float
 ) -> bool:
-    """Alike, and not merely by a pattern that a neighbour of theirs follows too."""
+    """One is the other and more, or they are alike and not merely by a neighbour's pattern."""
     follow = a - b and b - a and any(a & b <= known and not known & (a ^ b) for known in patterns)
-    return likeness(a, b) > limit and not follow
+    says_more = min(len(a), len(b)) > 1 and (a <= b or b <= a)
+    return says_more or (likeness(a, b) > limit and not follow)
 
 
 def _outermost(run: list[Added]) -> list[Unit]:

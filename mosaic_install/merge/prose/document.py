@@ -7,9 +7,10 @@ from itertools import pairwise
 
 from mosaic_install.merge.diff import kept
 from mosaic_install.merge.lines import merge_lines
-from mosaic_install.merge.moves import follow_moved_lines
+from mosaic_install.merge.moves import merge_with_moves
 from mosaic_install.merge.pieces import Clash, Piece, changed, joined, surplus, whole_lines
 from mosaic_install.merge.prose import numbering
+from mosaic_install.merge.prose.nesting import follow_indents
 from mosaic_install.merge.prose.sections import follow_moves
 from mosaic_install.merge.prose.units import cut
 from mosaic_install.merge.prose.weave import weave
@@ -55,7 +56,10 @@ def _merge_front(base: str, mine: str, new: str) -> list[Piece]:
 
 
 def _merge_body(base: str, mine: str, new: str) -> list[Piece]:
-    texts = follow_moved_lines(*follow_moves(base, mine, new))
+    return merge_with_moves(*follow_moves(base, mine, new), _merge_sections)
+
+
+def _merge_sections(*texts: str) -> list[Piece]:
     recount = numbering.can_recount(*texts)
     return [piece for section in _sections(*texts) for piece in _merge_section(section, recount)]
 
@@ -81,7 +85,8 @@ def _sections(*texts: str) -> Iterator[list[str]]:
 def _merge_section(texts: list[str], recount: bool) -> list[Piece]:
     if len(set(texts)) < 3:
         return [changed(*texts)]
-    old, ours, theirs = map(numbering.without_numbers, texts) if recount else texts
+    alike = follow_indents(*texts)
+    old, ours, theirs = map(numbering.without_numbers, alike) if recount else alike
     pieces = weave(old, ours, theirs, cut)
     if joined(pieces) is None and (by_line := _by_line(old, ours, theirs)) is not None:
         pieces = [by_line]

@@ -6,6 +6,8 @@ from mosaic_install.merge.prose.additions import disputed
 from mosaic_install.merge.prose.stretch import BASE, MINE, NEW, Version
 from mosaic_install.merge.prose.units import Unit
 
+_LAST_HEADING = 6  # the depth of a heading is its level
+
 _Cut = tuple[int, ...]
 """A place between two units, in each version."""
 
@@ -43,7 +45,7 @@ def _openings(version: Version, base: range, own: range, depth: int) -> dict[int
         replaces = next_i > i + 1
         apart = (
             place
-            for place in (added[1:] if replaces else added)
+            for place in (added[1:] if replaces and depth <= _LAST_HEADING else added)
             if units[place].depth <= depth and (units[place].role == "heading" or not replaces)
         )
         found[next_i] = range(next(apart, next_j), next_j)

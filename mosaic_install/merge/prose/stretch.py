@@ -80,7 +80,7 @@ def _bullet(unit: Unit) -> str:
 def _adds_nothing(base: Unit, unit: Unit) -> bool:
     """Whether a unit is as it was, or for code, has only lost lines."""
     if unit.role != "code":
-        return unit.key.lstrip() == base.key.lstrip()
+        return unit.key.lstrip().rstrip(".") == base.key.lstrip().rstrip(".")
     lines = map(str.strip, base.key.split("\n"))
     return all(line.strip() in lines for line in unit.key.split("\n"))
 

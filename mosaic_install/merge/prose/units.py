@@ -12,6 +12,7 @@ Role = Literal["heading", "item", "row", "paragraph", "code", "line"]
 _MARKER = re.compile(blocks.MARKER)
 _DEFINITION = re.compile(r"\[[^\]]+\]:")
 _EMPHASIS = re.compile(r"(?<![\w`/.])_++(?=\S)|(?<=[^\s_])_++(?![\w`/]|\.\w)")
+_ITEM_NUMBER = re.compile(r"^\d{1,9}[.)] ")
 _ESCAPE = re.compile(r"\\(?=[_*\[\]#])")
 _FRAME = re.compile(r"\s*(?:</?[\w-]+>|:::.*)\s*$")  # a line that opens or closes a part of a page
 _BELOW_HEADINGS = 10
@@ -78,13 +79,13 @@ def cut_lines(text: str) -> list[Unit]:
 
 
 def unstyled(text: str) -> str:
-    """The text without the choices of a formatter: wrapping, bullets, quotes, rules and marks."""
+    """The text without the choices of a formatter: wrapping, bullets, numbers and marks."""
     if "_" in text or "\\" in text:
         text = _ESCAPE.sub("", _EMPHASIS.sub(lambda marks: "*" * len(marks[0]), text))
     text = " ".join(text.split()).replace("’", "'").replace("“", '"').replace("”", '"')
     if text.startswith("|"):
         return re.sub(r" ?\| ?", "|", re.sub("-+", "-", text) if not text.strip("|:- ") else text)
-    return "-" + text[1:] if text[:2] in ("* ", "+ ") else text
+    return "-" + text[1:] if text[:2] in ("* ", "+ ") else _ITEM_NUMBER.sub("1. ", text)
 
 
 def words(unit: Unit) -> frozenset[str]:

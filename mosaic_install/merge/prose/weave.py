@@ -16,6 +16,7 @@ from mosaic_install.merge.prose.words import merge_words
 
 # A sentence that runs on into the next line.
 _WRAPPED = re.compile(r"^.{40,}[^.:!?>\s]\n.|\w\n *[a-z]+ [a-z]+ ", re.MULTILINE)
+_SENTENCE_END = re.compile(r"(?<=[^\W\d][.!?])(?=\s+[^\sa-z\d])")
 
 
 class _Entry(NamedTuple):
@@ -85,7 +86,26 @@ def _reworded(base: Unit, mine: Unit, new: Unit) -> list[Piece]:
         return [mine.text]  # the release's change is only one of style, or the user's own
     if mine.key == base.key:
         return [new.text]
+    if by_sentence := _by_sentence(*texts):
+        return by_sentence
     return pieces if any(map(_WRAPPED.search, texts)) else weave_lines(*texts)
+
+
+def _by_sentence(*texts: str) -> list[Piece]:
+    """The text with a clash for just the sentences in dispute, if the versions' pair off."""
+    base, mine, new = (_SENTENCE_END.split(text) for text in texts)
+    if not 1 < len(base) == len(mine) == len(new):
+        return []
+    known = set(base)
+    pieces: list[Piece] = []
+    for versions in zip(base, mine, new, strict=True):
+        if any(version in known and version != versions[0] for version in versions):
+            return []  # a side removed one sentence and added another
+        is_agreed = len(set(versions)) < 3
+        pieces.append(
+            changed(*versions) if is_agreed else merge_words(*versions) or Clash(*versions)
+        )
+    return [] if joined(pieces) is not None else pieces
 
 
 def _reindented(*lines: str) -> list[Piece]:
@@ -127,13 +147,13 @@ def _clash(versions: list[Version], spans: list[range]) -> list[_Entry]:
     return [_Entry([Clash(*texts)], {})]
 
 
-def _gap(versions: list[Version], above: _Entry, below: _Entry) -> str:
-    """The blank lines between two entries. A clash brings those above it."""
+def _gap(versions: list[Version], above: _Entry, below: _Entry) -> Piece:
+    """The blank lines between two entries. A clash takes in those on either side of it."""
     if not below.places:
         return ""
     if not above.places:
         gaps = {side: versions[side].units[i].gap for side, i in below.places.items()}
-        return changed(*gaps.values()) if len(gaps) == 3 else max(gaps.values())
+        return Clash(*gaps.values()) if len(gaps) == 3 else max(gaps.values())
     known = {
         side: versions[side].units[i].gap
         for side, i in below.places.items()

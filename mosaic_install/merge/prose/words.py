@@ -32,6 +32,12 @@ class _Side(NamedTuple):
 
 def merge_words(base: str, mine: str, new: str) -> str | None:
     """The text with both sides' edits, or None unless they are clearly independent."""
+    ends = [_end(text) for text in (base, mine, new)]
+    if len({end.strip() for end in ends}) == 2:
+        # A full stop that one side added goes after any words that the other did.
+        base, mine, new = (t.removesuffix(e) for t, e in zip((base, mine, new), ends, strict=True))
+    else:
+        ends = [text[len(text.rstrip()) :] for text in (base, mine, new)]
     old = _split(base)
     ours, theirs = _side(old, mine), _side(old, new)
     if _share_a_sentence(old, ours, theirs):
@@ -50,8 +56,7 @@ def merge_words(base: str, mine: str, new: str) -> str | None:
     merged += _kept(old, ours, theirs, range(done, len(old)))
     if None in merged:
         return None
-    end = changed(*(text[len(text.rstrip()) :] for text in (base, mine, new)))
-    return "".join("".join(word) for word in merged if word) + end
+    return "".join("".join(word) for word in merged if word) + changed(*ends)
 
 
 def merge_restyled(base: str, mine: str, new: str) -> str | None:
@@ -62,11 +67,16 @@ def merge_restyled(base: str, mine: str, new: str) -> str | None:
     return merge_words(base, mine, new)
 
 
+def _end(text: str) -> str:
+    return text[len(text.rstrip().rstrip(".!;")) :]
+
+
 def _split(text: str) -> list[_Word]:
     words = []
     for space, word in _SPACED.findall(text.rstrip()):
         opened = word.lstrip(_OPENING_MARKS)
-        if core := opened.rstrip(_CLOSING_MARKS):
+        closing_marks = _CLOSING_MARKS if "(" in opened else _CLOSING_MARKS + ")"
+        if core := opened.rstrip(closing_marks):
             words.append(_Word(space, word[: len(word) - len(opened)], core, opened[len(core) :]))
         else:
             words.append(_Word(space, "", word, ""))
@@ -74,10 +84,12 @@ def _split(text: str) -> list[_Word]:
 
 
 def _keys(words: list[_Word]) -> list[str]:
-    """The words, the same whichever bullet or quotation marks they have."""
+    """The words, the same whichever bullet, item number or quotation marks they have."""
     keys = [word.core if word.core.isalnum() else unstyled(word.core) for word in words]
     if keys and keys[0] in "*+":
         keys[0] = "-"
+    elif keys and keys[0].isdigit() and words[0].closing in (".", ")"):
+        keys[0] = "1"
     return keys
 
 

@@ -15,6 +15,8 @@ _DEEPEST = 12  # items and quotations nested deeper than this are read by line
 _MARKER = re.compile(markdown.MARKER)
 _QUOTE = re.compile(r"^[ \t]*> ?", re.MULTILINE)
 _SECTION_NUMBER = re.compile(r"^\d{1,3}(?:[.)]|(?:\.\d{1,3})+\.?) +(?=[^\W\d])")
+_TERM = re.compile(r"([^:\n]{1,40}):[*_]* +\S")
+_LINK_DEFINITION = re.compile(r"(\[[^\]]+\]) \S+$")
 _BOLD_LINE = re.compile(r"(\*\*|__)[^*_]+\1")
 _OPENING_TAG = re.compile(r"<[A-Za-z][^<>]*(?<!/)>")
 _CLOSING_TAG = re.compile(r"</[\w-]+>")
@@ -35,7 +37,8 @@ def prose_statements(
     for titles, passage in with_titles(passages(text)):
         headings = tuple(map(_title, titles))
         if passage.level:
-            found.append(Statement(headings[:-1], headings[-1], "entry", headings[-1], line))
+            heading = Statement(headings[:-1], headings[-1], "entry", headings[-1], line)
+            found.append(heading._replace(kind="title") if passage.level == 1 else heading)
         line += passage.heading.count("\n")
         if not passage.body.isspace():
             found += _placed(_body(passage.body), headings, line)
@@ -84,8 +87,8 @@ def _read(blocks: list[Block], depth: int) -> list[Statement]:
 
 def _placed(inner: Iterable[Statement], outer: tuple[str, ...], start: int) -> list[Statement]:
     return [
-        Statement(outer + address, text, kind, opens, start + line)
-        for address, text, kind, opens, line in inner
+        Statement(outer + address, text, kind, opens, start + line, subject)
+        for address, text, kind, opens, line, subject in inner
     ]
 
 
@@ -100,8 +103,9 @@ def _within(kind: markdown.Kind, text: str, depth: int) -> tuple[Statement, ...]
     if kind == "fence":
         return tuple(_fence(text))
     if kind == "row":
-        row = f"| {' | '.join(map(plain, markdown.cells(text)))} |"
-        return (Statement((), row),) if text.strip("|:- \t") else ()
+        cells = list(map(plain, markdown.cells(text)))
+        row = Statement((), f"| {' | '.join(cells)} |", subject=cells[0])
+        return (row,) if text.strip("|:- \t") else ()
     if kind == "front" or depth > _DEEPEST:
         return tuple(line_statements(text))
     return tuple(_item(text, depth) if kind == "item" else _paragraph(text, depth))
@@ -134,9 +138,11 @@ def _item(text: str, depth: int) -> list[Statement]:
     rest_of_item = opening[len(own) :] + _read(blocks[1:], depth + 1)
     parent: tuple[str, ...] = ()
     if own:
-        index = -1 if own[-1].opens else 0
-        own[index] = own[index]._replace(opens=own[index].text)
-        parent = (*own[index].address, own[index].text)
+        name = " ".join(statement.text for statement in own)
+        own[-1] = own[-1]._replace(opens=name)
+        parent = (name,)
+        if term := _TERM.match(blocks[0].text):
+            own[0] = own[0]._replace(subject=plain(term[1].strip("*_")))
     return own + _placed(rest_of_item, parent, 0) + below
 
 
@@ -181,7 +187,9 @@ def _sentences(text: str) -> list[Statement]:
             found.append(Statement((), words, "code"))
             lead_in = ""
         else:
-            found.append(Statement((lead_in,) if lead_in else (), words))
+            link = _LINK_DEFINITION.match(words)
+            address = (lead_in,) if lead_in else ()
+            found.append(Statement(address, words, subject=link[1] if link else ""))
     last = text.rpartition("\n")[2].strip()
     if found and (_BOLD_LINE.fullmatch(last) or _OPENING_TAG.fullmatch(last)):
         found[-1] = found[-1]._replace(opens=found[-1].text)

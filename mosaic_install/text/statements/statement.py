@@ -15,9 +15,11 @@ class Statement(NamedTuple):
     """What encloses it, outermost first."""
     text: str
     """What it says, in a form that is the same however it is wrapped or marked up."""
-    kind: Literal["entry", "code"] = "entry"
-    """An entry is said once at an address. A line of code, such as `fi`, may well repeat."""
+    kind: Literal["entry", "title", "code"] = "entry"
+    """A title is a first-level heading. Only a line of code, such as `fi`, may well repeat."""
     opens: str = ""
     """The part that it adds to the address of what it encloses, if it can enclose anything."""
     line: int = 0
     """The first line of its paragraph, item, row or line of code, counted from 0."""
+    subject: str = ""
+    """What it defines: the first cell of a row, or the `Editor` of `- Editor: vim`."""

@@ -1,0 +1,125 @@
+"""A conflict is small, so that either choice keeps every other change. `/` is a line end."""
+
+import pytest
+
+from mosaic_install.errors import MosaicError
+from mosaic_install.merge.check import faults
+from mosaic_install.merge.three_way import merge
+from mosaic_install.text.formats import FORMATS, MARKDOWN
+
+
+def text(lines):
+    return lines.replace("/", "\n") + "\n"
+
+
+def merged(*versions, name="notes.md", form=None):
+    return merge(*(text(version).encode() for version in versions), name, form)
+
+
+# The base, mine and new, and then the file if every conflict goes to mine, and to new.
+CHOICES = {
+    "an item added beside one in dispute": (
+        ("- a/- b 1/- c", "- a/- b 2/- mine/- c", "- a/- c"),
+        ("- a/- b 2/- mine/- c", "- a/- mine/- c"),
+    ),
+    "an item removed beside one in dispute": (
+        ("- a/- b 1/- c/- d", "- a/- b 2/- c/- d", "- a/- d"),
+        ("- a/- b 2/- d", "- a/- d"),
+    ),
+    "a new section below": (
+        ("# A/- a/- b 1", "# A/- a/- b 2", "# A/- a//# N//New."),
+        ("# A/- a/- b 2//# N//New.", "# A/- a//# N//New."),
+    ),
+    "other additions in one place": (
+        ("- a", "- a/- m/- Editor: vim", "- a/- Editor: nano/- n"),
+        ("- a/- m/- Editor: vim/- n", "- a/- m/- Editor: nano/- n"),
+    ),
+    "another sentence of the line": (
+        ("Use one. Then go.", "Use two. Then go.", "Use six. Then stop."),
+        ("Use two. Then stop.", "Use six. Then stop."),
+    ),
+    "an edit between a renamed heading and an item under it": (
+        ("# Do/- a/- b 1/- c", "# Do/- a/- b 1/- c/- m", "# Ask/- a/- b 2/- c"),
+        ("# Do/- a/- b 2/- c/- m", "# Ask/- a/- b 2/- c"),
+    ),
+    "edits far from a doubled heading": (
+        ("# A/a 1/# B/b/# C/c 1", "# A/a 2/# B/b/# X/m/# C/c 1", "# X/n/# A/a 1/# B/b/# C/c 2"),
+        ("# A/a 2/# B/b/# X/m/# C/c 2", "# X/n/# A/a 2/# B/b/# C/c 2"),
+    ),
+}
+
+
+@pytest.mark.parametrize("case", CHOICES)
+def test_either_choice_keeps_every_other_change(case):
+    versions, results = CHOICES[case]
+    result = merged(*versions)
+    for side, expected in zip(("mine", "new"), results, strict=True):
+        assert result.pick([side] * len(result.conflicts)).decode() == text(expected)
+
+
+@pytest.mark.parametrize(
+    ("name", "versions", "expected"),
+    [
+        ("a.md", ("- Use a.", "- Use b.", "- Use c."), "- Use b./- Use c."),
+        ("a.sh", ("start", "start/mine", "start/new"), "start/mine/new"),
+        ("a.sh", ("a 1/b 1", "a 2/b 1", "a 1/b 2"), "a 2/b 2"),
+    ],
+)
+def test_both_sides_can_stay(name, versions, expected):
+    result = merged(*versions, name=name)
+    assert result.can_keep_both(0)
+    assert result.pick(["both"]).decode() == text(expected)
+
+
+@pytest.mark.parametrize(
+    ("name", "versions"),
+    [
+        ("a.md", ("# Do/- a", "# Do/- a/- m", "# Ask/- a")),
+        ("a.json", ('{/"a": 1/}', '{/"a": 2/}', '{/"a": 3/}')),
+        ("a.env", ("A=1", "A=2", "A=3")),
+        ("a.bin", ("\0b", "\0m", "\0n")),
+    ],
+)
+def test_both_sides_cannot_stay_where_the_check_fails(name, versions):
+    result = merged(*versions, name=name)
+    assert not result.can_keep_both(0)
+    with pytest.raises(MosaicError, match="cannot keep both sides"):
+        result.pick(["both"])
+
+
+@pytest.mark.parametrize(
+    ("result", "found"),
+    [
+        ("# A/- a/- m/# B/- b/- n", set()),
+        ("# A/- a/# B/- b/- n", {("missing", "m")}),
+        ("# A/- a/# B/- b/- m/- n", {("missing", "m"), ("surplus", "m")}),
+        ("# A/- a/- m/- m/# B/- b/- n", {("surplus", "m")}),
+        ("# A/- a/- m/- old/# B/- b/- n", {("surplus", "old")}),
+        ("# A/- a/- m/# B/- b/- n/- invented", {("surplus", "invented")}),
+    ],
+    ids=["right", "lost", "displaced", "doubled", "revived", "invented"],
+)
+def test_the_check_judges_a_result_however_it_was_made(result, found):
+    versions = "# A/- a/- old/# B/- b", "# A/- a/- m/- old/# B/- b", "# A/- a/# B/- b/- n", result
+    assert {(f.kind, f.text) for f in faults(*map(text, versions), MARKDOWN)} == found
+
+
+def test_a_script_follows_a_formatter_and_a_moved_line():
+    base, mine = "if a:/\tx 1/\ty", "if a:/\tx 2/\tm/\ty"
+    assert merged(base, mine, "if  a:/  x 1/  y", name="a.py").data == b"if  a:\n  x 2\n  m\n  y\n"
+    assert merged(base, mine, "if a:/\tx 1/y", name="a.py").data is None
+    moved = merged("ls a b/c/d/e", "ls a m/c/d/e", "c/d/e/ls a b", name="a.sh")
+    assert moved.data == b"c\nd\ne\nls a m\n"
+
+
+def test_a_format_given_overrides_the_name():
+    versions = "- a", "- a/- m", "- a/- n"
+    assert merged(*versions, name="notes").data is None
+    assert merged(*versions, name="notes", form=FORMATS["markdown"]).data == b"- a\n- m\n- n\n"
+
+
+def test_a_line_break_of_the_users_survives_an_upgrade(story):
+    story.install({"a.md": "Line one\nline two\n"})
+    story.write({"a.md": "Line one  \nline two\n"})
+    story.upgrade({"a.md": "Line 1\nline two\n"})
+    assert story.read("a.md") == "Line 1  \nline two\n"
