@@ -26,8 +26,9 @@ from mosaic_install.plan.lineage import texts_of
 from mosaic_install.plan.model import Intent
 from mosaic_install.plan.pairing import find_renames
 from mosaic_install.plan.upgrade import Request, plan
-from mosaic_install.release.release import Release, load, version_key
+from mosaic_install.release.release import Release, load
 from mosaic_install.release.tree import FolderTree
+from mosaic_install.release.versions import version_key
 from mosaic_install.sources.origin import SourceOptions
 from mosaic_install.sources.source import open_source
 

@@ -6,8 +6,9 @@ from functools import cache
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.release.manifest import MANIFEST
-from mosaic_install.release.release import Release, load, version_key
+from mosaic_install.release.release import Release, load
 from mosaic_install.release.tree import FolderTree
+from mosaic_install.release.versions import version_key
 from mosaic_install.sources.git.local import release_tags, top_folder
 from mosaic_install.sources.past import oldest_first, recorded, tagged
 from mosaic_install.sources.source import Source

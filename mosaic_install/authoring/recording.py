@@ -10,8 +10,9 @@ from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import File
 from mosaic_install.release.manifest import MANIFEST
 from mosaic_install.release.migrations import migrations
-from mosaic_install.release.release import Release, version_key
+from mosaic_install.release.release import Release
 from mosaic_install.release.tables import Problems, load_toml
+from mosaic_install.release.versions import version_key
 from mosaic_install.sources.past import oldest_first
 from mosaic_install.sources.source import Source
 from mosaic_install.text.encoding import readable

@@ -12,7 +12,7 @@ from mosaic_install.home.view import Home
 from mosaic_install.plan.facts import classify
 from mosaic_install.plan.items import open_items
 from mosaic_install.release.manifest import installed_manifest
-from mosaic_install.release.release import version_key
+from mosaic_install.release.versions import version_key
 from mosaic_install.sources.news import has_news
 from mosaic_install.sources.origin import SourceOptions
 from mosaic_install.sources.source import Source, open_source

@@ -9,7 +9,7 @@ from mosaic_install.plan.migration.layers import Stamps
 from mosaic_install.plan.model import Intent
 from mosaic_install.plan.standing import Standing
 from mosaic_install.release.manifest import is_under
-from mosaic_install.release.release import version_key
+from mosaic_install.release.versions import version_key
 from mosaic_install.sources.origin import LOCAL_SOURCE
 from mosaic_install.sources.source import Source
 

@@ -77,16 +77,6 @@ def _own_manifest(tree: Tree) -> Manifest:
     return parse(load_toml(file.blob.read(), name, "manifest") if file else {}, name)
 
 
-def version_key(version: str | None) -> tuple[int, object]:
-    """Orders versions. One that is no version number sorts first, by its text."""
-    from packaging.version import InvalidVersion, Version
-
-    try:
-        return 1, Version(version or "")
-    except InvalidVersion:
-        return 0, version or ""
-
-
 def _matching(
     tree: Tree, manifest: Manifest, rule: Rule, only: frozenset[str] | None
 ) -> dict[str, SourceFile] | None:

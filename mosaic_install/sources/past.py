@@ -5,9 +5,10 @@ from functools import cache
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.release.manifest import Manifest
-from mosaic_install.release.release import Release, load, version_key
+from mosaic_install.release.release import Release, load
 from mosaic_install.release.templates import render
 from mosaic_install.release.tree import Tree
+from mosaic_install.release.versions import version_key
 
 _MOST_PARTIAL_READS = 3
 """Each goes through every tag again, so for many paths one whole read is quicker."""

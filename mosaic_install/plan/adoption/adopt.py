@@ -21,8 +21,9 @@ from mosaic_install.plan.lineage import texts_of
 from mosaic_install.plan.standing import Standing
 from mosaic_install.release.filled import recover
 from mosaic_install.release.manifest import Legacy, Manifest
-from mosaic_install.release.release import Release, version_key
+from mosaic_install.release.release import Release
 from mosaic_install.release.templates import as_installed
+from mosaic_install.release.versions import version_key
 from mosaic_install.sources.source import Source
 
 _NAMESAKES = 3

@@ -9,7 +9,7 @@ from mosaic_install.plan.model import FileReport, LayerReport
 from mosaic_install.plan.standing import Standing
 from mosaic_install.release.manifest import Manifest, installed_manifest
 from mosaic_install.release.migrations import Migration
-from mosaic_install.release.release import version_key
+from mosaic_install.release.versions import version_key
 
 Stamps = Mapping[str, int | None]
 
