@@ -4,8 +4,12 @@ import re
 
 
 def is_false_alarm(reason):
-    """The plan check parks a file in which the user moved a line that the release rewords."""
-    return bool(re.search(r'place: "[^"]*\bup\d+x"', reason))
+    """The plan check parks a file for a line that a release shipped.
+
+    It does so when the user moved a line that the release rewords, and when an adoption meets a
+    moved file whose old name is used again.
+    """
+    return bool(re.search(r'place: "[^"]*\b(up\d+x|document\d+)"', reason))
 
 
 def may_stay_executable(identity, heirs):
@@ -18,10 +22,6 @@ def may_vanish_with_new(users_side):
     return {word for word in users_side if word.startswith("up")}
 
 
-def may_stay_private(expected, found):
-    """A file that `resolve` put back from `review/` keeps that mode when its upgrade is undone."""
-    return {
-        path
-        for path, node in expected.items()
-        if found.get(path) == node._replace(mode=node.mode & 0o700)
-    }
+def is_taken_for_typing(choice):
+    """A rollback past the keeping of a parked file takes the file that got its text for edited."""
+    return choice in ("--mine", "--both", "--into")

@@ -9,7 +9,7 @@ from story import Story
 from upgrade.histories.diary import Diary
 from upgrade.histories.documents import Writer, identity_of, joined, kind_of, words_in
 from upgrade.histories.driver import call, scan
-from upgrade.histories.known_faults import may_stay_private, may_vanish_with_new
+from upgrade.histories.known_faults import is_taken_for_typing, may_vanish_with_new
 from upgrade.histories.promise import Promise, check_no_file_opened_up, texts_of
 from upgrade.histories.upstream import Upstream, random_path
 
@@ -212,6 +212,9 @@ class Machine:
             self.promise.declined |= new | self.promise.unexplained
             if choice == "--edit":  # against a parked file, that side is the live one
                 self.promise.user_discarded(new, self.tree)
+        if parked and report.get("snapshot") and is_taken_for_typing(choice):
+            own = report["snapshot"]
+            self.before_runs = {name: was for name, was in self.before_runs.items() if name == own}
         self._check()
         if random.random() < 0.25:
             random.choice([self.rollback, self.rollback_to_a_snapshot])(random)
@@ -262,8 +265,6 @@ class Machine:
             assert not is_last_run, f"the rollback was refused: {report}"
             return
         differing = {path for path, _ in expected.items() ^ self.tree.items()}
-        if not is_last_run:
-            differing -= may_stay_private(expected, self.tree)
         assert not differing, f"the rollback is not exact: {sorted(differing)}"
         self.promise.facts = set(facts)
         self._find_version()
