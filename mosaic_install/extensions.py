@@ -5,6 +5,7 @@ left over from a release that had one. Plain config loads no module of `agents`.
 """
 
 from collections.abc import Iterator, Mapping
+from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
 from mosaic_install.home.paths import LOCAL
@@ -70,7 +71,10 @@ def _amend(draft: "Draft") -> None:
     if is_linked or _is_for_agents(draft):
         from mosaic_install.agents import hook
 
-        hook.amend(draft, is_linked)
+        # A home's only framework is in focus as it is, under its old name and its new one.
+        is_lone = len(draft.home.record.installs) <= 1 and len(draft.record.installs) <= 1
+        with nullcontext() if is_lone else draft.focused(draft.record.main):
+            hook.amend(draft, is_linked)
 
 
 def _is_for_agents(home: Home) -> bool:

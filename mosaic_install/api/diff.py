@@ -14,15 +14,20 @@ from mosaic_install.results.diff import Diff, FileDiff
 
 def diff(context: Context, typed: list[str]) -> Diff:
     paths = [context.in_home(path) for path in typed]
-    return Diff(reading(context.root, lambda home: tuple(_patches(home, paths))))
+
+    def look(home: Home) -> tuple[FileDiff, ...]:
+        home.installed()
+        wanted = managed(home, paths) if paths else None
+        found = home.for_each(lambda: list(_patches(home, wanted))).values()
+        return tuple({patch.path: patch for each in found for patch in each}.values())
+
+    return Diff(reading(context.root, look))
 
 
-def _patches(home: Home, paths: list[str]) -> Iterator[FileDiff]:
+def _patches(home: Home, paths: list[str] | None) -> Iterator[FileDiff]:
     install = home.installed()
     if paths:
-        install = install._replace(
-            files={path: install.files[path] for path in managed(install, paths)}
-        )
+        install = install._replace(files={p: install.files[p] for p in paths if p in install.files})
     for edited in edited_files(home, install):
         entry = install.files[edited.path]
         place = entry.lies_at or edited.path

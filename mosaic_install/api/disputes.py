@@ -29,8 +29,9 @@ def dispute(context: Context, item: OpenItem, decisions: Sequence[Decision]) -> 
     def look(home: Home) -> Dispute | None:
         draft = answered(home, answers)  # two items may concern one file
         for found in select(home, None):
-            if (found.path, found.kind) == (item.path, item.kind) and is_open(draft, found):
-                return _laid_out(item, case_of(draft, found))
+            with draft.focused(found.framework):
+                if (found.path, found.kind) == (item.path, item.kind) and is_open(draft, found):
+                    return _laid_out(item, case_of(draft, found))
         return None
 
     return reading(context.root, look)

@@ -1,7 +1,7 @@
-"""`init` and `upgrade`: the way from their options to a Plan."""
+"""`init`, `add` and `upgrade`: the way from their options to a Plan."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 
 from mosaic_install.api.boundary import Readable, StrPath, path_or_none, refuse_empty, usage
@@ -12,27 +12,65 @@ from mosaic_install.home.view import Home
 from mosaic_install.plan.answers import Answering
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.model import Intent
-from mosaic_install.plan.upgrade import Request, plan
+from mosaic_install.plan.upgrade import Request, plan_all
 from mosaic_install.release import manifest as manifests
 from mosaic_install.release.tables import load_toml
 from mosaic_install.results.question import Question
 from mosaic_install.results.report import Report
+from mosaic_install.sources.naming import named
 from mosaic_install.sources.origin import Fetching, SourceOptions
 from mosaic_install.sources.source import open_source
 
-__all__ = ["INIT", "UPGRADE", "Request", "answering", "install", "source_options"]
+__all__ = ["ADD", "INIT", "UPGRADE", "Request", "add", "answering", "install", "source_options"]
 
 INIT = Intent("init", may_start=True)
+ADD = Intent("add", may_start=True)
 UPGRADE = Intent("upgrade")
 
 
 def install(
-    context: Context, where: SourceOptions, request: Request, dry_run: bool, diff: bool
+    context: Context,
+    where: SourceOptions,
+    request: Request,
+    dry_run: bool,
+    diff: bool,
+    names: Sequence[str] = (),
 ) -> Report:
+    """Upgrade the frameworks with these names, by default all."""
     fetching = Fetching(context.interactive, context.progress)
+    request = request._replace(named=bool(names))
 
     def planner(home: Home) -> Draft:
-        return plan(home, context.source or open_source(home, where, fetching), request)
+        chosen = named(home, names) if names else list(home.record.installs) or [""]
+        if len(chosen) > 1:
+            from mosaic_install.api.several import plan_several
+
+            return plan_several(home, chosen, where, request, fetching)
+        with home.focused(chosen[0]):
+            source = context.source or open_source(home, where, fetching)
+        return plan_all(home, {chosen[0]: source}, request)
+
+    return carry_out(context, planner, dry_run, diff)
+
+
+def add(
+    context: Context,
+    where: SourceOptions,
+    request: Request,
+    dry_run: bool,
+    diff: bool,
+    name: str | None,
+) -> Report:
+    from mosaic_install.sources.choosing import for_adding
+
+    if name is not None and (not name.isprintable() or name != name.strip() or name[:1] in "-"):
+        raise usage("A framework's name is one line of text that does not start with a dash.")
+    fetching = Fetching(context.interactive, context.progress)
+    request = request._replace(named=name is not None)
+
+    def planner(home: Home) -> Draft:
+        chosen, source = for_adding(home, where, fetching, name)
+        return plan_all(home, {chosen: source}, request)
 
     return carry_out(context, planner, dry_run, diff)
 

@@ -7,4 +7,7 @@ from mosaic_install.results.report import OpenItem
 
 
 def public_items(found: Iterable[items.OpenItem]) -> tuple[OpenItem, ...]:
-    return tuple(OpenItem(item.path, item.kind, item.reason, item.next) for item in found)
+    return tuple(
+        OpenItem(item.path, item.kind, item.reason, item.next, item.framework or None)
+        for item in found
+    )

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from mosaic_install.results.diff import Diff
     from mosaic_install.results.history import History
     from mosaic_install.results.launch import Launch
+    from mosaic_install.results.listing import FrameworkList
     from mosaic_install.results.matrix import Matrix
     from mosaic_install.results.merge import Merge
     from mosaic_install.results.question import Question
@@ -106,10 +107,11 @@ class Mosaic:
         return installing.install(self._context, where, request, dry_run, diff)
 
     @boundary
-    def upgrade(
+    def add(
         self,
         source: StrPath | None = None,
         *,
+        name: str | None = None,
         ref: str | None = None,
         signers: StrPath | None = None,
         accept_moved: str | None = None,
@@ -125,7 +127,38 @@ class Mosaic:
         diff: bool = False,
         dry_run: bool = False,
     ) -> "Report":
-        """Bring in the newest release, keeping the user's edits."""
+        """Install, adopt or upgrade a framework, whichever is due, beside any others."""
+        from mosaic_install.api import installing
+
+        where = installing.source_options(
+            source, ref, signers, accept_moved, subdir, manifest, history
+        )
+        answering = installing.answering(answers, set, detect, ask)
+        request = installing.Request(installing.ADD, answering, from_version, force, bool(history))
+        return installing.add(self._context, where, request, dry_run, diff, name)
+
+    @boundary
+    def upgrade(
+        self,
+        source: StrPath | None = None,
+        *,
+        names: str | Sequence[str] = (),
+        ref: str | None = None,
+        signers: StrPath | None = None,
+        accept_moved: str | None = None,
+        subdir: StrPath | None = None,
+        manifest: StrPath | None = None,
+        history: StrPath | None = None,
+        from_version: str | None = None,
+        set: Mapping[str, str] | None = None,
+        answers: Readable | None = None,
+        ask: Callable[["Question"], str] | None = None,
+        detect: bool = False,
+        force: bool = False,
+        diff: bool = False,
+        dry_run: bool = False,
+    ) -> "Report":
+        """Bring in the newest release of the frameworks `names`, or of all, keeping edits."""
         from mosaic_install.api import installing
 
         where = installing.source_options(
@@ -135,7 +168,15 @@ class Mosaic:
         request = installing.Request(
             installing.UPGRADE, answering, from_version, force, bool(history)
         )
-        return installing.install(self._context, where, request, dry_run, diff)
+        return installing.install(self._context, where, request, dry_run, diff, each_of(names))
+
+    @boundary
+    def remove(self, name: str, *, dry_run: bool = False) -> "Report":
+        """Take out what one framework installed and nobody changed."""
+        from mosaic_install.api.writing import carry_out
+        from mosaic_install.plan.uninstall import plan_removal
+
+        return carry_out(self._context, lambda home: plan_removal(home, name), dry_run)
 
     @boundary
     def uninstall(self, *, dry_run: bool = False) -> "Report":
@@ -146,6 +187,13 @@ class Mosaic:
         return carry_out(self._context, plan, dry_run)
 
     # Look
+
+    @boundary
+    def list(self, *, outdated: bool = False) -> "FrameworkList":
+        """The home's frameworks. Only `outdated` calls their sources."""
+        from mosaic_install.api.listing import list_frameworks
+
+        return list_frameworks(self._context, outdated)
 
     @boundary
     def status(self, *, check: bool = False) -> "Status":

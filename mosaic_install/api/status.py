@@ -5,23 +5,50 @@ from mosaic_install.api.context import Context
 from mosaic_install.api.items import public_items
 from mosaic_install.checks.status import survey
 from mosaic_install.home.reading import reading
-from mosaic_install.results.status import EditedFile, LayerStamp, LinkedFile, Status
+from mosaic_install.results.status import (
+    EditedFile,
+    FrameworkStanding,
+    LayerStamp,
+    LinkedFile,
+    Status,
+)
 
 
 def status(context: Context, check: bool) -> Status:
     found = reading(context.root, lambda home: survey(home)._replace(links=extensions.links(home)))
+    frameworks = found.frameworks
+    lone = frameworks[0] if len(frameworks) == 1 else None
+
+    def about(name: str | None, text: str) -> str:
+        return text if lone else f"{name}: {text}"
+
+    reasons = (about(each.name, each.behind) for each in frameworks if each.behind)
     return Status(
         home=context.root,
-        framework=found.name,
-        version=found.version,
-        available=found.available,
-        why_behind=found.behind,
-        layers=tuple(LayerStamp(each.name, each.stamp, each.expected) for each in found.layers),
-        edited=tuple(EditedFile(f.path, f.owner, f.change, f.replaced) for f in found.edited),
+        framework=lone.name if lone else None,
+        version=lone.version if lone else None,
+        available=lone.available if lone else None,
+        why_behind=" ".join(reasons) or None,
+        frameworks=tuple(
+            FrameworkStanding(each.name, each.version, each.available, bool(each.behind))
+            for each in frameworks
+        ),
+        layers=tuple(
+            LayerStamp(layer.name, layer.stamp, layer.expected, None if lone else each.name)
+            for each in frameworks
+            for layer in each.layers
+        ),
+        edited=tuple(
+            EditedFile(
+                file.path, file.owner, file.change, file.replaced, None if lone else each.name
+            )
+            for each in frameworks
+            for file in each.edited
+        ),
         open=public_items(found.open),
         links=tuple(
             LinkedFile(link.runtime, link.path, link.state, link.reason) for link in found.links
         ),
-        notes=tuple(found.notes),
+        notes=tuple(about(each.name, note) for each in frameworks for note in each.notes),
         needs_user=found.needs_user if check else bool(found.open),
     )

@@ -9,7 +9,14 @@ from mosaic_install.extensions import conclude
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.model import Change, Plan
-from mosaic_install.results.report import Adopted, Content, FileChange, LayerChange, Report
+from mosaic_install.results.report import (
+    Adopted,
+    Content,
+    FileChange,
+    FrameworkChange,
+    LayerChange,
+    Report,
+)
 
 
 def carry_out(
@@ -27,25 +34,35 @@ def carry_out(
 
 
 def report_of(plan: Plan, root: str, dry_run: bool, snapshot: str | None) -> Report:
-    before, after = plan.before.install, plan.after.install
-    install = after or before
+    lone = plan.frameworks[0] if len(plan.frameworks) == 1 else None
     return Report(
         command=plan.intent.label,
         home=root,
         dry_run=dry_run,
         changed=not plan.is_empty,
         snapshot=snapshot,
-        framework=install.name if install else None,
-        from_version=plan.leaving or (before.version if before else None),
-        to_version=after.version if after else None,
-        installed=install is not None,
-        first_install=plan.intent.may_start and before is None and plan.leaving is None,
+        framework=lone.name if lone else None,
+        from_version=lone.old if lone else None,
+        to_version=lone.new if lone else None,
+        frameworks=tuple(
+            FrameworkChange(each.name, each.old, each.new) for each in plan.frameworks
+        ),
+        installed=bool(plan.before.installs or plan.after.installs),
+        first_install=plan.intent.may_start and lone is not None and not lone.was_there,
         layers=tuple(
             LayerChange(layer.name, layer.old, layer.new, tuple(layer.migrations))
             for layer in plan.layers
         ),
         files=tuple(
-            FileChange(file.path, file.origin, file.owner, file.action, file.reason, file.yours)
+            FileChange(
+                file.path,
+                file.origin,
+                file.owner,
+                file.action,
+                file.reason,
+                file.yours,
+                file.framework,
+            )
             for file in plan.files
         ),
         contents=tuple(map(_content, plan.changes)),

@@ -100,7 +100,7 @@ def _record_change(home: Home, plan: Plan, new: bytes | None) -> RecordChange:
         old=digest(old) if old else None,
         new=digest(new) if new else None,
         release=release_digest(plan.after),
-        changed_signers=signers(plan.before) != signers(plan.after),
+        changed_signers=[*signers(plan.before).values()] != [*signers(plan.after).values()],
     )
 
 
@@ -189,14 +189,21 @@ def _run(plan: Plan, number: int, snapshot: str | None, effects: Effects) -> Run
         time=time.strftime(history.TIME_FORMAT, time.gmtime()),
         command=plan.intent.label,
         role=role_of(plan.intent.label),
-        old=plan.leaving,
-        new=plan.after.install.version if plan.after.install else None,
+        old=_versions(plan, [(each.name, each.old) for each in plan.frameworks if each.was_there]),
+        new=_versions(plan, [(each.name, each.new) for each in plan.frameworks if each.is_there]),
         files=len(plan.changes),
         snapshot=snapshot,
         seal=seal_of(effects) if snapshot else None,
         migration=bool(plan.preserve),
         undoes=plan.undoes,
     )
+
+
+def _versions(plan: Plan, releases: list[tuple[str | None, str | None]]) -> str | None:
+    """In a home of several frameworks, each version comes after its framework's name."""
+    if len(plan.before.installs) < 2 and len(plan.after.installs) < 2:
+        return releases[0][1] if releases else None
+    return ", ".join(" ".join(filter(None, release)) for release in releases) or None
 
 
 def _with_stems(journal: Journal) -> Journal:

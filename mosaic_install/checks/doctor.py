@@ -24,22 +24,33 @@ class Finding(NamedTuple):
 
 def examine(home: Home, given: Source | None = None) -> tuple[Draft, list[Finding]]:
     """The repairs, and what is still to be found once they are made."""
-    source, notes = (given, []) if given else known_source(home)
-    repaired = repair.plan(home, source)
-    findings = [Finding("source", None, note, problem=False) for note in notes]
-    if source and has_news(repaired, source.release):
-        preview = home.command("upgrade", "--dry-run")
-        message = f"The source differs from what is installed. See: {preview}"
-        findings.append(Finding("behind", None, message, problem=False))
-    findings += (*_old_paths(repaired), *_other_case(repaired))
+    known = {}
+    for name in home.record.installs or [""]:
+        with home.focused(name):
+            known[name] = (given, []) if given else known_source(home)
+    repaired = repair.plan(home, {name: source for name, (source, _) in known.items()})
+    findings: list[Finding] = []
+    for name, (source, notes) in zip(repaired.record.installs, known.values(), strict=True):
+        with repaired.focused(name):
+            findings += (Finding("source", None, note, problem=False) for note in notes)
+            if source and has_news(repaired, source.release):
+                findings.append(_behind(repaired))
+            findings += (*_old_paths(repaired), *_other_case(repaired))
     return repaired, findings
+
+
+def _behind(home: Home) -> Finding:
+    names = [home.focus] if len(home.record.installs) > 1 else []
+    preview = home.command("upgrade", *names, "--dry-run")
+    message = f"The source differs from what is installed. See: {preview}"
+    return Finding("behind", None, message, problem=False)
 
 
 def _old_paths(home: Home) -> Iterator[Finding]:
     """Files where the framework no longer looks."""
     install = home.installed()
     accounted = {
-        *install.files,
+        *(path for each in home.record.installs.values() for path in each.files),
         *install.leftovers,
         *install.retired,
         *(entry.lies_at for entry in install.files.values()),

@@ -42,7 +42,7 @@ class LinkStatus(NamedTuple):
     reason: str | None = None
 
 
-class Status(NamedTuple):
+class FrameworkStatus(NamedTuple):
     name: str | None
     version: str | None
     behind: str | None
@@ -50,21 +50,33 @@ class Status(NamedTuple):
     available: str | None = None
     layers: tuple[LayerStatus, ...] = ()
     edited: tuple[Edited, ...] = ()
-    open: tuple[OpenItem, ...] = ()
     notes: tuple[str, ...] = ()
+
+
+class Status(NamedTuple):
+    frameworks: tuple[FrameworkStatus, ...]
+    open: tuple[OpenItem, ...]
     links: tuple[LinkStatus, ...] = ()
 
     @property
     def needs_user(self) -> bool:
         astray = any(link.state != "current" for link in self.links)
-        return bool(self.behind or self.open or astray or any(f.replaced for f in self.edited))
+        behind = any(each.behind for each in self.frameworks)
+        replaced = any(file.replaced for each in self.frameworks for file in each.edited)
+        return bool(behind or self.open or astray or replaced)
 
 
 def survey(home: Home) -> Status:
-    if home.install is None:
-        return _unrecorded(home)
-    install = home.install
-    source, notes = known_source(home)
+    if home.record.installs:
+        frameworks = tuple(home.for_each(lambda: standing_of(home, *known_source(home))).values())
+    else:
+        frameworks = (_unrecorded(home),)
+    return Status(frameworks, tuple(open_items(home)))
+
+
+def standing_of(home: Home, source: Source | None, notes: list[str]) -> FrameworkStatus:
+    """How the framework in focus stands."""
+    install = home.installed()
     layers = tuple(
         LayerStatus(layer.name, read_stamp(home, layer.stamp), layer.version)
         for layer in installed_manifest(home).layers
@@ -87,9 +99,9 @@ def survey(home: Home) -> Status:
             behind += " --ref pins this home: use --ref latest."
     if interrupted(home.root):
         behind = "A run was interrupted. This is the home as it will be once that run is finished."
-    edited, items = tuple(edited_files(home, install)), tuple(open_items(home))
-    return Status(
-        install.name, install.version, behind, available, layers, edited, items, (*notes,)
+    edited = tuple(edited_files(home, install))
+    return FrameworkStatus(
+        install.name, install.version, behind, available, layers, edited, tuple(notes)
     )
 
 
@@ -110,11 +122,11 @@ def edited_files(home: Home, install: Install) -> Iterator[Edited]:
             yield Edited(path, entry.owner, _CHANGES[live], entry.replaced)
 
 
-def _unrecorded(home: Home) -> Status:
+def _unrecorded(home: Home) -> FrameworkStatus:
     from mosaic_install.plan.upgrade import Request, plan
 
     upgrade = plan(home, open_source(home, SourceOptions(offline=True)), Request())
     assert upgrade.install
     name, available = upgrade.install.name, upgrade.install.version
     behind = f"This home has no record yet. Release {available} is available."
-    return Status(name, upgrade.leaving, behind, available, open=tuple(open_items(home)))
+    return FrameworkStatus(name, upgrade.leaving[upgrade.focus], behind, available)

@@ -2,11 +2,12 @@ from typing import Any
 
 import click
 
-from mosaic_install.cli.installing import install, install_options
+from mosaic_install.cli.installing import install, install_options, source_option
 from mosaic_install.cli.options import Shared, shared
 
 
 @click.command("init")
+@source_option
 @install_options
 @shared
 def command(options: Shared, **given: Any) -> int:

@@ -1,4 +1,4 @@
-"""What `init` and `upgrade` share: their options, and asking a release's questions."""
+"""What `init`, `add` and `upgrade` share: their options, and asking a release's questions."""
 
 from collections.abc import Callable
 from typing import Any
@@ -12,13 +12,13 @@ from mosaic_install.results.question import Question
 from mosaic_install.results.report import Report
 
 _PATH = click.Path(readable=False)
+source_option = click.option(
+    "--source",
+    metavar="S",
+    type=_PATH,
+    help="A folder or a git URL. Default: the home's last source, else the bundled framework.",
+)
 _OPTIONS = (
-    click.option(
-        "--source",
-        metavar="S",
-        type=_PATH,
-        help="A folder or a git URL. Default: the home's last source, else the bundled framework.",
-    ),
     click.option("--ref", metavar="R", help="Pin a git tag, branch or commit, until --ref latest."),
     click.option(
         "--signers",
@@ -52,7 +52,7 @@ _OPTIONS = (
     click.option(
         "--force",
         is_flag=True,
-        help="Allow a downgrade, another framework, or a folder in which nothing is recognised.",
+        help="Allow a downgrade, or a folder in which nothing is recognised.",
     ),
 )
 
@@ -70,7 +70,7 @@ def install(
     answers: str | None,
     **keywords: Any,
 ) -> int:
-    """Call `Mosaic.init` or `Mosaic.upgrade`. The other options have their keywords' names."""
+    """Call `Mosaic.init`, `add` or `upgrade`. The other options have their keywords' names."""
     for key in ("source", "ref", "signers", "manifest"):
         if keywords[key] == "":
             raise click.UsageError(f"--{key} is empty. Give it a value, or leave it out.")

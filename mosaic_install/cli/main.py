@@ -16,8 +16,8 @@ from mosaic_install.cli.terminal import plain, say
 from mosaic_install.errors import MosaicError, io_failure
 
 GROUPS = {
-    "Install and upgrade": ("init", "upgrade", "uninstall"),
-    "Look": ("status", "diff", "history", "doctor"),
+    "Install and upgrade": ("init", "add", "upgrade", "remove", "uninstall"),
+    "Look": ("list", "status", "diff", "history", "doctor"),
     "Settle and undo": ("resolve", "restore", "rollback", "merge-file"),
     "Instruct agents": ("compose-contract", "launch", "link", "unlink", "rules", "reasoning"),
     "Author a framework": ("framework",),

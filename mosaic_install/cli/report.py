@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from mosaic_install.api.mosaic import Mosaic
 from mosaic_install.cli.terminal import count, paint, plain, wrap
 from mosaic_install.home.locate import abbreviate
-from mosaic_install.results.report import FileChange, OpenItem, Report
+from mosaic_install.results.report import FileChange, FrameworkChange, OpenItem, Report
 
 UNCHANGED = "Nothing was changed. To do this, run it again without --dry-run."
 
@@ -68,11 +68,12 @@ def coloured_patch(patch: str) -> Iterator[str]:
 
 
 def _title(report: Report) -> str:
-    if not report.installed:
-        return report.command
-    versions = dict.fromkeys(filter(None, (report.from_version, report.to_version)))
-    release = " ".join(filter(None, (report.framework, " -> ".join(versions))))
-    return f"{report.command} {release or _UNNAMED}"
+    return " ".join((report.command, ", ".join(map(_release, report.frameworks)))).rstrip()
+
+
+def _release(framework: FrameworkChange) -> str:
+    versions = dict.fromkeys(filter(None, (framework.from_version, framework.to_version)))
+    return " ".join(filter(None, (framework.name, " -> ".join(versions)))) or _UNNAMED
 
 
 def _row(file: FileChange) -> str:

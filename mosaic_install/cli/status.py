@@ -28,7 +28,8 @@ def command(options: Shared, check: bool) -> int:
 
 
 def _lines(status: Status, mosaic: Mosaic) -> Iterator[str]:
-    release = " ".join(filter(None, (status.framework, status.version))) or "Files"
+    releases = (" ".join(filter(None, (each.name, each.version))) for each in status.frameworks)
+    release, is_shared = ", ".join(releases) or "Files", len(status.frameworks) > 1
     yield paint(wrap(f"{release} in {abbreviate(status.home)}"), bold=True)
     if status.layers:
         yield wrap(
@@ -40,7 +41,8 @@ def _lines(status: Status, mosaic: Mosaic) -> Iterator[str]:
         yield from ("", paint("Your edits", bold=True))
         for file in status.edited:
             change = paint(file.change.ljust(9), "red" if file.replaced else "cyan")
-            yield f"  {change} {plain(file.path)} ({file.owner})"
+            whose = f"{file.framework}, {file.owner}" if is_shared else file.owner
+            yield f"  {change} {plain(file.path)} ({plain(whose)})"
     if status.links:
         yield from ("", paint("Links", bold=True))
         for link in status.links:

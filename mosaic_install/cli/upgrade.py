@@ -2,17 +2,20 @@ from typing import Any
 
 import click
 
-from mosaic_install.cli.installing import install, install_options
+from mosaic_install.cli.installing import install, install_options, source_option
 from mosaic_install.cli.options import Shared, shared
 
 
 @click.command("upgrade")
+@click.argument("names", nargs=-1, metavar="[NAME]...")
+@source_option
 @install_options
 @shared
 def command(options: Shared, **given: Any) -> int:
     """Bring in the newest release, keeping your edits.
 
-    A home with no record is adopted first. Exits 3 when open items need you.
+    With no NAME it takes every framework of the home, in one run. A home with no record is
+    adopted first. Exits 3 when open items need you.
 
     \b
     Examples:

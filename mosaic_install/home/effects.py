@@ -62,6 +62,7 @@ def release_digest(record: Record) -> str | None:
     return digest(" ".join(sorted(entry.shipped.digest for entry in entries)).encode())
 
 
-def signers(record: Record) -> object:
-    """The pinned signers, if there are any."""
-    return record.install.source.get("signers") if record.install else None
+def signers(record: Record) -> dict[str, object]:
+    """The pinned signers of each framework that has any."""
+    sources = {name: install.source for name, install in record.installs.items()}
+    return {name: source["signers"] for name, source in sources.items() if source.get("signers")}

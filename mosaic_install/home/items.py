@@ -21,6 +21,8 @@ class OpenItem(NamedTuple):
     """The managed file that the item concerns."""
     next: str
     """The command that deals with it."""
+    framework: str | None = None
+    """The one to have in focus while it is settled."""
 
 
 class ParkingNote(NamedTuple):

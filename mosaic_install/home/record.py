@@ -62,11 +62,19 @@ class Install(NamedTuple):
     retired: Mapping[str, Entry]
     """Files that are no longer shipped and hold edits, until the user decides."""
     files: Mapping[str, Entry]
+    withheld: Mapping[str, Entry] = {}
+    """Files that it ships at paths that another framework owns."""
+
+    @property
+    def own_name(self) -> str | None:
+        """The name that its manifest gives it."""
+        name: str | None = self.manifest.get("framework", {}).get("name")
+        return name
 
     def blobs(self) -> dict[str, Blob]:
         """Every text that its entries name, by digest, in a fixed order."""
         found: dict[str, Blob] = {}
-        entries = {**self.retired, **self.files}
+        entries = {**self.retired, **self.withheld, **self.files}
         for path in sorted(entries):
             entry = entries[path]
             found.setdefault(entry.shipped.digest, entry.shipped)
@@ -79,16 +87,34 @@ class Record(NamedTuple):
     """All that is installed in a home."""
 
     installs: Mapping[str, Install]
-    """By the framework's name, which is "" for a source that has none."""
-
-    @staticmethod
-    def of(install: Install | None) -> "Record":
-        return Record({install.name or "": install} if install else {})
+    """By name, in the order added. A home's only framework may have none, and is then ""."""
 
     @property
-    def install(self) -> Install | None:
-        """The installed framework. A home holds one at most."""
-        return next(iter(self.installs.values()), None)
+    def main(self) -> str:
+        """The framework that is in focus unless another is: the one for agents, else the first."""
+
+        def rank(name: str) -> tuple[bool, bool]:
+            manifest = self.installs[name].manifest
+            return "runtimes" in manifest, "contract" in manifest
+
+        return max(self.installs, key=rank, default="")
+
+    def with_install(self, name: str, install: Install | None) -> "Record":
+        if install is None:
+            return Record({other: each for other, each in self.installs.items() if other != name})
+        return Record({**self.installs, name: install})
+
+    def holder(self, path: str) -> str | None:
+        """The first framework that has a file at this path, or had one that is still open."""
+        for name, install in self.installs.items():
+            if path in install.files or path in install.retired or path in install.leftovers:
+                return name
+        return None
+
+    def entry(self, path: str) -> Entry | None:
+        """The entry of a file, whichever framework ships it."""
+        installs = self.installs.values()
+        return next((install.files[path] for install in installs if path in install.files), None)
 
     def blobs(self) -> dict[str, Blob]:
         """Every text that the record holds, by digest, in a fixed order."""

@@ -2,9 +2,10 @@
 
 import json
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.home import probes
@@ -15,9 +16,14 @@ from mosaic_install.home.locate import as_argument, command_line
 from mosaic_install.home.paths import BASES, RECORD, is_own
 from mosaic_install.home.record import Install, Record, damaged
 
+Result = TypeVar("Result")
+
 
 class Home:
-    """Paths are relative to `root`, with `/`. An absolute one names a file outside the home."""
+    """Paths are relative to `root`, with `/`. An absolute one names a file outside the home.
+
+    One framework at a time is in focus. `install` is that one, and `record` has them all.
+    """
 
     unfinished = False
     """Whether this view sees through a run that has committed and not finished."""
@@ -29,13 +35,14 @@ class Home:
         self.seen: dict[str, Node] = {}
         """Everything read so far. A path reads the same for as long as this view lives."""
         self.private: tuple[str, ...] = ()
+        self._focus: list[str] = []  # a stack, which the drafts of this home share
         self._folders: dict[str, str | Obstacle] = {"": os.path.realpath(root)}
         self.bases = Bases(os.path.join(root, BASES))
 
     def _look_through(self, other: "Home") -> None:
         """Share another view's folder, and all that it has read."""
         self.root, self.seen, self.private = other.root, other.seen, other.private
-        self._folders, self.bases = other._folders, other.bases
+        self._folders, self.bases, self._focus = other._folders, other.bases, other._focus
 
     def keep_out(self, paths: Iterable[str]) -> None:
         """Never read these files and folders."""
@@ -57,8 +64,30 @@ class Home:
         return record
 
     @property
+    def focus(self) -> str:
+        """The name of the framework in focus, which need not be installed yet."""
+        return self._focus[-1] if self._focus else self.record.main
+
+    @contextmanager
+    def focused(self, name: str | None) -> Iterator[None]:
+        """Put a framework in focus, for a home and all its drafts. None keeps the one that is."""
+        self._focus.append(self.focus if name is None else name)
+        try:
+            yield
+        finally:
+            self._focus.pop()
+
+    def for_each(self, work: Callable[[], Result]) -> dict[str, Result]:
+        """Do some work with each installed framework in focus in turn."""
+        results = {}
+        for name in self.record.installs:
+            with self.focused(name):
+                results[name] = work()
+        return results
+
+    @property
     def install(self) -> Install | None:
-        return self.record.install
+        return self.record.installs.get(self.focus)
 
     def command(self, *words: str) -> str:
         """A mosaic command for this home, to print."""

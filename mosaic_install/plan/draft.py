@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from mosaic_install.home.files import Blob, File, Node, Obstacle
 from mosaic_install.home.items import OpenItem, ParkingNote
 from mosaic_install.home.paths import LOCAL
-from mosaic_install.home.record import Install, Record
+from mosaic_install.home.record import Install
 from mosaic_install.home.view import Home, blocked
 from mosaic_install.plan.model import Change, FileReport, Intent, LayerReport
 from mosaic_install.release.manifest import Manifest, installed_manifest
@@ -28,15 +28,15 @@ _LOOK = Intent("look")
 class Draft(Home):
     """A Home that can be written to, in memory. Whatever reads a home can read a draft."""
 
-    def __init__(
-        self, home: Home, intent: Intent = _LOOK, manifest: Manifest | None = None
-    ) -> None:
-        """`manifest` is that of the release that the draft installs, if it installs one."""
+    def __init__(self, home: Home, intent: Intent = _LOOK) -> None:
         self.record = home.record
         self._look_through(home)
         self.home = home
         self.intent = intent
-        self._manifest = manifest
+        self.manifests: dict[str, Manifest] = {}
+        """By framework: that of the release that the draft installs, or of the installed one."""
+        self.memories: dict[str, dict[str, Any]] = {}
+        """What this machine is to remember of each source that the run has opened."""
         self._written: dict[str, File | None] = {}
         self._made: dict[str, set[str]] = {}  # the names written in each folder
 
@@ -44,7 +44,8 @@ class Draft(Home):
         self.folders: dict[str, int | None] = {}
         self.origins: dict[str, str] = {}
         """Where each file that has moved lies in the home, by its path in the draft."""
-        self.leaving = home.install.version if home.install else None
+        self.leaving: dict[str, str | None] = {}
+        """Each framework that the run upgrades, with the version that it leaves."""
         self.preserve: set[str] = set()
         self.undoes: int | None = None
         self.access_from: dict[str, str] = {}
@@ -76,21 +77,24 @@ class Draft(Home):
 
     @property
     def manifest(self) -> Manifest:
-        if self._manifest is None:
-            self._manifest = installed_manifest(self.home if self.home.install else self)
-        return self._manifest
+        """That of the framework in focus."""
+        if self.focus not in self.manifests:
+            self.manifests[self.focus] = installed_manifest(self if self.install else self.home)
+        return self.manifests[self.focus]
 
     def format_of(self, path: str) -> Format:
-        has_manifest = self._manifest or self.home.install or self.install
-        return self.manifest.format_of(path) if has_manifest else format_of(path)
+        holder = None if self._focus else self.record.holder(path)
+        with self.focused(holder):
+            has_manifest = self.focus in self.manifests or self.install or self.home.install
+            return self.manifest.format_of(path) if has_manifest else format_of(path)
 
     @property
     def install(self) -> Install | None:
-        return self.record.install
+        return self.record.installs.get(self.focus)
 
     @install.setter
     def install(self, install: Install | None) -> None:
-        self.record = Record.of(install)
+        self.record = self.record.with_install(self.focus, install)
 
     def read(self, path: str) -> Node:
         if path in self._written:
@@ -191,6 +195,8 @@ class Draft(Home):
     def report(self, report: FileReport) -> None:
         """Tell the user about a file. A second report on one path extends the first."""
         said = (report.path, report.reason)
+        if self._focus:
+            report = report._replace(framework=self.focus)
         if first := self.reports.get(report.path):
             report = first._replace(
                 action=report.action if first.action == "keep" else first.action,

@@ -1,12 +1,12 @@
 """The last step of every command that writes: from a Draft to a Plan."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from mosaic_install.plan.check.net import park_losses
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.items import open_items
-from mosaic_install.plan.model import Plan
+from mosaic_install.plan.model import FileReport, FrameworkReport, Plan
 
 
 def finish(draft: Draft, amend: Callable[[Draft], None] | None = None) -> Plan:
@@ -27,13 +27,34 @@ def finish(draft: Draft, amend: Callable[[Draft], None] | None = None) -> Plan:
         folders={f: mode for f, mode in draft.folders.items() if mode or draft.is_gone(f)},
         before=draft.home.record,
         after=draft.record,
-        leaving=draft.leaving,
+        frameworks=tuple(_frameworks(draft)),
         preserve=tuple(sorted(draft.preserve)),
         layers=tuple(draft.layers),
-        files=tuple(draft.reports[path] for path in sorted(draft.reports)),
+        files=tuple(_attributed(draft, draft.reports[path]) for path in sorted(draft.reports)),
         notes=tuple(draft.notes),
         open=(*open_items(draft), *draft.stuck),
         undoes=draft.undoes,
         access_from=draft.access_from,
         adopted=draft.adopted,
     )
+
+
+def _attributed(draft: Draft, report: FileReport) -> FileReport:
+    holders = (record.holder(report.path) for record in (draft.record, draft.home.record))
+    only = draft.record.main if len(draft.record.installs) == 1 else None
+    return report._replace(framework=report.framework or next(filter(None, holders), only) or None)
+
+
+def _frameworks(draft: Draft) -> Iterator[FrameworkReport]:
+    """Those that the run upgrades or changes. A home's only framework always counts."""
+    before, after = dict(draft.home.record.installs), draft.record.installs
+    old_first, new_first = next(iter(before), ""), next(iter(after), "")
+    if before and after and old_first not in after and new_first not in before:
+        before[new_first] = before.pop(old_first)  # it has gained or lost its name
+    names = {**after, **before}
+    for name in names:
+        old, new = before.get(name), after.get(name)
+        if name in draft.leaving or len(names) == 1 or old != new:
+            left = draft.leaving.get(name) or (old.version if old else None)
+            reached = new.version if new else None
+            yield FrameworkReport(name or None, left, reached, bool(old or left), bool(new))

@@ -1,6 +1,7 @@
 """Refusing an upgrade that is more likely a slip than a wish."""
 
 import os
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from mosaic_install.errors import MosaicError
@@ -9,8 +10,10 @@ from mosaic_install.plan.migration.layers import Stamps
 from mosaic_install.plan.model import Intent
 from mosaic_install.plan.standing import Standing
 from mosaic_install.release.manifest import is_under
+from mosaic_install.release.release import Shipped
 from mosaic_install.release.versions import version_key
-from mosaic_install.sources.origin import LOCAL_SOURCE
+from mosaic_install.sources.memory import memory_path
+from mosaic_install.sources.naming import name_from
 from mosaic_install.sources.source import Source
 
 
@@ -18,16 +21,18 @@ class Guard(NamedTuple):
     home: Home
     source: Source
     force: bool
+    named: bool
+    """Whether the user said which framework the source is for."""
 
     def check_source(self) -> None:
         release, install = self.source.release, self.home.install
         where = release.tree.name
-        if not release.files:
-            self._refuse("empty-source", f"{where} holds no files to install. Check --source")
-        if install and install.name and install.name != release.manifest.name:
+        if not release.files and not (self.force and (self.named or not self._is_another())):
+            raise MosaicError("empty-source", f"{where} holds no files to install. Check --source.")
+        if install and self._is_another():
             offered = release.manifest.name or "a folder with no manifest"
             self._refuse_another(f"{install.name}, and {where} is {offered}")
-        if install and self.home.private != release.manifest.private:
+        if self.home.private != release.manifest.private:
             self._check_private_claims()
 
     def check_empty_handed(self, intent: Intent) -> None:
@@ -58,15 +63,24 @@ class Guard(NamedTuple):
             if (stamps[name] or 0) > version:
                 self._refuse_downgrade(f"{name} {stamps[name]}", f"{name} {version}")
 
-    def check_related(self, standing: Standing) -> None:
-        """Nameless files from another place are another framework's if none carries over."""
-        install, release = self.home.install, self.source.release
-        if not install or install.name or not standing.files:
+    def check_related(
+        self, standing: Standing, shipped: Mapping[str, Shipped], intent: Intent
+    ) -> None:
+        """Nameless files from another place have to show that they are the same framework."""
+        install = self.home.install
+        if not install or install.own_name or not standing.files:
             return
-        last = self.home.json(LOCAL_SOURCE)
-        is_elsewhere = any(self.source.local.get(key) != last.get(key) for key in ("path", "url"))
-        if is_elsewhere and standing.files.keys().isdisjoint(release.files):
-            self._refuse_another(f"none of the files of {release.tree.name}")
+        last = self.home.json(memory_path(self.home))
+        if all(self.source.local.get(key) == last.get(key) for key in ("path", "url")):
+            return
+        from mosaic_install.plan.kinship import is_next_release
+
+        if not is_next_release(standing.files, shipped, says_so=not intent.may_start or self.named):
+            self._refuse_another(f"other files than those of {self.source.release.tree.name}")
+
+    def _is_another(self) -> bool:
+        own_name = self.home.install.own_name if self.home.install else None
+        return bool(own_name) and own_name != self.source.release.manifest.name
 
     def _check_private_claims(self) -> None:
         """What the installed release calls private stays so, whatever is forced."""
@@ -86,8 +100,21 @@ class Guard(NamedTuple):
         )
 
     def _refuse_another(self, holds: str) -> None:
-        message = f"{self.home.root} holds {holds}. Check --source and --home"
-        self._refuse("another-framework", message)
+        """Going on would remove the installed framework's files, so the user must name it."""
+        if not (self.force and self.named):
+            rename = ("--name", "NAME") if self.home.installed().name == self._new_name() else ()
+            add = self.home.command("add", *self.source.as_added, *rename)
+            raise MosaicError(
+                "another-framework",
+                f"{self.home.root} holds {holds}. Check --source and --home, or install it "
+                f"beside what is there with `{add}`.",
+            )
+
+    def _new_name(self) -> str:
+        local = self.source.local
+        return self.source.release.manifest.name or name_from(
+            local.get("url") or local.get("path", "")
+        )
 
     def _refuse(self, kind: str, message: str) -> None:
         if not self.force:

@@ -10,6 +10,7 @@ from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.facts import classify
 from mosaic_install.plan.order import as_things_stand
 from mosaic_install.plan.outcome import WHY_RETIRED, Keep, Wait, outcome_of
+from mosaic_install.plan.ownership import owners
 from mosaic_install.plan.route import recorded_route
 from mosaic_install.text.encoding import decode
 
@@ -18,16 +19,34 @@ _WHY_READY = "Nothing holds it up any more, and it has yet to get the release's 
 
 def open_items(home: Home) -> list[OpenItem]:
     draft = home if isinstance(home, Draft) else Draft(home)
-    items = [
-        _item(draft, path, "parked", note.reason, note.about)
-        for path, note in parked(draft).items()
-        if draft.has(path)
-    ]
-    if draft.install:
-        waiting = (path for path, entry in draft.install.files.items() if entry.waiting)
-        items += filter(None, (waiting_item(draft, path) for path in waiting))
-        items += (*_reworded(draft), *_left_behind(draft))
+    items = []
+    for path, note in parked(draft).items():
+        if draft.has(path):
+            with draft.focused(draft.record.holder(note.about)):
+                items.append(_item(draft, path, "parked", note.reason, note.about))
+    for found in draft.for_each(lambda: _framework_items(draft)).values():
+        items += found
     return sorted(items)
+
+
+def _framework_items(draft: Draft) -> list[OpenItem]:
+    waiting = (path for path, entry in draft.installed().files.items() if entry.waiting)
+    items = [*filter(None, (waiting_item(draft, path) for path in waiting))]
+    return [*items, *_reworded(draft), *_left_behind(draft), *clashes(draft)]
+
+
+def clashes(home: Home) -> Iterator[OpenItem]:
+    """The withheld files. Where the owner ships the very same, nothing is in dispute."""
+    withheld = home.installed().withheld
+    taken = owners(home) if withheld else {}
+    for path, entry in withheld.items():
+        there, owner = home.record.entry(path), taken.get(path.lower(), "another framework")
+        if not (there and there.shipped == entry.shipped):
+            reason = (
+                f"{home.focus} ships a file of this name too, and {owner}'s is in place. "
+                f"--mine keeps {owner}'s, and --new takes {home.focus}'s."
+            )
+            yield _item(home, path, "clash", reason, path)
 
 
 def settled_by_hand(draft: Draft) -> dict[str, Entry]:
@@ -77,4 +96,4 @@ def _left_behind(home: Home) -> Iterator[OpenItem]:
 
 
 def _item(home: Home, path: str, kind: str, reason: str, about: str) -> OpenItem:
-    return OpenItem(path, kind, reason, about, home.command_on("resolve", path))
+    return OpenItem(path, kind, reason, about, home.command_on("resolve", path), home.focus)

@@ -31,6 +31,19 @@ class FileReport(NamedTuple):
     """The path that the file had before, if that was another."""
     yours: bool = False
     """Whether this is about something that the user wrote or did."""
+    framework: str | None = None
+
+
+class FrameworkReport(NamedTuple):
+    """A framework that a run is about."""
+
+    name: str | None
+    old: str | None
+    new: str | None
+    """The versions left and reached."""
+    was_there: bool
+    """Whether the record had it, or its files were adopted from a known release."""
+    is_there: bool
 
 
 class LayerReport(NamedTuple):
@@ -61,8 +74,7 @@ class Plan(NamedTuple):
     """Folders to make with a given mode, or (None) to remove if they end up empty."""
     before: Record
     after: Record
-    leaving: str | None
-    """The version that the home leaves, which names the snapshot."""
+    frameworks: tuple[FrameworkReport, ...]
     preserve: tuple[str, ...]
     """When a migration runs: every managed and user-layer file, for the snapshot."""
     layers: tuple[LayerReport, ...]
@@ -75,6 +87,11 @@ class Plan(NamedTuple):
     """For a file that comes back, the location of one whose group and access list it takes."""
     adopted: Mapping[str, Any] | None = None
     """Which release an adoption recognised, and how surely."""
+
+    @property
+    def leaving(self) -> str | None:
+        """The version that the home leaves, if the run is about one. It names the snapshot."""
+        return self.frameworks[0].old if len(self.frameworks) == 1 else None
 
     @property
     def is_empty(self) -> bool:

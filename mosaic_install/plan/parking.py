@@ -23,13 +23,12 @@ def park(
     if any(map(draft.has, parents(f"{REVIEW}/{origin}"))) and not draft.has(REVIEW):
         origin = origin.replace("/", "-")  # a parked file has the name that it needs for a folder
     stem, suffix = posixpath.splitext(f"{REVIEW}/{origin}")
-    shipped = draft.install.files if draft.install else {}
     for number in itertools.count(1):
         path = f"{stem}-{number}{suffix}" if number > 1 else stem + suffix
         node = draft.read(path)
         if isinstance(node, File) and node.data == data and path in notes(draft):
             return path
-        if node is None and path not in shipped:
+        if node is None and not draft.record.entry(path):
             break
         if isinstance(node, Obstacle) and node.path != path:  # no other number would get past it
             raise blocked(node)

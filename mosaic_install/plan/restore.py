@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 from mosaic_install.errors import MosaicError
-from mosaic_install.home.record import Install
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.model import FileReport, Intent
@@ -11,9 +10,15 @@ from mosaic_install.plan.perform import put_shipped
 
 
 def plan(home: Home, paths: Iterable[str]) -> Draft:
-    install = home.installed()
-    draft, files = Draft(home, Intent("restore")), dict(install.files)
-    for path in managed(install, paths):
+    draft, wanted = Draft(home, Intent("restore")), managed(home, paths)
+    draft.for_each(lambda: _restore(draft, wanted))
+    return draft
+
+
+def _restore(draft: Draft, paths: Iterable[str]) -> None:
+    install = draft.installed()
+    files = dict(install.files)
+    for path in (path for path in paths if path in files):
         entry, before = files[path], draft.read(path)
         draft.waive(path)
         put_shipped(draft, path, entry.shipped.read(), entry.executable)
@@ -27,20 +32,21 @@ def plan(home: Home, paths: Iterable[str]) -> Draft:
             reason = "The shipped text is back, and yours is in the snapshot."
             draft.report(FileReport(path, entry.owner, "update", reason, yours=True))
     draft.install = install._replace(files=files)
-    return draft
 
 
-def managed(install: Install, paths: Iterable[str]) -> list[str]:
+def managed(home: Home, paths: Iterable[str]) -> list[str]:
     """The managed files that these paths name, each a file or a folder."""
+    home.installed()
+    files = [path for install in home.record.installs.values() for path in install.files]
     found = set()
     for path in paths:
-        named = [p for p in install.files if path in (p, ".") or p.startswith(f"{path}/")]
+        named = [p for p in files if path in (p, ".") or p.startswith(f"{path}/")]
         if not named:
             from difflib import get_close_matches
 
             name = path.rpartition("/")[2].lower()
-            close = [p for p in install.files if p.rpartition("/")[2].lower() == name]
-            close = close or get_close_matches(path, install.files, n=1, cutoff=0.8)
+            close = [p for p in files if p.rpartition("/")[2].lower() == name]
+            close = close or get_close_matches(path, files, n=1, cutoff=0.8)
             hint = (
                 f"Did you mean {close[0]}?" if close else "Give its path from the top of the home."
             )

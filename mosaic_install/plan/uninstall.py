@@ -1,17 +1,30 @@
-"""`uninstall`: removing what mosaic put there and nobody changed."""
+"""`uninstall` and `remove`: taking out what mosaic put there and nobody changed."""
 
 from mosaic_install.home.files import File
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.facts import is_unedited
 from mosaic_install.plan.model import FileReport, Intent
-from mosaic_install.release.manifest import installed_manifest
-from mosaic_install.sources.origin import LOCAL_SOURCE
+from mosaic_install.plan.roster import settle_roster
+from mosaic_install.sources.naming import named
 
 
 def plan(home: Home) -> Draft:
-    install = home.installed()
+    home.installed()
     draft = Draft(home, Intent("uninstall"))
+    draft.for_each(lambda: _take_out(draft))
+    return settle_roster(draft)
+
+
+def plan_removal(home: Home, name: str) -> Draft:
+    draft = Draft(home, Intent("remove"))
+    with draft.focused(named(home, [name])[0]):
+        _take_out(draft)
+    return settle_roster(draft)
+
+
+def _take_out(draft: Draft) -> None:
+    install = draft.installed()
     for name, entry in install.files.items():
         path = entry.lies_at or name
         live = draft.read(path)
@@ -26,11 +39,9 @@ def plan(home: Home) -> Draft:
             draft.report(FileReport(path, entry.owner, "remove", "As it was installed."))
             continue
         draft.report(FileReport(path, entry.owner, "keep", reason, yours=True))
-    for layer in installed_manifest(home).layers:
+    for layer in draft.manifest.layers:
         if draft.has(layer.stamp):
             draft.waive(layer.stamp)
             draft.remove(layer.stamp)
             draft.report(FileReport(layer.stamp, "framework", "remove", "A layer's stamp."))
-    draft.write_json(LOCAL_SOURCE, {})
     draft.install = None
-    return draft

@@ -16,13 +16,14 @@ from mosaic_install.plan.lineage import follow_renames, former_paths, stated_mov
 from mosaic_install.plan.migration import layers
 from mosaic_install.plan.model import Intent
 from mosaic_install.plan.overrides_moves import follow_overrides
+from mosaic_install.plan.ownership import withheld, without_clashes
 from mosaic_install.plan.perform import follow_routes
+from mosaic_install.plan.roster import settle_roster
 from mosaic_install.plan.route import Route, routes
 from mosaic_install.plan.standing import Standing
-from mosaic_install.release.manifest import installed_manifest
+from mosaic_install.release.manifest import Manifest, installed_manifest
 from mosaic_install.release.migrations import migrations, moved_paths
 from mosaic_install.release.templates import as_installed, render
-from mosaic_install.sources.origin import LOCAL_SOURCE
 from mosaic_install.sources.source import Source
 
 
@@ -33,14 +34,34 @@ class Request(NamedTuple):
     force: bool = False
     history: bool = False
     """Whether the user supplied past releases, which may settle what waits."""
+    named: bool = False
+    """Whether the user said which framework the source is for."""
 
 
 def plan(home: Home, source: Source, request: Request) -> Draft:
-    release, manifest = source.release, source.release.manifest
-    guard = guards.Guard(home, source, request.force)
+    """The upgrade of the framework in focus alone."""
+    return plan_all(home, {home.focus: source}, request)
+
+
+def plan_all(home: Home, sources: Mapping[str, Source], request: Request) -> Draft:
+    """The upgrade of each of these frameworks in turn, on one draft."""
+    draft = Draft(home, request.intent)
+    for name, source in sources.items():
+        with draft.focused(name):
+            bring(draft, source, request)
+    return settle_roster(draft)
+
+
+def bring(draft: Draft, source: Source, request: Request) -> None:
+    """Bring the framework in focus to its source's release."""
+    home, manifest = draft.home, source.release.manifest
+    guard = guards.Guard(home, source, request.force, request.named)
     guard.check_source()
     home.keep_out(manifest.private)
-    draft = Draft(home, request.intent, manifest)
+    draft.keep_out(manifest.private)
+    draft.manifests[draft.focus] = manifest
+    source, clashing = without_clashes(draft, source)
+    release = source.release
 
     # 1. Where does the home stand? Each file gets its base, and each layer its stamp.
     found = _standing(draft, source, request)
@@ -61,7 +82,7 @@ def plan(home: Home, source: Source, request: Request) -> Draft:
     answers = answer(manifest, standing.answers, request.answering, fresh=not found)
     shipped = render(release, answers | {"home": home.root})
     standing = follow_renames(draft, standing, shipped, source.past)
-    guard.check_related(standing)
+    guard.check_related(standing, shipped, request.intent)
     if any(standing.possible_bases.values()):
         from mosaic_install.plan.adoption.doubts import without_harmless_doubts
 
@@ -72,7 +93,7 @@ def plan(home: Home, source: Source, request: Request) -> Draft:
     moved = moved_paths(all_migrations)
     old_leftovers = home.install.leftovers if home.install else {}
     install = Install(
-        name=manifest.name,
+        name=_name(draft, manifest),
         version=release.version,
         source=source.portable,
         manifest=manifest.data,
@@ -81,6 +102,7 @@ def plan(home: Home, source: Source, request: Request) -> Draft:
         leftovers={p: to for p, to in old_leftovers.items() if p not in shipped and draft.read(p)},
         retired={},
         files={path: entry for path, entry in standing.files.items() if path in shipped},
+        withheld=withheld(render(clashing, answers | {"home": home.root})),
     )
     follow_overrides(draft, all_routes, shipped)
     earlier = _earlier(home, source, moved, answers)
@@ -94,9 +116,8 @@ def plan(home: Home, source: Source, request: Request) -> Draft:
 
         complete(draft, steps, all_routes)
     layers.write_stamps(draft, manifest, stamps, due)
-    draft.write_json(LOCAL_SOURCE, source.local)
-    draft.leaving = standing.version or draft.leaving
-    return draft
+    draft.memories[draft.focus] = source.local
+    draft.leaving[draft.focus] = standing.version
 
 
 def recorded(home: Home) -> Standing:
@@ -108,6 +129,13 @@ def recorded(home: Home) -> Standing:
         files={**install.retired, **install.files, **settled_by_hand(Draft(home))},
         answers=install.answers,
     )
+
+
+def _name(draft: Draft, manifest: Manifest) -> str | None:
+    """A home's only framework goes by its manifest's name, unless it was added under another."""
+    old = draft.home.install
+    follows_manifest = len(draft.record.installs) == 1 and old and old.name == old.own_name
+    return manifest.name if follows_manifest or not draft.focus else draft.focus
 
 
 def _standing(draft: Draft, source: Source, request: Request) -> Standing | None:

@@ -9,9 +9,25 @@ class OpenItem(NamedTuple):
     reason: str
     next: str
     """The command that settles it."""
+    framework: str | None = None
 
     def to_json(self) -> dict[str, Any]:
-        return {"path": self.path, "kind": self.kind, "next": self.next, "reason": self.reason}
+        return {
+            "path": self.path,
+            "kind": self.kind,
+            "next": self.next,
+            "reason": self.reason,
+            "framework": self.framework,
+        }
+
+
+class FrameworkChange(NamedTuple):
+    name: str | None
+    from_version: str | None
+    to_version: str | None
+
+    def to_json(self) -> dict[str, Any]:
+        return {"name": self.name, "from": self.from_version, "to": self.to_version}
 
 
 class LayerChange(NamedTuple):
@@ -37,6 +53,7 @@ class FileChange(NamedTuple):
     reason: str
     yours: bool
     """Whether this is about something that the user wrote or did."""
+    framework: str | None = None
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -45,6 +62,7 @@ class FileChange(NamedTuple):
             "owner": self.owner,
             "action": self.action,
             "reason": self.reason,
+            "framework": self.framework,
         }
 
 
@@ -101,6 +119,8 @@ class Report(NamedTuple):
     framework: str | None = None
     from_version: str | None = None
     to_version: str | None = None
+    """These three are set when the run is about one framework."""
+    frameworks: tuple[FrameworkChange, ...] = ()
     installed: bool = False
     """Whether the home has a record, before the run or after it."""
     first_install: bool = False
@@ -127,6 +147,7 @@ class Report(NamedTuple):
             "dry_run": self.dry_run,
             "snapshot": self.snapshot,
             "changed": self.changed,
+            "frameworks": [framework.to_json() for framework in self.frameworks],
             "layers": [layer.to_json() for layer in self.layers],
             "files": [file.to_json() for file in self.files],
             "open": [item.to_json() for item in self.open],

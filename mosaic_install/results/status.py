@@ -9,9 +9,11 @@ class LayerStamp(NamedTuple):
     name: str
     stamp: int | None
     expected: int
+    framework: str | None = None
 
     def to_json(self) -> dict[str, Any]:
-        return {"name": self.name, "stamp": self.stamp, "expected": self.expected}
+        row = {"name": self.name, "stamp": self.stamp, "expected": self.expected}
+        return _with_framework(row, self.framework)
 
 
 class EditedFile(NamedTuple):
@@ -20,9 +22,11 @@ class EditedFile(NamedTuple):
     change: str
     replaced: bool
     """Whether the next upgrade would replace it."""
+    framework: str | None = None
 
     def to_json(self) -> dict[str, Any]:
-        return {"path": self.path, "owner": self.owner, "change": self.change}
+        row = {"path": self.path, "owner": self.owner, "change": self.change}
+        return _with_framework(row, self.framework)
 
 
 class LinkedFile(NamedTuple):
@@ -40,12 +44,29 @@ class LinkedFile(NamedTuple):
         }
 
 
+class FrameworkStanding(NamedTuple):
+    name: str | None
+    version: str | None
+    available: str | None
+    behind: bool
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "version": self.version,
+            "available": self.available,
+            "behind": self.behind,
+        }
+
+
 class Status(NamedTuple):
     home: str
     framework: str | None
     version: str | None
     available: str | None
+    """These three are those of a home's only framework."""
     why_behind: str | None
+    frameworks: tuple[FrameworkStanding, ...]
     layers: tuple[LayerStamp, ...]
     edited: tuple[EditedFile, ...]
     open: tuple[OpenItem, ...]
@@ -64,9 +85,15 @@ class Status(NamedTuple):
             "version": self.version,
             "available": self.available,
             "behind": self.behind,
+            "frameworks": [framework.to_json() for framework in self.frameworks],
             "layers": [layer.to_json() for layer in self.layers],
             "edited": [file.to_json() for file in self.edited],
             "open": [item.to_json() for item in self.open],
             "links": [link.to_json() for link in self.links],
             "notes": list(self.notes),
         }
+
+
+def _with_framework(row: dict[str, Any], framework: str | None) -> dict[str, Any]:
+    """A row names its framework only in a home of several."""
+    return {**row, "framework": framework} if framework else row

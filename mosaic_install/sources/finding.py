@@ -9,7 +9,8 @@ from mosaic_install.errors import MosaicError
 from mosaic_install.home.paths import RECORD
 from mosaic_install.home.record import damaged
 from mosaic_install.home.view import Home
-from mosaic_install.sources.origin import LOCAL_SOURCE, Kind, Origin, SourceOptions, is_url
+from mosaic_install.sources.memory import memory_path
+from mosaic_install.sources.origin import Kind, Origin, SourceOptions, is_url
 from mosaic_install.sources.schemes import parse_address
 
 
@@ -65,9 +66,10 @@ def _memory(home: Home) -> tuple[Mapping[str, Any], Mapping[str, Any]]:
         and re.fullmatch(r"[0-9a-f]{40}", recorded.get("commit", "0" * 40))
     ):
         raise damaged(f"{home.root}/{RECORD}", "its source is not valid")
-    remembered = home.json(LOCAL_SOURCE)
+    memory = memory_path(home)
+    remembered = home.json(memory)
     if not all(isinstance(v, dict if k == "tags" else str) for k, v in remembered.items()):
-        raise MosaicError("damaged-state", f"{home.root}/{LOCAL_SOURCE} is damaged. Delete it.")
+        raise MosaicError("damaged-state", f"{home.root}/{memory} is damaged. Delete it.")
     # Another machine may have changed the source since this one last ran.
     if recorded.get("url", "") != remembered.get("url", ""):
         return recorded, {}

@@ -10,7 +10,8 @@ def has_news(home: Home, release: Release) -> bool:
     if (release.version, release.manifest.data) != (install.version, install.manifest):
         return True
     offered = render(release, {**install.answers, "home": home.root})
-    return offered.keys() != install.files.keys() or any(
-        (install.files[path].shipped, install.files[path].executable) != (new.blob, new.executable)
+    entries = {**install.files, **install.withheld}
+    return offered.keys() != entries.keys() or any(
+        (entries[path].shipped, entries[path].executable) != (new.blob, new.executable)
         for path, new in offered.items()
     )

@@ -5,11 +5,6 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any, Literal, NamedTuple
 
-from mosaic_install.home.paths import LOCAL
-from mosaic_install.home.view import Home
-
-LOCAL_SOURCE = f"{LOCAL}/source.json"
-
 Kind = Literal["bundled", "folder", "git"]
 
 
@@ -51,16 +46,6 @@ class Origin(NamedTuple):
     def is_elsewhere(self) -> bool:
         """Whether it is a folder in a new place, where what is remembered holds only if it fits."""
         return self.kind == "folder" and self.remembered.get("path", self.location) != self.location
-
-
-def tags_to_keep(home: Home, rolled_back: Home) -> dict[str, str]:
-    """The tags installed so far. One that a rollback undoes may not move either."""
-    if not (home.install and "tag" in home.install.source):
-        return {}
-    now, then = home.json(LOCAL_SOURCE), rolled_back.json(LOCAL_SOURCE)
-    if not then or any(now.get(key) != then.get(key) for key in ("url", "path")):
-        return {}
-    return {**now.get("tags", {}), home.install.source["tag"]: home.install.source.get("commit")}
 
 
 def is_url(typed: str) -> bool:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping
+from functools import cache
 from typing import Any, NamedTuple
 
 from mosaic_install.errors import MosaicError
@@ -33,10 +34,24 @@ class Source(NamedTuple):
     arguments: tuple[str, ...] = ()
     """The options that named it, for a command that a message suggests. They hold no password."""
 
+    @property
+    def as_added(self) -> tuple[str, ...]:
+        """The same for `add`, which takes the source itself first."""
+        return self.arguments[1:] if self.arguments[:1] == ("--source",) else self.arguments
+
     def past_at(self, paths: frozenset[str]) -> list[Release]:
         """The earlier releases, with only their files at these paths."""
         releases = self.past_holding(paths) if self.past_holding else self.past()
         return [r._replace(files={p: r.files[p] for p in paths if p in r.files}) for r in releases]
+
+    def changed(self, change: Callable[[Release], Release]) -> "Source":
+        """The source with a change made to each of its releases."""
+        holding = self.past_holding
+        return self._replace(
+            release=change(self.release),
+            past=cache(lambda: list(map(change, self.past()))),
+            past_holding=(lambda paths: list(map(change, holding(paths)))) if holding else None,
+        )
 
 
 def open_source(home: Home, options: SourceOptions, fetching: Fetching | None = None) -> Source:

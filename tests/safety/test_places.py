@@ -153,7 +153,7 @@ def test_two_shipped_names_that_a_volume_folds_are_refused(story, folding):
     init = ("init", "--source", story.release(files), "--home", folding / "home")
     assert "would be one file" in story.refused(*init)
     assert os.listdir(folding) == []
-    story.run("init", "--source", story.release({"a.md": "a\n"}), "--home", folding / "home")
+    story.run("init", "--source", story.release({"x.md": "a\n"}), "--home", folding / "home")
     assert "would be one file" in refused_either_way(story, "upgrade", "--force", *init[1:])
     assert story.install(files)["open"] == []
 

@@ -340,7 +340,8 @@ RELEASES = st.dictionaries(
 @given(releases=st.lists(RELEASES, min_size=2, max_size=4), edits=st.randoms())
 def test_rollbacks_retrace_any_series_of_upgrades(tmp_path_factory, releases, edits):
     story = Story(tmp_path_factory.mktemp("retrace"))
-    in_process(story, ["init", "--source", str(story.release(releases[0]))])
+    named = {"mosaic.toml": manifest({"path": "./"})}
+    in_process(story, ["init", "--source", str(story.release(named | releases[0]))])
     for name in releases[0]:
         if edits.random() < 0.4:
             story.append(name, "mine\n")
@@ -348,7 +349,7 @@ def test_rollbacks_retrace_any_series_of_upgrades(tmp_path_factory, releases, ed
     trail = []
     for files in releases[1:]:
         trail.append(whole(story))
-        in_process(story, ["upgrade", "--force", "--source", str(story.release(files))])
+        in_process(story, ["upgrade", "--force", "--source", str(story.release(named | files))])
     for expected in reversed(trail):
         in_process(story, ["rollback"])
         assert whole(story) == expected

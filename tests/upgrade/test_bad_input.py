@@ -135,12 +135,12 @@ def test_a_slip_needs_force(story, files, cause):
     story.install(DOC | {"mosaic.toml": manifest({"path": "./"}, version="1.10")})
     source = story.release(files)
     assert cause in story.refused("upgrade", "--source", source)
-    assert story.json("upgrade", "--source", source, "--force")["changed"]
+    assert story.json("upgrade", "acme", "--source", source, "--force")["changed"]
 
 
 def test_an_unrelated_plain_folder_is_a_slip(story):
     story.install(DOC)
-    assert "--force" in story.refused("upgrade", "--source", story.release({"z.md": "else\n"}))
+    assert "mosaic add" in story.refused("upgrade", "--source", story.release({"z.md": "else\n"}))
 
 
 def test_the_users_top_folder_is_a_slip(story):

@@ -7,7 +7,9 @@ from mosaic_install.home.run import Head, Prunable, Role, Run, UndoData
 
 _ROLES: dict[str, Role] = {
     "init": "milestone",
+    "add": "milestone",
     "upgrade": "milestone",
+    "remove": "milestone",
     "doctor": "milestone",
     "uninstall": "milestone",
     "rollback": "rollback",

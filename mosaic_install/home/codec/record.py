@@ -9,7 +9,7 @@ from mosaic_install.home.files import Blob, is_inside
 from mosaic_install.home.record import OWNERS, Entry, Install, Record, damaged
 
 NEWEST_FORMAT = 2
-"""Format 2 adds `retired`. A record without any is written as format 1."""
+"""Format 2 is a list of frameworks. A record is written as format 1 whenever that can hold it."""
 
 Fetch = Callable[[str], bytes]
 """Gives the text that has a digest."""
@@ -21,11 +21,17 @@ _WAITING = ("conflict", "unknown-base", "taken", "script", "blocked")
 
 def dump_record(record: Record) -> bytes | None:
     """JSON with a line for each file, so that its diffs are readable. None if it is empty."""
-    install = record.install
-    if install is None:
+    installs = list(record.installs.values())
+    if not installs:
         return None
+    if len(installs) == 1 and not installs[0].retired:
+        return f"{_dump_install(installs[0], {'format': 1})}\n".encode()
+    listed = ",\n".join(_dump_install(install, {}) for install in installs)
+    return f'{{"format": 2, "frameworks": [\n{listed}\n]}}\n'.encode()
+
+
+def _dump_install(install: Install, more: Mapping[str, Any]) -> str:
     head = {
-        "format": 2 if install.retired else 1,
         "name": install.name,
         "version": install.version,
         "source": install.source,
@@ -33,12 +39,13 @@ def dump_record(record: Record) -> bytes | None:
         "answers": install.answers,
         "moved": install.moved,
         "leftovers": install.leftovers,
+        **more,
     }
-    parts = [json.dumps(head, indent=1, sort_keys=True).removesuffix("\n}")]
-    if install.retired:
-        parts.append(_table("retired", install.retired))
-    parts.append(_table("files", install.files))
-    return (",\n".join(parts) + "\n}\n").encode()
+    sections = [json.dumps(head, indent=1, sort_keys=True).removesuffix("\n}")]
+    optional = {"retired": install.retired, "withheld": install.withheld}
+    sections += (_table(key, entries) for key, entries in optional.items() if entries)
+    sections.append(_table("files", install.files))
+    return ",\n".join(sections) + "\n}"
 
 
 def _table(key: str, entries: Mapping[str, Entry]) -> str:
@@ -81,21 +88,33 @@ def parse_record(data: bytes, fetch: Fetch, location: str) -> Record:
                 f"{location} has format {fields['format']}, and this mosaic reads up to "
                 f"{NEWEST_FORMAT}. Install the newer mosaic that wrote it.",
             )
-        install = Install(
-            name=fields["name"],
-            version=fields["version"],
-            source=fields["source"],
-            manifest=fields["manifest"],
-            answers=fields["answers"],
-            moved=fields["moved"],
-            leftovers=fields["leftovers"],
-            retired={path: _entry(row, fetch) for path, row in fields.get("retired", {}).items()},
-            files={path: _entry(row, fetch) for path, row in fields["files"].items()},
-        )
-        _check(install)
+        listed = [fields] if fields["format"] < 2 else fields["frameworks"]
+        installs = {each["name"] or "": _install(each, fetch) for each in listed}
+        if len(installs) < len(listed) or (len(installs) > 1 and "" in installs):
+            raise ValueError("each framework needs a name of its own")
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
         raise damaged(location, f"{type(error).__name__}: {error}") from error
-    return Record.of(install)
+    return Record(installs)
+
+
+def _install(fields: dict[str, Any], fetch: Fetch) -> Install:
+    def entries(rows: dict[str, Any]) -> dict[str, Entry]:
+        return {path: _entry(row, fetch) for path, row in rows.items()}
+
+    install = Install(
+        name=fields["name"],
+        version=fields["version"],
+        source=fields["source"],
+        manifest=fields["manifest"],
+        answers=fields["answers"],
+        moved=fields["moved"],
+        leftovers=fields["leftovers"],
+        retired=entries(fields.get("retired", {})),
+        files=entries(fields["files"]),
+        withheld=entries(fields.get("withheld", {})),
+    )
+    _check(install)
+    return install
 
 
 def _entry(row: dict[str, Any], fetch: Fetch) -> Entry:
@@ -126,12 +145,14 @@ def _check(install: Install) -> None:
     paths = [
         *install.files,
         *install.retired,
+        *install.withheld,
         *install.leftovers.keys(),
         *install.leftovers.values(),
     ]
     paths += (path.removesuffix("/") for path in install.moved.keys())  # noqa: SIM118
-    paths += (entry.lies_at for entry in install.files.values() if entry.lies_at)
-    paths += (entry.overrides for entry in install.files.values() if entry.overrides)
+    entries = [*install.files.values(), *install.withheld.values()]
+    paths += (entry.lies_at for entry in entries if entry.lies_at)
+    paths += (entry.overrides for entry in entries if entry.overrides)
     for path in paths:
         if not is_inside(path):
             raise ValueError(f"{path} leads out of the home")

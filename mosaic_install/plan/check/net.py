@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from mosaic_install.home.files import Blob, digest
 from mosaic_install.home.items import parked
 from mosaic_install.home.paths import is_bookkeeping
-from mosaic_install.home.record import Entry, Install
+from mosaic_install.home.record import Entry, Record
 from mosaic_install.plan.check.subject import Subject
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.model import Change, FileReport
@@ -44,7 +44,7 @@ def _doubtful(draft: Draft, changes: Iterable[Change]) -> list[Subject]:
     )
     if not changes:
         return []
-    before, after = _by_place(draft.home.install), _by_place(draft.install)
+    before, after = _by_place(draft.home.record), _by_place(draft.record)
     destinations = {old: new for new, old in draft.origins.items()}
     was_parked = parked(draft.home)
     in_review = {draft.data(path) for path in notes(draft) if draft.has(path)}
@@ -76,11 +76,11 @@ def _doubtful(draft: Draft, changes: Iterable[Change]) -> list[Subject]:
     return found
 
 
-def _by_place(install: Install | None) -> dict[str, Entry]:
-    if install is None:
-        return {}
-    moving = {entry.lies_at: entry for entry in install.files.values() if entry.lies_at}
-    return {**install.retired, **install.files, **moving}
+def _by_place(record: Record) -> dict[str, Entry]:
+    installs = record.installs.values()
+    retired = {path: entry for install in installs for path, entry in install.retired.items()}
+    files = {path: entry for install in installs for path, entry in install.files.items()}
+    return retired | files | {entry.lies_at: entry for entry in files.values() if entry.lies_at}
 
 
 def _texts(entry: Entry | None) -> list[Blob]:

@@ -128,10 +128,9 @@ class Survival:
     def _all_gained(self, form: Format) -> Places:
         """What the run writes into any file that did not say it before, shipped text aside."""
         if form not in self._gained:
-            install = self.draft.install
             gained: list[Said] = []
             for path, before, after in self.draft.changes():
-                entry = install.files.get(path) if install else None
+                entry = self.draft.record.entry(path)
                 if (
                     not after
                     or is_bookkeeping(path)

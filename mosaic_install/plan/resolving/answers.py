@@ -32,8 +32,9 @@ def plan_whole(home: Home, path: str | None, choice: Whole) -> Draft:
         )
     for item in items:
         try:
-            if is_open(draft, item):
-                apply_choice(draft, case_of(draft, item), choice)
+            with draft.focused(item.framework):
+                if is_open(draft, item):
+                    apply_choice(draft, case_of(draft, item), choice)
         except MosaicError as error:
             stays_open = error.kind == "blocked" or (error.kind == "conflict" and choice == "both")
             if path is not None or not stays_open:
@@ -43,28 +44,34 @@ def plan_whole(home: Home, path: str | None, choice: Whole) -> Draft:
 
 def _begin(home: Home) -> Draft:
     """A draft whose record has caught up with what the user has settled by hand."""
-    draft, install = Draft(home, Intent("resolve")), home.installed()
-    draft.install = install._replace(files={**install.files, **settled_by_hand(draft)})
+    home.installed()
+    draft = Draft(home, Intent("resolve"))
+    for name, settled in draft.for_each(lambda: settled_by_hand(draft)).items():
+        install = draft.record.installs[name]
+        caught_up = install._replace(files={**install.files, **settled})
+        draft.record = draft.record.with_install(name, caught_up)
     return draft
 
 
 def answered(home: Home, answers: Iterable[Answer]) -> Draft:
     draft = _begin(home)
     for case, choice in answers:
-        if not is_open(draft, case.item) or case_of(draft, case.item) != case:
-            raise MosaicError(
-                "changed",
-                f"{case.item.path} changed while you were resolving it, so it stays as it is now. "
-                f"Run `{case.item.next}` again.",
-            )
-        apply_choice(draft, case, choice)
+        with draft.focused(case.item.framework):
+            if not is_open(draft, case.item) or case_of(draft, case.item) != case:
+                raise MosaicError(
+                    "changed",
+                    f"{case.item.path} changed while you were resolving it, so it stays as it is "
+                    f"now. Run `{case.item.next}` again.",
+                )
+            apply_choice(draft, case, choice)
     return draft
 
 
 def select(home: Home, path: str | None) -> list[OpenItem]:
     """The items at a path, else those about it. Files that wait to move come first."""
-    install = home.installed()
-    origins = {name: entry.lies_at for name, entry in install.files.items() if entry.lies_at}
+    home.installed()
+    entries = (each for install in home.record.installs.values() for each in install.files.items())
+    origins = {name: entry.lies_at for name, entry in entries if entry.lies_at}
     items = sorted(open_items(home), key=lambda item: item.path not in origins)
     if path in (None, "."):
         return items
@@ -74,7 +81,7 @@ def select(home: Home, path: str | None) -> list[OpenItem]:
         if path in (item.about, origins.get(item.path)) or item.path.startswith(f"{path}/")
     ]
     if not found and not home.has(path):
-        managed(install, [path])  # raises for a mistyped path, with a suggestion
+        managed(home, [path])  # raises for a mistyped path, with a suggestion
     return found
 
 
@@ -82,6 +89,8 @@ def is_open(draft: Draft, item: OpenItem) -> bool:
     """Whether an item is still as it was listed. Settling one may settle or change another."""
     if item.kind in ("leftover", "retired", "parked"):
         return draft.read(item.path) is not None
+    if item.kind == "clash":
+        return item.path in draft.installed().withheld
     if item.kind == "reworded":
         return has_rewordings(draft, item.path)
     now = waiting_item(draft, item.path) if draft.installed().files[item.path].waiting else None

@@ -13,7 +13,7 @@ from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import File
 from mosaic_install.home.history import TIME_FORMAT
 from mosaic_install.home.paths import is_bookkeeping
-from mosaic_install.home.record import Entry, Install
+from mosaic_install.home.record import Entry, Record
 from mosaic_install.home.run import Run
 from mosaic_install.home.snapshots import Snapshot
 from mosaic_install.home.view import Home
@@ -32,7 +32,7 @@ def changes_across(lost: Sequence[Run], migration: Snapshot, draft: Draft) -> Ru
     """From what a migration left to the draft, which stands just after the `lost` runs."""
     migrated = Draft(draft)
     migrated.record = migration.new_record()
-    old, new = _by_place(migrated.install), _by_place(draft.install)
+    old, new = _by_place(migrated.record), _by_place(draft.record)
     stamps = _stamps(migrated) | _stamps(draft)
     overrides = {entry.overrides for entry in (*old.values(), *new.values()) if entry.overrides}
     known = {*old, *new, *stamps, *overrides}
@@ -60,14 +60,15 @@ def changes_across(lost: Sequence[Run], migration: Snapshot, draft: Draft) -> Ru
     return RunChanges(files, {}, folders, migration.folder)
 
 
-def _by_place(install: Install | None) -> dict[str, Entry]:
+def _by_place(record: Record) -> dict[str, Entry]:
     """The files that have had a release's text. One that waits to move counts where it lies."""
-    files = install.files.items() if install else ()
+    files = (each for install in record.installs.values() for each in install.files.items())
     return {entry.lies_at or path: entry for path, entry in files if entry.base}
 
 
 def _stamps(home: Home) -> set[str]:
-    return {layer.stamp for layer in installed_manifest(home).layers} if home.install else set()
+    manifests = home.for_each(lambda: installed_manifest(home)).values()
+    return {layer.stamp for manifest in manifests for layer in manifest.layers}
 
 
 def _same_release(old: Entry | None, new: Entry | None) -> bool:

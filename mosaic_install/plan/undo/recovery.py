@@ -77,7 +77,7 @@ def _set_aside(draft: Draft, path: str, before: File | None, unwritten: File) ->
     """Park what the run would have written, if it is the only copy of some line."""
     if os.path.isabs(path) or path.startswith(LOCAL):
         return  # a harness's file, or a note that later runs write afresh
-    entry = draft.install.files.get(path) if draft.install else None
+    entry = draft.record.entry(path)
     shipped = File(entry.shipped.read(), 0) if entry else None
     if lines_in(unwritten) - lines_in(before, shipped):
         reason = f"An interrupted run was to write this to {path}, which you then changed."
@@ -97,17 +97,24 @@ def _follow(draft: Draft, snapshot: Snapshot, origin: str, before: File, live: F
         draft.remove(origin)
         draft.write(path, live.data)
         _set_aside(draft, path, before, there)
-    elif draft.install and origin not in draft.install.files:
-        draft.install = draft.install._replace(leftovers={**draft.install.leftovers, origin: path})
+    elif draft.install and not draft.record.entry(origin):
+        with draft.focused(draft.record.holder(path)):
+            leftovers = {**draft.install.leftovers, origin: path}
+            draft.install = draft.install._replace(leftovers=leftovers)
 
 
 def _hold_back(draft: Draft, snapshot: Snapshot | None, path: str, origin: str) -> bool:
     """Give a file its old base back, so that the next upgrade merges or lifts it."""
+    return any(draft.for_each(lambda: _hold_back_own(draft, snapshot, path, origin)).values())
+
+
+def _hold_back_own(draft: Draft, snapshot: Snapshot | None, path: str, origin: str) -> bool:
     entry = draft.install.files.get(path) if draft.install else None
     if not draft.install or not entry or entry.owner == "user":
         return False
     before = snapshot.before(origin) if snapshot else None
-    old_install = snapshot.old_record().install if snapshot else None
+    old = snapshot.old_record().installs if snapshot else {}
+    old_install = old.get(draft.focus) or old.get("")
     guessed = False
     if old_install and origin in old_install.files:
         base = old_install.files[origin].base

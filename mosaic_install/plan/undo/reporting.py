@@ -53,8 +53,8 @@ def _report(rewind: Rewind, path: str, action: Action, reason: str) -> FileRepor
 
 def _layers(draft: Draft) -> Iterator[LayerReport]:
     """The layers whose stamps go back, or away."""
-    if draft.home.install:
-        for layer in installed_manifest(draft.home).layers:
+    for manifest in draft.home.for_each(lambda: installed_manifest(draft.home)).values():
+        for layer in manifest.layers:
             old, new = (_stamp(home, layer.stamp) for home in (draft.home, draft))
             if old != new:
                 yield LayerReport(layer.name, old, new or "none")

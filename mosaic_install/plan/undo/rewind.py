@@ -196,5 +196,5 @@ class Rewind:
 
 
 def owner(home: Home, path: str) -> Owner:
-    entry = home.install.files.get(path) if home.install else None
+    entry = home.record.entry(path)
     return entry.owner if entry else "user"

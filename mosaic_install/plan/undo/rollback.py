@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.home import probes
-from mosaic_install.home.effects import release_digest, signers
+from mosaic_install.home.effects import release_digest
 from mosaic_install.home.paths import RECORD, UNDO_PREFIX
 from mosaic_install.home.run import Run
 from mosaic_install.home.snapshots import Snapshot
@@ -16,7 +16,7 @@ from mosaic_install.plan.undo.reporting import park_and_report
 from mosaic_install.plan.undo.rewind import Rewind
 from mosaic_install.plan.undo.runs import RunToUndo, runs_to_undo
 from mosaic_install.plan.undo.typed import typed_files
-from mosaic_install.sources.origin import LOCAL_SOURCE, tags_to_keep
+from mosaic_install.sources.memory import memory_path, tags_to_keep
 
 
 def plan_rollback(home: Home, name: str | None) -> Draft:
@@ -44,7 +44,8 @@ def plan_rollback(home: Home, name: str | None) -> Draft:
     if lost:
         raise _gone(home, lost[0], target)
     assert snapshot  # the target's
-    _keep_pins(draft, snapshot)
+    pinned_then = bool(snapshot.effects.record and snapshot.effects.record.changed_signers)
+    draft.for_each(lambda: _keep_pins(draft, pinned_then))
     for blob in draft.record.blobs().values():
         blob.read()  # so that a dry run finds an altered snapshot too
     draft.undoes = target.number
@@ -75,8 +76,8 @@ def _undo(rewind: Rewind, run: Run, snapshot: Snapshot, keep_typed: bool) -> Non
         )
     record = snapshot.old_record() if change else draft.record
     changes = recorded_changes(snapshot)
-    if keep_typed and record.install:
-        changes = changes._replace(typed=typed_files(changes, record.install))
+    if keep_typed and record.installs:
+        changes = changes._replace(typed=typed_files(changes, record))
     rewind.undo(changes)
     draft.record = record
     snapshot.close()
@@ -104,11 +105,15 @@ def _gone(home: Home, lost: Run, target: Run) -> MosaicError:
     )
 
 
-def _keep_pins(draft: Draft, target: Snapshot) -> None:
+def _keep_pins(draft: Draft, pinned_then: bool) -> None:
     """Pinned signers go only with the run that pinned them, and a tag once seen stays known."""
-    pinned_then = target.effects.record and target.effects.record.changed_signers
-    pins = signers(draft.home.record)
-    if draft.install and pins and not pinned_then:
-        draft.install = draft.install._replace(source={**draft.install.source, "signers": pins})
-    if tags := tags_to_keep(draft.home, draft):
-        draft.write_json(LOCAL_SOURCE, draft.json(LOCAL_SOURCE) | {"tags": tags})
+    home, install, memory = draft.home, draft.installed(), memory_path(draft)
+    # The first framework may have had no name then.
+    with home.focused(None if home.install else next(iter(home.record.installs), None)):
+        if not home.install or (home.install.name != install.name and install.name):
+            return
+        source, remembered = home.install.source, home.json(memory_path(home))
+    if source.get("signers") and not pinned_then:
+        draft.install = install._replace(source={**install.source, "signers": source["signers"]})
+    if tags := tags_to_keep(source, remembered, draft.json(memory)):
+        draft.write_json(memory, draft.json(memory) | {"tags": tags})

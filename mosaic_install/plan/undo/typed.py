@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import File
 from mosaic_install.home.paths import is_bookkeeping
-from mosaic_install.home.record import Entry, Install
+from mosaic_install.home.record import Entry, Record
 from mosaic_install.merge.three_way import Side, merge
 from mosaic_install.plan.lifting.overrides import confirm_reworded
 from mosaic_install.plan.undo.carry import lines_in
@@ -22,32 +22,33 @@ from mosaic_install.text.statements import statements
 _SIDES: tuple[Side, ...] = ("mine", "new")
 
 
-def typed_files(run: RunChanges, install: Install) -> frozenset[str]:
-    """`install` is the one that the run started from."""
+def typed_files(run: RunChanges, record: Record) -> frozenset[str]:
+    """`record` is the one that the run started from."""
     written = {
         change.path: change.after
         for change in run.files.values()
         if change.after and not (os.path.isabs(change.path) or is_bookkeeping(change.path))
     }
+    files = {p: e for install in record.installs.values() for p, e in install.files.items()}
     origins = {new: old for old, new in run.moves.items()}
     # Text may come from another file of the run, as when a copy is parked or put back.
     removed_lines = set()
     for change in run.files.values():
         removed_lines |= _wordings(change.before) - _wordings(change.after)
     lifted_from: dict[str, list[str]] = {}
-    for path, entry in install.files.items():
+    for path, entry in files.items():
         if entry.overrides in written:
             lifted_from.setdefault(entry.overrides, []).append(path)
 
     typed = set()
     for path, after in written.items():
         before = run.files[origins.get(path, path)].before
-        sources = list(_sources(path, before, install.files.get(path)))
+        sources = list(_sources(path, before, files.get(path)))
         unexplained = _wordings(after) - _wordings(*sources)
         if unexplained:
             is_typed = bool(unexplained - removed_lines - _headings(lifted_from.get(path, [])))
         else:
-            is_typed = path in install.files and _is_rearranged(path, after, sources)
+            is_typed = path in files and _is_rearranged(path, after, sources)
         if is_typed:
             typed.add(path)
     return frozenset(typed)

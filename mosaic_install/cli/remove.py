@@ -1,0 +1,17 @@
+import click
+
+from mosaic_install.cli.options import Shared, dry_run, shared
+from mosaic_install.cli.writing import show_report
+
+
+@click.command("remove")
+@click.argument("name")
+@dry_run
+@shared
+def command(options: Shared, name: str, dry_run: bool) -> int:
+    """Take out one framework.
+
+    The files that you edited stay, and so does all that is another framework's. `mosaic rollback`
+    can undo this.
+    """
+    return show_report(options, options.mosaic.remove(name, dry_run=dry_run))

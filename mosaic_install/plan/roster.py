@@ -1,0 +1,50 @@
+"""What follows for the whole home when frameworks come, go or change."""
+
+from mosaic_install.home.record import Record
+from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.ownership import owners
+from mosaic_install.plan.perform import follow_routes
+from mosaic_install.plan.route import Route
+from mosaic_install.sources.memory import memory_for, memory_path
+from mosaic_install.sources.naming import shown_name
+
+
+def settle_roster(draft: Draft) -> Draft:
+    """The last step of a planner that installs or removes. No framework may be in focus."""
+    draft.for_each(lambda: take_freed_paths(draft))
+    home = draft.home
+    old_paths = home.for_each(lambda: memory_path(home))
+    memories = {name: home.json(path) for name, path in old_paths.items()} | draft.memories
+    names = _take_names(draft)
+    kept = {memory_for(draft.record, new): memories[old] for old, new in names.items()}
+    for path in {*old_paths.values(), *kept}:
+        draft.write_json(path, kept.get(path, {}))
+    return draft
+
+
+def take_freed_paths(draft: Draft) -> None:
+    """Install the withheld files of the framework in focus whose paths no other owns now."""
+    install = draft.installed()
+    taken = owners(draft) if install.withheld else {}
+    freed = {path: entry for path, entry in install.withheld.items() if path.lower() not in taken}
+    if freed:
+        withheld = {path: entry for path, entry in install.withheld.items() if path not in freed}
+        routes = [Route(path, path, entry, None) for path, entry in freed.items()]
+        draft.install = follow_routes(draft, install._replace(withheld=withheld), routes)
+
+
+def _take_names(draft: Draft) -> dict[str, str]:
+    """File each framework under the name that it has now. Returns the new names by the old."""
+    installs = dict(draft.record.installs)
+    if len(installs) > 1 and "" in installs:
+        with draft.focused(""):
+            installs[""] = installs[""]._replace(name=shown_name(draft.home))
+    names = {old: install.name or "" for old, install in installs.items()}
+    draft.record = Record({names[old]: install for old, install in installs.items()})
+    draft.leaving = {names[old]: version for old, version in draft.leaving.items()}
+    draft.manifests = {names.get(old, old): each for old, each in draft.manifests.items()}
+    if any(old != new for old, new in names.items()):
+        for path, report in draft.reports.items():
+            if report.framework in names:
+                draft.reports[path] = report._replace(framework=names[report.framework])
+    return names

@@ -1,0 +1,131 @@
+"""Several frameworks in one home."""
+
+import json
+
+from story import actions, items, manifest, numbered, write_files
+
+
+def add(story, name, files, *args, **how):
+    """Add a folder with no manifest, which stays the framework's source."""
+    write_files(story.root / name, files)
+    return story.json("add", story.root / name, *args, **how)
+
+
+def publish(story, name, files):
+    write_files(story.root / name, files)
+
+
+def listed(story, *args, **how):
+    return {row["name"]: row for row in story.json("list", *args, **how)["frameworks"]}
+
+
+def stored_format(story):
+    return json.loads(story.read(".mosaic/state.json"))["format"]
+
+
+def three(story):
+    for name in ("garden", "kitchen", "attic"):
+        add(story, name, {f"commands/{name}.md": numbered(name), f"{name}/notes.md": "notes\n"})
+
+
+def test_all_are_upgraded_in_one_run_that_one_rollback_undoes(story):
+    three(story)
+    story.append("commands/kitchen.md", "mine\n")
+    before = story.tree()
+    for name in ("garden", "kitchen"):
+        publish(story, name, {f"commands/{name}.md": numbered(name, l1="better")})
+    report = story.json("upgrade")
+    assert [(f["path"], f["action"], f["framework"]) for f in report["files"]] == [
+        ("commands/garden.md", "update", "garden"),
+        ("commands/kitchen.md", "merge", "kitchen"),
+    ]
+    assert not story.json("upgrade")["changed"]
+    story.run("rollback")
+    assert story.tree() == before
+
+
+def test_only_the_named_ones_are_upgraded(story):
+    three(story)
+    for name in ("garden", "kitchen", "attic"):
+        publish(story, name, {f"{name}/notes.md": "more\n"})
+    assert set(actions(story.json("upgrade", "attic", "garden"))) == {
+        "attic/notes.md",
+        "garden/notes.md",
+    }
+    assert [n for n, row in listed(story, "--outdated").items() if row["behind"]] == ["kitchen"]
+    assert "garden, kitchen, attic" in story.refused("upgrade", "cellar")
+
+
+def test_removing_one_leaves_the_others_and_the_users_edits(story):
+    three(story)
+    story.append("commands/garden.md", "mine\n")
+    assert listed(story)["garden"]["edited"] == 1
+    report = story.json("remove", "garden")
+    assert actions(report) == {"commands/garden.md": "keep", "garden/notes.md": "remove"}
+    assert list(listed(story)) == ["kitchen", "attic"]
+    story.run("remove", "kitchen")
+    assert stored_format(story) == 1
+    publish(story, "attic", {"attic/notes.md": "more\n"})
+    assert actions(story.json("upgrade")) == {"attic/notes.md": "update"}
+
+
+def test_a_home_with_one_nameless_framework_takes_a_second(story):
+    publish(story, "garden-1.0", {"a.md": "a\n"})
+    story.run("init", "--source", "garden-1.0")
+    assert stored_format(story) == 1
+    before = story.read(".mosaic/state.json")
+    add(story, "kitchen", {"b.md": "b\n"})
+    assert list(listed(story)) == ["garden", "kitchen"]
+    publish(story, "garden-1.0", {"a.md": "better\n"})
+    assert actions(story.json("upgrade", "--dry-run")) == {"a.md": "update"}
+    story.run("rollback")
+    assert story.read(".mosaic/state.json") == before
+    assert actions(story.json("upgrade")) == {"a.md": "update"}
+
+
+def test_init_of_a_second_framework_removes_nothing_however_it_is_forced(story):
+    same = {"README.md": "Read me.\n", "settings.json": '{"a": 1}\n'}
+    story.install({"a.md": numbered("a"), **same})
+    other = story.release({"b.md": numbered("b"), **same})
+    named = story.release({"mosaic.toml": manifest({"path": "b.md"}), "b.md": "b\n"})
+    for source in (other, named):
+        for words in (["init"], ["init", "--force"]):
+            message = story.refused(*words, "--source", source)
+            assert f"mosaic add {source}" in message and "--force" not in message
+
+
+def test_a_path_has_one_owner_until_that_one_gives_it_up(story):
+    add(story, "garden", {"review.md": "garden's\n", "same.md": "same\n"})
+    report = add(story, "kitchen", {"review.md": "kitchen's\n", "same.md": "same\n"}, code=3)
+    assert items(report) == {"review.md": "clash"}
+    assert story.read("review.md") == "garden's\n"
+    assert not story.json("upgrade", code=3)["changed"]
+    story.run("remove", "garden")
+    assert (story.read("review.md"), story.read("same.md")) == ("kitchen's\n", "same\n")
+
+
+def test_a_source_that_is_down_holds_nobody_back(story):
+    three(story)
+    (story.root / "kitchen").rename(story.root / "elsewhere")
+    publish(story, "attic", {"attic/notes.md": "more\n"})
+    assert "does not exist" in listed(story, "--outdated", code=3)["kitchen"]["error"]
+    report = story.json("upgrade", code=3)
+    assert items(report) == {"kitchen": "source"}
+    assert story.read("attic/notes.md") == "more\n"
+
+
+def test_each_command_knows_whose_a_file_is(story):
+    three(story)
+    story.replace("commands/attic.md", "attic line 1\n", "mine\n")
+    story.write({"kitchen/notes.md": "edited\n"})
+    publish(story, "attic", {"commands/attic.md": numbered("attic", l1="theirs")})
+    assert story.json("upgrade", code=3)["open"][0]["framework"] == "attic"
+    edited = {row["path"]: row["framework"] for row in story.json("status", code=3)["edited"]}
+    assert edited == {"commands/attic.md": "attic", "kitchen/notes.md": "kitchen"}
+    assert {file["path"] for file in story.json("diff")["files"]} == edited.keys()
+    story.run("resolve", "commands/attic.md", "--new")
+    story.run("restore", "kitchen")
+    assert not story.json("status", "--check")["edited"]
+    assert not story.json("doctor")["findings"]
+    story.run("uninstall")
+    assert story.tree() == {}
