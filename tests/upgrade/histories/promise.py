@@ -20,7 +20,9 @@ class Promise:
         self.facts = set()
         """What the user has made true: their words, and where they put any word."""
         self.declined = set()
-        """The release's words that the user deleted, moved or chose against."""
+        """The release's words that the user moved, or chose against."""
+        self.erased = set()
+        """The words that the user deleted. A rollback may bring such a deletion back."""
         self.deleted = set()
         """The paths and the identities of the files that the user deleted."""
         self.knows_modes = True
@@ -39,7 +41,7 @@ class Promise:
             ):
                 self.facts.add(fact)
         self.facts &= facts_of(tree)
-        self.declined |= words_in(old) - words_in(new)
+        self.erased |= words_in(old) - words_in(new)
         self.declined |= {fact.word for fact in made if isinstance(fact, Placement)}
 
     def user_typed(self, word, text):
@@ -59,6 +61,7 @@ class Promise:
 
     def follow_release(self, words):
         """Where a shipped line stands is the user's only while the release has that line."""
+        words = set(words) - self.erased
         self.facts = {
             fact
             for fact in self.facts
@@ -85,7 +88,7 @@ class Promise:
             if node is None:
                 assert self.deleted & {path, identity}, f"did not arrive: {path}"
                 continue
-            missing = words_in(text) - words_in(node.text) - self.declined
+            missing = words_in(text) - words_in(node.text) - self.declined - self.erased
             assert not missing, f"did not arrive: {sorted(missing)} in {path}"
             if self.knows_modes and identity_of(node.text) == identity:
                 runs = bool(node.mode & 0o100)
