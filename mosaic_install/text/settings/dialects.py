@@ -83,7 +83,7 @@ DIALECTS = {
         default=r"\s*[A-Za-z_][\w.-]*\s*=.*|[A-Za-z][\w.-]+:?\s+\S+(?:\s+\S+){0,3}(?<![.,:])"
         r"|\s*[a-z][\w.-]+:?\s+\S+(?<![.,:])|\s*[a-z]+(?:[-_][a-z]+)+:?(?:\s+\S+){2,4}(?<![.,:])",
         section=rf"{_INI_SECTION}|[\w-]+:",
-        block=rf"{_BRACE}|<[A-Za-z].*(?<!/)>",
+        block=rf"{_BRACE}|<[A-Za-z][^<]*>",
         block_end=rf"{_BRACE_END}|</\w+>",
         note=r"\s#",
         continues=("backslash", "bracket"),

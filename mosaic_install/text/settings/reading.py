@@ -21,6 +21,8 @@ def read_settings(text: str, form: Format) -> Entry | None:
     lines = split_lines(text)
     if len(text) > MAX_KEYED_SIZE or any(len(line) > _LONGEST_LINE for line in lines):
         return None
+    if text.startswith(("<?xml", "<!DOCTYPE")):  # as some `.conf` files do
+        return None
     try:
         return _Reader(lines, DIALECTS[form.name]).block(Entry("block", ""), depth=0)
     except ValueError:
@@ -31,6 +33,7 @@ class _Reader:
     def __init__(self, lines: list[str], dialect: Dialect) -> None:
         self.lines, self.dialect = lines, dialect
         self.at = 0
+        self.continues = dialect.continues
         self.setting = re.compile(dialect.setting, re.DOTALL)
         self.default, self.section = re.compile(dialect.default), re.compile(dialect.section)
         self.opening, self.end = re.compile(dialect.block), re.compile(dialect.block_end)
@@ -59,6 +62,8 @@ class _Reader:
         if not bare or bare.startswith(self.dialect.comment_signs):
             return self._comment(line, bare)
         if self.section.fullmatch(bare):
+            if bare.startswith("[") and "bracket" in self.continues:
+                self.continues = DIALECTS["ini"].continues  # this `.conf` is an INI file
             name, note = self._without_notes(bare)
             return Entry("section", line, _spaced(name), note=note)
         code, note = self._without_notes(bare)
@@ -81,7 +86,7 @@ class _Reader:
         key, value = _spaced(match["key"]), match["value"].strip()
         if self.dialect.ignored_in_keys is not None:
             key = key.lower().translate(self.ignored)
-        if "semicolon" in self.dialect.continues:
+        if "semicolon" in self.continues:
             value = value.removesuffix(";").rstrip()
             if kind == "setting" and ";" in re.sub(rf"{_QUOTED}|\{{.*\}}", "", value):
                 raise ValueError("two directives share a line")
@@ -100,7 +105,7 @@ class _Reader:
     def _continued(self, first: str) -> str:
         """A setting's first line, with those that carry it on."""
         start = self.at - 1
-        ways = self.dialect.continues
+        ways = self.continues
         if "quote" in ways:
             self._close_quote(first)
         if "semicolon" in ways:
@@ -145,7 +150,7 @@ class _Reader:
         if self.at == len(self.lines) or (len(line) - len(line.rstrip("\\"))) % 2 == 0:
             return False
         # In an INI file, it may only be the end of a Windows folder.
-        may_be_folder = "indent" in self.dialect.continues and not line.endswith(" \\")
+        may_be_folder = "indent" in self.continues and not line.endswith(" \\")
         return not (may_be_folder and _ASSIGNMENT.match(self.lines[self.at]))
 
     def _take_indented(self, first: str) -> None:
