@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from mosaic_install.merge.keyed import members
 from mosaic_install.merge.keyed.comma_lists import merge_comma_list
-from mosaic_install.merge.keyed.tree import Node, grow, in_style_of
+from mosaic_install.merge.keyed.tree import Node, in_style_of, node_at, opened
 from mosaic_install.merge.lines import merge_lines
 from mosaic_install.merge.long_values import merge_long_value
 from mosaic_install.merge.pieces import Clash, Piece, joined
@@ -59,7 +59,7 @@ def merge_by_key(texts: Sequence[str], spans: Sequence[Span]) -> list[Piece]:
     """Merge the base's, the user's and the release's text, given the outline of each."""
     above = [text[: span.start] for text, span in zip(texts, spans, strict=True)]
     below = [text[span.end :].removesuffix("\n") for text, span in zip(texts, spans, strict=True)]
-    old, ours, theirs = map(grow, texts, spans)
+    old, ours, theirs = map(node_at, texts, spans)
     body = _entry(old, ours, theirs, _Layout("", "", "", commas=False))
     return [*_comments(*above), *body, *_comments(*below), "\n"]
 
@@ -93,6 +93,7 @@ def _container(base: Node, mine: Node, new: Node) -> list[Piece] | None:
         return None
     if type(base.data) is not type(mine.data) and base.data:
         return None
+    base, mine, new = map(opened, (base, mine, new))
     if mine.commas != new.commas:
         restyled = [in_style_of(mine, node) if node.children else node for node in (base, new)]
         if restyled[0] is None or restyled[1] is None or not new.children:

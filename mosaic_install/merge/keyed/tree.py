@@ -12,15 +12,18 @@ class Node(NamedTuple):
     key: str
     data: Data
     text: str  # the opening, the children and the closing
+    source: str = ""  # the whole file
+    span: Span | None = None
     gap: str = ""  # the line break, comments and indentation before it
     note: str = ""  # a comment that ends its last line
+    table: tuple[str, ...] = ()  # the key path in a TOML table's header
+    commas: bool = False
+    # The rest is filled in by `opened`, since most entries are taken whole.
     opening: str = ""
     children: tuple["Node", ...] = ()
     closing: str = ""
-    commas: bool = False
     last_comma: bool = False
     spacing: str = ""  # the plain gap between two children
-    table: tuple[str, ...] = ()  # the key path in a TOML table's header
 
     @property
     def is_scalar(self) -> bool:
@@ -36,12 +39,16 @@ class Node(NamedTuple):
         return bool(self.table) and self.key.startswith("[[")
 
 
-def grow(text: str, span: Span, gap: str = "", note: str = "") -> Node:
-    """Share out the text around a span's children."""
-    written = text[span.start : span.end]
-    if isinstance(span.data, str):
-        return Node(span.key, span.data, written, gap, note)
-    node = Node(span.key, span.data, written, gap, note, commas=span.commas, table=span.table)
+def node_at(source: str, span: Span, gap: str = "", note: str = "") -> Node:
+    text = source[span.start : span.end]
+    return Node(span.key, span.data, text, source, span, gap, note, span.table, span.commas)
+
+
+def opened(node: Node) -> Node:
+    """A map or list, with its text shared out among its children."""
+    text, span, written = node.source, node.span, node.text
+    if span is None or node.is_scalar:
+        return node
     if not span.children:
         opening = written[:-1].rstrip() if span.commas else written
         return node._replace(opening=opening, closing=written[len(opening) :])
@@ -55,7 +62,7 @@ def grow(text: str, span: Span, gap: str = "", note: str = "") -> Node:
         if comma := re.match(r"\s*,", after) if span.commas else None:
             after = after[comma.end() :]
         note = after.partition("\n")[0] if "\n" in after or not span.commas else ""
-        children.append(grow(text, child, gap, note))
+        children.append(node_at(text, child, gap, note))
         gap = after[len(note) :]
     return node._replace(
         opening=opening,

@@ -26,7 +26,8 @@ def wrong_entries(texts: list[str], form: Format) -> set[str]:
     _, mine, new, result = documents
     if result.extensions > max(mine.extensions, new.extensions):
         return {"syntax that neither side uses"}
-    lists, maps = zip(*map(_lists_and_maps, documents), strict=True)
+    edited = _without_steady_parts([document.data for document in documents])
+    lists, maps = zip(*map(_lists_and_maps, edited), strict=True)
     found = set(_removed_options(texts, documents, maps))
     for address in lists[3]:
         versions = [side.get(address, []) for side in lists]
@@ -41,11 +42,26 @@ def wrong_entries(texts: list[str], form: Format) -> set[str]:
     return found
 
 
-def _lists_and_maps(document: Document) -> tuple[_Lists, _Maps]:
+def _without_steady_parts(versions: list[Data]) -> list[Data]:
+    """The versions, with nothing left in each map and list that is the same in all of them."""
+    maps = [dict(version) for version in versions if isinstance(version, dict)]
+    if len(maps) < len(versions):
+        return versions
+    for key in set(maps[0]).intersection(*maps[1:]):
+        values = [side[key] for side in maps]
+        if not isinstance(values[0], str):
+            is_steady = values.count(values[0]) == len(values)
+            rests: list[Data] = [{} for _ in maps] if is_steady else _without_steady_parts(values)
+            for side, rest in zip(maps, rests, strict=True):
+                side[key] = rest
+    return [*maps]
+
+
+def _lists_and_maps(data: Data) -> tuple[_Lists, _Maps]:
     """Lists with one address, as in two groups of hooks for one matcher, count as one."""
     lists: _Lists = defaultdict(list)
     maps: _Maps = defaultdict(dict)
-    for address, value in containers(document.data):
+    for address, value in containers(data):
         if isinstance(value, list):
             lists[address] += value
         elif isinstance(value, dict):
@@ -135,8 +151,12 @@ def _removed_options(
     if not own:
         return
     shown, still_shown = (commented_keys(texts[i], documents[i]) for i in (0, 2))
+    if shown <= still_shown:
+        return
     names_before = {address[-1] for address in shown}
-    names_after = {address[-1] for address in still_shown | new}
+    names_after = {address[-1] for address in still_shown}
+    for _, value in containers(documents[2].data):
+        names_after.update(value if isinstance(value, dict) else ())
     for address in own:
         is_moved = address in shown and address not in still_shown
         if is_moved or (address[-1] in names_before and address[-1] not in names_after):

@@ -10,7 +10,7 @@ from mosaic_install.merge.pieces import Clash, Piece, changed, joined
 from mosaic_install.merge.settings.pairing import Named, named, spaced
 from mosaic_install.text.formats import Format
 from mosaic_install.text.settings.dialects import DIALECTS
-from mosaic_install.text.settings.entries import Entry
+from mosaic_install.text.settings.entries import Entry, walk
 from mosaic_install.text.settings.reading import read_settings
 from mosaic_install.text.settings.repeats import repeatable_keys
 
@@ -20,6 +20,8 @@ _NOTHING = Entry("comment", "")
 class _Keys(NamedTuple):
     repeats: Callable[[str], bool]
     ordered: re.Pattern[str]
+    removed: set[str]
+    """Those that the base had or showed, and that the release names nowhere."""
 
 
 def merge_settings(base: str, mine: str, new: str, form: Format, plain: list[Piece]) -> list[Piece]:
@@ -28,7 +30,8 @@ def merge_settings(base: str, mine: str, new: str, form: Format, plain: list[Pie
     if old is None or ours is None or theirs is None or not mine or not new:
         return plain
     dialect = DIALECTS[form.name]
-    keys = _Keys(repeatable_keys(dialect, old, theirs), re.compile(dialect.ordered))
+    before, after = ({e.key for _, e in walk(root) if e.has_value} for root in (old, theirs))
+    keys = _Keys(repeatable_keys(dialect, old, theirs), re.compile(dialect.ordered), before - after)
     pieces = _children(old, ours, theirs, keys)
     by_lines = joined(plain)
     is_same = by_lines is not None and by_lines == joined(pieces)
@@ -123,6 +126,9 @@ def _entry(base: Entry | None, mine: Entry | None, new: Entry | None, keys: _Key
     if mine and new:
         return _kept_by_both(base or _NOTHING, mine, new, keys)
     entry = mine or new or _NOTHING
+    is_removed_option = entry.key in keys.removed and not keys.repeats(entry.key)
+    if base is None and entry.kind == "setting" and is_removed_option:
+        return [Clash("", entry.text, "")]
     if base is None or (base.kind, entry.kind) == ("setting", "default"):
         return [entry.text]
     if spaced(entry.text) == spaced(base.text):

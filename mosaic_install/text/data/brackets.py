@@ -22,7 +22,7 @@ def entry(text: str, at: int, grammar: Grammar, depth: int = 0) -> Span:
     """The key and value that start at an offset."""
     key = _expect(grammar.key, text, at)
     found = value(text, grammar.skip(text, key.end()), grammar, depth)
-    return Span(grammar.read_key(key[1]), at, found.end, found.data, found.children, found.commas)
+    return found.keyed(grammar.read_key(key[1]), at)
 
 
 def value(text: str, at: int, grammar: Grammar, depth: int = 0) -> Span:

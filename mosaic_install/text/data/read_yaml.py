@@ -90,7 +90,7 @@ class _Reader:
             found.data["!"] = marks
         elif marks and isinstance(found.data, list):
             found.data.append(marks)
-        return found
+        return found._replace(marks=marks) if marks else found
 
     def _marks(self, event: Any) -> str:
         """The anchor and the tag, which are part of a value."""
@@ -117,16 +117,22 @@ class _Reader:
         is_map, flow = isinstance(opening, yaml.MappingStartEvent), bool(opening.flow_style)
         children = []
         while not isinstance(event := next(self.events), yaml.CollectionEndEvent):
-            child = self._value(event, depth + 1)
             if is_map:
-                found = self._value(next(self.events), depth + 1)
-                key = str(child.data).strip('"')
-                child = Span(key, child.start, found.end, found.data, found.children, found.commas)
-            elif not flow:
-                child = child._replace(start=self._dash_before(child.start))
+                key = self._key(event, depth)
+                child = self._value(next(self.events), depth + 1).keyed(
+                    key, self._offset(event.start_mark)
+                )
+            else:
+                child = self._value(event, depth + 1)
+                child = child if flow else child.keyed("", self._dash_before(child.start))
             children.append(child)
         end = self._offset(event.end_mark) if flow else self.text.index("\n", children[-1].end)
         return container(start, end, children, is_map, flow)
+
+    def _key(self, event: Any, depth: int) -> str:
+        if isinstance(event, yaml.ScalarEvent) and not event.style and not event.anchor:
+            return str(event.value)
+        return str(self._value(event, depth + 1).data).strip('"')
 
     def _dash_before(self, at: int) -> int:
         """Where an item starts. A comment between its dash and its value may hold dashes too."""
@@ -136,4 +142,5 @@ class _Reader:
                 return at
 
     def _offset(self, mark: Any) -> int:
-        return int(self.lines[mark.line] + mark.column)
+        offset: int = self.lines[mark.line] + mark.column
+        return offset

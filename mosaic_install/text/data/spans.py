@@ -26,6 +26,12 @@ class Span(NamedTuple):
     """It has brackets and commas, as against one entry a line."""
     table: tuple[str, ...] = ()
     """The key path in a TOML table's header."""
+    marks: str = ""
+    """The anchor and tag of a YAML map or list."""
+
+    def keyed(self, key: str, start: int) -> "Span":
+        """This value as an entry that starts at its key or dash."""
+        return Span(key, start, self.end, self.data, self.children, self.commas, (), self.marks)
 
 
 class Comment(NamedTuple):

@@ -1,6 +1,6 @@
 """A file as statements, each at an address. The merge check and the plan check read files so."""
 
-from mosaic_install.text.formats import FRONT_MATTER, LINES, Format
+from mosaic_install.text.formats import FRONT_MATTER, XML, Format
 from mosaic_install.text.statements.lines import line_statements, outlined_statements
 from mosaic_install.text.statements.statement import HEADING, Statement
 
@@ -13,11 +13,19 @@ def statements(text: str, form: Format) -> list[Statement] | None:
         from mosaic_install.text.statements.prose import prose_statements
 
         return prose_statements(text, _front_statements)
-    if form == LINES:
-        return line_statements(text)
-    from mosaic_install.text.statements.keyed import keyed_statements
+    if form.kind == "data":
+        from mosaic_install.text.statements.data import data_statements
 
-    return keyed_statements(text, form)
+        return data_statements(text, form)
+    if form.kind == "settings":
+        from mosaic_install.text.statements.settings import settings_statements
+
+        return settings_statements(text, form)
+    if form == XML:
+        from mosaic_install.text.statements.xml import xml_statements
+
+        return xml_statements(text)
+    return line_statements(text)
 
 
 def _front_statements(front: str) -> list[Statement] | None:
