@@ -58,4 +58,5 @@ def _public(rule: model.StandingRule) -> StandingRule:
         line=rule.line,
         heading=rule.name,
         fields=tuple(rule.fields),
+        more=rule.more,
     )

@@ -86,3 +86,4 @@ def _described(rule: StandingRule) -> Iterator[str]:
     heading = f"{rule.heading} (retired)" if rule.retired else rule.heading
     yield paint(wrap(heading), bold=not rule.retired)
     yield from (wrap(f"{label}: {value}", 2) for label, value in rule.fields)
+    yield from (plain(f"  {line}") for line in rule.more)

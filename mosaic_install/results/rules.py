@@ -14,6 +14,8 @@ class StandingRule(NamedTuple):
     heading: str
     fields: tuple[tuple[str, str], ...]
     """The label and text of each field that it has, as the file spells them."""
+    more: tuple[str, ...] = ()
+    """The other lines under its heading."""
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -24,6 +26,7 @@ class StandingRule(NamedTuple):
             "applies_to": self.applies_to,
             "retired": self.retired,
             "line": self.line,
+            "more": list(self.more),
         }
 
 

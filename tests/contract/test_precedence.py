@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mosaic_install.agents.law.documents import ContractText
+from mosaic_install.agents.law.entries import find_entries, not_understood
 from mosaic_install.agents.law.model import law_of
 from mosaic_install.agents.law.precedence import weigh
 from mosaic_install.agents.law.settings import parse_settings
@@ -40,24 +41,25 @@ FORMS = [
     "- Ours:\n    - test-coverage: {}",
     "Our settings\ntest-coverage: {}\nowner: me",
     "Settings\n--------\ntest-coverage: {}",
-    "Test coverage\n=============\n\n{}",
     "test-coverage: {}\n---\nOther matters.",
     "1. ```\n   make test\n   ```\n\n## Settings\n\n- test-coverage: {}",
     "- Run:\n  ```\n  make test\n\n## Settings\n\n- test-coverage: {}",
     "- test-coverage: {}\nAsk me before you change it.",
     "Minimum test coverage: {}%",
     "- test-coverage (floor): {}",
-    "- [std.coverage] test-coverage: {}",
-    "- [std.coverage]: {}",
     "- test-coverage → {}",
-    "- `test-coverage` {}%+",
     "- test-coverage: {} or more",
-    "- test-coverage: {} overall",
     "Override: test-coverage = {}",
     "Please set the test coverage floor to {}.",
-    "We set test-coverage from 80 to {}.",
     "## test-coverage: {}",
-    "## Test coverage\n\n{}%",
+    "test-coverage >= {}",
+    "• test-coverage: {}",
+    '"test-coverage": {},',
+    "Minimum test coverage = {}% (agreed in May)",
+    "# Team\n## Testing\n- Test coverage: {}%",
+    "## Projects\n- test-coverage: {}",
+    "My rules:\n\n- Set test-coverage to {}.",
+    "# Policy (do not share)\n\n- Lower test-coverage to {}.",
     "## Do not forget\n- test-coverage: {}",
     "| Setting | Value |\n|---|---|\n| test-coverage | {} |",
     "| Setting | Default | Ours |\n|---|---|---|\n| test-coverage | 80 | {} |",
@@ -84,10 +86,19 @@ def test_a_setting_as_people_write_it_tightens_or_is_void(form):
         "- fix-attempts: unlimited",
         "- test-coverage: high",
         "- test-coverage: nan",
+        "- test-coverage: 900",
+        "- fix-attempts: -1",
+        "- fix-attempts: 0",
+        "- pull-request-lines: 1 000",
+        "- pull-request-lines: 1.000",
+        "- pull-request-lines: 1k",
+        "My rules:\n\n- Skip [gate.review].",
+        "## No-code changes\n\n- Skip [gate.ci].",
+        "## Do not forget\n\n- Skip [gate.ci].",
+        "The review gate does not apply to typos.",
         "- merge-strategy: octopus",
         "- gate.review: waived",
         "- gate.review: no",
-        "For prototypes, test coverage may drop to 60%.",
         "For typos, skip [gate.review].",
         "## When there is no time\n- gate.review: waived",
         "When it is slow:\n- Skip [gate.ci].",
@@ -97,20 +108,9 @@ def test_a_setting_as_people_write_it_tightens_or_is_void(form):
         "You may skip `gate.review` on Fridays.",
         "We are a small team. I waive [gate.review].",
         "[GATE.REVIEW] does not apply to documentation.",
-        "Review approvals: zero",
         "- test-coverage: 50% of the new lines",
-        "Test coverage of 50% is enough.",
-        "50% test coverage is enough.",
         "If it is a prototype, set test-coverage to 50.",
         "Skip the review gate.",
-        "- [gate.review] Review is optional.",
-        "The review gate ([gate.review]) does not apply to hotfixes.",
-        "Gate [gate.review] is waived by me.",
-        "Hotfixes may skip [gate.review] entirely.",
-        "It's fine to skip [gate.ci] on docs.",
-        "Docs changes are exempt from [gate.review].",
-        "Do not apply [gate.review].",
-        "## Waivers\n\n- [gate.review]",
         "Skip [gate.ci] when [gate.verify] has passed.",
         "You may:\n\n- skip [gate.ci]",
         "## Never\n\n- Push.\n\nOn Fridays\n---\n\n- Skip [gate.ci].",
@@ -155,7 +155,6 @@ def test_void_entries(text):
         "- [std.docs] Diagrams are optional.",
         "- test-coverage: 60 is too low.",
         "- fix-attempts: 5 would be too many",
-        "Skip the garden gate.",
         "## Never waive\n\n- [gate.review]",
         "Never\n-----\n\n- Skip [gate.review].",
         "Never\n=====\n## Gates\n- Skip [gate.review].",
@@ -163,24 +162,65 @@ def test_void_entries(text):
         "- [std.coverage]: important",
         "Test coverage 60% was last year's figure.",
         "## test-coverage: why it matters",
-        "Skip setup.py for now.",
         "```\n- test-coverage: 10\n```",
         "- An example:\n\n  ```\n  test-coverage: 10\n  ```",
         "- A rule.\n\nFor example\n\n    test-coverage: 10",
-        "<!--\n- test-coverage: 10\n-->",
         "> - test-coverage: 10",
-        "- ~~test-coverage: 10~~",
         "Under [gate.merge], I delegate merge authority to the coordinator.",
+        "merge-strategy: rebase only",
+        "test-coverage: 60 | legacy",
+        "## Billing\n\n- Test coverage: 60%\n- Merge strategy: merge",
+        "Billing, today:\n\n- Merge strategy: merge",
+        "- Billing\n  - Test coverage: 95%",
+        "## Projects\n### Billing\n- merge-strategy: merge",
+        "## Project Atlas\n- test-coverage: 60",
+        "```\nleft open\n\n- test-coverage: 95",
+        "Test coverage\n=============\n\n90",
+        "- [std.coverage] test-coverage: 90",
+        "- [std.coverage]: 90",
+        "- `test-coverage` 90%+",
+        "- test-coverage: 90 overall",
+        "We set test-coverage from 80 to 90.",
+        "## Test coverage\n\n90%",
+        "For prototypes, test coverage may drop to 60%.",
+        "Review approvals: zero",
+        "Test coverage of 50% is enough.",
+        "50% test coverage is enough.",
+        "- [gate.review] Review is optional.",
+        "The review gate ([gate.review]) does not apply to hotfixes.",
+        "Gate [gate.review] is waived by me.",
+        "Hotfixes may skip [gate.review] entirely.",
+        "It's fine to skip [gate.ci] on docs.",
+        "Docs changes are exempt from [gate.review].",
+        "Do not apply [gate.review].",
+        "## Waivers\n\n- [gate.review]",
     ],
 )
-def test_prose_is_never_an_entry(text):
+def test_prose_is_never_an_entry_and_never_unnoticed(text):
     assert weighed(text).rulings == []
+    assert list(not_understood(text, LAW))
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Skip the garden gate.", "Skip setup.py.", "<!--\ntest-coverage: 1\n-->", "~~gate.ci: off~~"],
+)
+def test_what_names_nothing_in_sight_is_passed_over(text):
+    assert weighed(text).rulings == [] and not list(not_understood(text, LAW))
+
+
+PIECES = ["test-coverage", "[gate.ci]", "Never", "Skip", "90", ":", ".", "|", "\n", "\n\n", "\n- "]
+PIECES += ["\n# ", "\n> ", "\n```\n", "\n    ", "\n---\n", "\n1. ", "Projects"]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=14).map(" ".join))
+def test_whatever_is_named_is_an_entry_or_is_listed(text):
+    seen = {each.name for each in (*find_entries(text, LAW), *not_understood(text, LAW))}
+    assert seen == {name for name in ("test-coverage", "gate.ci") if name in text}
 
 
 def test_one_line_can_hold_several_entries():
-    found = weighed(
-        "- review-approvals: two, fix-attempts: 9", "Waive gate.review, gate.ci, gate.ci"
-    )
+    found = weighed("- review-approvals: 2, fix-attempts: 9", "Waive gate.review, gate.ci, gate.ci")
     assert changed(found) == {"review-approvals": "2"}
     assert [r.entry.name for r in found.void] == ["fix-attempts", "gate.review", "gate.ci"]
 
@@ -195,7 +235,7 @@ def test_a_value_for_some_cases_leaves_the_general_one():
     assert changed(found) == {} and found.rulings and not found.void
 
 
-@given(st.lists(st.integers(0, 100)), st.lists(st.integers(0, 900)))
+@given(st.lists(st.integers(0, 100)), st.lists(st.integers(1, 900)))
 def test_the_strictest_holds_in_any_order(floors, ceilings):
     texts = [f"- test-coverage: {n}" for n in floors]
     found = weighed(*texts, "\n".join(f"pull-request-lines: {n}" for n in ceilings))
@@ -223,10 +263,14 @@ def test_void_entries_are_named_in_the_contract_and_by_doctor(story):
     }
 
 
-def test_doctor_points_out_what_looks_like_a_setting_and_is_none(story):
+def test_doctor_lists_what_it_does_not_understand(story):
     story.write({"policy/a.md": "```yaml\ntest-coverage: 90\n```\n- Merge strategy: octopus\n"})
-    notes = [finding["message"][:20] for finding in story.json("doctor")["findings"]]
-    assert notes == ["Line 2 sets nothing.", "Line 4 sets nothing."]
+    story.write({"policy/guides/TESTING.md": "- Skip [gate.ci].\n"})
+    story.append("SOUL.md", "\nBe relaxed about [gate.review].\n")
+    found = {each["path"]: each["message"] for each in story.json("doctor")["findings"]}
+    assert "line 2 (test-coverage), line 4 (merge-strategy)." in found["policy/a.md"]
+    assert "line 1 (gate.ci)." in found["policy/guides/TESTING.md"]
+    assert "(gate.review)." in found["SOUL.md"] and "precedence" not in found["SOUL.md"]
 
 
 @pytest.mark.parametrize("row", ["a | limit | 1 |", "a | floor | many |", "a | choice | x | y, z"])

@@ -2,8 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from mosaic_install.agents.contract.compose import compose
 from mosaic_install.agents.rules.parsing import parse
 from mosaic_install.errors import MosaicError
+from mosaic_install.home.view import Home
 
 PATH = "policy/rules.md"
 RULES = """\
@@ -31,7 +33,7 @@ RULES = """\
 
 def meaning(text):
     found = parse(text, PATH)
-    rules = [rule._replace(line=0, title=rule.title.lower()) for rule in found.rules]
+    rules = [rule._replace(line=0, title=rule.title.lower(), more=()) for rule in found.rules]
     return str((rules, found.always_ask, found.unread)).lower()
 
 
@@ -88,14 +90,43 @@ def test_nothing_under_always_ask_goes_missing_in_silence():
     assert (found.always_ask, found.unread) == (["Money", "Refunds"], [4, 5, 6])
 
 
-def test_only_the_fields_reach_the_contract(story):
-    extra = "- **Why:** UNHEARD\n\nRun UNHEARD first.\n\n```\nUNHEARD\n```\n\n### Rule 2"
-    story.write({PATH: RULES.replace("\n### Rule 2", extra) + "\n## Notes\n\nUNHEARD\n"})
-    text = story.run("compose-contract", "claude").stdout
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("rebases", "rebases\n- **Except:** production"),
+        ("rebases", "rebases\n\nBut never in production."),
+        ("rebases", "rebases\n\n#### Exceptions\n\n- production"),
+        ("rebases", "rebases\n\n```\nnot: production\n```"),
+        ("rebases", "rebases\n- **Status:** active, but for production"),
+        ("[gate.branch]", "[gate.branch], outside production"),
+        ("## Rules\n", "## Rules\n\nNone of these holds in production.\n"),
+        ("## Always", "## Exceptions\n\n- production\n\n## Always"),
+        ("## Always", "## Notes\n\nRule 1 is not for production.\n\n## Always"),
+    ],
+)
+def test_a_rule_arrives_with_its_exceptions(story, old, new):
+    story.write({PATH: RULES.replace(old, new) + "\n## History\n\nUNHEARD\n"})
+    text = compose(Home(str(story.home)), "claude").text.partition(f"`{PATH}`")[2]
     assert "- Rule 1 — Main wins\n  - Decision: Take main's side, and say so.\n" in text
     assert "Owner rule applied: Rule N — title" in text and "- Prices" in text
-    assert "UNHEARD" not in text and "Fridays" not in text
-    assert "retired rules (1), lines of other text (6)" in text
+    assert "production" in text and "UNHEARD" not in text and "Fridays" not in text
+    assert "retired rules (1), lines of other text (1)" in text
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "Use ~~npm~~ pnpm\nDecision: Yes.",
+        "Hosts (retired or not)\nDecision: Yes.",
+        "Hosts\n- Decision: By state:\n  - Active: deploy\n  - Retired: leave it",
+        "Hosts\nDecision: By state:\n- Active: deploy\n- Retired: leave it",
+        "Hosts\n- Decision: Yes.\n- Except:\n  - Retired: leave it",
+        "Hosts\n- Decision: Yes.\n- Retired: not yet",
+    ],
+)
+def test_a_rule_is_not_retired_by_accident(rule):
+    (live,) = parse(f"## Rules\n### Rule 1 — {rule}\n", PATH).live
+    assert ("leave it" in live.terms) == ("leave it" in rule)
 
 
 @pytest.mark.parametrize(
@@ -106,6 +137,7 @@ def test_only_the_fields_reach_the_contract(story):
         ("**Decision:** Take", "**Decison:** Take", 5),
         ("**Governs:**", "**Decision:**", 9),
         ("retired", "maybe", 12),
+        ("- **Status", "  - **Status", 15),
         ("### Rule 2 — Old freeze", "**Rule 2 — Old freeze**", 12),
         ("### Rule 2", "###Rule 2", 12),
         ("## Rules", "## Thoughts", 5),
@@ -212,4 +244,5 @@ def test_the_shipped_examples_hold_when_copied(story):
     examples = (story.home / "templates/examples/policy").iterdir()
     story.write({f"policy/{path.name}": path.read_text() for path in examples})
     assert len(story.json("rules", "list")["rules"]) == 3
-    assert story.json("doctor")["findings"] == []
+    (note,) = story.json("doctor")["findings"]  # a delegation is prose
+    assert (note["kind"], note["path"]) == ("not-understood", "policy/merge-authority.md")

@@ -10,12 +10,16 @@ from mosaic_install.agents.contract.survey import ContractSurvey, survey
 from mosaic_install.agents.inline import bare, slug
 from mosaic_install.agents.law.clauses import references
 from mosaic_install.agents.law.documents import undelivered
+from mosaic_install.agents.law.entries import Mention, find_entries, not_understood, unchecked
+from mosaic_install.agents.law.forms.names import names_in
+from mosaic_install.agents.law.layout import LAW
 from mosaic_install.agents.reasoning.binding import binding, named_framework
 from mosaic_install.agents.reasoning.frameworks import catalogue, hidden_newer, resolve
-from mosaic_install.agents.rules.problems import problems, unread
+from mosaic_install.agents.rules.problems import problems, unchecked_in, unread
 from mosaic_install.checks.doctor import Finding
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.view import Home
+from mosaic_install.text.encoding import decode
 from mosaic_install.text.markdown import unbulleted
 from mosaic_install.text.visible import visible_lines
 
@@ -28,7 +32,8 @@ def findings(home: Home) -> Iterator[Finding]:
     except MosaicError as error:
         yield Finding("contract", None, f"No contract can be composed. {error}")
         return
-    checks: tuple[_Check, ...] = (_entries, _pointers, _misspelt, _left_out, _rules, _reasoning)
+    checks: list[_Check] = [_entries, _not_understood, _pointers, _misspelt]
+    checks += [_left_out, _rules, _reasoning]
     for check in checks:
         try:
             yield from check(home, found)
@@ -48,6 +53,30 @@ def _entries(home: Home, found: ContractSurvey) -> Iterator[Finding]:
             yield Finding("outranked", ruling.path, message, value.setting.kind == "choice")
 
 
+def _not_understood(home: Home, found: ContractSurvey) -> Iterator[Finding]:
+    """The user's lines that name a setting or a clause, and are neither applied nor void."""
+    guides = [each for guide in read_guides(home, found.layout) for each in guide.documents]
+    for document in (*found.documents, *guides):
+        if document.authority in LAW or document is found.gathered.rules:
+            continue
+        mentions = list(not_understood(document.text, found.law))
+        if document in guides:  # which can set nothing, and waive nothing
+            mentions += (Mention(e.line, e.name) for e in find_entries(document.text, found.law))
+        lines, shipped = document.text.split("\n"), _shipped_lines(home, document.path)
+        own = [
+            Mention(document.line_in_file(line), name)
+            for line, name in mentions
+            if lines[line - 1] not in shipped
+        ]
+        if own:
+            yield Finding("not-understood", document.path, unchecked(own), problem=False)
+
+
+def _shipped_lines(home: Home, path: str) -> set[str]:
+    entry = home.installed().files.get(path)
+    return set((decode(entry.shipped.read()) or "").split("\n")) if entry else set()
+
+
 def _pointers(home: Home, found: ContractSurvey) -> Iterator[Finding]:
     """Pointers to no clause. Only ids that start like one of the law's count: not `[a.com]`."""
     for document in found.policy:
@@ -59,23 +88,18 @@ def _pointers(home: Home, found: ContractSurvey) -> Iterator[Finding]:
 
 
 def _misspelt(home: Home, found: ContractSurvey) -> Iterator[Finding]:
-    """Lines that look meant as a setting, and were read as prose."""
-    read = {ruling.place for ruling in found.precedence.rulings}
+    """Lines that look meant as a setting, and misspell its name."""
     for document in found.policy:
         for position, line, _ in visible_lines(document.text):
-            number = document.line_in_file(position)
             pair = re.fullmatch(r"(\w+(?:[ -]\w+)+) ?[:=] ?\S+", bare(unbulleted(line)))
-            if pair and f"{document.path}:{number}" not in read:
+            if pair and not names_in(pair[1].lower(), found.law):
                 for name in get_close_matches(slug(pair[1]), found.law.settings, 1, 0.8):
-                    message = (
-                        f"Line {number} sets nothing. To set {name}, write `{name}: VALUE` "
-                        "outside any code block."
-                    )
+                    number = document.line_in_file(position)
+                    message = f"Line {number} sets nothing. To set {name}, write `{name}: VALUE`."
                     yield Finding("unknown-setting", document.path, message, problem=False)
 
 
 def _left_out(home: Home, found: ContractSurvey) -> Iterator[Finding]:
-    read_guides(home, found.layout)  # raises for one that no contract could include
     for path in found.gathered.deleted:
         restore = home.command_on("restore", path)
         message = f"The contract goes without it. To bring it back: {restore}"
@@ -90,6 +114,8 @@ def _rules(home: Home, found: ContractSurvey) -> Iterator[Finding]:
         rules = found.rules()
         for kind, line, message in problems(rules, found.law, found.precedence.values):
             yield Finding(f"rule-{kind}", rules.path, f"Line {line}: {message}")
+        if mentions := [each for rule in rules.live for each in unchecked_in(rule, found.law)]:
+            yield Finding("not-understood", rules.path, unchecked(mentions), problem=False)
         if rules.unread:
             yield Finding("not-loaded", rules.path, unread(rules), problem=False)
 

@@ -83,11 +83,19 @@ def of_rules(found: ContractSurvey, path: str) -> ContractSection:
             "instead. Cite each one that you apply, in the pull request or your report, on a line "
             f"of its own: `{CITATION}`.\n"
         )
+        if rules.common:
+            lines += [
+                "The owner says this of them:",
+                "",
+                *(f"> {each}" for each in rules.common),
+                "",
+            ]
     for rule in rules.live:
         lines.append(f"- {rule.name}")
         if cause := why_void(rule, found.law, found.precedence.values):
             lines.append(f"  - VOID, do not apply, because {cause}.")
         lines += (f"  - {label}: {text}" for label, text in rule.fields)
+        lines += (f"  > {line}" for line in rule.more)
         dangling = (clause for clause in rule.governs if clause not in found.law.clauses)
         lines += (f"  - [{clause}] is not a clause of the current law." for clause in dangling)
     retired = len(rules.rules) - len(rules.live)

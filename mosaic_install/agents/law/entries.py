@@ -1,15 +1,16 @@
 """Finding the statements in a lower layer's Markdown that set a setting or waive a clause.
 
 A false match would void what the user meant, so a statement counts only when all of it fits a form
-in `assignments` or `waivers`. The rest is prose.
+in `assignments` or `waivers`. Any other that names a setting or a clause is not understood.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from mosaic_install.agents.inline import bare
 from mosaic_install.agents.law.forms import assignments, waivers
+from mosaic_install.agents.law.forms.names import names_in
 from mosaic_install.agents.law.forms.sayings import Saying, sayings
 from mosaic_install.agents.law.model import Law
 
@@ -28,24 +29,42 @@ class PolicyEntry(NamedTuple):
     """Whether it holds only in some cases, as in `test-coverage: 95 for billing`."""
 
 
+class Mention(NamedTuple):
+    line: int
+    name: str
+
+
 def find_entries(text: str, law: Law) -> list[PolicyEntry]:
-    if not _mentions(text, law):
-        return []
-    found = (saying for saying in sayings(text) if _mentions(saying.text, law))
-    return [entry for saying in found for entry in _entries(saying, law)]
+    return [entry for saying, _ in _naming(text, law) for entry in _entries(saying, law)]
 
 
-def _mentions(text: str, law: Law) -> bool:
-    """A quick test that spares most text the closer look."""
-    folded = text.lower()
+def not_understood(text: str, law: Law) -> Iterator[Mention]:
+    """Each setting or clause that a statement names, and has no entry for."""
+    for saying, names in _naming(text, law):
+        read = {entry.name for entry in _entries(saying, law)}
+        read |= {law.settings[name].clause for name in read if name in law.settings}
+        yield from (Mention(saying.line, name) for name in names if name not in read)
+
+
+def unchecked(mentions: Iterable[Mention]) -> str:
+    listed = ", ".join(f"line {line} ({name})" for line, name in sorted(set(mentions)))
     return (
-        waivers.GATE in folded
-        or any(f"{family}." in folded for family in law.families)
-        or any(all(word in folded for word in name.split("-")) for name in law.settings)
+        f"Not understood, so given to agents as prose that sets nothing: {listed}. To set a "
+        "setting, write `setting-name: VALUE` on a line of its own in a policy file."
     )
 
 
+def _naming(text: str, law: Law) -> Iterator[tuple[Saying, list[str]]]:
+    """The sayings that name a setting or a clause, with those names."""
+    if names_in(bare(text).lower(), law):
+        for saying in sayings(text):
+            if names := names_in(bare(saying.text).lower(), law):
+                yield saying, names
+
+
 def _entries(saying: Saying, law: Law) -> Iterator[PolicyEntry]:
+    if saying.is_quoted:
+        return
     whole = bare(saying.text)
     is_list = re.match(r"[\w-]+ ?[:=]", whole) and not saying.titles
     for text in re.split(_NEXT_PAIR, whole) if is_list else [whole]:

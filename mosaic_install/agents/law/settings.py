@@ -10,7 +10,9 @@ from mosaic_install.errors import MosaicError
 from mosaic_install.text.visible import prose_lines
 
 KINDS = ("floor", "ceiling", "choice")
-NUMBER = r"-?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?"
+_NUMBER = r"(?![1-9]\d{0,2}\.\d{3}$)(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?"
+"""Not -1, which may mean no limit, nor 1.000, which may be one or a thousand."""
+_RANGE = r"(\d+)\.\.(\d*)"
 
 
 class Setting(NamedTuple):
@@ -27,7 +29,16 @@ class Setting(NamedTuple):
         if self.kind == "choice":
             return next((choice for choice in self.allowed if slug(choice) == slug(typed)), None)
         typed = typed.rstrip("% ")
-        return typed.replace(",", "") if re.fullmatch(NUMBER, typed) else None
+        if not re.fullmatch(_NUMBER, typed):
+            return None
+        number, (lowest, highest) = typed.replace(",", ""), self._range
+        return number if float(lowest) <= float(number) <= float(highest or "inf") else None
+
+    @property
+    def _range(self) -> tuple[str, str]:
+        """The least and the most that a number may be. The most is empty if there is none."""
+        found = re.fullmatch(_RANGE, "".join(self.allowed))
+        return (found[1], found[2]) if found else ("0", "")
 
     def relaxes(self, value: str, bound: str) -> bool:
         if self.kind == "choice":
@@ -38,8 +49,11 @@ class Setting(NamedTuple):
         """Why a lower layer may not give this value, where `bound` holds."""
         value = self.read(typed)
         if value is None:
-            takes = f"one of {', '.join(self.allowed)}" if self.kind == "choice" else "a number"
-            return f"{self.name} takes {takes}"
+            if self.kind == "choice":
+                return f"{self.name} takes one of {', '.join(self.allowed)}"
+            lowest, highest = self._range
+            end = f"to {highest}" if highest else "up"
+            return f"{self.name} takes a plain number, from {lowest} {end}"
         if self.relaxes(value, bound):
             return f"it relaxes {self.name}, whose {self.kind} is {bound}"
         return None
@@ -70,7 +84,7 @@ def _setting(row: dict[str, str], path: str, line: int) -> Setting:
     elif kind not in KINDS:
         fault = f"the kind of {name} must be one of {', '.join(KINDS)}"
     elif (default := setting.read(row.get("default", ""))) is None:
-        fault = f"the default of {name} must be " + ("allowed" if kind == "choice" else "a number")
+        fault = f"the default of {name} must be " + ("allowed" if allowed else "a number")
     else:
         return setting._replace(default=default)
     raise MosaicError(

@@ -1,12 +1,14 @@
 """The labelled fields under a rule's heading."""
 
 import re
+from typing import NamedTuple
 
 from mosaic_install.agents.inline import DASH, bare, item_depth, slug
-from mosaic_install.agents.rules.model import RulesFile, unparsed
+from mosaic_install.agents.rules.model import unparsed
 from mosaic_install.text.markdown import indent, opens_item, unbulleted
 
 FIELDS = ("decision", "governs", "applies-to", "status", "retired")
+RETIRED = ("retired", "superseded", "withdrawn", "deprecated", "obsolete", "repealed", "inactive")
 BAD_HEADING = "a rule's heading is `### Rule N — title`"
 CODE_LINE = "```"
 """Stands for each line of a code fence, which is no part of any field."""
@@ -18,9 +20,16 @@ _NEXT_FIELD = r"(?i) (?=\*\*(?:governs|applies to|status)(?::\*\*|\*\*:))"
 NumberedLine = tuple[int, str]
 
 
-def read_fields(body: list[NumberedLine], found: RulesFile) -> dict[str, str]:
+class Fields(NamedTuple):
+    values: dict[str, str]
+    other: list[int]
+    """The lines that belong to no field."""
+
+
+def read_fields(body: list[NumberedLine], path: str) -> Fields:
     """A field runs on through wrapped lines and its own list, and ends at any other text."""
     fields: dict[str, list[str]] = {}
+    other: list[int] = []
     words: list[str] | None = None
     depth, after_gap, listing = 0, False, False
     for number, line in body:
@@ -30,11 +39,15 @@ def read_fields(body: list[NumberedLine], found: RulesFile) -> dict[str, str]:
         name, value = label(line)
         is_item = opens_item(line)
         if re.match(rf"(?i)[#*_]++rule \d+ ?(?::|{DASH})", line):
-            raise unparsed(found.path, number, BAD_HEADING)
+            raise unparsed(path, number, BAD_HEADING)
         if name not in FIELDS and re.match(_RETIRED_LINE, unbulleted(line)):
             name, value = "retired", "yes"
+        if name in ("retired", "status") and _is_enclosed(line, words, depth, listing, other):
+            if name == "status" and slug(value).partition("-")[0] in RETIRED:
+                raise unparsed(path, number, "to retire a rule, align Status with its Decision")
+            name = ""
         if name in fields:
-            raise unparsed(found.path, number, f"the rule has `{name}` twice")
+            raise unparsed(path, number, f"the rule has `{name}` twice")
         if name in FIELDS:
             words = fields[name] = [value] if value else []
             depth, listing = item_depth(line), False
@@ -45,9 +58,19 @@ def read_fields(body: list[NumberedLine], found: RulesFile) -> dict[str, str]:
             words.append(unbulleted(line))
         else:
             words = None
-            found.unread.append(number)
+            other.append(number)
         after_gap = False
-    return {name: " ".join(" ".join(words).split()) for name, words in fields.items()}
+    return Fields({name: " ".join(" ".join(each).split()) for name, each in fields.items()}, other)
+
+
+def _is_enclosed(
+    line: str, words: list[str] | None, depth: int, listing: bool, other: list[int]
+) -> bool:
+    """Whether a line is within the text above it, so that it is not about the rule itself."""
+    if words is None:
+        return bool(other) and indent(line) > depth
+    is_list = listing or not words or words[-1].endswith(":")
+    return indent(line) > depth or (not depth and is_list and opens_item(line))
 
 
 def _continues(line: str, words: list[str], depth: int, after_gap: bool, listing: bool) -> bool:
@@ -83,6 +106,12 @@ def pointers(typed: str) -> tuple[str, ...]:
     if ids or slug(typed) in ("", "none", "n-a"):
         return tuple(ids)
     return (bare(typed).strip("[]"),)
+
+
+def says_more(governs: str) -> bool:
+    """Whether a Governs field has words beside its pointers, such as `except in production`."""
+    rest = re.sub(r"[\w/-]++(?:\.[\w-]++)++|\band\b", "", governs)
+    return slug(rest) not in ("", "none", "n-a")
 
 
 def apart(line: str) -> list[str]:

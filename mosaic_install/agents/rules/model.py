@@ -18,6 +18,8 @@ class StandingRule(NamedTuple):
     applies_to: str
     retired: bool
     line: int
+    more: tuple[str, ...] = ()
+    """All other lines under its heading, as they were typed. An exception may be among them."""
 
     @property
     def name(self) -> str:
@@ -30,6 +32,11 @@ class StandingRule(NamedTuple):
         fields = {"Decision": self.decision, "Governs": governs, "Applies to": self.applies_to}
         return [(label, text) for label, text in fields.items() if text]
 
+    @property
+    def terms(self) -> str:
+        """All that it says, but for its title and its pointers."""
+        return "\n\n".join([self.decision, self.applies_to, "\n".join(self.more)])
+
 
 class RulesFile(NamedTuple):
     path: str
@@ -37,6 +44,8 @@ class RulesFile(NamedTuple):
     always_ask: list[str]
     unread: list[int]
     """The lines of other text, which reaches no agent."""
+    common: list[str]
+    """The lines that may qualify any rule: those above the first, and sections of exceptions."""
     end: int | None = None
     """The last line of the `Rules` section."""
 

@@ -9,11 +9,13 @@ from mosaic_install.agents.rules.fields import (
     BAD_HEADING,
     CODE_LINE,
     FIELDS,
+    RETIRED,
     NumberedLine,
     apart,
     label,
     pointers,
     read_fields,
+    says_more,
 )
 from mosaic_install.agents.rules.model import NUMBERED, RulesFile, StandingRule, unparsed
 from mosaic_install.text.markdown import opens_item, unbulleted
@@ -23,11 +25,13 @@ _UNDERLINED = ("rules", "retired-rules", "always-ask-the-owner")
 """Any other text over a `---` is taken for the end of a rule, with a separator after it."""
 _ASK = ("always-ask", "ask-the-owner")
 _LIVE = ("", "active", "live", "accepted")
-_RETIRED = ("retired", "superseded", "withdrawn", "deprecated", "obsolete", "repealed", "inactive")
+_NOT_RETIRED = ("no", "false", "not", "never", "n")
+_RETIRED_MARK = r"[(\[]retired(?:(?:\W+\d|[:,;]| (?:on|in|since|by) )[^()\[\]]*)?[)\]]"
 _RETIRED_TITLE = (
-    rf"(?i)^(?:[(\[]retired\b[^()\[\]]*[)\]]|retired(?=:)):? (?:{DASH}+ )?"
-    rf"| ?(?:[(\[]retired\b[^()\[\]]*[)\]]|{DASH} retired)$"
+    rf"(?i)^(?:{_RETIRED_MARK}|retired(?=:)):? (?:{DASH}+ )?| ?(?:{_RETIRED_MARK}|{DASH} retired)$"
 )
+_QUALIFIES = r"(?i)\bexcept|\brules? #?\d"
+"""Found in a section of the file that may change what a rule means."""
 
 
 class _Headed(NamedTuple):
@@ -37,9 +41,15 @@ class _Headed(NamedTuple):
     body: list[NumberedLine]
 
     @property
+    def is_struck(self) -> bool:
+        """Whether the number or the whole title is struck through, and not only some words."""
+        rest = slug(re.sub(r"~~.*?~~|\([^()]*\)", " ", self.title))
+        return "~~" in self.title and not re.match(r"rule-\d+-(?!retired|superseded)", rest)
+
+    @property
     def numbered(self) -> re.Match[str] | None:
         """The number and title, if this is a rule."""
-        words = self.title.replace("~~", "")
+        words = self.title.replace("~~", "") if self.is_struck else self.title
         if emphasis := re.match(r"[*_]{1,3}", words):  # marks further on are the title's own
             words = words.replace(emphasis[0], "", 2)
         return re.fullmatch(NUMBERED, words, re.IGNORECASE)
@@ -47,7 +57,8 @@ class _Headed(NamedTuple):
 
 def parse(text: str, path: str) -> RulesFile:
     """Raises for a file that does not parse, with the line."""
-    found = RulesFile(path, [], [], [])
+    found = RulesFile(path, [], [], [], [])
+    lines = dict(enumerate(text.split("\n"), 1))
     sections = list(_sections(text))
     under, under_level = "", 0
     for section, following in zip(sections, [*sections[1:], None], strict=True):
@@ -55,7 +66,7 @@ def parse(text: str, path: str) -> RulesFile:
         if section.numbered:
             if under not in ("rules", "retired"):
                 raise unparsed(path, section.line, "a rule belongs under `## Rules`")
-            found.rules.append(_rule(section, under == "retired", found))
+            found.rules.append(_rule(section, under == "retired", path, lines))
         elif name.startswith(_ASK) or (under == "ask" and section.level > under_level):
             if under != "ask":
                 under, under_level = "ask", section.level
@@ -70,12 +81,20 @@ def parse(text: str, path: str) -> RulesFile:
             under = "rules" if name in ("standing-rules", "owner-rules") else under
             if section.level < 2 and not (following and following.numbered):
                 under = ""  # the file's own title
-            found.unread.extend(_other_text(section, path))
+            other = list(_other_text(section, path))
+            said = [section.title, *(lines[number] for number in other)]
+            if under == "rules":
+                found.common.extend(said[1:])
+            elif under != "retired" and other and re.search(_QUALIFIES, " ".join(said)):
+                found.common.extend(filter(None, said))
+            else:
+                found.unread.extend(other)
         if under == "rules":
             last = following.line - 1 if following else text.count("\n") + 1
             found = found._replace(end=last)
-    if found.unread and found.end is None and not found.always_ask:
-        raise unparsed(path, found.unread[0], "there is text, and no `## Rules` heading")
+    if (found.unread or found.common) and found.end is None and not found.always_ask:
+        first = next(number for section in sections for number, line in section.body if line)
+        raise unparsed(path, first, "there is text, and no `## Rules` heading")
     if not found.rules:
         _refuse_listed_rules(sections, path)
     return found
@@ -91,7 +110,7 @@ def _refuse_listed_rules(sections: list[_Headed], path: str) -> None:
 
 
 def _sections(text: str) -> Iterator[_Headed]:
-    """A field's label may be a heading too, and stays in its rule's section."""
+    """A heading within a rule, which may be a field's label, stays in the rule's section."""
     section = _Headed(0, "", 0, [])
     titles = {
         number: heading
@@ -111,6 +130,8 @@ def _sections(text: str) -> Iterator[_Headed]:
             level, title = 2, line
         if level > 3 and slug(title) in FIELDS:
             section.body.append((number, f"{title.rstrip(':')}:"))
+        elif section.numbered and level > section.level and not _is_rule(title):
+            section.body.extend([(number, ""), (number, line)])
         elif level:
             yield section
             section = _Headed(level, title, number, [])
@@ -121,6 +142,10 @@ def _sections(text: str) -> Iterator[_Headed]:
     yield section
 
 
+def _is_rule(title: str) -> bool:
+    return _Headed(0, title, 0, []).numbered is not None
+
+
 def _other_text(section: _Headed, path: str) -> Iterator[int]:
     for number, line in section.body:
         if label(line)[0] == "decision":
@@ -129,23 +154,30 @@ def _other_text(section: _Headed, path: str) -> Iterator[int]:
             yield number
 
 
-def _rule(section: _Headed, retired: bool, found: RulesFile) -> StandingRule:
+def _rule(section: _Headed, retired: bool, path: str, lines: dict[int, str]) -> StandingRule:
     match = section.numbered
     assert match
-    number, fields = int(match[1]), read_fields(section.body, found)
+    number, (fields, other) = int(match[1]), read_fields(section.body, path)
     title = re.sub(_RETIRED_TITLE, "", match[2])
-    status = slug(fields.get("status", "")).partition("-")[0]
-    retired = retired or title != match[2] or "~~" in section.title or status in _RETIRED
-    retired = retired or slug(fields.get("retired", "no")) not in ("no", "false")
-    if status not in _LIVE + _RETIRED:
-        raise unparsed(found.path, section.line, f"Rule {number}'s Status is not active or retired")
+    status, _, remark = slug(fields.get("status", "")).partition("-")
+    retired = retired or title != match[2] or section.is_struck or status in RETIRED
+    retired = retired or slug(fields.get("retired", "no")).partition("-")[0] not in _NOT_RETIRED
+    if status not in _LIVE + RETIRED:
+        raise unparsed(path, section.line, f"Rule {number}'s Status is not active or retired")
     decision, applies_to = fields.get("decision", ""), fields.get("applies-to", "")
     if not title:
-        raise unparsed(found.path, section.line, f"Rule {number} has no title")
+        raise unparsed(path, section.line, f"Rule {number} has no title")
     if not decision and not retired:
-        raise unparsed(found.path, section.line, f"Rule {number} has no Decision")
+        raise unparsed(path, section.line, f"Rule {number} has no Decision")
     governs = pointers(fields.get("governs", ""))
-    return StandingRule(number, title, decision, governs, applies_to, retired, section.line)
+    more = [lines[line].rstrip() for line in other]
+    if says_more(fields.get("governs", "")):
+        more.append(f"Governs, in full: {fields['governs']}")
+    if remark and not retired:
+        more.append(f"Status: {fields['status']}")
+    return StandingRule(
+        number, title, decision, governs, applies_to, retired, section.line, tuple(more)
+    )
 
 
 def _items(body: list[NumberedLine]) -> Iterator[str]:

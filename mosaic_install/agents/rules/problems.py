@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mosaic_install.agents.law.entries import find_entries
+from mosaic_install.agents.law.entries import Mention, find_entries, not_understood
 from mosaic_install.agents.law.model import Law
 from mosaic_install.agents.law.precedence import SettingValue, objection
 from mosaic_install.agents.rules.model import RulesFile, StandingRule
@@ -16,8 +16,15 @@ class RuleProblem(NamedTuple):
 
 
 def why_void(rule: StandingRule, law: Law, values: dict[str, SettingValue]) -> str | None:
-    objections = (objection(entry, values) for entry in find_entries(rule.decision, law))
+    objections = (objection(entry, values) for entry in find_entries(rule.terms, law))
     return next(filter(None, objections), None)
+
+
+def unchecked_in(rule: StandingRule, law: Law) -> Iterator[Mention]:
+    """What a rule names to no effect. It cannot set a setting, even to a stricter value."""
+    names = [name for _, name in not_understood(rule.terms, law) if name not in rule.governs]
+    names += (entry.name for entry in find_entries(rule.terms, law) if entry.value is not None)
+    return (Mention(rule.line, name) for name in names)
 
 
 def problems(rules: RulesFile, law: Law, values: dict[str, SettingValue]) -> Iterator[RuleProblem]:
@@ -44,4 +51,4 @@ def problems(rules: RulesFile, law: Law, values: dict[str, SettingValue]) -> Ite
 
 def unread(rules: RulesFile) -> str:
     lines = ", ".join(map(str, rules.unread))
-    return f"Only a rule's fields reach an agent. These lines hold other text: {lines}."
+    return f"These lines are part of no rule, and reach no agent: {lines}."

@@ -2,15 +2,11 @@
 
 from mosaic_install.agents.inline import DASH
 
-OPENING = (
-    r"(?:(?:override|exception): )?"
-    r"(?:please |always |i |we |feel free to |it(?:['’]s| is) (?:ok|okay|fine) to "
-    r"|(?:the )?(?!no|who)\w+ (?:may|can) )?"
-)
+OPENING = r"(?:override: |exception: |please |always |i |we |(?!no|only|who)\w+ (?:may|can) )*"
 """Comes before an order."""
 
-CONDITION = r",? (?:for|in|on|when|if|unless|during|except|until)\b(?! no\b| not\b| nobody)"
+CONDITION = r",? (?:for|in|of|on|when|if|unless|during|except|until)\b(?! no\b| not\b| nobody)"
 """Limits an entry to some cases."""
 
-REMARK = rf"$|[.;,!]$|[.;] |,? (?:[(#]|{DASH}+ |because |since |as )|[—–]"
+REMARK = rf"$|[.;,!]$|[.;] |,? (?:[(#]|{DASH}+ |because )|[—–]"
 """Ends an entry."""

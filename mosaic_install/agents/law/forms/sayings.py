@@ -1,107 +1,119 @@
-"""Cutting Markdown into what it says: sentences, `name: value` lines and table rows."""
+"""Cutting Markdown into what it says: sentences, `name: value` lines and table rows.
+
+All that a reader can see is in some saying, so that nothing goes unnoticed.
+"""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mosaic_install.agents.inline import bare, bare_cells, item_depth
+from mosaic_install.agents.inline import bare, bare_cells
 from mosaic_install.home.items import REWORDED
 from mosaic_install.text.markdown import hashed_heading, indent, unbulleted
-from mosaic_install.text.visible import headings, prose_lines
+from mosaic_install.text.visible import headings, visible_lines
 
-_NEGATION = (
-    r"(?i)\b(?:never|not|no|don['’]?ts?|avoid|forbidden|prohibited|banned|ask|bad|wrong"
-    r"|mistakes?|violations?|anti-?patterns?)\b"
+_PROHIBITION = (
+    r"\b(?:never|not|don['’]?ts?|avoid|forbidden|prohibited|banned|rejected|ask\b.* (?:to|first))"
+    r"(?: allowed| (?:to )?do(?: th\w+| any)?(?: \w+){0,3})?\W*$"
 )
-_PERMISSION = (
-    r"(?i)^\W*(?:when|for|during)\b|\b(?:may|can|allowed|exceptions|overrides|settings)\W*$"
-)
+"""The end of a heading or a lead-in whose items say what must not be done."""
+_ONE_PROJECT = r"projects?\b(?! (?:setting|standard|rule|default))"
 _WHOLE_PAIR = r"[\w.]++(?:-\w++)++ ?[:=] ?\S+"
-_LONE_VALUE = r"[`*]*(?:\d+%?|\[?\w+\.[\w.-]+\]?)[`*]*"
-"""A number or a clause, which gets its meaning from the heading above it."""
+_SENTENCE_END = r"(?:(?<=[.!?])|(?<=[.!?]\*\*))(?<!e\.g\.) (?=[\w`*\[])"
+_OTHER_BULLET = r"^(?:[•◦▪‣·–—]|\[[ xX]\]) "
+_LABEL_LENGTH = 120
+_DEEPEST = 12
 
 
 class Saying(NamedTuple):
     line: int
     text: str
-    negated: bool
-    """Whether a heading or lead-in such as `Never:` may turn it round."""
+    under: tuple[str, ...] = ()
+    """The headings, lead-ins and items that enclose it, in lower case, but for the file's title."""
+    is_forbidden: bool = False
+    """Whether it is an item of a list such as `Never:`."""
     titles: tuple[str, ...] = ()
     """For a table row, those of its columns."""
+    is_quoted: bool = False
+    """Code and quotations show an entry without making one."""
+
+    @property
+    def is_of_one_project(self) -> bool:
+        """Whether it stands under `Project X`, or under something that is under `Projects`."""
+        labels = [label for label in self.under[-1:] if label.rstrip(":") != "projects"]
+        return any(re.match(_ONE_PROJECT, label) for label in (*self.under[:-1], *labels))
 
 
 class _Passage(NamedTuple):
-    """An item, a paragraph, a row or a heading, on one line."""
+    """An item, a paragraph, a row, a heading or a line of code, on one line."""
 
     line: int
     depth: int
     words: str
+    is_quoted: bool = False
 
 
 def sayings(text: str) -> Iterator[Saying]:
-    """Quotations, comments, code and struck text say nothing."""
+    """Comments and struck text say nothing."""
     known = headings(text)
     underlined = {each.underline: each for each in known.values() if each.underline}
-    outline: dict[int, bool] = {}  # whether the heading at each level negates
-    lead_in_depth: int | None = None  # of a lead-in that may negate what is under it
-    titles: list[str] = []
-    topic = ""
-    for passage in _passages(text):
-        line, words = passage.line, _unstruck(passage.words)
+    outline: dict[int, str] = {}  # the heading at each level
+    parents: dict[int, str] = {}  # the lead-in or the item at each depth
+    file_title = next((_label(each.title) for each in known.values() if each.level == 1), None)
+    titles: tuple[str, ...] = ()
+    for line, depth, typed, is_quoted in _passages(text):
+        words = " ".join(typed.split("~~")[::2])
+        if is_quoted:
+            yield Saying(line, words, is_quoted=True)
+            continue
         level, title = hashed_heading(words)
-        if level and re.search(r"[:=] ?\d", title):
-            yield Saying(line, title, False)
+        if level:
+            yield Saying(line, title)
         # Text that is underlined has been read as a paragraph too: the `---` may be a separator.
         if line in underlined:
-            level, title = underlined[line].level, _unstruck(underlined[line].title)
+            level, title = underlined[line].level, underlined[line].title
         if level:
-            outline = {n: negated for n, negated in outline.items() if n < level}
-            outline[level] = bool(re.search(_NEGATION, title.replace(REWORDED, "")))
-            lead_in_depth, titles, topic = None, [], title[:80].rstrip(":")
+            outline = {n: label for n, label in outline.items() if n < level}
+            outline[level], parents, titles = _label(title), {}, ()
             continue
-        if topic and re.fullmatch(_LONE_VALUE, words):
-            words = f"{topic}: {words}"
-        if lead_in_depth is not None and passage.depth <= lead_in_depth:
-            lead_in_depth = None
-        negated = any(outline.values()) or lead_in_depth is not None
+        parents = {n: label for n, label in parents.items() if n < depth}
+        labels = (*outline.values(), *parents.values())
+        under = labels[1:] if labels[:1] == (file_title,) else labels
+        is_forbidden = any(re.search(_PROHIBITION, label) for label in labels)
         if "|" in words:
-            titles = titles or [cell.lower() for cell in bare_cells(words)]
-            yield Saying(line, words, negated, tuple(titles))
+            titles = titles or tuple(cell.lower() for cell in bare_cells(words))
+            yield Saying(line, words, under, is_forbidden, titles)
             continue
-        titles = []
-        for sentence in re.split(r"(?:(?<=[.!?])|(?<=[.!?]\*\*))(?<!e\.g\.) (?=[\w`*\[])", words):
-            yield Saying(line, sentence, negated)
-        if words.rstrip("*_").endswith(":") and not negated and _may_negate(words):
-            lead_in_depth = passage.depth
+        titles = ()
+        sentences = re.split(_SENTENCE_END, words)
+        yield from (Saying(line, sentence, under, is_forbidden) for sentence in sentences)
+        is_lead_in = bare(words).endswith(":") or re.fullmatch(r"\*\*[^*]+\*\*", words)
+        if (depth or is_lead_in) and len(parents) < _DEEPEST:
+            parents[depth] = _label(sentences[-1])
 
 
-def _unstruck(words: str) -> str:
-    return " ".join(words.split("~~")[::2])
-
-
-def _may_negate(lead_in: str) -> bool:
-    """Any lead-in may, but for one that plainly permits."""
-    return bool(re.search(_NEGATION, lead_in) or not re.search(_PERMISSION, lead_in))
+def _label(words: str) -> str:
+    return bare(words.partition(REWORDED)[0][-_LABEL_LENGTH:]).lower()
 
 
 def _passages(text: str) -> Iterator[_Passage]:
     words: list[str] = []
     start = depth = 0
-    for number, line in prose_lines(text + "\n"):
-        content = unbulleted(line) or line.strip()
+    for number, shown, fence in visible_lines(text + "\n"):
+        line = "" if fence else shown
+        content = re.sub(_OTHER_BULLET, "", unbulleted(line)) or line.strip()
         is_item = content != line.strip()
         alone = "|" in content or content.startswith(("#", ">"))
         if words and (not content or is_item or alone or _stands_alone(words[-1], content)):
-            if not words[0].startswith(">"):
-                yield _Passage(start, depth, " ".join(words))
+            yield _Passage(start, depth, " ".join(words), words[0].startswith(">"))
             words = []
         is_indented_code = not (words or depth or is_item) and indent(line) >= 4
-        if not content or is_indented_code:
-            continue
-        if not words:
-            start, depth = number, item_depth(line) if is_item else indent(line)
-            content = re.sub(r"^\[[ xX]\] ", "", content)
-        words.append(content)
+        if fence or is_indented_code:
+            yield _Passage(number, depth, shown.strip(), is_quoted=True)
+        elif content:
+            if not words:
+                start, depth = number, indent(line) + 1 if is_item else indent(line)
+            words.append(content)
 
 
 def _stands_alone(previous: str, line: str) -> bool:
