@@ -7,8 +7,8 @@ from mosaic_install.home.reading import reading
 from mosaic_install.results.report import Report
 
 
-def link(context: Context, runtime: str, dry_run: bool) -> Report:
-    report = carry_out(context, lambda home: linking.link(home, runtime), dry_run)
+def link(context: Context, runtime: str, allow_tracked: bool, dry_run: bool) -> Report:
+    report = carry_out(context, lambda home: linking.link(home, runtime, allow_tracked), dry_run)
     why = reading(context.root, lambda home: linking.why_unread(home, runtime))
     return report._replace(unread=why)
 

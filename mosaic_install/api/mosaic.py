@@ -334,11 +334,11 @@ class Mosaic:
         return launch(self._context, runtime, each_of(args), dry_run)
 
     @boundary
-    def link(self, runtime: str, *, dry_run: bool = False) -> "Report":
+    def link(self, runtime: str, *, allow_tracked: bool = False, dry_run: bool = False) -> "Report":
         """Keep the contract in a harness's global file."""
         from mosaic_install.api.linking import link
 
-        return link(self._context, runtime, dry_run)
+        return link(self._context, runtime, allow_tracked, dry_run)
 
     @boundary
     def unlink(self, runtime: str, *, dry_run: bool = False) -> "Report":

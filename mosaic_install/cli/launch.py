@@ -1,4 +1,3 @@
-import errno
 import os
 import shlex
 import signal
@@ -11,7 +10,6 @@ import click
 from mosaic_install.api.mosaic import Mosaic
 from mosaic_install.cli.options import Shared, dry_run, shared
 from mosaic_install.cli.terminal import at_terminal, plain
-from mosaic_install.errors import MosaicError
 from mosaic_install.results.launch import Launch
 
 
@@ -33,16 +31,7 @@ def command(options: Shared, runtime: str, args: tuple[str, ...], dry_run: bool)
     if dry_run:
         options.show(launch, map(plain, _preview(launch)))
         return
-    try:
-        _become(launch)
-    except OSError as error:
-        if error.errno != errno.E2BIG:
-            raise
-        raise MosaicError(
-            "limit",
-            f"The contract is too long for the command line of {launch.command[0]}. "
-            f"Run `{mosaic.command_line('link', runtime)}`, then this again.",
-        ) from error
+    _become(launch)
 
 
 def _preview(launch: Launch) -> Iterator[str]:

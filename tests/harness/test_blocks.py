@@ -47,6 +47,22 @@ def test_damaged_markers_are_named_by_line(lines, number, line_end):
         block.parse("".join(["Mine.\n", *lines]).replace("\n", line_end).encode(), "f")
 
 
+@pytest.mark.parametrize("quoted", [BEGIN, END, f"{BEGIN}The contract.\n{END}"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_markers_in_a_code_fence_are_the_users_text(quoted, line_end):
+    own = f"It looks so:\n\n```markdown\n{quoted}```\n".replace("\n", line_end).encode()
+    assert block.parse(own, "f").body is None
+    linked = block.parse(own, "f").with_block("Law.\n") + own
+    page = block.parse(linked.replace(b"Law.", b"```"), "f")
+    assert page.body == "```\n" and page.without_block() == own + own
+
+
+def test_a_block_is_found_below_a_fence_that_was_left_open():
+    body = "```\ncode\n```\n"
+    data = b"```sh\n" + block.parse(b"", "f").with_block(body)
+    assert block.parse(data, "f").body == body
+
+
 def test_what_was_typed_is_told_from_what_was_written():
     written = "One.\n```\ncode\n```\nTwo.\nThree.\n"
     edited = "One. \n```\ncode\n```\nTwo, reworded.\n\n```\nmine\n```\n"

@@ -84,9 +84,7 @@ def test_what_cannot_be_launched_whole_is_refused(installed):
     )
     broken = {"OPENCODE_CONFIG_CONTENT": "{"}
     assert "OPENCODE_CONFIG_CONTENT" in installed.refused("launch", "opencode", env=broken)
-    installed.write({"policy/long.md": "Keep going.\n" * 30_000})
-    if os.uname().sysname == "Linux":
-        assert "mosaic link codex" in installed.refused("launch", "codex", "--", "-p", "work")
+    assert "mosaic link codex" in installed.refused("launch", "codex", "--", "--ignore-user-config")
     installed.write({"USER.md": "Café\n".encode("cp1252")})
     assert "USER.md" in installed.refused("launch", "pi")
 
@@ -159,16 +157,33 @@ def test_codex_keeps_the_users_instructions_and_what_it_saved_in_the_profile(ins
     assert tomllib.loads(path.read_text()) == {"developer_instructions": text, "model": "chosen"}
 
 
-@pytest.mark.parametrize(("trust", "expected"), [("trusted", "Project."), ("untrusted", "Mine.")])
-def test_a_projects_settings_cannot_displace_the_contract(installed, trust, expected):
+@pytest.mark.parametrize(
+    ("args", "theirs"),
+    [(["-p", "work"], "Two\nlines."), (["--profile=work", "-c", "developer_instructions=X"], "X")],
+)
+def test_codex_gets_a_copy_of_the_users_profile_and_no_text_in_its_arguments(
+    installed, args, theirs
+):
+    profile = (
+        'developer_instructions = """Two\nlines."""\nwhen = 2020-01-02T03:04:05Z\n'
+        '[a."b.c"]\non = true\nratio = 0.5\n[[list]]\nwords = ["é", 1]\n'
+    )
+    write_files(installed.user, {".codex/work.config.toml": profile})
+    started = launch(installed, "codex", *args, "hi")
+    path, text = handed(installed, "codex", started)
+    assert started["args"] == ["--profile", path.name.partition(".")[0], "hi"]
+    assert RULE in text and text.endswith(f"\n{theirs}")
+    assert tomllib.loads(path.read_text()) == tomllib.loads(profile) | {
+        "developer_instructions": text
+    }
+
+
+def test_a_projects_settings_cannot_displace_the_contract(installed):
     project = installed.root / "project"
     write_files(project, {".codex/config.toml": 'developer_instructions = "Project."', "src/a": ""})
-    settings = f'developer_instructions = "Mine."\nprojects."{project}".trust_level = "{trust}"'
-    write_files(installed.user, {".codex/config.toml": settings})
-    started = launch(installed, "codex", "-C", "project/src")
-    text = tomllib.loads(after(started, "--config"))["developer_instructions"]
-    assert RULE in text
-    assert text.endswith(f"\n{expected}")
+    assert "mosaic link codex" in installed.refused("launch", "codex", "--", "-C", "project/src")
+    installed.run("link", "codex")
+    assert launch(installed, "codex", "-C", "project/src")["args"] == ["-C", "project/src"]
 
 
 def test_opencodes_inline_settings_stay_and_a_nested_launch_adds_no_copy(installed):

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable
+from itertools import zip_longest
 from typing import NamedTuple
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import digest
 from mosaic_install.merge.diff import edits
 from mosaic_install.text.encoding import canonical, encode, encode_verbatim, verbatim
-from mosaic_install.text.visible import missing_fence
+from mosaic_install.text.visible import missing_fence, visible_lines
 
 _BEGIN = "<!-- mosaic:begin {} (`mosaic link` rewrites this block: put your text outside it) -->"
 _END = "<!-- mosaic:end -->"
@@ -90,7 +91,7 @@ def parse(data: bytes, name: str) -> HarnessFile:
         raise MosaicError(
             "encoding", f"{name} is binary, or UTF-16 without a BOM. Save it as UTF-8 text."
         )
-    markers = list(re.finditer(_MARKER, text))
+    markers = _markers(text)
     if not markers:
         return HarnessFile(data, text)
     if fault := _fault(markers):
@@ -111,12 +112,43 @@ def parse(data: bytes, name: str) -> HarnessFile:
 
 def generated_lines(page: HarnessFile, bodies: Iterable[str]) -> bytes:
     """The lines that mosaic put into a file, given the bodies that it may have written there."""
-    lines = [marker[0] for marker in re.finditer(_MARKER, verbatim(page.data) or "")]
+    lines = [marker[0] for marker in _markers(verbatim(page.data) or "")]
     if page.fenced:
         lines.append(_with_lf(page.before).rstrip().rpartition("\n")[2])
     is_untouched = page.body is not None and seal(page.body) == page.seal
     lines += [page.body or ""] if is_untouched else bodies
     return encode(_with_lf("\n".join(lines)))
+
+
+def _markers(text: str) -> list[re.Match[str]]:
+    """The markers, but for those that the user quotes in a code fence.
+
+    A block with a true seal is mosaic's wherever it stands, since a fence that was left open above
+    it may seem to close within it.
+    """
+    found = list(re.finditer(_MARKER, text))
+    markers: list[re.Match[str]] = []
+    quoted, line, position = _fenced_lines(text), 1, 0
+    for marker, following in zip_longest(found, found[1:]):
+        line += _with_lf(text[position : marker.start()]).count("\n")
+        position = marker.start()
+        is_in_block = bool(markers and markers[-1]["begin"])
+        body = text[marker.end() : following.start()] if following else ""
+        if is_in_block or line not in quoted or marker["seal"] == seal(_with_lf(body)):
+            markers.append(marker)
+            if len(markers) == 2:  # a fence that was typed in the block ends with it
+                quoted, line = _fenced_lines(text[position:]), 1
+    return markers
+
+
+def _fenced_lines(text: str) -> set[int]:
+    """The lines of each code fence that is closed."""
+    if "```" not in text and "~~~" not in text:
+        return set()
+    lines = list(visible_lines(f"{_with_lf(text)}\n\nfollowing"))
+    while lines and lines[-1].fence:
+        lines.pop()
+    return {line.number for line in lines if line.fence}
 
 
 def _fault(markers: list[re.Match[str]]) -> tuple[re.Match[str], str] | None:

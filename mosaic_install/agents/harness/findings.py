@@ -38,5 +38,11 @@ def findings(home: Home) -> Iterator[Finding]:
             yield Finding("stale-link", path, f"A stale block for {name}, to refresh.", False)
         elif reason:
             yield Finding(f"{state}-link", path, reason)
-    for old in old_contracts.find(home, runtimes.installed(home).values()):
+    known = runtimes.installed(home)
+    for link in read_links(home).links:
+        if link.runtime in known and (
+            why := loading.why_garbled(home, known[link.runtime], link.path)
+        ):
+            yield Finding("garbled-link", link.path, why, problem=False)
+    for old in old_contracts.find(home, known.values()):
         yield Finding("old-contract", old.path, "An old contract from the legacy launcher.", False)

@@ -16,17 +16,20 @@ from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.model import Intent
 
 
-def link(home: Home, name: str) -> Draft:
+def link(home: Home, name: str, allow_tracked: bool = False) -> Draft:
     runtime = runtimes.named(home, name)
     path = runtime.global_file()
     draft, found = Draft(home, Intent("link")), read_links(home)
     if not any(_is_at(each, name, path) for each in found.links):
         fallbacks = () if home.has(path) else loading.fallbacks(runtime, path)
         found.links.append(Link(name, path, _only_import(home, runtime, path), fallbacks))
-        write_links(draft, found)
+    for index, each in enumerate(found.links):
+        if allow_tracked and _is_at(each, name, path):
+            found.links[index] = each._replace(allow_tracked=True)
+    write_links(draft, found)
     for error in refresh(draft).values():
         raise error
-    if why := why_unread(home, name):
+    if why := why_unread(home, name) or loading.why_garbled(home, runtime, path):
         draft.notes.append(why)
     draft.notes += old_contracts.warnings(home, [runtime])
     return draft

@@ -22,6 +22,8 @@ class Link(NamedTuple):
     """Another harness's file, if `path` did nothing but import it."""
     fallbacks: Sequence[str] = ()
     """What the harness read until `link` made it a global file."""
+    allow_tracked: bool = False
+    """Whether the user has said that the block may go into a file that git tracks."""
 
 
 class WrittenBlock(NamedTuple):
@@ -64,6 +66,7 @@ def write_links(draft: Draft, record: LinkRecord) -> None:
             "path": link.path,
             "into": link.into,
             "fallbacks": list(link.fallbacks),
+            **({"allow_tracked": True} if link.allow_tracked else {}),
         }
         for link in record.links
     ]
@@ -82,6 +85,7 @@ def _link(row: dict[str, Any]) -> Link:
         path=_path(row["path"]),
         into=None if into is None else _path(into),
         fallbacks=[_path(path) for path in row.get("fallbacks", [])],
+        allow_tracked=row.get("allow_tracked") is True,
     )
 
 

@@ -51,6 +51,16 @@ def why_unread(home: Home, runtime: Runtime, path: str) -> str | None:
     return None
 
 
+def why_garbled(home: Home, runtime: Runtime, path: str) -> str | None:
+    node = home.read(path)
+    try:
+        if isinstance(node, File) and not is_utf16(home, path):
+            node.data.decode()
+    except UnicodeDecodeError:
+        return f"{path} is not UTF-8, so {runtime.name} misreads some of it. Save it as UTF-8."
+    return None
+
+
 def is_utf16(home: Home, path: str) -> bool:
     node = home.read(path)
     return isinstance(node, File) and node.data[:2] in (b"\xff\xfe", b"\xfe\xff")

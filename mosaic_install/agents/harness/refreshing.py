@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import takewhile
 
 from mosaic_install.agents.contract.compose import compose, runtime_notes
-from mosaic_install.agents.harness import block, loading, runtimes
+from mosaic_install.agents.harness import block, loading, runtimes, tracking
 from mosaic_install.agents.harness.block import HarnessFile
 from mosaic_install.agents.harness.escaping import escape
 from mosaic_install.agents.harness.links import (
@@ -21,10 +21,15 @@ from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import Blob, File
 from mosaic_install.home.items import OpenItem
 from mosaic_install.home.paths import PARKED
+from mosaic_install.home.record import REPLACED, Entry
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import PRIVATE_FILE, Draft, parents
+from mosaic_install.plan.facts import is_unedited
 from mosaic_install.plan.model import Action, FileReport
 from mosaic_install.plan.privacy import confine
+
+_NAMED = 5
+"""How many files a message lists."""
 
 
 class Uncomposable(MosaicError):
@@ -131,6 +136,7 @@ def _write(
         draft.put(path, File(b"", PRIVATE_FILE))
     is_current = page.body is not None and page.seal == block.seal(page.body) == block.seal(body)
     if not is_current or page.open_fence:
+        _check_untracked(draft, path, links, sources.paths)
         typed = _typed(page, [*(each.body for each in written), body])
         draft.write(path, page.with_block(body, below=typed))
         names = " and ".join(link.runtime for link in links)
@@ -146,6 +152,33 @@ def _write(
         _report(draft, path, reason, typed, yours=page.body is None and bool(written))
     _keep_private(draft, path, sources.paths)
     return WrittenBlock(body, made)
+
+
+def _check_untracked(
+    draft: Draft, path: str, links: Sequence[Link], sources: Iterable[str]
+) -> None:
+    """Refuse to copy the user's text into a git repository that lacks it, unless they said so."""
+    if any(link.allow_tracked for link in links):
+        return
+    files = draft.installed().files
+    own = {
+        os.path.realpath(os.path.join(draft.root, source)): source
+        for source in sources
+        if not (source in files and _is_the_frameworks(files[source], draft.data(source)))
+    }
+    own.pop(path, None)
+    if exposed := tracking.exposed(path, list(own)):
+        allow = draft.command("link", links[0].runtime, "--allow-tracked")
+        raise Uncomposable(
+            "tracked",
+            f"{path} is in a git repository, which would get the text of "
+            f"{', '.join(own[each] for each in exposed[:_NAMED])}. If that may be committed, run "
+            f"`{allow}`. If not, have git ignore the file, or use `launch` with no link.",
+        )
+
+
+def _is_the_frameworks(entry: Entry, data: bytes | None) -> bool:
+    return entry.owner in REPLACED and data is not None and is_unedited(entry, data)
 
 
 def _keep_private(draft: Draft, path: str, sources: Iterable[str]) -> None:

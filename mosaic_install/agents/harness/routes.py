@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -140,45 +139,55 @@ def _by_variable(session: Session, route: VariableRoute) -> Handover:
 def _by_profile(session: Session, route: ProfileRoute) -> Handover:
     """One key of the harness's TOML settings, whose value from the user follows the contract.
 
-    A profile keeps it off the command line. But a harness takes only one, and a project's
-    settings outrank it: then the command line is the only way.
+    It goes in a profile, since every user of the machine can read a command line. A harness takes
+    only one profile, so the user's own is copied into it.
     """
     given, rest = arguments.take(
         session.args, route.set_options, lambda value: value.split("=")[0].strip() == route.key
     )
-    profile = arguments.last(rest, route.options)
-    skipped = arguments.has(rest, route.skips_settings)
     project = os.path.abspath(arguments.last(rest, route.cwd_options) or session.project)
-    local = _project_value(session, route, project)
-    names = [f"{profile}.{route.settings}"] if profile else []
-    if not skipped:
-        names.append(route.settings)
-    values = [
-        _given_value(given[-1]) if given else None,
-        local if local is not None and session.trusts(project) else None,
-        *(settings.read(os.path.join(session.folder, name)).get(route.key) for name in names),
-    ]
-    theirs = next((str(value) for value in values if value is not None), "")
-    value = _toml_string(f"{session.text}\n{theirs}" if theirs else session.text)
-    if given or profile or skipped or local is not None:
-        return Handover([route.set_options[0], f"{route.key}={value}", *rest])
-    name = f"mosaic-{os.path.basename(os.path.dirname(session.store))}"
-    path = os.path.join(session.folder, f"{name}.{route.settings}")
+    if arguments.has(rest, route.skips_settings):
+        raise _no_profile(session, f"With {route.skips_settings[0]} it reads no profile")
+    if local := _project_file(session, route, project):
+        raise _no_profile(session, f"The `{route.key}` in {local} would take the contract's place")
+    profiles, rest = arguments.take(rest, route.options)
+    ours = f"mosaic-{os.path.basename(os.path.dirname(session.store))}"
+
+    def path_of(profile: str) -> str:
+        return os.path.join(session.folder, f"{profile}.{route.settings}")
+
     # The harness saves the choices of a session into the profile in use.
-    saved = re.sub(rf"(?m)^{route.key} = .*\n?", "", settings.text_of(path) or "", count=1)
-    return Handover(
-        [route.options[0], name, *rest], files={path: f"{route.key} = {value}\n{saved}"}
+    kept = settings.read(path_of(profiles[-1] if profiles else ours))
+    earlier = kept.pop(route.key, None)
+    if given:
+        theirs = _given_value(given[-1])
+    elif profiles and earlier is not None:
+        theirs = earlier
+    else:
+        theirs = settings.read(os.path.join(session.folder, route.settings)).get(route.key)
+    contract = f"{session.text}\n{theirs}" if theirs else session.text
+    text = settings.as_toml({route.key: contract, **kept})
+    name = f"{JOINED}{digest(os.fsencode(text))[:12]}" if given or profiles else ours
+    return Handover([route.options[0], name, *rest], files={path_of(name): text})
+
+
+def _no_profile(session: Session, cause: str) -> MosaicError:
+    return MosaicError(
+        "harness-settings",
+        f"{session.runtime.name} cannot be handed the contract in private. {cause}, and other "
+        f"users can read a command line. Run `{session.link_command}`, which needs neither.",
     )
 
 
-def _project_value(session: Session, route: ProfileRoute, project: str) -> object:
+def _project_file(session: Session, route: ProfileRoute, project: str) -> str | None:
+    """The project's settings, if they have the key. They outrank a profile once it is trusted."""
     if not route.project_settings:
         return None
     own = os.path.realpath(os.path.join(session.folder, route.settings))
     for folder in up_to_repository(project) or upwards(project):
         path = os.path.join(folder, route.project_settings)
-        if os.path.realpath(path) != own and route.key in (found := settings.read(path)):
-            return found[route.key]
+        if os.path.realpath(path) != own and route.key in settings.read(path):
+            return path
     return None
 
 
@@ -189,8 +198,3 @@ def _given_value(assignment: str) -> object:
         return load_toml(os.fsencode(f"value = {value}"), "", "")["value"]
     except MosaicError:
         return value
-
-
-def _toml_string(text: str) -> str:
-    """JSON's escapes are TOML's, but for surrogate pairs and DEL."""
-    return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")

@@ -41,6 +41,20 @@ def from_json(text: str, name: str) -> dict[str, Any]:
         ) from error
 
 
+def as_toml(table: dict[str, Any]) -> str:
+    return "".join(f"{_toml(key)} = {_toml(value)}\n" for key, value in table.items())
+
+
+def _toml(value: object) -> str:
+    if isinstance(value, dict):
+        return f"{{{', '.join(f'{_toml(key)} = {_toml(each)}' for key, each in value.items())}}}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(_toml, value))}]"
+    if isinstance(value, str | bool):  # JSON's escapes are TOML's, but for surrogate pairs and DEL
+        return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+    return str(value)  # a number or a date
+
+
 def is_trusted(trust: Trust | None, folder: str, project: str, args: Sequence[str]) -> bool:
     """Whether the harness with settings in `folder` trusts a project. The nearest entry decides."""
     if trust is None:

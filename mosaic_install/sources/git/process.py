@@ -66,6 +66,20 @@ def run(repository: str, *arguments: str) -> Finished:
     return Finished(done.returncode, os.fsdecode(done.stdout), done.stderr.decode(errors="replace"))
 
 
+def ignored(work_tree: str, paths: Sequence[str]) -> set[str] | None:
+    """The paths that git ignores, by the user's own settings. None if git cannot say."""
+    try:
+        done = subprocess.run(
+            [_program(), "-C", work_tree, "check-ignore", "-z", "--stdin"],
+            input=b"\0".join(map(os.fsencode, paths)),
+            capture_output=True,
+            env=_environment(),
+        )
+    except MosaicError:
+        return None
+    return set(os.fsdecode(done.stdout).split("\0")) if done.returncode in (0, 1) else None
+
+
 def object_reader(repository: str) -> "Git":
     """GitPython, to read the objects of a bare repository or of a `.git` folder.
 

@@ -261,9 +261,10 @@ def test_codex_keeps_the_users_developer_instructions(bench, place):
     settings = bench.recipes["codex"].files[".codex/config.toml"]
     trusted = f'[projects."{bench.project}"]\ntrust_level = "trusted"\n'
     bench.write({".codex/config.toml": line * (place == "settings") + settings + trusted})
-    bench.write({".codex/work.config.toml": line})
+    bench.write({".codex/work.config.toml": f"{line}[features]\napps = false\n"})
     if place == "project":
         write_files(bench.project, {".codex/config.toml": line})
+        bench.story.run("link", "codex")
     before = {"profile": ["-p", "work"], "option": ["-c", line]}.get(place, [])
     after = ["-c", line, "-c", "model=mock"] if place == "late option" else []
     sent = bench.launch("codex", *before, after=after)
