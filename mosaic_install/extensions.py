@@ -68,7 +68,7 @@ def matrix_checks(release: "Release") -> "dict[str, Check]":
 
 def _amend(draft: "Draft") -> None:
     is_linked = draft.has(_LINKS) or draft.home.has(_LINKS)
-    if is_linked or _is_for_agents(draft):
+    if is_linked or _is_for_agents(draft) or _is_for_agents(draft.home):
         from mosaic_install.agents import hook
 
         # A home's only framework is in focus as it is, under its old name and its new one.

@@ -3,9 +3,11 @@
 Each step imports its code when it has work to do, since start-up is most of a small run.
 """
 
+import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from mosaic_install.home.paths import LOCAL
 from mosaic_install.home.record import Install
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
@@ -22,6 +24,10 @@ def amend(draft: Draft, is_linked: bool) -> None:
         from mosaic_install.agents.contract.upgrading import upgrade_notes
 
         draft.notes += upgrade_notes(draft.home, draft)
+    if _may_change_the_contract(draft):
+        from mosaic_install.agents.changes.telling import agent_changes
+
+        draft.sections += filter(None, [agent_changes(draft)])
     leaves_legacy = before is None and bool(draft.preserve)
     if after and "runtimes" in after.manifest and (draft.intent.repairs or leaves_legacy):
         from mosaic_install.agents.harness import old_contracts
@@ -49,6 +55,17 @@ def links(home: Home) -> "tuple[LinkStatus, ...]":
     from mosaic_install.agents.harness.findings import survey_links
 
     return tuple(survey_links(home))
+
+
+def _may_change_the_contract(draft: Draft) -> bool:
+    before, after = draft.home.install, draft.install
+    tables = [install and install.manifest.get("contract") for install in (before, after)]
+    if not any(tables):
+        return False
+    if not (before and after and tables[1] and _ships_the_same(before, after)):
+        return True
+    paths = (change.path for change in draft.changes())
+    return any(not (os.path.isabs(path) or path.startswith(f"{LOCAL}/")) for path in paths)
 
 
 def _ships_the_same(old: Install, new: Install) -> bool:

@@ -68,6 +68,7 @@ def report_of(plan: Plan, root: str, dry_run: bool, snapshot: str | None) -> Rep
         contents=tuple(map(_content, plan.changes)),
         open=public_items(plan.open),
         notes=tuple(plan.notes),
+        sections=plan.sections,
         adopted=Adopted(**plan.adopted) if plan.adopted else None,
     )
 

@@ -3,14 +3,19 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+import click
+
 from mosaic_install.api.mosaic import Mosaic
 from mosaic_install.cli.terminal import count, paint, plain, wrap
 from mosaic_install.home.locate import abbreviate
-from mosaic_install.results.report import FileChange, FrameworkChange, OpenItem, Report
+from mosaic_install.results.report import FileChange, FrameworkChange, OpenItem, Report, Row, Section
 
 UNCHANGED = "Nothing was changed. To do this, run it again without --dry-run."
 
 _UNNAMED = "the source's files"
+_ROWS_SHOWN = 4
+"""Of each section, without --diff."""
+_ROW_WIDTH = 67
 _ACTIONS = {
     "add": ("added", "green"),
     "update": ("updated", "green"),
@@ -37,6 +42,8 @@ def body(report: Report) -> Iterator[str]:
     yield paint(wrap(f"Dry run: {title}" if report.dry_run else title), bold=True)
     if report.open:
         yield from ("", *needs_you(report.open))
+    for section in report.sections:
+        yield from ("", *_section(section, in_full=report.diff is not None))
     yours = [file for file in report.files if file.yours]
     if yours:
         yield from ("", paint("Your edits", bold=True))
@@ -59,6 +66,29 @@ def needs_you(items: Sequence[OpenItem]) -> Iterator[str]:
     for item in items:
         yield f"  {plain(item.path)} ({item.kind})"
         yield from (wrap(item.reason, 4), f"    Run: {plain(item.next)}")
+
+
+def _section(section: Section, in_full: bool) -> Iterator[str]:
+    yield paint(section.title, bold=True)
+    yield from (wrap(line, 2) for line in section.summary)
+    if in_full:
+        for row in section.rows:
+            yield f"  {row.label:9} {wrap(row.text, 12).lstrip()}"
+            yield from (wrap(detail, 14) for detail in row.details)
+        return
+    shown = [row for row in section.rows if row.notable][:_ROWS_SHOWN]
+    yield from map(_clipped, shown)
+    if len(shown) < len(section.rows):
+        context = click.get_current_context(silent=True)
+        has_diff = context and "diff" in context.params
+        yield f"  {'--diff' if has_diff else '--json'} lists them in full."
+
+
+def _clipped(row: Row) -> str:
+    text = plain(row.text)
+    if len(text) > _ROW_WIDTH:
+        text = f"{text[: _ROW_WIDTH - 3]}..."
+    return f"  {row.label:9} {text}"
 
 
 def coloured_patch(patch: str) -> Iterator[str]:

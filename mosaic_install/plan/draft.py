@@ -14,6 +14,7 @@ from mosaic_install.home.record import Install
 from mosaic_install.home.view import Home, blocked
 from mosaic_install.plan.model import Change, FileReport, Intent, LayerReport
 from mosaic_install.release.manifest import Manifest, installed_manifest
+from mosaic_install.results.report import Section
 from mosaic_install.text.formats import Format, format_of
 
 if TYPE_CHECKING:
@@ -55,6 +56,7 @@ class Draft(Home):
         self._reasons: set[tuple[str, str]] = set()
         self.layers: list[LayerReport] = []
         self.notes: list[str] = []
+        self.sections: list[Section] = []
         self.adopted: dict[str, Any] | None = None
         self.stuck: list[OpenItem] = []
         """Open items that only this run knows of, since they cannot be read off the home."""

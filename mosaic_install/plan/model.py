@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 from mosaic_install.home.files import File
 from mosaic_install.home.items import OpenItem
 from mosaic_install.home.record import Owner, Record
+from mosaic_install.results.report import Section
 
 Action = Literal["add", "update", "merge", "conflict", "lift", "park", "move", "remove", "keep"]
 
@@ -87,6 +88,8 @@ class Plan(NamedTuple):
     """For a file that comes back, the location of one whose group and access list it takes."""
     adopted: Mapping[str, Any] | None = None
     """Which release an adoption recognised, and how surely."""
+    sections: tuple[Section, ...] = ()
+    """What extensions add to the report."""
 
     @property
     def leaving(self) -> str | None:

@@ -1,5 +1,6 @@
 """What a command that writes did, or would do."""
 
+import json
 from typing import Any, NamedTuple
 
 
@@ -110,6 +111,30 @@ class Content(NamedTuple):
         return f"Content({self.path!r}, ...)"
 
 
+class Row(NamedTuple):
+    label: str
+    text: str
+    details: tuple[str, ...] = ()
+    notable: bool = True
+    """Whether a short report may show it."""
+
+
+class Section(NamedTuple):
+    """A part of a report that an extension writes."""
+
+    key: str
+    """Where it stands in the report's JSON."""
+    title: str
+    summary: tuple[str, ...]
+    rows: tuple[Row, ...]
+    json: str
+    """All of it, for programs."""
+
+    def __repr__(self) -> str:
+        """The rows are left out, since they quote the user's files."""
+        return f"Section({self.key!r}, ...)"
+
+
 class Report(NamedTuple):
     command: str
     home: str
@@ -129,6 +154,7 @@ class Report(NamedTuple):
     contents: tuple[Content, ...] = ()
     open: tuple[OpenItem, ...] = ()
     notes: tuple[str, ...] = ()
+    sections: tuple[Section, ...] = ()
     adopted: Adopted | None = None
     diff: str | None = None
     findings: tuple[Finding, ...] | None = None
@@ -154,6 +180,7 @@ class Report(NamedTuple):
             "adopted": self.adopted.to_json() if self.adopted else None,
             "notes": list(self.notes),
         }
+        data |= {section.key: json.loads(section.json) for section in self.sections}
         if self.diff is not None:
             data["diff"] = self.diff
         if self.findings is not None:

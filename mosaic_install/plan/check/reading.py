@@ -46,11 +46,12 @@ class Reader:
 
     def text(self, data: bytes) -> str | None:
         text = decode(data)
-        if text is None:
-            return None
+        return None if text is None else _MARKER.sub("", self.respelled(text))
+
+    def respelled(self, text: str) -> str:
         for pattern, spelling in self._spellings:
             text = spelling.join(pattern.split(text))
-        return _MARKER.sub("", text)
+        return text
 
     def _parsed(self, data: bytes, form: Format) -> tuple[list[Said], str | None] | None:
         if (data, form) not in self._read:

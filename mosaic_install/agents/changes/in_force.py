@@ -1,0 +1,127 @@
+"""The texts that a home gives its agents, each with the force that it has."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from mosaic_install.agents.contract import sections
+from mosaic_install.agents.contract.compose import runtimes
+from mosaic_install.agents.contract.guides import read_guides
+from mosaic_install.agents.contract.survey import ContractSurvey, survey
+from mosaic_install.agents.law.documents import ContractText, matches_star_md
+from mosaic_install.agents.law.layout import LAW, layout_of
+from mosaic_install.agents.reasoning.binding import binding
+from mosaic_install.agents.reasoning.frameworks import catalogue, resolve
+from mosaic_install.agents.rules.problems import why_void
+from mosaic_install.errors import MosaicError
+from mosaic_install.home.files import File
+from mosaic_install.home.view import Home
+from mosaic_install.plan.lineage import former_paths, stated_moves
+from mosaic_install.text.encoding import decode
+
+LEGACY = "legacy"
+"""The authority of text in a home without a record, where nothing ranks one file over another."""
+REFERENCE = "reference"
+"""The authority of a file that is no part of the contract, and that the law names."""
+UNREVIEWED = "unreviewed"
+_NO_LINE = 0
+
+
+class Given(NamedTuple):
+    """A text that agents get."""
+
+    document: ContractText
+    on_demand: bool = False
+    void: frozenset[int] = frozenset()
+    """The lines of the file that have a void entry."""
+
+
+class InForce(NamedTuple):
+    texts: Sequence[Given] = ()
+    settings: Mapping[str, str] = {}
+
+
+def by_contract(home: Home) -> InForce:
+    """For all runtimes together. Raises if no contract can be composed."""
+    found = survey(home, runtimes(home))
+    void: dict[str, set[int]] = {}
+    for ruling in found.precedence.void:
+        void.setdefault(ruling.path, set()).add(ruling.entry.line)
+    texts = [
+        Given(each, void=frozenset(() if each.authority in LAW else void.get(each.path, ())))
+        for each in found.documents
+        if each is not found.gathered.rules
+    ]
+    texts += (*_standing_rules(found), *_reasoning(home, found))
+    guides = (each for guide in read_guides(home, found.layout) for each in guide.documents)
+    texts += (Given(each, on_demand=True) for each in guides)
+    texts += _named_by_law(home, found, {each.document.path for each in texts})
+    return InForce(texts, {name: each.value for name, each in found.precedence.values.items()})
+
+
+def without_record(home: Home, recorded: Home, contract: InForce) -> InForce:
+    """What agents get from a legacy home: each file of the `contract`, where it used to lie.
+
+    `recorded` is the same home on the other side of the run.
+    """
+    layout, moved = layout_of(recorded), recorded.installed().moved
+    moves = stated_moves(moved)
+    files = recorded.installed().files
+    is_old_layout = not any(part.authority in LAW and home.has(part.path) for part in layout.parts)
+    on_demand: dict[str, bool] = {}
+    for document, is_on_demand, _ in contract.texts:
+        if document.path in files or not is_old_layout:
+            paths = (document.path, *former_paths(document.path, moves))
+            on_demand |= dict.fromkeys(paths, is_on_demand)
+    if layout.guides:
+        folders = [old for old, new in moved.items() if new == f"{layout.guides}/"]
+        paths = tuple(path for folder in folders for path in home.walk(folder.removesuffix("/")))
+        on_demand |= dict.fromkeys(filter(matches_star_md, paths), True)
+    by_place = {home.location(path): path for path in on_demand}  # a folder may be a link
+    return InForce(
+        [
+            Given(ContractText(path, LEGACY, text), on_demand[path])
+            for path in by_place.values()
+            if (text := _text(home, path))
+        ]
+    )
+
+
+def _standing_rules(found: ContractSurvey) -> Iterator[Given]:
+    """Each as a text of one item. A file that does not parse gives none."""
+    try:
+        rules = found.rules()
+    except MosaicError:
+        return
+
+    def given(text: str, line: int = _NO_LINE, is_void: bool = False) -> Given:
+        document = ContractText(rules.path, "operator", f"- {text}", lines=(line,))
+        return Given(document, void=frozenset([line] if is_void else []))
+
+    yield from (given(f"Always ask the owner: {item}") for item in rules.always_ask)
+    if rules.live and rules.common:
+        yield given(" ".join(rules.common))
+    for rule in rules.live:
+        fields = (f"{label}: {text}" for label, text in rule.fields)
+        is_void = why_void(rule, found.law, found.precedence.values) is not None
+        yield given(" ".join([f"{rule.name}.", *fields, *rule.more]), rule.line, is_void)
+
+
+def _reasoning(home: Home, found: ContractSurvey) -> Iterator[Given]:
+    if bound := binding(found.documents):
+        framework = resolve(home, catalogue(home, found.layout), bound)
+        body = sections.of_reasoning(framework).body
+        lines = (_NO_LINE,) * (body.count("\n") + 1)
+        yield Given(ContractText(framework.path, "persona", body, lines=lines))
+
+
+def _named_by_law(home: Home, found: ContractSurvey, given: set[str]) -> Iterator[Given]:
+    law = "\n".join(each.text for each in found.documents if each.authority in LAW)
+    for path in dict.fromkeys(re.findall(r"`([^`\s]+\.md)`", law)):
+        if path in home.installed().files and path not in given:
+            yield Given(ContractText(path, REFERENCE, _text(home, path)), on_demand=True)
+
+
+def _text(home: Home, path: str) -> str:
+    node = home.read(path)
+    return decode(node.data) or "" if isinstance(node, File) else ""
