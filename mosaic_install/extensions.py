@@ -9,6 +9,7 @@ from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
 from mosaic_install.home.paths import LOCAL
+from mosaic_install.home.record import Record
 from mosaic_install.home.view import Home
 
 if TYPE_CHECKING:  # each command loads only its own share of these
@@ -68,13 +69,24 @@ def matrix_checks(release: "Release") -> "dict[str, Check]":
 
 def _amend(draft: "Draft") -> None:
     is_linked = draft.has(_LINKS) or draft.home.has(_LINKS)
-    if is_linked or _is_for_agents(draft) or _is_for_agents(draft.home):
+    name = _for_agents(draft.record, draft.home.record)
+    if is_linked or name is not None:
         from mosaic_install.agents import hook
 
         # A home's only framework is in focus as it is, under its old name and its new one.
         is_lone = len(draft.home.record.installs) <= 1 and len(draft.record.installs) <= 1
-        with nullcontext() if is_lone else draft.focused(draft.record.main):
+        with (
+            nullcontext() if is_lone else draft.focused(draft.record.main if name is None else name)
+        ):
             hook.amend(draft, is_linked)
+
+
+def _for_agents(*records: Record) -> str | None:
+    """The name of the framework for agents, in the first record that has one."""
+    for record in records:
+        if record.installs and _has_table(record.installs[record.main].manifest):
+            return record.main
+    return None
 
 
 def _is_for_agents(home: Home) -> bool:

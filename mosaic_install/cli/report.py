@@ -8,7 +8,14 @@ import click
 from mosaic_install.api.mosaic import Mosaic
 from mosaic_install.cli.terminal import count, paint, plain, wrap
 from mosaic_install.home.locate import abbreviate
-from mosaic_install.results.report import FileChange, FrameworkChange, OpenItem, Report, Row, Section
+from mosaic_install.results.report import (
+    FileChange,
+    FrameworkChange,
+    OpenItem,
+    Report,
+    Row,
+    Section,
+)
 
 UNCHANGED = "Nothing was changed. To do this, run it again without --dry-run."
 

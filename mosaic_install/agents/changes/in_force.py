@@ -67,7 +67,12 @@ def without_record(home: Home, recorded: Home, contract: InForce) -> InForce:
     layout, moved = layout_of(recorded), recorded.installed().moved
     moves = stated_moves(moved)
     files = recorded.installed().files
-    is_old_layout = not any(part.authority in LAW and home.has(part.path) for part in layout.parts)
+    law = [each.document.path for each in contract.texts if each.document.authority in LAW]
+    is_old_layout = not any(map(home.has, law))
+    if is_old_layout and not any(
+        home.has(old) for path in law for old in former_paths(path, moves)
+    ):
+        return InForce()  # it has no law, so it is no home of this framework
     on_demand: dict[str, bool] = {}
     for document, is_on_demand, _ in contract.texts:
         if document.path in files or not is_old_layout:
