@@ -21,7 +21,7 @@ from mosaic_install.sources.naming import named
 from mosaic_install.sources.origin import Fetching, SourceOptions
 from mosaic_install.sources.source import open_source
 
-__all__ = ["ADD", "INIT", "UPGRADE", "Request", "add", "answering", "install", "source_options"]
+__all__ = ["ADD", "INIT", "UPGRADE", "Request", "answering", "install", "source_options"]
 
 INIT = Intent("init", may_start=True)
 ADD = Intent("add", may_start=True)
@@ -49,28 +49,6 @@ def install(
         with home.focused(chosen[0]):
             source = context.source or open_source(home, where, fetching)
         return plan_all(home, {chosen[0]: source}, request)
-
-    return carry_out(context, planner, dry_run, diff)
-
-
-def add(
-    context: Context,
-    where: SourceOptions,
-    request: Request,
-    dry_run: bool,
-    diff: bool,
-    name: str | None,
-) -> Report:
-    from mosaic_install.sources.choosing import for_adding
-
-    if name is not None and (not name.isprintable() or name != name.strip() or name[:1] in "-"):
-        raise usage("A framework's name is one line of text that does not start with a dash.")
-    fetching = Fetching(context.interactive, context.progress)
-    request = request._replace(named=name is not None)
-
-    def planner(home: Home) -> Draft:
-        chosen, source = for_adding(home, where, fetching, name)
-        return plan_all(home, {chosen: source}, request)
 
     return carry_out(context, planner, dry_run, diff)
 

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from mosaic_install.results.listing import FrameworkList
     from mosaic_install.results.matrix import Matrix
     from mosaic_install.results.merge import Merge
-    from mosaic_install.results.question import Question
+    from mosaic_install.results.question import Offered, Question
     from mosaic_install.results.reasoning import Reasoning, ReasoningCheck, ReasoningList
     from mosaic_install.results.report import OpenItem, Report
     from mosaic_install.results.resolving import Decision, Dispute
@@ -112,6 +112,10 @@ class Mosaic:
         source: StrPath | None = None,
         *,
         name: str | None = None,
+        into: StrPath | None = None,
+        only: StrPath | Sequence[StrPath] = (),
+        skip: StrPath | Sequence[StrPath] = (),
+        pick: Callable[[Sequence["Offered"]], Sequence[str]] | None = None,
         ref: str | None = None,
         signers: StrPath | None = None,
         accept_moved: str | None = None,
@@ -128,14 +132,15 @@ class Mosaic:
         dry_run: bool = False,
     ) -> "Report":
         """Install, adopt or upgrade a framework, whichever is due, beside any others."""
-        from mosaic_install.api import installing
+        from mosaic_install.api import adding, installing
 
         where = installing.source_options(
             source, ref, signers, accept_moved, subdir, manifest, history
         )
         answering = installing.answering(answers, set, detect, ask)
         request = installing.Request(installing.ADD, answering, from_version, force, bool(history))
-        return installing.add(self._context, where, request, dry_run, diff, name)
+        where = adding.with_parts(where, into, only, skip)
+        return adding.add(self._context, where, request, dry_run, diff, name, pick)
 
     @boundary
     def upgrade(

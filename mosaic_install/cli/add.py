@@ -1,24 +1,39 @@
+from collections.abc import Sequence
 from typing import Any
 
 import click
 
 from mosaic_install.cli.installing import install, install_options
 from mosaic_install.cli.options import Shared, shared
+from mosaic_install.results.question import Offered
 
 
 @click.command("add")
 @click.argument("source", required=False, type=click.Path(readable=False))
 @click.option("--name", metavar="NAME", help="Its name here. Default: the manifest's or source's.")
+@click.option("--into", metavar="DIR", help="Put its files under this folder of the home.")
+@click.option("--only", metavar="PATH", multiple=True, help="Take this file or folder, not all.")
+@click.option("--skip", metavar="PATH", multiple=True, help="Leave out this file or folder.")
 @install_options
 @shared
 def command(options: Shared, **given: Any) -> int:
     """Install a framework beside any others.
 
     It installs, adopts or upgrades, whichever is due. With no SOURCE it takes the bundled
-    framework.
+    framework. --into, --only and --skip are remembered. At a terminal, a repository of skills or
+    plugins lets you pick from them.
 
     \b
     Examples:
       mosaic add ./acme --home ~/.claude
+      mosaic add ./toolbox --only skills/review --only commands --home ~/.claude
+      mosaic add ./review --into skills/review --home ~/.claude
     """
-    return install(options.mosaic.add, options, **given)
+
+    def pick(offered: Sequence[Offered]) -> Sequence[str]:
+        from mosaic_install.cli import picker
+
+        options.progress.wipe()
+        return picker.pick(offered)
+
+    return install(options.mosaic.add, options, pick=pick if options.may_ask else None, **given)

@@ -51,6 +51,8 @@ def whole_file_choices(dispute: Dispute) -> dict[str, str]:
             return {"r": "the name is free now: move the file"}
         case "rename":
             return {"m": "keep both as they are", "n": "park yours, and move the other in"}
+        case "clash":
+            return {"m": "keep the one in place", "n": "take the other framework's"}
         case "leftover" | "retired":
             return {"k": "keep it as your own", "d": "delete it"}
         case "reworded":

@@ -45,6 +45,23 @@ class Entry(NamedTuple):
         return self._replace(base=self.shipped, waiting=False, guessed=False, lies_at=None)
 
 
+class Parts(NamedTuple):
+    """Which files of a source are installed, and where. `only` and `skip` are as it ships them."""
+
+    only: tuple[str, ...] = ()
+    skip: tuple[str, ...] = ()
+    into: str = ""
+    """A folder of the home with a final slash, or "" for its top."""
+    without_furniture: bool = False
+    """The repository's own README, licence and CI are left out."""
+    stamps: Mapping[str, str] = {}
+    """By layer, each stamp that had to make way for another framework's file."""
+
+    def skipping(self, path: str) -> "Parts":
+        """Without the file that the source installs at this path of the home."""
+        return self._replace(skip=tuple(sorted({*self.skip, path.removeprefix(self.into)})))
+
+
 class Install(NamedTuple):
     """One installed framework."""
 
@@ -64,6 +81,7 @@ class Install(NamedTuple):
     files: Mapping[str, Entry]
     withheld: Mapping[str, Entry] = {}
     """Files that it ships at paths that another framework owns."""
+    parts: Parts = Parts()
 
     @property
     def own_name(self) -> str | None:

@@ -56,9 +56,11 @@ class Home:
         location = os.path.join(self.root, RECORD)
         record = parse_record(data, self.bases.read, location)
         try:
-            rules = (r for each in record.installs.values() for r in each.manifest.get("files", ()))
-            private = (rule for rule in rules if rule.get("owner") == "private")
-            self.keep_out(rule["path"].removeprefix("./") for rule in private)
+            for install in record.installs.values():
+                rules = (
+                    r for r in install.manifest.get("files", ()) if r.get("owner") == "private"
+                )
+                self.keep_out(install.parts.into + r["path"].removeprefix("./") for r in rules)
         except (AttributeError, KeyError, TypeError):
             raise damaged(location, "its manifest is malformed") from None
         return record

@@ -84,6 +84,15 @@ class Guard(NamedTuple):
 
     def _check_private_claims(self) -> None:
         """What the installed release calls private stays so, whatever is forced."""
+        private = self.source.release.manifest.private
+        for name, install in self.home.record.installs.items() if private else ():
+            path = next((path for path in install.files if is_under(path, private)), None)
+            if path and name != self.home.focus:
+                raise MosaicError(
+                    "manifest",
+                    f"{self.source.release.tree.name} calls {path} private, and {name} ships it. "
+                    "Put one of them under a folder of its own, with --into.",
+                )
         for path in self.source.release.files if self.home.private else ():
             if is_under(path, self.home.private):
                 raise MosaicError(

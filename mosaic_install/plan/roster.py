@@ -1,6 +1,7 @@
 """What follows for the whole home when frameworks come, go or change."""
 
 from mosaic_install.home.record import Record
+from mosaic_install.plan.deleted_folders import keep_folders_in_use
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.ownership import owners
 from mosaic_install.plan.perform import follow_routes
@@ -12,6 +13,7 @@ from mosaic_install.sources.naming import shown_name
 def settle_roster(draft: Draft) -> Draft:
     """The last step of a planner that installs or removes. No framework may be in focus."""
     draft.for_each(lambda: take_freed_paths(draft))
+    keep_folders_in_use(draft)
     home = draft.home
     old_paths = home.for_each(lambda: memory_path(home))
     memories = {name: home.json(path) for name, path in old_paths.items()} | draft.memories

@@ -9,6 +9,7 @@ from mosaic_install.home.record import Install
 from mosaic_install.home.view import Home
 from mosaic_install.plan import guards
 from mosaic_install.plan.answers import Answering, answer
+from mosaic_install.plan.deleted_folders import spare_deleted_folders
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.items import settled_by_hand
 from mosaic_install.plan.lifting.rescue import Earlier
@@ -54,14 +55,14 @@ def plan_all(home: Home, sources: Mapping[str, Source], request: Request) -> Dra
 
 def bring(draft: Draft, source: Source, request: Request) -> None:
     """Bring the framework in focus to its source's release."""
-    home, manifest = draft.home, source.release.manifest
+    home = draft.home
     guard = guards.Guard(home, source, request.force, request.named)
     guard.check_source()
+    source, clashing = without_clashes(draft, source)
+    release, manifest = source.release, source.release.manifest
     home.keep_out(manifest.private)
     draft.keep_out(manifest.private)
     draft.manifests[draft.focus] = manifest
-    source, clashing = without_clashes(draft, source)
-    release = source.release
 
     # 1. Where does the home stand? Each file gets its base, and each layer its stamp.
     found = _standing(draft, source, request)
@@ -87,7 +88,7 @@ def bring(draft: Draft, source: Source, request: Request) -> None:
         from mosaic_install.plan.adoption.doubts import without_harmless_doubts
 
         standing = without_harmless_doubts(draft, standing, shipped)
-    all_routes = list(routes(draft, standing, shipped))
+    all_routes = spare_deleted_folders(draft, standing, routes(draft, standing, shipped))
 
     # 3. What becomes of each file? Its facts give one decision, and that gives its outcome.
     moved = moved_paths(all_migrations)
@@ -103,6 +104,7 @@ def bring(draft: Draft, source: Source, request: Request) -> None:
         retired={},
         files={path: entry for path, entry in standing.files.items() if path in shipped},
         withheld=withheld(render(clashing, answers | {"home": home.root})),
+        parts=source.parts,
     )
     follow_overrides(draft, all_routes, shipped)
     earlier = _earlier(home, source, moved, answers)
@@ -145,6 +147,9 @@ def _standing(draft: Draft, source: Source, request: Request) -> Standing | None
 
         return adopt(draft, source, request.from_version)
     standing = recorded(draft.home)
+    old, new = draft.install.parts.into, source.parts.into
+    if old != new:
+        standing = standing.renamed({path: new + path.removeprefix(old) for path in standing.files})
     if request.from_version or request.history:
         from mosaic_install.plan.adoption.doubts import reconsider
 

@@ -2,15 +2,14 @@
 
 import re
 
-_FURNITURE = re.compile(
-    r"(readme|licen[cs]e|copying|notice|changelog|release[-_]notes|contributing|code_of_conduct"
-    r"|security|authors)([-._][^/]*)?"
+_FURNITURE = (
+    r"(readme|licen[cs]e|copying)([-._][^/]*)?"
+    r"|(notice|changelog|release[-_]notes|contributing|code_of_conduct|security|authors)(\.\w+)?"
     r"|\.(gitignore|gitattributes|gitmodules|editorconfig|gitlab-ci\.yml|travis\.yml)"
-    r"|\.(github|circleci)/.*",
-    re.IGNORECASE | re.DOTALL,
+    r"|\.(github|circleci)/.*"
 )
 
 
 def is_furniture(path: str) -> bool:
     """Whether a path, from the top of a source, is its README, licence, CI or the like."""
-    return bool(_FURNITURE.fullmatch(path))
+    return bool(re.fullmatch(_FURNITURE, path, re.IGNORECASE | re.DOTALL))

@@ -38,6 +38,11 @@ class Rule(NamedTuple):
     def is_folder(self) -> bool:
         return _is_folder(self.path)
 
+    def under(self, into: str) -> "Rule":
+        return self._replace(
+            path=into + self.path, overrides=self.overrides and into + self.overrides
+        )
+
     def covers(self, path: str) -> bool:
         return path.startswith(self.path) if self.is_folder else path == self.path
 
@@ -68,10 +73,29 @@ class Manifest(NamedTuple):
     legacy: Legacy | None
     data: Mapping[str, Any]
     """The file as written. The tables for agents are read by the code that uses them."""
+    into: str = ""
+    """The folder of the home that its paths have been put under."""
 
     @property
     def private(self) -> tuple[str, ...]:
         return tuple(rule.path for rule in self.rules if rule.owner == "private")
+
+    def under(self, into: str) -> "Manifest":
+        """With each of its paths in the home put under a folder."""
+        legacy = self.legacy and self.legacy._replace(
+            stamp=into + self.legacy.stamp,
+            defaults=self.legacy.defaults and into + self.legacy.defaults,
+        )
+        layers = tuple(layer._replace(stamp=into + layer.stamp) for layer in self.layers)
+        rules = tuple(rule.under(into) for rule in self.rules)
+        return self._replace(layers=layers, rules=rules, legacy=legacy, into=into)
+
+    def with_stamps(self, stamps: Mapping[str, str]) -> "Manifest":
+        """With these layers' stamps at other paths."""
+        layers = (
+            layer._replace(stamp=stamps.get(layer.name, layer.stamp)) for layer in self.layers
+        )
+        return self._replace(layers=tuple(layers))
 
     def format_of(self, path: str) -> Format:
         """The format of a file in the home. The rule with the longest matching path decides."""
@@ -135,6 +159,12 @@ def parse(data: Mapping[str, Any], name: str) -> Manifest:
 
 def installed_manifest(home: Home) -> Manifest:
     """The installed release's manifest, from the home's record."""
+    parts = home.installed().parts
+    return recorded_manifest(home).under(parts.into).with_stamps(parts.stamps)
+
+
+def recorded_manifest(home: Home) -> Manifest:
+    """The same as its author wrote it, wherever the user has put its files."""
     return parse(home.installed().manifest, f"the manifest in {home.root}/{RECORD}")
 
 

@@ -101,9 +101,9 @@ def _step(problems: Problems, number: int, table: Any, release: Release) -> Step
     for key in _KEYS[do]:
         if not table[key].strip():
             problems.add(f"`{key}` in {where} is empty")
-    paths = (
-        [] if do.startswith("rename-") else [table[k] for k in ("from", "path", "to") if k in table]
-    )
+    keys = [] if do.startswith("rename-") else [k for k in ("from", "path", "to") if k in table]
+    table = table | {key: release.manifest.into + table[key] for key in keys}
+    paths = [table[key] for key in keys]
     for path in paths:
         if (
             not is_inside(path.removesuffix("/"))

@@ -18,6 +18,8 @@ PLACEHOLDER = re.compile(r"\{\{ *([A-Za-z_]\w*) *\}\}", re.ASCII)
 def render(release: Release, answers: Mapping[str, str]) -> Mapping[str, Shipped]:
     """The release's files with the answers filled in."""
     files = dict(release.files)
+    if release.manifest.into and "home" in answers:  # the release knows only of its own folder
+        answers = {**answers, "home": os.path.join(answers["home"], release.manifest.into[:-1])}
     for path in templates(release):
         files[path] = files[path]._replace(blob=_filled(release, path, answers))
     return files

@@ -7,3 +7,11 @@ class Question(NamedTuple):
     key: str
     prompt: str
     default: str | None
+
+
+class Offered(NamedTuple):
+    """One part of a source, for the user to take or leave."""
+
+    path: str
+    kind: str
+    """`skill`, `plugin` or `other`."""

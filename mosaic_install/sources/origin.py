@@ -18,6 +18,9 @@ class SourceOptions(NamedTuple):
     """Use what is already known of a remote source, and do not call it."""
     signers: str | None = None
     accept_moved: str | None = None
+    only: tuple[str, ...] = ()
+    skip: tuple[str, ...] = ()
+    into: str | None = None
 
 
 class Fetching:

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import is_inside, read_file
+from mosaic_install.home.record import Parts
 from mosaic_install.home.view import Home
-from mosaic_install.release.manifest import MANIFEST, Manifest, installed_manifest, parse
+from mosaic_install.release.manifest import MANIFEST, Manifest, parse, recorded_manifest
 from mosaic_install.release.release import Release, load
 from mosaic_install.release.tables import load_toml
 from mosaic_install.release.tree import FolderTree, Tree
@@ -33,6 +34,8 @@ class Source(NamedTuple):
     """A quicker way to the past, for a few paths."""
     arguments: tuple[str, ...] = ()
     """The options that named it, for a command that a message suggests. They hold no password."""
+    parts: Parts = Parts()
+    """Which of its files its releases are left with, and where."""
 
     @property
     def as_added(self) -> tuple[str, ...]:
@@ -55,6 +58,22 @@ class Source(NamedTuple):
 
 
 def open_source(home: Home, options: SourceOptions, fetching: Fetching | None = None) -> Source:
+    """The source of the framework in focus, with the parts that the user has chosen."""
+    source = _open_whole(home, options, fetching)
+    parts = home.install.parts if home.install else Parts()
+    if parts == Parts() and not (options.only or options.skip or options.into):
+        return source
+    from mosaic_install.release.parts import chosen, narrowed, placed
+
+    parts = chosen(parts, source.release, options.only, options.skip, options.into)
+    if holding := source.past_holding:
+        source = source._replace(
+            past_holding=lambda paths: holding(frozenset(p.removeprefix(parts.into) for p in paths))
+        )
+    return source.changed(lambda each: narrowed(placed(each, parts), parts))._replace(parts=parts)
+
+
+def _open_whole(home: Home, options: SourceOptions, fetching: Fetching | None) -> Source:
     origin = find_origin(home, options)
     signers = _signers(home, options.signers)
     catalogue = _catalogue(Visit(home, origin, options, signers, fetching or Fetching()))
@@ -154,7 +173,7 @@ def _given_manifest(
         return None, None
     path = origin.remembered.get("manifest", "")
     path = path if os.path.isfile(path) else None
-    given = _read_manifest(path) if path else installed_manifest(home)
+    given = _read_manifest(path) if path else recorded_manifest(home)
     if origin.is_elsewhere and (tree.file(MANIFEST) or not load(tree, given=given).files):
         return None, None
     return given, path

@@ -6,7 +6,7 @@ from typing import Any
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import Blob, is_inside
-from mosaic_install.home.record import OWNERS, Entry, Install, Record, damaged
+from mosaic_install.home.record import OWNERS, Entry, Install, Parts, Record, damaged
 
 NEWEST_FORMAT = 2
 """Format 2 is a list of frameworks. A record is written as format 1 whenever that can hold it."""
@@ -24,9 +24,10 @@ def dump_record(record: Record) -> bytes | None:
     installs = list(record.installs.values())
     if not installs:
         return None
-    if len(installs) == 1 and not installs[0].retired:
-        return f"{_dump_install(installs[0], {'format': 1})}\n".encode()
-    listed = ",\n".join(_dump_install(install, {}) for install in installs)
+    first = installs[0]
+    if len(installs) == 1 and not (first.retired or first.withheld) and first.parts == Parts():
+        return f"{_dump_install(first, {'format': 1})}\n".encode()
+    listed = ",\n".join(_dump_install(install, _dump_parts(install.parts)) for install in installs)
     return f'{{"format": 2, "frameworks": [\n{listed}\n]}}\n'.encode()
 
 
@@ -46,6 +47,17 @@ def _dump_install(install: Install, more: Mapping[str, Any]) -> str:
     sections += (_table(key, entries) for key, entries in optional.items() if entries)
     sections.append(_table("files", install.files))
     return ",\n".join(sections) + "\n}"
+
+
+def _dump_parts(parts: Parts) -> dict[str, Any]:
+    fields = {
+        "only": parts.only,
+        "skip": parts.skip,
+        "into": parts.into,
+        "without_furniture": parts.without_furniture,
+        "stamps": parts.stamps,
+    }
+    return {key: value for key, value in fields.items() if value}
 
 
 def _table(key: str, entries: Mapping[str, Entry]) -> str:
@@ -112,9 +124,18 @@ def _install(fields: dict[str, Any], fetch: Fetch) -> Install:
         retired=entries(fields.get("retired", {})),
         files=entries(fields["files"]),
         withheld=entries(fields.get("withheld", {})),
+        parts=_parts(fields),
     )
     _check(install)
     return install
+
+
+def _parts(fields: dict[str, Any]) -> Parts:
+    only, skip, into = fields.get("only", []), fields.get("skip", []), fields.get("into", "")
+    if not (isinstance(only, list) and isinstance(skip, list) and into[-1:] in ("", "/")):
+        raise TypeError("`only`, `skip` or `into` is not valid")
+    without_furniture = bool(fields.get("without_furniture"))
+    return Parts(tuple(only), tuple(skip), into, without_furniture, fields.get("stamps", {}))
 
 
 def _entry(row: dict[str, Any], fetch: Fetch) -> Entry:
@@ -150,6 +171,8 @@ def _check(install: Install) -> None:
         *install.leftovers.values(),
     ]
     paths += (path.removesuffix("/") for path in install.moved.keys())  # noqa: SIM118
+    parts = install.parts
+    paths += (*parts.only, *parts.skip, *parts.stamps.values(), *filter(None, [parts.into[:-1]]))
     entries = [*install.files.values(), *install.withheld.values()]
     paths += (entry.lies_at for entry in entries if entry.lies_at)
     paths += (entry.overrides for entry in entries if entry.overrides)

@@ -26,7 +26,7 @@ def complete(draft: Draft, steps: Sequence[Step], routes: Sequence[Route]) -> No
     # A migration's snapshot holds the whole home as it was, and not only what changes.
     stamps = (layer.stamp for layer in draft.manifest.layers)
     managed = {*install.files, *routed, *stamps, *users_files(draft)}
-    draft.preserve = set(filter(draft.home.has, managed))
+    draft.preserve |= set(filter(draft.home.has, managed))
 
 
 def _report_own_files(draft: Draft, step: Step, known: set[str]) -> None:
@@ -34,7 +34,7 @@ def _report_own_files(draft: Draft, step: Step, known: set[str]) -> None:
     paths = [
         path
         for path in draft.walk(step.old.removesuffix("/"))
-        if path not in known
+        if path not in known and not draft.record.entry(path)
         if not (step.new and draft.same_place(path, step.follow(path) or ""))
     ]
     change = f"moved to {step.new}" if step.new else "are retired"

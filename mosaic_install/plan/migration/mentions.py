@@ -19,7 +19,8 @@ def users_files(draft: Draft) -> Iterator[str]:
     """The user-layer files: the user's folders, and the overrides files wherever they are."""
     for rule in draft.manifest.rules:
         if rule.owner == "user" and rule.is_folder and rule.path:
-            yield from draft.walk(rule.path.removesuffix("/"))
+            paths = draft.walk(rule.path.removesuffix("/"))
+            yield from (p for p in paths if draft.record.holder(p) in (None, draft.focus))
     yield from (entry.overrides for entry in draft.installed().files.values() if entry.overrides)
 
 

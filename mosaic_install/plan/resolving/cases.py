@@ -29,6 +29,7 @@ Form = Literal[
     "retry",  # something was in the way
     "leftover",  # an unknown script beside its successor
     "retired",  # an edited file that is no longer shipped
+    "clash",  # two frameworks ship one path
     "reworded",
     "lift",  # a parked file whose blocks can go to an overrides file
     "swap",  # a parked file that can only take the live one's place
@@ -53,6 +54,9 @@ def case_of(draft: Draft, item: OpenItem) -> Case:
         return Case(item, "leftover", None)
     if item.kind == "retired":
         return Case(item, "retired", draft.data(path), base=install.retired[path].shipped.read())
+    if item.kind == "clash":
+        live = draft.data(path) if draft.has(path) else None
+        return Case(item, "clash", live, install.withheld[path].shipped.read())
     if item.kind == "reworded":
         return Case(item, "reworded", draft.data(path))
     if item.kind == "parked":

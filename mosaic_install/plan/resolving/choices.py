@@ -20,6 +20,7 @@ from mosaic_install.plan.perform import follow_routes, put_shipped
 from mosaic_install.plan.privacy import confine
 from mosaic_install.plan.resolving.carrying import carry_into
 from mosaic_install.plan.resolving.cases import Case, differences, passages, unshipped
+from mosaic_install.plan.resolving.clashes import give_way, take_over
 from mosaic_install.plan.route import recorded_route
 from mosaic_install.text.encoding import decode, encode, encode_verbatim, same, verbatim
 
@@ -63,6 +64,10 @@ def apply_choice(draft: Draft, case: Case, choice: Choice) -> None:
             _retry(draft, case.item.path)
         case "leftover" | "retired":
             _left_behind(draft, case, choice)
+        case "clash" if choice == "new":
+            take_over(draft, case.item.path)
+        case "clash":
+            give_way(draft, case.item.path)
         case "reworded":
             _reworded(draft, case, choice)
         case "lift" | "swap" if choice in ("new", "done"):

@@ -1,26 +1,7 @@
 """Several frameworks in one home."""
 
-import json
-
-from story import actions, items, manifest, numbered, write_files
-
-
-def add(story, name, files, *args, **how):
-    """Add a folder with no manifest, which stays the framework's source."""
-    write_files(story.root / name, files)
-    return story.json("add", story.root / name, *args, **how)
-
-
-def publish(story, name, files):
-    write_files(story.root / name, files)
-
-
-def listed(story, *args, **how):
-    return {row["name"]: row for row in story.json("list", *args, **how)["frameworks"]}
-
-
-def stored_format(story):
-    return json.loads(story.read(".mosaic/state.json"))["format"]
+from frameworks.steps import add, listed, publish, stored_format
+from story import actions, items, manifest, numbered
 
 
 def three(story):
@@ -129,3 +110,67 @@ def test_each_command_knows_whose_a_file_is(story):
     assert not story.json("doctor")["findings"]
     story.run("uninstall")
     assert story.tree() == {}
+
+
+def test_the_one_that_loses_a_clash_skips_the_path_from_then_on(story):
+    add(story, "garden", {"a.md": "garden's a\n", "b.md": "garden's b\n", "g.md": "g\n"})
+    story.append("b.md", "mine\n")
+    add(story, "kitchen", {"a.md": "kitchen's a\n", "b.md": "kitchen's b\n"}, code=3)
+    story.run("resolve", "a.md", "--mine", code=3)
+    assert items(story.json("resolve", "b.md", "--new", code=3)) == {"review/b.md": "parked"}
+    assert story.read("review/b.md") == "garden's b\nmine\n"
+    story.run("resolve", "review/b.md", "--new")
+    for name in ("garden", "kitchen"):
+        publish(story, name, {"a.md": f"{name}'s new a\n", "b.md": f"{name}'s new b\n"})
+    story.run("upgrade")
+    assert (story.read("a.md"), story.read("b.md")) == ("garden's new a\n", "kitchen's new b\n")
+
+
+def layered(name, version, steps=None):
+    layer = f'migrations = "steps"\n[[layers]]\nname = "core"\nversion = {version}'
+    text = manifest({"path": "./"}, name=name, version=str(version), extra=layer)
+    migration = {f"steps/core/{version}.toml": f'release = "{version}"\nsteps = [{steps}]'}
+    return {"mosaic.toml": text, "steps/.gitkeep": "", **(migration if steps else {})}
+
+
+def test_layers_of_one_name_have_a_stamp_each(story):
+    add(story, "garden", layered("garden", 5) | {"g.md": "g\n"})
+    add(story, "kitchen", layered("kitchen", 1) | {"old.md": numbered("k")})
+    story.append("old.md", "mine\n")
+    move = '{do = "move", from = "old.md", to = "new.md", say = "Moved."}'
+    publish(
+        story, "kitchen", layered("kitchen", 2, move) | {"old.md": None, "new.md": numbered("k")}
+    )
+    story.run("upgrade")
+    assert (story.read("core.version"), story.read("kitchen.core.version")) == ("5\n", "2\n")
+    assert story.read("new.md").endswith("mine\n")
+    story.run("remove", "garden")
+    story.run("status", "--check")
+
+
+def test_a_migration_cannot_touch_another_frameworks_file(story):
+    add(story, "garden", {"tools/run.md": "garden's\n"})
+    add(story, "kitchen", layered("kitchen", 1) | {"tools/cook.md": "cook\n"})
+    gone = '{do = "remove", path = "tools/", say = "Gone."}'
+    publish(story, "kitchen", layered("kitchen", 2, gone) | {"tools/cook.md": None, "k.md": "k\n"})
+    assert actions(story.json("upgrade")) == {"k.md": "add", "tools/cook.md": "remove"}
+    assert story.read("tools/run.md") == "garden's\n"
+
+
+def test_add_adopts_what_is_there_and_then_upgrades(story):
+    add(story, "garden", {"g.md": "g\n"})
+    files = {f"kitchen/{name}.md": numbered(name) for name in "abc"}
+    story.write(files)
+    assert add(story, "kitchen", files)["adopted"]
+    story.append("kitchen/a.md", "mine\n")
+    report = add(story, "kitchen", {"kitchen/a.md": numbered("a", l1="better")})
+    assert actions(report) == {"kitchen/a.md": "merge"}
+
+
+def test_two_sources_of_one_name_are_told_apart(story):
+    add(story, "one/skills", {"a.md": numbered("a")})
+    publish(story, "two/skills", {"b.md": numbered("b")})
+    assert "--name" in story.refused("add", "two/skills")
+    story.run("add", "two/skills", "--name", "more")
+    story.run("add", "two/skills")
+    assert list(listed(story)) == ["skills", "more"]

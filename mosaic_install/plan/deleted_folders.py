@@ -1,0 +1,52 @@
+"""A folder that the user deleted stays deleted, with the files that later releases add to it."""
+
+import posixpath
+from collections.abc import Iterable
+
+from mosaic_install.plan.draft import Draft, parents
+from mosaic_install.plan.route import Route
+from mosaic_install.plan.standing import Standing
+
+
+def spare_deleted_folders(draft: Draft, standing: Standing, routes: Iterable[Route]) -> list[Route]:
+    """A new file in such a folder is entered as one that was installed and then deleted."""
+    routes = list(routes)
+    new = [route.path for route in routes if route.old is None and not route.entry.replaced]
+    deleted = _deleted(draft, standing, {folder for path in new for folder in parents(path)})
+    spared = {path for path in new if not deleted.isdisjoint(parents(path))}
+    for folder in sorted(deleted):
+        if deleted.isdisjoint(parents(folder)):
+            draft.notes.append(
+                f"You deleted {folder}/, so its new files are left out too. "
+                f"`{draft.command_on('restore', folder)}` brings it back."
+            )
+    return [
+        route._replace(entry=route.entry.settled())
+        if route.old is None and route.path in spared
+        else route
+        for route in routes
+    ]
+
+
+def keep_folders_in_use(draft: Draft) -> None:
+    """An emptied folder stays while files are shipped to it, or it would look deleted."""
+    if emptied := {folder for folder, mode in draft.folders.items() if mode is None}:
+        shipped = (path for install in draft.record.installs.values() for path in install.files)
+        for folder in emptied & {folder for path in shipped for folder in parents(path)}:
+            del draft.folders[folder]
+
+
+def _deleted(draft: Draft, standing: Standing, folders: set[str]) -> set[str]:
+    """Those of these folders that once had installed files, and that nothing will bring back."""
+    home = draft.home
+    absent = {folder for folder in folders if not home.is_folder(folder) and not home.read(folder)}
+    had_files: set[str] = set()
+    in_use: set[str] = set()
+    for path, entry in standing.files.items() if absent else ():
+        place = entry.lies_at or path  # the release may be renaming the folder
+        is_gone = not home.is_folder(posixpath.dirname(place))
+        if entry.replaced or not is_gone:
+            in_use.update(parents(path))
+        elif entry.base and entry.owner != "user":
+            had_files.update(parents(path))
+    return (absent & had_files) - in_use

@@ -1,0 +1,96 @@
+"""The parts of a release that the user chose, where they chose to have them."""
+
+import posixpath
+from collections.abc import Collection, Iterable
+
+from mosaic_install.errors import MosaicError
+from mosaic_install.home.files import is_inside
+from mosaic_install.home.record import Parts
+from mosaic_install.release.furniture import is_furniture
+from mosaic_install.release.manifest import is_reserved
+from mosaic_install.release.release import Release
+
+_WHOLE = "."
+
+
+def chosen(
+    parts: Parts, release: Release, only: Iterable[str], skip: Iterable[str], into: str | None
+) -> Parts:
+    """What the user now asks for, added to what they asked before."""
+    if into is not None:
+        parts = _moved(parts, release, _plain(into))
+    places = {place for path in release.files for place in _places(path)}
+    taken, left = (
+        {_known(p, places, parts.into, release) for p in typed} for typed in (only, skip)
+    )
+    if _WHOLE in left:
+        raise MosaicError("usage", "--skip . would leave nothing to install. Name a part.")
+    if both := sorted(taken & left):
+        raise MosaicError("usage", f"{both[0]} is given to both --only and --skip. Choose one.")
+    if _WHOLE in taken:
+        return parts._replace(only=(), skip=tuple(sorted(left)))
+    still_left = {path for path in parts.skip if taken.isdisjoint(_places(path))}
+    if not parts.only:  # taking back a --skip does not narrow the source down to that part
+        taken -= set(parts.skip)
+    return parts._replace(
+        only=tuple(sorted({*parts.only, *taken})), skip=tuple(sorted(still_left | left))
+    )
+
+
+def placed(release: Release, parts: Parts) -> Release:
+    """A release as its author made it, under the chosen folder."""
+    manifest = release.manifest.under(parts.into).with_stamps(parts.stamps)
+    rules = dict(zip(release.manifest.rules, manifest.rules, strict=True))
+    files = {parts.into + p: f._replace(rule=rules[f.rule]) for p, f in release.files.items()}
+    return release._replace(manifest=manifest, files=files)
+
+
+def narrowed(release: Release, parts: Parts) -> Release:
+    """A placed release with only the chosen files. The closest choice above a file decides."""
+    choices = dict.fromkeys(parts.only, True) | dict.fromkeys(parts.skip, False)
+
+    def is_wanted(path: str) -> bool:
+        otherwise = not (parts.only or (parts.without_furniture and is_furniture(path)))
+        return next((choices[place] for place in _places(path) if place in choices), otherwise)
+
+    files = {p: f for p, f in release.files.items() if is_wanted(p.removeprefix(parts.into))}
+    return release._replace(files=files)
+
+
+def _moved(parts: Parts, release: Release, folder: str) -> Parts:
+    if folder != _WHOLE and (not is_inside(folder) or is_reserved(folder)):
+        raise MosaicError(
+            "usage", f"--into {folder} is no folder for files in the home. Give one from its top."
+        )
+    into = "" if folder == _WHOLE else f"{folder}/"
+    if into and release.manifest.data.keys() & {"contract", "runtimes"}:
+        raise MosaicError(
+            "usage",
+            f"{release.tree.name} instructs agents from the top of the home. Leave --into out.",
+        )
+    return parts if into == parts.into else parts._replace(into=into, stamps={})
+
+
+def _known(typed: str, places: Collection[str], into: str, release: Release) -> str:
+    """A file or folder that the release ships, named as in the source or as in the home."""
+    path = _plain(typed)
+    for spelling in (path, path.removeprefix(into)):
+        if spelling == _WHOLE or spelling in places:
+            return spelling
+    from difflib import get_close_matches
+
+    close = sorted(place for place in places if place.endswith(f"/{path}"))
+    close = close or get_close_matches(path, places, n=1, cutoff=0.8)
+    hint = f"Did you mean {close[0]}?" if close else "Give its path from the top of the source."
+    raise MosaicError("unknown-path", f"{release.tree.name} ships no {path}. {hint}")
+
+
+def _plain(typed: str) -> str:
+    return posixpath.normpath(typed.replace("\\", "/"))
+
+
+def _places(path: str) -> Iterable[str]:
+    """A path and then its folders, innermost first."""
+    while path:
+        yield path
+        path = path.rpartition("/")[0]

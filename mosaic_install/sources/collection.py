@@ -1,0 +1,64 @@
+"""A repository of skills or plugins that has no manifest: what it offers, and picking from that."""
+
+import posixpath
+from collections.abc import Callable, Collection, Sequence
+
+from mosaic_install.errors import MosaicError
+from mosaic_install.release.furniture import is_furniture
+from mosaic_install.release.parts import narrowed
+from mosaic_install.results.question import Offered
+from mosaic_install.sources.source import Source
+
+Pick = Callable[[Sequence[Offered]], Sequence[str]]
+
+_MARKS = {"/.claude-plugin/plugin.json": "plugin", "/SKILL.md": "skill"}
+
+
+def picked_from(source: Source, pick: Pick | None) -> Source:
+    """For a source that is being added. Any other kind than a collection is left as it is."""
+    parts = source.parts
+    paths = [path.removeprefix(parts.into) for path in source.release.files]
+    offered = [] if source.release.manifest.data else _offered(paths)
+    if not offered:
+        return source
+    parts = parts._replace(without_furniture=True)
+    if pick and not parts.only:
+        answer = set(pick(offered))
+        if not answer or not answer <= {each.path for each in offered}:
+            raise MosaicError("usage", "Pick at least one part, and only those that are offered.")
+        parts = parts._replace(only=_by_whole_folders(answer, offered))
+    return source.changed(lambda each: narrowed(each, parts))._replace(parts=parts)
+
+
+def _offered(paths: Collection[str]) -> list[Offered]:
+    """Its skills and plugins and, if there are any, all else at its top."""
+    found = {
+        path.removesuffix(mark): kind
+        for mark, kind in reversed(_MARKS.items())
+        for path in paths
+        if path.endswith(mark)
+    }
+    if not found or "SKILL.md" in paths:  # that one is a single skill, with its own README
+        return []
+    outermost = [path for path in sorted(found) if not _is_within(path, found)]
+    tops = {path.partition("/")[0] for path in paths if not is_furniture(path)}
+    others = tops - {path.partition("/")[0] for path in outermost}
+    return [
+        *(Offered(path, found[path]) for path in outermost),
+        *(Offered(name, "other") for name in sorted(others) if not name.startswith(".")),
+    ]
+
+
+def _is_within(path: str, folders: Collection[str]) -> bool:
+    while path := posixpath.dirname(path):
+        if path in folders:
+            return True
+    return False
+
+
+def _by_whole_folders(answer: set[str], offered: Sequence[Offered]) -> tuple[str, ...]:
+    """Whoever takes all the skills in a folder gets those that are added to it later too."""
+    declined = [each.path for each in offered if each.path not in answer]
+    folders = {posixpath.dirname(path) for path in answer} - {""}
+    whole = {f for f in folders if not any(path.startswith(f"{f}/") for path in declined)}
+    return tuple(sorted(whole | {path for path in answer if not _is_within(path, whole)}))
