@@ -70,7 +70,9 @@ def make_journal(prepared: Prepared) -> Journaled:
         renames.append(Rename("bases", BASES, bases, probes.exists(bases), adds=bool(record)))
     untouched = _add_whole_home(home, plan, texts) if plan.preserve else {}
     made, removed = _folders(home, plan, root, renames)
-    effects = Effects(changes, dict(plan.moves), made, removed, record_change, untouched)
+    effects = Effects(
+        changes, dict(plan.moves), made, removed, record_change, untouched, plan.intent.typed
+    )
 
     snapshot = None if _is_first_install(plan) else snapshots.free_name(root, plan.leaving)
     head = history.head(home)

@@ -44,6 +44,8 @@ class Effects(NamedTuple):
     record: RecordChange | None
     untouched: dict[str, Fingerprint]
     """For a migration, the managed and user-layer files that it left as they were."""
+    typed: bool | None
+    """Whether it wrote text that the user typed. An index without this key does not say."""
 
 
 def fingerprint(file: File) -> Fingerprint:

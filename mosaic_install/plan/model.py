@@ -63,6 +63,8 @@ class Intent(NamedTuple):
     """It may install into a folder that holds nothing of the framework."""
     repairs: bool = False
     """It is also to mend what it finds amiss around the home."""
+    typed: bool = False
+    """It writes text that the user typed for it, which a later rollback keeps."""
 
 
 class Plan(NamedTuple):

@@ -152,7 +152,9 @@ def put_shipped(draft: Draft, path: str, data: bytes, executable: bool) -> None:
     """Put shipped text at a path. A file that is or was there lends it its mode and link."""
     there = draft.read(path) or draft.home.read(path)
     if isinstance(there, File):
-        mode = _with_execute(there.mode, True) if executable else there.mode
+        is_another_file = not draft.has(path)  # whose right to run was its own
+        follows_release = executable or is_another_file
+        mode = _with_execute(there.mode, executable) if follows_release else there.mode
         draft.put(path, File(data, mode, there.link))
     else:
         draft.put(path, File(data, draft.new_mode(executable)))

@@ -22,7 +22,7 @@ def seal_of(effects: Effects) -> str:
 
 def effects_to_json(effects: Effects) -> dict[str, Any]:
     record = effects.record
-    return {
+    fields = {
         "changes": {
             path: [fingerprint_to_json(change.before), fingerprint_to_json(change.after)]
             for path, change in effects.changes.items()
@@ -33,6 +33,7 @@ def effects_to_json(effects: Effects) -> dict[str, Any]:
         "record": record and [record.old, record.new, record.release, record.changed_signers],
         "kept": {path: fingerprint_to_json(each) for path, each in effects.untouched.items()},
     }
+    return fields if effects.typed is None else {**fields, "typed": effects.typed}
 
 
 def effects_from_json(fields: dict[str, Any]) -> Effects:
@@ -53,6 +54,7 @@ def effects_from_json(fields: dict[str, Any]) -> Effects:
         removed=fields["removed"],
         record=record,
         untouched={path: fingerprint_from_json(row) for path, row in fields["kept"].items()},
+        typed=fields.get("typed"),
     )
 
 

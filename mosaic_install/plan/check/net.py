@@ -27,7 +27,7 @@ def _park_lossy(draft: Draft, doubtful: list[Subject]) -> None:
     survival = Survival(draft)
     losses = [(subject, lost) for subject in doubtful if (lost := survival.first_lost(subject))]
     for subject, lost in losses:
-        about = subject.about or name_in_review(subject.destination)
+        about = name_in_review(subject.destination)
         reason = f'{_REASON}: "{lost[:60]}".'
         place = park(draft, about, subject.data, about, reason, subject.base)
         told = f"{reason} Your copy is in {place}."
@@ -58,6 +58,8 @@ def _doubtful(draft: Draft, changes: Iterable[Change]) -> list[Subject]:
     for path, file, _ in changes:
         assert file
         note, destination = was_parked.get(path), destinations.get(path, path)
+        if note and not draft.has(destination):
+            destination = note.about
         old, new = before.get(note.about if note else path), after.get(destination)
         ancestors = [*draft.ancestors.get(path, ()), *_texts(old)]
         if note and (base := base_of(draft.home, note)):
@@ -69,10 +71,7 @@ def _doubtful(draft: Draft, changes: Iterable[Change]) -> list[Subject]:
         if result == file.data or merged_from.get((file.data, result)) in ancestors:
             continue
         overrides = tuple(entry.overrides for entry in (old, new) if entry and entry.overrides)
-        about = note.about if note else None
-        found.append(
-            Subject(path, file.data, destination, about, ancestors, _texts(new), overrides)
-        )
+        found.append(Subject(path, file.data, destination, ancestors, _texts(new), overrides))
     return found
 
 

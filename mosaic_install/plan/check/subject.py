@@ -11,9 +11,7 @@ class Subject(NamedTuple):
     data: bytes
     """What it holds before the run."""
     destination: str
-    """Its path afterwards."""
-    about: str | None
-    """For a parked file, the path that it belongs at."""
+    """Its path afterwards or, for a parked file that goes, the path that it belongs at."""
     shipped_before: Sequence[Blob]
     """Its base first, then the other texts that it may hold without the user having typed them."""
     shipped_after: Sequence[Blob]

@@ -39,7 +39,7 @@ class Survival:
 
     def _readings(self, subject: Subject) -> Iterator[Format]:
         """Plain text merges by line and is lifted as Markdown, so either reading will do."""
-        path = subject.about or subject.destination
+        path = subject.destination
         if os.path.isabs(path):  # another program's file, in which mosaic's text is set apart
             yield LINES
             return
@@ -64,7 +64,7 @@ class Survival:
         if not missing:
             return
         new = {said for data in after for said in self.reader.untitled(data, form, titles)}
-        moves = _ContainerMoves(old, mine, new, kept)
+        moves = _Moves(old, new, kept, is_merged=bool(after) and versions[1] not in after)
         for said in mine:
             if said in missing and not (
                 moves.explain(said)
@@ -76,8 +76,10 @@ class Survival:
 
     def _is_elsewhere(self, subject: Subject, said: Said, form: Format) -> bool:
         address, text = said
-        homes = (*subject.overrides, *filter(None, [subject.about]))
-        for places in (*(self._places_in(path, form) for path in homes), self._all_gained(form)):
+        for places in (
+            *(self._places_in(path, form) for path in subject.overrides),
+            self._all_gained(form),
+        ):
             if any(_ends_with(other, address) for other in places.get(text, ())):
                 return True
         # Where a migration moves a section, the release has given it its new address.
@@ -94,7 +96,7 @@ class Survival:
             self.reader.text("\n".join(filter(None, parts)).encode(errors="replace")) or ""
         )
         own = words(text) & words(self.reader.text(subject.data) or "")
-        left = words(self.reader.text(self._after(subject.about or subject.destination)) or "")
+        left = words(self.reader.text(self._after(subject.destination)) or "")
         touches = not own or not given_up.isdisjoint(own | words(" ".join(address[-1:])))
         return touches and own <= given_up | left
 
@@ -152,29 +154,24 @@ class Survival:
         return node.data if isinstance(node, File) else b""
 
 
-class _ContainerMoves:
-    """A side that moves or renames a whole section, key or item takes the other's changes along."""
+class _Moves:
+    """What one side moves takes the other side's changes along."""
 
-    def __init__(self, old: set[Said], mine: list[Said], new: set[Said], kept: list[Said]) -> None:
-        self._new = new
-        self._old_places, self._kept_places = _by_text(old), _by_text(kept)
+    def __init__(self, old: set[Said], new: set[Said], kept: list[Said], is_merged: bool) -> None:
+        self._kept_places = _by_text(kept)
         self._moved_by_release = containers(old) - containers(new)
-        self._moved_by_user = containers(old) - containers(mine)
+        self._changed_by_release = {text for _, text in old - new} if is_merged else set()
 
     def explain(self, said: Said) -> bool:
         address, text = said
+        if text in self._changed_by_release:  # the user only moved it, and the merge checks that
+            return True
         for end in range(len(address), 0, -1):
             if address[:end] in self._moved_by_release:
                 inner = address[end:]
                 places = self._kept_places.get(text, ())
-                if any(place[len(place) - len(inner) :] == inner for place in places):
-                    return True
-                break
-        # Shipped text in a container that the user moved is still the release's to change.
-        return bool(self._new) and any(
-            place in self._moved_by_user and (place, text) not in self._new
-            for place in self._old_places.get(text, ())
-        )
+                return any(place[len(place) - len(inner) :] == inner for place in places)
+        return False
 
 
 def _by_text(all_said: Iterable[Said]) -> Places:

@@ -49,6 +49,7 @@ def apply_choice(draft: Draft, case: Case, choice: Choice) -> None:
         return
     if isinstance(choice, bytes):
         refuse_markers(case, choice, case.mine)
+        draft.intent = draft.intent._replace(typed=True)
         draft.waive(case.item.path)  # the user had the whole text before them
     elif choice == "both" and case.form != "retry" and differences(case) is None:
         raise MosaicError(

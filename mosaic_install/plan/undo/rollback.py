@@ -76,7 +76,7 @@ def _undo(rewind: Rewind, run: Run, snapshot: Snapshot, keep_typed: bool) -> Non
         )
     record = snapshot.old_record() if change else draft.record
     changes = recorded_changes(snapshot)
-    if keep_typed and record.installs:
+    if keep_typed and snapshot.effects.typed is not False and record.installs:
         changes = changes._replace(typed=typed_files(changes, record))
     rewind.undo(changes)
     draft.record = record

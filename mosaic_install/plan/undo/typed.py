@@ -1,6 +1,6 @@
 """Which files got words that the user typed while resolving.
 
-A snapshot does not say which choice was made. So text counts as typed unless it can be traced to
+A snapshot does not say which words those are. So text counts as typed unless it can be traced to
 what the run started from: the files that it replaced, the shipped texts, and their merges.
 """
 

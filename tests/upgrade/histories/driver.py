@@ -12,8 +12,6 @@ from unittest.mock import patch
 from mosaic_install.cli.main import mosaic
 from mosaic_install.errors import MosaicError
 
-from upgrade.histories.known_faults import is_false_alarm
-
 _READS = {"open", "os.listdir", "os.scandir"}
 _WRITES = {"os.rename", "os.remove", "os.mkdir", "os.rmdir", "os.chmod", "os.link", "os.symlink"}
 _WATCHED = _READS | _WRITES
@@ -48,7 +46,7 @@ def call(story, *args, env=None, read_only=False):
         written = [path for path, writes in touched if writes and "__pycache__" not in path]
         assert not written, f"a run that should change nothing wrote: {written}"
     for file in report.get("files", ()):
-        if "safety check" in file["reason"] and not is_false_alarm(file["reason"]):
+        if "safety check" in file["reason"]:
             raise AssertionError(f"the plan check had to act: {file['reason']}")
     return report
 

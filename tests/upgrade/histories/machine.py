@@ -9,7 +9,6 @@ from story import Story
 from upgrade.histories.diary import Diary
 from upgrade.histories.documents import Writer, identity_of, joined, kind_of, words_in
 from upgrade.histories.driver import call, scan
-from upgrade.histories.known_faults import is_taken_for_typing, may_vanish_with_new
 from upgrade.histories.promise import Promise, check_no_file_opened_up, texts_of
 from upgrade.histories.upstream import Upstream, random_path
 
@@ -207,14 +206,10 @@ class Machine:
             assert choice not in ("--mine", "--new"), f"the choice was refused: {report}"
         elif choice == "--new":
             self.promise.user_discarded(mine, self.tree)
-            self.promise.declined |= may_vanish_with_new(mine)
         elif choice in ("--mine", "--edit"):
             self.promise.declined |= new | self.promise.unexplained
             if choice == "--edit":  # against a parked file, that side is the live one
                 self.promise.user_discarded(new, self.tree)
-        if parked and report.get("snapshot") and is_taken_for_typing(choice):
-            own = report["snapshot"]
-            self.before_runs = {name: was for name, was in self.before_runs.items() if name == own}
         self._check()
         if random.random() < 0.25:
             random.choice([self.rollback, self.rollback_to_a_snapshot])(random)
@@ -303,8 +298,7 @@ class Machine:
         if arrived:
             release = self.upstream.releases[self.version]
             record = self.story.home / ".mosaic/state.json"
-            heirs = self.upstream.heirs
-            self.promise.check_all_arrived(release, self.tree, self.open, record, heirs)
+            self.promise.check_all_arrived(release, self.tree, self.open, record)
 
 
 def _sides(dispute):

@@ -3,7 +3,6 @@
 import json
 
 from upgrade.histories.documents import Order, Placement, facts_in, identity_of, joined, words_in
-from upgrade.histories.known_faults import may_stay_executable
 
 
 def texts_of(tree):
@@ -76,14 +75,14 @@ class Promise:
             if path.startswith("review/") and open_items is not None:
                 assert path in open_items, f"parked and no open item: {path}"
 
-    def check_all_arrived(self, release, tree, open_items, record, heirs):
+    def check_all_arrived(self, release, tree, open_items, record):
         """Each line of the release is live, unless its file is open or the user chose otherwise."""
         for path, (text, executable) in release.items():
             if path in open_items or path.startswith("own/"):
                 continue
             node, identity = tree.get(path), identity_of(text)
             if not path.startswith("seeds/") and not (node and node.text == text):
-                is_claimed = json.loads(record.read_text())["files"][path].get("claimed")
+                is_claimed = _entries(record)[path].get("claimed")
                 assert is_claimed, f"not the release's text: {path}"
             if node is None:
                 assert self.deleted & {path, identity}, f"did not arrive: {path}"
@@ -92,8 +91,13 @@ class Promise:
             assert not missing, f"did not arrive: {sorted(missing)} in {path}"
             if self.knows_modes and identity_of(node.text) == identity:
                 runs = bool(node.mode & 0o100)
-                is_excused = runs and may_stay_executable(identity, heirs)
-                assert runs == executable or is_excused, f"mode did not arrive: {path}"
+                assert runs == executable, f"mode did not arrive: {path}"
+
+
+def _entries(record):
+    fields = json.loads(record.read_text())
+    installs = fields.get("frameworks", [fields])
+    return {path: entry for install in installs for path, entry in install["files"].items()}
 
 
 def _lines_of(fact):

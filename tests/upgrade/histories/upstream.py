@@ -4,7 +4,7 @@ import json
 import re
 
 from story import manifest, write_files
-from upgrade.histories.documents import facts_in, identity_of, joined, kind_of, words_in
+from upgrade.histories.documents import facts_in, joined, kind_of, words_in
 
 RULES = [
     {"path": "law/", "owner": "framework", "overrides": "mine/", "layer": "main"},
@@ -38,8 +38,6 @@ class Upstream:
         """Each version's files, as (text, executable) by path."""
         self.facts = set()
         """All that any release has said."""
-        self.heirs = set()
-        """The identities of the files that were given a name which another file had."""
         self._steps = []
         self._layer = 1
         for name in KINDS:
@@ -51,8 +49,6 @@ class Upstream:
         version = str(len(self.releases) + 1)
         now = {path: (joined(lines), path in self.executable) for path, lines in self.files.items()}
         self.releases[version] = now
-        for path in now.keys() & before.keys():
-            self.heirs |= {identity_of(now[path][0])} - {identity_of(before[path][0])}
         changes = dict.fromkeys(before.keys() - now.keys())
         changes |= {path: file[0] for path, file in now.items() if file != before.get(path)}
         if self._steps:
