@@ -39,7 +39,7 @@ def add(
 ) -> Report:
     if name is not None and not (name.isprintable() and name.strip(" -") == name != ""):
         raise usage("A name is one line of text, with no dash or space at either end.")
-    fetching = Fetching(context.interactive, context.progress)
+    fetching = Fetching(context.interactive, context.progress, True, context.approve)
     request = request._replace(named=name is not None)
     pick = pick and _asking_once(pick)
 

@@ -16,6 +16,7 @@ class Context(NamedTuple):
     interactive: bool
     source: "Source | None" = None
     """Stands in for the home's own source, as an author's unreleased work does in the matrix."""
+    approve: Callable[[str, str], bool] | None = None
 
     def in_home(self, typed: str) -> str:
         """A path from the top of the home, given one from there or from the current folder."""

@@ -37,7 +37,7 @@ def install(
     names: Sequence[str] = (),
 ) -> Report:
     """Upgrade the frameworks with these names, by default all."""
-    fetching = Fetching(context.interactive, context.progress)
+    fetching = Fetching(context.interactive, context.progress, True, context.approve)
     request = request._replace(named=bool(names))
 
     def planner(home: Home) -> Draft:
@@ -61,8 +61,10 @@ def source_options(
     subdir: StrPath | None,
     manifest: StrPath | None,
     history: StrPath | None,
+    run: str | None,
+    from_version: str | None,
 ) -> SourceOptions:
-    refuse_empty(source=source, ref=ref, signers=signers, manifest=manifest)
+    refuse_empty(source=source, ref=ref, signers=signers, manifest=manifest, run=run)
     return SourceOptions(
         source=path_or_none(source),
         ref=ref,
@@ -71,6 +73,8 @@ def source_options(
         subdir=path_or_none(subdir),
         manifest=path_or_none(manifest),
         history=path_or_none(history),
+        run=run,
+        from_version=from_version,
     )
 
 

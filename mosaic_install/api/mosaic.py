@@ -42,6 +42,7 @@ class Mosaic:
 
     `progress` is told what is being done, how many parts are done, and how many there are.
     `interactive` says that someone is at the terminal, so that git may ask them for a password.
+    `approve` is given a recorded installer's command and its source, and says if it may run.
     """
 
     @boundary
@@ -51,16 +52,23 @@ class Mosaic:
         *,
         progress: Progress | None = None,
         interactive: bool = False,
+        approve: Callable[[str, str], bool] | None = None,
     ) -> None:
         refuse_empty(home=home)
         self._named_home = None if home is None else locate(os.fspath(home))
         self._progress = progress or _unheard
         self._interactive = interactive
+        self._approve = approve
 
     @cached_property
     def _context(self) -> Context:
         """The default home is slow to find, and some commands need none."""
-        return Context(self._named_home or locate(None), self._progress, self._interactive)
+        return Context(
+            self._named_home or locate(None),
+            self._progress,
+            self._interactive,
+            approve=self._approve,
+        )
 
     def __repr__(self) -> str:
         return f"Mosaic({self.home!r})"
@@ -87,6 +95,7 @@ class Mosaic:
         subdir: StrPath | None = None,
         manifest: StrPath | None = None,
         history: StrPath | None = None,
+        run: str | None = None,
         from_version: str | None = None,
         set: Mapping[str, str] | None = None,
         answers: Readable | None = None,
@@ -100,7 +109,7 @@ class Mosaic:
         from mosaic_install.api import installing
 
         where = installing.source_options(
-            source, ref, signers, accept_moved, subdir, manifest, history
+            source, ref, signers, accept_moved, subdir, manifest, history, run, from_version
         )
         answering = installing.answering(answers, set, detect, ask)
         request = installing.Request(installing.INIT, answering, from_version, force, bool(history))
@@ -122,6 +131,7 @@ class Mosaic:
         subdir: StrPath | None = None,
         manifest: StrPath | None = None,
         history: StrPath | None = None,
+        run: str | None = None,
         from_version: str | None = None,
         set: Mapping[str, str] | None = None,
         answers: Readable | None = None,
@@ -135,7 +145,7 @@ class Mosaic:
         from mosaic_install.api import adding, installing
 
         where = installing.source_options(
-            source, ref, signers, accept_moved, subdir, manifest, history
+            source, ref, signers, accept_moved, subdir, manifest, history, run, from_version
         )
         answering = installing.answering(answers, set, detect, ask)
         request = installing.Request(installing.ADD, answering, from_version, force, bool(history))
@@ -154,6 +164,7 @@ class Mosaic:
         subdir: StrPath | None = None,
         manifest: StrPath | None = None,
         history: StrPath | None = None,
+        run: str | None = None,
         from_version: str | None = None,
         set: Mapping[str, str] | None = None,
         answers: Readable | None = None,
@@ -167,7 +178,7 @@ class Mosaic:
         from mosaic_install.api import installing
 
         where = installing.source_options(
-            source, ref, signers, accept_moved, subdir, manifest, history
+            source, ref, signers, accept_moved, subdir, manifest, history, run, from_version
         )
         answering = installing.answering(answers, set, detect, ask)
         request = installing.Request(

@@ -16,7 +16,8 @@ source_option = click.option(
     "--source",
     metavar="S",
     type=_PATH,
-    help="A folder or a git URL. Default: the home's last source, else the bundled framework.",
+    help="A folder, archive, git URL, npm:NAME or pypi:NAME. Default: the home's last "
+    "source, else the bundled framework.",
 )
 _OPTIONS = (
     click.option("--ref", metavar="R", help="Pin a git tag, branch or commit, until --ref latest."),
@@ -35,6 +36,12 @@ _OPTIONS = (
     ),
     click.option(
         "--history", metavar="DIR", type=_PATH, help="Past releases, a subfolder a version."
+    ),
+    click.option(
+        "--run",
+        metavar="CMD",
+        help="Make each release by running its installer in a scratch home, with {version}, "
+        "{source} and {home} filled in, until --run none.",
     ),
     click.option(
         "--from",
@@ -71,7 +78,7 @@ def install(
     **keywords: Any,
 ) -> int:
     """Call `Mosaic.init`, `add` or `upgrade`. The other options have their keywords' names."""
-    for key in ("source", "ref", "signers", "manifest"):
+    for key in ("source", "ref", "signers", "manifest", "run"):
         if keywords[key] == "":
             raise click.UsageError(f"--{key} is empty. Give it a value, or leave it out.")
 

@@ -11,7 +11,7 @@ import click
 
 from mosaic_install.api.mosaic import Mosaic
 from mosaic_install.cli.progress import ProgressLine
-from mosaic_install.cli.terminal import at_terminal, say
+from mosaic_install.cli.terminal import at_terminal, plain, say
 
 NEEDS_USER = 3
 """The exit code for a run that is done, with open items."""
@@ -35,7 +35,18 @@ class Shared(NamedTuple):
 
     @property
     def mosaic(self) -> Mosaic:
-        return Mosaic(self.home, progress=self.progress.show, interactive=self.may_ask)
+        return Mosaic(
+            self.home,
+            progress=self.progress.show,
+            interactive=self.may_ask,
+            approve=self._approve if self.may_ask else None,
+        )
+
+    def _approve(self, command: str, source: str) -> bool:
+        self.progress.wipe()
+        click.echo(plain(f"This home's record says to install {source} by running:"), err=True)
+        click.echo(f"\n  {plain(command)}\n", err=True)
+        return click.confirm("It can do all that you can. Run it on this machine?", err=True)
 
     def show(self, result: Result, lines: Iterable[str], urgent: bool = False) -> None:
         """Print `result` for a script, or `lines` for a person: if `urgent`, despite --quiet."""

@@ -119,6 +119,7 @@ def bring(draft: Draft, source: Source, request: Request) -> None:
         complete(draft, steps, all_routes)
     layers.write_stamps(draft, manifest, stamps, due)
     draft.memories[draft.focus] = source.local
+    draft.notes += dict.fromkeys(source.notes)
     draft.leaving[draft.focus] = standing.version
 
 

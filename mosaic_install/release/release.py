@@ -11,7 +11,7 @@ from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import Blob, is_dropping, is_inside
 from mosaic_install.release.manifest import MANIFEST, Manifest, Rule, is_reserved, is_under, parse
 from mosaic_install.release.tables import load_toml
-from mosaic_install.release.tree import SourceFile, Tree
+from mosaic_install.release.tree import SourceFile, Tree, is_cache
 
 
 class Shipped(NamedTuple):
@@ -105,7 +105,7 @@ def _skip(
             return True
         if name in left_out or is_reserved(folder + name) or is_dropping(name.rpartition("/")[2]):
             return True
-        return bool(exclude) and any(fnmatchcase(name, pattern) for pattern in exclude)
+        return is_cache(name) or any(fnmatchcase(name, pattern) for pattern in exclude)
 
     return skip
 

@@ -1,15 +1,12 @@
 """Filling answers into templates."""
 
-import os
 import re
 from collections.abc import Mapping
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import Blob
-from mosaic_install.release.manifest import MANIFEST
 from mosaic_install.release.quoting import escaped, quoting
 from mosaic_install.release.release import Release, Shipped
-from mosaic_install.release.tree import FolderTree
 from mosaic_install.text.encoding import encode_verbatim, verbatim
 
 PLACEHOLDER = re.compile(r"\{\{ *([A-Za-z_]\w*) *\}\}", re.ASCII)
@@ -35,10 +32,7 @@ def templates(release: Release) -> list[str]:
     """The paths of the files that may hold placeholders."""
     if release.manifest.replace:
         return list(release.files)
-    naming = _self_naming(release)
-    return [
-        p for p, file in release.files.items() if file.rule.template or file.blob.digest in naming
-    ]
+    return [path for path, file in release.files.items() if file.rule.template]
 
 
 def pieces(release: Release, path: str, data: bytes) -> list[str]:
@@ -48,24 +42,9 @@ def pieces(release: Release, path: str, data: bytes) -> list[str]:
         return []
     file = release.files[path]
     result = PLACEHOLDER.split(text) if file.rule.template else [text]
-    swaps = dict(release.manifest.replace)
+    swaps = release.manifest.replace
     patterns = [re.escape(old) for old in sorted(swaps, key=len, reverse=True) if old in text]
-    if file.blob.digest in _self_naming(release):
-        for folder in dict.fromkeys((release.tree.name, os.path.realpath(release.tree.name))):
-            swaps.setdefault(folder, "{{ home }}")
-            patterns.append(rf"(?<![\w.-]){re.escape(folder)}(?![\w-]|\.\w)")
     return _swapped(result, re.compile(f"({'|'.join(patterns)})"), swaps) if patterns else result
-
-
-def _self_naming(release: Release) -> set[str]:
-    """The texts in which an installer wrote the path of the scratch folder that is now a source.
-
-    A top-level path such as /app is too likely to mean something else.
-    """
-    tree = release.tree
-    if not (isinstance(tree, FolderTree) and tree.self_naming and tree.name.count(os.sep) > 1):
-        return set()
-    return set() if tree.file(MANIFEST) else tree.self_naming
 
 
 def _swapped(pieces: list[str], pattern: re.Pattern[str], swaps: Mapping[str, str]) -> list[str]:

@@ -1,6 +1,7 @@
 """The files of a source, and the kind of source that is a plain folder."""
 
 import os
+import re
 import stat
 from collections.abc import Callable, Container
 from typing import NamedTuple, Protocol
@@ -11,6 +12,11 @@ from mosaic_install.home.files import Blob, digest, read_file, unreadable
 MAX_FILES = 200_000
 MAX_DEPTH = 64
 MAX_BYTES = 2**30
+_CACHE = re.compile(
+    r"(?:^|/)(?:__pycache__|__MACOSX|\.(?:pytest_|mypy_|ruff_|parcel-|sass-)?cache|\.hypothesis"
+    r"|\.ipynb_checkpoints|\.tox|\.nox)/$"
+    r"|\.(?:dist|egg)-info/$|\.py[co]$|(?:^|/)(?:\.eslintcache|[Dd]esktop\.ini)$"
+)
 
 
 class SourceFile(NamedTuple):
@@ -43,16 +49,18 @@ class FolderTree:
     """Files are hashed as they are listed and read again when needed, so memory stays flat.
 
     Given the digests that a home has `installed`, it keeps the other texts, which a plan will need.
+    One with a `name` of its own is a folder of the cache, so nothing beside it is the source's.
     """
 
-    def __init__(self, folder: str, installed: Container[str] | None = None) -> None:
+    def __init__(
+        self, folder: str, installed: Container[str] | None = None, name: str | None = None
+    ) -> None:
         self._installed = installed
         self._kept: dict[str, bytes] = {}
-        self.name = folder
+        self.name = name or folder
+        self._folder = folder
         self._real = os.path.join(os.path.realpath(folder), "")
-        self.self_naming: set[str] = set()
-        """The digests of the files that hold this folder's own path."""
-        self._own = {os.fsencode(folder), os.fsencode(self._real[:-1])}
+        self._bounds = self._real
         self._locations: dict[str, str] = {}
         self._bytes = 0
         self._listed = 0
@@ -84,24 +92,38 @@ class FolderTree:
                 elif entry.is_dir():
                     pending.append((path, entry.path))
                 else:
-                    raise refused(entry.path, "is a broken link, a pipe or a device")
+                    raise refused(self._named(entry.path), "is a broken link, a pipe or a device")
         return {path: self._hash(location) for path, location in locations.items()}
 
     def folders(self, folder: str) -> list[str]:
         location = self._inside(folder)
         if not os.path.isdir(location):
-            raise MosaicError("source", f"{location} is not a folder. Correct the path.")
+            raise MosaicError(
+                "source", f"{self._named(location)} is not a folder. Correct the path."
+            )
         with os.scandir(location) as listing:
             return sorted(e.name for e in listing if e.is_dir() and not e.name.startswith("."))
 
     def subtree(self, folder: str) -> "FolderTree":
         beside = folder.startswith("../")
-        return FolderTree(os.path.join(self._real, folder) if beside else self._inside(folder))
+        location = os.path.join(self._real, folder) if beside else self._inside(folder)
+        if self.name == self._folder:
+            return FolderTree(location)
+        if not _holds(self._bounds, location):
+            raise MosaicError(
+                "source", f"{self.name}/{folder} lies outside the source. Correct the path."
+            )
+        tree = FolderTree(location, name=f"{self.name}/{folder}".rstrip("/"))
+        tree._bounds = self._bounds
+        return tree
+
+    def _named(self, location: str) -> str:
+        return self.name + location.removeprefix(os.path.normpath(self._folder))
 
     def _inside(self, path: str) -> str:
-        location = os.path.normpath(os.path.join(self.name, path))
-        if not os.path.join(os.path.realpath(location), "").startswith(self._real):
-            raise refused(location, "is a link that leads out of the source")
+        location = os.path.normpath(os.path.join(self._folder, path))
+        if not _holds(self._real, location):
+            raise refused(self._named(location), "is a link that leads out of the source")
         return location
 
     def _hash(self, location: str) -> SourceFile:
@@ -113,11 +135,8 @@ class FolderTree:
         if self._bytes > MAX_BYTES:
             check_limits(self.name, size=self._bytes)
         name = digest(data)
-        if self._installed is None or name not in self._installed:
-            if any(own in data for own in self._own):
-                self.self_naming.add(name)
-            if self._installed is not None:
-                self._kept[name] = data
+        if self._installed is not None and name not in self._installed:
+            self._kept[name] = data
         self._locations[name] = location
         return SourceFile(Blob(name, self._fetch), bool(mode & stat.S_IXUSR))
 
@@ -130,6 +149,15 @@ class FolderTree:
                 "source", f"{self._locations[wanted]} changed while it was read. Run this again."
             )
         return data
+
+
+def _holds(real_folder: str, location: str) -> bool:
+    return os.path.join(os.path.realpath(location), "").startswith(real_folder)
+
+
+def is_cache(path: str) -> bool:
+    """Whether a tool made this for its own use. A folder's path ends in a slash."""
+    return _CACHE.search(path) is not None
 
 
 def check_limits(name: str, files: int = 0, depth: int = 0, size: int = 0) -> None:

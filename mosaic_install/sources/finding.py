@@ -3,15 +3,15 @@
 import os
 import re
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, get_args
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.paths import RECORD
 from mosaic_install.home.record import damaged
 from mosaic_install.home.view import Home
 from mosaic_install.sources.memory import memory_path
-from mosaic_install.sources.origin import Kind, Origin, SourceOptions, is_url
-from mosaic_install.sources.schemes import parse_address
+from mosaic_install.sources.origin import SINGLE_RELEASE, Kind, Origin, SourceOptions, is_url
+from mosaic_install.sources.schemes import is_archive, parse_address
 
 
 def find_origin(home: Home, options: SourceOptions) -> Origin:
@@ -24,24 +24,27 @@ def find_origin(home: Home, options: SourceOptions) -> Origin:
     elif typed is None:
         raise MosaicError(
             "source",
-            f"{home.root} was installed from a folder on another machine. "
-            "Name that framework's folder here with --source.",
+            f"{home.root} was installed from a path on another machine. "
+            "Name that framework's folder or archive here with --source.",
         )
     elif is_url(typed):
         kind, location = parse_address(typed)
+    elif is_archive(typed) and os.path.isfile(location := _absolute(typed)):
+        kind = "archive"
     else:
         location = _folder(home, typed)
         if options.source or options.ref is not None:
             stays_git = kind == "git" and (last is None or _same_place(last, location))
             kind = "git" if _is_git(location, stays_git or options.ref is not None) else "folder"
-    if kind != "git" and options.ref is not None:
+    if kind in SINGLE_RELEASE and options.ref is not None:
+        what = "an archive" if kind == "archive" else "a plain folder"
         raise MosaicError(
             "source",
-            f"--ref needs a git repository, and {location} is a plain folder. "
+            f"--ref needs a git repository or a package, and {location} is {what}. "
             "Leave --ref out, or name a repository's top folder or its URL with --source.",
         )
-    # Each release of a plain folder may be unpacked in a new place, and is still the same source.
-    if kind == recorded.get("kind") and (kind != "git" or not last or _same_place(last, location)):
+    is_same_place = kind in SINGLE_RELEASE or not last or _same_place(last, location)
+    if kind == recorded.get("kind") and is_same_place:
         return Origin(kind, location, recorded, remembered)
     return Origin(kind, location, {}, {})
 
@@ -61,7 +64,7 @@ def _memory(home: Home) -> tuple[Mapping[str, Any], Mapping[str, Any]]:
     if not (
         isinstance(signers, list)
         and all(isinstance(text, str) for text in texts + signers)
-        and recorded.get("kind", "bundled") in ("bundled", "folder", "git")
+        and recorded.get("kind", "bundled") in get_args(Kind)
         and ("url" not in recorded or is_url(recorded["url"]))
         and re.fullmatch(r"[0-9a-f]{40}", recorded.get("commit", "0" * 40))
     ):
@@ -76,10 +79,14 @@ def _memory(home: Home) -> tuple[Mapping[str, Any], Mapping[str, Any]]:
     return recorded, remembered
 
 
+def _absolute(typed: str) -> str:
+    return os.path.abspath(os.path.expanduser(typed))
+
+
 def _folder(home: Home, typed: str) -> str:
-    folder = os.path.abspath(os.path.expanduser(typed))
+    folder = _absolute(typed)
     if not os.path.isdir(folder):
-        cause = "is not a folder" if os.path.lexists(folder) else "does not exist"
+        cause = "is not a folder or an archive" if os.path.lexists(folder) else "does not exist"
         raise MosaicError("source", f"The source {folder} {cause}. Name another with --source.")
     if os.path.realpath(folder) == os.path.realpath(home.root):
         raise MosaicError(

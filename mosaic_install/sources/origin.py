@@ -5,7 +5,11 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any, Literal, NamedTuple
 
-Kind = Literal["bundled", "folder", "git"]
+from mosaic_install.errors import MosaicError
+
+Kind = Literal["bundled", "folder", "git", "archive", "npm", "pypi"]
+SINGLE_RELEASE: tuple[Kind, ...] = ("bundled", "folder", "archive")
+"""The kinds that are one release, whose next may be found in a new place."""
 
 
 class SourceOptions(NamedTuple):
@@ -21,19 +25,33 @@ class SourceOptions(NamedTuple):
     only: tuple[str, ...] = ()
     skip: tuple[str, ...] = ()
     into: str | None = None
+    run: str | None = None
+    from_version: str | None = None
 
 
 class Fetching:
     """How one command calls remotes, and which it has called: planning again fetches nothing."""
 
     def __init__(
-        self, may_ask: bool = False, progress: Callable[[str, int, int], None] = lambda *_: None
+        self,
+        may_ask: bool = False,
+        progress: Callable[[str, int, int], None] = lambda *_: None,
+        may_install: bool = False,
+        approve: Callable[[str, str], bool] | None = None,
     ) -> None:
         self.may_ask = may_ask
         """Someone is at a terminal, so git may ask for a password."""
         self.progress = progress
         self.refs: dict[str, dict[str, str]] = {}
         """The refs that were fetched, by the repository's location."""
+        self.called: set[str] = set()
+        """The other sources that were called, by location."""
+        self.may_install = may_install
+        """The command is one that installs, so it may run a framework's installer."""
+        self.approve = approve
+        """Asks the user whether a command from the record may be run on a source."""
+        self.failures: dict[tuple[str, str], MosaicError] = {}
+        """Why an installer did not work for a past release, by location and version."""
 
 
 class Origin(NamedTuple):
@@ -47,8 +65,9 @@ class Origin(NamedTuple):
 
     @property
     def is_elsewhere(self) -> bool:
-        """Whether it is a folder in a new place, where what is remembered holds only if it fits."""
-        return self.kind == "folder" and self.remembered.get("path", self.location) != self.location
+        """Whether it is one release in a new place, where what is remembered may not fit."""
+        last = self.recorded.get("url") or self.remembered.get("path", self.location)
+        return self.kind in SINGLE_RELEASE and last != self.location
 
 
 def is_url(typed: str) -> bool:

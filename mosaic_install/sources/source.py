@@ -1,8 +1,8 @@
 """Opening a source: its release, its past, and what the home should remember of it."""
 
 import os
-from collections.abc import Callable, Mapping
-from functools import cache
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from mosaic_install.errors import MosaicError
@@ -36,6 +36,8 @@ class Source(NamedTuple):
     """The options that named it, for a command that a message suggests. They hold no password."""
     parts: Parts = Parts()
     """Which of its files its releases are left with, and where."""
+    notes: Sequence[str] = ()
+    """For the report. Opening its past may add to them."""
 
     @property
     def as_added(self) -> tuple[str, ...]:
@@ -76,15 +78,28 @@ def open_source(home: Home, options: SourceOptions, fetching: Fetching | None = 
 def _open_whole(home: Home, options: SourceOptions, fetching: Fetching | None) -> Source:
     origin = find_origin(home, options)
     signers = _signers(home, options.signers)
-    catalogue = _catalogue(Visit(home, origin, options, signers, fetching or Fetching()))
+    visit = Visit(home, origin, options, signers, fetching or Fetching())
+    catalogue = _catalogue(visit)
+    command = _command(origin, options)
+    if command:
+        from mosaic_install.sources.installer.source import InstallerCatalogue
+
+        catalogue = InstallerCatalogue(visit, catalogue, command, partial(_subdir, origin, options))
     offer = catalogue.open(_pin(origin, options))
-    subdir = _subdir(origin, options, offer.tree)
+    subdir = "" if command else _subdir(origin, options, offer.tree)  # an installer has used it
     tree = offer.tree.subtree(subdir) if subdir else offer.tree
     given, given_path = _given_manifest(home, origin, options, tree)
     release = load(tree, offer.version, given)
-    past = Past(
-        lambda: _in_history_folders(release, options.history, given), offer.earlier, subdir, given
-    )
+
+    def whole_releases() -> list[Release]:
+        supplied = _in_history_folders(release, options.history, given)
+        if not offer.shelf:
+            return supplied
+        from mosaic_install.sources.shelves import near_home
+
+        return supplied + near_home(visit, offer.shelf, release, subdir, given)
+
+    past = Past(whole_releases, offer.earlier, subdir, given)
 
     url = origin.location if is_url(origin.location) else None
     path = None if url or origin.kind == "bundled" else origin.location
@@ -96,7 +111,8 @@ def _open_whole(home: Home, options: SourceOptions, fetching: Fetching | None) -
         _stated({"url": url, "path": path, "manifest": given_path, **offer.local}),
         offer.newer,
         past.holding if origin.kind == "git" else None,
-        _arguments(origin, options),
+        _arguments(origin, options._replace(run=options.run and offer.portable.get("run"))),
+        offer.notes,
     )
 
 
@@ -108,6 +124,7 @@ def _arguments(origin: Origin, options: SourceOptions) -> tuple[str, ...]:
         "--source": origin.location if options.source else None,
         "--ref": options.ref,
         "--subdir": options.subdir,
+        "--run": options.run,
         **{option: os.path.abspath(path) for option, path in paths.items() if path},
     }
     return tuple(word for option, value in named.items() if value for word in (option, value))
@@ -133,10 +150,24 @@ def _catalogue(visit: Visit) -> Catalogue:
     if visit.signers:
         raise MosaicError(
             "signature",
-            f"{visit.origin.location} is a folder, so it has no signature. This home takes only "
+            f"{visit.origin.location} is no git tag, so it has no signature. This home takes only "
             "signed releases: name a git --source, or drop the pin with --signers none.",
         )
+    if visit.origin.kind == "archive":
+        from mosaic_install.sources.archive.source import ArchiveCatalogue
+
+        return ArchiveCatalogue(visit)
+    if visit.origin.kind in ("npm", "pypi"):
+        from mosaic_install.sources.registry.source import RegistryCatalogue
+
+        return RegistryCatalogue(visit)
     return FolderCatalogue(visit)
+
+
+def _command(origin: Origin, options: SourceOptions) -> str | None:
+    """A --run holds until `--run none`."""
+    command: str | None = origin.recorded.get("run") if options.run is None else options.run
+    return None if command == "none" else command
 
 
 def _pin(origin: Origin, options: SourceOptions) -> str | None:

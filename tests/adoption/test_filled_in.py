@@ -4,9 +4,9 @@ import shutil
 import subprocess
 
 import pytest
-from adoption.shelves import adopt, shelve, text
+from adoption.shelves import adopt, text
 
-from story import actions, write_files
+from story import write_files
 
 MINE = "My own rule.\n"
 ASKING = """
@@ -114,16 +114,11 @@ def test_text_typed_at_the_homes_path_is_an_edit(story, replacing, typed, paths)
     assert story.read("a.md") == with_path(typed.format(story.home), "3")["a.md"]
 
 
-def test_a_scratch_folders_own_path_becomes_the_homes(story):
-    history, scratch = shelve(story, {}), story.release({})
-    write_files(history / "1", with_path(history / "1", "1"))
-    write_files(scratch, with_path(scratch, "2") | {"d.md": f"Not {scratch}-other.\n"})
-    story.write(with_path(story.home, "1"))
-    story.append("a.md", MINE)
-    report = story.json("upgrade", "--source", scratch, "--history", history)
-    assert actions(report) == {"a.md": "merge", "b.md": "update", "d.md": "add"}
-    assert story.read("a.md") == with_path(story.home, "2")["a.md"] + MINE
-    assert story.read("d.md") == f"Not {scratch}-other.\n"
+def test_a_source_folders_own_path_stays_as_it_is(story):
+    source = story.release({})
+    write_files(source, with_path(source, "1"))
+    story.run("init", "--source", source)
+    assert story.read("a.md") == with_path(source, "1")["a.md"]
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,12 @@
 """Repositories to install from, and a loopback server that wants a password."""
 
 import base64
+import io
 import shutil
 import subprocess
+import tarfile
 import threading
+import zipfile
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -65,7 +68,19 @@ exec {real} "$@"
     return folder
 
 
-class Handler(BaseHTTPRequestHandler):
+class Answering(BaseHTTPRequestHandler):
+    def answer(self, status, headers, body=b""):
+        self.send_response(status)
+        for name, value in (headers | {"Content-Length": len(body)}).items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *_):
+        pass
+
+
+class Handler(Answering):
     def do_GET(self):
         server = self.server
         login = base64.b64decode(self.headers.get("Authorization", "")[6:]).decode()
@@ -86,16 +101,6 @@ class Handler(BaseHTTPRequestHandler):
 
     do_POST = do_GET
 
-    def answer(self, status, headers, body=b""):
-        self.send_response(status)
-        for name, value in (headers | {"Content-Length": len(body)}).items():
-            self.send_header(name, value)
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, *_):
-        pass
-
 
 @pytest.fixture
 def serve(story):
@@ -114,3 +119,57 @@ def serve(story):
     for server in servers:
         server.shutdown()
         server.server_close()
+
+
+class Pages(Answering):
+    def do_GET(self):
+        path = self.path.partition("?")[0].replace("%2f", "/")
+        authorization = self.headers.get("Authorization")
+        self.server.asked.append((self.path, authorization))
+        page = self.server.pages.get(path)
+        if self.server.authorization not in (None, authorization):
+            self.answer(401, {})
+        elif isinstance(page, str):
+            self.answer(302, {"Location": page})
+        elif page is None:
+            self.answer(404, {})
+        else:
+            kind = "text/html" if path.endswith("/") else "application/octet-stream"
+            self.answer(200, {"Content-Type": kind}, page)
+
+
+@pytest.fixture
+def site():
+    """A loopback server of `pages`, by path: bytes, or the text of an address to redirect to."""
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Pages)
+    server.pages, server.asked, server.authorization = {}, [], None
+    server.host = f"127.0.0.1:{server.server_port}"
+    threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+    yield server
+    server.shutdown()
+    server.server_close()
+
+
+@pytest.fixture
+def pack():
+    """Makes an archive's bytes from texts by name. In a tar file, (type, target) is a link."""
+
+    def archive(files, kind="tar.gz"):
+        stream = io.BytesIO()
+        if kind == "zip":
+            with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as packed:
+                for name, text in files.items():
+                    info = zipfile.ZipInfo(name)
+                    info.external_attr = (0o100755 if text.startswith("#!") else 0o100644) << 16
+                    packed.writestr(info, text, zipfile.ZIP_DEFLATED)
+            return stream.getvalue()
+        with tarfile.open(fileobj=stream, mode=f"w:{kind[4:]}") as packed:
+            for name, text in files.items():
+                info = tarfile.TarInfo(name)
+                if isinstance(text, tuple):
+                    (info.type, info.linkname), text = text, ""
+                info.size, info.mode = len(text.encode()), 0o755 if text[:2] == "#!" else 0o644
+                packed.addfile(info, io.BytesIO(text.encode()))
+        return stream.getvalue()
+
+    return archive

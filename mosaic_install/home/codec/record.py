@@ -25,10 +25,17 @@ def dump_record(record: Record) -> bytes | None:
     if not installs:
         return None
     first = installs[0]
-    if len(installs) == 1 and not (first.retired or first.withheld) and first.parts == Parts():
+    is_plain = not (first.retired or first.withheld) and first.parts == Parts()
+    if len(installs) == 1 and is_plain and _has_first_source(first):
         return f"{_dump_install(first, {'format': 1})}\n".encode()
     listed = ",\n".join(_dump_install(install, _dump_parts(install.parts)) for install in installs)
     return f'{{"format": 2, "frameworks": [\n{listed}\n]}}\n'.encode()
+
+
+def _has_first_source(install: Install) -> bool:
+    """Format 1 knows no archive, package or installer."""
+    kind = install.source.get("kind", "bundled")
+    return kind in ("bundled", "folder", "git") and "run" not in install.source
 
 
 def _dump_install(install: Install, more: Mapping[str, Any]) -> str:

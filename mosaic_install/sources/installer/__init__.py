@@ -1,0 +1,1 @@
+"""Releases that are what a framework's own installer writes."""

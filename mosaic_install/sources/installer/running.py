@@ -1,0 +1,185 @@
+"""One run of an installer, in a scratch copy of the places that it would write in."""
+
+import os
+import shlex
+import time
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from mosaic_install.errors import MosaicError
+from mosaic_install.home.files import is_inside
+from mosaic_install.home.locate import abbreviate
+from mosaic_install.home.view import Home
+from mosaic_install.release.manifest import is_reserved
+from mosaic_install.release.tree import FolderTree, Tree, is_cache
+from mosaic_install.sources import store
+from mosaic_install.sources.installer import watching
+from mosaic_install.sources.installer.command import Command
+from mosaic_install.sources.installer.environment import environment
+from mosaic_install.sources.programs import Ended, find_program, last_words, run_program
+
+FAILED = "installer-failed"
+"""The kind of error that says nothing about the runs for other versions."""
+
+_SHORTEST_SECRET = 6
+"""A shorter value is found in any text by chance."""
+
+
+class Written(NamedTuple):
+    data: bytes
+    executable: bool
+
+
+class Output(NamedTuple):
+    files: dict[str, Written]
+    """What landed in the home, with real paths in the place of scratch ones."""
+    outside: list[str]
+    """The real places of what it wrote elsewhere."""
+    needs_source: list[str]
+    """The files that name the copy of the source, which does not outlast the run."""
+    began: float
+    ended: float
+
+
+def run_installer(
+    home: Home,
+    into: str,
+    command: Command,
+    source: Tree,
+    version: str | None,
+    tick: Callable[[], None],
+) -> Output:
+    """`into` is the folder of the home that the installer takes for its own."""
+    secrets = command.secrets()
+    with store.scratch_folder() as scratch:
+        # Each real path has a twin under `top`, so taking that prefix away makes a path real.
+        top, copy = os.path.join(scratch, "top"), os.path.join(scratch, "source")
+        own_folder = _twin(top, os.path.expanduser("~"))
+        folder = _twin(top, os.path.join(home.root, into))
+        for each in (own_folder, folder, os.path.join(scratch, "tmp")):
+            os.makedirs(each, exist_ok=True)
+        if command.uses("source"):
+            _copy(source, copy)
+        values = {"version": version or "", "source": copy, "home": folder, **secrets}
+        words = _with_program(command.words(values), command)
+
+        before, began = watching.signs(home), time.time()
+        try:
+            ended = run_program(words, tick, folder, environment(scratch, own_folder, folder))
+        except OSError as error:
+            ended = Ended(f"cannot be started ({error.strerror})", "", "")
+        _refuse_if_changed(home, before)
+
+        written = {} if ended.failure else _written(scratch, folder)
+        outside = _outside(top, folder)
+        if not written:
+            said = f"{ended.output}\n{ended.errors}".replace(top, "").replace(copy, "{source}")
+            raise _failure(source, ended.failure, _masked(said, secrets), outside, home)
+        _refuse_secrets(written, secrets)
+        gone = os.fsencode(copy)
+        return Output(
+            {path: _made_real(file, top, copy, source) for path, file in written.items()},
+            outside,
+            sorted(path for path, file in written.items() if gone in file.data),
+            began,
+            time.time(),
+        )
+
+
+def _twin(top: str, real: str) -> str:
+    return os.path.normpath(top + os.path.splitdrive(os.path.abspath(real))[1])
+
+
+def _copy(source: Tree, folder: str) -> None:
+    """An installer may write beside itself, so it never gets the cache's files or the user's."""
+    os.mkdir(folder)
+    for path, (blob, executable) in (source.files("", is_reserved) or {}).items():
+        if not is_inside(path):
+            raise MosaicError("source", f"{source.name} holds {path}, which leads out of it.")
+        store.write_file(os.path.join(folder, path), blob.read(), executable)
+
+
+def _with_program(words: list[str], command: Command) -> list[str]:
+    program = words[0] if os.path.isabs(words[0]) else find_program(words[0])
+    if program is None:
+        raise MosaicError(
+            "installer",
+            f"{shlex.split(command.text)[0]} is not a program on PATH. The command for --run "
+            "starts in an empty folder: name a program by its whole path, or as {source}/PATH.",
+        )
+    return [program, *words[1:]]
+
+
+def _refuse_if_changed(home: Home, before: watching.Signs) -> None:
+    if paths := watching.changed(before, watching.signs(home)):
+        raise MosaicError(
+            "home-changed",
+            f"{home.root} changed while the installer ran ({some(paths)}), so mosaic stopped and "
+            "changed nothing. If the installer did that, check those files, and put {home} in "
+            "--run wherever it names the home. If another program did, close it and try again.",
+        )
+
+
+def _written(scratch: str, folder: str) -> dict[str, Written]:
+    """A link is taken as the file that it leads to, anywhere in the scratch folder."""
+
+    def skip(path: str) -> bool:
+        return is_reserved(path) or is_cache(path)
+
+    tree = FolderTree(scratch, name="The installer's output in scratch")
+    files = tree.files(os.path.relpath(folder, scratch), skip) or {}
+    return {path: Written(blob.read(), executable) for path, (blob, executable) in files.items()}
+
+
+def _outside(top: str, folder: str) -> list[str]:
+    found: list[str] = []
+    for parent, folders, files in os.walk(top):
+        folders[:] = [name for name in folders if os.path.join(parent, name) != folder]
+        found += (abbreviate(os.path.join(parent, name).removeprefix(top)) for name in files)
+    return sorted(found)
+
+
+def _made_real(file: Written, top: str, copy: str, source: Tree) -> Written:
+    data = file.data.replace(os.fsencode(top), b"")
+    return file._replace(data=data.replace(os.fsencode(copy), os.fsencode(source.name)))
+
+
+def _masked(text: str, secrets: Mapping[str, str]) -> str:
+    for placeholder, value in secrets.items():
+        if value:
+            text = text.replace(value, f"{{{placeholder}}}")
+    return text
+
+
+def _refuse_secrets(written: Mapping[str, Written], secrets: Mapping[str, str]) -> None:
+    """The record keeps each file's text, and gets committed."""
+    for placeholder, value in secrets.items():
+        holders = [path for path, file in written.items() if os.fsencode(value) in file.data]
+        if holders and len(value) >= _SHORTEST_SECRET:
+            raise MosaicError(
+                "installer",
+                f"The installer wrote the secret {{{placeholder}}} into {some(holders)}, so the "
+                "record would hold it. Nothing was changed. Leave it out of --run, and put it in "
+                "the file afterwards: that is kept as your edit.",
+            )
+
+
+def _failure(
+    source: Tree, failure: str | None, said: str, outside: list[str], home: Home
+) -> MosaicError:
+    advice = (
+        "It gets no terminal and no input, so give --run the options that answer its questions."
+    )
+    if failure is None and outside:
+        advice = f"It wrote {some(outside)}: check --home, or give it {{home}} in --run."
+    return MosaicError(
+        FAILED,
+        f"The installer of {source.name} {failure or f'wrote nothing in {home.root}'}. It said: "
+        f"{last_words(said, 12)}. Nothing was changed. {advice}",
+    )
+
+
+def some(paths: list[str]) -> str:
+    """The first few, for a message."""
+    more = f" and {len(paths) - 5} more" if len(paths) > 5 else ""
+    return ", ".join(paths[:5]) + more

@@ -1,0 +1,102 @@
+"""Running a registry's client or an installer: with nobody to ask, and not for ever."""
+
+import os
+import re
+import shutil
+import signal
+import sys
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from subprocess import DEVNULL, Popen, TimeoutExpired
+from tempfile import TemporaryFile
+from typing import IO, NamedTuple
+
+from mosaic_install.errors import MosaicError
+
+TIME_LIMIT = 120
+_MOST_OUTPUT = 64 * 2**20
+_ESCAPES = r"\x1b\[[0-9;?]*[A-Za-z]"
+
+
+class Ended(NamedTuple):
+    failure: str | None
+    """How it failed, as words that follow the program's name."""
+    output: str
+    errors: str
+
+
+def find_program(name: str) -> str | None:
+    """Its whole path. A program in the current folder is never taken for it."""
+    folders = filter(os.path.isabs, os.get_exec_path())
+    return next(filter(None, (shutil.which(os.path.join(f, name)) for f in folders)), None)
+
+
+def run_program(
+    words: Sequence[str],
+    tick: Callable[[], None],
+    folder: str | None = None,
+    environment: Mapping[str, str] | None = None,
+) -> Ended:
+    """`tick` is called while it runs.
+
+    In a session of its own it finds no terminal to ask on, and all that it starts can be ended.
+    Its output goes to files, since a pipe stays open for as long as any child holds it.
+    """
+    limit = _time_limit()
+    with TemporaryFile() as output, TemporaryFile() as errors:
+        process = Popen(
+            words,
+            stdin=DEVNULL,
+            stdout=output,
+            stderr=errors,
+            cwd=folder,
+            env=environment,
+            start_new_session=True,
+        )
+        try:
+            failure = _wait(process, limit, tick, (output, errors))
+        finally:
+            if sys.platform != "win32":
+                with suppress(ProcessLookupError, PermissionError):
+                    os.killpg(process.pid, signal.SIGKILL)
+            process.kill()
+            process.wait()
+        return Ended(failure, _text(output), _text(errors))
+
+
+def last_words(text: str, count: int) -> str:
+    """The end of a program's output on one line, without the logins and queries of its URLs."""
+    lines = re.sub(_ESCAPES, "", text[-20_000:]).splitlines()
+    said = list(dict.fromkeys(line.strip() for line in lines if re.search(r"\w", line)))
+    return " | ".join(without_credentials(line)[:300] for line in said[-count:]) or "nothing"
+
+
+def without_credentials(text: str) -> str:
+    return re.sub(r"(/[^\s?]*)\?\S+", r"\1", re.sub(r"://[^/\s]*@", "://", text))
+
+
+def _wait(
+    process: "Popen[bytes]", limit: int, tick: Callable[[], None], streams: Sequence[IO[bytes]]
+) -> str | None:
+    began = time.monotonic()
+    while time.monotonic() - began < limit:
+        with suppress(TimeoutExpired):
+            status = process.wait(0.1)
+            return f"failed with exit code {status}" if status else None
+        if any(os.fstat(stream.fileno()).st_size > _MOST_OUTPUT for stream in streams):
+            return "was stopped, since it printed without end"
+        tick()
+    return f"was not done in {limit} seconds (MOSAIC_RUN_TIMEOUT sets the limit)"
+
+
+def _text(stream: IO[bytes]) -> str:
+    stream.seek(0)
+    return stream.read(_MOST_OUTPUT).decode(errors="replace")
+
+
+def _time_limit() -> int:
+    seconds = os.environ.get("MOSAIC_RUN_TIMEOUT") or str(TIME_LIMIT)
+    if not (seconds.isdecimal() and len(seconds) < 7 and int(seconds)):
+        raise MosaicError("usage", f"MOSAIC_RUN_TIMEOUT is {seconds!r}. Set it to whole seconds.")
+    return int(seconds)

@@ -1,0 +1,1 @@
+"""Packages as sources. The user's own npm or pip fetches them, and checks their digests."""

@@ -1,0 +1,276 @@
+"""`--run`: frameworks that are what their own installer writes. The installers here are stubs."""
+
+import json
+import os
+import pty
+import shlex
+import shutil
+import subprocess
+
+import pytest
+
+from story import MOSAIC, Story, actions, numbered, tree
+
+INSTALLER = """#!/bin/sh
+set -e
+echo run >> "$1"
+cp -R "$(dirname "$0")/files/." .
+cat > config.yaml <<END
+project: $(basename "$PWD")
+root: $PWD
+notes: $HOME/notes
+installed: $(date -u +%Y-%m-%dT%H:%M:%SZ)
+id: $(od -An -N8 -tx1 /dev/urandom | tr -d ' ')
+colour: blue
+$(cat files.yaml)
+END
+rm files.yaml
+"""
+
+
+class Kit:
+    """A repository whose releases each have an installer, which notes its runs."""
+
+    def __init__(self, story, repo):
+        self.story, self.repo, self.log = story, repo, story.root / "runs"
+        self.command = f"{{source}}/install.sh {self.log}"
+        self.log.touch()
+
+    def release(self, n, more="", installer=INSTALLER):
+        files = {"files/a.md": numbered("a", l9=f"from {n}"), "files/b.md": numbered("b", n)}
+        files |= {"files/files.yaml": f"size: {n * 11}\n", "install.sh": installer + more}
+        self.repo.commit(files, f"v{n}.0.0")
+
+    def install_by_hand(self, n):
+        """As on a day long ago."""
+        self.repo.git("checkout", f"v{n}.0.0")
+        self.story.home.mkdir(parents=True)
+        words = [self.repo.path / "install.sh", os.devnull]
+        subprocess.run(words, cwd=self.story.home, env=self.story.env, check=True)
+        self.repo.git("checkout", "main")
+        self.story.replace("config.yaml", self.setting("installed"), "2020-02-03T04:05:06Z")
+
+    def setting(self, key):
+        return dict(line.split(": ") for line in self.story.read("config.yaml").splitlines())[key]
+
+    def add(self, *more, **how):
+        return self.story.json("add", self.repo.url, "--run", self.command, *more, **how)
+
+    def runs(self):
+        count = len(self.log.read_text().split())
+        self.log.write_text("")
+        return count
+
+
+@pytest.fixture
+def kit(story, repo):
+    return Kit(story, repo)
+
+
+def stub(story, script, *arguments):
+    """The words that install a folder whose installer is this script."""
+    folder = story.release({"go": f"#!/bin/sh\n{script}\n"})
+    return "add", folder, "--run", " ".join(("{source}/go", *arguments))
+
+
+def test_a_release_is_what_its_installer_writes_for_this_very_home(story, kit):
+    kit.release(1, 'mkdir -p "$HOME/.tool"; touch "$HOME/.tool/prompt.md" "log-$$"')
+    report = kit.add()
+    assert sorted(actions(report)) == ["a.md", "b.md", "config.yaml"]
+    places = [kit.setting(key) for key in ("project", "root", "notes")]
+    assert places == ["mosaic", str(story.home), f"{story.user}/notes"]
+    assert "~/.tool/prompt.md" in " ".join(report["notes"])
+    assert not (story.user / ".tool").exists()
+    assert json.loads(story.read(".mosaic/state.json"))["format"] == 2
+
+
+def test_into_makes_a_folder_of_the_home_the_installers_own(story, kit):
+    for n in (1, 2):
+        kit.release(n)
+    top, story.home = story.home, story.home / "tools" / "kit"
+    kit.install_by_hand(1)
+    report = kit.add("--into", "tools/kit", "--home", top)
+    assert (report["adopted"]["release"], report["open"]) == ("1.0.0", [])
+    assert (kit.setting("root"), kit.setting("size")) == (str(story.home), "22")
+
+
+def test_only_a_new_release_runs_the_installer(story, kit):
+    kit.release(1)
+    kit.add("--dry-run")
+    assert (kit.runs(), story.home.exists()) == (2, False)
+    kit.add()
+    assert not story.json("upgrade")["changed"]
+    kit.release(2)
+    assert story.json("list", "--outdated", code=None)["frameworks"][0]["available"] == "2.0.0"
+    assert "2.0.0 is available" in story.run("status").stdout
+    assert kit.runs() == 0
+    story.run("upgrade")
+    assert (kit.runs(), kit.setting("size")) == (2, "22")
+
+
+@pytest.mark.parametrize("held", [1, 7, 19, 20])
+def test_the_installed_release_is_found_and_its_timestamps_are_no_edit(story, kit, held):
+    for n in range(1, 21):
+        kit.release(n)
+    kit.install_by_hand(held)
+    story.replace("a.md", "a line 2\n", "mine\n")
+    own_id = kit.setting("id")
+    report = kit.add()
+    assert (report["adopted"]["release"], report["open"]) == (f"{held}.0.0", [])
+    assert kit.runs() <= 8
+    assert story.read("a.md") == numbered("a", l2="mine", l9="from 20")
+    assert (kit.setting("size"), kit.setting("id")) == ("220", own_id)
+    assert [file["path"] for file in story.json("status")["edited"]] == ["a.md"]
+
+
+def test_from_spares_the_search_and_an_edit_beside_a_timestamp_stays(story, kit):
+    for n in range(1, 7):
+        kit.release(n)
+    kit.install_by_hand(2)
+    story.replace("config.yaml", "05:06Z", "05:06Z # by me")
+    story.replace("config.yaml", f"id: {kit.setting('id')}\n", "")
+    assert not kit.add("--from", "2.0.0")["open"]
+    assert kit.runs() == 4
+    assert "2020-02-03T04:05:06Z # by me\ncolour: blue\nsize: 66\n" in story.read("config.yaml")
+
+
+def test_a_past_release_that_the_command_does_not_fit_is_passed_over(story, kit):
+    for n in range(1, 6):
+        kit.release(n, "exit 2" if n < 4 else "")
+    kit.install_by_hand(4)
+    report = kit.add()
+    assert report["adopted"]["release"] == "4.0.0"
+    assert "passed over" in " ".join(report["notes"])
+
+
+def test_a_run_on_another_day_changes_nothing(story, kit):
+    kit.release(1)
+    kit.add()
+    shutil.rmtree(story.user / ".cache")
+    assert not story.json("upgrade")["changed"]
+    assert kit.runs() == 4
+
+
+@pytest.mark.parametrize(
+    ("script", "said"),
+    [
+        ("echo a > a.md; echo No licence. >&2; exit 4", "exit code 4. It said: No licence."),
+        ("printf 'Your name? '; read name || exit 1", "Your name?"),
+        ("echo Which tools?; read tools < /dev/tty", "Which tools?"),
+        ("echo Cancelled", "wrote nothing"),
+        ('touch "$HOME/a.md"', "It wrote ~/a.md"),
+        ("echo Working; sleep 600", "not done in 1 seconds"),
+        ("ln -s /nowhere a.md", "leads out of the source"),
+    ],
+)
+def test_an_installer_that_does_not_finish_changes_nothing(story, script, said):
+    story.write({"own.md": "mine\n"})
+    before = story.tree(everything=True)
+    limit = {"MOSAIC_RUN_TIMEOUT": "1"} if "sleep" in script else {}
+    assert said in story.run(*stub(story, script), code=1, env=limit).stderr
+    assert story.tree(everything=True) == before
+
+
+def test_the_run_stops_if_the_real_home_changes(story):
+    story.write({"notes/own.md": "mine\n"})
+    words = stub(story, f"echo a > a.md; echo more >> {story.home}/notes/own.md")
+    assert "changed while the installer ran (notes/own.md)" in story.run(*words, code=1).stderr
+    assert not story.has("a.md")
+
+
+def test_no_variable_leads_the_installer_to_real_files(story):
+    real = {name: str(story.user / name) for name in ("XDG_CONFIG_HOME", "ACME_CONFIG_DIR")}
+    script = 'echo "$XDG_CONFIG_HOME|$ACME_CONFIG_DIR|$PIP_INDEX_URL" > seen'
+    story.run(
+        *stub(story, script), "--home", story.home, env=real | {"PIP_INDEX_URL": "file:///index"}
+    )
+    assert story.read("seen") == "||file:///index\n"
+
+
+def test_placeholders_are_filled_in_without_a_shell(story):
+    story.home = story.user / "a $(touch x) {source} b"
+    words = stub(story, 'printf "%s\\n" "$@" > seen', "--to={home}/x", "'$HOME *'", "{other}")
+    story.run(*words, "--home", story.home)
+    assert story.read("seen") == f"--to={story.home}/x\n$HOME *\n{{other}}\n"
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("make && make install", "needs a shell"),
+        ("go 'on", "quote"),
+        ("./go", "{source}/PATH"),
+        ("go \x1b[2K", "cannot be shown"),
+        ("echo {version}", "no plain version"),
+        ("echo {env:ACME_KEY}", "Set ACME_KEY"),
+    ],
+)
+def test_a_command_that_cannot_work_is_explained(story, command, cause):
+    assert cause in story.run("add", story.release({"go": ""}), "--run", command, code=1).stderr
+
+
+def test_a_secret_in_the_command_is_neither_stored_nor_printed(story):
+    secrets = ("--token hunter2", "API_KEY=hunter3", "file://ann:hunter4@/x")
+    words = stub(story, '[ "$2" = "hun""ter2" ] && echo a > a.md', *secrets)
+    said = story.run(*words).stdout
+    said += story.run(*stub(story, 'echo "$@"; exit 1', *secrets), "--force", code=1).stderr
+    leaking = story.run(*stub(story, 'echo "$2" > a.md', *secrets), "--force", code=1).stderr
+    assert "into a.md" in leaking
+    assert "hunter" not in f"{said}{leaking}{tree(story.user, everything=True)}"
+    assert not story.json("upgrade")["changed"]
+    shutil.rmtree(story.user / ".cache")
+    assert "Set MOSAIC_TOKEN" in story.run("upgrade", code=1).stderr
+
+
+@pytest.fixture
+def laptop(story, kit):
+    """Another machine, to which the whole home has been copied."""
+    kit.release(1)
+    kit.add()
+    kit.runs()
+    other = Story(story.root / "laptop")
+    shutil.copytree(story.home, other.home)
+    return other
+
+
+def test_a_command_from_a_pulled_record_is_shown_and_not_run(laptop, kit):
+    before = laptop.tree(everything=True)
+    error = laptop.json("upgrade", "--force", code=1)["error"]
+    assert error["kind"] == "unapproved" and kit.command in error["message"]
+    for looking in (["status"], ["doctor"], ["list", "--outdated"]):
+        laptop.run(*looking, code=None)
+    assert (kit.runs(), laptop.tree(everything=True)) == (0, before)
+    laptop.run(*shlex.split(error["message"].split("`")[-2])[1:])
+    kit.release(2)
+    laptop.run("upgrade")
+    assert "from 2" in laptop.read("a.md")
+
+
+@pytest.mark.parametrize(("answer", "code", "runs"), [("n", 1, 0), ("", 1, 0), ("y", 0, 2)])
+def test_at_a_terminal_the_user_is_asked(laptop, kit, answer, code, runs):
+    keyboard, terminal = pty.openpty()
+    os.write(keyboard, f"{answer}\n".encode())
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), terminal)
+    done = subprocess.run([MOSAIC, "upgrade"], env=laptop.env, timeout=120, **streams)
+    assert kit.command in os.read(keyboard, 2**16).decode()
+    assert (done.returncode, kit.runs()) == (code, runs)
+    for descriptor in (keyboard, terminal):
+        os.close(descriptor)
+
+
+@pytest.mark.parametrize("changed", ["command", "source"])
+def test_an_approval_is_for_one_command_on_one_source(story, kit, changed):
+    kit.release(1)
+    kit.add()
+    kit.runs()
+    fork = shutil.copytree(kit.repo.path, story.root / "fork")
+    swaps = {"command": (kit.command, f"{kit.command} x"), "source": (kit.repo.url, fork.as_uri())}
+    story.replace(".mosaic/state.json", *swaps[changed])
+    assert story.json("upgrade", code=1)["error"]["kind"] == "unapproved"
+    assert kit.runs() == 0
+
+
+def test_an_approved_command_follows_a_folder_to_its_next_place(story):
+    story.run(*stub(story, "echo 1 > a.md"))
+    story.run("upgrade", "--source", stub(story, "echo 2 > a.md")[1])
+    assert story.read("a.md") == "2\n"
