@@ -21,6 +21,7 @@ from typing import NamedTuple
 from mosaic_install.sources.installer.environment import environment
 
 MOSAIC = str(Path(sys.executable).with_name("mosaic"))
+MOSAICS_OWN = (".mosaic/", ".backup-v")
 MOST_RUNS = 8
 EDITED_FILES = 12
 
@@ -137,7 +138,7 @@ class Trial:
 def read(home):
     paths = (path for path in home.rglob("*") if path.is_file())
     files = {path.relative_to(home).as_posix(): path for path in paths}
-    return {name: p.read_bytes() for name, p in files.items() if not name.startswith(".mosaic/")}
+    return {name: p.read_bytes() for name, p in files.items() if not name.startswith(MOSAICS_OWN)}
 
 
 def take_through(name, framework, root):
