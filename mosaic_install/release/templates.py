@@ -1,5 +1,6 @@
 """Filling answers into templates."""
 
+import os
 import re
 from collections.abc import Mapping
 

@@ -18,7 +18,8 @@ def picked_from(source: Source, pick: Pick | None) -> Source:
     """For a source that is being added. Any other kind than a collection is left as it is."""
     parts = source.parts
     paths = [path.removeprefix(parts.into) for path in source.release.files]
-    offered = [] if source.release.manifest.data else _offered(paths)
+    is_chosen_already = source.release.manifest.data or "run" in source.portable
+    offered = [] if is_chosen_already else _offered(paths)
     if not offered:
         return source
     parts = parts._replace(without_furniture=True)

@@ -112,7 +112,7 @@ def _open_whole(home: Home, options: SourceOptions, fetching: Fetching | None) -
         offer.newer,
         past.holding if origin.kind == "git" else None,
         _arguments(origin, options._replace(run=options.run and offer.portable.get("run"))),
-        offer.notes,
+        notes=offer.notes,
     )
 
 

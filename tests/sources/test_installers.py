@@ -94,6 +94,11 @@ def test_into_makes_a_folder_of_the_home_the_installers_own(story, kit):
     assert (kit.setting("root"), kit.setting("size")) == (str(story.home), "22")
 
 
+def test_all_that_an_installer_writes_beside_skills_is_installed(story):
+    report = story.json(*stub(story, "mkdir -p skills/a; touch skills/a/SKILL.md README.md"))
+    assert sorted(actions(report)) == ["README.md", "skills/a/SKILL.md"]
+
+
 def test_only_a_new_release_runs_the_installer(story, kit):
     kit.release(1)
     kit.add("--dry-run")
