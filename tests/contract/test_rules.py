@@ -42,6 +42,7 @@ def meaning(text):
     [
         str.upper,
         str.lower,
+        lambda text: text.replace(" ", "\N{NO-BREAK SPACE}"),
         lambda text: text.replace("Rule 1 —", "**Rule 1** —"),
         lambda text: text.replace(" — ", " - "),
         lambda text: text.replace(" — ", ": "),

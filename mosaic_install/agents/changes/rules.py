@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from mosaic_install.agents.changes.in_force import Given
+from mosaic_install.agents.contract.tidying import is_mosaics_heading
 from mosaic_install.agents.inline import bare
 from mosaic_install.agents.law.clauses import ID
 from mosaic_install.home.items import REWORDED
@@ -45,8 +46,11 @@ def rules_of(given: Given, respell: Callable[[str], str]) -> Iterator[Rule]:
     enclosing = {block.start for each in placed for block in each.context}
     for each in placed:
         block = each.block
-        is_untitled = block.level and block.title == UNTITLED
-        if block.start in enclosing or is_untitled or not re.search(r"[^\W_]", block.text):
+        if (
+            block.start in enclosing
+            or is_mosaics_heading(block)
+            or not re.search(r"[^\W_]", block.text)
+        ):
             continue
         lines = [document.line_in_file(n) for n in range(block.start + 1, block.end + 1)]
         state = "binds"

@@ -70,6 +70,7 @@ def compose(
     def written(shown: str, limit: int) -> Contract:
         cut = budget is not None and (shown != mode or limit < len(guides))
         parts = [*resident, *_guides(guides, found.layout.guides, shown, limit, cut)]
+        parts = [part for part in parts if part.body]
         divider = _divider(parts)
         texts = [
             sections.preamble(home.root, runtime, divider),
@@ -95,7 +96,7 @@ def runtime_notes(home: Home, runtime: str) -> str:
     found, common = survey(home, [runtime]), gather(home, layout_of(home)).documents
     own = [document for document in found.documents if document not in common]
     parts = [sections.of_document(each, found.precedence.void) for each in own]
-    return "".join(part.written(_divider(parts)) for part in parts).removesuffix("\n")
+    return "".join(part.written(_divider(parts)) for part in parts if part.body).removesuffix("\n")
 
 
 def _resident(home: Home, found: ContractSurvey, project: str | None) -> Iterator[ContractSection]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from mosaic_install.agents.contract.survey import ContractSurvey
+from mosaic_install.agents.contract.tidying import has_reworded_heading, tidied
 from mosaic_install.agents.inline import code
 from mosaic_install.agents.law.documents import ContractText
 from mosaic_install.agents.law.precedence import Precedence, Ruling
@@ -12,7 +13,7 @@ from mosaic_install.agents.reasoning.frameworks import Framework
 from mosaic_install.agents.rules.model import CITATION
 from mosaic_install.agents.rules.problems import why_void
 from mosaic_install.errors import MosaicError
-from mosaic_install.home.items import REWORDED, OpenItem
+from mosaic_install.home.items import OpenItem
 from mosaic_install.text.visible import missing_fence
 
 LIST_LIMIT = 20
@@ -27,7 +28,7 @@ class ContractSection(NamedTuple):
     def written(self, divider: str) -> str:
         authority = "operator policy" if self.authority == "operator" else self.authority
         title = f"{code(self.name)} (authority: {authority})" if authority else self.name
-        return f"{divider} {title}\n\n{self.body}\n\n" if self.body else f"{divider} {title}\n\n"
+        return f"{divider} {title}\n\n{self.body}\n\n"
 
 
 def preamble(root: str, runtime: str, divider: str) -> str:
@@ -42,7 +43,7 @@ def preamble(root: str, runtime: str, divider: str) -> str:
 
 def of_document(document: ContractText, void: Iterable[Ruling] = ()) -> ContractSection:
     """A file whole, under what the reader must know first."""
-    text, notices = document.text.strip("\n").rstrip(), []
+    text, notices = tidied(document.text).strip("\n").rstrip(), []
     if document.edits:
         notices.append(
             "This file was edited in place. The shipped text is given above, and it holds. "
@@ -53,7 +54,7 @@ def of_document(document: ContractText, void: Iterable[Ruling] = ()) -> Contract
                 "told apart in it."
             )
         )
-    elif REWORDED in text:
+    elif has_reworded_heading(text):
         notices.append("Text under a heading marked as reworded yields to the current law.")
     notices += (
         f"VOID, do not follow: {code(r.entry.text)} (line {r.entry.line}), because {r.void}."

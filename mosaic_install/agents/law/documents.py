@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from mosaic_install.agents.law.conflicts import settled
 from mosaic_install.agents.law.layout import LAW, ContractLayout, ContractPart
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import is_dropping
@@ -50,7 +51,8 @@ def gather(home: Home, layout: ContractLayout, runtimes: Sequence[str] = ()) -> 
     for path, part in listed.items():
         entry = files.get(path)
         own = "operator" if part.authority in LAW else part.authority
-        if found := read(home, path, part.authority, own):
+        is_stray = part.folder and entry is None  # the user's file, even in a folder of the law
+        if found := read(home, path, own if is_stray else part.authority, own):
             documents += found
         elif part.authority in LAW or (entry and entry.owner in REPLACED):
             way = (
@@ -75,11 +77,11 @@ def read(home: Home, path: str, authority: str, users_authority: str) -> list[Co
         return []
     text = readable(data, path)
     if entry is None or entry.owner not in REPLACED:
-        return [ContractText(path, authority, text)]
+        return [ContractText(path, authority, settled(text, path))]
     shipped = ContractText(path, authority, readable(entry.shipped.read(), path))
     if is_unedited(entry, data):
         return [shipped]
-    return [shipped, _users_text(path, users_authority, text, entry)]
+    return [shipped, _users_text(path, users_authority, settled(text, path), entry)]
 
 
 def overrides_of(home: Home, path: str) -> str | None:

@@ -57,6 +57,7 @@ class _Headed(NamedTuple):
 
 def parse(text: str, path: str) -> RulesFile:
     """Raises for a file that does not parse, with the line."""
+    text = text.replace("\N{NO-BREAK SPACE}", " ")
     found = RulesFile(path, [], [], [], [])
     lines = dict(enumerate(text.split("\n"), 1))
     sections = list(_sections(text))

@@ -1,0 +1,34 @@
+"""Taking out of a file what mosaic wrote there for its own use."""
+
+import re
+
+from mosaic_install.home.items import REWORDED
+from mosaic_install.text.markdown import Block, sections, split
+
+_TAGS = rf"(?<={re.escape(REWORDED)}) \[[0-9a-f ]+\]"
+_OWN_TITLE = r"Other rules|Your rules for \S+"
+"""What lifting calls text that had no heading, and a new overrides file."""
+
+
+def tidied(text: str) -> str:
+    """Without the hashes in reworded headings, and mosaic's headings that have nothing under them.
+
+    A heading of the user's stays, since it may be a rule by itself.
+    """
+    if REWORDED not in text and not re.search(_OWN_TITLE, text):
+        return text
+    lines = text.split("\n")
+    empty: set[int] = set()
+    for heading, body, end in sections(split(text)):
+        lines[heading.start] = re.sub(_TAGS, "", lines[heading.start])
+        if all(map(is_mosaics_heading, (heading, *body))):
+            empty.update(range(heading.start, end or len(lines)))
+    return "\n".join(line for index, line in enumerate(lines) if index not in empty)
+
+
+def is_mosaics_heading(block: Block) -> bool:
+    return bool(block.level and re.fullmatch(_OWN_TITLE, block.title))
+
+
+def has_reworded_heading(text: str) -> bool:
+    return REWORDED in text and any(b.level and REWORDED in b.text for b in split(text))
