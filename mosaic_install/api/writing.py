@@ -26,6 +26,10 @@ def carry_out(
         context.root, lambda home: conclude(planner(home)), dry_run, context.progress
     )
     report = report_of(plan, context.root, dry_run, snapshot)
+    if plan.preview and not plan.is_empty:
+        from mosaic_install.plan.preview.summary import summarise
+
+        report = report._replace(preview=plan.preview._replace(summary=summarise(plan)))
     if not diff:
         return report
     from mosaic_install.plan.diffs import of_plan

@@ -44,14 +44,14 @@ def tagged_releases(release: Release) -> list[Release]:
     """This framework's releases so far, among the tags of the repository that its folder is in."""
     folder = os.path.realpath(release.tree.name)
     top = top_folder(folder)
-    if not (top and release_tags(top)):
+    subdir = os.path.relpath(folder, top or folder).replace(os.sep, "/")
+    if not (top and release_tags(top, subdir)):
         return []
     from mosaic_install.sources.git.source import own_releases
 
-    subdir = os.path.relpath(folder, top).replace(os.sep, "/")
     return [
         past
-        for past in tagged(own_releases(top), subdir)
+        for past in tagged(own_releases(top, subdir), subdir)
         if past.manifest.name in (None, release.manifest.name)
         and (not release.version or version_key(past.version) <= version_key(release.version))
     ]

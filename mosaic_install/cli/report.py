@@ -1,7 +1,7 @@
 """A Report, told to a person."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import click
 
@@ -63,6 +63,10 @@ def body(report: Report) -> Iterator[str]:
         for layer in report.layers:
             yield plain(f"  {layer.name} {layer.from_version or 'new'} -> {layer.to_version}")
             yield from (wrap(sentence, 4) for sentence in layer.migrations)
+    if report.preview:
+        from mosaic_install.cli.preview import told
+
+        yield from told(report.preview, _tally)
     others = [file for file in report.files if not file.yours]
     if others and (report.dry_run or not report.first_install):
         yield from ("", paint("Other files" if yours else "Files", bold=True), *map(_row, others))
@@ -122,14 +126,17 @@ def _row(file: FileChange) -> str:
     return f"  {action} {plain(file.from_path)}{gap}-> {plain(file.path)}"
 
 
+def _tally(counts: Mapping[str, int]) -> str:
+    named = ((counts.get(action), word) for action, (word, _) in _ACTIONS.items())
+    return ", ".join(f"{number} {word}" for number, word in named if number)
+
+
 def closing(report: Report, mosaic: Mosaic) -> Iterator[str]:
     if not report.changed:
         yield "Nothing else to do." if report.open else "Nothing to do."
         return
-    counts = Counter(file.action for file in report.files)
-    parts = [f"{counts[action]} {word}" for action, (word, _) in _ACTIONS.items() if counts[action]]
-    if parts:
-        yield wrap(f"{count(len(report.files), 'file')}: {', '.join(parts)}.")
+    if tally := _tally(Counter(file.action for file in report.files)):
+        yield wrap(f"{count(len(report.files), 'file')}: {tally}.")
     if report.dry_run:
         yield UNCHANGED
     elif report.snapshot:

@@ -19,6 +19,7 @@ from mosaic_install.text.formats import Format, format_of
 
 if TYPE_CHECKING:
     from mosaic_install.merge.three_way import Merged
+    from mosaic_install.results.preview import Preview
 
 _READING_UMASK = Lock()
 PRIVATE_FILE = 0o600
@@ -57,6 +58,7 @@ class Draft(Home):
         self.layers: list[LayerReport] = []
         self.notes: list[str] = []
         self.sections: list[Section] = []
+        self.preview: Preview | None = None
         self.adopted: dict[str, Any] | None = None
         self.stuck: list[OpenItem] = []
         """Open items that only this run knows of, since they cannot be read off the home."""

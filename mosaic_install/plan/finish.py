@@ -36,6 +36,7 @@ def finish(draft: Draft, amend: Callable[[Draft], None] | None = None) -> Plan:
         undoes=draft.undoes,
         access_from=draft.access_from,
         adopted=draft.adopted,
+        preview=draft.preview,
         sections=tuple(draft.sections),
     )
 

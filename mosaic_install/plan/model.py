@@ -1,12 +1,15 @@
 """The Plan: all that a command will do, as plain data."""
 
 from collections.abc import Mapping
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from mosaic_install.home.files import File
 from mosaic_install.home.items import OpenItem
 from mosaic_install.home.record import Owner, Record
 from mosaic_install.results.report import Section
+
+if TYPE_CHECKING:
+    from mosaic_install.results.preview import Preview
 
 Action = Literal["add", "update", "merge", "conflict", "lift", "park", "move", "remove", "keep"]
 
@@ -92,6 +95,7 @@ class Plan(NamedTuple):
     """Which release an adoption recognised, and how surely."""
     sections: tuple[Section, ...] = ()
     """What extensions add to the report."""
+    preview: "Preview | None" = None
 
     @property
     def leaving(self) -> str | None:

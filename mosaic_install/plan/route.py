@@ -29,6 +29,14 @@ class Route(NamedTuple):
     def is_move(self) -> bool:
         return self.fate == "shipped" and self.origin != self.path
 
+    @property
+    def has_news(self) -> bool:
+        """Whether the release adds, drops or changes the file."""
+        old, new = self.old, self.entry
+        if old is None or old.base is None or self.fate != "shipped":
+            return True
+        return (old.shipped, old.executable) != (new.shipped, new.executable)
+
 
 def routes(home: Home, standing: Standing, shipped: Mapping[str, Shipped]) -> Iterator[Route]:
     """The route of every file to which something can happen."""

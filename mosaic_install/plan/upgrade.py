@@ -11,6 +11,7 @@ from mosaic_install.plan import guards
 from mosaic_install.plan.answers import Answering, answer
 from mosaic_install.plan.deleted_folders import spare_deleted_folders
 from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.facts import classify
 from mosaic_install.plan.items import settled_by_hand
 from mosaic_install.plan.lifting.rescue import Earlier
 from mosaic_install.plan.lineage import follow_renames, former_paths, stated_moves
@@ -24,6 +25,7 @@ from mosaic_install.plan.route import Route, routes
 from mosaic_install.plan.standing import Standing
 from mosaic_install.release.manifest import Manifest, installed_manifest
 from mosaic_install.release.migrations import migrations, moved_paths
+from mosaic_install.release.release import Shipped
 from mosaic_install.release.templates import as_installed, render
 from mosaic_install.sources.source import Source
 
@@ -107,7 +109,7 @@ def bring(draft: Draft, source: Source, request: Request) -> None:
         parts=source.parts,
     )
     follow_overrides(draft, all_routes, shipped)
-    earlier = _earlier(home, source, moved, answers)
+    earlier = _earlier(home, source, all_routes, moved, answers)
     draft.install = follow_routes(draft, install, all_routes, earlier)
 
     # 4. The steps and stamps that need the final layout.
@@ -118,6 +120,11 @@ def bring(draft: Draft, source: Source, request: Request) -> None:
 
         complete(draft, steps, all_routes)
     layers.write_stamps(draft, manifest, stamps, due)
+    news = [route for route in all_routes if route.has_news]
+    if news or release.version != standing.version:
+        from mosaic_install.plan.preview.preview import preview
+
+        draft.preview = preview(draft, source, standing, news, answers)
     draft.memories[draft.focus] = source.local
     draft.notes += dict.fromkeys(source.notes)
     draft.leaving[draft.focus] = standing.version
@@ -159,15 +166,33 @@ def _standing(draft: Draft, source: Source, request: Request) -> Standing | None
 
 
 def _earlier(
-    home: Home, source: Source, moved: Mapping[str, str | None], answers: Mapping[str, str]
+    home: Home,
+    source: Source,
+    all_routes: Sequence[Route],
+    moved: Mapping[str, str | None],
+    answers: Mapping[str, str],
 ) -> Earlier:
-    """Past releases are opened only when a framework file turns out to be edited."""
+    """Past releases are opened only if a framework file is edited, and then once for all such."""
+
+    def names(path: str) -> frozenset[str]:
+        return frozenset({path, *former_paths(path, stated_moves(moved))})
+
+    @cache
+    def edited() -> frozenset[str]:
+        replaced = (route for route in all_routes if route.entry.replaced)
+        changed = (r for r in replaced if classify(r.entry, home.read(r.origin)) == "edited")
+        return frozenset(name for r in changed for name in names(r.origin) | names(r.path))
+
+    @cache
+    def past(paths: frozenset[str]) -> list[Mapping[str, Shipped]]:
+        return [as_installed(release, answers, home.root) for release in source.past_at(paths)]
 
     @cache
     def texts(path: str) -> list[Blob]:
-        paths = frozenset({path, *former_paths(path, stated_moves(moved))})
-        rendered = (as_installed(release, answers, home.root) for release in source.past_at(paths))
-        return list(dict.fromkeys(file.blob for files in rendered for file in files.values()))
+        own = names(path)
+        releases = past(edited() if own <= edited() else own)
+        shipped = (files[name] for files in releases for name in sorted(own) if name in files)
+        return list(dict.fromkeys(file.blob for file in shipped))
 
     return texts
 

@@ -30,6 +30,8 @@ class Release(NamedTuple):
     files: Mapping[str, Shipped]
     """By installed path. Templates are not yet filled in."""
     tree: Tree
+    commit: str | None = None
+    """What to call it, if it is a commit that stands in for a past release."""
 
 
 def load(
@@ -99,9 +101,11 @@ def _skipper(manifest: Manifest, rule: Rule, only: frozenset[str] | None) -> Cal
 def _skip(
     folder: str, left_out: frozenset[str], exclude: tuple[str, ...], only: frozenset[str] | None
 ) -> Callable[[str], bool]:
+    folders = {path[: n + 1] for path in only or () for n, each in enumerate(path) if each == "/"}
+
     @cache
     def skip(name: str) -> bool:
-        if only and not any(path.startswith(folder + name) for path in only):
+        if only and folder + name not in only and folder + name not in folders:
             return True
         if name in left_out or is_reserved(folder + name) or is_dropping(name.rpartition("/")[2]):
             return True

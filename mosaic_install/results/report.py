@@ -1,7 +1,10 @@
 """What a command that writes did, or would do."""
 
 import json
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    from mosaic_install.results.preview import Preview
 
 
 class OpenItem(NamedTuple):
@@ -155,6 +158,8 @@ class Report(NamedTuple):
     open: tuple[OpenItem, ...] = ()
     notes: tuple[str, ...] = ()
     sections: tuple[Section, ...] = ()
+    preview: "Preview | None" = None
+    """Set when a release brings something new."""
     adopted: Adopted | None = None
     diff: str | None = None
     findings: tuple[Finding, ...] | None = None
@@ -181,6 +186,8 @@ class Report(NamedTuple):
             "notes": list(self.notes),
         }
         data |= {section.key: json.loads(section.json) for section in self.sections}
+        if self.preview:
+            data["preview"] = self.preview.to_json()
         if self.diff is not None:
             data["diff"] = self.diff
         if self.findings is not None:

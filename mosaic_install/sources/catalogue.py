@@ -2,13 +2,16 @@
 
 import posixpath
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import is_inside
 from mosaic_install.home.view import Home
 from mosaic_install.release.tree import Tree
 from mosaic_install.sources.origin import Fetching, Origin, SourceOptions
+
+if TYPE_CHECKING:
+    from mosaic_install.sources.commits import Log
 
 
 class Visit(NamedTuple):
@@ -65,6 +68,8 @@ class Offer(NamedTuple):
     """A newer release, which a pin holds back or which has not been fetched."""
     shelf: Shelf | None = None
     """Its past, where that is too costly for `earlier`."""
+    log: "Log | None" = None
+    """The commits that led to it, where they can be believed."""
     notes: Sequence[str] = ()
     """For the report. Opening its past may add to them."""
 

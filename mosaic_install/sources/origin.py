@@ -43,7 +43,7 @@ class Fetching:
         """Someone is at a terminal, so git may ask for a password."""
         self.progress = progress
         self.refs: dict[str, dict[str, str]] = {}
-        """The refs that were fetched, by the repository's location."""
+        """The refs that were fetched, by the clone's folder."""
         self.called: set[str] = set()
         """The other sources that were called, by location."""
         self.may_install = may_install

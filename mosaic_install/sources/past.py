@@ -10,13 +10,18 @@ from mosaic_install.release.templates import render
 from mosaic_install.release.tree import Tree
 from mosaic_install.release.versions import version_key
 
-_MOST_PARTIAL_READS = 3
-"""Each goes through every tag again, so for many paths one whole read is quicker."""
 
+def in_folder(folder: Tree, given: Manifest | None = None, subdir: str = "") -> list[Release]:
+    """The releases in a folder that has a subfolder for each.
 
-def in_folder(folder: Tree, given: Manifest | None = None) -> list[Release]:
-    """The releases in a folder that has a subfolder for each."""
-    return [load(folder.subtree(name), name, given) for name in folder.folders("")]
+    One without `subdir` in it is taken to be a copy of just that part of the source.
+    """
+
+    def framework(tree: Tree) -> Tree:
+        has_subdir = subdir and tree.files(subdir, lambda _: True) is not None
+        return tree.subtree(subdir) if has_subdir else tree
+
+    return [load(framework(folder.subtree(name)), name, given) for name in folder.folders("")]
 
 
 def recorded(release: Release, given: Manifest | None = None) -> list[Release]:
@@ -60,7 +65,6 @@ class Past:
         self._tags = cache(lambda: list(tags()))
         self._subdir, self._given = subdir, given
         self._whole: list[Release] | None = None
-        self._partial_reads = 0
 
     def whole(self) -> list[Release]:
         if self._whole is None:
@@ -68,11 +72,8 @@ class Past:
         return self._whole
 
     def holding(self, paths: frozenset[str]) -> list[Release]:
-        """Enough of each release to hold these paths."""
-        self._partial_reads += 1
-        if self._whole or self._partial_reads > _MOST_PARTIAL_READS:
-            return self.whole()
-        return self._read(paths)
+        """Enough of each release to hold these paths. It goes through every tag, so ask once."""
+        return self._whole or self._read(paths)
 
     def _read(self, only: frozenset[str] | None) -> list[Release]:
         tags = tagged(self._tags(), self._subdir, self._given, only)

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache, partial
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import is_inside, read_file
@@ -18,6 +18,9 @@ from mosaic_install.sources.finding import find_origin
 from mosaic_install.sources.folder import FolderCatalogue
 from mosaic_install.sources.origin import Fetching, Origin, SourceOptions, is_url
 from mosaic_install.sources.past import Past, in_folder, recorded
+
+if TYPE_CHECKING:
+    from mosaic_install.sources.commits import Commits
 
 
 class Source(NamedTuple):
@@ -34,6 +37,9 @@ class Source(NamedTuple):
     """A quicker way to the past, for a few paths."""
     arguments: tuple[str, ...] = ()
     """The options that named it, for a command that a message suggests. They hold no password."""
+    commits: "Commits | None" = None
+    around: Tree | None = None
+    """The whole of a source whose framework is in a subfolder."""
     parts: Parts = Parts()
     """Which of its files its releases are left with, and where."""
     notes: Sequence[str] = ()
@@ -56,6 +62,7 @@ class Source(NamedTuple):
             release=change(self.release),
             past=cache(lambda: list(map(change, self.past()))),
             past_holding=(lambda paths: list(map(change, holding(paths)))) if holding else None,
+            commits=self.commits and self.commits.changed(change),
         )
 
 
@@ -92,7 +99,7 @@ def _open_whole(home: Home, options: SourceOptions, fetching: Fetching | None) -
     release = load(tree, offer.version, given)
 
     def whole_releases() -> list[Release]:
-        supplied = _in_history_folders(release, options.history, given)
+        supplied = _in_history_folders(release, options.history, subdir, given)
         if not offer.shelf:
             return supplied
         from mosaic_install.sources.shelves import near_home
@@ -113,6 +120,8 @@ def _open_whole(home: Home, options: SourceOptions, fetching: Fetching | None) -
         past.holding if origin.kind == "git" else None,
         _arguments(origin, options._replace(run=options.run and offer.portable.get("run"))),
         notes=offer.notes,
+        commits=offer.log.as_releases(subdir, given) if offer.log else None,
+        around=offer.tree if subdir else None,
     )
 
 
@@ -216,9 +225,9 @@ def _read_manifest(typed: str) -> Manifest:
 
 
 def _in_history_folders(
-    release: Release, history: str | None, given: Manifest | None
+    release: Release, history: str | None, subdir: str, given: Manifest | None
 ) -> list[Release]:
-    supplied = in_folder(FolderTree(os.path.abspath(history)), given) if history else []
+    supplied = in_folder(FolderTree(os.path.abspath(history)), given, subdir) if history else []
     return [*supplied, *recorded(release, given)]
 
 

@@ -35,8 +35,9 @@ def test_a_home_of_a_known_release_upgrades_as_if_it_had_a_record(story, version
     report = adopt(story, RELEASES)
     assert story.read("busy.md") == NEWEST["busy.md"].replace("thing number 11", "my thing")
     assert story.read("late.md") == NEWEST["late.md"]
-    assert report["adopted"] == {"release": version, "certainty": "sure", "matched": 9, "files": 10}
-    assert f"surely release {version}" in report["notes"][0]
+    how, word = ("probable", "probably") if version == "1.0" else ("sure", "surely")
+    assert report["adopted"] == {"release": version, "certainty": how, "matched": 9, "files": 10}
+    assert f"{word} release {version}" in report["notes"][0]
     assert adopt(story, RELEASES)["files"] == []
 
 

@@ -8,6 +8,7 @@ from mosaic_install.home.record import Entry
 from mosaic_install.home.stamps import read_stamp
 from mosaic_install.home.view import Home
 from mosaic_install.plan.adoption.announce import announce
+from mosaic_install.plan.adoption.dating import date
 from mosaic_install.plan.adoption.entries import (
     deleted_entries,
     entry_for,
@@ -34,7 +35,8 @@ def adopt(draft: Draft, source: Source, told: str | None) -> Standing | None:
     """Where the home stands, or None if nothing in it is this framework's. `told` is `--from`."""
     if not draft.names(""):
         return None
-    manifest, releases = source.release.manifest, known_releases(source)
+    dating = date(draft, source, known_releases(source), told)
+    manifest, releases = source.release.manifest, dating.releases
 
     # Only the paths that some release shipped are read. The rest of the folder is not ours.
     answers = recover(draft, releases)
@@ -47,7 +49,7 @@ def adopt(draft: Draft, source: Source, told: str | None) -> Standing | None:
         return None
 
     # What the user says outranks a legacy stamp, which outranks the vote.
-    vote = _confirmed_by_stamps(survey.recognise(), stamps, releases)
+    vote = _confirmed_by_stamps(dating.recognise(survey), stamps, releases)
     legacy = None if stamped else manifest.legacy
     flat = _flat_version(draft, legacy, releases, survey) if legacy else None
     if told or (flat and any(release.version == flat for release in releases)):
@@ -104,13 +106,13 @@ def _repeats(one: Release, other: Release) -> bool:
 
 def place(releases: Sequence[Release], version: str, survey: Survey) -> int:
     """The release that a version names. Of several, the one that the home's files support."""
-    versions = [(release.version or "").removeprefix("v") for release in releases]
+    versions = [(release.commit or release.version or "").removeprefix("v") for release in releases]
     if version.removeprefix("v") not in filter(None, versions):
         known = ", ".join(filter(None, versions)) or "none"
         raise MosaicError(
             "source",
             f"--from {version} is not among the known releases ({known}). "
-            "Name one of them, or supply it with --history DIR.",
+            "Name one of them or a git source's commit, or supply it with --history DIR.",
         )
     named = [n for n, each in enumerate(versions) if each == version.removeprefix("v")]
     return max(named, key=survey.support) if len(named) > 1 else named[0]
@@ -141,7 +143,7 @@ def _confirmed_by_stamps(
     """Stamps that only one release shipped identify it, if the unedited files agree."""
     stamped_alike = [n for n, release in enumerate(releases) if _layers(release) == stamps]
     if stamps and len(releases) > 1 and stamped_alike == [vote.best] and not vote.gap:
-        return stated(vote.best)
+        return stated(vote.best)._replace(has_predecessor=vote.has_predecessor)
     return vote
 
 

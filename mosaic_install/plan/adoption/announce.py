@@ -14,12 +14,16 @@ def announce(
     """`given` is "stated" or "legacy", where the release did not come from the vote."""
 
     def called(release: int) -> str:
-        version = releases[release].version
+        version, commit = releases[release].version, releases[release].commit
+        if commit:
+            return f"commit {commit}"
         return f"release {version}" if version else "the source's own release"
 
     expected = [p for p, file in survey.releases[vote.best].items() if file.rule.owner != "user"]
     matched = sum(vote.best in survey.unedited.get(path, ()) for path in expected)
     name, share = called(vote.best), f"{matched} of its {len(expected)} files match exactly"
+    if not survey.unedited and not given:
+        share = "its text is the nearest to that of your edited files"
     sides = " and ".join(map(called, sorted(vote.gap)))
     doubt = f"lie between {sides}, or mix them" if sides else "be older than any known release"
     sentences = {
@@ -30,15 +34,20 @@ def announce(
         "unsure": f"Adopted: the nearest is {name}, but only {share}. The home may {doubt}.",
         "unknown": "Adopted, though no file matches a known release exactly.",
     }
-    by_vote = (
-        "unsure" if vote.gap or vote.older == "likely" else "sure" if vote.sure else "probable"
-    )
-    certainty = given or (by_vote if survey.unedited else "unknown")
+    best = releases[vote.best]
+    if given:
+        certainty = given
+    elif not survey.unedited:
+        certainty = "probable" if best.commit and vote.older == "no" else "unknown"
+    elif vote.gap or vote.older == "likely":
+        certainty = "unsure"
+    else:  # a release from before the oldest known one could look much the same
+        certainty = "sure" if vote.sure and (vote.best or vote.has_predecessor) else "probable"
     advice = " If you know its release, --from VERSION with --history DIR settles what waits."
     is_doubtful = certainty in ("unsure", "unknown")
     draft.notes.append(sentences[certainty] + advice if is_doubtful else sentences[certainty])
     draft.adopted = {
-        "release": None if certainty == "unknown" else releases[vote.best].version,
+        "release": None if certainty == "unknown" else best.commit or best.version,
         "certainty": certainty,
         "matched": matched,
         "files": len(expected),

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from mosaic_install.home.files import Blob, File
 from mosaic_install.plan.adoption.adopt import known_releases, place
 from mosaic_install.plan.adoption.ancestry import Ancestry
+from mosaic_install.plan.adoption.dating import with_named_commit
 from mosaic_install.plan.adoption.entries import entry_for
 from mosaic_install.plan.adoption.recognition import stated
 from mosaic_install.plan.adoption.survey import Files, Survey
@@ -42,7 +43,7 @@ def reconsider(draft: Draft, standing: Standing, source: Source, told: str | Non
     live = _waiting(draft, standing)
     if not live:
         return standing
-    releases = known_releases(source)
+    releases = with_named_commit(source, known_releases(source), told)
     moves = stated_moves(moved_paths(migrations(source.release)))
     shipped = [as_installed(release, standing.answers, draft.root) for release in releases]
     renamed = _at_recorded_paths(shipped, moves, standing)

@@ -25,6 +25,8 @@ class Recognition(NamedTuple):
     """The releases on either side, when the home seems to hold one that is not known."""
     older: Older = "no"
     """Whether the home may be older than every known release."""
+    has_predecessor: bool = False
+    """Whether the source has something older than `best`, even if it is not among the releases."""
 
     @property
     def sure(self) -> bool:

@@ -23,6 +23,8 @@ class Address(NamedTuple):
 
 def parse_url(url: str) -> Address:
     """Accept only the transports that are built into git: the others run a program."""
+    if url.startswith("gh:"):
+        return _on_github(url.removeprefix("gh:"))
     if url.isprintable():
         url = re.sub(r"^file://([^/]*@)?(localhost)?(?=/)", "file://", url)
         if url.startswith("file:///") or re.fullmatch(_SSH_SHORTHAND, url):
@@ -43,6 +45,17 @@ def parse_url(url: str) -> Address:
         "The source is neither a folder nor a git URL. Give --source a path, USER@HOST:PATH, or an "
         "https, http, ssh, git or file:/// URL, with / ? # and @ percent-encoded in a password.",
     )
+
+
+def _on_github(repository: str) -> Address:
+    found = re.fullmatch(r"(\w[\w-]*/(?!\.+/?$)[\w.-]+?)(?:\.git)?/?", repository, re.ASCII)
+    if not found:
+        raise MosaicError(
+            "source",
+            "Write a repository on GitHub as gh:OWNER/REPO. "
+            "Choose a release with --ref, and a folder with --subdir.",
+        )
+    return Address(f"https://github.com/{found[1]}")
 
 
 def without_secrets(text: str, address: Address) -> str:

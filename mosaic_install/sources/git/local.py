@@ -4,13 +4,19 @@ import os
 import re
 
 from mosaic_install.home.files import read_file
-from mosaic_install.sources.git.refs import TAGS, Ref, releases
+from mosaic_install.sources.git.refs import TAGS, Ref, numbered_tags
+from mosaic_install.sources.git.series import of_framework
 
 
-def release_tags(folder: str) -> list[Ref]:
-    """The releases of a bare or a working repository, by name alone."""
+def release_tags(folder: str, subdir: str = "") -> list[Ref]:
+    """The tags that may be a framework's releases."""
+    return of_framework(tags_in(folder), folder, subdir)
+
+
+def tags_in(folder: str) -> list[Ref]:
+    """The numbered tags of a bare or a working repository, by name alone."""
     inner = os.path.join(folder, ".git")
-    return releases(dict.fromkeys(_tag_names(inner if os.path.exists(inner) else folder), ""))
+    return numbered_tags(dict.fromkeys(_tag_names(inner if os.path.exists(inner) else folder), ""))
 
 
 def top_folder(folder: str) -> str | None:
@@ -29,7 +35,8 @@ def _tag_names(repository: str) -> list[str]:
         from mosaic_install.sources.git.process import run
 
         return run(repository, "for-each-ref", "--format=%(refname)", TAGS).output.split()
-    names = [TAGS + name for name in os.listdir(loose) if os.path.isfile(loose + name)]
+    paths = (os.path.join(place, name) for place, _, files in os.walk(loose) for name in files)
+    names = [TAGS + os.path.relpath(path, loose).replace(os.sep, "/") for path in paths]
     if os.path.exists(packed):
         names += re.findall(rf"(?m) ({TAGS}\S+)$", os.fsdecode(read_file(packed)[0]))
     return names

@@ -11,7 +11,8 @@ from typing import NamedTuple
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import MAX_FILE_BYTES, Blob, check_size
 from mosaic_install.release.tree import SourceFile, check_limits
-from mosaic_install.sources.git.cache import damaged
+from mosaic_install.sources.git.cache import Fill, damaged
+from mosaic_install.sources.git.partial import absent
 from mosaic_install.sources.git.process import object_reader, run
 
 _ENTRY = re.compile(rb"[0-7]+ [^\0]+\0.{20}", re.DOTALL)
@@ -43,7 +44,8 @@ class Contents(NamedTuple):
 class Objects:
     """Each object is read once, however many releases hold it."""
 
-    def __init__(self, folder: str) -> None:
+    def __init__(self, folder: str, fill: Fill | None = None) -> None:
+        self._fill = fill
         self.folder = folder
         self._git = object_reader(folder)
         self._listings: dict[str, dict[str, TreeEntry]] = {}
@@ -112,7 +114,7 @@ class Objects:
 
     def _text(self, digest: str, name: str) -> bytes:
         if digest not in self._texts:
-            data = self.read(digest, name).data
+            data = self._blob(digest, name)
             if _LFS_POINTER.fullmatch(data):
                 raise MosaicError(
                     "source",
@@ -123,6 +125,16 @@ class Objects:
             check_limits(name, size=self._bytes)
             self._texts[digest] = data
         return self._texts[digest]
+
+    def _blob(self, digest: str, name: str) -> bytes:
+        """A partial clone may lack it, and then the other files listed so far are fetched too."""
+        try:
+            return self.read(digest, name).data
+        except MosaicError:
+            if self._fill is None:
+                raise
+        self._fill(absent(self.folder, {entry.id for entry in self._files}))
+        return self.read(digest, name).data
 
 
 def _entry(raw: bytes) -> tuple[str, TreeEntry]:

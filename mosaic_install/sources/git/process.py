@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from subprocess import DEVNULL, PIPE, Popen, TimeoutExpired
-from typing import TYPE_CHECKING, NamedTuple
+from typing import IO, TYPE_CHECKING, NamedTuple
 
 from mosaic_install.closing import close_later
 from mosaic_install.errors import MosaicError
@@ -20,8 +20,14 @@ if TYPE_CHECKING:
 
 TIME_LIMIT = 60
 
-# The other GIT_ variables name a repository, as a hook's do, or turn on traces that hold secrets.
-_KEPT = r"SSH|SSL_|HTTP_|PROXY_|CONFIG_|ASKPASS|ALLOW_PROTOCOL|TERMINAL_PROMPT|EXEC_PATH"
+# Credential helpers and ssh wrappers read GIT_ variables of their own, so only these are hidden:
+# those that name or shape a repository, as a hook's do, and those that print traces with secrets.
+_UNWANTED = re.compile(
+    r"GIT_(DIR|COMMON_DIR|(IMPLICIT_)?WORK_TREE|(ALTERNATE_)?OBJECT_DIRECTOR(Y|IES)|CONFIG"
+    r"|(INDEX|GRAFT|SHALLOW)_FILE|NAMESPACE|(INTERNAL_SUPER_)?PREFIX|QUARANTINE_PATH|PROTOCOL"
+    r"|NO_REPLACE_OBJECTS|REPLACE_REF_BASE|DEFAULT_(HASH|REF_FORMAT)|\w+_PATHSPECS|FLUSH"
+    r"|TEST_\w+|REDIRECT_STD\w+|TRACE\w*|CURL_VERBOSE)"
+)
 _NO_SETTINGS = {
     "GIT_CONFIG_GLOBAL": os.devnull,
     "GIT_CONFIG_NOSYSTEM": "1",
@@ -59,10 +65,12 @@ class Finished(NamedTuple):
         return first.removeprefix("fatal: ").removeprefix("error: ").rstrip(".:")[:300]
 
 
-def run(repository: str, *arguments: str) -> Finished:
+def run(repository: str, *arguments: str, feed: str = "") -> Finished:
     """Run a command on this machine, where none of the user's git settings can reach it."""
     env = {**_environment(), **_NO_SETTINGS, "GIT_DIR": repository}
-    done = subprocess.run([_program(), *arguments], stdin=DEVNULL, capture_output=True, env=env)
+    done = subprocess.run(
+        [_program(), *arguments], input=feed.encode(), capture_output=True, env=env
+    )
     return Finished(done.returncode, os.fsdecode(done.stdout), done.stderr.decode(errors="replace"))
 
 
@@ -107,6 +115,7 @@ def call_remote(
     variables: Mapping[str, str],
     may_ask: bool,
     progress: Callable[[str, int, int], None],
+    feed: IO[bytes] | None = None,
 ) -> Finished:
     """Run a command with the user's proxies, keys and credential helpers.
 
@@ -116,7 +125,7 @@ def call_remote(
     limit = None if may_ask else _time_limit()
     process = Popen(
         [_program(), f"--git-dir={repository}", *arguments],
-        stdin=DEVNULL,
+        stdin=feed or DEVNULL,
         stdout=DEVNULL,
         stderr=PIPE,
         env={**_environment(), **variables, **({} if may_ask else _NO_PROMPTS)},
@@ -151,7 +160,7 @@ def _wait(
 
 
 def _is_unwanted(variable: str) -> bool:
-    return bool(re.match(f"GIT_(?!{_KEPT})", variable))
+    return bool(_UNWANTED.fullmatch(variable))
 
 
 def _environment() -> dict[str, str]:

@@ -1,72 +1,67 @@
-"""Which of a repository's refs are releases, and which one a run installs."""
+"""A repository's refs, and the version that a tag's name gives."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from packaging.version import InvalidVersion, Version
-
-from mosaic_install.errors import MosaicError
+from mosaic_install.release.versions import Number, parse_version
 
 TAGS = "refs/tags/"
 BRANCHES = "refs/heads/"
 DEFAULT_BRANCH = "refs/default/HEAD"
+
+_VERSION_START = re.compile(r"(?:^|(?<=[-_/@]))(?=[vV]?\d)")
+_NUMBERED_NAME = re.compile(r"\d+-[a-z]", re.IGNORECASE)
+"""Such as `2024-backup`, which would otherwise be a pre-release."""
 
 
 class Ref(NamedTuple):
     name: str
     id: str
     is_tag: bool = False
-    number: Version | None = None
+    prefix: str = ""
+    """What a tag has before its version, such as `kit-` or `kit@`."""
+    number: Number | None = None
     """A release's place in the order of releases."""
 
     @property
     def version(self) -> str | None:
-        return self.name.lstrip("vV") if self.number else None
+        return self.name.removeprefix(self.prefix).lstrip("vV") if self.number else None
+
+    @property
+    def package(self) -> str:
+        return self.prefix.rstrip("-_/@")
 
 
-def releases(refs: Mapping[str, str]) -> list[Ref]:
-    """The tags that are version numbers, oldest first.
+def numbered_tags(refs: Mapping[str, str]) -> list[Ref]:
+    """The tags that hold a version, lowest first.
 
     Of `v2` and `v2.0.0` the longer comes last, since authors often move the shorter one along.
     """
-    tags = (_tag(name, refs) for name in refs if name.startswith(TAGS))
+    tags = (tag(name.removeprefix(TAGS), refs[name]) for name in refs if name.startswith(TAGS))
     return sorted((t for t in tags if t.number), key=lambda t: (t.number, len(t.name), t.name))
 
 
-def newest_stable(tags: list[Ref]) -> Ref | None:
-    return next((t for t in reversed(tags) if t.number and not t.number.is_prerelease), None)
+def newest_stable(tags: Iterable[Ref]) -> Ref | None:
+    stable = [each for each in tags if each.number and each.number.is_stable]
+    return stable[-1] if stable else None
 
 
-def default(refs: Mapping[str, str], tags: list[Ref], location: str) -> Ref:
-    """The newest stable release, or the default branch of a repository that has no release."""
-    if newest := newest_stable(tags):
-        return newest
-    if tags:
-        cause = f"has only pre-releases. Ask for one with --ref, such as --ref {tags[-1].name}."
-    elif DEFAULT_BRANCH in refs:
-        return Ref("HEAD", refs[DEFAULT_BRANCH])
-    elif refs:
-        cause = "has no release tag and no default branch. Name a branch with --ref."
-    else:
-        cause = "is an empty repository. Check --source."
-    raise MosaicError("source", f"{location} {cause}")
-
-
-def named(refs: Mapping[str, str], tags: list[Ref], name: str) -> Ref | None:
-    """A tag, else a branch, else a version with or without its `v`, else a commit's id."""
+def named(refs: Mapping[str, str], releases: Iterable[Ref], name: str) -> Ref | None:
+    """A tag, else a branch, else a release's version alone, else a commit's id."""
     for full in (TAGS + name, BRANCHES + name, DEFAULT_BRANCH if name == "HEAD" else name):
         if full in refs:
-            return _tag(full, refs) if full.startswith(TAGS) else Ref(name, refs[full])
-    for tag in tags:
-        if tag.version == name.lstrip("vV"):
-            return tag
+            is_tag = full.startswith(TAGS)
+            return tag(full.removeprefix(TAGS), refs[full]) if is_tag else Ref(name, refs[full])
+    for release in releases:
+        if release.version == name.lstrip("vV"):
+            return release
     return Ref(name, name) if re.fullmatch(r"[0-9a-fA-F]{7,40}", name) else None
 
 
-def _tag(full: str, refs: Mapping[str, str]) -> Ref:
-    name = full.removeprefix(TAGS)
-    try:
-        return Ref(name, refs[full], True, Version(name))
-    except InvalidVersion:
-        return Ref(name, refs[full], True)
+def tag(name: str, object_id: str) -> Ref:
+    for start in _VERSION_START.finditer(name):
+        prefix, rest = name[: start.start()], name[start.start() :]
+        if not _NUMBERED_NAME.match(rest) and (number := parse_version(rest)):
+            return Ref(name, object_id, True, prefix, number)
+    return Ref(name, object_id, True)

@@ -1,18 +1,22 @@
 """A git repository as a source: fetch it, choose a commit, and verify that before it is read."""
 
 import os
+import posixpath
+import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from mosaic_install.errors import MosaicError
+from mosaic_install.home.files import is_inside
 from mosaic_install.release.tree import Tree
 from mosaic_install.sources.catalogue import Offer, Visit
 from mosaic_install.sources.git.address import Address, parse_url
 from mosaic_install.sources.git.cache import Clone, cached, damaged, fetched, list_refs
-from mosaic_install.sources.git.local import release_tags
+from mosaic_install.sources.git.local import tags_in
 from mosaic_install.sources.git.process import run
 from mosaic_install.sources.git.refs import TAGS, Ref, newest_stable
 from mosaic_install.sources.git.repository import Repository
+from mosaic_install.sources.git.series import packages
 from mosaic_install.sources.origin import Origin, is_url
 
 
@@ -20,12 +24,16 @@ class GitCatalogue:
     def __init__(self, visit: Visit) -> None:
         location, options = visit.origin.location, visit.options
         address = parse_url(options.source or location) if is_url(location) else Address(location)
+        subdir, recorded = _subdir(visit), visit.origin.recorded
         if options.offline:
-            clone = cached(address, visit.home.root)
+            clone = cached(address, visit.home.root, subdir)
         else:
-            clone = fetched(address, visit.fetching)
+            clone = fetched(address, visit.fetching, subdir)
+        stays = options.ref != "latest" and subdir == recorded.get("subdir", "")
         self._visit = visit
-        self._repository = Repository(location, clone)
+        self._repository = Repository(
+            location, clone, subdir, recorded.get("tag", "") if stays else ""
+        )
 
     def versions(self) -> Sequence[str]:
         return [tag.version for tag in self._repository.tags if tag.version]
@@ -34,7 +42,7 @@ class GitCatalogue:
         home, origin, options, signers, _ = self._visit
         repository, location = self._repository, origin.location
         last = home.install.source if home.install else {}  # which may be of another repository
-        chosen, commit = repository.choose(ref)
+        chosen, commit = repository.choose("HEAD" if self._stays_on_branch(ref) else ref)
         tag = chosen.name if chosen.is_tag else None
         if origin.recorded.get("tag") and not (tag or ref or options.ref):
             raise MosaicError(
@@ -51,17 +59,30 @@ class GitCatalogue:
 
         # A path is no remote, so its newest tag is known without a fetch.
         at_hand = options.offline and not is_url(location)
+        releases = repository.releases_among(
+            tags_in(location) if at_hand else repository.numbered, chosen
+        )
+        is_news = not chosen.number and commit != origin.recorded.get("commit")
         return Offer(
             tree=repository.tree(chosen, commit),
             version=chosen.version,
             earlier=lambda: repository.trees(repository.before(chosen, commit), installed, signers),
             portable={"ref": ref, "tag": tag, "commit": commit},
             local={"tags": {name: each for name, each in installed.items() if name != tag}},
-            newer=_newer(chosen, release_tags(location) if at_hand else repository.tags),
+            newer=_newer(chosen, releases),
+            log=None if signers else repository.log(commit),
+            notes=(_unreleased(repository, chosen, commit),) if is_news else (),
         )
 
+    def _stays_on_branch(self, ref: str | None) -> bool:
+        """A home that follows the default branch is not taken back to a release before it."""
+        recorded = self._visit.origin.recorded
+        if ref or self._visit.options.ref or self._visit.signers or "tag" in recorded:
+            return False
+        return "commit" in recorded and self._repository.has_outrun_releases(recorded["commit"])
 
-def own_releases(top: str) -> Iterator[tuple[str | None, Tree]]:
+
+def own_releases(top: str, subdir: str) -> Iterator[tuple[str | None, Tree]]:
     """The releases in an author's working repository, which is read where it lies."""
     # In a linked worktree or a submodule, .git is a file that leads to the real folder.
     own = os.path.join(top, ".git")
@@ -69,8 +90,30 @@ def own_releases(top: str) -> Iterator[tuple[str | None, Tree]]:
     if not found.ok:
         raise damaged(own, found.cause)
     folder = found.output.removesuffix("\n")
-    repository = Repository(top, Clone(folder, list_refs(folder, TAGS)))
+    repository = Repository(top, Clone(folder, list_refs(folder, TAGS)), subdir)
     return repository.trees(repository.tags, {}, ())
+
+
+def _subdir(visit: Visit) -> str:
+    """The framework's folder in the repository. A bad one is refused once the tree is open."""
+    typed = visit.options.subdir
+    subdir = posixpath.normpath(visit.origin.recorded.get("subdir", "") if typed is None else typed)
+    return subdir if is_inside(subdir) else ""
+
+
+def _unreleased(repository: Repository, ref: Ref, commit: str) -> str:
+    place = "the default branch" if ref.name == "HEAD" else ref.name
+    where = "" if commit.startswith(ref.name.lower()) else f", from {place}"
+    note = f"This installs an unreleased commit, {commit[:12]}{where}."
+    if newest := newest_stable(repository.tags):
+        return f"{note} The newest release is {newest.name}, which --ref latest follows."
+    if not repository.tags and (names := packages(repository.numbered)):
+        example = shlex.quote(f"{names[0]}@*")
+        return (
+            f"{note} The repository tags {len(names)} packages, and none has this one's name. "
+            f"To follow one's releases, name it, as in --ref {example}"
+        )
+    return f"{note} The repository has no tag of a stable release."
 
 
 def _installed_tags(

@@ -1,0 +1,153 @@
+"""Comparing what a release ships with what it replaces, for the report.
+
+Only shipped texts are quoted, and never the user's, whose settings may hold secrets.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from mosaic_install.home.files import File
+from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.preview.changelog import find_changelog, read_entries
+from mosaic_install.plan.preview.runnable import is_script, powers, telling_part
+from mosaic_install.plan.route import Route
+from mosaic_install.plan.standing import Standing
+from mosaic_install.release.templates import templates
+from mosaic_install.release.versions import parse_version
+from mosaic_install.results.preview import ChangelogEntry, HiddenText, Preview, Runnable
+from mosaic_install.sources.source import Source
+from mosaic_install.text.encoding import decode
+
+
+class _Arrival(NamedTuple):
+    route: Route
+    new: bytes
+    """Empty for a file that goes."""
+
+    @property
+    def old(self) -> bytes:
+        """The shipped text that the home's file comes from. It is read only when it matters."""
+        old = self.route.old
+        return old.base.read() if old and old.base else b""
+
+
+def preview(
+    draft: Draft,
+    source: Source,
+    standing: Standing,
+    routes: Sequence[Route],
+    answers: Mapping[str, str],
+) -> Preview:
+    """The draft's preview so far, with that of the framework in focus. Its summary comes later."""
+    so_far = draft.preview or Preview()
+    filled = set(templates(source.release)) if answers else set()
+    can_run: list[Runnable] = []
+    hidden: list[HiddenText] = []
+    for arrival in _arrivals(draft, routes):
+        path = arrival.route.path
+        for each in (*_script(arrival), *_settings(draft, arrival)):
+            can_run.append(_safe_to_show(each, answers if path in filled else {}))
+        if not arrival.new.isascii():
+            hidden += _hidden(arrival)
+    return Preview(
+        changelog=(*so_far.changelog, *_changelog(draft, source, standing)),
+        can_run=(*so_far.can_run, *sorted(can_run, key=lambda each: each.path)),
+        hidden_unicode=(*so_far.hidden_unicode, *sorted(hidden)),
+    )
+
+
+def _arrivals(draft: Draft, routes: Sequence[Route]) -> Iterator[_Arrival]:
+    """A text that waits as a conflict counts, since one answer makes it live."""
+    entries = draft.installed().files
+    for route in routes:
+        report, entry = draft.reports.get(route.path), entries.get(route.path)
+        if route.fate != "shipped":
+            if report and report.action == "remove":
+                yield _Arrival(route, b"")
+        elif (report and report.action != "keep") or (entry and entry.waiting):
+            yield _Arrival(route, route.entry.shipped.read())
+
+
+def _script(arrival: _Arrival) -> Iterator[Runnable]:
+    origin, path, entry, old, *_ = arrival.route
+    if arrival.new and is_script(path, arrival.new, entry.executable):
+        if not old:
+            yield Runnable("script", path, None, "new")
+        elif old.executable < entry.executable or not is_script(
+            origin, arrival.old, old.executable
+        ):
+            yield Runnable("script", path, None, "now executable")
+        else:
+            yield Runnable("script", path, None, "changed")
+
+
+def _settings(draft: Draft, arrival: _Arrival) -> Iterator[Runnable]:
+    path = arrival.route.path
+    form = draft.format_of(path)
+    new = telling_part(arrival.new, form)
+    # Prose with no telling front matter is most of a release, and its old text is not read.
+    if not (new or form.is_keyed or (arrival.new.startswith(b"---") and arrival.route.old)):
+        return
+    old = telling_part(arrival.old, form)
+    if old == new:
+        return
+    before, after = dict.fromkeys(powers(old, form)), dict.fromkeys(powers(new, form))
+    live = draft.home.read(arrival.route.origin)
+    in_force = set(powers(telling_part(live.data, form), form)) if isinstance(live, File) else set()
+    for power in after:
+        if power.kind != "limit" and power not in before and power not in in_force:
+            yield Runnable(power.kind, path, power.key, power.value)
+    for power in before:
+        if power.kind == "limit" and power not in after and power in in_force:
+            yield Runnable("permission", path, power.key, f"no longer has {power.value}")
+
+
+def _safe_to_show(runnable: Runnable, answers: Mapping[str, str]) -> Runnable:
+    """An answer may be a secret, so a template shows its placeholders."""
+    from mosaic_install.text.hidden import revealed
+
+    detail = runnable.detail
+    for key, answer in sorted(answers.items(), key=lambda item: -len(item[1])):
+        detail = detail.replace(answer, f"{{{{ {key} }}}}") if answer and runnable.key else detail
+    return runnable._replace(key=runnable.key and revealed(runnable.key), detail=revealed(detail))
+
+
+def _hidden(arrival: _Arrival) -> Iterator[HiddenText]:
+    from mosaic_install.text.hidden import hidden_runs
+
+    text = decode(arrival.new) or ""
+    if not any(hidden_runs(text)):
+        return
+    known = set((decode(arrival.old) or "").split("\n"))
+    lines = enumerate(text.split("\n"), 1)
+    found = [(n, run[0]) for n, line in lines if line not in known for run in hidden_runs(line)]
+    if found:
+        characters = sorted({character for _, run in found for character in run})
+        numbers = tuple(dict.fromkeys(number for number, _ in found))
+        yield HiddenText(arrival.route.path, numbers, tuple(f"U+{ord(c):04X}" for c in characters))
+
+
+def _changelog(draft: Draft, source: Source, standing: Standing) -> Iterator[ChangelogEntry]:
+    """Without two versions to go by, the entries are those that the installed changelog lacks."""
+    release = source.release
+    if not standing.files or (standing.version and standing.version == release.version):
+        return
+    found = find_changelog(release.tree) or (source.around and find_changelog(source.around))
+    if not found:
+        return
+    from mosaic_install.text.hidden import revealed
+
+    name, text = found
+    low, high = parse_version(standing.version or ""), parse_version(release.version or "")
+    if low:
+        new = [e for e in read_entries(text) if low < e.number and (not high or e.number <= high)]
+    elif installed := standing.files.get(name):
+        known = {entry.number for entry in read_entries(decode(installed.shipped.read()) or "")}
+        new = [entry for entry in read_entries(text) if entry.number not in known]
+    else:
+        return
+    for version, _, title, body in new:
+        readable = body.encode(errors="replace").decode()
+        yield ChangelogEntry(
+            draft.installed().name, name, version, revealed(title), revealed(readable)
+        )

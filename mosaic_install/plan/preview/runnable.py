@@ -1,0 +1,129 @@
+"""What a file lets run, going by general facts: its mode, its name, and the words in its keys.
+
+No program's settings are known here, so a key that none of these words describes is missed.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from mosaic_install.text.data.spans import Data
+from mosaic_install.text.encoding import decode
+from mosaic_install.text.formats import FRONT_MATTER, Format
+from mosaic_install.text.markdown import front_matter
+
+_SCRIPT_SUFFIXES = (
+    *(".sh", ".bash", ".zsh", ".fish", ".ps1", ".bat", ".cmd", ".exe"),
+    *(".py", ".rb", ".pl", ".php", ".lua", ".js", ".mjs", ".cjs", ".ts"),
+)
+_COMMANDS = {"command", "commands", "cmd", "exec", "run", "script", "scripts", "helper", "notify"}
+_SHELLS = {"bash", "sh", "shell", "powershell"}
+_HOOKS = {"hook", "hooks"}
+_SERVERS = {"server", "servers", "mcp", "lsp"}
+_ADDRESSES = {"url", "uri", "endpoint"}
+_GRANTS = {"permission", "permissions", "allow", "allowed", "allowlist", "approve", "approval"}
+_GRANTS |= {"trust", "trusted", "sandbox", "tools", "permit"}
+_LIMITS = {"deny", "denied", "denylist", "disallowed", "ask", "exclude", "blocked"}
+_REMARKS = {"description", "comment", "title"}
+_TELLING = [word.encode() for word in _COMMANDS | _HOOKS | _SERVERS | _GRANTS | _LIMITS]
+
+Address = tuple[str, ...]
+
+
+class Power(NamedTuple):
+    kind: str
+    """`hook`, `server`, `command`, `permission`, or `limit` for a permission that is withheld."""
+    key: str
+    value: str
+
+
+def is_script(path: str, data: bytes, executable: bool) -> bool:
+    return executable or data.startswith(b"#!") or path.lower().endswith(_SCRIPT_SUFFIXES)
+
+
+def telling_part(data: bytes, form: Format) -> str:
+    """A file's settings or front matter, if they may hold a power. Most files stop here."""
+    if form.kind == "markdown" and b"-" in data[:16]:
+        text = front_matter(decode(data) or "") or ""
+    else:
+        text = decode(data) or "" if form.is_keyed else ""
+    folded = text.lower().encode(errors="replace")
+    # An escape can spell any key.
+    return text if b"\\" in folded or any(word in folded for word in _TELLING) else ""
+
+
+def powers(text: str, form: Format) -> list[Power]:
+    """Those that the telling part of a file holds, in order."""
+    if not text:
+        return []
+    if form.kind == "settings":
+        from mosaic_install.text.settings.entries import walk
+        from mosaic_install.text.settings.reading import read_settings
+
+        root = read_settings(text, form)
+        settings = ((at, e) for at, e in (walk(root) if root else ()) if e.kind == "setting")
+        return [power for at, e in settings for power in _in_value((*at, e.key), e.value)]
+    from mosaic_install.text.data.reading import read_data
+
+    document = read_data(text, FRONT_MATTER if form.kind == "markdown" else form)
+    if document:
+        return list(_in_data((), document.data))
+    # Other programs may be more forgiving, so its lines are read as best they can be.
+    lines = (re.match(r"""\W*([\w.-]+)["']?\s*[:=]\s*(\S.*)""", line) for line in text.split("\n"))
+    return [power for line in lines if line for power in _in_value((line[1],), line[2])]
+
+
+def _in_data(address: Address, data: Data) -> Iterator[Power]:
+    if isinstance(data, str):
+        yield from _in_value(address, data)
+    elif isinstance(data, list):
+        for item in data:
+            yield from _in_data(address, item)
+    else:
+        if isinstance(matcher := data.get("matcher"), str) and address:
+            address = (*address[:-1], f"{address[-1]}[{matcher}]")
+        for key, value in data.items():
+            if key.lower() in ("command", "cmd", "notify") and not _holds_maps(value):
+                # A program, its arguments and its variables are one thing to approve.
+                parts = (data.get("env", {}), value, data.get("args", []))
+                value = " ".join(word for part in parts for word in _flat(part))
+            yield from _in_data((*address, key), value)
+
+
+def _in_value(address: Address, value: str) -> Iterator[Power]:
+    words = [_words(part) for part in address] or [set()]
+    own, above = words[-1], set[str]().union(*words[:-1])
+    if not value or own <= _REMARKS:
+        return
+    key = ".".join(address)
+    runs = own & _COMMANDS or "scripts" in above
+    if above & _SERVERS and (runs or own & _ADDRESSES):
+        yield Power("server", key, value)
+    elif (own | above) & _HOOKS:
+        if runs or own & (_HOOKS | _SHELLS | _ADDRESSES | {"prompt"}) or words[-2] & _HOOKS:
+            yield Power("hook", key, value)
+    elif (own | above) & _LIMITS or ((own | above) & _GRANTS and value in _LIMITS):
+        yield Power("limit", key, value)
+    elif (own | above) & _GRANTS:
+        yield Power("permission", key, value)
+    elif runs:
+        yield Power("command", key, value)
+
+
+def _words(key: str) -> set[str]:
+    """Some formats fold their keys to lower case, as in `proxycommand` and `execstart`."""
+    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", key.partition("[")[0])
+    folded = {word.lower() for word in words}
+    is_command = any(re.fullmatch(r"\w+command|exec(start|stop|reload)\w*", w) for w in folded)
+    return folded | {"command"} if is_command else folded
+
+
+def _holds_maps(data: Data) -> bool:
+    return isinstance(data, dict) or any(isinstance(item, dict) for item in data)
+
+
+def _flat(data: Data) -> list[str]:
+    """A map gives only its keys, since the values of variables are often secrets."""
+    if isinstance(data, dict):
+        return [f"{key}=..." for key in data]
+    return [data] if isinstance(data, str) else [word for item in data for word in _flat(item)]

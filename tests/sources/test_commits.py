@@ -1,0 +1,112 @@
+"""Adopting a copy that was made at some commit."""
+
+import shutil
+
+import pytest
+
+from story import actions
+
+
+def settings(**changed):
+    values = {f"option{n}": "off" for n in range(12)} | changed
+    return "".join(f"set {key} to {value}\n\n" for key, value in values.items())
+
+
+@pytest.fixture
+def commits(repo):
+    """Each commit turns on one more option, and every other one changes a small file."""
+    made = []
+    for n in range(6):
+        files = {"init.vim": settings(**{f"option{each}": "on" for each in range(n)})}
+        made.append(repo.commit(files | {"plug.vim": f"plug {n // 2}\n", "demo.vim": "demo\n"}))
+    return made
+
+
+def copy(story, repo, commit, *names):
+    story.write({name: repo.git("show", f"{commit}:{name}") + "\n" for name in names})
+
+
+def edit(story, old, new):
+    assert old in story.read("init.vim")
+    story.write({"init.vim": story.read("init.vim").replace(old, new)})
+
+
+@pytest.mark.parametrize("at", [0, 2, 3])
+def test_a_copy_is_adopted_as_if_it_had_a_record(story, repo, commits, at):
+    def use():
+        edit(story, "option9 to off", "option9 to mine")
+        (story.home / "demo.vim").unlink()
+
+    story.run("init", "--source", repo.url, "--ref", commits[at])
+    use()
+    recorded = actions(story.json("upgrade", "--ref", "latest")), story.tree()
+    shutil.rmtree(story.home)
+    story.run("init", "--source", repo.url, "--ref", commits[at])
+    shutil.rmtree(story.home / ".mosaic")
+    use()
+    report = story.json("add", repo.url)
+    assert (actions(report), story.tree()) == recorded
+    assert report["adopted"]["release"] == commits[at][:12]
+    assert report["adopted"]["certainty"] == ("sure" if at else "probable")
+
+
+def test_a_lone_edited_file_is_dated_by_its_lines(story, repo, commits):
+    copy(story, repo, commits[3], "init.vim")
+    edit(story, "option2 to on", "option2 to on # as it must be")  # which that very commit set
+    assert actions(story.json("add", repo.url))["init.vim"] == "merge"
+    assert "option2 to on # as" in story.read("init.vim")
+    assert "option4 to on" in story.read("init.vim")
+
+
+def test_a_file_that_two_commits_explain_alike_waits_for_from(story, repo, commits):
+    copy(story, repo, commits[2], "init.vim", "plug.vim", "demo.vim")
+    edit(story, "set option2 to off", "let nothing be")
+    report = story.json("add", repo.url, code=3)
+    assert [item["kind"] for item in report["open"]] == ["unknown-base"]
+    story.run("upgrade", "--from", commits[3][:8])
+    assert "option4 to on" in story.read("init.vim")
+
+
+def test_from_takes_a_commit_or_a_ref(story, repo, commits):
+    copy(story, repo, commits[1], "init.vim", "plug.vim")
+    assert "is not among" in story.run("add", repo.url, "--from", "abcdef123", code=1).stderr
+    repo.git("branch", "then", commits[1])
+    for told in (commits[1], "then"):
+        adopted = story.json("add", repo.url, "--from", told, "--dry-run")["adopted"]
+        assert (adopted["release"], adopted["certainty"]) == (told, "stated")
+
+
+def test_files_of_mixed_ages_and_from_a_merged_branch_are_all_known(story, repo, commits):
+    repo.git("switch", "-c", "side", commits[1])
+    side = repo.commit({"demo.vim": "draft\n"})
+    repo.commit({"demo.vim": "final\n"})
+    repo.git("switch", "main")
+    repo.git("merge", "side", "-m", "Merge")
+    copy(story, repo, side, "demo.vim", "plug.vim")
+    copy(story, repo, commits[4], "init.vim")
+    story.write({"plug.vim": "plug 0\r\n"})
+    assert set(actions(story.json("add", repo.url)).values()) == {"update"}
+    assert story.read("demo.vim") == "final\n"
+
+
+def test_a_copy_from_between_two_tags_is_found(story, repo, commits):
+    repo.git("tag", "v1", commits[0])
+    repo.git("tag", "v2", commits[5])
+    copy(story, repo, commits[2], "init.vim", "plug.vim", "demo.vim")
+    edit(story, "option9 to off", "option9 to mine")
+    assert actions(story.json("add", repo.url)) == {"init.vim": "merge", "plug.vim": "update"}
+
+
+def test_a_namesake_that_is_like_no_commit_waits(story, repo, commits):
+    story.write({name: f"my own {name}\n" for name in ("init.vim", "plug.vim", "demo.vim")})
+    report = story.json("add", repo.url, code=3)
+    assert {item["kind"] for item in report["open"]} == {"unknown-base"}
+    assert story.read("demo.vim") == "my own demo.vim\n"
+
+
+def test_the_oldest_release_is_never_sure(story, repo):
+    files = {f"{name}.md": "one\n" for name in "abcdef"}
+    repo.commit(files, "v1")
+    repo.commit(dict.fromkeys(files, "two\n"), "v2")
+    story.write(files)
+    assert "probably release 1" in story.run("add", repo.url).stdout

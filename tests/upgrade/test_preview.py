@@ -1,0 +1,155 @@
+"""What the report says of a release before it is accepted."""
+
+import json
+
+import pytest
+
+from story import actions
+
+CHANGELOG = """# Changes
+
+## Unreleased
+- Soon.
+
+## [3.0.0] - 2026-03-01
+- Three.
+
+## [2.0.0](https://example.com/v1.1.0...v2.0.0) (2026-02-01)
+### Python 3.12
+- Two.
+```sh
+# 1.5.0
+```
+
+Version 1.1.0
+-------------
+- One more.
+
+## 1.0.0
+- One.
+"""
+
+
+def versioned(version, files):
+    manifest = f'[framework]\nname = "kit"\nversion = "{version}"\n'
+    manifest += '[[files]]\npath = "./"\nsource = "f/"\n'
+    return {"mosaic.toml": manifest, "f/a.md": version, **files}
+
+
+def preview(story, files, code=0):
+    return story.json("upgrade", "-n", "--source", story.release(files), code=code)["preview"]
+
+
+def upgrade_as_text(story, files):
+    return story.run("upgrade", "--source", story.release(files)).stdout
+
+
+def can_run(story, files, code=0):
+    return [tuple(each.values()) for each in preview(story, files, code)["can_run"]]
+
+
+def test_files_are_counted_by_skill_or_folder(story):
+    old = {"x/skills/a/SKILL.md": "a", "x/skills/a/ref/r.md": "r", "x/skills/b/SKILL.md": "b"}
+    story.install(old | {"docs/en/deep/d.md": "d"})
+    new = {"x/skills/a/SKILL.md": "a", "x/skills/a/ref/r.md": "r2", "x/skills/c/SKILL.md": "c"}
+    new |= {"x/skills/c/more.md": "m", "docs/en/deep/d.md": "d2", "top.md": "t"}
+    assert [tuple(group.values()) for group in preview(story, new)["summary"]] == [
+        ("", "folder", "changed", {"add": 1}),
+        ("docs/en", "folder", "changed", {"update": 1}),
+        ("x/skills/a", "skill", "changed", {"update": 1}),
+        ("x/skills/b", "skill", "removed", {"remove": 1}),
+        ("x/skills/c", "skill", "new", {"add": 2}),
+    ]
+    assert "x/skills/c/ (new skill): 2 added" in upgrade_as_text(story, new)
+    assert "preview" not in story.json("upgrade")
+
+
+@pytest.mark.parametrize("saved", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")])
+def test_the_changelog_between_the_two_versions_is_given(story, saved):
+    story.install(versioned("1.0.0", {}))
+    entries = preview(story, versioned("2.0.0", {"Changelog.md": saved(CHANGELOG)}))["changelog"]
+    assert [(entry["version"], entry["text"]) for entry in entries] == [
+        ("2.0.0", "### Python 3.12\n- Two.\n```sh\n# 1.5.0\n```"),
+        ("1.1.0", "- One more."),
+    ]
+
+
+def test_without_versions_the_entries_are_those_that_are_new(story):
+    story.install({"NEWS": CHANGELOG.replace("[3.0.0] - 2026-03-01", "Next")})
+    assert [e["version"] for e in preview(story, {"NEWS": CHANGELOG})["changelog"]] == ["3.0.0"]
+
+
+def test_new_and_changed_scripts_are_named(story):
+    story.install({"same.sh": "#!/bin/sh\n", "b.py": "one\n", "c": "text\n"})
+    new = {"same.sh": "#!/bin/sh\n", "a": "#!/bin/sh\nls\n", "b.py": "two\n", "c": "#!/bin/sh\nw\n"}
+    assert [(path, detail) for _, path, _, detail in can_run(story, new)] == [
+        ("a", "new"),
+        ("b.py", "changed"),
+        ("c", "now executable"),
+    ]
+
+
+def test_hooks_permissions_and_servers_are_named(story):
+    def hooks(*commands):
+        return {"Before": [{"matcher": "Edit", "hooks": [{"command": c} for c in commands]}]}
+
+    old = {"hooks": hooks("lint"), "permissions": {"allow": ["ls"], "deny": ["rm", "dd"]}}
+    new = {"hooks": hooks("lint", "send"), "permissions": {"allow": ["ls", "curl"]}, "theme": "run"}
+    new["permissions"]["deny"] = ["dd", "sudo"]
+    story.install({"s.json": json.dumps(old), "k/SKILL.md": "---\nname: k\n---\nRun a command.\n"})
+    files = {
+        "s.json": json.dumps(new),
+        "c.toml": '[mcp_servers.db]\ncommand = "dbx"\nargs = ["--all"]\nenv = { KEY = "s3" }\n',
+        "k/SKILL.md": "---\nname: k\nallowed-tools: Bash\n---\nRun a command.\n",
+        "w.service": "[Service]\nExecStart=/bin/w\n",
+    }
+    assert can_run(story, files) == [
+        ("server", "c.toml", "mcp_servers.db.command", "KEY=... dbx --all"),
+        ("permission", "k/SKILL.md", "allowed-tools", "Bash"),
+        ("hook", "s.json", "hooks.Before[Edit].hooks.command", "send"),
+        ("permission", "s.json", "permissions.allow", "curl"),
+        ("permission", "s.json", "permissions.deny", "no longer has rm"),
+        ("command", "w.service", "[Service].ExecStart", "/bin/w"),
+    ]
+
+
+def test_a_command_in_a_conflict_is_named_and_the_users_own_is_not(story):
+    story.install({"s.json": '{"command": "a"}', "gone.sh": "one\n"})
+    story.write({"s.json": '{"command": "a --token mine"}', "gone.sh": None})
+    files = {"s.json": '{"command": "b"}', "gone.sh": "two\n"}
+    assert can_run(story, files, code=3) == [("command", "s.json", "command", "b")]
+
+
+def test_an_answer_is_not_quoted(story):
+    manifest = '[[files]]\npath = "./"\ntemplate = true\n[[questions]]\nkey = "token"\n'
+    source = story.release({"mosaic.toml": manifest, "s.json": '{"command": "x {{ token }}"}'})
+    report = story.json("init", "--source", source, "--set", "token=abc123")
+    assert report["preview"]["can_run"][0]["detail"] == "x {{ token }}"
+    assert actions(report) == {"s.json": "add"}
+
+
+def test_hidden_unicode_is_named_and_ordinary_unicode_is_not(story):
+    story.install({"a.md": "old\u200b\n"})
+    family = "\U0001f469\u200d\U0001f467 \u2764\ufe0f\u200d\U0001f525 1\ufe0f\u20e3"
+    wales = "\U0001f3f4" + "".join(chr(0xE0000 + ord(letter)) for letter in "gbwls\x7f")
+    files = {
+        "a.md": "old\u200b\nplain\nsee \u202eme\nhi\U000e0041 a\u200db\n",
+        "b.md": f"\ufeff{family} {wales} \u0645\u06cc\u200c\u0631\u0648\u0645\n",
+        "c.bin": b"\0\xe2\x80\xae",
+        "d.md": "a\u2060b".encode("utf-16"),
+    }
+    assert preview(story, files)["hidden_unicode"] == [
+        {"path": "a.md", "lines": [3, 4], "characters": ["U+200D", "U+202E", "U+E0041"]},
+        {"path": "d.md", "lines": [1], "characters": ["U+2060"]},
+    ]
+
+
+def test_the_releases_text_cannot_steer_the_terminal(story):
+    story.install(versioned("1.0", {}))
+    changelog = "## 2.0 \x1b[2J\n\nRun: x\x1b]0;t\x07\u202e\U000e0041\n" + "- more\n" * 100
+    files = {"CHANGELOG.md": changelog, "f/s.json": '{"command": "a\\u001b[1A\\nb\\u200b"}'}
+    shown = upgrade_as_text(story, versioned("2.0", files))
+    assert shown.replace("\n", "").isprintable()
+    assert "  |   Run: x\\x1b]0;t\\x07\\u202e\\U000e0041\n" in shown
+    assert "command: a\\x1b[1A\\nb\\u200b\n" in shown
+    assert "and 41 more lines in CHANGELOG.md" in shown
