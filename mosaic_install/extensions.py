@@ -4,7 +4,7 @@ A `[contract]` or `[runtimes]` table in the manifest switches them on, and so do
 left over from a release that had one. Plain config loads no module of `agents`.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
@@ -38,6 +38,15 @@ def findings(home: Home, repaired: Home) -> "Iterator[Finding]":
         from mosaic_install.agents import hook
 
         yield from hook.findings(home, repaired)
+
+
+def related_text(home: Home) -> Callable[[str], str | None]:
+    """Finds the release's rule that an unreviewed one may repeat or contradict, to show with it."""
+    if "contract" not in home.installed().manifest:
+        return lambda _: None
+    from mosaic_install.agents import hook
+
+    return hook.related_text(home)
 
 
 def links(home: Home) -> "tuple[LinkStatus, ...]":

@@ -4,7 +4,7 @@ Each step imports its code when it has work to do, since start-up is most of a s
 """
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from mosaic_install.home.paths import LOCAL
@@ -46,9 +46,20 @@ def findings(home: Home, repaired: Home) -> "Iterator[Finding]":
     if repaired.install and "contract" in repaired.install.manifest:
         from mosaic_install.agents.contract import findings as contract
         from mosaic_install.agents.harness import findings as harness
+        from mosaic_install.agents.review import strays
 
         yield from contract.findings(repaired)
+        yield from strays.findings(repaired)
         yield from harness.findings(home)
+
+
+def related_text(home: Home) -> Callable[[str], str | None]:
+    from mosaic_install.agents.law.documents import gather
+    from mosaic_install.agents.law.layout import layout_of
+    from mosaic_install.agents.law.model import law_of
+    from mosaic_install.agents.review.related import Clauses
+
+    return Clauses(law_of(gather(home, layout_of(home)).documents).clauses.values()).nearest
 
 
 def links(home: Home) -> "tuple[LinkStatus, ...]":

@@ -2,18 +2,22 @@
 
 from collections.abc import Sequence
 
+from mosaic_install.api import checklist
 from mosaic_install.api.boundary import fits, usage
 from mosaic_install.api.context import Context
 from mosaic_install.errors import MosaicError
+from mosaic_install.home.checklist import UNREVIEWED, listed, within
 from mosaic_install.home.reading import reading
 from mosaic_install.home.view import Home
 from mosaic_install.merge.formats import finished
 from mosaic_install.merge.three_way import Merged
+from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.lifting.overrides import confirm_reworded
 from mosaic_install.plan.lifting.parked import Passage
 from mosaic_install.plan.resolving.answers import Answer, answered, is_open, select
 from mosaic_install.plan.resolving.cases import Case, case_of, differences, passages
 from mosaic_install.plan.resolving.choices import Into, refuse_markers
+from mosaic_install.plan.resolving.reviewing import Marks
 from mosaic_install.results import resolving as public
 from mosaic_install.results.report import OpenItem
 from mosaic_install.results.resolving import Decision, Dispute, Part
@@ -28,10 +32,12 @@ def dispute(context: Context, item: OpenItem, decisions: Sequence[Decision]) -> 
 
     def look(home: Home) -> Dispute | None:
         draft = answered(home, answers)  # two items may concern one file
-        for found in select(home, None):
+        is_listed = item.kind == UNREVIEWED and within(listed(home), item.path)
+        for found in select(home, item.path if is_listed else None):
             with draft.focused(found.framework):
                 if (found.path, found.kind) == (item.path, item.kind) and is_open(draft, found):
-                    return _laid_out(item, case_of(draft, found))
+                    laid_out = _laid_out(item, case_of(draft, found))
+                    return _with_checklist(draft, laid_out) if is_listed else laid_out
         return None
 
     return reading(context.root, look)
@@ -51,6 +57,13 @@ def _as_answer(context: Context, decision: Decision) -> Answer:
         if not (choice.path and fits(choice.path, str)):
             raise usage("Into needs a path, as text.")
         return Answer(disputed.seen, Into(context.in_home(choice.path)))
+    if isinstance(choice, public.Marks):
+        if not (disputed.checklist and all(fits(each, Sequence[str]) for each in choice)):
+            raise usage("Marks are for a checklist, and hold the numbers of its lines, as text.")
+        return Answer(disputed.seen, checklist.checked(Marks(*choice), disputed.checklist))
+    if isinstance(choice, bytes) and disputed.checklist:
+        marks = checklist.read_marks(decode(choice) or "")
+        return Answer(disputed.seen, checklist.checked(marks, disputed.checklist))
     if isinstance(choice, bytes):
         _check_text(disputed, disputed.seen, choice)
     else:
@@ -103,6 +116,11 @@ def _laid_out(item: OpenItem, case: Case) -> Dispute:
         can_keep_both=merged.can_keep_both if merged and merged.conflicts else lambda _: False,
         seen=case,
     )
+
+
+def _with_checklist(draft: Draft, disputed: Dispute) -> Dispute:
+    lines = checklist.lines_of(draft, disputed.item.path)
+    return disputed._replace(mine=None, checklist=lines, editable=checklist.as_text(lines))
 
 
 def _block(passage: Passage) -> Part:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from mosaic_install.checks.status import known_source
+from mosaic_install.home.checklist import left_in_place
 from mosaic_install.home.record import Install
 from mosaic_install.home.view import Home
 from mosaic_install.plan import repair
@@ -53,6 +54,7 @@ def _old_paths(home: Home) -> Iterator[Finding]:
         *(path for each in home.record.installs.values() for path in each.files),
         *install.leftovers,
         *install.retired,
+        *left_in_place(home),
         *(entry.lies_at for entry in install.files.values()),
     }
     old_files = {old: new for old, new in install.moved.items() if not old.endswith("/")}

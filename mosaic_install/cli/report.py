@@ -23,6 +23,7 @@ _UNNAMED = "the source's files"
 _ROWS_SHOWN = 4
 """Of each section, without --diff."""
 _ROW_WIDTH = 67
+_MOST_NAMED = 5
 _ACTIONS = {
     "add": ("added", "green"),
     "update": ("updated", "green"),
@@ -52,12 +53,16 @@ def body(report: Report) -> Iterator[str]:
     for section in report.sections:
         yield from ("", *_section(section, in_full=report.diff is not None))
     yours = [file for file in report.files if file.yours]
-    if yours:
+    if _is_summary(report):
+        yield from _summary_of_edits(yours, report.open)
+    elif yours:
         yield from ("", paint("Your edits", bold=True))
         for file in yours:
             yield from (_row(file), wrap(file.reason, 12))
     if report.notes:
         yield from ("", paint("Notes", bold=True), *(wrap(note, 2) for note in report.notes))
+    if _is_summary(report):
+        return
     if report.layers and not report.first_install:
         yield from ("", paint("Layers", bold=True))
         for layer in report.layers:
@@ -70,6 +75,41 @@ def body(report: Report) -> Iterator[str]:
     others = [file for file in report.files if not file.yours]
     if others and (report.dry_run or not report.first_install):
         yield from ("", paint("Other files" if yours else "Files", bold=True), *map(_row, others))
+
+
+def _is_summary(report: Report) -> bool:
+    """A legacy migration touches every file, and a row for each would bury what needs the user."""
+    return bool(report.adopted and report.adopted.certainty == "legacy" and not report.diff)
+
+
+def _summary_of_edits(yours: Sequence[FileChange], items: Sequence[OpenItem]) -> Iterator[str]:
+    """Files with one fate share a row. What an open item says is not said again."""
+    told = {(item.path, item.reason) for item in items}
+    alike: dict[tuple[str, str], list[FileChange]] = {}
+    for file in (file for file in yours if (file.path, file.reason) not in told):
+        reason = "Your copies are in review/." if file.action == "park" else file.reason
+        alike.setdefault((file.action, reason), []).append(file)
+    if alike:
+        yield from ("", paint("Your edits", bold=True))
+    for (_, reason), files in alike.items():
+        if len(files) == 1:
+            yield from (_row(files[0]), wrap(files[0].reason, 12))
+        else:
+            names = _by_folder([file.from_path or file.path for file in files])
+            yield from (f"  {_action(files[0])} {wrap(names, 12)[12:]}", wrap(reason, 12))
+
+
+def _by_folder(paths: Sequence[str]) -> str:
+    """A few paths are named. Of more, those in one folder are counted."""
+    if len(paths) <= _MOST_NAMED:
+        return ", ".join(paths)
+    folders: dict[str, list[str]] = {}
+    for path in paths:
+        folders.setdefault(path.partition("/")[0], []).append(path)
+    return ", ".join(
+        f"{len(held)} in {folder}/" if len(held) > 1 else held[0]
+        for folder, held in folders.items()
+    )
 
 
 def needs_you(items: Sequence[OpenItem]) -> Iterator[str]:
@@ -117,9 +157,13 @@ def _release(framework: FrameworkChange) -> str:
     return " ".join(filter(None, (framework.name, " -> ".join(versions)))) or _UNNAMED
 
 
-def _row(file: FileChange) -> str:
+def _action(file: FileChange) -> str:
     _, colour = _ACTIONS[file.action]
-    action = paint(file.action.ljust(9), colour)
+    return paint(file.action.ljust(9), colour)
+
+
+def _row(file: FileChange) -> str:
+    action = _action(file)
     if not file.from_path:
         return f"  {action} {plain(file.path)}"
     gap = " " if len(file.from_path + file.path) < 64 else "\n" + " " * 14
@@ -137,6 +181,8 @@ def closing(report: Report, mosaic: Mosaic) -> Iterator[str]:
         return
     if tally := _tally(Counter(file.action for file in report.files)):
         yield wrap(f"{count(len(report.files), 'file')}: {tally}.")
+    if report.dry_run and _is_summary(report):
+        yield "Add --diff to see each file, line and step of the migration."
     if report.dry_run:
         yield UNCHANGED
     elif report.snapshot:

@@ -5,12 +5,13 @@ from collections.abc import Iterator, Mapping, Sequence
 import click
 
 from mosaic_install.api.mosaic import Mosaic
+from mosaic_install.cli import resolve_checklist as checklist
 from mosaic_install.cli import resolve_screens as screens
 from mosaic_install.cli.resolve_editing import SideCopies
 from mosaic_install.cli.terminal import paint, wrap
 from mosaic_install.errors import MosaicError
 from mosaic_install.results.report import OpenItem
-from mosaic_install.results.resolving import Decision, Dispute, Into, Pick
+from mosaic_install.results.resolving import ChecklistLine, Decision, Dispute, Into, Marks, Pick
 
 _DISUSED = ("retired", "leftover", "parked")
 """The kinds of item whose file the framework no longer reads."""
@@ -49,7 +50,10 @@ class Walk:
     def _ask_until_settled(self, item: OpenItem) -> None:
         while dispute := self._mosaic.dispute(item, self.decisions):
             try:
-                self._ask(dispute)
+                if dispute.checklist:
+                    self._review(dispute)
+                else:
+                    self._ask(dispute)
                 return
             except MosaicError as error:
                 _complain(error)
@@ -70,6 +74,34 @@ class Walk:
                 _complain(error)
                 if not click.confirm("Edit it again?", default=True, err=True):
                     raise
+
+    def _review(self, dispute: Dispute) -> None:
+        """Ask once about each group. Quitting saves the groups that have been answered."""
+        groups = checklist.by_group(dispute.checklist)
+        answers: list[Marks] = []
+        try:
+            while len(answers) < len(groups):
+                group = groups[len(answers)]
+                _show("", *checklist.screen(group, len(answers) + 1, len(groups)))
+                # The editor starts from a blank checklist, so it is offered before any answer.
+                answer = _ask_about_group(group, {"b": "back"} if answers else {"e": "edit"})
+                if answer == "e":
+                    self._edit(dispute)
+                    return
+                if isinstance(answer, Marks):
+                    answers.append(answer)
+                else:
+                    answers.pop()
+        except _Quit:
+            self._accept_marks(dispute, answers)
+            raise
+        self._accept_marks(dispute, answers)
+
+    def _accept_marks(self, dispute: Dispute, answers: Sequence[Marks]) -> None:
+        keep = tuple(number for marks in answers for number in marks.keep)
+        drop = tuple(number for marks in answers for number in marks.drop)
+        if keep or drop:
+            self._accept(Decision(dispute, Marks(keep, drop)))
 
     def _ask(self, dispute: Dispute) -> None:
         """Ask about each part, or about the whole file, unless the user edits or skips it."""
@@ -111,6 +143,38 @@ class Walk:
                 pick: Pick = "mine" if key.lower() == next(iter(choices)) else "new"
                 picks += [pick] * left if key.isupper() else [pick]
         self._accept(Decision(dispute, tuple(picks) if parts else picks[0]))
+
+
+def _ask_about_group(group: Sequence[ChecklistLine], other: Mapping[str, str]) -> Marks | str:
+    """The user's marks, or one of the `other` keys."""
+    whole = (group[0].number,)
+    menus = (
+        {"1 2.3 4-6": "keep these, and drop the rest", "k": "keep all", "d": "drop all"},
+        {"v 2": "view all of these", **other, "s": "skip group", "q": "quit"},
+    )
+    keys = ",".join(("numbers", "k", "d", "v", *other, "s", "q"))
+    _show("", *(line for menu in menus for line in _menu_lines(menu)))
+    while True:
+        typed: str = click.prompt(f"Your choice [{keys}]", err=True).strip().lower()
+        if typed == "q":
+            raise _Quit
+        if typed in other:
+            return typed
+        if typed in ("d", "s"):
+            return Marks(drop=whole if typed == "d" else ())
+        if typed == "k":
+            unseen = checklist.unseen(group)
+            question = f"That makes {unseen} your own, unread, repealed text and all. Go on?"
+            if not unseen or click.confirm(wrap(question), default=False, err=True):
+                return Marks(keep=whole)
+        elif typed == "v":
+            _show(*checklist.viewed(group[1:], whole))
+        elif not (numbers := checklist.numbers_in(typed.removeprefix("v"), group)):
+            _show("Type one of those letters, or numbers from this group, then Enter.")
+        elif typed.startswith("v"):
+            _show(*checklist.viewed(group, numbers))
+        else:
+            return Marks(tuple(numbers), whole)
 
 
 def _prompt(*menus: Mapping[str, str]) -> str:

@@ -31,10 +31,13 @@ class ParkingNote(NamedTuple):
     reason: str
     base: str | None = None
     """The digest of the shipped text that it descends from, if that is known."""
+    legacy_path: str | None = None
+    """Where it lay in a legacy home, if it is on the checklist for that home's migration."""
 
     def to_json(self) -> dict[str, str]:
-        fields = {"about": self.about, "reason": self.reason}
-        return fields | {"base": self.base} if self.base else fields
+        optional = {"base": self.base, "legacy_path": self.legacy_path}
+        given = {key: value for key, value in optional.items() if value}
+        return {"about": self.about, "reason": self.reason, **given}
 
 
 def parked(home: Home) -> dict[str, ParkingNote]:
@@ -48,8 +51,11 @@ def parked(home: Home) -> dict[str, ParkingNote]:
 
 
 def _note(path: str, fields: dict[str, Any]) -> ParkingNote:
-    note = ParkingNote(fields["about"], str(fields["reason"]), fields.get("base"))
-    is_safe = path.startswith(f"{REVIEW}/") and is_inside(path) and is_inside(note.about)
+    note = ParkingNote(
+        fields["about"], str(fields["reason"]), fields.get("base"), fields.get("legacy_path")
+    )
+    paths = (path, note.about, note.legacy_path or path)
+    is_safe = path.startswith(f"{REVIEW}/") and all(map(is_inside, paths))
     if not is_safe or not (note.base is None or note.base.isalnum()):
         raise ValueError(path)
     return note

@@ -4,6 +4,7 @@ OWN_FOLDER = ".mosaic"
 RECORD = f"{OWN_FOLDER}/state.json"
 BASES = f"{OWN_FOLDER}/bases"
 ATTRIBUTES = f"{OWN_FOLDER}/.gitattributes"
+CHECKLIST = f"{OWN_FOLDER}/checklist.json"
 
 LOCAL = f"{OWN_FOLDER}/local"
 """Holds what is true only on this machine, hidden from git."""

@@ -42,6 +42,10 @@ class Draft(Home):
         self._written: dict[str, File | None] = {}
         self._made: dict[str, set[str]] = {}  # the names written in each folder
 
+        self.unexplained: dict[str, Blob | None] = {}
+        """A legacy home's framework files that come from no known release. Each has its pristine
+        copy, if that is sure to show which lines are the user's."""
+
         # For the transaction:
         self.folders: dict[str, int | None] = {}
         self.origins: dict[str, str] = {}

@@ -1,9 +1,11 @@
 """Open items. Each is worked out from the home by the upgrade's own table, so none goes stale."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from mosaic_install.home.checklist import UNREVIEWED, Listed, listed, migrated_framework
 from mosaic_install.home.files import File
 from mosaic_install.home.items import REWORDED, OpenItem, parked
+from mosaic_install.home.paths import REVIEW
 from mosaic_install.home.record import Entry
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
@@ -19,9 +21,11 @@ _WHY_READY = "Nothing holds it up any more, and it has yet to get the release's 
 
 def open_items(home: Home) -> list[OpenItem]:
     draft = home if isinstance(home, Draft) else Draft(home)
-    items = []
+    files = listed(draft)
+    items = [review_item(draft, REVIEW, files)] if files else []
+    on_checklist = {file.path for file in files}
     for path, note in parked(draft).items():
-        if draft.has(path):
+        if draft.has(path) and path not in on_checklist:
             with draft.focused(draft.record.holder(note.about)):
                 items.append(_item(draft, path, "parked", note.reason, note.about))
     for found in draft.for_each(lambda: _framework_items(draft)).values():
@@ -67,6 +71,25 @@ def waiting_item(draft: Draft, path: str) -> OpenItem | None:
         case Keep() if not route.is_move:
             return None
     return _item(draft, path, "ready", _WHY_READY, path)
+
+
+def review_item(home: Home, path: str, files: Sequence[Listed]) -> OpenItem:
+    """The one item for the checklist's files at `path`. That of `review` stands for them all."""
+    leftovers = sum(each.kind == "leftover" for each in files)
+    sentences = []
+    if leftovers < len(files):
+        sentences.append(
+            f"No known release explains the text of {_files(len(files) - leftovers)}. "
+            "It stays in force, beneath the release's, until you keep or drop it."
+        )
+    if leftovers:
+        sentences.append(f"The old layout left {_files(leftovers)} over.")
+    with home.focused(migrated_framework(home)):
+        return _item(home, path, UNREVIEWED, " ".join(sentences), path)
+
+
+def _files(number: int) -> str:
+    return "1 file" if number == 1 else f"{number} files"
 
 
 def has_rewordings(home: Home, overrides: str) -> bool:

@@ -1,6 +1,7 @@
 """`uninstall` and `remove`: taking out what mosaic put there and nobody changed."""
 
 from mosaic_install.home.files import File
+from mosaic_install.home.paths import CHECKLIST
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.facts import is_unedited
@@ -44,4 +45,6 @@ def _take_out(draft: Draft) -> None:
             draft.waive(layer.stamp)
             draft.remove(layer.stamp)
             draft.report(FileReport(layer.stamp, "framework", "remove", "A layer's stamp."))
+    if draft.manifest.legacy:
+        draft.write_json(CHECKLIST, {})
     draft.install = None

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from mosaic_install.home.files import is_inside
@@ -59,6 +59,8 @@ class Legacy(NamedTuple):
     unstamped: str
     versions: Mapping[str, Mapping[str, int]]
     defaults: str | None = None
+    leftovers: Sequence[str] = ()
+    """Patterns for the files of the old layout that nothing reads any more."""
 
 
 class Manifest(NamedTuple):
@@ -98,10 +100,19 @@ class Manifest(NamedTuple):
         return self._replace(layers=tuple(layers))
 
     def format_of(self, path: str) -> Format:
-        """The format of a file in the home. The rule with the longest matching path decides."""
+        """The format of a file in the home."""
+        rule = self._rule_for(path)
+        return format_of(path, rule.format if rule else None)
+
+    def overrides_for(self, path: str) -> str | None:
+        """Where the user's text for a file or folder goes, whether or not that is shipped."""
+        rule = self._rule_for(path)
+        return rule.overrides + path[len(rule.path) :] if rule and rule.overrides else None
+
+    def _rule_for(self, path: str) -> Rule | None:
+        """The rule with the longest matching path decides."""
         rules = [rule for rule in self.rules if rule.covers(path)]
-        closest = max(rules, key=lambda rule: len(rule.path), default=None)
-        return format_of(path, closest.format if closest else None)
+        return max(rules, key=lambda rule: len(rule.path), default=None)
 
 
 _TOP = {"framework": dict, "layers": list, "files": list, "questions": list, "replace": dict}
@@ -209,10 +220,13 @@ def _rule(problems: Problems, table: dict[str, Any], layers: tuple[Layer, ...]) 
 
 def _legacy(problems: Problems, table: Any, layers: tuple[Layer, ...]) -> Legacy | None:
     required = {"stamp": str, "unstamped": str, "versions": dict}
-    if not problems.table(table, "[legacy]", required, {"defaults": str}):
+    if not problems.table(table, "[legacy]", required, {"defaults": str, "leftovers": list}):
         return None
     legacy = Legacy(**table)
-    for path in filter(None, (legacy.stamp, legacy.defaults)):
+    if not all(isinstance(pattern, str) and pattern for pattern in legacy.leftovers):
+        problems.add("`leftovers` in [legacy] must be a list of paths")
+        return None
+    for path in filter(None, (legacy.stamp, legacy.defaults, *legacy.leftovers)):
         _check_path(problems, path, "[legacy]", in_home=True)
     for version, stamps in legacy.versions.items():
         problems.table(

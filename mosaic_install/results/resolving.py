@@ -14,6 +14,26 @@ class Into(NamedTuple):
     path: str
 
 
+class Marks(NamedTuple):
+    """Numbers on a checklist. A mark holds for all under it that has none. The rest waits."""
+
+    keep: tuple[str, ...] = ()
+    drop: tuple[str, ...] = ()
+
+
+class ChecklistLine(NamedTuple):
+    number: str
+    """`2` for a group, `2.1` for a section of it, and `2.1.3` for a rule or a file in that."""
+    kind: str
+    """`group`, `section`, `rule`, `file` or `leftover`."""
+    label: str
+    """A title, a rule's text, or a file's path."""
+    text: str = ""
+    """A group's advice, or what a file holds."""
+    beside: str | None = None
+    """The release's rule that this one may repeat or contradict."""
+
+
 class Part(NamedTuple):
     """A conflict or a difference, which has a `new` side, or else a block to keep or drop."""
 
@@ -42,9 +62,11 @@ class Dispute(NamedTuple):
     """Whether "both" can settle the part at an index. Finding out takes a check of the file."""
     seen: object
     """Opaque. It lets `resolve` tell whether the item has changed since."""
+    checklist: tuple[ChecklistLine, ...] = ()
+    """For an `unreviewed` item, which is settled by Marks."""
 
 
 class Decision(NamedTuple):
     dispute: Dispute
-    choice: Pick | Literal["done"] | Into | tuple[Pick, ...] | bytes
+    choice: Pick | Literal["done"] | Into | Marks | tuple[Pick, ...] | bytes
     """One choice for the whole item, one for each of its parts, or the text that is to stand."""

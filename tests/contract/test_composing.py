@@ -180,12 +180,14 @@ def test_repealed_law_that_comes_back_is_not_delivered(story, next_release):
     assert "Raise errors" in text and "Indent with tabs" in text and "Fail loudly" not in text
 
 
-def test_a_parked_file_is_named_and_not_quoted(story):
+def test_a_rewritten_file_is_unreviewed_before_and_after_it_is_parked(story):
     story.write({STANDARDS: "Anything goes.\n\nReally.\n\nTruly.\n"})
-    assert "unreviewed" in contract(story) and "Anything goes" not in contract(story)
+    assert f"`{STANDARDS}` (authority: unreviewed)" in contract(story)
+    assert contract(story).count("Anything goes") == 1
     parked = story.json("upgrade", code=3)["open"][0]["path"]
     assert f"`{parked}` (parked): an unreviewed" in contract(story)
-    assert "Anything goes" not in contract(story, mode="max")
+    assert f"`{parked}` (authority: unreviewed)" in contract(story)
+    assert contract(story, mode="max").count("Anything goes") == 1
 
 
 def test_a_users_text_cannot_pose_as_another_part_or_swallow_one(story):

@@ -1,40 +1,9 @@
 """The walk, through a real pseudo-terminal."""
 
-import contextlib
-import os
-import select
-import subprocess
-
 import pytest
+from walking import END, walk
 
-from story import MOSAIC, write_files
-
-pty = pytest.importorskip("pty")
-END = "\x04"
-
-
-def walk(story, *replies, args=(), code=0, env=None):
-    """Answer each question in turn. A function among the replies is called, and gives the reply."""
-    ours, theirs = pty.openpty()
-    how = {"stdin": theirs, "stdout": theirs, "stderr": theirs, "cwd": story.root}
-    env = story.env | {"NO_COLOR": "1", "TMPDIR": str(story.root)} | (env or {})
-    process = subprocess.Popen([MOSAIC, "resolve", *args], env=env, **how)
-    os.close(theirs)
-    screen, waiting = b"", list(replies)
-    try:
-        with contextlib.suppress(OSError):  # Linux ends a pty with EIO
-            while select.select([ours], [], [], 60)[0] and (chunk := os.read(ours, 65536)):
-                screen += chunk
-                if screen.endswith(b"]: "):
-                    assert waiting, screen.decode()
-                    reply = waiting.pop(0)
-                    reply = reply() if callable(reply) else reply
-                    os.write(ours, (reply if reply == END else f"{reply}\n").encode())
-        assert (process.wait(60), waiting) == (code, []), screen.decode()
-    finally:
-        process.kill()
-        os.close(ours)
-    return screen.decode().replace("\r\n", "\n")
+from story import write_files
 
 
 def test_each_conflict_is_shown_and_picked(conflicted, notes):

@@ -127,7 +127,9 @@ def test_a_homes_own_defaults_tell_its_rules_from_law_we_never_shipped(story):
     story.start_from("legacy/v2")
     law = "# House standards\n\n" + numbered("- Old law,")
     story.write({"defaults/STANDARDS.md": law, "STANDARDS.md": law + "- My rule.\n"})
-    assert story.json("upgrade")["open"] == []
+    assert items(story.json("upgrade", code=3)) == {"review": "unreviewed"}
+    assert story.read("review/STANDARDS.md").count("Old law") == 12
+    assert "- My rule." not in story.read("review/STANDARDS.md")
     assert "- My rule." in story.read("policy/standards-overrides.md")
     assert "Old law" not in story.read("policy/standards-overrides.md")
 

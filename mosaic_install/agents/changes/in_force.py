@@ -23,7 +23,6 @@ LEGACY = "legacy"
 """The authority of text in a home without a record, where nothing ranks one file over another."""
 REFERENCE = "reference"
 """The authority of a file that is no part of the contract, and that the law names."""
-UNREVIEWED = "unreviewed"
 _NO_LINE = 0
 
 

@@ -6,8 +6,9 @@ from collections.abc import Callable, Hashable, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from mosaic_install.agents.changes.in_force import LEGACY, UNREVIEWED
+from mosaic_install.agents.changes.in_force import LEGACY
 from mosaic_install.agents.changes.rules import Rule
+from mosaic_install.home.checklist import UNREVIEWED
 
 _ALIKE = 0.5
 """The share of their words that two texts have in common, if one is a rewording of the other."""

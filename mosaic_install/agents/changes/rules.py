@@ -8,6 +8,7 @@ from mosaic_install.agents.changes.in_force import Given
 from mosaic_install.agents.contract.tidying import is_mosaics_heading
 from mosaic_install.agents.inline import bare
 from mosaic_install.agents.law.clauses import ID
+from mosaic_install.home.checklist import UNREVIEWED
 from mosaic_install.home.items import REWORDED
 from mosaic_install.plan.lifting.addresses import Placed, place
 from mosaic_install.plan.lifting.rendering import UNTITLED
@@ -65,7 +66,7 @@ def rules_of(given: Given, respell: Callable[[str], str]) -> Iterator[Rule]:
 
 
 def _authority(given: Given) -> str:
-    return given.document.authority
+    return UNREVIEWED if given.document.replaced_by else given.document.authority
 
 
 def _under(placed: Placed) -> str:

@@ -135,6 +135,8 @@ def _guides(
         "low": "Their text is left out. Read one when its trigger applies.",
         "nano": "Their text and triggers are left out. Open one before work that it may cover.",
     }[mode]
+    if any(guide.has_unreviewed_text for guide in guides):
+        opening += f" {sections.UNREVIEWED_FORCE}"
     if cut:
         opening += " They were shortened to fit the budget."
     lines = [mapped(guide) if mode == "low" else named(guide) for guide in guides]

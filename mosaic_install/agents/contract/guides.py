@@ -1,16 +1,21 @@
 """The on-demand guides: in full, as a map, or by name."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from mosaic_install.agents.inline import bare, code
 from mosaic_install.agents.law.documents import (
     ContractText,
     by_name,
+    legible,
     matches_star_md,
     overrides_of,
+    own_guides,
+    parked_texts,
     read,
 )
 from mosaic_install.agents.law.layout import ContractLayout
+from mosaic_install.home.checklist import UNREVIEWED, left_in_place
 from mosaic_install.home.view import Home
 from mosaic_install.text.encoding import readable
 from mosaic_install.text.markdown import sections, split
@@ -23,7 +28,13 @@ class Guide(NamedTuple):
     text: str | None
     """As it is on disk, or None if it is missing."""
     documents: list[ContractText]
-    """The guide, and what the user has added to it."""
+    """The guide, what the user has added to it, and its unreviewed older text."""
+    author: str = "framework"
+    """Or "operator", or "unreviewed" where that is not yet known."""
+
+    @property
+    def has_unreviewed_text(self) -> bool:
+        return self.author == UNREVIEWED or any(each.replaced_by for each in self.documents)
 
     @property
     def name(self) -> str:
@@ -33,15 +44,22 @@ class Guide(NamedTuple):
 def read_guides(home: Home, layout: ContractLayout) -> list[Guide]:
     if layout.guides is None:
         return []
-    shipped = (path for path in home.installed().files if path.startswith(f"{layout.guides}/"))
-    paths = by_name(filter(matches_star_md, {*home.walk(layout.guides), *shipped}))
-    return [_guide(home, path) for path in paths]
+    files = home.installed().files
+    shipped = {path for path in files if path.startswith(f"{layout.guides}/")}
+    older = list(parked_texts(home, lambda about: "operator" if about in shipped else None))
+    guides = [_shipped(home, path, older) for path in by_name(filter(matches_star_md, shipped))]
+    unreviewed = {*left_in_place(home), *home.installed().retired}
+    for path in filter(home.has, own_guides(home, layout)):
+        text, author = legible(home, path), UNREVIEWED if path in unreviewed else "operator"
+        guides.append(Guide(path, text, [ContractText(path, author, text)], author))
+    return guides
 
 
-def _guide(home: Home, path: str) -> Guide:
+def _shipped(home: Home, path: str, older: Sequence[ContractText]) -> Guide:
     documents = read(home, path, "guide", "operator")
     if overrides := overrides_of(home, path):
         documents += read(home, overrides, "operator", "operator")
+    documents += (each for each in older if each.replaced_by == path)
     data = home.data(path)
     return Guide(path, None if data is None else readable(data, path), documents)
 
@@ -51,9 +69,15 @@ def named(guide: Guide) -> str:
     line = f"- {code(guide.name)}: {code(guide.path)}"
     if guide.text is None:
         line += " (missing: tell the operator)"
+    elif guide.author == "operator":
+        line += " (the operator's own; the law holds where they differ)"
+    elif guide.author == UNREVIEWED:
+        line += " (unreviewed)"
     for document in guide.documents:
         if document.edits:
             line += " (edited by the operator; the law holds where they differ)"
+        elif document.replaced_by:
+            line += f", with unreviewed older text in {code(document.path)}"
         elif document.path != guide.path:
             line += f", with the operator's additions in {code(document.path)}"
     return line

@@ -13,10 +13,15 @@ from mosaic_install.agents.reasoning.frameworks import Framework
 from mosaic_install.agents.rules.model import CITATION
 from mosaic_install.agents.rules.problems import why_void
 from mosaic_install.errors import MosaicError
+from mosaic_install.home.checklist import UNREVIEWED
 from mosaic_install.home.items import OpenItem
 from mosaic_install.text.visible import missing_fence
 
 LIST_LIMIT = 20
+UNREVIEWED_FORCE = (
+    "Unreviewed text may mix the operator's rules with repealed ones. Its restrictions bind you. "
+    "It permits nothing that the law or operator policy forbids, and yields where they differ."
+)
 
 
 class ContractSection(NamedTuple):
@@ -44,14 +49,16 @@ def preamble(root: str, runtime: str, divider: str) -> str:
 def of_document(document: ContractText, void: Iterable[Ruling] = ()) -> ContractSection:
     """A file whole, under what the reader must know first."""
     text, notices = tidied(document.text).strip("\n").rstrip(), []
-    if document.edits:
+    if document.replaced_by:
+        old = code(document.replaced_by)
+        notices.append(f"This is from a copy of {old} that no release explains. {UNREVIEWED_FORCE}")
+    elif document.edits:
         notices.append(
             "This file was edited in place. The shipped text is given above, and it holds. "
             + (
                 "What the operator wrote in it follows, and yields to it where they differ."
                 if text
-                else "The edited copy is unreviewed and left out: no text of the operator's can be "
-                "told apart in it."
+                else "The operator has added nothing to it."
             )
         )
     elif has_reworded_heading(text):
@@ -62,9 +69,8 @@ def of_document(document: ContractText, void: Iterable[Ruling] = ()) -> Contract
         if r.document is document
     )
     quoted = "\n".join(f"> {notice}" for notice in notices)
-    return ContractSection(
-        document.path, document.authority, f"{quoted}\n\n{_closed(text)}".strip("\n")
-    )
+    authority = UNREVIEWED if document.replaced_by else document.authority
+    return ContractSection(document.path, authority, f"{quoted}\n\n{_closed(text)}".strip("\n"))
 
 
 def of_rules(found: ContractSurvey, path: str) -> ContractSection:
@@ -164,8 +170,8 @@ def _command(root: str, name: str) -> str:
 def _open_item(item: OpenItem) -> str:
     about = code(item.about)
     meanings = {
-        "parked": f"an unreviewed copy of {about}. It may hold rules of the operator's among "
-        "repealed ones, so it is left out and is not in force",
+        "parked": f"an unreviewed copy of {about}",
+        UNREVIEWED: "text and files from before this release, for the operator to keep or drop",
         "reworded": f"rewords {about}, and yields to it",
         "leftover": f"replaced by {about}",
         "retired": "no longer shipped, and holds edits of the operator's",

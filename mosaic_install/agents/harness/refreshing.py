@@ -20,7 +20,7 @@ from mosaic_install.agents.harness.runtimes import Runtime
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import Blob, File
 from mosaic_install.home.items import OpenItem
-from mosaic_install.home.paths import PARKED
+from mosaic_install.home.paths import is_bookkeeping
 from mosaic_install.home.record import REPLACED, Entry
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import PRIVATE_FILE, Draft, parents
@@ -45,7 +45,7 @@ class _NotingView(Draft):
 
     def data(self, path: str) -> bytes | None:
         data = super().data(path)
-        if data and path != PARKED and path not in self.paths:
+        if data and not is_bookkeeping(path) and path not in self.paths:
             self.paths.append(path)
         return data
 

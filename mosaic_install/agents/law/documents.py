@@ -1,16 +1,18 @@
 """Reading the files of the contract from a home."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from mosaic_install.agents.law.conflicts import settled
 from mosaic_install.agents.law.layout import LAW, ContractLayout, ContractPart
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import is_dropping
+from mosaic_install.home.items import parked
 from mosaic_install.home.record import REPLACED, Entry
 from mosaic_install.home.view import Home
 from mosaic_install.plan.facts import is_unedited
-from mosaic_install.text.encoding import readable
+from mosaic_install.release.manifest import installed_manifest
+from mosaic_install.text.encoding import decode, readable
 from mosaic_install.text.markdown import Block
 
 
@@ -24,6 +26,8 @@ class ContractText(NamedTuple):
     """Whether this is only what the user typed into a framework file, as it would be lifted."""
     lines: tuple[int, ...] = ()
     """For such edits, the line in the file that each line of `text` comes from."""
+    replaced_by: str | None = None
+    """For unreviewed text, the shipped or live file that stands in its place."""
 
     def line_in_file(self, number: int) -> int:
         return self.lines[number - 1] if self.lines else number
@@ -63,6 +67,8 @@ def gather(home: Home, layout: ContractLayout, runtimes: Sequence[str] = ()) -> 
             deleted.append(path)
         if (overrides := overrides_of(home, path)) and overrides not in listed:
             documents += read(home, overrides, own, own)
+    after_law = max((n for n, d in enumerate(documents, 1) if d.authority in LAW), default=0)
+    documents[after_law:after_law] = _unreviewed(home, layout, listed, rules)
     return Gathered(documents, next((d for d in documents if d.path == rules), None), deleted)
 
 
@@ -82,6 +88,44 @@ def read(home: Home, path: str, authority: str, users_authority: str) -> list[Co
     if is_unedited(entry, data):
         return [shipped]
     return [shipped, _users_text(path, users_authority, settled(text, path), entry)]
+
+
+def parked_texts(home: Home, authority_of: Callable[[str], str | None]) -> Iterator[ContractText]:
+    """The unreviewed text that is parked for each file to which `authority_of` gives one."""
+    for path, note in parked(home).items():
+        authority = authority_of(note.about)
+        if authority and home.has(path):
+            from mosaic_install.plan.lifting.rendering import render
+            from mosaic_install.plan.lifting.unreviewed import explaining, unreviewed
+
+            blocks, rules = unreviewed(legible(home, path), explaining(home, note))
+            own = [rule.block for rule in rules]
+            if text := render(blocks, own):
+                lines = _source_lines(text, own)
+                yield ContractText(path, authority, text, lines=lines, replaced_by=note.about)
+
+
+def legible(home: Home, path: str) -> str:
+    """All that can be read of an old file. One bad byte in it must not keep agents from running."""
+    text = decode(home.data(path) or b"") or ""
+    return text.encode(errors="surrogateescape").decode(errors="replace")
+
+
+def _unreviewed(
+    home: Home, layout: ContractLayout, parts: Mapping[str, ContractPart], rules: str | None
+) -> Iterator[ContractText]:
+    """It can tighten as the user's own text would. Standing rules only grant, so theirs wait."""
+    folders = {part.folder: part for part in layout.parts if part.folder}
+
+    def authority_of(about: str) -> str | None:
+        for path in filter(None, (about, overrides_of(home, about))):
+            folder, _, name = path.rpartition("/")
+            part = parts.get(path) or (folders.get(folder) if matches_star_md(name) else None)
+            if part and path != rules:
+                return "operator" if part.authority in LAW else part.authority
+        return None
+
+    return parked_texts(home, authority_of)
 
 
 def overrides_of(home: Home, path: str) -> str | None:
@@ -107,10 +151,32 @@ def by_name(paths: Iterable[str]) -> list[str]:
     return sorted(paths, key=lambda path: (path.lower(), path))
 
 
+def own_guides(home: Home, layout: ContractLayout) -> list[str]:
+    """The guides that the release does not ship: beside its own, where the user's additions to
+    those go, and in any folder that they have moved from."""
+    if layout.guides is None:
+        return []
+    install, guides = home.installed(), f"{layout.guides}/"
+    former = [old for old, new in install.moved.items() if new == guides]
+    folders = (guides, own_guides_folder(home, layout), *former)
+    paths = (path for folder in folders if folder for path in home.walk(folder.removesuffix("/")))
+    overrides = (overrides_of(home, path) for path in install.files if path.startswith(guides))
+    # Through a link, one file may have a path in two of these folders.
+    by_place = {home.location(path): path for path in paths if "/." not in path}
+    for path in filter(None, (*install.files, *overrides)):
+        by_place.pop(home.location(path), None)
+    return by_name(filter(matches_star_md, by_place.values()))
+
+
+def own_guides_folder(home: Home, layout: ContractLayout) -> str | None:
+    return installed_manifest(home).overrides_for(f"{layout.guides}/")
+
+
 def undelivered(home: Home, layout: ContractLayout, gathered: Gathered) -> list[str]:
     """Files in the contract's folders that reach no agent: other kinds, and those deeper."""
     overrides = (entry.overrides for entry in home.installed().files.values() if entry.overrides)
-    known = {path.lower() for path in (*overrides, *(d.path for d in gathered.documents))}
+    delivered = (*overrides, *own_guides(home, layout), *(d.path for d in gathered.documents))
+    known = {path.lower() for path in delivered}
     return [
         path
         for part in layout.parts
@@ -137,8 +203,9 @@ def _users_text(path: str, authority: str, text: str, entry: Entry) -> ContractT
     from mosaic_install.plan.lifting.edits import as_lifted, users_edits
 
     edits = users_edits(text, entry)
-    lifted = as_lifted(edits) if edits.recognised else ""
-    return ContractText(path, authority, lifted, edits=True, lines=_source_lines(lifted, edits.own))
+    lifted = as_lifted(edits if edits.recognised else edits._replace(added=edits.own, reworded=[]))
+    lines, replaced_by = _source_lines(lifted, edits.own), None if edits.recognised else path
+    return ContractText(path, authority, lifted, edits=True, lines=lines, replaced_by=replaced_by)
 
 
 def _source_lines(lifted: str, own: Sequence[Block]) -> tuple[int, ...]:

@@ -9,9 +9,7 @@ from mosaic_install.plan.adoption.ancestry import Ancestry
 from mosaic_install.plan.adoption.recognition import Recognition
 from mosaic_install.plan.adoption.survey import Survey
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.lifting.addresses import marks
 from mosaic_install.release.manifest import Legacy
-from mosaic_install.text.encoding import decode
 
 _MOST = 0.75
 
@@ -55,22 +53,24 @@ def legacy_entry(
     entry, file = _shipped_entry(survey, path, vote), survey.edited[path]
     texts = [file.texts[n] for n in reversed(list(file.texts)) if n <= vote.best]
     pristine = _pristine(draft, legacy, path, file)
-    if pristine and entry.owner in REPLACED:
-        entry = entry._replace(past=tuple(sorted(marks(decode(pristine.read()) or ""))))
     nearest = min(filter(None, (*texts, pristine)), key=file.distance, default=entry.shipped)
-    if not file.resembles(nearest):
-        return entry._replace(base=None, guessed=True)
-    # If it lacks lines of its pristine copy it may be older, so what it adds may be old law.
-    in_doubt = nearest == pristine and not file.holds_all(nearest)
-    return entry._replace(shipped=nearest, base=nearest, guessed=in_doubt)
+    is_known = nearest != pristine and file.resembles(nearest)
+    if is_known:
+        return entry._replace(shipped=nearest, base=nearest)
+    if entry.owner in REPLACED:
+        # If it lacks lines of its pristine copy it may be older, so what it adds may be old law.
+        draft.unexplained[path] = pristine if pristine and file.holds_all(pristine) else None
+    elif pristine:
+        return entry._replace(shipped=pristine, base=pristine)
+    return entry._replace(base=None, guessed=True)
 
 
 def _pristine(home: Home, legacy: Legacy, path: str, file: Ancestry) -> Blob | None:
-    """The home's own copy of a top-level file, if that comes from a release that we do not know.
+    """The home's own copy of a file, if that comes from a release that we do not know.
 
     One that keeps most of a known text is that text, and what else it holds is the user's.
     """
-    copy = home.read(legacy.defaults + path) if legacy.defaults and "/" not in path else None
+    copy = home.read(legacy.defaults + path) if legacy.defaults else None
     if not isinstance(copy, File):
         return None
     own = Blob.of(copy.data)
@@ -101,4 +101,6 @@ def deleted_entries(
         path: _shipped_entry(survey, path, vote)
         for path in sorted(missing)
         if all(path in files for files in possible)
+        # A flat home may hold a release that we do not know, which never had this file.
+        if not (flat and expected[path].rule.owner in REPLACED)
     }

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from mosaic_install.home.files import Blob, File, digest
@@ -11,16 +12,18 @@ from mosaic_install.plan.lifting.addresses import OPENING_TAG, marks, place
 from mosaic_install.plan.lifting.edits import Edits, text_of, users_edits
 from mosaic_install.plan.lifting.overrides import Unliftable, lift, lifted_already, unusable
 from mosaic_install.plan.lifting.rendering import excerpt
+from mosaic_install.plan.lifting.unreviewed import unreviewed, without
 from mosaic_install.plan.lifting.wording import MARK_LENGTH, words
 from mosaic_install.plan.model import Action
 from mosaic_install.plan.parking import park
 from mosaic_install.plan.privacy import confine
-from mosaic_install.text.encoding import canonical, decode, foreign_line, same
+from mosaic_install.text.encoding import canonical, decode, encode, foreign_line, same
 from mosaic_install.text.formats import is_prose
 from mosaic_install.text.markdown import Block
 
 _QUOTED_BLOCKS = 12
 _QUOTED_WORDS = 10
+_UNEXPLAINED = "Your copy is like no known release, so your rules cannot be told from old ones."
 
 Earlier = Callable[[str], Iterable[Blob]]
 """Gives the texts that past releases shipped at a path, oldest first."""
@@ -51,8 +54,10 @@ def rescue(
         cause = "Your copy is not UTF-8, so its text cannot be moved safely."
     elif fault := unusable(draft, entry.overrides):
         cause = f"Your text cannot go to its overrides file: {fault}."
+    elif origin in draft.unexplained and unreviewed(text, [text_of(entry.shipped)])[1]:
+        return _set_aside(draft, path, origin, live, entry)
     elif not (edits := _edits(draft, path, text, entry, olds)).recognised:
-        cause = "Your copy is like no known release, so your rules cannot be told from old ones."
+        cause = _UNEXPLAINED
     elif part := _bound_to_its_file(edits):
         cause = f"You edited {part}, which would not mean the same in another file."
     else:
@@ -63,6 +68,25 @@ def rescue(
     original = draft.home.read(origin)
     data = original.data if isinstance(original, File) else live.data
     return Rescue("park", f"{cause} It is in {park(draft, origin, data, path, cause, entry.base)}.")
+
+
+def _set_aside(draft: Draft, path: str, origin: str, live: File, entry: Entry) -> Rescue:
+    """Park a legacy file of unknown text, less the rules that its pristine copy shows are new."""
+    assert entry.overrides
+    data, pristine, lifted = live.data, draft.unexplained[origin], ""
+    if pristine:
+        blocks, rules = unreviewed(decode(data) or "", [text_of(pristine), text_of(entry.shipped)])
+        own = [rule.block for rule in rules if rule.block.kind != "front"]
+        if own:
+            with suppress(Unliftable):  # they are then reviewed with the rest
+                lift(draft, entry.overrides, path, blocks, own)
+                confine(draft, origin, entry.overrides)
+                data = encode(without(blocks, own), data)
+                lifted = f"Your blocks ({len(own)} added) stay in force in {entry.overrides}. "
+    place = park(draft, origin, data, path, _UNEXPLAINED)
+    if lifted:
+        return Rescue("lift", f"{lifted}The rest is unreviewed, in {place}.")
+    return Rescue("park", f"{_UNEXPLAINED} It is in {place}.")
 
 
 def _bound_to_its_file(edits: Edits) -> str | None:

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.letter_case import near_misses
+from mosaic_install.plan.migration.callers import name_callers
+from mosaic_install.plan.migration.enrolling import enrol
 from mosaic_install.plan.migration.mentions import update_mentions, users_files
 from mosaic_install.plan.model import FileReport
 from mosaic_install.plan.route import Route
@@ -15,11 +17,17 @@ _MOST_LISTED = 50
 def complete(draft: Draft, steps: Sequence[Step], routes: Sequence[Route]) -> None:
     install = draft.installed()
     routed = {route.origin for route in routes}
-    update_mentions(draft, steps)
+    moves = [(step.old, step.new) for step in steps if step.do == "rewrite-path"]
+    words = [(step.old, step.new) for step in steps if step.do == "rename-clause"]
+    update_mentions(draft, moves, words)
     written = {change.path for change in draft.changes()}
+    callers = name_callers(draft, {route.origin: route.path for route in routes})
+    is_legacy = draft.home.install is None and draft.manifest.legacy is not None
+    enrolled = enrol(draft, routes) if is_legacy else set()
+    known = {*install.files, *routed, *written, *enrolled, *callers}
     for step in steps:
         if step.do in ("move", "remove") and step.old.endswith("/"):
-            _report_own_files(draft, step, known={*install.files, *routed, *written})
+            _report_own_files(draft, step, known)
     for path, twin in near_misses(draft, {*install.files, *(step.old for step in steps)}):
         reason = f"It is not read, since its name is not {twin}. Move your text out of it."
         draft.report(FileReport(path, "user", "keep", reason, yours=True))

@@ -9,7 +9,6 @@ from mosaic_install.home.locate import CUSTOMARY, abbreviate
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.lineage import Move, after_moves, stated_moves
 from mosaic_install.plan.model import FileReport
-from mosaic_install.release.migrations import Step
 from mosaic_install.text.encoding import decode, encode_verbatim, split_lines, verbatim
 
 Rewrite = Callable[[str], str]
@@ -24,27 +23,37 @@ def users_files(draft: Draft) -> Iterator[str]:
     yield from (entry.overrides for entry in draft.installed().files.values() if entry.overrides)
 
 
-def update_mentions(draft: Draft, steps: Sequence[Step]) -> None:
-    words = [(step.old, step.new) for step in steps if step.do == "rename-clause"]
-    moves = [(step.old, step.new) for step in steps if step.do == "rewrite-path"]
+def update_mentions(draft: Draft, moves: Sequence[Move], words: Sequence[Move] = ()) -> None:
+    """In all the user's text, follow the paths that have moved and the names that have changed."""
     rewrites = [_word_rewrite(old, new) for old, new in words]
-    if moves:
-        rewrites.append(_path_rewrite(draft, moves))
-    if not rewrites:
+    if not (words or moves):
         return
-    draft.respellings += words + moves
+    draft.respellings += (*words, *moves)
     editable = (path for path, entry in draft.installed().files.items() if not entry.replaced)
     for path in sorted({*editable, *users_files(draft)}):
-        _rewrite(draft, path, rewrites)
+        _rewrite(draft, path, [*rewrites, _path_rewrite(draft, path, moves)] if moves else rewrites)
 
 
 def follow_moves(draft: Draft, path: str) -> None:
     """Update the paths in text that joins a user's file after the migration, from a parked one."""
     install = draft.installed()
     moves = [(old, new) for old, new in stated_moves(install.moved) if old not in install.files]
+    moves[:0] = _kept_files(draft)
     if moves:
         draft.respellings += (move for move in moves if move not in draft.respellings)
-        _rewrite(draft, path, [_path_rewrite(draft, moves)])
+        _rewrite(draft, path, [_path_rewrite(draft, path, moves)])
+
+
+def _kept_files(draft: Draft) -> Iterator[Move]:
+    """The user's own files from a moved folder go among their overrides, and not with the rest."""
+    install = draft.installed()
+    for old, new in install.moved.items():
+        own_folder = draft.manifest.overrides_for(new) if new and old.endswith("/") else None
+        if new and own_folder:
+            for path in draft.walk(own_folder.removesuffix("/")):
+                name = path.removeprefix(own_folder)
+                if new + name not in install.files:
+                    yield old + name, path
 
 
 def _rewrite(draft: Draft, path: str, rewrites: Sequence[Rewrite]) -> None:
@@ -80,7 +89,7 @@ def _word_rewrite(old: str, new: str) -> Rewrite:
     return lambda line: pattern.sub(lambda _: new, line)
 
 
-def _path_rewrite(draft: Draft, moves: Sequence[Move]) -> Rewrite:
+def _path_rewrite(draft: Draft, path: str, moves: Sequence[Move]) -> Rewrite:
     olds = "|".join(re.escape(old) for old, _ in moves)
     pattern = re.compile(
         rf"(?<![\w./~}}-])(?P<prefix>(?P<home>{_home_pattern(draft.root)})/|\./)?"
@@ -91,13 +100,13 @@ def _path_rewrite(draft: Draft, moves: Sequence[Move]) -> Rewrite:
         old = found["path"]
         new = after_moves(old, moves)
         if draft.is_gone(old) and not _exists(draft, new):
-            note = f"Your text mentions {old}, which the release retires."
-            if note not in draft.notes:
-                draft.notes.append(note)
+            _note(draft, f"Your text mentions {old}, which the release retires.")
             return found[0]
-        # A folder that lives on only for the user's own files is still meant as the shipped one.
-        stays = _exists(draft, old) and not (old.endswith("/") and _exists(draft, new))
-        if stays or not (found["home"] or _leads_somewhere(draft, old, new)):
+        if _exists(draft, old) and not _has_lost_files(draft, old):
+            return found[0]
+        if not (found["home"] or _is_clearly_in_home(draft, path, old, new)):
+            if "/" in old and draft.has(new):
+                _note(draft, f"{path} mentions {old}. If it means the home's, that is now {new}.")
             return found[0]
         return (found["prefix"] or "") + new
 
@@ -112,10 +121,28 @@ def _home_pattern(root: str) -> str:
     return "|".join([*map(re.escape, sorted(homes)), r"\$\{MOSAIC_HOME:-[^}]*\}"])
 
 
-def _leads_somewhere(draft: Draft, old: str, new: str) -> bool:
-    """Whether a path with no home in front of it is clearly one in the home."""
-    folder = new.rpartition("/")[0]
-    return "/" in old and (_exists(draft, new) or (old.count("/") > 1 and _exists(draft, folder)))
+def _is_clearly_in_home(draft: Draft, path: str, old: str, new: str) -> bool:
+    """Whether a path that `path` mentions, with no home in front of it, can only be the home's.
+
+    Any project may have a `guides/`, and even a `guides/TESTING.md`. So it must name a file here,
+    and either be long or stand in text that came from a shipped file, whose paths are the home's.
+    """
+    if "/" not in old or not draft.has(new):
+        return False
+    files = draft.installed().files
+    is_seeded = path in files and files[path].owner != "user"
+    return old.count("/") > 1 or is_seeded or any(e.overrides == path for e in files.values())
+
+
+def _has_lost_files(draft: Draft, path: str) -> bool:
+    """Such a folder lives on only for the user's own files, and is meant as the shipped one."""
+    folder = path.removesuffix("/")
+    return path.endswith("/") and any(map(draft.is_gone, draft.home.walk(folder)))
+
+
+def _note(draft: Draft, note: str) -> None:
+    if note not in draft.notes:
+        draft.notes.append(note)
 
 
 def _exists(draft: Draft, path: str) -> bool:

@@ -31,6 +31,8 @@ def move_section(draft: Draft, standing: Standing, step: Step) -> Standing:
         draft.note_ancestor(origin, entry.base)
         base, shipped_passages = _cut(entry.base.read(), step.starts)
         standing = standing.with_entries({step.old: entry._replace(base=Blob.of(base))})
+    elif pristine := draft.unexplained.get(origin):
+        _, shipped_passages = _cut(pristine.read(), step.starts)
 
     target = draft.data(step.new) or b""
     unwanted = [decode(target) or ""]

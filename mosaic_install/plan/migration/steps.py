@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
+from mosaic_install.home.record import Entry
 from mosaic_install.plan.adoption.adopt import unrecorded_entries
 from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.facts import is_script
 from mosaic_install.plan.migration.sections import move_section
 from mosaic_install.plan.standing import Standing
 from mosaic_install.release.migrations import Step
@@ -40,7 +42,9 @@ def _move(draft: Draft, standing: Standing, step: Step, shipped: Mapping[str, Sh
     moves = {old: new for old in standing.files if (new := step.follow(old))}
     for old, new in moves.items():
         there = standing.files.get(new)
-        if not there or not there.base or new in moves:
+        if not there and new in shipped and _is_unknown_script(draft, old, standing.files[old]):
+            successors[old] = new  # it stays, since the scripts beside it may call it
+        elif not there or not there.base or new in moves:
             renames[old] = new
         elif old in shipped:
             continue  # the home has both already, as the release does
@@ -49,6 +53,10 @@ def _move(draft: Draft, standing: Standing, step: Step, shipped: Mapping[str, Sh
         else:
             renames[old] = new
     return standing.renamed(renames)._replace(successors=successors)
+
+
+def _is_unknown_script(draft: Draft, path: str, entry: Entry) -> bool:
+    return path in draft.unexplained and is_script(entry, draft.read(path))
 
 
 def _remove(standing: Standing, step: Step, shipped: Mapping[str, Shipped]) -> Standing:

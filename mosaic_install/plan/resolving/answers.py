@@ -4,20 +4,29 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from mosaic_install.errors import MosaicError
+from mosaic_install.home.checklist import UNREVIEWED, listed, within
 from mosaic_install.home.items import OpenItem
+from mosaic_install.home.paths import REVIEW
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.items import has_rewordings, open_items, settled_by_hand, waiting_item
+from mosaic_install.plan.items import (
+    has_rewordings,
+    open_items,
+    review_item,
+    settled_by_hand,
+    waiting_item,
+)
 from mosaic_install.plan.model import Intent
 from mosaic_install.plan.resolving.cases import Case, case_of
 from mosaic_install.plan.resolving.choices import Choice, Into, Whole, apply_choice
+from mosaic_install.plan.resolving.reviewing import Marks, review
 from mosaic_install.plan.restore import managed
 
 
 class Answer(NamedTuple):
     case: Case
     """What the user saw. The answer holds only while that is still so."""
-    choice: Choice
+    choice: Choice | Marks
 
 
 def plan_whole(home: Home, path: str | None, choice: Whole) -> Draft:
@@ -34,12 +43,21 @@ def plan_whole(home: Home, path: str | None, choice: Whole) -> Draft:
         try:
             with draft.focused(item.framework):
                 if is_open(draft, item):
-                    apply_choice(draft, case_of(draft, item), choice)
+                    _settle(draft, case_of(draft, item), choice)
         except MosaicError as error:
             stays_open = error.kind == "blocked" or (error.kind == "conflict" and choice == "both")
-            if path is not None or not stays_open:
+            if path is None and error.kind == "needs-review":
+                draft.notes.append(str(error))
+            elif path is not None or not stays_open:
                 raise
     return draft
+
+
+def _settle(draft: Draft, case: Case, choice: Choice | Marks) -> None:
+    if case.form == "checklist" or isinstance(choice, Marks):
+        review(draft, case.item, choice)
+    else:
+        apply_choice(draft, case, choice)
 
 
 def _begin(home: Home) -> Draft:
@@ -63,7 +81,7 @@ def answered(home: Home, answers: Iterable[Answer]) -> Draft:
                     f"{case.item.path} changed while you were resolving it, so it stays as it is "
                     f"now. Run `{case.item.next}` again.",
                 )
-            apply_choice(draft, case, choice)
+            _settle(draft, case, choice)
     return draft
 
 
@@ -80,6 +98,10 @@ def select(home: Home, path: str | None) -> list[OpenItem]:
         for item in items
         if path in (item.about, origins.get(item.path)) or item.path.startswith(f"{path}/")
     ]
+    files = within(listed(home), path) if path != REVIEW else []
+    if files and not any(item.path == path for item in found):
+        is_one_file = path in (files[0].path, files[0].origin, files[0].belongs_at)
+        found.append(review_item(home, files[0].path if is_one_file else path, files))
     if not found and not home.has(path):
         managed(home, [path])  # raises for a mistyped path, with a suggestion
     return found
@@ -91,6 +113,8 @@ def is_open(draft: Draft, item: OpenItem) -> bool:
         return draft.read(item.path) is not None
     if item.kind == "clash":
         return item.path in draft.installed().withheld
+    if item.kind == UNREVIEWED:
+        return bool(within(listed(draft), item.path))
     if item.kind == "reworded":
         return has_rewordings(draft, item.path)
     now = waiting_item(draft, item.path) if draft.installed().files[item.path].waiting else None

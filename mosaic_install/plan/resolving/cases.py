@@ -2,7 +2,8 @@
 
 from typing import Literal, NamedTuple
 
-from mosaic_install.home.files import Obstacle
+from mosaic_install.home.checklist import UNREVIEWED, listed
+from mosaic_install.home.files import Obstacle, digest
 from mosaic_install.home.items import OpenItem
 from mosaic_install.home.view import blocked
 from mosaic_install.merge.diff import edits
@@ -33,6 +34,7 @@ Form = Literal[
     "reworded",
     "lift",  # a parked file whose blocks can go to an overrides file
     "swap",  # a parked file that can only take the live one's place
+    "checklist",  # what a legacy migration left to review
 ]
 
 
@@ -50,6 +52,8 @@ class Case(NamedTuple):
 
 def case_of(draft: Draft, item: OpenItem) -> Case:
     install, path = draft.installed(), item.path
+    if item.kind == UNREVIEWED:
+        return Case(item, "checklist", _fingerprint(draft))
     if item.kind == "leftover":
         return Case(item, "leftover", None)
     if item.kind == "retired":
@@ -72,6 +76,12 @@ def case_of(draft: Draft, item: OpenItem) -> Case:
     if item.kind in ("conflict", "ready") and entry.base:
         return Case(item, "merge", mine, new, entry.base.read(), format=form)
     return Case(item, "compare", mine, new, format=form)
+
+
+def _fingerprint(draft: Draft) -> bytes:
+    """Changes with anything that the checklist's numbers depend on."""
+    paths = (path for file in listed(draft) for path in (file.path, file.belongs_at) if path)
+    return repr([(p, digest(draft.data(p) or b"")) for p in paths if draft.has(p)]).encode()
 
 
 def _parked(draft: Draft, item: OpenItem) -> Case:

@@ -12,6 +12,7 @@ from mosaic_install.plan.lifting.overrides import confirm_reworded, drop_reworde
 from mosaic_install.plan.lifting.parked import Passage
 from mosaic_install.plan.lifting.rescue import is_stale
 from mosaic_install.plan.merging import merged
+from mosaic_install.plan.migration.callers import name_callers
 from mosaic_install.plan.migration.mentions import follow_moves
 from mosaic_install.plan.model import Action, FileReport
 from mosaic_install.plan.outcome import restyled
@@ -183,6 +184,7 @@ def _left_behind(draft: Draft, case: Case, choice: Choice) -> None:
         is_replaced = case.item.about != path
         reason = f"{case.item.about} replaces it." if is_replaced else "Your edits go with it."
         _tell(draft, path, "remove", reason)
+        name_callers(draft, {path: case.item.about})
     else:
         _tell(draft, path, "keep", "It stays, as a file of your own.")
     _forget(draft, path)

@@ -1,0 +1,41 @@
+"""Unreviewed text: what a parked file says that no known release explains."""
+
+from collections.abc import Collection, Sequence
+
+from mosaic_install.home.files import File
+from mosaic_install.home.items import ParkingNote
+from mosaic_install.home.view import Home
+from mosaic_install.plan.lifting.addresses import Placed, title_of
+from mosaic_install.plan.lifting.edits import Known, find_edits
+from mosaic_install.plan.lifting.rendering import render, standing_alone
+from mosaic_install.plan.parking import base_of
+from mosaic_install.text.encoding import decode
+from mosaic_install.text.markdown import Block
+
+
+def unreviewed(text: str, explained: Sequence[str]) -> tuple[list[Block], list[Placed]]:
+    """All the blocks of a text, and its rules that none of the `explained` texts has there.
+
+    A rule is a block that means something alone. Its headings and lead-ins come along with it.
+    """
+    edits = find_edits(text, Known(explained or [""]))
+    title = title_of(edits.blocks)
+    rules = standing_alone(edits.blocks, edits.own)
+    return edits.blocks, [rule for rule in rules if rule.block != title]
+
+
+def explaining(home: Home, note: ParkingNote) -> list[str]:
+    """The texts whose rules, in a parked file, need no review: they are in force, or repealed."""
+    entry, live = home.installed().files.get(note.about), home.read(note.about)
+    texts = [base_of(home, note), entry.shipped.read() if entry else None]
+    if isinstance(live, File):
+        texts.append(live.data)
+    return [decode(data) or "" for data in texts if data]
+
+
+def without(blocks: Sequence[Block], gone: Collection[Block]) -> str:
+    """A text less some of its rules. Each of the others keeps its address."""
+    title = title_of(blocks)
+    rules = {each.block for each in standing_alone(blocks, blocks)}
+    rest = render(blocks, rules.difference(gone, [title]))
+    return f"{title.text}\n\n{rest}\n" if title else f"{rest}\n"

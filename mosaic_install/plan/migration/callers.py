@@ -1,0 +1,81 @@
+"""Naming the user's scripts that call a path which a run takes away. They are never rewritten."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+
+from mosaic_install.errors import MosaicError
+from mosaic_install.home.files import File, is_dropping
+from mosaic_install.home.paths import REVIEW
+from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.facts import is_unedited
+from mosaic_install.plan.model import FileReport
+from mosaic_install.text.encoding import decode
+
+_SUFFIXES = (".sh", ".bash", ".zsh", ".fish", ".ps1", ".bat", ".cmd", ".py", ".js", ".mjs", ".ts")
+_SETTINGS = (".json", ".toml", ".yaml", ".yml")
+"""These may hold a hook's command."""
+_LARGEST_SCRIPT = 256 * 1024
+_WORD = r"[\w.-]*\w"
+
+
+def name_callers(draft: Draft, successors: Mapping[str, str]) -> set[str]:
+    """Report each script that mentions one of these files, if that is gone, and return them.
+
+    A file that nothing replaces is its own successor.
+    """
+    gone: dict[str, list[str]] = {}
+    for path in successors:
+        if draft.is_gone(path) and draft.home.has(path):
+            gone.setdefault(path.rpartition("/")[2], []).append(path)
+    callers = set()
+    for script, text in _scripts(draft) if gone else ():
+        words = set(re.findall(_WORD, text))
+        for path in (path for name in sorted(words & gone.keys()) for path in gone[name]):
+            if _may_mean(script, text, words, path):
+                successor = successors[path]
+                fate = "is gone" if successor == path else f"is now {successor}"
+                reason = f"It mentions {path}, which {fate}. Update it: scripts are not rewritten."
+                draft.report(FileReport(script, "user", "keep", reason, yours=True))
+                callers.add(script)
+    return callers
+
+
+def _may_mean(script: str, text: str, words: set[str], path: str) -> bool:
+    """A script may put a path together, so it is enough that it names the file and its folder."""
+    if "/" not in path:
+        return f"/{path}" in text
+    return path.partition("/")[0] in words or os.path.dirname(script) == os.path.dirname(path)
+
+
+def _scripts(draft: Draft, folder: str = "") -> Iterator[tuple[str, str]]:
+    """The scripts that hold the user's text, but for those in hidden, linked or fetched folders."""
+    files = draft.installed().files
+    try:
+        names = draft.names(folder)
+    except MosaicError:  # another program's folder may be closed to us
+        return
+    for name in names:
+        path = f"{folder}/{name}" if folder else name
+        if name.startswith(".") or is_dropping(name) or name == "node_modules" or path == REVIEW:
+            continue
+        if draft.is_folder(path):
+            if not os.path.islink(f"{draft.root}/{path}"):
+                yield from _scripts(draft, path)
+        elif (data := _script_at(draft, path)) and not (
+            path in files and is_unedited(files[path], data)
+        ):
+            yield path, decode(data) or ""
+
+
+def _script_at(draft: Draft, path: str) -> bytes | None:
+    try:
+        info = os.stat(f"{draft.root}/{path}")
+        is_script = info.st_mode & 0o100 or path.lower().endswith(_SUFFIXES + _SETTINGS)
+        if not is_script or info.st_size > _LARGEST_SCRIPT:
+            return None
+        # A file that is only searched may change meanwhile without stopping the run.
+        node = draft.read(path) if path in draft.seen else draft.read_afresh(path)
+    except (OSError, MosaicError):
+        return None
+    return node.data if isinstance(node, File) else None
