@@ -1,13 +1,14 @@
 """Finding the release that a home holds, where each release is costly to open.
 
-A release and a home are both read as a set of lines, each with its path. A home is later than a
-release if it has lines that came only afterwards, which lets the search halve what is left.
+A release and a home are both read as a set of lines, each with its path. A line mostly lasts from
+one release until another, so the home's lines tell which gap between opened releases it lies in.
 """
 
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 from mosaic_install.home.files import Blob, File
 from mosaic_install.home.view import Home
@@ -17,8 +18,23 @@ Texts = Mapping[str, Blob]
 Lines = set[tuple[str, bytes]]
 
 _VERSION_LIKE = re.compile(rb"(?<![0-9.])\d+(?:\.\w+)*(?:-\w+(?:\.\w+)*)?")
-_NOISE = 10
-"""Lines come and go, so later ones count unless ten times as many lasting ones are missing."""
+_NONE = -1
+"""The low end of the gap before every opened release."""
+_STRANGER = 10
+"""A line that should not be there counts for more than one that is missing, as users delete."""
+
+
+class _Gap(NamedTuple):
+    """The releases between two that were opened."""
+
+    low: int
+    high: int
+    against: int
+    """How much of the home would be otherwise, if it held one of them."""
+    inside: int
+    """How many lines set the home apart from the nearer end."""
+    share: float
+    """How much of the change from one end to the other the home has."""
 
 
 class Search:
@@ -64,39 +80,37 @@ class Search:
         return next(filter(self._is_untried, neighbours), None)
 
     def _between(self, left: int) -> int | None:
-        """An untried release between the last that the home is later than, and the next."""
-        opened = sorted(self._opened)
-        passed = [pair for pair in pairwise(opened) if self._is_later(*pair)]
-        low, high = passed[-1] if passed else (-1, opened[0])
-        untried = list(filter(self._is_untried, range(low + 1, high)))
+        """An untried release in the gap where the home fits best, unless it is at the gap's end."""
+        present = {path for path, _ in self._live}
+        gaps = [self._gap(*ends, present) for ends in pairwise([_NONE, *sorted(self._opened)])]
+        gap = min(gaps, key=lambda gap: (gap.against, -gap.inside, gap.low - gap.high))
+        untried = list(filter(self._is_untried, range(gap.low + 1, gap.high)))
         # A command that fails on one release most likely fails on those before it too.
-        failed = [each for each in self._failed if low < each < high]
-        above = [each for each in untried if each > max(failed, default=low)]
+        failed = [each for each in self._failed if gap.low < each < gap.high]
+        above = [each for each in untried if each > max(failed, default=gap.low)]
         if above or len(failed) > 1:
             untried = above
-        if not untried:
+        if not (untried and gap.inside):
             return None
-        share = self._share(low, high) if passed else 0.5
-        guess = round(share * (len(untried) - 1))
+        guess = round(gap.share * (len(untried) - 1))
         # A guess may be far off, so neither side may be more than halving can still search.
         reach = 2 ** (left - 1) - 1
         if len(untried) <= 2 * reach + 1:
             guess = max(len(untried) - 1 - reach, min(guess, reach))
         return untried[guess]
 
-    def _is_later(self, release: int, following: int) -> bool:
-        before, after = self._opened[release], self._opened[following]
-        later = len((after - before) & self._live)
-        present = {path for path, _ in self._live}
-        missing = sum(path in present for path, _ in (before & after) - self._live)
-        return _NOISE * later > missing
-
-    def _share(self, low: int, high: int) -> float:
-        """How much of what came between two releases the home has."""
-        added = self._opened[high] - self._opened[low]
-        removed = self._opened[low] - self._opened[high]
-        has, still_has = len(added & self._live), len(removed & self._live)
-        return (has + len(removed) - still_has) / (len(added) + len(removed))
+    def _gap(self, low: int, high: int, present: set[str]) -> _Gap:
+        before, after, live = self._opened.get(low, set()), self._opened[high], self._live
+        older = (lines - before for release, lines in self._opened.items() if release < low)
+        newer = (lines - after for release, lines in self._opened.items() if release > high)
+        strangers = live & set().union(*older, *newer)
+        missing = sum(path in present for path, _ in (before & after) - live)
+        against = _STRANGER * len(strangers - before - after) + missing
+        if low == _NONE:
+            return _Gap(low, high, against, len(after - live), 0.5)
+        come = len((after - before) & live) + len(before - after - live)
+        to_come = len(before ^ after) - come
+        return _Gap(low, high, against, min(come, to_come), come / (come + to_come or 1))
 
     def _nearest(self) -> int:
         return min(sorted(self._opened, reverse=True), key=self._distance)

@@ -185,11 +185,13 @@ def test_the_run_stops_if_the_real_home_changes(story):
 
 def test_no_variable_leads_the_installer_to_real_files(story):
     real = {name: str(story.user / name) for name in ("XDG_CONFIG_HOME", "ACME_CONFIG_DIR")}
-    script = 'echo "$XDG_CONFIG_HOME|$ACME_CONFIG_DIR|$PIP_INDEX_URL" > seen'
+    script = 'echo "$XDG_CONFIG_HOME|$ACME_CONFIG_DIR|$PIP_INDEX_URL" > seen; '
+    script += 'mkdir -p "$NPM_CONFIG_PREFIX"; touch "$NPM_CONFIG_PREFIX/tool"'
     story.run(
         *stub(story, script), "--home", story.home, env=real | {"PIP_INDEX_URL": "file:///index"}
     )
     assert story.read("seen") == "||file:///index\n"
+    assert not (story.user / ".local" / "tool").exists()
 
 
 def test_placeholders_are_filled_in_without_a_shell(story):

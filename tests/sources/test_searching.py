@@ -49,6 +49,14 @@ def test_an_edited_home_is_placed_among_sixty_releases(tmp_path_factory, seed, c
     assert search(tmp_path_factory.mktemp("home"), releases, live)[0] == held
 
 
+@pytest.mark.parametrize("held", range(0, 40, 3))
+def test_a_home_is_placed_where_no_change_lasts_until_the_newest_release(tmp_path, held):
+    releases = [
+        {f"{n}.md": f"text\nrevision {(r + n) // 10}" for n in range(10)} for r in range(40)
+    ]
+    assert search(tmp_path, releases, releases[held])[0] == held
+
+
 def test_a_version_in_the_files_leads_straight_there(tmp_path):
     releases = [{"a.md": f"made by v1.{n}.0.\n"} for n in range(500)]
     assert search(tmp_path, releases, releases[123]) == (123, 1)

@@ -7,6 +7,7 @@ import os
 import re
 
 from mosaic_install.home.files import read_file
+from mosaic_install.sources.programs import find_program
 from mosaic_install.sources.store import cache_folder
 
 _PASSED = re.compile(
@@ -19,6 +20,7 @@ _PASSED = re.compile(
 )
 _SETTINGS = {
     "NPM_CONFIG_USERCONFIG": ("{own}/.npmrc",),
+    "NPM_CONFIG_GLOBALCONFIG": ("{node}/etc/npmrc",),
     "PIP_CONFIG_FILE": (
         "{config}/pip/pip.conf",
         "{own}/Library/Application Support/pip/pip.conf",
@@ -30,7 +32,7 @@ _SETTINGS = {
     "ASDF_DATA_DIR": ("{own}/.asdf",),
     "MISE_DATA_DIR": ("{own}/.local/share/mise",),
 }
-"""Where tools look under the real HOME, by the variable that tells them so in another."""
+"""Where tools look for the real user, by the variable that tells them so for the scratch one."""
 _CACHES = ("XDG_CACHE_HOME", "NPM_CONFIG_CACHE", "PIP_CACHE_DIR", "UV_CACHE_DIR", "PIPX_HOME")
 
 
@@ -49,6 +51,7 @@ def environment(scratch: str, own_folder: str, folder: str) -> dict[str, str]:
         **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), os.path.join(scratch, "tmp")),
         "PWD": folder,
         "GIT_CEILING_DIRECTORIES": scratch,  # the cache may be inside a dotfiles repo
+        "NPM_CONFIG_PREFIX": os.path.join(own_folder, ".local"),  # for `npm install --global`
         "NPM_CONFIG_UPDATE_NOTIFIER": "false",
         "DO_NOT_TRACK": "1",  # these runs are not the user's own installs
     }
@@ -57,9 +60,10 @@ def environment(scratch: str, own_folder: str, folder: str) -> dict[str, str]:
 def _settings_files() -> dict[str, str]:
     own = os.path.expanduser("~")
     config = os.environ.get("XDG_CONFIG_HOME") or os.path.join(own, ".config")
+    node = os.path.dirname(os.path.dirname(os.path.realpath(find_program("node") or own)))
     found = {}
     for name, places in _SETTINGS.items():
-        paths = (place.format(own=own, config=config) for place in places)
+        paths = (place.format(own=own, config=config, node=node) for place in places)
         if path := next(filter(os.path.exists, paths), None):
             found[name] = path
     return found

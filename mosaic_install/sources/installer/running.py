@@ -126,8 +126,11 @@ def _written(scratch: str, folder: str) -> dict[str, Written]:
     def skip(path: str) -> bool:
         return is_reserved(path) or is_cache(path)
 
-    tree = FolderTree(scratch, name="The installer's output in scratch")
-    files = tree.files(os.path.relpath(folder, scratch), skip) or {}
+    try:
+        files = FolderTree(scratch).files(os.path.relpath(folder, scratch), skip) or {}
+    except MosaicError as error:
+        cause = str(error).replace(os.path.join(folder, ""), "")
+        raise MosaicError(error.kind, f"In what the installer wrote, {cause}") from error
     return {path: Written(blob.read(), executable) for path, (blob, executable) in files.items()}
 
 

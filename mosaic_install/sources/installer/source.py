@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import File
@@ -109,14 +110,11 @@ class InstallerCatalogue:
         version = self._version(offer)
         approval.require_approval(visit, self._command, self._subdir)
         self._runs += 1
-        doing = f"Running the installer (run {self._runs}) of {offer.tree.name}"
+        doing = f"Running the installer of {version or offer.tree.name} (run {self._runs})"
+        tick = partial(visit.fetching.progress, doing, 0, 0)
+        tick()
         return run_installer(
-            visit.home,
-            visit.into,
-            self._command,
-            self._source(offer),
-            version,
-            lambda: visit.fetching.progress(doing, 0, 0),
+            visit.home, visit.into, self._command, self._source(offer), version, tick
         )
 
     def _version(self, offer: Offer) -> str:

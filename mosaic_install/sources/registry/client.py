@@ -28,7 +28,7 @@ class Client(Protocol):
         """Put a package's archive in an empty folder, running none of it. Returns its path."""
 
 
-def call(programs: Sequence[str], words: Sequence[str], tick: Tick) -> Ended:
+def call(programs: Sequence[str], words: Sequence[str], tick: Tick, **settings: str) -> Ended:
     """Run the first of these programs that the user has, with all of their settings."""
     program = next(filter(None, map(find_program, programs)), None)
     if program is None:
@@ -37,7 +37,7 @@ def call(programs: Sequence[str], words: Sequence[str], tick: Tick) -> Ended:
             f"Fetching this source needs the {programs[0]} program, which is not on PATH. "
             "Install it, or name an archive or a folder.",
         )
-    return run_program([program, *words], tick)
+    return run_program([program, *words], tick, environment={**os.environ, **settings})
 
 
 def only_file(folder: str, name: str) -> str:

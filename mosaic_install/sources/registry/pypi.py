@@ -42,7 +42,8 @@ class Pip:
 
 
 def _pip(tick: Tick, *words: str) -> Ended:
-    return call(["pip", "pip3"], [*words, *_OPTIONS], tick)
+    """Nothing gets installed, so no virtual environment is needed."""
+    return call(["pip", "pip3"], [*words, *_OPTIONS], tick, PIP_REQUIRE_VIRTUALENV="false")
 
 
 def _failure(name: str, ended: Ended) -> MosaicError:
