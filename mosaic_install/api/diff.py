@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from mosaic_install.api.context import Context
-from mosaic_install.checks.status import edited_files
+from mosaic_install.checks.status import edited_files, unedited_text
 from mosaic_install.home.files import File
 from mosaic_install.home.reading import reading
 from mosaic_install.home.view import Home
@@ -31,7 +31,9 @@ def _patches(home: Home, paths: list[str] | None) -> Iterator[FileDiff]:
     for edited in edited_files(home, install):
         entry = install.files[edited.path]
         place = entry.lies_at or edited.path
-        shipped = File((entry.base or entry.shipped).read(), 0o755 if entry.executable else 0o644)
+        shipped = File(
+            unedited_text(home, edited.path, entry), 0o755 if entry.executable else 0o644
+        )
         live = home.read(place)
         yield FileDiff(
             edited.path, of_file(place, shipped, live if isinstance(live, File) else None)

@@ -6,11 +6,13 @@ from typing import Literal, NamedTuple
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.items import OpenItem
 from mosaic_install.home.journal import interrupted
-from mosaic_install.home.record import Install, Owner
+from mosaic_install.home.record import Entry, Install, Owner
 from mosaic_install.home.stamps import read_stamp
 from mosaic_install.home.view import Home
+from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.facts import classify
 from mosaic_install.plan.items import open_items
+from mosaic_install.plan.sharing import co_holders
 from mosaic_install.release.manifest import installed_manifest
 from mosaic_install.release.versions import version_key
 from mosaic_install.sources.news import has_news
@@ -118,8 +120,20 @@ def known_source(home: Home) -> tuple[Source | None, list[str]]:
 def edited_files(home: Home, install: Install) -> Iterator[Edited]:
     for path, entry in sorted(install.files.items()):
         live = classify(entry, home.read_afresh(entry.lies_at or path))
+        is_shared = live == "edited" and co_holders(home, path)
+        if is_shared and unedited_text(home, path, entry) == home.data(path):
+            continue
         if live in _CHANGES:
             yield Edited(path, entry.owner, _CHANGES[live], entry.replaced)
+
+
+def unedited_text(home: Home, path: str, entry: Entry) -> bytes:
+    """What a file would hold without the user's edits. Other frameworks' entries are none."""
+    if not co_holders(home, path):
+        return (entry.base or entry.shipped).read()
+    from mosaic_install.plan.shared_file import SharedFile
+
+    return SharedFile(Draft(home), path, entry).unedited()
 
 
 def _unrecorded(home: Home) -> FrameworkStatus:

@@ -34,6 +34,10 @@ class Entry(NamedTuple):
     """The user chose their own copy of this framework file, so it is merged like a seeded one."""
     past: tuple[str, ...] = ()
     """Marks of the text that earlier releases shipped here, so it is never taken for the user's."""
+    joined: bool = False
+    """The file was the user's before the framework's entries were put into it."""
+    yours: tuple[str, ...] = ()
+    """Marks of the shipped keys and items that the user had in the file first, and so keeps."""
 
     @property
     def replaced(self) -> bool:

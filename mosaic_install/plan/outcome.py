@@ -10,6 +10,7 @@ from mosaic_install.plan.lifting.rescue import Earlier
 from mosaic_install.plan.merging import merged
 from mosaic_install.plan.model import Action
 from mosaic_install.plan.route import Route
+from mosaic_install.plan.sharing import is_shared
 from mosaic_install.text.encoding import decode, encode
 
 
@@ -61,7 +62,11 @@ class Abandon(NamedTuple):
     """The kind of open item that it becomes, if any."""
 
 
-Outcome = Keep | Write | Rescue | Wait | Remove | Abandon
+class Withdraw(NamedTuple):
+    """The framework's entries leave a file that others have entries in."""
+
+
+Outcome = Keep | Write | Rescue | Wait | Remove | Abandon | Withdraw
 
 WHY_RETIRED = "The release no longer uses this file, and your edits are in it."
 _WHY_WAITING = {
@@ -70,6 +75,9 @@ _WHY_WAITING = {
     "taken": "The release now ships a file of this name. Yours stays as you had it.",
     "script": "This script is like none that was shipped. It stays, since others may call it.",
 }
+_WHY_DISPUTED = (
+    "{} wants a key otherwise than you or another framework has it. The file stays as it is."
+)
 _WHY_OUTDATED = (
     "It is just an earlier release's text again: an old copy, or a change that you took back. "
     "It stays as you had it."
@@ -77,6 +85,9 @@ _WHY_OUTDATED = (
 
 
 def outcome_of(draft: Draft, route: Route, earlier: Earlier = no_earlier_releases) -> Outcome:
+    joint = _shared(draft, route) if is_shared(draft, route.origin, route.entry) else None
+    if joint is not None:
+        return joint
     facts = gather(draft, route, earlier)
     decision = decide(facts)
     live, shipped = draft.read(route.origin), route.entry.shipped
@@ -103,6 +114,30 @@ def outcome_of(draft: Draft, route: Route, earlier: Earlier = no_earlier_release
             can_move = facts.way == "clear" and facts.live != "blocked"
             return Wait(decision, _why_waiting(draft, route, facts, decision), can_move)
     return _leaving(draft, route, facts, decision)
+
+
+def _shared(draft: Draft, route: Route) -> Outcome | None:
+    """For a file that others have entries in. None where the table decides as for any file."""
+    from mosaic_install.plan.shared_file import SharedFile
+
+    entry = route.entry
+    if route.fate != "shipped":
+        return Withdraw() if entry.base else Abandon()
+    if route.is_move or not draft.has(route.path):
+        return None
+    if entry.base == entry.shipped and not entry.guessed:
+        return Keep()
+    file = SharedFile(draft, route.path, entry)
+    if not (file.has_entries or entry.base):
+        return None
+    base, new = file.change()
+    data = merged(draft, route.path, base, file.live, new).data if file.live.strip() else new
+    if data is None:
+        return Wait("conflict", _WHY_DISPUTED.format(draft.focus or "The release"))
+    if data == file.live:
+        return Keep()
+    reason = f"It has the entries of {draft.focus or 'the release'}, beside the rest."
+    return Write(data, Row("merge", reason, yours=True))
 
 
 def _stay_deleted(draft: Draft, route: Route) -> Keep:

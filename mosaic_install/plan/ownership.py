@@ -4,8 +4,10 @@ import posixpath
 import re
 from collections.abc import Container, Mapping
 
-from mosaic_install.home.record import Entry
+from mosaic_install.home.record import Entry, Owner
 from mosaic_install.home.view import Home
+from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.sharing import can_share, co_holders
 from mosaic_install.release.manifest import installed_manifest
 from mosaic_install.release.release import Release, Shipped
 from mosaic_install.sources.source import Source
@@ -24,17 +26,30 @@ def owners(home: Home) -> dict[str, str]:
     return found
 
 
-def without_clashes(home: Home, source: Source) -> tuple[Source, Release]:
+def is_taken(draft: Draft, taken: Container[str], path: str, owner: Owner) -> bool:
+    """Whether a path is among those `taken`, and no file that all who ship it can merge by key."""
+    if path.lower() not in taken:
+        return False
+    holders = co_holders(draft, path)
+    form = draft.format_of(path)
+    is_open = bool(holders) and all(can_share(e.owner, form) and not e.lies_at for e in holders)
+    return not (is_open and can_share(owner, form))
+
+
+def without_clashes(draft: Draft, source: Source) -> tuple[Source, Release]:
     """The source without the paths that other frameworks own, and its release with only those."""
-    taken, release = owners(home), source.release
+    taken, release = owners(draft), source.release
     if not taken:
         return source, release._replace(files={})
 
     def free(each: Release) -> Release:
-        return each._replace(files={p: f for p, f in each.files.items() if p.lower() not in taken})
+        files = each.files.items()
+        return each._replace(
+            files={p: f for p, f in files if not is_taken(draft, taken, p, f.rule.owner)}
+        )
 
-    clashing = {path: file for path, file in release.files.items() if path.lower() in taken}
-    source = _with_own_stamps(source.changed(free), home.focus, taken)
+    source = _with_own_stamps(source.changed(free), draft.focus, taken)
+    clashing = {p: file for p, file in release.files.items() if p not in source.release.files}
     return source, release._replace(files=clashing)
 
 

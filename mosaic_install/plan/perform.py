@@ -6,6 +6,7 @@ from mosaic_install.home.files import Blob, File
 from mosaic_install.home.record import Entry, Install
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.facts import no_earlier_releases
+from mosaic_install.plan.joining import withdraw
 from mosaic_install.plan.lifting.rescue import Earlier, rescue
 from mosaic_install.plan.model import Action, FileReport
 from mosaic_install.plan.order import in_safe_order
@@ -16,6 +17,7 @@ from mosaic_install.plan.outcome import (
     Rescue,
     Row,
     Wait,
+    Withdraw,
     Write,
     outcome_of,
     restyled,
@@ -44,6 +46,8 @@ def follow_routes(
                     draft.waive(route.origin)
                 draft.remove(route.origin)
                 _report(draft, route, outcome.row)
+            case Withdraw():
+                withdraw(draft, route.origin, route.entry)
             case Abandon():
                 if outcome.item == "leftover":
                     leftovers[route.origin] = route.path

@@ -3,10 +3,12 @@
 from collections.abc import Iterable
 
 from mosaic_install.errors import MosaicError
+from mosaic_install.home.record import Entry
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.model import FileReport, Intent
 from mosaic_install.plan.perform import put_shipped
+from mosaic_install.plan.sharing import co_holders
 
 
 def plan(home: Home, paths: Iterable[str]) -> Draft:
@@ -21,8 +23,8 @@ def _restore(draft: Draft, paths: Iterable[str]) -> None:
     for path in (path for path in paths if path in files):
         entry, before = files[path], draft.read(path)
         draft.waive(path)
-        put_shipped(draft, path, entry.shipped.read(), entry.executable)
-        files[path] = entry.settled()._replace(claimed=False)
+        put_shipped(draft, path, _shipped(draft, path, entry), entry.executable)
+        files[path] = entry.settled()._replace(claimed=False, joined=False, yours=())
         if entry.lies_at and entry.lies_at not in files and draft.has(entry.lies_at):
             reason = f"It was waiting to become {path}, and stays as your own."
             draft.report(FileReport(entry.lies_at, "user", "keep", reason, yours=True))
@@ -32,6 +34,14 @@ def _restore(draft: Draft, paths: Iterable[str]) -> None:
             reason = "The shipped text is back, and yours is in the snapshot."
             draft.report(FileReport(path, entry.owner, "update", reason, yours=True))
     draft.install = install._replace(files=files)
+
+
+def _shipped(draft: Draft, path: str, entry: Entry) -> bytes:
+    if not co_holders(draft, path):
+        return entry.shipped.read()
+    from mosaic_install.plan.shared_file import SharedFile
+
+    return SharedFile(draft, path, entry).as_shipped()
 
 
 def managed(home: Home, paths: Iterable[str]) -> list[str]:

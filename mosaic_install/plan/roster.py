@@ -3,7 +3,7 @@
 from mosaic_install.home.record import Record
 from mosaic_install.plan.deleted_folders import keep_folders_in_use
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.ownership import owners
+from mosaic_install.plan.ownership import is_taken, owners
 from mosaic_install.plan.perform import follow_routes
 from mosaic_install.plan.route import Route
 from mosaic_install.sources.memory import memory_for, memory_path
@@ -28,7 +28,11 @@ def take_freed_paths(draft: Draft) -> None:
     """Install the withheld files of the framework in focus whose paths no other owns now."""
     install = draft.installed()
     taken = owners(draft) if install.withheld else {}
-    freed = {path: entry for path, entry in install.withheld.items() if path.lower() not in taken}
+    freed = {
+        path: entry
+        for path, entry in install.withheld.items()
+        if not is_taken(draft, taken, path, entry.owner)
+    }
     if freed:
         withheld = {path: entry for path, entry in install.withheld.items() if path not in freed}
         routes = [Route(path, path, entry, None) for path, entry in freed.items()]

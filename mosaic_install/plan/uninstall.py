@@ -5,35 +5,53 @@ from mosaic_install.home.paths import CHECKLIST
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.facts import is_unedited
+from mosaic_install.plan.joining import withdraw
 from mosaic_install.plan.model import FileReport, Intent
 from mosaic_install.plan.roster import settle_roster
+from mosaic_install.plan.sharing import can_share, is_shared
 from mosaic_install.sources.naming import named
 
 
 def plan(home: Home) -> Draft:
     home.installed()
     draft = Draft(home, Intent("uninstall"))
-    draft.for_each(lambda: _take_out(draft))
+    draft.for_each(lambda: _take_out(draft, by_entry=len(home.record.installs) > 1))
     return settle_roster(draft)
 
 
 def plan_removal(home: Home, name: str) -> Draft:
     draft = Draft(home, Intent("remove"))
     with draft.focused(named(home, [name])[0]):
-        _take_out(draft)
+        _take_out(draft, by_entry=True)
     return settle_roster(draft)
 
 
-def _take_out(draft: Draft) -> None:
+def _take_out(draft: Draft, by_entry: bool) -> None:
+    """`by_entry`: its keys also leave a file that the user has edited, and that merges by key."""
     install = draft.installed()
     for name, entry in install.files.items():
         path = entry.lies_at or name
         live = draft.read(path)
         if not isinstance(live, File):
             continue
+        is_theirs_too = is_shared(draft, path, entry)
+        is_edited = is_theirs_too or not is_unedited(entry, live.data)
+        has_keys = can_share(entry.owner, draft.format_of(path))
+        if is_edited and has_keys and (by_entry or is_theirs_too):
+            if not withdraw(draft, path, entry):
+                draft.report(
+                    FileReport(
+                        path,
+                        entry.owner,
+                        "keep",
+                        "It is not this framework's alone, so it stays.",
+                        yours=True,
+                    )
+                )
+            continue
         if live.link:
             reason = "You made it a link, so it stays."
-        elif not is_unedited(entry, live.data):
+        elif is_edited:
             reason = "Your text is in it, so it stays."
         else:
             draft.remove(path)

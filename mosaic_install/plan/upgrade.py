@@ -13,6 +13,7 @@ from mosaic_install.plan.deleted_folders import spare_deleted_folders
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.facts import classify
 from mosaic_install.plan.items import settled_by_hand
+from mosaic_install.plan.joining import with_shared_files
 from mosaic_install.plan.lifting.rescue import Earlier
 from mosaic_install.plan.lineage import follow_renames, former_paths, stated_moves
 from mosaic_install.plan.migration import layers
@@ -22,9 +23,10 @@ from mosaic_install.plan.ownership import withheld, without_clashes
 from mosaic_install.plan.perform import follow_routes
 from mosaic_install.plan.roster import settle_roster
 from mosaic_install.plan.route import Route, routes
+from mosaic_install.plan.sharing import co_holders
 from mosaic_install.plan.standing import Standing
 from mosaic_install.release.manifest import Manifest, installed_manifest
-from mosaic_install.release.migrations import migrations, moved_paths
+from mosaic_install.release.migrations import Step, migrations, moved_paths
 from mosaic_install.release.release import Shipped
 from mosaic_install.release.templates import as_installed, render
 from mosaic_install.sources.source import Source
@@ -60,6 +62,7 @@ def bring(draft: Draft, source: Source, request: Request) -> None:
     home = draft.home
     guard = guards.Guard(home, source, request.force, request.named)
     guard.check_source()
+    draft.manifests[draft.focus] = source.release.manifest  # for the files' formats
     source, clashing = without_clashes(draft, source)
     release, manifest = source.release, source.release.manifest
     home.keep_out(manifest.private)
@@ -78,6 +81,7 @@ def bring(draft: Draft, source: Source, request: Request) -> None:
     all_migrations = migrations(release)
     due = layers.pending(all_migrations, stamps, standing.version) if found else []
     steps = [step for migration in due for step in migration.steps]
+    steps = [step for step in steps if not _cuts_anothers_file(draft, step)]
     if steps:
         from mosaic_install.plan.migration.steps import rearrange
 
@@ -90,7 +94,8 @@ def bring(draft: Draft, source: Source, request: Request) -> None:
         from mosaic_install.plan.adoption.doubts import without_harmless_doubts
 
         standing = without_harmless_doubts(draft, standing, shipped)
-    all_routes = spare_deleted_folders(draft, standing, routes(draft, standing, shipped))
+    shared_routes = with_shared_files(draft, routes(draft, standing, shipped))
+    all_routes = spare_deleted_folders(draft, standing, shared_routes)
 
     # 3. What becomes of each file? Its facts give one decision, and that gives its outcome.
     moved = moved_paths(all_migrations)
@@ -152,7 +157,10 @@ def _standing(draft: Draft, source: Source, request: Request) -> Standing | None
     """From the record, else by adoption. None is a home with nothing of the framework in it."""
     if not draft.install:
         from mosaic_install.plan.adoption.adopt import adopt
+        from mosaic_install.plan.adoption.strangers import without_strangers
 
+        if request.intent.may_start and not request.from_version and draft.names(""):
+            source = without_strangers(draft, source)
         return adopt(draft, source, request.from_version)
     standing = recorded(draft.home)
     old, new = draft.install.parts.into, source.parts.into
@@ -163,6 +171,11 @@ def _standing(draft: Draft, source: Source, request: Request) -> Standing | None
 
         return reconsider(draft, standing, source, request.from_version)
     return standing
+
+
+def _cuts_anothers_file(draft: Draft, step: Step) -> bool:
+    """The other steps move only the framework's own files. These edit whatever is at their path."""
+    return step.do == "move-section" and bool(co_holders(draft, step.old))
 
 
 def _earlier(

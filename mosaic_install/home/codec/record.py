@@ -15,7 +15,7 @@ Fetch = Callable[[str], bytes]
 """Gives the text that has a digest."""
 
 _ENTRY_KEYS = {"owner", "shipped", "base", "executable", "overrides", "waiting", "at"}
-_ENTRY_KEYS |= {"claimed", "past"}
+_ENTRY_KEYS |= {"claimed", "past", "joined", "yours"}
 _WAITING = ("conflict", "unknown-base", "taken", "script", "blocked")
 
 
@@ -24,18 +24,19 @@ def dump_record(record: Record) -> bytes | None:
     installs = list(record.installs.values())
     if not installs:
         return None
-    first = installs[0]
-    is_plain = not (first.retired or first.withheld) and first.parts == Parts()
-    if len(installs) == 1 and is_plain and _has_first_source(first):
-        return f"{_dump_install(first, {'format': 1})}\n".encode()
+    if len(installs) == 1 and _fits_format_1(installs[0]):
+        return f"{_dump_install(installs[0], {'format': 1})}\n".encode()
     listed = ",\n".join(_dump_install(install, _dump_parts(install.parts)) for install in installs)
     return f'{{"format": 2, "frameworks": [\n{listed}\n]}}\n'.encode()
 
 
-def _has_first_source(install: Install) -> bool:
-    """Format 1 knows no archive, package or installer."""
+def _fits_format_1(install: Install) -> bool:
+    """Format 1 knows no parts, no shared files, and no archive, package or installer."""
     kind = install.source.get("kind", "bundled")
-    return kind in ("bundled", "folder", "git") and "run" not in install.source
+    if kind not in ("bundled", "folder", "git") or "run" in install.source:
+        return False
+    has_more = install.retired or install.withheld or install.parts != Parts()
+    return not (has_more or any(entry.joined or entry.yours for entry in install.files.values()))
 
 
 def _dump_install(install: Install, more: Mapping[str, Any]) -> str:
@@ -85,6 +86,8 @@ def _row(entry: Entry) -> str:
         "at": entry.lies_at,
         "claimed": entry.claimed,
         "past": entry.past,
+        "joined": entry.joined,
+        "yours": entry.yours,
     }
     return json.dumps(row | {key: value for key, value in optional.items() if value})
 
@@ -165,6 +168,8 @@ def _entry(row: dict[str, Any], fetch: Fetch) -> Entry:
         lies_at=row.get("at"),
         claimed=row.get("claimed", False),
         past=tuple(row.get("past", ())),
+        joined=bool(row.get("joined")),
+        yours=tuple(map(str, row.get("yours", ()))),
     )
 
 

@@ -61,7 +61,7 @@ def _doubtful(draft: Draft, changes: Iterable[Change]) -> list[Subject]:
         if note and not draft.has(destination):
             destination = note.about
         old, new = before.get(note.about if note else path), after.get(destination)
-        ancestors = [*draft.ancestors.get(path, ()), *_texts(old)]
+        ancestors = [*draft.ancestors.get(path, ()), *_texts(old), *_of_all_holders(draft, path)]
         if note and (base := base_of(draft.home, note)):
             ancestors.insert(0, Blob.of(base))
         name = digest(file.data)
@@ -80,6 +80,12 @@ def _by_place(record: Record) -> dict[str, Entry]:
     retired = {path: entry for install in installs for path, entry in install.retired.items()}
     files = {path: entry for install in installs for path, entry in install.files.items()}
     return retired | files | {entry.lies_at: entry for entry in files.values() if entry.lies_at}
+
+
+def _of_all_holders(draft: Draft, path: str) -> list[Blob]:
+    """Several frameworks may have entries in one file."""
+    installs = draft.home.record.installs.values()
+    return [text for install in installs for text in _texts(install.files.get(path))]
 
 
 def _texts(entry: Entry | None) -> list[Blob]:

@@ -19,6 +19,8 @@ from mosaic_install.plan.lifting.parked import (
 from mosaic_install.plan.order import as_things_stand
 from mosaic_install.plan.parking import base_of, notes
 from mosaic_install.plan.route import recorded_route
+from mosaic_install.plan.shared_file import SharedFile
+from mosaic_install.plan.sharing import is_shared
 from mosaic_install.text.encoding import decode, foreign_line, readable, same, split_lines
 from mosaic_install.text.formats import Format, is_prose
 from mosaic_install.text.markdown import Block
@@ -73,6 +75,9 @@ def case_of(draft: Draft, item: OpenItem) -> Case:
     if route.is_move or mine is None or (item.kind == "ready" and entry.replaced):
         return Case(item, "retry", mine)
     new, form = entry.shipped.read(), draft.format_of(path)
+    if item.kind in ("conflict", "ready") and is_shared(draft, path, entry):
+        base, new = SharedFile(draft, path, entry).change()
+        return Case(item, "merge", mine, new, base, format=form)
     if item.kind in ("conflict", "ready") and entry.base:
         return Case(item, "merge", mine, new, entry.base.read(), format=form)
     return Case(item, "compare", mine, new, format=form)

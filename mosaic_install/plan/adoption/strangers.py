@@ -1,0 +1,55 @@
+"""Settings files that were there before a framework came, and only share a name with its own."""
+
+from collections.abc import Iterable
+
+from mosaic_install.home.files import Blob
+from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.sharing import can_share, co_holders
+from mosaic_install.release.release import Release
+from mosaic_install.sources.source import Source
+from mosaic_install.text.encoding import decode
+
+
+def without_strangers(draft: Draft, source: Source) -> Source:
+    """The source as adoption is to see it. What it leaves out is combined, and not adopted."""
+    strangers = {
+        path
+        for path, file in source.release.files.items()
+        if draft.has(path) and can_share(file.rule.owner, draft.format_of(path))
+        if not _descends(draft, path, _texts(source, path))
+    }
+
+    def without(release: Release) -> Release:
+        files = {path: file for path, file in release.files.items() if path not in strangers}
+        return release._replace(files=files)
+
+    return source.changed(without) if strangers else source
+
+
+def _texts(source: Source, path: str) -> Iterable[Blob]:
+    yield source.release.files[path].blob
+    yield from {release.files[path].blob for release in source.past() if path in release.files}
+
+
+def _descends(draft: Draft, path: str, texts: Iterable[Blob]) -> bool:
+    """Whether a file has most of the keys of one of these texts, beyond other frameworks' keys.
+
+    A file that cannot be read by key is adoption's to judge.
+    """
+    from mosaic_install.merge.holdings import Slot, holdings
+
+    def slots(data: bytes) -> set[Slot] | None:
+        text = decode(data)
+        found = None if text is None else holdings(text, draft.format_of(path))
+        return None if found is None else {each.slot for each in found}
+
+    data, others = draft.data(path) or b"", co_holders(draft, path)
+    live = slots(data)
+    if live is None:
+        return not others
+    taken = {slot for entry in others for slot in slots(entry.shipped.read()) or ()}
+    for text in texts:
+        own = (slots(text.read()) or set()) - taken
+        if 2 * len(own & live) > len(own) or (text.read() == data and not others):
+            return True
+    return False

@@ -1,0 +1,101 @@
+"""The texts of a file in which several have entries, as one framework deals with them."""
+
+import json
+
+from mosaic_install.errors import MosaicError
+from mosaic_install.home.files import Blob, digest
+from mosaic_install.home.record import Entry
+from mosaic_install.merge.holdings import Holding, holdings
+from mosaic_install.merge.joint import Joint, as_bytes
+from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.merging import merged
+from mosaic_install.plan.sharing import co_holders
+from mosaic_install.text.encoding import decode
+
+
+class SharedFile:
+    """`entry` is that of the framework in focus."""
+
+    def __init__(self, draft: Draft, path: str, entry: Entry) -> None:
+        self._draft, self._path, self._entry = draft, path, entry
+        self._form = draft.format_of(path)
+        self._others = co_holders(draft, path)
+        self.live = draft.data(path) or b""
+        self._base, self._new = _delivered(entry), _text(entry.shipped)
+        others = [_delivered(other) for other in self._others]
+        self._joint = Joint(path, self._form, decode(self.live) or "", others)
+        if entry.yours:  # the user is one more holder
+            shipped = self._joint.union(self._new, self._base)
+            own = self._joint.keeping(shipped, lambda each: _mark(each) in entry.yours)
+            self._joint = Joint(path, self._form, self._joint.live, [own, *others])
+
+    @property
+    def has_entries(self) -> bool:
+        """Whether both the live file and the shipped one can be read by key."""
+        texts = (decode(self.live), decode(self._entry.shipped.read()))
+        return all(text is not None and holdings(text, self._form) is not None for text in texts)
+
+    def change(self) -> tuple[bytes, bytes]:
+        """The base and the new text of the merge that brings in the shipped entries."""
+        base, new = self._joint.change(self._base, self._new)
+        return as_bytes(base), as_bytes(new)
+
+    def withdrawn(self) -> bytes | None:
+        """The file without this framework's entries. None if nothing would be left of it."""
+        if not self.has_entries:
+            return self.live
+        base, new = map(as_bytes, self._joint.withdrawal(self._base))
+        result = merged(self._draft, self._path, base, self.live, new)
+        try:
+            data = result.pick(["mine"] * len(result.conflicts))
+        except MosaicError:  # it would not parse
+            return self.live
+        is_empty = "".join((decode(data) or "").split()) in ("", "{}", "[]")
+        return None if is_empty and not self._others else data
+
+    def with_users_own(self) -> Entry:
+        """The entry, with what the user had in the file before any framework brought it."""
+        held = self._joint.held
+        old = self._draft.home.install and self._draft.home.install.files.get(self._path)
+        texts = [_text(entry.shipped) for entry in (*self._others, *filter(None, [old]))]
+        brought = {each for text in (self._base, *texts) for each in held(text)}
+        known = {mark for entry in (self._entry, *self._others) for mark in entry.yours}
+        own = held(self._joint.live) - brought
+        known.update(map(_mark, own))
+        yours = known.intersection(map(_mark, held(self._base) | held(self._new)))
+        joined = self._entry.joined or (bool(own) and self.has_entries and not self._entry.base)
+        return self._entry._replace(joined=joined, yours=tuple(sorted(yours)))
+
+    def unedited(self) -> bytes:
+        """The file as it would be if only the frameworks had written it, in its present layout."""
+        joint = self._joint
+        texts = [self._base or self._new, *map(_delivered, self._others)]
+        shipped = {each for text in texts for each in joint.held(text)}
+        live = joint.held(joint.live)
+        slots = {each.slot for each in live & shipped}
+
+        def is_missing(each: Holding) -> bool:
+            return each.slot not in slots and bool(each.value)  # an empty list may have been filled
+
+        rest = joint.union(*(joint.keeping(text, is_missing) for text in texts))
+        if live <= shipped and self.has_entries and not joint.held(rest):
+            return self.live
+        return as_bytes(joint.union(joint.keeping(joint.live, shipped.__contains__), rest))
+
+    def as_shipped(self) -> bytes:
+        """All that the frameworks ship for it, and nothing else."""
+        texts = (_text(entry.shipped) for entry in (*self._others, self._entry))
+        return as_bytes(self._joint.union(*texts))
+
+
+def _delivered(entry: Entry) -> str:
+    """What a framework has put in the file."""
+    return _text(entry.base) if entry.base and not entry.guessed else ""
+
+
+def _text(blob: Blob) -> str:
+    return decode(blob.read()) or ""
+
+
+def _mark(holding: Holding) -> str:
+    return digest(json.dumps(holding).encode())[:12]

@@ -1,0 +1,187 @@
+"""Files that merge by key, in which each framework and the user hold their own entries."""
+
+import json
+import tomllib
+
+import pytest
+from hypothesis import Phase, given, settings
+from hypothesis import strategies as st
+
+from mosaic_install import Mosaic
+
+from frameworks.steps import add, listed, publish
+from story import Story, items, manifest
+
+FILE = "settings.json"
+
+
+def as_json(hooks=(), allow=(), **keys):
+    groups = [
+        {"matcher": "Bash", "hooks": [{"type": "command", "command": hook} for hook in hooks]}
+    ]
+    data = {"hooks": {"PreToolUse": groups}} if hooks else {}
+    data |= {"permissions": {"allow": list(allow)}} if allow else {}
+    return json.dumps(data | keys, indent=2) + "\n"
+
+
+def entries(text):
+    """Each hook, permission and plain key, as a word."""
+    data = json.loads(text)
+    groups = data.pop("hooks", {}).get("PreToolUse", [])
+    found = [hook["command"] for group in groups for hook in group["hooks"]]
+    found += data.pop("permissions", {}).get("allow", [])
+    return sorted([*found, *(f"{key}={value}" for key, value in data.items())])
+
+
+def kit(name, text, file=FILE):
+    return {f"commands/{name}.md": f"# {name}\n", file: text}
+
+
+def test_a_first_install_combines_with_the_users_file_and_leaves_it_as_it_was(story):
+    mine = as_json(["mine.sh"], ["Read"], theme="dark")
+    story.write({FILE: mine})
+    report = add(story, "garden", kit("garden", as_json(["garden.sh"], ["Bash(ls)"])))
+    assert not report["adopted"]
+    assert entries(story.read(FILE)) == ["Bash(ls)", "Read", "garden.sh", "mine.sh", "theme=dark"]
+    story.run("remove", "garden")
+    assert story.read(FILE) == mine
+
+
+def test_what_the_user_had_first_outlasts_a_framework_that_ships_it_too(story):
+    story.write({FILE: as_json(allow=["Read"])})
+    add(story, "garden", kit("garden", as_json(["garden.sh"], ["Read", "Edit"])))
+    add(story, "kitchen", kit("kitchen", as_json(allow=["Read"])))
+    add(story, "garden", {FILE: as_json(["garden.sh"], ["Edit"])})
+    story.run("uninstall")
+    assert entries(story.read(FILE)) == ["Read"]
+
+
+def test_other_frameworks_entries_are_no_edit_of_the_users(story):
+    for name in ("garden", "kitchen", "attic"):
+        add(story, name, kit(name, as_json([f"{name}.sh"], ["Read"])))
+    assert story.json("status")["edited"] == story.json("diff")["files"] == []
+    shipped = story.read(FILE)
+    story.replace(FILE, '"Read"', '"Read",\n      "Mine"')
+    assert listed(story)["attic"]["edited"] == 1
+    [patch] = story.json("diff")["files"]
+    added = [line for line in patch["diff"].splitlines() if line.startswith("+ ")]
+    assert added == ['+      "Read",', '+      "Mine"']
+    story.run("restore", FILE)
+    assert entries(story.read(FILE)) == entries(shipped)
+    story.run("uninstall")
+    assert story.tree() == {}
+
+
+@pytest.mark.parametrize(("choice", "chosen"), [("--mine", "model=small"), ("--new", "model=big")])
+@pytest.mark.parametrize("at_first", ["big", "small"])
+def test_two_that_want_one_key_differently_are_an_open_item(story, choice, chosen, at_first):
+    add(story, "garden", kit("garden", as_json(["garden.sh"], model="small")))
+    add(story, "kitchen", kit("kitchen", as_json(model=at_first)), code=None)
+    report = add(story, "kitchen", {FILE: as_json(["kitchen.sh"], model="big")}, code=3)
+    assert items(report) == {FILE: "conflict"} and report["open"][0]["framework"] == "kitchen"
+    story.run("resolve", FILE, choice)
+    assert entries(story.read(FILE)) == ["garden.sh", "kitchen.sh", chosen]
+    assert not story.json("upgrade")["changed"]
+    story.run("remove", "kitchen")
+    assert entries(story.read(FILE)) == ["garden.sh", "model=small"]
+
+
+def test_an_entry_that_the_user_changed_is_theirs(story):
+    add(story, "garden", kit("garden", as_json(model="small", effort="low")))
+    story.replace(FILE, "small", "tiny")
+    story.run("remove", "garden")
+    assert entries(story.read(FILE)) == ["model=tiny"]
+
+
+def test_a_framework_that_renames_the_file_takes_only_its_own_entries(story):
+    own = as_json(["garden.sh", "weed.sh"])
+    add(story, "garden", kit("garden", own))
+    add(story, "kitchen", kit("kitchen", as_json(["kitchen.sh"])))
+    add(story, "garden", {FILE: None, "garden.json": own})
+    assert entries(story.read(FILE)) == ["kitchen.sh"]
+    assert story.read("garden.json") == own
+
+
+def test_a_file_that_one_framework_replaces_is_not_shared(story):
+    law = {"mosaic.toml": manifest({"path": FILE, "owner": "framework"}), FILE: as_json(a="1")}
+    add(story, "law", law)
+    assert items(add(story, "kitchen", kit("kitchen", as_json(b="2")), code=3)) == {FILE: "clash"}
+
+
+def test_a_broken_file_of_the_users_is_left_alone(story):
+    story.write({FILE: '{"theme": '})
+    assert FILE in items(add(story, "garden", kit("garden", as_json(["garden.sh"])), code=3))
+    story.run("remove", "garden")
+    assert story.read(FILE) == '{"theme": '
+
+
+@pytest.mark.parametrize(
+    ("file", "form"),
+    [
+        ("config.toml", "# For {0}.\n[servers.{0}]\nport = {1}\n"),
+        ("config.yaml", "servers:\n  {0}: {1}  # for {0}\n"),
+        ("app.ini", "[servers]\n{0} = {1}\n"),
+        (".env", "# For {0}.\n{0}={1}\n"),
+        (".gitignore", "{0}-{1}/\n"),
+        (FILE, '\ufeff{{\r\n  "{0}": {1}\r\n}}'),
+    ],
+)
+def test_every_format_that_merges_by_key_is_shared(story, file, form):
+    mosaic, mine = Mosaic(story.home), form.format("mine", 7000)
+    story.write({file: mine})
+    for name, port in (("garden", 7001), ("kitchen", 7002), ("garden", 7003)):
+        publish(story, name, kit(name, form.format(name, port), file))
+        assert not mosaic.add(story.root / name).open
+    assert [port for port in range(7000, 7004) if str(port) in story.read(file)] == [
+        7000,
+        7002,
+        7003,
+    ]
+    if file.endswith(".toml"):
+        assert len(tomllib.loads(story.read(file))["servers"]) == 3
+    mosaic.remove("garden")
+    assert "garden" not in story.read(file) and "7002" in story.read(file)
+    mosaic.remove("kitchen")
+    assert story.read(file).strip() == mine.strip()
+
+
+HOLDERS = ("user", "garden", "kitchen", "attic")
+WISHES = st.tuples(*[st.sets(st.sampled_from(["own", "other", "common"]))] * 3)
+
+
+def wish_text(holder, wish):
+    hooks, allow, keys = (
+        sorted(
+            word if word == "common" and holder != "user" else f"{holder}_{word}" for word in words
+        )
+        for words in wish
+    )
+    return as_json(
+        [f"{h}.sh" for h in hooks], [f"Bash({a})" for a in allow], **dict.fromkeys(keys, "on")
+    )
+
+
+@settings(max_examples=40, derandomize=True, deadline=None, phases=[Phase.generate])
+@given(
+    mine=WISHES,
+    steps=st.lists(
+        st.tuples(st.sampled_from(HOLDERS[1:]), st.none() | WISHES), min_size=3, max_size=8
+    ),
+)
+def test_the_file_holds_just_what_someone_asks_for(tmp_path_factory, mine, steps):
+    story = Story(tmp_path_factory.mktemp("shared"))
+    mosaic, texts = Mosaic(story.home), {"user": wish_text("user", mine)}
+    story.write({FILE: texts["user"]})
+    for name, wish in steps:
+        if wish is None and name not in texts:
+            continue
+        if wish is None:
+            del texts[name]
+            report = mosaic.remove(name)
+        else:
+            texts[name] = wish_text(name, wish)
+            publish(story, name, kit(name, texts[name]))
+            report = mosaic.add(story.root / name)
+        assert not report.open
+        wanted = sorted({entry for text in texts.values() for entry in entries(text)})
+        assert (entries(story.read(FILE)) if story.has(FILE) else []) == wanted
