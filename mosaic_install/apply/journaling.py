@@ -23,7 +23,7 @@ from mosaic_install.home.effects import (
 )
 from mosaic_install.home.files import File, digest
 from mosaic_install.home.journal import Journal, Rename, portable
-from mosaic_install.home.paths import ATTRIBUTES, BASES, LOCAL, RECORD
+from mosaic_install.home.paths import ATTRIBUTES, BACKUP_SUFFIX, BASES, LOCAL, RECORD
 from mosaic_install.home.run import Run
 from mosaic_install.home.view import Home
 from mosaic_install.plan.model import Plan
@@ -70,8 +70,16 @@ def make_journal(prepared: Prepared) -> Journaled:
         renames.append(Rename("bases", BASES, bases, probes.exists(bases), adds=bool(record)))
     untouched = _add_whole_home(home, plan, texts) if plan.preserve else {}
     made, removed = _folders(home, plan, root, renames)
+    suffix = "" if _leaves_legacy(plan) else BACKUP_SUFFIX
     effects = Effects(
-        changes, dict(plan.moves), made, removed, record_change, untouched, plan.intent.typed
+        changes,
+        dict(plan.moves),
+        made,
+        removed,
+        record_change,
+        untouched,
+        plan.intent.typed,
+        suffix,
     )
 
     snapshot = None if _is_first_install(plan) else snapshots.free_name(root, plan.leaving)
@@ -94,6 +102,15 @@ def _is_first_install(plan: Plan) -> bool:
     """Such a run replaces nothing, so it needs no snapshot."""
     replaces = plan.before.installs or any(change.before for change in plan.changes)
     return plan.intent.may_start and not replaces
+
+
+def _leaves_legacy(plan: Plan) -> bool:
+    """Whether the run migrates a home of a legacy version. Its snapshot is that home, as it was."""
+    return bool(plan.preserve) and any(
+        each.old in install.manifest.get("legacy", {}).get("versions", ())
+        for each in plan.frameworks
+        if (install := plan.after.installs.get(each.name or ""))
+    )
 
 
 def _record_change(home: Home, plan: Plan, new: bytes | None) -> RecordChange:

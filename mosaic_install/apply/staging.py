@@ -83,7 +83,8 @@ def _stage_snapshot(prepared: Prepared, journal: Journal, folder: str) -> list[s
     home, plan = prepared.home, prepared.plan
     files = {path: node for path in plan.preserve if isinstance(node := home.read(path), File)}
     files |= {change.path: change.before for change in plan.changes if change.before}
-    copies = {snapshots.copy_path(path): file for path, file in files.items()}
+    suffix = journal.effects.suffix
+    copies = {snapshots.copy_path(path, suffix): file for path, file in files.items()}
     copies[snapshots.INDEX] = File(dump_index(journal.effects), 0o600)
     if isinstance(stored := home.read(RECORD), File):
         copies[RECORD] = stored
@@ -95,7 +96,7 @@ def _stage_snapshot(prepared: Prepared, journal: Journal, folder: str) -> list[s
         os.mkdir(f"{folder}/{path}", 0o700)
     # A file that is about to go can itself become the copy, which saves writing and freeing it.
     going = {
-        snapshots.copy_path(rename.path): rename.place
+        snapshots.copy_path(rename.path, suffix): rename.place
         for rename in journal.renames
         if rename.kind == "file" and rename.before and not rename.before.link
     }
@@ -137,7 +138,7 @@ def mend_snapshot(journal: Journal, edited: set[str], fetch: Callable[[str], byt
     fresh: list[str] = []
     for path in edited:
         if folder and (before := journal.effects.changes[path].before):
-            copy = f"{folder}/{snapshots.copy_path(path)}"
+            copy = f"{folder}/{snapshots.copy_path(path, journal.effects.suffix)}"
             disk.discard(copy)
             disk.create(copy, [fetch(before.digest)], before.mode & 0o777 | 0o400)
             fresh += (copy, os.path.dirname(copy))

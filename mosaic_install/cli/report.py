@@ -87,7 +87,7 @@ def _summary_of_edits(yours: Sequence[FileChange], items: Sequence[OpenItem]) ->
     told = {(item.path, item.reason) for item in items}
     alike: dict[tuple[str, str], list[FileChange]] = {}
     for file in (file for file in yours if (file.path, file.reason) not in told):
-        reason = "Your copies are in review/." if file.action == "park" else file.reason
+        reason = "Your copies are in .review/." if file.action == "park" else file.reason
         alike.setdefault((file.action, reason), []).append(file)
     if alike:
         yield from ("", paint("Your edits", bold=True))

@@ -94,7 +94,7 @@ class SideCopies:
 def _make_copies(dispute: Dispute, start: bytes) -> dict[str, SideCopy]:
     """The suffix stays, for syntax colours. Odd characters go, for a tool's unquoted $MERGED."""
     folder = Path(tempfile.mkdtemp(prefix="mosaic-resolve-"))
-    name = Path(re.sub(r"[^\w.-]", "_", Path(dispute.item.path).name))
+    name = Path(re.sub(r"[^\w.-]", "_", Path(dispute.item.path).name).removesuffix(".parked"))
     copies = {"MERGED": SideCopy(folder / name, start)}
     for variable, data in (
         ("LOCAL", dispute.mine),

@@ -46,6 +46,8 @@ class Effects(NamedTuple):
     """For a migration, the managed and user-layer files that it left as they were."""
     typed: bool | None
     """Whether it wrote text that the user typed. An index without this key does not say."""
+    suffix: str
+    """Ends the name of each copy in the snapshot. Empty where they have their plain names."""
 
 
 def fingerprint(file: File) -> Fingerprint:

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from mosaic_install.home.files import is_inside
-from mosaic_install.home.paths import PARKED, REVIEW
+from mosaic_install.home.paths import PARKING_NOTES
 from mosaic_install.home.record import damaged
 from mosaic_install.home.view import Home
 
@@ -41,21 +41,28 @@ class ParkingNote(NamedTuple):
 
 
 def parked(home: Home) -> dict[str, ParkingNote]:
-    """The files parked in `review/`. Whatever else lies there is the user's own."""
-    if not home.has(PARKED):
+    """The parked files. Whatever else lies beside them is the user's own."""
+    return {
+        path: note for folder in PARKING_NOTES for path, note in parked_in(home, folder).items()
+    }
+
+
+def parked_in(home: Home, folder: str) -> dict[str, ParkingNote]:
+    listing = PARKING_NOTES[folder]
+    if not home.has(listing):
         return {}
     try:
-        return {path: _note(path, fields) for path, fields in home.json(PARKED).items()}
+        return {path: _note(folder, path, fields) for path, fields in home.json(listing).items()}
     except (KeyError, TypeError, ValueError, AttributeError):
-        raise damaged(f"{home.root}/{PARKED}", "it does not list parked files") from None
+        raise damaged(f"{home.root}/{listing}", "it does not list parked files") from None
 
 
-def _note(path: str, fields: dict[str, Any]) -> ParkingNote:
+def _note(folder: str, path: str, fields: dict[str, Any]) -> ParkingNote:
     note = ParkingNote(
         fields["about"], str(fields["reason"]), fields.get("base"), fields.get("legacy_path")
     )
     paths = (path, note.about, note.legacy_path or path)
-    is_safe = path.startswith(f"{REVIEW}/") and all(map(is_inside, paths))
+    is_safe = path.startswith(f"{folder}/") and all(map(is_inside, paths))
     if not is_safe or not (note.base is None or note.base.isalnum()):
         raise ValueError(path)
     return note

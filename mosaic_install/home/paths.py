@@ -16,17 +16,35 @@ UNDO_PREFIX = f"{LOCAL}/undo-"
 
 SNAPSHOT_PREFIX = ".backup-v"
 
-REVIEW = "review"
-"""Holds the parked files, and may hold files of the user's own."""
-PARKED = f"{REVIEW}/.parked.json"
-PARKED_IGNORE = f"{REVIEW}/.gitignore"
+REVIEW = ".review"
+"""Holds the parked files, and may hold files of the user's own. No skill is named with a dot."""
+PARKING_NOTES = {folder: f"{folder}/.parked.json" for folder in (REVIEW, "review")}
+"""Each folder's list of parked files. What an older mosaic parked in `review/` stays there."""
+PARKING_IGNORES = {folder: f"{folder}/.gitignore" for folder in PARKING_NOTES}
+
+# Other programs load what they find by name, such as `**/SKILL.md` or `*.conf`, and some look in
+# hidden folders too. So the name of every copy that mosaic keeps ends in one of these.
+BACKUP_SUFFIX = ".backup"
+PARKED_SUFFIX = ".parked"
+
+_OWN_PREFIXES = (f"{OWN_FOLDER}/", SNAPSHOT_PREFIX, *PARKING_NOTES.values())
+_LONGEST_STEM = 230
+"""In bytes. It leaves room for a number and a suffix within the 255 that a name may have."""
+
+
+def shortened(path: str) -> str:
+    """The path, with the start of its last name cut off if that leaves no room for a suffix."""
+    folder, slash, name = path.rpartition("/")
+    while len(name.encode(errors="surrogateescape")) > _LONGEST_STEM:
+        name = name[1:]
+    return folder + slash + name
 
 
 def is_own(path: str) -> bool:
     """Whether only mosaic may write at a path, so that no release can ship it."""
-    return path == OWN_FOLDER or path.startswith((f"{OWN_FOLDER}/", SNAPSHOT_PREFIX, PARKED))
+    return path == OWN_FOLDER or path.startswith(_OWN_PREFIXES)
 
 
 def is_bookkeeping(path: str) -> bool:
     """Whether mosaic writes a path for its own purposes, so that no report or diff shows it."""
-    return is_own(path) or path == PARKED_IGNORE
+    return is_own(path) or path in PARKING_IGNORES.values()

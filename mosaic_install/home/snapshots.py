@@ -10,7 +10,7 @@ from mosaic_install.home.codec.effects import parse_index
 from mosaic_install.home.codec.record import parse_record
 from mosaic_install.home.effects import file_of
 from mosaic_install.home.files import File, digest, read_node
-from mosaic_install.home.paths import BASES, OWN_FOLDER, RECORD, SNAPSHOT_PREFIX
+from mosaic_install.home.paths import BASES, OWN_FOLDER, RECORD, SNAPSHOT_PREFIX, shortened
 from mosaic_install.home.record import Record
 
 INDEX = f"{OWN_FOLDER}/snapshot.json"
@@ -31,11 +31,14 @@ def free_name(root: str, leaving: str | None) -> str:
     return name
 
 
-def copy_path(path: str) -> str:
-    """Where a snapshot keeps its copy of a path: under the same name, wherever that can be."""
-    if os.path.isabs(path) or path == ".gitignore":
-        return f"{OWN_FOLDER}/elsewhere/{digest(os.fsencode(path))[:8]}-{os.path.basename(path)}"
-    return path
+def copy_path(path: str, suffix: str) -> str:
+    """Where a snapshot keeps its copy of a path: at that path and the suffix, if it can."""
+    copy = shortened(path) + suffix if suffix else path
+    may_clash = copy == ".gitignore" or (suffix and f"{suffix}/" in path.lower())
+    if os.path.isabs(path) or may_clash or copy != path + suffix:
+        name = f"{digest(os.fsencode(path))[:8]}-{os.path.basename(copy)}"
+        return f"{OWN_FOLDER}/elsewhere/{name}"
+    return copy
 
 
 def is_intact(folder: str, seal: str) -> bool:

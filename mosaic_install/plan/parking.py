@@ -1,4 +1,4 @@
-"""Parking: a file that cannot stay where it is goes to `review/`, whole, as an open item."""
+"""Parking: a file that cannot stay where it is goes to `.review/`, whole, as an open item."""
 
 import itertools
 import os
@@ -7,8 +7,15 @@ import re
 from collections.abc import Iterable, Mapping
 
 from mosaic_install.home.files import Blob, File, Obstacle, digest
-from mosaic_install.home.items import ParkingNote, parked
-from mosaic_install.home.paths import LOCAL, PARKED, PARKED_IGNORE, REVIEW
+from mosaic_install.home.items import ParkingNote, parked, parked_in
+from mosaic_install.home.paths import (
+    LOCAL,
+    PARKED_SUFFIX,
+    PARKING_IGNORES,
+    PARKING_NOTES,
+    REVIEW,
+    shortened,
+)
 from mosaic_install.home.view import Home, blocked
 from mosaic_install.plan.draft import PRIVATE_FILE, PRIVATE_FOLDER, Draft, parents
 
@@ -22,9 +29,10 @@ def park(
     """Keep `data`, which stood at `origin`, for review. Returns the parked path."""
     if any(map(draft.has, parents(f"{REVIEW}/{origin}"))) and not draft.has(REVIEW):
         origin = origin.replace("/", "-")  # a parked file has the name that it needs for a folder
-    stem, suffix = posixpath.splitext(f"{REVIEW}/{origin}")
+    stem, suffix = posixpath.splitext(shortened(f"{REVIEW}/{origin}"))
     for number in itertools.count(1):
         path = f"{stem}-{number}{suffix}" if number > 1 else stem + suffix
+        path += PARKED_SUFFIX
         node = draft.read(path)
         if isinstance(node, File) and node.data == data and path in notes(draft):
             return path
@@ -44,7 +52,7 @@ def keep_parked(draft: Draft, earlier: Mapping[str, ParkingNote]) -> None:
     """Every file that was parked and is still there stays an open item, with its base."""
     for path, note in {**earlier, **notes(draft)}.items():
         if draft.has(path):
-            draft.folders[REVIEW] = PRIVATE_FOLDER
+            draft.folders[path.partition("/")[0]] = PRIVATE_FOLDER
             notes(draft)[path] = note
             if base := base_of(draft.home, note):
                 _keep_base(draft, Blob.of(base))
@@ -84,32 +92,39 @@ def write_notes(draft: Draft) -> None:
     draft.parking = None
     if not current and not written:
         return
-    draft.write_json(PARKED, {path: note.to_json() for path, note in current.items()})
+    for folder in PARKING_NOTES:
+        _list_in(draft, folder, current)
     needed = {note.base for note in current.values()}
     for name in draft.names(_BASES):
         if name not in needed:
             draft.remove(f"{_BASES}/{name}")
-    own = [PARKED_IGNORE, PARKED]
-    _ignore(draft, wanted=[*own, *current] if current else [], known=[*own, *written])
 
 
-def _ignore(draft: Draft, wanted: Iterable[str], known: Iterable[str]) -> None:
-    """Keep parked files from git by name, since `review/` may hold the user's own files too."""
+def _list_in(draft: Draft, folder: str, current: Mapping[str, ParkingNote]) -> None:
+    written = parked_in(draft, folder)
+    here = {path: note for path, note in current.items() if path.startswith(f"{folder}/")}
+    if here or written:
+        listing, ignore = PARKING_NOTES[folder], PARKING_IGNORES[folder]
+        draft.write_json(listing, {path: note.to_json() for path, note in here.items()})
+        own = [ignore, listing]
+        _ignore(draft, ignore, wanted=[*own, *here] if here else [], known=[*own, *written])
+
+
+def _ignore(draft: Draft, ignore: str, wanted: Iterable[str], known: Iterable[str]) -> None:
+    """Keep parked files from git by name, since their folder may hold the user's own files too."""
     patterns = dict.fromkeys(map(_pattern, wanted))
     obsolete = set(map(_pattern, known)) - patterns.keys()
-    lines = [
-        line for line in (draft.data(PARKED_IGNORE) or b"").splitlines() if line not in obsolete
-    ]
+    lines = [line for line in (draft.data(ignore) or b"").splitlines() if line not in obsolete]
     present = set(lines)
     lines += (pattern for pattern in patterns if pattern not in present)
-    if lines == (draft.data(PARKED_IGNORE) or b"").splitlines():
+    if lines == (draft.data(ignore) or b"").splitlines():
         return
     if lines:
-        draft.write(PARKED_IGNORE, b"\n".join(lines) + b"\n")
+        draft.write(ignore, b"\n".join(lines) + b"\n")
     else:
-        draft.remove(PARKED_IGNORE)
+        draft.remove(ignore)
 
 
 def _pattern(path: str) -> bytes:
-    escaped = re.sub(r"[][*?\\ ]", r"\\\g<0>", path.removeprefix(REVIEW))
+    escaped = re.sub(r"[][*?\\ ]", r"\\\g<0>", path[path.index("/") :])
     return escaped.encode(errors="surrogateescape")

@@ -80,7 +80,7 @@ _BY_FOLDER = _table(
         "nginx": "nginx",
     }
 )
-_EXAMPLE_SUFFIXES = ("example", "sample", "dist", "default")
+_COPY_SUFFIXES = ("example", "sample", "dist", "default", "parked")
 
 
 def format_of(path: str, declared: str | None = None) -> Format:
@@ -89,7 +89,7 @@ def format_of(path: str, declared: str | None = None) -> Format:
         return FORMATS[declared]
     *folders, name = path.lower().replace("\\", "/").split("/")
     stem, dot, suffix = name.rpartition(".")
-    if stem and suffix in _EXAMPLE_SUFFIXES:
+    if stem and suffix in _COPY_SUFFIXES:
         return format_of("/".join([*folders, stem]))
     if name in _BY_NAME:
         return _BY_NAME[name]

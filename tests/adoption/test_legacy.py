@@ -28,8 +28,10 @@ def test_a_rule_that_may_be_older_than_the_defaults_needs_the_user(story):
     shared = "# House standards\n\n- Law one.\n- Law two.\n- Law three.\n"
     story.write({"defaults/STANDARDS.md": shared + "- Sign each commit.\n"})
     story.write({"STANDARDS.md": shared + "- Never rebase.\n"})
-    assert items(story.json("upgrade", code=3)) == {"review": "unreviewed"}
-    assert "- Never rebase." in story.read("review/STANDARDS.md") and not story.has(OVERRIDES)
+    assert items(story.json("upgrade", code=3)) == {".review": "unreviewed"}
+    assert "- Never rebase." in story.read(".review/STANDARDS.md.parked") and not story.has(
+        OVERRIDES
+    )
 
 
 def test_a_home_that_lost_its_stamp_is_known_by_its_files(story):

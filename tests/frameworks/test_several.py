@@ -117,9 +117,11 @@ def test_the_one_that_loses_a_clash_skips_the_path_from_then_on(story):
     story.append("b.md", "mine\n")
     add(story, "kitchen", {"a.md": "kitchen's a\n", "b.md": "kitchen's b\n"}, code=3)
     story.run("resolve", "a.md", "--mine", code=3)
-    assert items(story.json("resolve", "b.md", "--new", code=3)) == {"review/b.md": "parked"}
-    assert story.read("review/b.md") == "garden's b\nmine\n"
-    story.run("resolve", "review/b.md", "--new")
+    assert items(story.json("resolve", "b.md", "--new", code=3)) == {
+        ".review/b.md.parked": "parked"
+    }
+    assert story.read(".review/b.md.parked") == "garden's b\nmine\n"
+    story.run("resolve", ".review/b.md.parked", "--new")
     for name in ("garden", "kitchen"):
         publish(story, name, {"a.md": f"{name}'s new a\n", "b.md": f"{name}'s new b\n"})
     story.run("upgrade")

@@ -91,7 +91,7 @@ def parked(story):
     more = "".join(f"- Shipped rule number {number}.\n" for number in range(20))
     story.install(framework(1, {"RULES.md": RULES + more}))
     story.write({"RULES.md": OWN_RULES})
-    assert items(story.upgrade(framework(2), code=3)) == {"review/RULES.md": "parked"}
+    assert items(story.upgrade(framework(2), code=3)) == {".review/RULES.md.parked": "parked"}
     return story
 
 

@@ -53,7 +53,7 @@ def legacy(story):
 
 @pytest.fixture
 def migrated(legacy):
-    assert items(legacy.json("upgrade", code=3)) == {"review": "unreviewed"}
+    assert items(legacy.json("upgrade", code=3)) == {".review": "unreviewed"}
     return legacy
 
 
@@ -69,7 +69,7 @@ def holding(story, words, **how):
 
 def test_old_text_stays_in_force_beneath_the_law(migrated):
     found = parts(migrated)
-    unreviewed = "`review/AGENTS.md` (authority: unreviewed)"
+    unreviewed = "`.review/AGENTS.md.parked` (authority: unreviewed)"
     assert list(found).index(unreviewed) == 2  # after the constitution and the standards
     assert "queue check" in found[unreviewed] and OWN_RULE in found[unreviewed]
     assert "Never:\n\n- leave a branch" in found[unreviewed]
@@ -79,7 +79,10 @@ def test_old_text_stays_in_force_beneath_the_law(migrated):
 
 def test_old_guides_stay_on_demand_and_old_notes_with_their_runtime(migrated):
     guides = parts(migrated)["Guides"]
-    assert "`guides/PRINTERS.md` (unreviewed)" in guides and "review/guides/TESTING.md" in guides
+    assert (
+        "`guides/PRINTERS.md` (unreviewed)" in guides
+        and ".review/guides/TESTING.md.parked" in guides
+    )
     for words in ("label printer", "Seed the fuzzer"):
         assert not holding(migrated, words)
         assert "unreviewed" in holding(migrated, words, mode="max")[0]
@@ -91,12 +94,12 @@ def test_what_a_sure_pristine_copy_lacks_is_the_users_own(legacy, saved):
     legacy.write({"AGENTS.md": saved(f"{LAW}\n## House\n\n{OWN_RULE}")})
     legacy.run("upgrade", code=3)
     assert holding(legacy, "payroll") == [f"`{OVERRIDES}` (authority: operator policy)"]
-    assert holding(legacy, "queue check") == ["`review/AGENTS.md` (authority: unreviewed)"]
+    assert holding(legacy, "queue check") == ["`.review/AGENTS.md.parked` (authority: unreviewed)"]
 
 
 def test_a_byte_that_is_not_utf8_hides_no_rule(legacy):
     legacy.write({"AGENTS.md": f"{LAW}- Close the caf\xe9 door.\n".encode("latin-1")})
-    assert items(legacy.json("upgrade", code=3))["review/AGENTS.md"] == "parked"
+    assert items(legacy.json("upgrade", code=3))[".review/AGENTS.md.parked"] == "parked"
     assert holding(legacy, "queue check")
 
 
@@ -111,10 +114,10 @@ def test_the_walk_asks_once_for_each_group_and_can_be_undone(migrated):
     assert "`policy/guides/PRINTERS.md`" in kept and not holding(migrated, "without review")
     assert "`policy/guides/PRINTERS.md` (the operator's own" in parts(migrated)["Guides"]
     assert migrated.json("doctor")["findings"] == []
-    assert not any(map(migrated.has, ("review", "defaults", "adapters", "guides", "bin/mosaic")))
+    assert not any(map(migrated.has, (".review", "defaults", "adapters", "guides", "bin/mosaic")))
     migrated.run("rollback", re.search(r"mosaic rollback (\S+)", screen)[1], code=3)
     assert migrated.tree() == before
-    assert items(migrated.json("status", code=3)) == {"review": "unreviewed"}
+    assert items(migrated.json("status", code=3)) == {".review": "unreviewed"}
 
 
 def test_a_long_guide_is_one_question_and_is_not_kept_unread(legacy):
@@ -129,16 +132,18 @@ def test_a_long_guide_is_one_question_and_is_not_kept_unread(legacy):
 def test_what_the_editor_leaves_unmarked_stays_in_force(migrated):
     marks = r"s/\[ \]\( [0-9.]* - Keep away\)/[K]\1/; s/\[ \]\( [0-9.]* 2. Merge\)/[d]\1/"
     env = {"EDITOR": f"sed -i '{marks}'", "TMPDIR": str(migrated.root)}
-    migrated.run("resolve", "review", "--edit", env=env, code=3)
+    migrated.run("resolve", ".review", "--edit", env=env, code=3)
     assert holding(migrated, "payroll") == [f"`{OVERRIDES}` (authority: operator policy)"]
-    assert holding(migrated, "Never:\n\n- leave") == ["`review/AGENTS.md` (authority: unreviewed)"]
+    assert holding(migrated, "Never:\n\n- leave") == [
+        "`.review/AGENTS.md.parked` (authority: unreviewed)"
+    ]
     assert not holding(migrated, "without review")
 
 
 @pytest.mark.parametrize("change", [r"s/\[ \] 1 /[x] 1 /", r"s/\[ \] 1 /[k] 77 /"])
 def test_a_slip_in_the_editor_changes_nothing(migrated, change):
     env = {"EDITOR": f"sed -i '{change}'", "TMPDIR": str(migrated.root)}
-    assert "checklist" in migrated.refused("resolve", "review", "--edit", env=env)
+    assert "checklist" in migrated.refused("resolve", ".review", "--edit", env=env)
 
 
 def test_no_one_word_keeps_old_law_or_drops_the_users_guide(migrated):
@@ -156,7 +161,7 @@ def test_no_one_word_keeps_old_law_or_drops_the_users_guide(migrated):
 def test_a_kept_leftover_is_not_asked_about_again(migrated):
     for arguments in (["bin", "--mine"], ["guides", "--new"]):
         migrated.run("resolve", *arguments, code=3)
-    migrated.run("resolve", "review", "--new")
+    migrated.run("resolve", ".review", "--new")
     assert migrated.read("bin/mosaic") == LAUNCHER
     assert migrated.json("upgrade")["open"] == []
 
@@ -164,7 +169,7 @@ def test_a_kept_leftover_is_not_asked_about_again(migrated):
 def test_marks_hold_only_while_their_numbers_do(migrated):
     mosaic = Mosaic(migrated.home)
     dispute = mosaic.dispute(mosaic.resolve().open[0])
-    migrated.replace("review/AGENTS.md", "## Gates\n", "## Gates\n\n- Typed since.\n")
+    migrated.replace(".review/AGENTS.md.parked", "## Gates\n", "## Gates\n\n- Typed since.\n")
     with pytest.raises(MosaicError, match="changed while"):
         mosaic.resolve(decisions=[Decision(dispute, Marks(drop=("2.1.1",)))])
 

@@ -142,14 +142,16 @@ def test_a_rename_onto_my_name_mine_keeps_both(renamed):
 
 
 def test_a_rename_onto_my_name_new_parks_mine(renamed, notes):
-    assert items(renamed.json("resolve", "--all", "--new", code=3)) == {"review/NEW.md": "parked"}
+    assert items(renamed.json("resolve", "--all", "--new", code=3)) == {
+        ".review/NEW.md.parked": "parked"
+    }
     assert renamed.read("NEW.md") == notes("emacs", shell="bash")
-    assert renamed.read("review/NEW.md") == "my own\n"
+    assert renamed.read(".review/NEW.md.parked") == "my own\n"
     assert not renamed.has("OLD.md")
 
-    renamed.run("resolve", "review/NEW.md", "--mine", code=3)
+    renamed.run("resolve", ".review/NEW.md.parked", "--mine", code=3)
     assert renamed.read("NEW.md") == "my own\n"
-    assert renamed.read("review/NEW.md") == notes("emacs", shell="bash")
+    assert renamed.read(".review/NEW.md.parked") == notes("emacs", shell="bash")
 
 
 def test_a_rename_goes_ahead_once_i_free_the_name(renamed, notes):
@@ -217,7 +219,7 @@ def test_mine_keeps_what_a_parked_file_has_beyond_the_release(parked):
     assert "## House\n\n- No deploys on Friday.\n- Feed the cat.\n" in kept
     assert "| host | use |\n|---|---|\n| red | builds |" in kept
     assert "Run the tests" not in kept
-    assert not parked.has("review")
+    assert not parked.has(".review")
 
 
 def test_parked_text_gains_no_readers(parked):
@@ -227,13 +229,13 @@ def test_parked_text_gains_no_readers(parked):
 
 
 def test_new_discards_a_parked_file(parked):
-    parked.run("resolve", "review/RULES.md", "--new")
-    assert not parked.has("review")
+    parked.run("resolve", ".review/RULES.md.parked", "--new")
+    assert not parked.has(".review")
     assert not parked.has("my-rules.md")
 
 
 def test_a_parked_file_in_a_code_page_is_named_and_kept(parked):
-    parked.write({"review/RULES.md": "- Café rule.\n".encode("cp1252")})
+    parked.write({".review/RULES.md.parked": "- Café rule.\n".encode("cp1252")})
     assert "not UTF-8" in parked.refused("resolve", "--all", "--mine")
 
 
@@ -244,4 +246,4 @@ def test_a_copy_with_no_overrides_file_is_put_back_and_stays(story, framework):
     story.run("resolve", "lib/limits.txt", "--mine")
     story.upgrade(framework(3))
     assert story.tree()["lib/limits.txt"] == ("-rw-------", b"twenty\n")
-    assert not story.has("review")
+    assert not story.has(".review")

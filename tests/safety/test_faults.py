@@ -84,14 +84,14 @@ def test_edits_after_a_crash_meet_the_upgrade(story):
     assert story.read("LAW.md") == TWO["LAW.md"]
     assert story.read("my-law.md").count("My own words") == 1
     assert "A newer rule." in story.read("my-law.md")
-    assert story.read(".backup-v1/dropped.md") == lines("dropped")
+    assert story.read(".backup-v1/dropped.md.backup") == lines("dropped")
 
 
 def test_lifted_text_survives_a_file_made_in_its_way(story):
     args = crash(story, 2)
     story.write({"my-law.md": "Mine.\n", "shape": "Mine too.\n"})
-    assert items(story.json(*args, code=3))["review/my-law.md"] == "parked"
-    assert "My own words in LAW.md" in story.read("review/my-law.md")
+    assert items(story.json(*args, code=3))[".review/my-law.md.parked"] == "parked"
+    assert "My own words in LAW.md" in story.read(".review/my-law.md.parked")
     assert (story.read("my-law.md"), story.read("shape")) == ("Mine.\n", "Mine too.\n")
 
 

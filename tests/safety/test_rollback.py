@@ -39,7 +39,9 @@ def test_every_byte_mode_link_and_folder_comes_back(story):
     (story.home / "new").mkdir()
     before = whole(story)
     assert story.upgrade(TWO)["snapshot"] == ".backup-v1"
-    assert story.read(".backup-v1/old/renamed.md").endswith("My own words in old/renamed.md.\n")
+    assert story.read(".backup-v1/old/renamed.md.backup").endswith(
+        "My own words in old/renamed.md.\n"
+    )
     upgraded, untouched = whole(story), tree(story.user, everything=True)
 
     preview = story.json("rollback", "--dry-run")
@@ -88,8 +90,8 @@ def test_later_edits_are_merged_backwards_or_parked(story):
     assert story.read("old/renamed.md").startswith("renamed line 0\n")
     assert story.read("old/renamed.md").endswith("Later.\n")
     assert story.read("merged.md").startswith("merged line 0\n")
-    assert "mine, later" in story.read("review/merged.md")
-    assert "echo later" in story.read("review/shape/run.sh")
+    assert "mine, later" in story.read(".review/merged.md.parked")
+    assert "echo later" in story.read(".review/shape/run.sh.parked")
     assert "A later rule." in story.read("my-law.md")
     assert story.read("dropped.md") == "A new file of mine.\n"
     assert story.read("new/mine.md") == "Mine.\n"
@@ -123,9 +125,9 @@ def test_a_parked_file_that_was_edited_stays_an_open_item(story):
     story.install(ONE)
     story.write({"LAW.md": "Nothing like it.\n"})
     story.upgrade(TWO, code=3)
-    story.append("review/LAW.md", "A second thought.\n")
-    assert items(story.json("rollback", code=3)) == {"review/LAW.md": "parked"}
-    assert "/LAW.md" in story.read("review/.gitignore").split()
+    story.append(".review/LAW.md.parked", "A second thought.\n")
+    assert items(story.json("rollback", code=3)) == {".review/LAW.md.parked": "parked"}
+    assert "/LAW.md.parked" in story.read(".review/.gitignore").split()
 
 
 def test_uninstall_is_undone(story):
@@ -156,7 +158,7 @@ def test_an_altered_snapshot_never_misleads(story):
         for preview in ((), ("--dry-run",)):
             assert f"{name} has been altered" in story.refused("rollback", *preview)
         path.write_bytes(intact)
-    story.write({".backup-v0/a.md": "scribbled\n"})
+    story.write({".backup-v0/a.md.backup": "scribbled\n"})
     story.run("rollback")
     assert story.read("a.md") == story.read(".gitignore") == "one\n"
 
@@ -247,7 +249,7 @@ def test_edits_among_pruned_upgrades_are_merged_backwards_or_parked(story):
     midway = "\nMidway in constitution/STANDARDS.md.\n"
     assert story.read("STANDARDS.md") == before["STANDARDS.md"][1].decode() + midway
     assert not story.has("policy/standards-overrides.md")
-    assert "Late." in story.read("review/constitution/guides/more/ADDED.md")
+    assert "Late." in story.read(".review/constitution/guides/more/ADDED.md.parked")
     assert not story.has("constitution")
 
 
@@ -287,7 +289,7 @@ def test_a_write_protected_snapshot_stays_and_holds_up_no_upgrade(story):
     (story.home / ".backup-v0-2/d").chmod(0o500)
     for number in range(3, 15):
         quick_upgrade(story, {"d/a.md": f"{number}\n"})
-    assert story.read(".backup-v0/d/a.md") == "0\n"
+    assert story.read(".backup-v0/d/a.md.backup") == "0\n"
     assert len(snapshots(story)) == 11
     assert not list(story.home.glob(".mosaic/local/stage-*"))
 
@@ -405,8 +407,8 @@ def test_a_file_and_a_folder_of_one_name_are_both_parked(story):
         quick_upgrade(story, files | {"z.md": "z\n"})
         story.append(*files, "Mine.\n")
         story.run("rollback", code=3)
-    assert story.read("review/a") == "a file\nMine.\n"
-    assert story.read("review/a-b") == "#!/bin/sh\nMine.\n"
+    assert story.read(".review/a.parked") == "a file\nMine.\n"
+    assert story.read(".review/a/b.parked") == "#!/bin/sh\nMine.\n"
 
 
 def test_a_moved_file_that_was_deleted_stays_deleted(story):

@@ -54,14 +54,14 @@ def test_a_parked_copy_that_was_lifted_by_choice_is_undone_exactly(story):
     story.install(release(1))
     story.write({"law.md": "Nothing like it.\n\n## Mine\n\n- At all.\n"})
     before = story.tree()
-    assert items(story.upgrade(release(2), code=3)) == {"review/law.md": "parked"}
+    assert items(story.upgrade(release(2), code=3)) == {".review/law.md.parked": "parked"}
     story.run("resolve", "--all", "--mine")
     assert "Nothing like it." in story.read("mine.md")
     story.run("rollback")
     assert story.tree() == before
 
 
-@pytest.mark.parametrize("path", ["mine.md", "review/run.sh"])
+@pytest.mark.parametrize("path", ["mine.md", ".review/run.sh.parked"])
 def test_typed_words_stay_wherever_they_went(story, path):
     story.install(release(1))
     story.replace("law.md", "week", "month")
@@ -91,7 +91,7 @@ def test_text_that_gave_way_to_a_parked_copy_comes_back(story):
     story.append("run.sh", "echo first\n")
     story.upgrade(release(2), code=3)
     story.append("run.sh", "echo second\n")
-    story.run("resolve", "review/run.sh", "--mine", code=3)
+    story.run("resolve", ".review/run.sh.parked", "--mine", code=3)
     story.run("rollback", code=None)
     assert "echo first" in story.read("run.sh")
     assert "echo second" in all_text(story)
@@ -103,8 +103,8 @@ def test_parked_text_stays_when_its_file_stays_deleted(story):
     story.replace("a.md", "theirs", "Only here.")
     snapshot = story.json("rollback", code=3)["snapshot"]
     story.write({"a.md": None})
-    assert items(story.json("rollback", snapshot, code=3)) == {"review/a.md": "parked"}
-    assert "Only here." in story.read("review/a.md")
+    assert items(story.json("rollback", snapshot, code=3)) == {".review/a.md.parked": "parked"}
+    assert "Only here." in story.read(".review/a.md.parked")
     assert not story.has("a.md")
 
 

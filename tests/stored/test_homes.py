@@ -119,7 +119,7 @@ def test_parked_files_are_put_back(story):
     story.run("resolve", "--all", "--mine")
     assert "- Mine.\n" in story.read("law.md")
     assert "echo mine\n" in story.read("bin/run.sh")
-    assert not story.has("review")
+    assert not story.has("review") and not story.has(".review")
 
 
 def test_a_waiting_move_happens_once_its_way_is_clear(story):
@@ -136,7 +136,7 @@ def test_a_claimed_file_is_merged(story):
     change_source(story, "mosaic.toml", '"2"', '"3"')
     story.run("upgrade", code=None)
     assert "echo mine\n" in story.read("run.sh")
-    assert not story.has("review")
+    assert not story.has("review") and not story.has(".review")
 
 
 def test_each_kind_of_waiting_file_is_resolved(story):
@@ -165,3 +165,17 @@ def test_a_pruned_home_is_upgraded_and_still_goes_back(story):
     story.run("rollback", stored["snapshot"])
     assert story.read("count") == "1\n"
     assert story.read("old.md") == stored["before"]["user/.config/mosaic/old.md"][1]
+
+
+def test_files_are_parked_beside_those_that_were(story):
+    open_home(story, "parked")
+    before = users_files(story)
+    story.append("bin/run.sh", "echo later\n")
+    change_source(story, "mosaic.toml", '"2"', '"3"')
+    report = story.json("upgrade", code=3)
+    assert items(report) == OPEN_ITEMS["parked"] | {".review/bin/run.sh.parked": "parked"}
+    story.run("resolve", "review/law.md", "--new", code=3)
+    assert set(items(story.json("status", code=None))) == set(items(report)) - {"review/law.md"}
+    story.run("rollback", report["snapshot"], code=3)
+    story.replace("bin/run.sh", "echo later\n", "")
+    assert users_files(story) == before

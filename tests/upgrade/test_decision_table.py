@@ -123,4 +123,4 @@ def test_what_each_decision_does(story, column, owner):
         after = story.read(f"{name}.md") if story.has(f"{name}.md") else None
         assert after == (text and text.replace("line", name)), name
     for path in (path for path, kind in items(report).items() if kind == "parked"):
-        assert story.read(path) == side(1)[path.removeprefix("review/")]
+        assert story.read(path) == side(1)[path.removeprefix(".review/").removesuffix(".parked")]

@@ -49,7 +49,7 @@ def test_two_edited_files_that_swap_names_wait_and_lose_nothing(noted):
     noted.run("resolve", "a.txt", "--new", code=3)
     assert texts(noted)["a.txt"] == PROD + "Page me.\n"
     assert texts(noted)["b.txt"] == DEV
-    assert texts(noted)["review/a.txt"] == DEV + NOTE
+    assert texts(noted)[".review/a.txt.parked"] == DEV + NOTE
 
 
 def test_a_copy_of_a_file_does_not_take_its_edits(noted):

@@ -215,7 +215,7 @@ def test_a_parked_file_is_lifted_with_its_lead_ins(home):
         {"law.md": "## Git\n\nNever:\n\n- sign each tag\n\nMine.\n\nAll.\n\nOf.\n\nIt.\n\nSo.\n"}
     )
     home.run("upgrade", code=3)
-    home.run("resolve", "review/law.md", "--mine")
+    home.run("resolve", ".review/law.md.parked", "--mine")
     assert lifted(home)[:3] == ["## Git", "Never:", "- sign each tag"]
 
 

@@ -131,19 +131,19 @@ def test_a_stale_script_is_replaced_and_not_parked(story):
 )
 def test_what_cannot_be_lifted_is_parked_whole_and_privately(home, data):
     home.write({"law.md": data})
-    assert items(home.upgrade(release(NEW_LAW, "2"), code=3)) == {"review/law.md": "parked"}
-    assert home.tree()["review/law.md"] == ("-rw-------", data)
-    assert home.tree()["review"][0] == "drwx------"
+    assert items(home.upgrade(release(NEW_LAW, "2"), code=3)) == {".review/law.md.parked": "parked"}
+    assert home.tree()[".review/law.md.parked"] == ("-rw-------", data)
+    assert home.tree()[".review"][0] == "drwx------"
     assert not home.has("mine.md")
 
 
 def test_parking_twice_keeps_both_and_the_users_own_review_folder(home):
-    home.write({"review/law.md": "my notes\n"})
+    home.write({".review/law.md.parked": "my notes\n"})
     for text in ("First rewrite.\n", "Second attempt.\n"):
         home.write({"law.md": text})
         report = home.json("upgrade", code=3)
     assert [home.read(path) for path in items(report)] == ["First rewrite.\n", "Second attempt.\n"]
-    assert home.read("review/law.md") == "my notes\n"
+    assert home.read(".review/law.md.parked") == "my notes\n"
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -219,6 +219,6 @@ def test_another_style_of_bullet_and_emphasis_hides_no_rewording_in_a_legacy_hom
 def test_an_edited_parked_file_that_a_rollback_brings_back_is_an_open_item(home):
     home.write({"law.md": "Wholly mine.\n"})
     home.upgrade(release(NEW_LAW, "2"), code=3)
-    home.append("review/law.md", "A note.\n")
+    home.append(".review/law.md.parked", "A note.\n")
     home.run("resolve", "--all", "--new")
-    assert items(home.json("rollback", code=3)) == {"review/law.md": "parked"}
+    assert items(home.json("rollback", code=3)) == {".review/law.md.parked": "parked"}

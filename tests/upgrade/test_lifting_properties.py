@@ -99,7 +99,7 @@ def test_each_new_statement_is_lifted_with_its_address(tmp_path_factory, old, th
 
     after = draft.data("mine.md").decode()
     if result.action == "park":
-        assert (draft.data("review/law.md").decode(), after) == (live, before)
+        assert (draft.data(".review/law.md.parked").decode(), after) == (live, before)
         return
     assert after.startswith(before)
     assert said(before) <= said(after)

@@ -127,9 +127,9 @@ def test_a_homes_own_defaults_tell_its_rules_from_law_we_never_shipped(story):
     story.start_from("legacy/v2")
     law = "# House standards\n\n" + numbered("- Old law,")
     story.write({"defaults/STANDARDS.md": law, "STANDARDS.md": law + "- My rule.\n"})
-    assert items(story.json("upgrade", code=3)) == {"review": "unreviewed"}
-    assert story.read("review/STANDARDS.md").count("Old law") == 12
-    assert "- My rule." not in story.read("review/STANDARDS.md")
+    assert items(story.json("upgrade", code=3)) == {".review": "unreviewed"}
+    assert story.read(".review/STANDARDS.md.parked").count("Old law") == 12
+    assert "- My rule." not in story.read(".review/STANDARDS.md.parked")
     assert "- My rule." in story.read("policy/standards-overrides.md")
     assert "Old law" not in story.read("policy/standards-overrides.md")
 
@@ -168,7 +168,7 @@ def test_paths_in_text_kept_from_a_parked_file_follow_the_move(story):
     story.start_from("legacy/v1")
     story.write({"STANDARDS.md": "Always run rails/git/detect-platform.sh first.\n"})
     story.run("upgrade", code=3)
-    story.run("resolve", "review/STANDARDS.md", "--mine")
+    story.run("resolve", ".review/STANDARDS.md.parked", "--mine")
     assert "run tools/git/detect-platform.sh" in story.read("policy/standards-overrides.md")
 
 

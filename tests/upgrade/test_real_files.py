@@ -178,7 +178,7 @@ def test_a_huge_log_is_neither_read_nor_copied(story):
         with open(story.home / name, "wb") as log:
             log.truncate(5 * 2**30)
     story.run("upgrade")
-    assert not list(story.home.glob(".backup-*/**/agent.log"))
+    assert not list(story.home.glob(".backup-*/**/agent.log*"))
 
 
 def test_odd_names_and_text_cannot_steer_the_terminal(story):

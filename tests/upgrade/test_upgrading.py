@@ -284,7 +284,7 @@ def test_a_file_waiting_to_move_is_parked_when_the_framework_takes_its_path(stor
 
     report = story.upgrade({"mosaic.toml": manifest(*rules), "a.md": "law\n", "b.md": DOC}, code=3)
 
-    assert items(report) == {"b.md": "taken", "review/a.md": "parked"}
-    assert story.read("review/a.md") == mine
+    assert items(report) == {"b.md": "taken", ".review/a.md.parked": "parked"}
+    assert story.read(".review/a.md.parked") == mine
     story.run("resolve", "b.md", "--new", code=3)
     assert (story.read("a.md"), story.read("b.md")) == ("law\n", DOC)

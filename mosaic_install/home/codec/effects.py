@@ -33,7 +33,8 @@ def effects_to_json(effects: Effects) -> dict[str, Any]:
         "record": record and [record.old, record.new, record.release, record.changed_signers],
         "kept": {path: fingerprint_to_json(each) for path, each in effects.untouched.items()},
     }
-    return fields if effects.typed is None else {**fields, "typed": effects.typed}
+    optional = {"typed": effects.typed, "suffix": effects.suffix or None}
+    return fields | {key: value for key, value in optional.items() if value is not None}
 
 
 def effects_from_json(fields: dict[str, Any]) -> Effects:
@@ -55,6 +56,7 @@ def effects_from_json(fields: dict[str, Any]) -> Effects:
         record=record,
         untouched={path: fingerprint_from_json(row) for path, row in fields["kept"].items()},
         typed=fields.get("typed"),
+        suffix=fields.get("suffix", ""),
     )
 
 

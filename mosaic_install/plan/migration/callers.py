@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import File, is_dropping
-from mosaic_install.home.paths import REVIEW
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.facts import is_unedited
 from mosaic_install.plan.model import FileReport
@@ -57,7 +56,7 @@ def _scripts(draft: Draft, folder: str = "") -> Iterator[tuple[str, str]]:
         return
     for name in names:
         path = f"{folder}/{name}" if folder else name
-        if name.startswith(".") or is_dropping(name) or name == "node_modules" or path == REVIEW:
+        if name.startswith(".") or is_dropping(name) or name == "node_modules":
             continue
         if draft.is_folder(path):
             if not os.path.islink(f"{draft.root}/{path}"):

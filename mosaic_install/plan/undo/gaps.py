@@ -57,7 +57,7 @@ def changes_across(lost: Sequence[Run], migration: Snapshot, draft: Draft) -> Ru
         raise _refusal(lost, migration, draft.root, doubtful)
     added = (change.path for change in files.values() if change.after and not change.before)
     folders = dict.fromkeys(folder for path in added for folder in parents(path))
-    return RunChanges(files, {}, folders, migration.folder)
+    return RunChanges(files, {}, folders, migration)
 
 
 def _by_place(record: Record) -> dict[str, Entry]:

@@ -6,9 +6,8 @@ from typing import NamedTuple
 from mosaic_install.home.files import File, Obstacle
 from mosaic_install.home.items import ParkingNote, parked
 from mosaic_install.home.journal import portable
-from mosaic_install.home.paths import PARKED, is_bookkeeping
+from mosaic_install.home.paths import PARKING_NOTES, is_bookkeeping
 from mosaic_install.home.record import REPLACED, Owner
-from mosaic_install.home.snapshots import copy_path
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.model import Action, Intent
@@ -77,10 +76,10 @@ class Rewind:
                 )
                 self._save_taken_text(file, set_aside)
             elif file.source in run.typed:
-                self._put_back(file._replace(before=file.after or file.before), run.copies)
+                self._put_back(file._replace(before=file.after or file.before), run)
                 self._save_taken_text(file, set_aside)
             else:
-                self._put_back(file, run.copies)
+                self._put_back(file, run)
 
     def _lines_set_aside(self, run: RunChanges) -> set[str]:
         """The lines that a run lifted or parked, as far as they are still where it put them."""
@@ -121,7 +120,7 @@ class Rewind:
         live = self._file_at(path)
         if live is None:
             return
-        if path == PARKED or live.data == written.data:
+        if path in PARKING_NOTES.values() or live.data == written.data:
             self.draft.remove(path)
         elif owner(self.draft, path) == "user":
             reason = "You have edited this file since it was made, so it stays."
@@ -131,10 +130,11 @@ class Rewind:
             reason = "You had edited this file, which the rollback removed."
             self.to_park.append(ToPark(path, live.data, reason))
 
-    def _put_back(self, returning: _Returning, copies: str) -> None:
+    def _put_back(self, returning: _Returning, run: RunChanges) -> None:
         """Undo the changing, moving or removing of a file."""
         draft, path = self.draft, returning.path
-        if path == PARKED:  # never merged: the files that stay are listed again at the end
+        if path in PARKING_NOTES.values():
+            # Never merged: the files that stay are listed again at the end.
             draft.put(path, returning.before)
             return
         file = self._with_edits(returning)
@@ -148,7 +148,7 @@ class Rewind:
                 self.to_park.append(ToPark(path, file.data, reason))
             return
         draft.put(path, file)
-        draft.access_from[path] = os.path.join(copies, copy_path(path))
+        draft.access_from[path] = run.copy_of(path)
         if returning.source != path and returning.live:
             draft.origins[path] = returning.origin
             if file.data != returning.before.data:

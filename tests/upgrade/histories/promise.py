@@ -72,7 +72,7 @@ class Promise:
         assert not lost, f"lost: {sorted(lost, key=str)}"
         for path, text in texts_of(tree):
             assert "<<<<<<<" not in text, f"conflict markers in {path}"
-            if path.startswith("review/") and open_items is not None:
+            if path.startswith(".review/") and open_items is not None:
                 assert path in open_items, f"parked and no open item: {path}"
 
     def check_all_arrived(self, release, tree, open_items, record):
