@@ -72,6 +72,8 @@ class Offer(NamedTuple):
     """The commits that led to it, where they can be believed."""
     notes: Sequence[str] = ()
     """For the report. Opening its past may add to them."""
+    around: Tree | None = None
+    """What `tree` was made from, if it is not the source's own files."""
 
 
 class Catalogue(Protocol):

@@ -39,7 +39,7 @@ class Source(NamedTuple):
     """The options that named it, for a command that a message suggests. They hold no password."""
     commits: "Commits | None" = None
     around: Tree | None = None
-    """The whole of a source whose framework is in a subfolder."""
+    """The whole of a source whose framework is a subfolder of it, or its installer's work."""
     parts: Parts = Parts()
     """Which of its files its releases are left with, and where."""
     notes: Sequence[str] = ()
@@ -121,7 +121,7 @@ def _open_whole(home: Home, options: SourceOptions, fetching: Fetching | None) -
         _arguments(origin, options._replace(run=options.run and offer.portable.get("run"))),
         notes=offer.notes,
         commits=offer.log.as_releases(subdir, given) if offer.log else None,
-        around=offer.tree if subdir else None,
+        around=offer.tree if subdir else offer.around,
     )
 
 

@@ -64,7 +64,15 @@ class InstallerCatalogue:
             lambda version: self._earlier(version, kept, models, twice=True),
         )
         return Offer(
-            tree, offer.version, tuple, stated, offer.local, offer.newer, shelf, self._notes
+            tree,
+            offer.version,
+            tuple,
+            stated,
+            offer.local,
+            offer.newer,
+            shelf,
+            notes=self._notes,
+            around=offer.tree,
         )
 
     def _installed_instead(self, offer: Offer) -> Offer:
