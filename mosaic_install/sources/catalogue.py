@@ -51,6 +51,7 @@ class Shelf(NamedTuple):
     """How many may be opened."""
     reopen: Callable[[str], Tree | None] | None = None
     """Opens one more exactly, at the cost of another."""
+    are_commits: bool = False
 
 
 class Offer(NamedTuple):

@@ -29,11 +29,14 @@ def near_home(
         tried.add(version)
         tree = open_tree(version)
         for release in tagged([(version, tree)] if tree else [], subdir, given):
-            opened[version] = release
+            as_commit = release._replace(version=None, commit=told or version[:12])
+            opened[version] = as_commit if shelf.are_commits else release
             return texts(release)
         return None
 
-    if told:
+    if told and shelf.are_commits:
+        take(told, shelf.reopen or shelf.open)
+    elif told:
         nearest = newest([*shelf.versions, own.version or ""], told)
         if nearest is None and shelf.versions and not visit.options.history:
             raise MosaicError(
@@ -48,7 +51,7 @@ def near_home(
         nearest = search.run(take, shelf.most)
         if shelf.reopen and nearest in opened and len(tried) < shelf.most:
             take(nearest, shelf.reopen)
-    return list(opened.values())
+    return [opened[each] for each in dict.fromkeys([*shelf.versions, *opened]) if each in opened]
 
 
 def _is_stable(version: str) -> bool:

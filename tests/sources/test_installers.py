@@ -99,6 +99,27 @@ def test_all_that_an_installer_writes_beside_skills_is_installed(story):
     assert sorted(actions(report)) == ["README.md", "skills/a/SKILL.md"]
 
 
+def test_a_link_is_followed_only_inside_the_scratch_folder(story):
+    script = f'ln -s "$0" copy; ln -s {story.release({"own": "x"})} door; ln -s gone broken'
+    report = story.json(*stub(story, script))
+    assert list(actions(report)) == ["copy"]
+    assert "links to files elsewhere: broken, door." in " ".join(report["notes"])
+
+
+@pytest.mark.parametrize("told", [False, True])
+def test_without_tags_the_commits_are_searched(story, kit, told):
+    for n in range(1, 13):
+        kit.release(n)
+    kit.install_by_hand(4)
+    commit = kit.repo.git("rev-parse", "--short=12", "v4.0.0")
+    kit.repo.git("tag", "--delete", *kit.repo.git("tag").split())
+    story.replace("a.md", "a line 2\n", "mine\n")
+    report = kit.add(*(["--from", commit] if told else []))
+    assert (report["adopted"]["release"], report["open"]) == (commit, [])
+    assert story.read("a.md") == numbered("a", l2="mine", l9="from 12")
+    assert kit.runs() <= 8
+
+
 def test_only_a_new_release_runs_the_installer(story, kit):
     kit.release(1)
     kit.add("--dry-run")
@@ -165,7 +186,7 @@ def test_a_run_on_another_day_changes_nothing(story, kit):
         ("echo Cancelled", "wrote nothing"),
         ('touch "$HOME/a.md"', "It wrote ~/a.md"),
         ("echo Working; sleep 600", "not done in 1 seconds"),
-        ("ln -s /nowhere a.md", "leads out of the source"),
+        ("mkfifo a.md", "wrote, a.md is a broken link, a pipe"),
     ],
 )
 def test_an_installer_that_does_not_finish_changes_nothing(story, script, said):

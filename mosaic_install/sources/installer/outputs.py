@@ -24,6 +24,7 @@ class Kept(NamedTuple):
     patterns: Patterns
     outside: list[str]
     needs_source: list[str]
+    links: list[str]
     fleeting: list[str]
     """The files that only one of two runs wrote, such as a log with the time in its name."""
 
@@ -49,11 +50,11 @@ def first_run(place: str, source: Tree, run: Callable[[], Output]) -> Kept:
             store.write_file(os.path.join(fresh, "files", path), data, executable)
             if found := volatile.stamped(verbatim(data) or "", made, is_shipped):
                 patterns[path] = found
-        facts = [sorted(output.files), patterns, output.outside, output.needs_source]
+        facts = [sorted(output.files), patterns, output.outside, output.needs_source, output.links]
         store.note(os.path.join(fresh, "run.json"), facts)
 
-    _, patterns, outside, needs_source = _facts(store.kept(place, fill))
-    return Kept(os.path.join(place, "files"), patterns, outside, needs_source, [])
+    _, patterns, outside, needs_source, links = _facts(store.kept(place, fill))
+    return Kept(os.path.join(place, "files"), patterns, outside, needs_source, links, [])
 
 
 def second_run(place: str, first: Kept, run: Callable[[], Output]) -> Kept:

@@ -37,6 +37,8 @@ class Output(NamedTuple):
     """The real places of what it wrote elsewhere."""
     needs_source: list[str]
     """The files that name the copy of the source, which does not outlast the run."""
+    links: list[str]
+    """The links that lead out of the scratch folder, or nowhere."""
     began: float
     ended: float
 
@@ -70,7 +72,7 @@ def run_installer(
             ended = Ended(f"cannot be started ({error.strerror})", "", "")
         _refuse_if_changed(home, before)
 
-        written = {} if ended.failure else _written(scratch, folder)
+        written, links = ({}, []) if ended.failure else _written(scratch, folder)
         outside = _outside(top, folder)
         if not written:
             said = f"{ended.output}\n{ended.errors}".replace(top, "").replace(copy, "{source}")
@@ -81,6 +83,7 @@ def run_installer(
             {path: _made_real(file, top, copy, source) for path, file in written.items()},
             outside,
             sorted(path for path, file in written.items() if gone in file.data),
+            links,
             began,
             time.time(),
         )
@@ -120,18 +123,26 @@ def _refuse_if_changed(home: Home, before: watching.Signs) -> None:
         )
 
 
-def _written(scratch: str, folder: str) -> dict[str, Written]:
-    """A link is taken as the file that it leads to, anywhere in the scratch folder."""
+def _written(scratch: str, folder: str) -> tuple[dict[str, Written], list[str]]:
+    """The files, and the links that are left out. One to elsewhere in `scratch` is followed."""
+    links = []
 
     def skip(path: str) -> bool:
-        return is_reserved(path) or is_cache(path)
+        if is_reserved(path) or is_cache(path):
+            return True
+        real = os.path.realpath(os.path.join(folder, path))
+        is_astray = not (real.startswith(scratch + os.sep) and os.path.exists(real))
+        if is_astray:
+            links.append(path.removesuffix("/"))
+        return is_astray
 
     try:
         files = FolderTree(scratch).files(os.path.relpath(folder, scratch), skip) or {}
     except MosaicError as error:
         cause = str(error).replace(os.path.join(folder, ""), "")
         raise MosaicError(error.kind, f"In what the installer wrote, {cause}") from error
-    return {path: Written(blob.read(), executable) for path, (blob, executable) in files.items()}
+    written = {path: Written(file.blob.read(), file.executable) for path, file in files.items()}
+    return written, sorted(links)
 
 
 def _outside(top: str, folder: str) -> list[str]:

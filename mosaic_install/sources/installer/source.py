@@ -49,6 +49,7 @@ class InstallerCatalogue:
         kept = self._kept(offer, place, twice=True)
         tree = FittedTree(kept, self._name(offer), self._in_home)
         stated = {**offer.portable, "run": self._command.text, "subdir": self._subdir}
+        self._notes += offer.notes
         if self._is_new(offer):
             self._notes += _notes(kept)
 
@@ -57,11 +58,13 @@ class InstallerCatalogue:
             yield from [newest.blob.read()] if newest else []
             yield from self._in_home(path)
 
+        commits = self._commits_before(offer)
         shelf = Shelf(
-            versions_before(self, offer.version),
+            commits or versions_before(self, offer.version),
             lambda version: self._earlier(version, kept, models, twice=False),
             MOST_RUNS - 2,
             lambda version: self._earlier(version, kept, models, twice=True),
+            are_commits=bool(commits),
         )
         return Offer(
             tree,
@@ -74,6 +77,13 @@ class InstallerCatalogue:
             notes=self._notes,
             around=offer.tree,
         )
+
+    def _commits_before(self, offer: Offer) -> list[str]:
+        """The past of a repository that has no release. Only adoption needs it."""
+        is_needed = self._visit.options.from_version or not self._visit.home.install
+        if self.versions() or not (offer.log and is_needed):
+            return []
+        return [commit.id for commit in offer.log.commits(self._subdir) if commit.edits][:-1]
 
     def _installed_instead(self, offer: Offer) -> Offer:
         """A command that only looks runs no installer, so it has only a newer one's number."""
@@ -179,6 +189,8 @@ def _notes(kept: Kept) -> Iterator[str]:
         yield f"The installer also writes outside the home, and mosaic does not: {outside}."
     if kept.fleeting:
         yield f"Left out, since the installer names them anew on each run: {some(kept.fleeting)}."
+    if kept.links:
+        yield f"Left out, since they are links to files elsewhere: {some(kept.links)}."
     if kept.needs_source:
         yield (
             "The installer wrote the place of its own files, which mosaic does not keep, into "
