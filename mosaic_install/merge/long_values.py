@@ -59,4 +59,4 @@ def _interfere(above: _Change, below: _Change, is_script: bool) -> bool:
 def _runs_on(line: str, following: str, is_script: bool) -> bool:
     if is_script:
         return line.rstrip().endswith(("\\", "|", "&&"))
-    return bool(_OPEN_SENTENCE.fullmatch(line)) and following.lstrip()[:1].isalnum()
+    return bool(_OPEN_SENTENCE.fullmatch(line)) and bool(re.match(r"\s*[a-z\d]", following))

@@ -19,6 +19,7 @@ CLEAN = {
         "#b = 1¶#c = 1¶a = 5",
     ),
     "a default that the release changes": ("a.env", "#A=1", "A=5", "#A=2¶B=1", "A=5¶B=1"),
+    "removed, and only spaced anew": ("a.ini", "x=1¶y=1", "x=1", "x = 1¶y = 1", "x = 1"),
     "a value and its note": (
         "db.conf",
         "a = 1  # old",
@@ -178,6 +179,10 @@ CONFLICTING = {
         "server {¶a 1;¶b 1;¶location /x {¶root /x;¶}¶}",
     ),
     "an exception in an ignored folder": (".gitignore", "a¶b", "a¶b¶!out/keep", "out/¶a¶b"),
+    "spaces between quotes": ("a.env", "A='x y'", "A='x  y'", "A='z'"),
+    "exported, and changed": ("a.env", "A=1", "export A=1", "A=2"),
+    "a variable that is no longer set": ("a.env", "A=1¶B=1¶C=1", "A=1¶B=1¶C=1¶M=$A", "B=1¶C=1"),
+    "a line that would continue another": ("a.ini", "[s]¶ x = 1", "[s]¶x = 1", "[s]¶ x = 1¶ n = 1"),
     "an attribute twice": (
         "a.xml",
         '<a¶x="1"¶y="1"¶/>',
@@ -199,6 +204,12 @@ OUTRANKED = {
         "a 1;¶b 1;",
         "a 1;¶b 1;¶deny 192.0.2.1;",
         "allow all;¶a 1;¶b 1;",
+    ),
+    "sections that match one file": (
+        ".editorconfig",
+        "[*.py]¶a = 1",
+        "[*.js]¶size = 2¶[*.py]¶a = 1",
+        "[*.py]¶a = 1¶[*]¶size = 4",
     ),
     "hosts": (
         "ssh_config",

@@ -19,5 +19,11 @@ def merge_comma_list(base: Node, mine: Node, new: Node) -> str | None:
     names = order.merged_order(old, ours, theirs, lambda _ours, _theirs: False)
     merged = [name for name in names if name not in old or (name in ours and name in theirs)]
     before, value, after = mine.text.rpartition(str(mine.data))
-    is_tight = "," in value and ", " not in value
-    return before + ("," if is_tight else ", ").join(merged) + after if value and merged else None
+    separator = _separator(value, ours) or _separator(str(new.data), theirs) or ", "
+    return before + separator.join(merged) + after if value and merged else None
+
+
+def _separator(value: str, items: dict[str, None]) -> str:
+    """What stands between the first two items, if there are two."""
+    first, *others = items
+    return value.removeprefix(first).partition(others[0])[0] if others else ""

@@ -4,9 +4,10 @@ import re
 
 from mosaic_install.merge.keyed.by_key import merge_by_key
 from mosaic_install.merge.pieces import Clash, Piece, joined, taking, whole_lines
+from mosaic_install.merge.rules import broken_rules
 from mosaic_install.text.data.reading import read_data, syntax
 from mosaic_install.text.data.spans import Data, Document
-from mosaic_install.text.formats import Format
+from mosaic_install.text.formats import FRONT_MATTER, Format
 
 _FIRST_DOCUMENT_MARK = re.compile(r"(?:[ \t]*(?:[#%].*)?\n)*+---\s")
 
@@ -21,6 +22,10 @@ def merge_document(base: str, mine: str, new: str, form: Format, plain: list[Pie
     picks = [_data("".join(taking(side, pieces)), form) for side in ("mine", "new")]
     if None in picks:
         return plain  # the user's layout could not hold it, and the merge check judges the lines
+    # Markdown's own check reads front matter only as statements.
+    result = joined(pieces)
+    if form == FRONT_MATTER and result is not None and broken_rules([*texts, result], form):
+        return whole_lines([Clash(base, mine, new)])
     by_lines = joined(plain)
     # They are compared as text, since a map's order counts where the last match wins.
     if by_lines is not None and {*map(repr, picks)} == {repr(_data(by_lines, form))}:

@@ -4,12 +4,13 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
-from itertools import combinations
+from itertools import permutations
 
 from mosaic_install.merge.rules import precedence
+from mosaic_install.merge.rules.hooks import wrong_hooks
 from mosaic_install.merge.rules.precedence import VERDICTS, Rule
 from mosaic_install.text.data.defaults import commented_keys
-from mosaic_install.text.data.identity import NAMELESS, Address, containers, identity
+from mosaic_install.text.data.identity import NAMELESS, Address, comma_items, containers, identity
 from mosaic_install.text.data.reading import read_data
 from mosaic_install.text.data.spans import Data, Document, fingerprint
 from mosaic_install.text.formats import Format
@@ -73,10 +74,23 @@ def _names(key: str, items: list[Data]) -> list[str]:
     return [identity(key, item) or fingerprint(item) for item in items]
 
 
+def _claims(key: str, items: list[Data]) -> list[str]:
+    """What only one item of a list can have: its identity, and each other name or port."""
+    fields = ("id", "name", *(("port", "containerPort", "hostPort") if key == "ports" else ()))
+    return _names(key, items) + [
+        f"{field}: {item[field]}"
+        for item in items
+        if isinstance(item, dict) and "kind" not in item
+        for field in fields
+        if field in item
+    ]
+
+
 def _in_list(address: Address, versions: list[list[Data]]) -> Iterator[str]:
     key = address[-1] if address else ""
     names = [_names(key, items) for items in versions]
-    _, mine, new, result = map(Counter, names)
+    _, mine, new, result = (Counter(_claims(key, items)) for items in versions)
+    yield from wrong_hooks(versions)
     if NAMELESS not in address:
         yield from (name for name, count in result.items() if count > max(mine[name], new[name], 1))
     if precedence.ORDERED_LISTS.fullmatch(key) and precedence.misordered(*names):
@@ -129,15 +143,27 @@ def _in_permissions(maps: list[dict[str, Data]]) -> Iterator[str]:
 
 def _in_two_lists(maps: list[dict[str, Data]]) -> Iterator[str]:
     """Items that the sides put in opposed lists, such as `allow` and `deny`."""
-    _, mine, new, result = (
-        {key: {*_names(key, items)} for key, items in side.items() if isinstance(items, list)}
-        for side in maps
-    )
-    grown = [key for key in result if result[key] != mine.get(key) or result[key] != new.get(key)]
-    for one, other in combinations(grown, 2):
-        shared = [side.get(one, set()) & side.get(other, set()) for side in (mine, new)]
-        if precedence.verdict_in(one) != precedence.verdict_in(other):
-            yield from (result[one] & result[other]).difference(*shared)
+    base, mine, new, result = map(_named_items, maps)
+    for one, other in permutations([key for key in result if result[key] != base[key]], 2):
+        verdict, opposed = precedence.verdict_in(one), precedence.verdict_in(other)
+        if verdict == opposed:
+            continue
+        ours = (mine[one] & result[one]) - base[one] - new[one]
+        theirs = (new[other] & result[other]) - base[other] - mine[other]
+        yield from ours & theirs
+        if verdict == ["allow"]:  # a restriction outranks a permission, in any order
+            wide = [pattern for pattern in theirs if "*" in pattern]
+            yield from (item for item in ours if any(fnmatchcase(item, each) for each in wide))
+
+
+def _named_items(entries: dict[str, Data]) -> dict[str, set[str]]:
+    found = defaultdict(set)
+    for key, value in entries.items():
+        if isinstance(value, list):
+            found[key] = set(_names(key, value))
+        elif isinstance(value, str) and (items := comma_items(key, value)):
+            found[key] = set(items)
+    return found
 
 
 def _removed_options(

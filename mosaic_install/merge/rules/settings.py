@@ -3,13 +3,14 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 
 from mosaic_install.merge.rules import precedence
 from mosaic_install.merge.rules.precedence import Rule
 from mosaic_install.text.formats import Format
 from mosaic_install.text.settings.dialects import DIALECTS
 from mosaic_install.text.settings.entries import Address, Entry, walk
-from mosaic_install.text.settings.reading import read_settings
+from mosaic_install.text.settings.reading import margin, read_settings
 from mosaic_install.text.settings.repeats import repeatable_keys, subject
 
 _Sections = dict[Address, list[Entry]]
@@ -32,10 +33,14 @@ def wrong_entries(texts: list[str], form: Format) -> set[str]:
         if sides[3] not in (sides[1], sides[2]):
             found.update(_overridden(sides, repeats))
             found.update(_in_ordered_keys(sides, dialect.ordered))
-    if form.name == "ssh":
-        found.update(_shadowed_in_later_blocks(versions))
+    has_globs = any("*" in header for address in versions[3] for header in address)
+    if form.name == "ssh" or (form.name == "ini" and has_globs):
+        found.update(_overridden_by_other_sections(versions, first_wins=form.name == "ssh"))
     if form.name == "env":
-        found.update(_used_before_set([side[()] for side in versions]))
+        _, mine, new, result = (_unset_variables(side[()]) for side in versions)
+        found |= result - mine - new
+    if form.name == "ini" and not any(map(_indented_further, versions[1:3])):
+        found |= _indented_further(versions[3])
     return found
 
 
@@ -93,23 +98,22 @@ def _access_rule(entry: Entry) -> Rule | None:
 def _removed_options(
     roots: list[Entry], versions: list[_Sections], repeats: Callable[[str], bool]
 ) -> Iterator[str]:
-    """Keys that the user set, which the base had or showed and the release no longer does."""
+    """What the user set, which the base had or showed and the release no longer does."""
     was, now = (
-        {(address, entry.key) for address, entry in walk(root) if entry.has_value}
+        {(address, subject(entry, repeats)) for address, entry in walk(root) if entry.has_value}
         for root in (roots[0], roots[2])
     )
     places = {address for address, _ in now}
-    keys_before, keys_after = ({key for _, key in side} for side in (was, now))
+    removed = {name for _, name in was} - {name for _, name in now}
     base, mine, _, result = (
-        Counter((address, e.key, e.value) for address in side for e in side[address])
+        Counter((address, subject(e, repeats), e.value) for address in side for e in side[address])
         for side in versions
     )
-    in_force = {(key, value) for _, key, value in result}
-    for address, key, value in mine - base:
-        is_moved = (address, key) in was and (address, key) not in now and address in places
-        is_removed = key in keys_before and key not in keys_after
-        if (is_moved or is_removed) and (key, value) in in_force and not repeats(key):
-            yield key
+    in_force = {(name, value) for _, name, value in result}
+    for address, name, value in mine - base:
+        is_moved = (address, name) in was and (address, name) not in now and address in places
+        if (is_moved or name in removed) and (name, value) in in_force:
+            yield name
 
 
 def _in_ignore_list(sides: list[list[Entry]]) -> Iterator[str]:
@@ -123,13 +127,16 @@ def _in_ignore_list(sides: list[list[Entry]]) -> Iterator[str]:
             yield own.pattern
 
 
-def _shadowed_in_later_blocks(versions: list[_Sections]) -> Iterator[str]:
-    """OpenSSH takes a key's first value from all the `Host` and `Match` blocks that apply."""
-    rules = [
-        [Rule(f"{e.key}\n{block[0]}", e.value) for block in side if block for e in side[block]]
-        for side in versions
-    ]
-    for pattern in precedence.outranked([side[::-1] for side in rules], _may_apply_together):
+def _overridden_by_other_sections(versions: list[_Sections], first_wins: bool) -> Iterator[str]:
+    """In OpenSSH's files and in `.editorconfig`, every section whose header matches applies."""
+    rules = []
+    for sections in versions:
+        headed = (
+            (address[0], entry) for address in sections if address for entry in sections[address]
+        )
+        found = [Rule(f"{entry.key}\n{header}", entry.value) for header, entry in headed]
+        rules.append(found[::-1] if first_wins else found)
+    for pattern in precedence.outranked(rules, _may_apply_together):
         yield pattern.partition("\n")[0]
 
 
@@ -137,23 +144,32 @@ def _may_apply_together(one: str, other: str) -> bool:
     (key, header), (other_key, other_header) = one.split("\n"), other.split("\n")
     if key != other_key or header == other_header:
         return False
-    (word, *hosts), (other_word, *other_hosts) = header.split(), other_header.split()
-    if {word.lower(), other_word.lower()} != {"host"}:
-        return True
-    return any(precedence.globs_overlap(a, b) for a in hosts for b in other_hosts)
+    ours, theirs = _patterns_in(header), _patterns_in(other_header)
+    return any(precedence.globs_overlap(a, b) for a in ours for b in theirs)
 
 
-def _used_before_set(sides: list[list[Entry]]) -> set[str]:
-    """Variables that a value names above the line that sets them, as on neither side."""
-    _, mine, new, result = map(_early_uses, sides)
-    return result - mine - new
+def _patterns_in(header: str) -> list[str]:
+    if header.startswith("["):
+        return [re.sub(r"\{.*\}", "*", header.strip("[]"))]
+    word, *hosts = header.split()
+    return hosts if word.lower() == "host" else ["*"]
 
 
-def _early_uses(entries: list[Entry]) -> set[str]:
-    used: set[str] = set()
-    early = set()
+def _unset_variables(entries: list[Entry]) -> set[str]:
+    """Those that a value names, and that no line above it sets."""
+    known: set[str] = set()
+    unset: set[str] = set()
     for entry in entries:
-        if entry.key in used:
-            early.add(entry.key)
-        used.update(re.findall(r"\$\{?(\w+)", entry.value))
-    return early
+        unset |= set(re.findall(r"\$\{?(\w+)", entry.value)) - known
+        known.add(entry.key)
+    return unset
+
+
+def _indented_further(sections: _Sections) -> set[str]:
+    """Keys that stand deeper than the one above, which Python's reader takes for its value."""
+    return {
+        below.key
+        for entries in sections.values()
+        for above, below in pairwise(entries)
+        if margin(below.lines) > margin(above.lines)
+    }

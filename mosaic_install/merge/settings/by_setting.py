@@ -165,7 +165,9 @@ def _kept_by_both(base: Entry, mine: Entry, new: Entry, keys: _Keys) -> list[Pie
 def _line(base: Entry, mine: Entry, new: Entry) -> str | None:
     """One side's setting or header with the other's note. None if both changed one of them."""
     versions = (base, mine, new)
-    said = [(entry.kind, entry.key, entry.value) for entry in versions]
+    said = [spaced(_without_note(entry)) for entry in versions]
+    if base is _NOTHING and mine.value == new.value:
+        said[2] = said[1]  # both added it, and the user's spelling stays
     notes = [entry.note for entry in versions]
     if len(set(said)) == 3 or (len(set(notes)) == 3 and mine.note):
         return None

@@ -7,6 +7,7 @@ from mosaic_install.merge.diff import kept
 from mosaic_install.merge.pairs import Pairs, side_names, sole_matches, unpaired_runs
 from mosaic_install.text.settings.entries import Entry
 from mosaic_install.text.settings.repeats import subject
+from mosaic_install.text.statements.lines import code_text
 
 Named = dict[str, Entry]
 
@@ -25,7 +26,9 @@ def named(versions: Sequence[Entry], repeats: Callable[[str], bool]) -> list[Nam
 
 
 def spaced(text: str) -> str:
-    return " ".join(text.split())
+    """A text however it is indented and spaced, but for the spaces between quotes."""
+    lines = (line.partition("=") for line in text.split("\n") if line.strip())
+    return "\n".join(code_text(key) + sign + code_text(value) for key, sign, value in lines)
 
 
 def _pair(

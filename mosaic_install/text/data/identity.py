@@ -29,7 +29,8 @@ def identity(list_key: str, item: Data) -> str:
         return ""
     if is_hook_group(item):
         matcher = str(item.get("matcher", "")).strip('"')
-        return f"matcher={matcher or '*'}"
+        tools = "*" if matcher in ("", ".*") else "|".join(sorted(matcher.split("|")))
+        return f"matcher={tools}"
     metadata = item.get("metadata")
     if "kind" in item and isinstance(metadata, dict):
         return f"{item['kind']}={metadata.get('namespace', '')}/{metadata.get('name', '')}"
@@ -62,7 +63,10 @@ def comma_items(key: str, value: str) -> list[str] | None:
     """The items of a list that is written as one text, as in `tools: Read, Grep`."""
     if "\n" in value or not _COMMA_LISTS.fullmatch(key.lower()):
         return None
-    items = re.findall(r"(?:\([^()]*\)|\{[^{}]*\}|[^,])+", value)
+    item = r"(?:\([^()]*\)|\{[^{}]*\}|[^,])+"
+    if key.lower().endswith("tools"):  # their names have no spaces, which may part them too
+        item = r"(?:\([^()]*\)|[^,\s])+"
+    items = re.findall(item, value)
     return [item.strip() for item in items if item.strip()]
 
 

@@ -160,7 +160,7 @@ class _Reader:
             line = self.lines[index]
             if not line.strip() or line.lstrip().startswith(self.dialect.comment_signs):
                 continue
-            if _margin(line) <= _margin(first) or (not is_list and _ASSIGNMENT.match(line)):
+            if margin(line) <= margin(first) or (not is_list and _ASSIGNMENT.match(line)):
                 return
             self.at = index + 1
 
@@ -169,7 +169,7 @@ def _spaced(text: str) -> str:
     return " ".join(text.split())
 
 
-def _margin(line: str) -> int:
+def margin(line: str) -> int:
     return len(line) - len(line.lstrip())
 
 

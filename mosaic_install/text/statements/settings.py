@@ -3,6 +3,7 @@
 from mosaic_install.text.formats import Format
 from mosaic_install.text.settings.entries import Entry
 from mosaic_install.text.settings.reading import read_settings
+from mosaic_install.text.statements.lines import code_text
 from mosaic_install.text.statements.statement import Statement
 from mosaic_install.text.statements.values import Address, comment_statements, value_statements
 
@@ -37,7 +38,7 @@ def _said(entry: Entry, address: Address, line: int) -> list[Statement]:
         rows = entry.value.split("\n")
         if len(rows) > 1:
             rows = [row.rstrip("\\, ") for row in rows]
-        value = "\n".join(" ".join(row.split()) for row in rows)
+        value = "\n".join(map(code_text, rows))
         found = value_statements(f"{entry.key} = ", value, address, "entry", line)
     for note in comment_statements(entry.note, line):
         found.append(note._replace(address=address, text=f"{entry.key} {note.text}"))
