@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from mosaic_install.merge.check import merge_faults
 from mosaic_install.merge.lines import merge_lines
 from mosaic_install.merge.pieces import Piece, joined
-from mosaic_install.text.formats import Format
+from mosaic_install.text.formats import XML, Format
+from mosaic_install.text.statements import statements
 
 
 def merge_text(base: str, mine: str, new: str, form: Format) -> tuple[list[Piece], bool]:
@@ -56,6 +57,9 @@ def _line_merges(base: str, mine: str, new: str, plain: list[Piece]) -> Iterator
 
 def finished(picked: str, mine: str, new: str, form: Format) -> str | None:
     """A text whose conflicts were picked, made ready to save. None if it cannot parse."""
+    if form == XML:
+        parses = [statements(text, form) is not None for text in (picked, mine, new)]
+        return None if parses == [False, True, True] else picked
     if form.kind != "data":
         return picked
     from mosaic_install.merge.keyed.document import finish

@@ -165,6 +165,13 @@ CLEAN = {
         "- name: check¶  run: a",
         "- name: check¶  run: b",
     ),
+    "a common entry that went in one map and came in another": (
+        "yaml",
+        "a: {t: x}¶b: {t: x}¶c: {}",
+        "a: {t: x}¶b: {m: 1}¶c: {}",
+        "a: {t: x}¶b: {m: 1}¶c: {t: x}¶d: 1",
+        "a: {t: x}¶b: {m: 1}¶c: {t: x}¶d: 1",
+    ),
     "a moved item": (
         "yaml",
         "- id: a¶  x: 1¶- id: b",

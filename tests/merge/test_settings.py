@@ -2,6 +2,7 @@
 
 import pytest
 
+from mosaic_install.errors import MosaicError
 from mosaic_install.merge.three_way import merge
 
 
@@ -236,3 +237,11 @@ def test_either_choice_keeps_every_other_change():
     assert [conflict[:3] for conflict in result.conflicts] == [("b=1\n", "b=2\n", "b=3\n")]
     assert result.pick(["mine"]) == b"a=2\nb=2\nc=3\n"
     assert result.pick(["new"]) == b"a=2\nb=3\nc=3\n"
+
+
+def test_a_mix_of_sides_that_is_no_longer_xml_is_refused():
+    result = merged(
+        "a.xml", "<a>¶<x/>¶<y/>¶<z/>¶</a>", "<m>¶<x/>¶<y/>¶<z/>¶</m>", "<n>¶<x/>¶<y/>¶<z/>¶</n>"
+    )
+    with pytest.raises(MosaicError, match="would not parse"):
+        result.pick(["mine", "new"])

@@ -23,8 +23,10 @@ def miscounted(*versions: list[Statement], by_key: bool = False) -> set[Fault]:
     code = {s.text for version in versions[:3] for s in version if s.kind == "code"}
     # Under a new heading or lead-in, a reworded sentence says something that nobody wrote.
     places = {address for address, _ in (result if by_key else base)}
+    # Many maps say `type: string`, so one more of it is no sign of a move.
+    commonplace = {text for _, text in base} if by_key else code
     for mover, other in ((mine, new), (new, mine)):
-        follow_moves(base, mover, other, result, code, places)
+        follow_moves(base, mover, other, result, commonplace, places)
     found = moved_apart(base, mine, new, result) | defined_twice(versions, placed, result)
     found |= revived(base, mine, new, result) | revived(base, new, mine, result)
     drop_included(base, mine, new, result)

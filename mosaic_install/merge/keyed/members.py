@@ -10,6 +10,7 @@ from mosaic_install.merge.pairs import numbered, side_names
 from mosaic_install.merge.rules.precedence import ORDERED_LISTS, VERDICTS
 
 COMMAND_KEYS = ("args", "argv", "arguments", "cmd", "command", "entrypoint", "exec", "run")
+_FEW = 20
 
 
 class Members(NamedTuple):
@@ -90,9 +91,9 @@ def _replace_differently(
     added = ours | theirs
     if not added or (place.mine and place.new):
         return False
-    return len(added) >= len(place.dropped) or any(
-        _resembles(nodes[name], nodes[old]) for name in added for old in place.dropped
-    )
+    if len(added) >= len(place.dropped) or len(added) > _FEW:
+        return True
+    return any(_resembles(nodes[name], nodes[old]) for name in added for old in place.dropped)
 
 
 def _resembles(node: Node, old: Node) -> bool:

@@ -1,5 +1,6 @@
 """The part of the merge check that knows formats: what a result must keep beyond its statements."""
 
+from mosaic_install.merge.rules.precedence import TooManyRules
 from mosaic_install.merge.rules.units import changed_units
 from mosaic_install.text.formats import Format
 
@@ -11,4 +12,7 @@ def broken_rules(texts: list[str], form: Format) -> set[str]:
     else:
         from mosaic_install.merge.rules.settings import wrong_entries
     base, mine, _, result = texts
-    return wrong_entries(texts, form) | changed_units(base, mine, result)
+    try:
+        return wrong_entries(texts, form) | changed_units(base, mine, result)
+    except TooManyRules:
+        return {"too many rules to tell which decides"}

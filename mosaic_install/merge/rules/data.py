@@ -144,8 +144,11 @@ def _in_permissions(maps: list[dict[str, Data]]) -> Iterator[str]:
 def _in_two_lists(maps: list[dict[str, Data]]) -> Iterator[str]:
     """Items that the sides put in opposed lists, such as `allow` and `deny`."""
     base, mine, new, result = map(_named_items, maps)
-    for one, other in permutations([key for key in result if result[key] != base[key]], 2):
-        verdict, opposed = precedence.verdict_in(one), precedence.verdict_in(other)
+    verdicts = {key: precedence.verdict_in(key) for key in result if result[key] != base[key]}
+    if not any(verdicts.values()):
+        return
+    precedence.limit(len(verdicts) ** 2)
+    for (one, verdict), (other, opposed) in permutations(verdicts.items(), 2):
         if verdict == opposed:
             continue
         ours = (mine[one] & result[one]) - base[one] - new[one]
@@ -153,6 +156,7 @@ def _in_two_lists(maps: list[dict[str, Data]]) -> Iterator[str]:
         yield from ours & theirs
         if verdict == ["allow"]:  # a restriction outranks a permission, in any order
             wide = [pattern for pattern in theirs if "*" in pattern]
+            precedence.limit(len(ours) * len(wide))
             yield from (item for item in ours if any(fnmatchcase(item, each) for each in wide))
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from mosaic_install.merge.rules.precedence import limit
 from mosaic_install.text.data.identity import identity, is_hook_group
 from mosaic_install.text.data.spans import Data, fingerprint
 
@@ -22,8 +23,10 @@ def wrong_hooks(versions: list[list[Data]]) -> Iterator[str]:
     for hook in (mine | new) - result:
         if hook.command not in old_commands:
             yield hook.command
-    for own in (mine & result) - new - base:
-        for other in (new & result) - mine - base:
+    ours, theirs = (mine & result) - new - base, (new & result) - mine - base
+    limit(len(ours) * len(theirs))
+    for own in ours:
+        for other in theirs:
             is_for_all = "*" in own.tools | other.tools
             if own.command == other.command and (is_for_all or own.tools & other.tools):
                 yield own.command

@@ -12,14 +12,24 @@ ORDERED_LISTS = re.compile(
     re.IGNORECASE,
 )
 """Matches the key of a list whose items run one after the other."""
+_MOST_COMPARISONS = 200_000
 _VERDICT_IN_KEY = re.compile(
     r"(?:dis)?allow|den[yi]|^ask|block|forbid|(?:white|black)list|(?:in|ex)clude|(?:en|dis)able"
 )
 
 
+class TooManyRules(Exception):
+    """Comparing each of the user's rules with each of the others would take too long."""
+
+
 class Rule(NamedTuple):
     pattern: str
     verdict: str
+
+
+def limit(comparisons: int) -> None:
+    if comparisons > _MOST_COMPARISONS:
+        raise TooManyRules
 
 
 def verdict_in(key: str) -> list[str]:
@@ -34,6 +44,9 @@ def outranked(versions: Sequence[Sequence[Rule]], overlap: Callable[[str, str], 
     """
     base, mine, _, result = versions
     own = set(mine).difference(base)
+    if len({rule.verdict for rule in result}) < 2:
+        return set()
+    limit(len(own) * len(result))
     was = {rule: index for index, rule in enumerate(mine)}
     return {
         rule.pattern
@@ -52,6 +65,9 @@ def new_on_each_side(versions: Sequence[Sequence[Rule]]) -> list[tuple[Rule, Rul
     """Each rule of the user's in the result, with each new one of the release's that differs."""
     base, mine, new, result = map(set, versions)
     ours, theirs = (result & mine) - base - new, (result & new) - base - mine
+    if len({rule.verdict for rule in ours | theirs}) < 2:
+        return []
+    limit(len(ours) * len(theirs))
     return [(own, other) for own in ours for other in theirs if own.verdict != other.verdict]
 
 

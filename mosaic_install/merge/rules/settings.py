@@ -74,10 +74,10 @@ def _overridden(sides: list[list[Entry]], repeats: Callable[[str], bool]) -> Ite
         if len(merged) > max(len(ours), len(new[name])) or any(merged[e] != ours[e] for e in ends):
             yield name
     # An empty value clears all that a repeatable key has gathered.
-    rules = [[Rule(e.key, e.value) for e in entries if repeats(e.key)] for entries in sides]
-    for own, other in precedence.new_on_each_side(rules):
-        if own.pattern == other.pattern and not (own.verdict and other.verdict):
-            yield own.pattern
+    old, *edited, _ = ({(e.key, e.value) for e in side if repeats(e.key)} for side in sides)
+    for one, other in (edited, edited[::-1]):
+        cleared = {key for key, value in one - other - old if not value}
+        yield from (key for key, _ in other - one - old if key in cleared)
 
 
 def _in_ordered_keys(sides: list[list[Entry]], ordered: str) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """Merge a settings file section by section and setting by setting."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from mosaic_install.merge import order
@@ -79,8 +79,8 @@ def _rivals(sides: list[Named], entries: Named, keys: _Keys) -> list[set[str]]:
                 for names in (place.dropped, ours, theirs)
             )
             added = our_part | their_part
-            is_renamed = in_force and any(
-                _is_renamed(entries[old], entries[name]) for old in dropped for name in added
+            is_renamed = in_force and _successors(
+                (entries[name] for name in dropped), {name: entries[name] for name in added}
             )
             if dropped and ((our_part and their_part) or is_renamed):
                 found.append(dropped | added)
@@ -97,10 +97,9 @@ def _turned_off_and_renamed(base: Named, mine: Named, new: Named) -> list[set[st
         for name in (base.keys() & mine.keys()) - new.keys()
         if (base[name].kind, mine[name].kind) == ("setting", "default")
     ]
-    added = [name for name in new if name not in base and new[name].kind == "setting"]
-    return [
-        {old, name} for old in turned_off for name in added if _is_renamed(base[old], new[name])
-    ]
+    added = {n: entry for n, entry in new.items() if n not in base and entry.kind == "setting"}
+    successors = _successors((base[name] for name in turned_off), added)
+    return [{*turned_off, *successors}] if successors else []
 
 
 def _counts(entry: Entry, in_force: bool) -> bool:
@@ -109,10 +108,14 @@ def _counts(entry: Entry, in_force: bool) -> bool:
     return entry.kind == "comment" and any(map(str.isalnum, entry.lines))
 
 
-def _is_renamed(old: Entry, entry: Entry) -> bool:
-    """Whether an entry that stands in the place of a dropped one may be its successor."""
-    words = [set(re.findall(r"[a-z]{3,}", each.key.lower())) for each in (old, entry)]
-    return old.value == entry.value or bool(words[0] & words[1])
+def _successors(old: Iterable[Entry], added: Named) -> set[str]:
+    """The added entries that may be an old one renamed: they share its value, or a word."""
+    traits = {trait for entry in old for trait in _traits(entry)}
+    return {name for name, entry in added.items() if not traits.isdisjoint(_traits(entry))}
+
+
+def _traits(entry: Entry) -> list[str]:
+    return [f"={entry.value}", *re.findall(r"[a-z]{3,}", entry.key.lower())]
 
 
 def _order_of(entry: Entry) -> str:

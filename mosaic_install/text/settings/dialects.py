@@ -106,7 +106,7 @@ DIALECTS = {
     ),
     "nginx": Dialect(
         comment_signs=("#",),
-        setting=r"(?P<key>[^{}\n]*?(?=\s*\{.*\}\s*(?:#.*)?$)(?<![$\"'])|[^\s;]+)\s*(?P<value>.*)",
+        setting=r"(?P<key>[^{}\n]++(?=\{.*\}$)|[^\s;]+)\s*(?P<value>.*)",
         default=r"\s*[a-z]\w+(?:\s[^;]*)?;\s*(?:#.*)?",
         block=_BRACE,
         block_end=_BRACE_END,

@@ -11,7 +11,7 @@ from mosaic_install.text.settings.entries import Entry
 
 _MAX_DEPTH = 100
 _LONGEST_LINE = 20_000
-_QUOTED = r""""(?:[^"\\]|\\.)*+"|(?<!\w)'[^']*+'"""
+_QUOTED = r""""(?:[^"\\]|\\.)*+"?|(?<!\w)'[^']*+'"""
 _ASSIGNMENT = re.compile(r"\s*(?:\[.*\]\s*$|[\w.*: -]+=(?!=))")
 
 
@@ -88,7 +88,7 @@ class _Reader:
             key = key.lower().translate(self.ignored)
         if "semicolon" in self.continues:
             value = value.removesuffix(";").rstrip()
-            if kind == "setting" and ";" in re.sub(rf"{_QUOTED}|\{{.*\}}", "", value):
+            if kind == "setting" and ";" in re.sub(rf"{_QUOTED}|(?<!\$)\{{.*", "", value):
                 raise ValueError("two directives share a line")
         return Entry(kind, lines, key, value, note)
 
