@@ -79,6 +79,14 @@ class Home:
         finally:
             self._focus.pop()
 
+    def apart(self, name: str) -> "Home":
+        """The same view with a focus of its own, for another thread."""
+        from copy import copy
+
+        view = copy(self)
+        view._focus = [name]
+        return view
+
     def for_each(self, work: Callable[[], Result]) -> dict[str, Result]:
         """Do some work with each installed framework in focus in turn."""
         results = {}

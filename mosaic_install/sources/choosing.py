@@ -1,5 +1,7 @@
 """Which framework of a home a source is for."""
 
+import posixpath
+
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.view import Home
 from mosaic_install.sources.finding import find_origin
@@ -48,9 +50,8 @@ def _from_same_place(home: Home, options: SourceOptions) -> str | None:
             return location_of(home) == "bundled"
         origin, subdir = find_origin(home, options), options.subdir
         is_same = bool(origin.recorded and location_of(home) and not origin.is_elsewhere)
-        return is_same and (subdir or "").strip("./") == origin.recorded.get("subdir", "").strip(
-            "./"
-        )
+        last = origin.recorded.get("subdir", ".")
+        return is_same and (subdir is None or posixpath.normpath(subdir) == last)
 
     found = [name for name, fits in home.for_each(is_from_there).items() if fits]
     return found[0] if len(found) == 1 else None
