@@ -135,9 +135,39 @@ def pruning(story):
     return ["upgrade", "--source", sources[-1]]
 
 
+def neighbour(name, version):
+    hook = f'{{\n  "hooks": {{\n    "Stop": ["{name}-{version}.sh"]\n  }}\n}}\n'
+    return {f"commands/{name}.md": lines(name, f"release {version}\n"), "settings.json": hook}
+
+
+def frameworks(story):
+    """Three frameworks that share a file with the user, all upgraded in one run."""
+    story.write({"settings.json": '{\n  "theme": "dark"\n}\n'})
+    lived_in(story)
+    for name in ("garden", "kitchen"):
+        write_files(story.root / name, neighbour(name, 1))
+        story.run("add", name)
+        story.append(f"commands/{name}.md", "Mine.\n")
+        write_files(story.root / name, neighbour(name, 2))
+    [acme] = story.root.glob("release-*")
+    shutil.rmtree(acme)
+    write_files(acme, TWO)
+    return ["upgrade"]
+
+
 SCENES = {
     scene.__name__: scene
-    for scene in (migration, upgrade, rollback, recovery, init, uninstall, link, pruning)
+    for scene in (
+        migration,
+        upgrade,
+        rollback,
+        recovery,
+        init,
+        uninstall,
+        link,
+        pruning,
+        frameworks,
+    )
 }
 
 
@@ -238,7 +268,7 @@ class Scene:
 
         def look(home):
             files = {p: node for p in self.paths if isinstance(node := home.read(p), File)}
-            texts = [blob.read() for blob in home.install.blobs().values()] if home.install else []
+            texts = [blob.read() for blob in home.record.blobs().values()]
             return files, texts, [path for path in home.walk("") if "stage-" not in path]
 
         return reading(self.home, look)

@@ -32,7 +32,7 @@ def test_an_error_in_looking_at_a_path_never_passes_for_its_absence(scene):
     assert "old" in {faults.attempt(scene, "EIO on a look", *point) for point in points}
 
 
-@pytest.mark.parametrize("name", ["migration", "rollback", "recovery"])
+@pytest.mark.parametrize("name", ["migration", "rollback", "recovery", "frameworks"])
 def test_other_runs_survive_a_kill_and_a_power_cut(story, name):
     scene = Scene(story, name)
     renames = [point for point in faults.points(scene, "kill") if point[0].startswith("rename")]

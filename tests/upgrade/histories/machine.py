@@ -51,10 +51,12 @@ _EDITOR = """awk '/^<<<<<<</ { next } /^(\\|\\|\\|\\|\\|\\|\\||=======)/ { skip 
 
 
 class Machine:
+    weights = WEIGHTS
+
     def __init__(self, root, random):
         self.story = Story(root)
         self.writer = Writer()
-        self.upstream = Upstream(root / "source", self.writer, random)
+        self.upstream = self.make_upstream(root, random)
         self.promise = Promise()
         self.diary = Diary()
         self.version = None
@@ -63,6 +65,9 @@ class Machine:
         """The home as it was before each run since the user's last edit, by its snapshot."""
         self.story.write({"secrets/key": "hunter2\n"})
         self.tree = scan(self.story.home)
+
+    def make_upstream(self, root, random):
+        return Upstream(root / "source", self.writer, random)
 
     def start(self):
         self._install("init")
@@ -93,10 +98,13 @@ class Machine:
 
     def user_edits(self, random):
         if path := self._pick_file(random):
-            lines, how = self.tree[path].text.splitlines(), random.choice(USER_EDITS)
-            self.writer.edit(lines, kind_of(path), "me", how, random)
-            self._write(path, joined(lines), reorders=how == "swap" and kind_of(path) == "md")
+            self._edit_file(path, random)
         return path
+
+    def _edit_file(self, path, random):
+        lines, how = self.tree[path].text.splitlines(), random.choice(USER_EDITS)
+        self.writer.edit(lines, kind_of(path), "me", how, random)
+        self._write(path, joined(lines), reorders=how == "swap" and kind_of(path) == "md")
 
     def user_mentions_a_path(self, random):
         path = self._pick_file(random)
@@ -170,15 +178,25 @@ class Machine:
         self.rollback_to_a_snapshot(random)
 
     def _install(self, *args, rehearse=False):
-        changes = self.upstream.publish()
-        earlier = self.upstream.releases.get(str(len(self.upstream.releases) - 1), {})
-        self.version = str(len(self.upstream.releases))
-        self.diary.release(self.version, earlier, self.upstream.releases[self.version], changes)
+        self.version = self._publish(self.upstream)
         report = self._run(*args, "--source", self.upstream.folder, rehearse=rehearse)
         assert "error" not in report, f"the upgrade failed: {report}"
         self.promise.follow_release(self.upstream.words(self.version))
         self._check(arrived=True)
         return report
+
+    def _publish(self, upstream):
+        changes = upstream.publish()
+        earlier = upstream.releases.get(str(len(upstream.releases) - 1), {})
+        version = str(len(upstream.releases))
+        self.diary.release(version, earlier, upstream.releases[version], changes)
+        return version
+
+    def _shipped(self):
+        return self.upstream.releases[self.version or "1"]
+
+    def _version_in(self, status):
+        return status.get("version")
 
     def resolve(self, random):
         if not self.open:
@@ -215,7 +233,7 @@ class Machine:
             random.choice([self.rollback, self.rollback_to_a_snapshot])(random)
 
     def _into(self, path, random):
-        files = self.upstream.releases[self.version]
+        files = self._shipped()
         alike = sorted(other for other in files if kind_of(other) == kind_of(path))
         return ["--into", random.choice(alike or sorted(files))]
 
@@ -230,7 +248,7 @@ class Machine:
         return report
 
     def restore(self, random):
-        path = random.choice(sorted(self.upstream.releases[self.version or "1"]))
+        path = random.choice(sorted(self._shipped()))
         old = self.tree.get(path)
         report = self._run("restore", path, rehearse=random.random() < _REHEARSED)
         if old and "error" not in report:
@@ -267,7 +285,7 @@ class Machine:
 
     def _find_version(self):
         status = call(self.story, "status", read_only=True)
-        self.version = status.get("version")
+        self.version = self._version_in(status)
         self.open = {item["path"] for item in status["open"]} if self.version else None
         words = self.upstream.words(self.version) if self.version else ()
         self.promise.follow_release(words)

@@ -6,16 +6,22 @@ from pathlib import Path
 from random import Random
 from unittest.mock import patch
 
-from upgrade.histories.machine import WEIGHTS, Machine
+from upgrade.histories.crowd import Crowd
+from upgrade.histories.machine import Machine
 
 STEPS = 30
 _MEMORY = "/dev/shm"
 
 
+def machine_of(seed):
+    """Every fourth history has three frameworks in its home."""
+    return Crowd if seed % 4 == 3 else Machine
+
+
 def steps_of(seed):
     """Each step's name, and the seed of its own choices."""
-    random = Random(seed)
-    names = random.choices(list(WEIGHTS), list(WEIGHTS.values()), k=STEPS)
+    random, weights = Random(seed), machine_of(seed).weights
+    names = random.choices(list(weights), list(weights.values()), k=STEPS)
     return [(name, random.getrandbits(32)) for name in names]
 
 
@@ -25,7 +31,7 @@ def play(seed, steps):
         tempfile.TemporaryDirectory(dir=_MEMORY if os.access(_MEMORY, os.W_OK) else None) as root,
         patch.object(tempfile, "tempdir", root),  # for the copies that an editor works on
     ):
-        machine = Machine(Path(root), Random(seed))
+        machine = machine_of(seed)(Path(root), Random(seed))
         try:
             machine.start()
             for name, own_seed in steps:

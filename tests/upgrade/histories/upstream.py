@@ -23,15 +23,16 @@ NAMES = ["a", "b", "c", "sub/d"]
 EDITS = ["insert", "insert", "replace", "replace", "append", "delete"]
 
 
-def random_path(random, folder=None):
+def random_path(random, folder=None, ending=""):
+    """`ending` keeps one framework's names apart from another's."""
     folder = folder or random.choice(["law", "tools", "seeds", "seeds", "own"])
-    return f"{folder}/{random.choice(NAMES)}.{random.choice(KINDS[folder])}"
+    return f"{folder}/{random.choice(NAMES)}{ending}.{random.choice(KINDS[folder])}"
 
 
 class Upstream:
-    def __init__(self, folder, writer, random):
-        self.folder, self.writer = folder, writer
-        paths = [random_path(random, name) for name in (*KINDS, "law", "seeds")]
+    def __init__(self, folder, writer, random, name="acme", ending=""):
+        self.folder, self.writer, self.name, self.ending = folder, writer, name, ending
+        paths = [random_path(random, top, ending) for top in (*KINDS, "law", "seeds")]
         self.files = {path: writer.document(kind_of(path)) for path in paths}
         self.executable = {path for path in paths if path.endswith(".sh")}
         self.releases = {}
@@ -40,8 +41,8 @@ class Upstream:
         """All that any release has said."""
         self._steps = []
         self._layer = 1
-        for name in KINDS:
-            (folder / name).mkdir(parents=True)
+        for top in KINDS:
+            (folder / top).mkdir(parents=True)
 
     def publish(self):
         """Make the source folder the next release. Returns what changed in it."""
@@ -58,7 +59,10 @@ class Upstream:
         extra = 'migrations = "migrations"\n' if self._layer > 1 else ""
         extra += f'[[layers]]\nname = "main"\nversion = {self._layer}\n'
         write_files(self.folder, changes)
-        write_files(self.folder, {"mosaic.toml": manifest(*RULES, version=version, extra=extra)})
+        write_files(
+            self.folder,
+            {"mosaic.toml": manifest(*RULES, name=self.name, version=version, extra=extra)},
+        )
         for path in changes.keys() & now.keys():
             (self.folder / path).chmod(0o755 if path in self.executable else 0o644)
             self.facts |= facts_in(now[path][0])
@@ -72,7 +76,7 @@ class Upstream:
         self.writer.edit(self.files[path], kind_of(path), "up", random.choice(EDITS), random)
 
     def add_or_drop(self, random):
-        path = random_path(random)
+        path = random_path(random, ending=self.ending)
         if path not in self.files:
             self._add(path)
         elif len(self.files) > 2:
@@ -88,7 +92,7 @@ class Upstream:
         """Move a file, stated or not. Its old name may go to a new file or a moved one."""
         old, is_stated = self._pick(random), random.random() < 0.5
         folder = random.choice([old.partition("/")[0]] * 3 + list(KINDS))
-        new = f"{folder}/{random.choice(NAMES)}.{kind_of(old)}"
+        new = f"{folder}/{random.choice(NAMES)}{self.ending}.{kind_of(old)}"
         if new in self.files:
             return
         self._move(old, new, is_stated)
