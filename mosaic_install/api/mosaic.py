@@ -187,12 +187,12 @@ class Mosaic:
         return installing.install(self._context, where, request, dry_run, diff, each_of(names))
 
     @boundary
-    def remove(self, name: str, *, dry_run: bool = False) -> "Report":
+    def remove(self, name: str, *, diff: bool = False, dry_run: bool = False) -> "Report":
         """Take out what one framework installed and nobody changed."""
         from mosaic_install.api.writing import carry_out
         from mosaic_install.plan.uninstall import plan_removal
 
-        return carry_out(self._context, lambda home: plan_removal(home, name), dry_run)
+        return carry_out(self._context, lambda home: plan_removal(home, name), dry_run, diff)
 
     @boundary
     def uninstall(self, *, dry_run: bool = False) -> "Report":

@@ -7,11 +7,12 @@ from mosaic_install.cli.writing import show_report
 @click.command("remove")
 @click.argument("name")
 @dry_run
+@click.option("--diff", is_flag=True, help="Show each change to a file.")
 @shared
-def command(options: Shared, name: str, dry_run: bool) -> int:
+def command(options: Shared, name: str, dry_run: bool, diff: bool) -> int:
     """Take out one framework.
 
     The files that you edited stay, and so does all that is another framework's. `mosaic rollback`
     can undo this.
     """
-    return show_report(options, options.mosaic.remove(name, dry_run=dry_run))
+    return show_report(options, options.mosaic.remove(name, diff=diff, dry_run=dry_run))

@@ -10,7 +10,7 @@ from ansible.module_utils.basic import AnsibleModule
 
 DOCUMENTATION = """
 module: mosaic_home
-short_description: Install, upgrade or roll back a mosaic home
+short_description: Install, upgrade, remove or roll back the frameworks of a mosaic home
 description:
   - Runs C(mosaic --json) on one home. Run it as the user who owns that home.
   - Open items, such as conflicts, are returned and do not fail the task.
@@ -31,10 +31,28 @@ options:
   state:
     description:
       - V(latest) upgrades the home, or installs one where its folder does not exist.
+      - With both O(name) and O(source), it adds that framework if the home lacks it.
+      - V(absent) takes out the framework O(name), if the home has it.
       - V(rolled_back) undoes everything back to O(snapshot). Doing so again changes nothing.
     type: str
-    choices: [latest, rolled_back]
+    choices: [latest, absent, rolled_back]
     default: latest
+  name:
+    description: The one framework that the task is about. By default, all in the home.
+    type: str
+  into:
+    description: A folder of the home for the files of O(source).
+    type: str
+  only:
+    description: The files and folders of O(source) to take.
+    type: list
+    elements: str
+    default: []
+  skip:
+    description: The files and folders of O(source) to leave out.
+    type: list
+    elements: str
+    default: []
   snapshot:
     description: The snapshot to go back to, as RV(snapshot) or C(mosaic history) gave it.
     type: str
@@ -60,7 +78,7 @@ options:
     type: dict
     default: {}
   force:
-    description: Allow a downgrade, another framework, or a folder in which nothing is recognised.
+    description: Allow a downgrade, or a folder in which nothing is recognised.
     type: bool
     default: false
   executable:
@@ -78,7 +96,14 @@ EXAMPLES = """
     ref: v2.1.0
   register: upgrade
 
-- name: Undo that
+- name: Put the team's skills beside whatever is there
+  mosaic.fleet.mosaic_home:
+    home: ~/.claude
+    name: team
+    source: /srv/team.git
+    only: [skills]
+
+- name: Undo Sam's upgrade
   become: true
   become_user: sam
   mosaic.fleet.mosaic_home:
@@ -99,7 +124,12 @@ open:
   type: list
   elements: dict
 files:
-  description: What happened to each file, with C(path), C(from), C(owner), C(action), C(reason).
+  description: Each file's C(path), C(from), C(owner), C(action), C(reason) and C(framework).
+  returned: success
+  type: list
+  elements: dict
+frameworks:
+  description: The frameworks that the run was about, with C(name), C(from) and C(to).
   returned: success
   type: list
   elements: dict
@@ -122,7 +152,11 @@ kind:
 
 ARGUMENTS = {
     "home": {"type": "path"},
-    "state": {"type": "str", "choices": ["latest", "rolled_back"], "default": "latest"},
+    "state": {"type": "str", "choices": ["latest", "absent", "rolled_back"], "default": "latest"},
+    "name": {"type": "str"},
+    "into": {"type": "str"},
+    "only": {"type": "list", "elements": "str", "default": []},
+    "skip": {"type": "list", "elements": "str", "default": []},
     "snapshot": {"type": "str"},
     "source": {"type": "str"},
     "ref": {"type": "str"},
@@ -161,21 +195,45 @@ def options(module, *names):
 
 
 def bring_up_to_date(module):
-    arguments = options(module, "source", "ref", "subdir", "signers")
-    arguments += ["--force"] * module.params["force"]
-    report = run(module, "upgrade", arguments, module.params["answers"])
+    name, source, answers = (module.params[key] for key in ("name", "source", "answers"))
+    arguments = options(module, "ref", "subdir", "signers")
+    if module.params["force"]:
+        arguments.append("--force")
+    parts = options(module, "into")
+    parts += (f"--{key}={path}" for key in ("only", "skip") for path in module.params[key])
+    if source and (name or parts):
+        return run(
+            module, "add", [*arguments, *parts, *options(module, "name"), "--", source], answers
+        )
+    if parts:
+        module.fail_json(msg="`into`, `only` and `skip` need `source`.")
+    if name:
+        return run(module, "upgrade", [*arguments, "--", name], answers)
+    arguments += options(module, "source")
+    report = run(module, "upgrade", arguments, answers)
     if report.get("error", {}).get("kind") == "no-home":
-        return run(module, "init", arguments, module.params["answers"])
+        return run(module, "init", arguments, answers)
+    return report
+
+
+def take_out(module):
+    report = run(module, "remove", ["--", module.params["name"]])
+    if report.get("error", {}).get("kind") in ("no-home", "unknown-framework"):
+        nothing = {key: [] for key in ("frameworks", "files", "layers", "open", "notes")}
+        return {"changed": False, "snapshot": None, **nothing}
     return report
 
 
 def main():
-    module = AnsibleModule(ARGUMENTS, supports_check_mode=True)
-    snapshot = module.params["snapshot"]
-    if module.params["state"] == "latest":
-        if snapshot:
-            module.fail_json(msg="`snapshot` goes with `state: rolled_back`.")
+    needs = [("state", "absent", ["name"])]
+    module = AnsibleModule(ARGUMENTS, supports_check_mode=True, required_if=needs)
+    state, snapshot = module.params["state"], module.params["snapshot"]
+    if snapshot and state != "rolled_back":
+        module.fail_json(msg="`snapshot` goes with `state: rolled_back`.")
+    if state == "latest":
         report = bring_up_to_date(module)
+    elif state == "absent":
+        report = take_out(module)
     elif snapshot:
         report = run(module, "rollback", ["--", snapshot])
     else:
