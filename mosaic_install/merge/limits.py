@@ -4,8 +4,8 @@ import re
 
 from mosaic_install.text.formats import LINES, Format
 
-MOST_LINES = 250_000
-MOST_WORDS = 1_000_000
+MOST_LINES = 100_000
+MOST_WORDS = 300_000
 
 
 def is_too_large(text: str, form: Format) -> bool:

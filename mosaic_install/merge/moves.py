@@ -4,11 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Callable
 
-from mosaic_install.merge.diff import Edit, edits, untouched
+from mosaic_install.merge.diff import Edit, edits, kept
 from mosaic_install.merge.pieces import Clash, Piece
 from mosaic_install.text.encoding import split_lines
 
-_MARKER = re.compile(r"^(?:[-*+]|\d{1,9}[.)]) ")
+_MARKER = re.compile(r"^(?:[-*+]|\d{1,9}[.)]) ", re.MULTILINE)
 
 
 def merge_with_moves(
@@ -21,19 +21,15 @@ def merge_with_moves(
     if old == base:
         return pieces
     # An edit that followed its line into a conflict would go with the side that did not make it.
-    followed = set(map(_unmarked, set(split_lines(old)) - set(split_lines(base))))
+    followed = set(_unmarked(old)) - set(_unmarked(base))
     disputed = "".join(piece.mine + piece.new for piece in pieces if isinstance(piece, Clash))
-    return (
-        pieces
-        if followed.isdisjoint(map(_unmarked, split_lines(disputed)))
-        else merge(base, mine, new)
-    )
+    return pieces if followed.isdisjoint(_unmarked(disputed)) else merge(base, mine, new)
 
 
 def _edited_too(base: str, mover: str, editor: str) -> tuple[str, str]:
     """The base and the mover's text, with the editor's rewordings of what the mover moved."""
     base_lines, mover_lines, edited = map(split_lines, (base, mover, editor))
-    old, moved, now = (list(map(_unmarked, text)) for text in (base_lines, mover_lines, edited))
+    old, moved, now = map(_unmarked, (base, mover, editor))
     places = _moved(old, moved)
     if not places:
         return base, mover
@@ -51,21 +47,20 @@ def _edited_too(base: str, mover: str, editor: str) -> tuple[str, str]:
     return "".join(base_lines), "".join(mover_lines)
 
 
-def _unmarked(line: str) -> str:
-    """A line without its bullet or number, which a move may change."""
-    return _MARKER.sub("", line)
+def _unmarked(text: str) -> list[str]:
+    """The lines without their bullets or numbers, which a move may change."""
+    return split_lines(_MARKER.sub("", text))
 
 
 def _moved(old: list[str], side: list[str]) -> dict[int, int]:
     """Where each moved line went, of those that both texts have just once."""
-    in_place = untouched(edits(old, side), len(old))
     counts = Counter(old), Counter(side)
-    places = {line: index for index, line in enumerate(side)}
-    return {
-        index: places[line]
-        for index, line in enumerate(old)
-        if index not in in_place and counts[0][line] == counts[1][line] == 1
-    }
+    now = {line: index for index, line in enumerate(side)}
+    places = {i: now[line] for i, line in enumerate(old) if counts[0][line] == counts[1][line] == 1}
+    if list(places.values()) == sorted(places.values()):
+        return {}
+    in_place = kept(old, side)
+    return {index: place for index, place in places.items() if index not in in_place}
 
 
 def _line_by_line(found: list[Edit]) -> list[Edit]:

@@ -13,6 +13,8 @@ from mosaic_install.text import markdown
 
 _HASHED_HEADING = re.compile(r"\n(?=#{1,6} )")
 _OTHER_HEADING = re.compile(r"\n {0,3}(?:#|=+[ \t]*\n|-+[ \t]*\n)")
+_PLAIN_FENCE = re.compile(r"\n\n```[^`\n]*+\n(?:(?![ \t]*```).*+\n)*+```(?=\n)")
+_OPEN_COMMENT = re.compile(r"<!--(?!.{0,200}-->)")
 
 
 class Passage(NamedTuple):
@@ -61,8 +63,9 @@ def with_titles(found: Iterable[Passage]) -> list[tuple[tuple[str, ...], Passage
 def _cut(text: str) -> tuple[tuple[Passage, ...], bool]:
     """The passages, and whether a heading may follow: no fence, comment or front matter is open."""
     first, newline, rest = text.partition("\n")
-    may_hide = "```" in text or "~~~" in text or "<!--" in text or first.startswith("---")
-    if not may_hide and not _OTHER_HEADING.search(text):
+    bare = _PLAIN_FENCE.sub("\n", text) if "```" in text else text
+    may_hide = "```" in bare or "~~~" in bare or _OPEN_COMMENT.search(bare) or text[:3] == "---"
+    if not may_hide and not _OTHER_HEADING.search(bare):
         level, title = markdown.hashed_heading(first)
         return (
             Passage(level, title, first + newline, rest) if level else Passage(0, "", "", text),

@@ -66,7 +66,7 @@ def test_a_result_that_cannot_be_printed_is_an_error(story):
     [
         (b"\0m", b"\0b", b"\0n"),
         (b"caf\xe9\n\na\n\nb\n", b"x\n\na\n\nb\n", "x\n\na\n\n—\n".encode()),
-        tuple(b"-\n" * 250_000 + end for end in (b"m\n", b"b\n", b"n\n")),
+        tuple(b"-\n" * 100_000 + end for end in (b"m\n", b"b\n", b"n\n")),
     ],
     ids=["binary", "two encodings", "too many lines"],
 )

@@ -19,6 +19,9 @@ def added_twice(
 
 def doubled_lines(*texts: str) -> set[Fault]:
     """Lines that both sides added to a section, whatever sentence each is part of there."""
+    old, ours, theirs = (set(map(str.strip, text.split("\n"))) for text in texts[:3])
+    if ours & theirs <= old:
+        return set()
     lines = [[((), line) for line in map(str.strip, text.split("\n")) if line] for text in texts]
     base, mine, new, result = map(Counter[Placed], lines)
     return {

@@ -1,8 +1,13 @@
 """Spare the check the reading of Markdown that only one side changed, or neither."""
 
+import re
 from collections import defaultdict
 
+from mosaic_install.text.encoding import split_lines
 from mosaic_install.text.passages import passages, with_titles
+
+# Items of one line each. The last of a list is not among them, as it may have more lines.
+_LONG_LIST = re.compile(r"^((?:[-*+] .*+\n(?=[-*+] )){100,}+)", re.MULTILINE)
 
 _Place = tuple[str, ...]
 """The titles down to a passage's own."""
@@ -36,7 +41,22 @@ class Sections:
 
     def only(self, places: set[_Place]) -> list[str]:
         """The texts, with the heading alone of any passage that is not at one of `places`."""
-        return [
+        texts = [
             "".join(p.heading + (p.body if place in places else "\n") for place, p in version)
             for version in self.versions
         ]
+        return _without_steady_items(texts)
+
+
+def _without_steady_items(texts: list[str]) -> list[str]:
+    """Leave out of long lists the items that all versions have once, if only such lists differ."""
+    versions = [_LONG_LIST.split(text) for text in texts]
+    if len({tuple(version[::2]) for version in versions}) > 1 or any("```" in t for t in texts):
+        return texts
+    for index in range(1, len(versions[0]), 2):
+        lists = [split_lines(version[index]) for version in versions]
+        steady = set(lists[0]).intersection(*lists[1:])
+        if all(len(set(items)) == len(items) for items in lists):
+            for version, items in zip(versions, lists, strict=True):
+                version[index] = "".join(item for item in items if item not in steady)
+    return ["".join(version) for version in versions]

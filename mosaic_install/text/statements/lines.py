@@ -6,6 +6,7 @@ from mosaic_install.text.markdown import indent
 from mosaic_install.text.statements.statement import Statement
 
 _KEY = re.compile(r"""["']?([\w.-]++)["']? *[:=]""")
+_SPACES = re.compile(r"\s{2,}|\t")
 _DEEPEST = 20
 
 
@@ -19,7 +20,7 @@ def line_statements(text: str) -> list[Statement]:
 
 def code_text(line: str) -> str:
     """A line however it is indented and spaced. Spaces between quotes are part of what it says."""
-    return line.strip() if '"' in line or "'" in line else " ".join(line.split())
+    return line.strip() if '"' in line or "'" in line else _SPACES.sub(" ", line.strip())
 
 
 def outlined_statements(text: str) -> list[Statement]:

@@ -15,11 +15,12 @@ _STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
 
 _LITERAL = re.compile(r"\\([!-/:-@\[-`{-~])|(?<!`)(`{1,3}+)(?!`)(.{1,500}?)(?<!`)\2(?!`)", re.S)
 _EMPHASIS = re.compile(
-    r"(?<![\w/])(\*\*|__|\*|_)(?=[^\s/])(?!\.\w)((?:(?!\1).){1,1000}+)(?<=[^\s/])\1(?![^\W_])", re.S
+    r"(?=[*_])(?<![\w/])(\*\*|__|\*|_)(?=[^\s/])(?!\.\w)((?:(?!\1).){1,1000}+)(?<=[^\s/])\1(?![^\W_])",
+    re.S,
 )
 # Not the stops of `e.g.`, `Dr.` and `max. 5`.
 _STOP = re.compile(
-    r"(?<=[^\s.!?])(?<!\b\w\.\w)(?<!\b[A-Z][a-z])[.!?]++[\"')\]~]*+(\s++)(?!\d)|[。！？]++(\s*+)"
+    r"(?=[.!?。！？])(?:(?<=[^\s.!?])(?<!\b\w\.\w)(?<!\b[A-Z][a-z])[.!?]++[\"')\]~]*+(\s++)(?!\d)|[。！？]++(\s*+))"
 )
 _PUNCTUATION = re.compile(r"(?<=[^\s.,;:!?])[.,;:!?]++(?=[\"')\]~]*+(?:\s|$))|[。，；：！？]")
 _CHECKBOX = re.compile(r"\[[ xX]\](?=\s)")
@@ -65,8 +66,11 @@ def _unmarked(text: str) -> str:
     if "`" in text or "\\" in text:
         text = _LITERAL.sub(_literal, text)
     for _ in range(3):  # emphasis can nest
-        if "*" in text or "_" in text:
-            text = _EMPHASIS.sub(r"\2", text)
+        if "*" not in text and "_" not in text:
+            break
+        text, found = _EMPHASIS.subn(r"\2", text)
+        if not found:
+            break
     return text
 
 
