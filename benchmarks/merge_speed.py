@@ -49,7 +49,6 @@ SHAPES: dict[str, Callable[[int], Case]] = {
     "one long paragraph": lambda n: edited("a.md", "ITEMS", "line {i} is {word}\n", n, 10, 11),
     "one long fence": lambda n: edited("a.md", "```\nITEMS```\n", "v{i} = {word}\n", n, 10, 11),
     "sections": lambda n: edited("a.md", "ITEMS", "# Part {i} is {word}\n", n, 10, 11),
-    "negated sections": lambda n: edited("a.md", "ITEMS", "# Never {i} {word}\n", n, 10, 60),
     "repeated lines": lambda n: edited("a.md", "ITEMS", "- {word}\n", n, 10, 60),
     "every line rewritten": rewritten,
     "one line, to 1 MB": lambda n: edited("a.md", "ITEMS\n", "w{i:05} {word} ", 4 * n, 10, 60),
