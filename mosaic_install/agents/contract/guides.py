@@ -15,7 +15,7 @@ from mosaic_install.agents.law.documents import (
     read,
 )
 from mosaic_install.agents.law.layout import ContractLayout
-from mosaic_install.home.checklist import UNREVIEWED, left_in_place
+from mosaic_install.home.checklist import UNREVIEWED
 from mosaic_install.home.view import Home
 from mosaic_install.text.encoding import readable
 from mosaic_install.text.markdown import sections, split
@@ -48,11 +48,17 @@ def read_guides(home: Home, layout: ContractLayout) -> list[Guide]:
     shipped = {path for path in files if path.startswith(f"{layout.guides}/")}
     older = list(parked_texts(home, lambda about: "operator" if about in shipped else None))
     guides = [_shipped(home, path, older) for path in by_name(filter(matches_star_md, shipped))]
-    unreviewed = {*left_in_place(home), *home.installed().retired}
     for path in filter(home.has, own_guides(home, layout)):
-        text, author = legible(home, path), UNREVIEWED if path in unreviewed else "operator"
+        text, author = legible(home, path), UNREVIEWED if _may_be_old(home, path) else "operator"
         guides.append(Guide(path, text, [ContractText(path, author, text)], author))
     return guides
+
+
+def _may_be_old(home: Home, path: str) -> bool:
+    """Whether a guide that is not shipped today may have been, by a known release or another."""
+    install = home.installed()
+    in_old_folder = path.startswith(tuple(old for old in install.moved if old.endswith("/")))
+    return path in install.retired or (in_old_folder and "legacy" in install.manifest)
 
 
 def _shipped(home: Home, path: str, older: Sequence[ContractText]) -> Guide:
