@@ -10,7 +10,7 @@ from mosaic_install.home.reading import reading
 
 
 def in_force(trial: Trial, shipments: Shipments) -> Iterator[str]:
-    """Text lifted from a file that the contract delivers is delivered too."""
+    """Text lifted or parked from a file that the contract delivers is delivered too."""
     names = reading(trial.root, runtimes)
     if not names:
         return
@@ -19,7 +19,7 @@ def in_force(trial: Trial, shipments: Shipments) -> Iterator[str]:
     )
     delivered = lines(contract.encode(), shipments.steps).keys()
     lifted = set()
-    for file in (file for file in trial.reported if file.action == "lift"):
+    for file in (file for file in trial.reported if file.action in ("lift", "park")):
         heir = next(
             filter(None, (s.follow(file.path) for s in shipments.steps if s.do == "move")), ""
         )
@@ -28,5 +28,6 @@ def in_force(trial: Trial, shipments: Shipments) -> Iterator[str]:
             if 2 * len(text.keys() & delivered) > len(text):
                 lifted.add(file.from_path or file.path)
     for path, form, line in users_lines(trial, shipments):
-        if path in lifted and form not in delivered:
-            yield f"The user's line from {path} was lifted, and is not in the contract: {line}"
+        is_title = line.startswith("# ")  # it names a file, and is no rule
+        if path in lifted and form not in delivered and not is_title:
+            yield f"The user's line from {path} is not in the contract: {line}"

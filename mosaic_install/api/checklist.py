@@ -7,6 +7,7 @@ from mosaic_install.errors import MosaicError
 from mosaic_install.extensions import related_text
 from mosaic_install.home.checklist import listed, within
 from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.migration.callers import calls
 from mosaic_install.plan.resolving.checklist import Point, groups, numbered
 from mosaic_install.plan.resolving.reviewing import Marks
 from mosaic_install.results.resolving import ChecklistLine
@@ -21,8 +22,19 @@ _BOX = r"\s*\[([^\]]*)\]\s*(\d+(?:\.\d+)*)(?!\S)"
 
 
 def lines_of(draft: Draft, path: str) -> tuple[ChecklistLine, ...]:
-    found, beside = groups(draft, within(listed(draft), path)), related_text(draft)
-    lines = [_line(draft, number, point, beside) for number, point in numbered(found)]
+    files = within(listed(draft), path)
+    found, related = groups(draft, files), related_text(draft)
+    on_list = {file.path for file in files}
+    callers: dict[str, list[str]] = {}
+    for script, called in calls(draft, sorted(on_list)):
+        if script not in on_list:
+            callers.setdefault(called, []).append(script)
+    lines = [
+        _line(draft, number, point, related)._replace(
+            callers=tuple(callers.get(point.file.path, ()))
+        )
+        for number, point in numbered(found)
+    ]
     for first, group in enumerate(found, 1):
         lines.append(ChecklistLine(str(first), "group", group.title, group.advice))
         for second, section in enumerate(group.sections, 1):
@@ -54,6 +66,8 @@ def _text_lines(lines: Sequence[ChecklistLine]) -> Iterator[str]:
             yield ""
         if line.beside:
             rest.append(f"compare: {line.beside}")
+        if line.callers:
+            rest.append(f"mentioned in {', '.join(line.callers)}")
         yield f"{margin}[ ] {line.number} {first}"
         yield from (f"{margin}#     {more}" for more in rest)
 

@@ -88,6 +88,8 @@ def _in_full(line: ChecklistLine) -> Iterator[str]:
     yield from (_row(line, first), *(wrap(more, 10) for more in rest))
     if line.beside:
         yield paint(wrap(f"compare {line.beside}", 12), "blue")
+    if line.callers:
+        yield paint(wrap(f"mentioned in {', '.join(line.callers)}", 12), "yellow")
 
 
 def _row(line: ChecklistLine, text: str) -> str:

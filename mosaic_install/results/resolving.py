@@ -32,6 +32,8 @@ class ChecklistLine(NamedTuple):
     """A group's advice, or what a file holds."""
     beside: str | None = None
     """The release's rule that this one may repeat or contradict."""
+    callers: tuple[str, ...] = ()
+    """The user's scripts that mention this file."""
 
 
 class Part(NamedTuple):

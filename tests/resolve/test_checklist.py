@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from random import Random
 
 import pytest
 from walking import walk
@@ -107,7 +108,7 @@ def test_the_walk_asks_once_for_each_group_and_can_be_undone(migrated):
     before = migrated.tree()
     screen = walk(migrated, "k", "9", "1.1 2", "v 1", "1", "d", "d")
     assert re.search(r"without review.*\n +compare \[gate\.review\]", screen)
-    assert "| - Power-cycle" in screen and "bin/standup" in screen
+    assert "| - Power-cycle" in screen and "mentioned in bin/standup" in screen
     assert migrated.json("status")["open"] == []
     kept = migrated.read(OVERRIDES)
     assert OWN_RULE in kept and "queue check" in kept and "Never:\n\n- leave a branch" in kept
@@ -158,6 +159,16 @@ def test_no_one_word_keeps_old_law_or_drops_the_users_guide(migrated):
     assert migrated.read("policy/guides/PRINTERS.md") == OWN_GUIDE
 
 
+def test_keeping_a_parked_copy_whole_does_not_bring_back_what_is_repealed(story, framework):
+    old = numbered("- Shipped rule,", 20)
+    story.install(framework(1, {"RULES.md": f"---\nkind: law\n---\n{old}- Repealed rule.\n"}))
+    story.replace("RULES.md", "kind: law", "kind: mine")
+    story.append("RULES.md", OWN_RULE)
+    story.upgrade(framework(2, {"RULES.md": f"---\nkind: law\n---\n{old}"}), code=3)
+    story.run("resolve", "--all", "--mine")
+    assert OWN_RULE in story.read("my-rules.md") and "Repealed" not in story.read("my-rules.md")
+
+
 def test_a_kept_leftover_is_not_asked_about_again(migrated):
     for arguments in (["bin", "--mine"], ["guides", "--new"]):
         migrated.run("resolve", *arguments, code=3)
@@ -172,6 +183,46 @@ def test_marks_hold_only_while_their_numbers_do(migrated):
     migrated.replace(".review/AGENTS.md.parked", "## Gates\n", "## Gates\n\n- Typed since.\n")
     with pytest.raises(MosaicError, match="changed while"):
         mosaic.resolve(decisions=[Decision(dispute, Marks(drop=("2.1.1",)))])
+
+
+_SHAPES = [
+    "## Part {n}",
+    "### Detail {n}",
+    "- Item {n}.",
+    "- Outer {n}:\n  - inner {n}",
+    "Never {n}:",
+    "Plain words {n}. And more of them.",
+    "| a{n} | b |\n|---|---|\n| c{n} | d |\n| e{n} | f |",
+    "```sh\nrun {n}\n```",
+    "> Quoted {n}.",
+    "---",
+]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_each_rule_is_kept_dropped_or_still_unreviewed(legacy, seed):
+    random = Random(seed)
+    body = [random.choice(_SHAPES).format(n=f"n{n}x") for n in range(30)]
+    top = random.choice(["# Title", "---\nname: old\n---\n# Title", "Untitled."])
+    legacy.write({"STANDARDS.md": "\n\n".join([top, *body]) + "\n"})
+    mosaic = Mosaic(legacy.home)
+    mosaic.upgrade()
+    wanted, unwanted = [], []
+    for share_left in (1, 0):
+        dispute = mosaic.dispute(mosaic.resolve("STANDARDS.md").open[0])
+        marks = {"keep": [], "drop": [], "wait": []}
+        rules = [line for line in dispute.checklist if line.kind == "rule"]
+        for line in rules:
+            marks[random.choices(list(marks), [1, 1, share_left])[0]].append(line)
+        keep, drop = (tuple(line.number for line in marks[key]) for key in ("keep", "drop"))
+        report = mosaic.resolve(decisions=[Decision(dispute, Marks(keep, drop))])
+        assert [item.kind for item in report.open] == ["unreviewed"]  # nothing was parked anew
+        wanted += marks["keep"]
+        unwanted += (line for line in marks["drop"] if line.label.endswith("x."))
+        contract = mosaic.compose_contract("claude").text
+        for line in (*wanted, *marks["wait"]):
+            assert all(row in contract for row in line.label.split("\n"))
+        assert not any(line.label.rpartition("\n")[2] in contract for line in unwanted)
 
 
 def test_the_report_is_short_and_a_rollback_leaves_no_trace(legacy):

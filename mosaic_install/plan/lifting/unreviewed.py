@@ -37,5 +37,7 @@ def without(blocks: Sequence[Block], gone: Collection[Block]) -> str:
     """A text less some of its rules. Each of the others keeps its address."""
     title = title_of(blocks)
     rules = {each.block for each in standing_alone(blocks, blocks)}
-    rest = render(blocks, rules.difference(gone, [title]))
-    return f"{title.text}\n\n{rest}\n" if title else f"{rest}\n"
+    staying = rules.difference(gone)
+    top = [b for b in blocks if b == title or (b.kind == "front" and b in staying)]
+    parts = [*(block.text for block in top), render(blocks, staying.difference(top))]
+    return "\n\n".join(filter(None, parts)) + "\n"

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import File, is_dropping
@@ -15,7 +15,6 @@ _SUFFIXES = (".sh", ".bash", ".zsh", ".fish", ".ps1", ".bat", ".cmd", ".py", ".j
 _SETTINGS = (".json", ".toml", ".yaml", ".yml")
 """These may hold a hook's command."""
 _LARGEST_SCRIPT = 256 * 1024
-_WORD = r"[\w.-]*\w"
 
 
 def name_callers(draft: Draft, successors: Mapping[str, str]) -> set[str]:
@@ -23,21 +22,28 @@ def name_callers(draft: Draft, successors: Mapping[str, str]) -> set[str]:
 
     A file that nothing replaces is its own successor.
     """
-    gone: dict[str, list[str]] = {}
-    for path in successors:
-        if draft.is_gone(path) and draft.home.has(path):
-            gone.setdefault(path.rpartition("/")[2], []).append(path)
+    gone = [path for path in successors if draft.is_gone(path) and draft.home.has(path)]
     callers = set()
-    for script, text in _scripts(draft) if gone else ():
-        words = set(re.findall(_WORD, text))
-        for path in (path for name in sorted(words & gone.keys()) for path in gone[name]):
-            if _may_mean(script, text, words, path):
-                successor = successors[path]
-                fate = "is gone" if successor == path else f"is now {successor}"
-                reason = f"It mentions {path}, which {fate}. Update it: scripts are not rewritten."
-                draft.report(FileReport(script, "user", "keep", reason, yours=True))
-                callers.add(script)
+    for script, path in calls(draft, gone):
+        fate = "is gone" if successors[path] == path else f"is now {successors[path]}"
+        reason = f"It mentions {path}, which {fate}. Update it: scripts are not rewritten."
+        draft.report(FileReport(script, "user", "keep", reason, yours=True))
+        callers.add(script)
     return callers
+
+
+def calls(draft: Draft, paths: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """Each of the user's scripts, with each of these paths that it mentions."""
+    by_name: dict[str, list[str]] = {}
+    for path in paths:
+        by_name.setdefault(path.rpartition("/")[2], []).append(path)
+    for script, text in _scripts(draft) if by_name else ():
+        found = [(word.rstrip("."), slash) for word, slash in re.findall(r"([\w.-]+)(/?)", text)]
+        words = {word for word, _ in found}
+        file_names = {word for word, slash in found if not slash}
+        for name in sorted(file_names & by_name.keys()):
+            meant = (path for path in by_name[name] if _may_mean(script, text, words, path))
+            yield from ((script, path) for path in meant if path != script)
 
 
 def _may_mean(script: str, text: str, words: set[str], path: str) -> bool:

@@ -19,7 +19,7 @@ from mosaic_install.plan.items import (
 from mosaic_install.plan.model import Intent
 from mosaic_install.plan.resolving.cases import Case, case_of
 from mosaic_install.plan.resolving.choices import Choice, Into, Whole, apply_choice
-from mosaic_install.plan.resolving.reviewing import Marks, review
+from mosaic_install.plan.resolving.reviewing import Marks, review, unread
 from mosaic_install.plan.restore import managed
 
 
@@ -43,7 +43,10 @@ def plan_whole(home: Home, path: str | None, choice: Whole) -> Draft:
         try:
             with draft.focused(item.framework):
                 if is_open(draft, item):
-                    _settle(draft, case_of(draft, item), choice)
+                    case = case_of(draft, item)
+                    if path is None and choice == "mine" and case.form == "lift" and not case.base:
+                        raise unread(item)
+                    _settle(draft, case, choice)
         except MosaicError as error:
             stays_open = error.kind == "blocked" or (error.kind == "conflict" and choice == "both")
             if path is None and error.kind == "needs-review":

@@ -1,5 +1,7 @@
 """`resolve OLD --into NEW`: carrying the user's edits from a disused file into another."""
 
+from collections.abc import Sequence
+
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import File, is_inside
 from mosaic_install.home.paths import is_bookkeeping
@@ -11,6 +13,7 @@ from mosaic_install.plan.privacy import confine
 from mosaic_install.plan.resolving.cases import Case, unshipped
 from mosaic_install.release.manifest import is_reserved
 from mosaic_install.text.formats import is_prose
+from mosaic_install.text.markdown import Block
 
 
 def carry_into(draft: Draft, case: Case, target: str) -> str:
@@ -42,6 +45,18 @@ def carry_into(draft: Draft, case: Case, target: str) -> str:
     confine(draft, origin, place)
     draft.section_targets.setdefault(origin, set()).add(place)
     return place
+
+
+def keep_blocks(
+    draft: Draft, parked: str, about: str, target: str, blocks: Sequence[Block], kept: list[Block]
+) -> None:
+    """Lift the blocks that the user keeps of a parked copy of `about`."""
+    lift(draft, target, about, blocks, kept)
+    if kept:
+        confine(draft, parked, target)
+    for block in kept:
+        if block.kind == "front":  # it arrives as a code block, since it means nothing there
+            draft.waive(parked, block.text)
 
 
 def _place_for(draft: Draft, origin: str, target: str) -> str:

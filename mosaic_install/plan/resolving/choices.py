@@ -8,7 +8,7 @@ from mosaic_install.home.record import REPLACED, Entry
 from mosaic_install.merge.three_way import Merged, Pick, has_markers
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.facts import is_shipped, is_unedited
-from mosaic_install.plan.lifting.overrides import confirm_reworded, drop_reworded, lift
+from mosaic_install.plan.lifting.overrides import confirm_reworded, drop_reworded
 from mosaic_install.plan.lifting.parked import Passage
 from mosaic_install.plan.lifting.rescue import is_stale
 from mosaic_install.plan.merging import merged
@@ -19,7 +19,7 @@ from mosaic_install.plan.outcome import restyled
 from mosaic_install.plan.parking import park, unpark
 from mosaic_install.plan.perform import follow_routes, put_shipped
 from mosaic_install.plan.privacy import confine
-from mosaic_install.plan.resolving.carrying import carry_into
+from mosaic_install.plan.resolving.carrying import carry_into, keep_blocks
 from mosaic_install.plan.resolving.cases import Case, differences, passages, unshipped
 from mosaic_install.plan.resolving.clashes import give_way, take_over
 from mosaic_install.plan.route import recorded_route
@@ -245,13 +245,15 @@ def _sorted_out(case: Case, choice: Choice) -> tuple[list[Passage], list[Passage
 def _lift(draft: Draft, case: Case, choice: Choice) -> None:
     assert case.overrides
     blocks, kept = unshipped(case, choice if isinstance(choice, bytes) else case.mine or b"")
+    if choice == "mine" and case.base:  # what its base said and the release does not is repealed
+        _, added = unshipped(case._replace(new=case.base), case.mine or b"")
+        kept = sorted(set(kept).intersection(added), key=lambda block: block.start)
     if isinstance(choice, tuple):
         own, kept = kept, [part.block for part in _sorted_out(case, choice)[0]]
         for block in set(own).difference(kept):
             draft.waive(case.item.path, block.text)
-    lift(draft, case.overrides, case.item.about, blocks, kept)
+    keep_blocks(draft, case.item.path, case.item.about, case.overrides, blocks, kept)
     if kept:
-        confine(draft, case.item.path, case.overrides)
         follow_moves(draft, case.overrides)
     _unpark(draft, case, f"What you kept is in {case.overrides}." if kept else "Nothing is kept.")
 

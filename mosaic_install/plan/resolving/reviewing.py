@@ -10,7 +10,6 @@ from mosaic_install.home.items import OpenItem
 from mosaic_install.home.paths import CHECKLIST, REVIEW
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.lifting.addresses import title_of
-from mosaic_install.plan.lifting.overrides import lift
 from mosaic_install.plan.lifting.rendering import excerpt
 from mosaic_install.plan.lifting.unreviewed import without
 from mosaic_install.plan.migration.callers import name_callers
@@ -18,6 +17,7 @@ from mosaic_install.plan.migration.mentions import follow_moves, update_mentions
 from mosaic_install.plan.model import Action, FileReport
 from mosaic_install.plan.parking import unpark
 from mosaic_install.plan.privacy import confine
+from mosaic_install.plan.resolving.carrying import keep_blocks
 from mosaic_install.plan.resolving.checklist import Point, groups, numbered, overrides_for, rules_of
 from mosaic_install.text.encoding import encode
 
@@ -60,6 +60,14 @@ def review(draft: Draft, item: OpenItem, choice: object) -> None:
     name_callers(draft, {path: moves.get(path, path) for path in sorted(settled)})
 
 
+def unread(item: OpenItem) -> MosaicError:
+    return MosaicError(
+        "needs-review",
+        f"The text of {item.path} may hold repealed rules, so it is not kept unread. Go "
+        f"through it with `{item.next}`, or name one file with --mine or --new.",
+    )
+
+
 def _marked(points: Mapping[str, Point], marks: Marks) -> Verdicts:
     marked = dict.fromkeys(marks.drop, False) | dict.fromkeys(marks.keep, True)
     verdicts = {}
@@ -82,11 +90,7 @@ def _all_alike(draft: Draft, item: OpenItem, points: Sequence[Point], choice: ob
     if choice == "done" and is_named and kinds == {"parked"}:
         return dict.fromkeys(points, False)
     if choice != "new":
-        raise MosaicError(
-            "needs-review",
-            f"The text of {item.path} may hold repealed rules, so it is not kept unread. Go "
-            f"through it with `{item.next}`, or name one file with --mine or --new.",
-        )
+        raise unread(item)
     if item.path != REVIEW or "stranded" not in kinds:
         return dict.fromkeys(points, False)
     draft.notes.append(
@@ -104,8 +108,7 @@ def _sort_rules(draft: Draft, file: Listed, verdicts: Verdicts) -> str | None:
     dropped = [block for block, is_kept in decided.items() if not is_kept]
     counts = [f"{len(dropped)} dropped"] if dropped else []
     if kept:
-        lift(draft, overrides, file.belongs_at, blocks, kept)
-        confine(draft, file.path, overrides)
+        keep_blocks(draft, file.path, file.belongs_at, overrides, blocks, kept)
         counts.insert(0, f"{len(kept)} now your own, in {overrides}")
     draft.note_ancestor(file.path, Blob.of(excerpt(blocks, dropped).encode()))
     if waiting := len(rules) - len(decided):
