@@ -1,5 +1,5 @@
 #!/bin/sh
-# A hand-edited legacy home is previewed, upgraded and rolled back, in a scratch folder.
+# A legacy home of unknown text is previewed, upgraded, reviewed and rolled back, in a scratch folder.
 set -eu
 fixtures=$(cd "$(dirname "$0")/../fixtures" && pwd)
 scratch=$(mktemp -d)
@@ -10,19 +10,29 @@ tell() { printf '\n# %s\n' "$1"; }
 run() { printf '$ %s\n' "$1" && sh -c "$1"; }
 
 mkdir -p "$MOSAIC_HOME"
-cp -R "$fixtures/legacy/v1/." "$fixtures/customised/home/." "$MOSAIC_HOME"
+cp -R "$fixtures/legacy/v2/." "$MOSAIC_HOME"
+cp -R "$fixtures/own-defaults/home/." "$MOSAIC_HOME"
 cp -R "$MOSAIC_HOME" "$scratch/before"
-diff "$fixtures/legacy/v1/STANDARDS.md" "$MOSAIC_HOME/STANDARDS.md" | sed -n 's/^> \(..*\)/\1/p' >~/mine
-diff "$fixtures/legacy/v1/AGENTS.md" "$MOSAIC_HOME/AGENTS.md" | sed -n 's/^> \(..*\)/\1/p' >>~/mine
+printf '%s\n' 'billing database' 'integer cents' 'build queue' 'without review' 'LAB.md' >~/words
+cat >~/mark <<'END'
+# Stands in for you in the editor: drop each group, but for two rules and a guide.
+sed -E -e 's/^\[ \]/[d]/' -e '/integer cents|build queue|LAB.md/s/\[ \]/[k]/' "$1" >"$1.new"
+mv "$1.new" "$1"
+END
+rules="mosaic compose-contract claude | grep -F -e '(authority: ' -f ~/words"
 
-tell "A legacy flat home, in which its user has typed these lines among the framework's:"
-run 'cat ~/mine'
-tell 'What would an upgrade do?'
-run 'mosaic upgrade --dry-run'
+tell "A legacy flat home. No known release shipped its law, and its user's rules are mixed in."
+run 'cat "$MOSAIC_HOME/AGENTS.md"'
+tell 'What would an upgrade do? It exits 3, since something will wait for the user.'
+run 'mosaic upgrade --dry-run || [ $? = 3 ]'
 tell 'Do it.'
 run 'mosaic upgrade | tail -n 3'
-tell "The agent's contract has the new law, and every one of the user's lines."
-run 'mosaic compose-contract claude | grep -F -e "[gate.review]" -f ~/mine'
-tell 'Undo it.'
+tell "The contract has the new law, and beneath it all that was in force before."
+run "$rules"
+tell 'Review the old text, in one checklist.'
+run 'VISUAL="sh $HOME/mark" mosaic resolve .review --edit | tail -n 3'
+tell "What was kept is the user's own policy now, and the rest is gone."
+run "$rules"
+tell 'Undo it all.'
 run 'mosaic rollback | tail -n 3'
 run 'diff -r -x .mosaic -x ".backup-v*" ~/before "$MOSAIC_HOME" && echo "Every byte is back."'

@@ -21,7 +21,9 @@ def shell_blocks(page):
 
 def test_the_demo(story):
     printed = run_shell(story, f"sh '{PROJECT}/docs/demo.sh'")
-    assert printed.count("- Never deploy on a Friday afternoon.") == 2
+    unreviewed, reviewed = printed.split("# Do it.")[1].split("# Review the old text")
+    assert "integer cents" in unreviewed and "without review" in unreviewed
+    assert "integer cents" in reviewed and "without review" not in reviewed
     assert printed.endswith("\nEvery byte is back.\n")
 
 
