@@ -119,8 +119,16 @@ def _record_change(home: Home, plan: Plan, new: bytes | None) -> RecordChange:
         old=digest(old) if old else None,
         new=digest(new) if new else None,
         release=release_digest(plan.after),
-        changed_signers=[*signers(plan.before).values()] != [*signers(plan.after).values()],
+        changed_signers=_changes_signers(plan),
     )
+
+
+def _changes_signers(plan: Plan) -> bool:
+    """A framework that comes or goes with its own keys changes nobody else's."""
+    before, after = signers(plan.before), signers(plan.after)
+    if staying := plan.before.installs.keys() & plan.after.installs.keys():
+        return any(before.get(name) != after.get(name) for name in staying)
+    return [*before.values()] != [*after.values()]
 
 
 def _add_whole_home(home: Home, plan: Plan, texts: Texts) -> dict[str, Fingerprint]:
@@ -203,13 +211,14 @@ def _folders(
 
 
 def _run(plan: Plan, number: int, snapshot: str | None, effects: Effects) -> Run:
+    frameworks = plan.changed_frameworks
     return Run(
         number=number,
         time=time.strftime(history.TIME_FORMAT, time.gmtime()),
         command=plan.intent.label,
         role=role_of(plan.intent.label),
-        old=_versions(plan, [(each.name, each.old) for each in plan.frameworks if each.was_there]),
-        new=_versions(plan, [(each.name, each.new) for each in plan.frameworks if each.is_there]),
+        old=_versions(plan, [(each.name, each.old) for each in frameworks if each.was_there]),
+        new=_versions(plan, [(each.name, each.new) for each in frameworks if each.is_there]),
         files=len(plan.changes),
         snapshot=snapshot,
         seal=seal_of(effects) if snapshot else None,

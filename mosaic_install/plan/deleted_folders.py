@@ -11,6 +11,8 @@ from mosaic_install.plan.standing import Standing
 def spare_deleted_folders(draft: Draft, standing: Standing, routes: Iterable[Route]) -> list[Route]:
     """A new file in such a folder is entered as one that was installed and then deleted."""
     routes = list(routes)
+    if not standing.files:
+        return routes
     new = [route.path for route in routes if route.old is None and not route.entry.replaced]
     deleted = _deleted(draft, standing, {folder for path in new for folder in parents(path)})
     spared = {path for path in new if not deleted.isdisjoint(parents(path))}

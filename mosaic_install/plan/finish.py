@@ -59,4 +59,6 @@ def _frameworks(draft: Draft) -> Iterator[FrameworkReport]:
         if name in draft.leaving or len(names) == 1 or old != new:
             left = draft.leaving.get(name) or (old.version if old else None)
             reached = new.version if new else None
-            yield FrameworkReport(name or None, left, reached, bool(old or left), bool(new))
+            yield FrameworkReport(
+                name or None, left, reached, bool(old or left), bool(new), old != new
+            )

@@ -71,7 +71,8 @@ class Guard(NamedTuple):
         if not install or install.own_name or not standing.files:
             return
         last = self.home.json(memory_path(self.home))
-        if all(self.source.local.get(key) == last.get(key) for key in ("path", "url")):
+        is_same_place = all(self.source.local.get(key) == last.get(key) for key in ("path", "url"))
+        if is_same_place and self.source.portable.get("subdir") == install.source.get("subdir"):
             return
         from mosaic_install.plan.kinship import is_next_release
 

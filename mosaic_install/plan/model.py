@@ -48,6 +48,7 @@ class FrameworkReport(NamedTuple):
     was_there: bool
     """Whether the record had it, or its files were adopted from a known release."""
     is_there: bool
+    is_changed: bool
 
 
 class LayerReport(NamedTuple):
@@ -100,7 +101,13 @@ class Plan(NamedTuple):
     @property
     def leaving(self) -> str | None:
         """The version that the home leaves, if the run is about one. It names the snapshot."""
-        return self.frameworks[0].old if len(self.frameworks) == 1 else None
+        concerned = self.changed_frameworks
+        return concerned[0].old if len(concerned) == 1 else None
+
+    @property
+    def changed_frameworks(self) -> tuple[FrameworkReport, ...]:
+        """Those whose record changes or, if none does, all that the run is about."""
+        return tuple(each for each in self.frameworks if each.is_changed) or self.frameworks
 
     @property
     def is_empty(self) -> bool:

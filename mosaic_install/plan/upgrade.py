@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import Blob
 from mosaic_install.home.record import Install
 from mosaic_install.home.view import Home
@@ -53,7 +54,13 @@ def plan_all(home: Home, sources: Mapping[str, Source], request: Request) -> Dra
     draft = Draft(home, request.intent)
     for name, source in sources.items():
         with draft.focused(name):
-            bring(draft, source, request)
+            try:
+                bring(draft, source, request)
+            except MosaicError as error:
+                if len(sources) == 1:
+                    raise
+                alone = f"Options for it alone go after `{home.command('upgrade', name)}`."
+                raise MosaicError(error.kind, f"{name}: {error} {alone}") from error
     return settle_roster(draft)
 
 

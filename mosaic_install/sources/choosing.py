@@ -20,7 +20,7 @@ def for_adding(
         location = find_origin(home, options).location
         if chosen is None:
             source = open_source(home, options, fetching)
-            name = source.release.manifest.name or name_from(location)
+            name = source.release.manifest.name or _default_name(home, location, source)
             chosen = known.get(name, name)
     if source is None or chosen in home.record.installs:
         with home.focused(chosen):
@@ -40,6 +40,14 @@ def for_upgrading(home: Home, options: SourceOptions, fetching: Fetching) -> tup
             f"install it beside them with `{home.command('add', *source.as_added)}`.",
         )
     return name, source
+
+
+def _default_name(home: Home, location: str, source: Source) -> str:
+    """A second folder of one repository goes by that folder's name."""
+    name, subdir = name_from(location), source.portable.get("subdir")
+    namesake = home.record.installs.get(shown_names(home).get(name, name))
+    is_taken = namesake is not None and namesake.source.get("subdir") != subdir
+    return name_from(subdir) if subdir and is_taken else name
 
 
 def _from_same_place(home: Home, options: SourceOptions) -> str | None:

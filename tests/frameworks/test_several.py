@@ -176,3 +176,20 @@ def test_two_sources_of_one_name_are_told_apart(story):
     story.run("add", "two/skills", "--name", "more")
     story.run("add", "two/skills")
     assert list(listed(story)) == ["skills", "more"]
+
+
+def test_a_second_folder_of_one_source_is_a_second_framework(story):
+    files = {"lint/lint.md": numbered("lint"), "ship/ship.md": numbered("ship")}
+    add(story, "toolbox", files, "--subdir", "lint")
+    assert "mosaic add" in story.refused("init", "--source", "toolbox", "--subdir", "ship")
+    assert actions(add(story, "toolbox", {}, "--subdir", "ship")) == {"ship.md": "add"}
+    assert not add(story, "toolbox", {}, "--subdir", "ship/")["changed"]
+    assert list(listed(story)) == ["toolbox", "ship"]
+
+
+def test_a_refusal_among_several_names_its_framework(story):
+    add(story, "garden", layered("garden", 2) | {"g.md": "g\n"})
+    add(story, "kitchen", {"k.md": "k\n"})
+    publish(story, "garden", layered("garden", 1))
+    assert story.refused("upgrade").startswith("mosaic: garden: ")
+    assert "Name which" in story.refused("upgrade", "--ref", "v1")

@@ -15,7 +15,8 @@ _PACKS = ("texts", "bases")
 
 
 def load(name):
-    return json.loads((Path(__file__).parent / "format-1" / f"{name}.json").read_text())
+    [stored] = Path(__file__).parent.glob(f"format-*/{name}.json")
+    return json.loads(stored.read_text())
 
 
 def unpack(story, files):

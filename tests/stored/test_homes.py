@@ -1,6 +1,6 @@
-"""Homes in format 1, each with one feature, as the release of that format left them.
+"""Homes in each format, each with one feature, as the release of that format left them.
 
-Never regenerate one. Each file in `format-1/` holds the `files` under a made-up root, the name of
+Never regenerate one. Each file in `format-N/` holds the `files` under a made-up root, the name of
 a `snapshot`, and the user's files `before` the run that made it.
 """
 
@@ -23,6 +23,7 @@ OPEN_ITEMS = {
     "links": {},
     "parked": {"review/bin/run.sh": "parked", "review/law.md": "parked"},
     "pruned": {},
+    "several": {"old.md": "retired", "review.md": "clash"},
     "symlinks": {},
     "unfinished": {},
     "waiting": {
@@ -179,3 +180,16 @@ def test_files_are_parked_beside_those_that_were(story):
     story.run("rollback", report["snapshot"], code=3)
     story.replace("bin/run.sh", "echo later\n", "")
     assert users_files(story) == before
+
+
+def test_several_frameworks_keep_their_parts_stamps_and_entries(story):
+    open_home(story, "several")
+    assert not story.json("upgrade", code=3)["changed"]
+    story.run("remove", "garden")
+    assert json.loads(story.read("settings.json")) == {
+        "allow": ["Read", "kitchen", "oven"],
+        "theme": "dark",
+    }
+    assert story.read("review.md") == "kitchen's\n"
+    assert story.has("kitchen.core.version") and story.has("skills/a/SKILL.md")
+    story.run("status", "--check")
