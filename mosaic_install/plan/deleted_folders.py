@@ -44,7 +44,10 @@ def _deleted(draft: Draft, standing: Standing, folders: set[str]) -> set[str]:
     absent = {folder for folder in folders if not home.is_folder(folder) and not home.read(folder)}
     had_files: set[str] = set()
     in_use: set[str] = set()
-    for path, entry in standing.files.items() if absent else ():
+    prefixes = tuple(f"{folder}/" for folder in absent)
+    for path, entry in standing.files.items():
+        if not path.startswith(prefixes):
+            continue
         place = entry.lies_at or path  # the release may be renaming the folder
         is_gone = not home.is_folder(posixpath.dirname(place))
         if entry.replaced or not is_gone:

@@ -42,9 +42,12 @@ def finish(draft: Draft, amend: Callable[[Draft], None] | None = None) -> Plan:
 
 
 def _attributed(draft: Draft, report: FileReport) -> FileReport:
+    if report.framework:
+        return report
+    if len(draft.record.installs) == 1 and len(draft.home.record.installs) <= 1:
+        return report._replace(framework=draft.record.main) if draft.record.main else report
     holders = (record.holder(report.path) for record in (draft.record, draft.home.record))
-    only = draft.record.main if len(draft.record.installs) == 1 else None
-    return report._replace(framework=report.framework or next(filter(None, holders), only) or None)
+    return report._replace(framework=next(filter(None, holders), None))
 
 
 def _frameworks(draft: Draft) -> Iterator[FrameworkReport]:
@@ -52,7 +55,8 @@ def _frameworks(draft: Draft) -> Iterator[FrameworkReport]:
     before, after = dict(draft.home.record.installs), draft.record.installs
     old_first, new_first = next(iter(before), ""), next(iter(after), "")
     if before and after and old_first not in after and new_first not in before:
-        before[new_first] = before.pop(old_first)  # it has gained or lost its name
+        # It has gained or lost its name.
+        before[new_first] = before.pop(old_first)._replace(name=after[new_first].name)
     names = {**after, **before}
     for name in names:
         old, new = before.get(name), after.get(name)

@@ -55,7 +55,8 @@ def test_a_home_with_one_nameless_framework_takes_a_second(story):
     story.run("init", "--source", "garden-1.0")
     assert stored_format(story) == 1
     before = story.read(".mosaic/state.json")
-    add(story, "kitchen", {"b.md": "b\n"})
+    report = add(story, "kitchen", {"b.md": "b\n"})
+    assert [each["name"] for each in report["frameworks"]] == ["kitchen"]
     assert list(listed(story)) == ["garden", "kitchen"]
     publish(story, "garden-1.0", {"a.md": "better\n"})
     assert actions(story.json("upgrade", "--dry-run")) == {"a.md": "update"}
