@@ -89,7 +89,7 @@ def live_files(home: Path) -> Tree:
 def compare(scratch: Path, url: str, commit: str, rng: random.Random) -> Counter[str]:
     """Upgrade one edited copy twice, with its record and without, and count how the files end."""
     recorded, adopted = scratch / "recorded", scratch / "adopted"
-    Mosaic(recorded).init(url, ref=commit)
+    Mosaic(recorded).add(url, ref=commit)
     files = live_files(recorded)
     texts = sorted(path for path, data in files.items() if data.strip() and b"\0" not in data)
     # People edit the long files.
