@@ -17,8 +17,9 @@ Tally = Callable[[Mapping[str, int]], str]
 def told(preview: Preview, tally: Tally) -> Iterator[str]:
     if hidden := preview.hidden_unicode:
         yield from ("", paint("Hidden Unicode", "red", bold=True), *map(_hidden, hidden))
-    if preview.can_run:
-        yield from ("", paint("Can now run", "yellow", bold=True), *map(_runnable, preview.can_run))
+    # What a setting starts by itself comes before the scripts, which something has to call.
+    if can_run := sorted(preview.can_run, key=lambda each: each.kind == "script"):
+        yield from ("", paint("Can now run", "yellow", bold=True), *map(_runnable, can_run))
     if preview.changelog:
         yield from ("", paint("Changelog", bold=True), *_changelog(preview.changelog))
     yield from _summary(preview.summary, tally)

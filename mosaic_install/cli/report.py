@@ -68,12 +68,15 @@ def body(report: Report) -> Iterator[str]:
         for layer in report.layers:
             yield plain(f"  {layer.name} {layer.from_version or 'new'} -> {layer.to_version}")
             yield from (wrap(sentence, 4) for sentence in layer.migrations)
+    lists_files = report.dry_run or not report.first_install
     if report.preview:
         from mosaic_install.cli.preview import told
 
-        yield from told(report.preview, _tally)
+        yield from told(
+            report.preview if lists_files else report.preview._replace(summary=()), _tally
+        )
     others = [file for file in report.files if not file.yours]
-    if others and (report.dry_run or not report.first_install):
+    if others and lists_files:
         yield from ("", paint("Other files" if yours else "Files", bold=True), *map(_row, others))
 
 

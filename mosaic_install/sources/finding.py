@@ -35,7 +35,8 @@ def find_origin(home: Home, options: SourceOptions) -> Origin:
         location = _folder(home, typed)
         if options.source or options.ref is not None:
             stays_git = kind == "git" and (last is None or _same_place(last, location))
-            kind = "git" if _is_git(location, stays_git or options.ref is not None) else "folder"
+            wanted = stays_git or options.ref is not None
+            kind = "git" if _is_git(location, wanted, options.subdir or "") else "folder"
     if kind in SINGLE_RELEASE and options.ref is not None:
         what = "an archive" if kind == "archive" else "a plain folder"
         raise MosaicError(
@@ -95,13 +96,13 @@ def _folder(home: Home, typed: str) -> str:
     return folder
 
 
-def _is_git(folder: str, wanted: bool) -> bool:
+def _is_git(folder: str, wanted: bool, subdir: str) -> bool:
     """A bare repository is a git source. So is a working one, if `wanted` or if it has releases."""
     if not os.path.exists(os.path.join(folder, ".git")):
         return all(os.path.exists(os.path.join(folder, n)) for n in ("HEAD", "objects", "refs"))
     from mosaic_install.sources.git.local import release_tags
 
-    return wanted or bool(release_tags(folder))
+    return wanted or bool(release_tags(folder, subdir.rstrip("/")))
 
 
 def _same_place(one: str, other: str) -> bool:

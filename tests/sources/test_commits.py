@@ -110,3 +110,22 @@ def test_the_oldest_release_is_never_sure(story, repo):
     repo.commit(dict.fromkeys(files, "two\n"), "v2")
     story.write(files)
     assert "probably release 1" in story.run("add", repo.url).stdout
+
+
+def test_a_commit_with_a_submodule_and_a_broken_link_still_serves(story, repo, commits):
+    (repo.path / "broken").symlink_to("nowhere")
+    repo.commit({"plug.vim": "odd\n"})
+    repo.git("update-index", "--add", "--cacheinfo", f"160000,{commits[0]},vendor")
+    (repo.path / "vendor").mkdir()
+    odd = repo.commit({"demo.vim": "odd\n"})
+    repo.git("rm", "broken", "vendor")
+    repo.commit({"plug.vim": "last\n", "demo.vim": "last\n"})
+    copy(story, repo, odd, "init.vim", "plug.vim", "demo.vim")
+    assert actions(story.json("add", repo.url)) == {"demo.vim": "update", "plug.vim": "update"}
+
+
+def test_the_changelog_is_compared_with_the_installed_commits(story, repo):
+    repo.commit({"a.md": "one\n", "CHANGELOG.md": "## 2024-01-01\nOne.\n"})
+    story.run("add", repo.url)
+    repo.commit({"a.md": "two\n", "CHANGELOG.md": "## 2024-02-01\nTwo.\n## 2024-01-01\nOne.\n"})
+    assert [entry["text"] for entry in story.json("upgrade")["preview"]["changelog"]] == ["Two."]

@@ -120,7 +120,7 @@ def test_an_edited_framework_file_is_looked_up_in_earlier_tags(story, repo, spy,
     lifted = [story.read(path.replace("law/", "mine/")) for path in paths]
     assert all("- Mine." in text and "Rule 1" not in text for text in lifted)
     elsewhere = repo.git("rev-parse", "v1:law/far")
-    assert edited > 1 or elsewhere not in (spy / "asked").read_text()
+    assert elsewhere not in (spy / "asked").read_text()
 
 
 def test_a_folder_starts_no_git_and_loads_no_git_code(story, spy):

@@ -32,8 +32,10 @@ def test_the_newest_release_is_found(story, repo, tags, newest):
 
 
 def test_a_subfolder_follows_the_tags_that_have_its_name(story, repo):
-    tag_each(repo, "kit@1.0.0 kit@1.1.0 cli@3.0.0 v4.0.0", "packages/kit/a.md")
-    story.run("init", "--source", repo.path, "--subdir", "packages/kit", "--ref", "1.0.0")
+    tag_each(repo, "kit@1.0.0 kit@1.1.0 cli@3.0.0", "packages/kit/a.md")
+    story.run("init", "--source", repo.path, "--subdir", "packages/kit")
+    assert story.read("a.md") == "kit@1.1.0"
+    story.run("upgrade", "--ref", "1.0.0", "--force")
     assert story.json("status")["available"] == "1.1.0"
     assert "1.0.0 -> 1.1.0" in story.run("upgrade", "--ref", "latest").stdout
 

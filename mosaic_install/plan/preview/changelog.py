@@ -29,7 +29,8 @@ def find_changelog(tree: Tree) -> tuple[str, str] | None:
     try:
         files = tree.files("", _is_no_changelog) or {}
         name = min(files, key=lambda each: _NAMES.index(each.lower().split(".")[0]), default=None)
-        return (name, decode(files[name].blob.read()) or "") if name else None
+        text = decode(files[name].blob.read()) if name else None
+        return (name, text.encode(errors="replace").decode()) if name and text else None
     except MosaicError:
         return None
 

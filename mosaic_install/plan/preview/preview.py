@@ -128,26 +128,35 @@ def _hidden(arrival: _Arrival) -> Iterator[HiddenText]:
 
 
 def _changelog(draft: Draft, source: Source, standing: Standing) -> Iterator[ChangelogEntry]:
-    """Without two versions to go by, the entries are those that the installed changelog lacks."""
     release = source.release
     if not standing.files or (standing.version and standing.version == release.version):
         return
-    found = find_changelog(release.tree) or (source.around and find_changelog(source.around))
+    own = find_changelog(release.tree)
+    found = own or (source.around and find_changelog(source.around))
     if not found:
         return
     from mosaic_install.text.hidden import revealed
 
-    name, text = found
+    name, entries = found[0], list(read_entries(found[1]))
     low, high = parse_version(standing.version or ""), parse_version(release.version or "")
+    if not own and all(entry.number != high for entry in entries):
+        return  # it may be about another package in the same repository
     if low:
-        new = [e for e in read_entries(text) if low < e.number and (not high or e.number <= high)]
-    elif installed := standing.files.get(name):
-        known = {entry.number for entry in read_entries(decode(installed.shipped.read()) or "")}
-        new = [entry for entry in read_entries(text) if entry.number not in known]
+        entries = [e for e in entries if low < e.number and (not high or e.number <= high)]
+    elif own and (former := _former_changelog(draft, source, standing, name)) is not None:
+        known = {entry.number for entry in read_entries(former)}
+        entries = [entry for entry in entries if entry.number not in known]
     else:
         return
-    for version, _, title, body in new:
-        readable = body.encode(errors="replace").decode()
-        yield ChangelogEntry(
-            draft.installed().name, name, version, revealed(title), revealed(readable)
-        )
+    for version, _, title, text in entries:
+        yield ChangelogEntry(draft.installed().name, name, version, revealed(title), revealed(text))
+
+
+def _former_changelog(draft: Draft, source: Source, standing: Standing, name: str) -> str | None:
+    """Without a version to go by, the new entries are those that this text lacks."""
+    if installed := standing.files.get(source.parts.into + name):
+        return decode(installed.shipped.read())
+    commit = draft.home.install.source.get("commit") if draft.home.install else None
+    former = source.commits.release(commit) if commit and source.commits else None
+    found = find_changelog(former.tree) if former else None
+    return found[1] if found else None

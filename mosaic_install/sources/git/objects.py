@@ -133,7 +133,8 @@ class Objects:
         except MosaicError:
             if self._fill is None:
                 raise
-        self._fill(absent(self.folder, {entry.id for entry in self._files}))
+        if lacking := absent(self.folder, {entry.id for entry in self._files}):
+            self._fill(lacking)
         return self.read(digest, name).data
 
 

@@ -60,9 +60,10 @@ class Repository:
         is_after = run(self._clone.folder, "merge-base", "--is-ancestor", newest.id, commit).ok
         return is_after and self.objects.commit(newest.id) != commit
 
-    def tree(self, ref: Ref, commit: str) -> GitTree:
+    def tree(self, ref: Ref, commit: str, is_past: bool = False) -> GitTree:
         name = f"{self.location}@{ref.name}"
-        return GitTree(self.objects, self.objects.read(f"{commit}^{{tree}}", name).id, name)
+        root = self.objects.read(f"{commit}^{{tree}}", name).id
+        return GitTree(self.objects, root, name, is_past=is_past)
 
     def log(self, tip: str) -> Log:
         def commits(subdir: str) -> list[Commit]:
@@ -73,7 +74,7 @@ class Repository:
         def tree(name: str) -> GitTree | None:
             ref = self.find(name)
             commit = ref and self.objects.commit(ref.id)
-            return self.tree(ref, commit) if ref and commit else None
+            return self.tree(ref, commit, is_past=True) if ref and commit else None
 
         return Log(commits, tree)
 
@@ -93,7 +94,7 @@ class Repository:
             commit = self.objects.commit(tag.id)
             unmoved = commit == installed.get(tag.name, commit)
             if commit and unmoved and not self.objection(tag, signers):
-                yield tag.version, self.tree(tag, commit)
+                yield tag.version, self.tree(tag, commit, is_past=True)
 
     def objection(self, ref: Ref, signers: Sequence[str]) -> str | None:
         """Why a home that pins these signers may not take a ref."""

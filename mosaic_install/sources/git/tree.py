@@ -24,8 +24,17 @@ class _Place(NamedTuple):
 class GitTree:
     """A folder of a commit. As in a plain folder, links are followed while they stay inside."""
 
-    def __init__(self, objects: Objects, root: str, label: str, top: tuple[str, ...] = ()) -> None:
+    def __init__(
+        self,
+        objects: Objects,
+        root: str,
+        label: str,
+        top: tuple[str, ...] = (),
+        is_past: bool = False,
+    ) -> None:
+        """A past commit cannot be mended, so its submodules and bad links are left out."""
         self.name = "/".join((label, *top))
+        self._is_past = is_past
         self._objects = objects
         self._root = root
         self._label = label
@@ -57,7 +66,12 @@ class GitTree:
                 is_folder = stat.S_ISDIR(mode) or mode == _SUBMODULE
                 if skip(f"{path}/" if is_folder else path):
                     continue
-                target = entry if stat.S_ISDIR(entry.mode) else self._followed(above + path)
+                try:
+                    target = entry if stat.S_ISDIR(entry.mode) else self._followed(above + path)
+                except MosaicError:
+                    if self._is_past:
+                        continue
+                    raise
                 if is_folder:
                     pending.append((path + "/", target))
                 else:
@@ -81,7 +95,7 @@ class GitTree:
             raise MosaicError(
                 "source", f"{self.name}/{folder} lies outside the repository. Correct the path."
             )
-        return GitTree(self._objects, self._root, self._label, place.parts)
+        return GitTree(self._objects, self._root, self._label, place.parts, self._is_past)
 
     def _target(self, path: str, entry: TreeEntry) -> TreeEntry:
         """What a link leads to, if anything. It is not yet refused, since it may be left out."""
