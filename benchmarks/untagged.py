@@ -86,10 +86,12 @@ def live_files(home: Path) -> Tree:
     return {path.as_posix(): (home / path).read_bytes() for path in live}
 
 
-def compare(scratch: Path, url: str, commit: str, rng: random.Random) -> Counter[str]:
+def compare(
+    scratch: Path, url: str, commit: str, rng: random.Random, skip: list[str]
+) -> Counter[str]:
     """Upgrade one edited copy twice, with its record and without, and count how the files end."""
     recorded, adopted = scratch / "recorded", scratch / "adopted"
-    Mosaic(recorded).add(url, ref=commit)
+    Mosaic(recorded).add(url, ref=commit, skip=skip)
     files = live_files(recorded)
     texts = sorted(path for path, data in files.items() if data.strip() and b"\0" not in data)
     # People edit the long files.
@@ -98,7 +100,7 @@ def compare(scratch: Path, url: str, commit: str, rng: random.Random) -> Counter
     write(recorded, {path: edited(rng, files[path], []) for path in sorted(changed)})
     shutil.copytree(recorded, adopted, ignore=shutil.ignore_patterns(".mosaic"))
     Mosaic(recorded).upgrade(ref="HEAD", force=True)
-    report = Mosaic(adopted).add(url, ref="HEAD")
+    report = Mosaic(adopted).add(url, ref="HEAD", skip=skip)
     waiting = {item.path for item in report.open if item.kind == "unknown-base"}
     expected, got = live_files(recorded), live_files(adopted)
     ends: Counter[str] = Counter()
@@ -110,14 +112,14 @@ def compare(scratch: Path, url: str, commit: str, rng: random.Random) -> Counter
     return ends
 
 
-def quality(scratch: Path, repository: Path, copies: int) -> None:
+def quality(scratch: Path, repository: Path, copies: int, skip: list[str]) -> None:
     os.environ["XDG_CACHE_HOME"] = str(scratch / "cache")
     rng, ends = random.Random(0), Counter[str]()
     commits = git(repository, "rev-list", "HEAD").split()
     for commit in rng.sample(commits, min(copies, len(commits))):
         with tempfile.TemporaryDirectory(dir=scratch) as folder:
             try:
-                ends += compare(Path(folder), repository.resolve().as_uri(), commit, rng)
+                ends += compare(Path(folder), repository.resolve().as_uri(), commit, rng, skip)
                 ends["copies"] += 1
             except MosaicError as error:
                 print(f"{commit[:12]}: {error}")
@@ -128,11 +130,12 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--repository", type=Path)
     parser.add_argument("--copies", type=int, default=30)
+    parser.add_argument("--skip", action="append", default=[], help="a path to leave out")
     parser.add_argument("--scale", type=int, default=1, help="times the files and the commits")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         if options.repository:
-            quality(Path(folder), options.repository, options.copies)
+            quality(Path(folder), options.repository, options.copies, options.skip)
             return 0
         scale = options.scale
         return seconds(Path(folder), 300 * scale, 2000 * scale) >= BUDGET * scale

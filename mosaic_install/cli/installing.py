@@ -20,7 +20,9 @@ source_option = click.option(
     "source, else the bundled framework.",
 )
 _OPTIONS = (
-    click.option("--ref", metavar="R", help="Pin a git tag, branch or commit, until --ref latest."),
+    click.option(
+        "--ref", metavar="R", help="Pin a version, range, branch or commit, until --ref latest."
+    ),
     click.option(
         "--signers",
         metavar="FILE",
@@ -47,7 +49,7 @@ _OPTIONS = (
         "--from",
         "from_version",
         metavar="VERSION",
-        help="The release that a home with no record came from.",
+        help="The release or commit that a home with no record came from.",
     ),
     click.option(
         "--set", "settings", metavar="KEY=VALUE", multiple=True, help="Answer a question."

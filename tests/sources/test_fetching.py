@@ -100,3 +100,12 @@ def test_a_source_that_lacks_a_file_is_blamed_itself(story, repo):
     (repo.path / ".git/objects" / lost[:2] / lost[2:]).unlink()
     said = story.run("init", "--source", repo.url, code=1).stderr
     assert "lacks some of its own files" in said and "cached clone" not in said
+
+
+def test_a_link_out_of_the_repository_can_be_left_out(story, repo):
+    (repo.path / "editor").symlink_to(story.root / "editor")
+    repo.commit({"a.md": "one\n"})
+    assert "leave it out with --skip" in story.run("add", repo.url, code=1).stderr
+    assert not story.home.exists()
+    story.run("add", repo.url, "--skip", "editor")
+    assert list(story.tree()) == ["a.md"]

@@ -111,14 +111,13 @@ def test_only_the_changed_blobs_are_read(story, repo, spy):
 def test_an_edited_framework_file_is_looked_up_in_earlier_tags(story, repo, spy, edited):
     rules = manifest({"path": "law/", "owner": "framework", "overrides": "mine/"})
     paths = [f"law/{n}/rules.md" for n in range(edited)]
-    for version in ("1", "2"):
-        files = dict.fromkeys((*paths, "law/far/a.md"), f"- Stay calm.\n- Rule {version}.\n")
+    for version, law in {"1": "- Stay calm.\n- Ask first.\n", "2": "- Stay calm.\n"}.items():
+        files = dict.fromkeys((*paths, "law/far/a.md"), law)
         repo.commit(files | {"mosaic.toml": rules, "law/far/b.md": version}, f"v{version}")
     story.run("init", "--source", repo.url)
-    story.write(dict.fromkeys(paths, "- Stay calm.\n- Rule 1.\n- Mine.\n"))
-    story.run("upgrade")
-    lifted = [story.read(path.replace("law/", "mine/")) for path in paths]
-    assert all("- Mine." in text and "Rule 1" not in text for text in lifted)
+    story.write(dict.fromkeys(paths, "- Stay calm.\n- Ask first.\n- Mine.\n"))
+    # What only an earlier tag shipped is not taken for the user's until they confirm it.
+    assert story.run("upgrade", code=3).stdout.count("1 added and 1 reworded") == edited
     elsewhere = repo.git("rev-parse", "v1:law/far")
     assert elsewhere not in (spy / "asked").read_text()
 

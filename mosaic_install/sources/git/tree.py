@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from mosaic_install.errors import MosaicError
+from mosaic_install.home.files import Blob
 from mosaic_install.release.tree import SourceFile, check_limits, refused
 from mosaic_install.sources.git.objects import Objects, TreeEntry
 
@@ -68,10 +69,12 @@ class GitTree:
                     continue
                 try:
                     target = entry if stat.S_ISDIR(entry.mode) else self._followed(above + path)
-                except MosaicError:
-                    if self._is_past:
-                        continue
-                    raise
+                except MosaicError as error:
+                    if error.kind != "source":
+                        raise
+                    if not self._is_past:
+                        found[path] = _refused_when_read(entry, error)
+                    continue
                 if is_folder:
                     pending.append((path + "/", target))
                 else:
@@ -153,3 +156,12 @@ class GitTree:
         if place.entry and stat.S_ISDIR(place.entry.mode):
             return self._objects.listing(place.entry.id, self.name).get(name)
         return None
+
+
+def _refused_when_read(entry: TreeEntry, error: MosaicError) -> SourceFile:
+    """A submodule or a bad link. It does no harm in a part that the user leaves out."""
+
+    def refuse(_: str) -> bytes:
+        raise MosaicError(error.kind, f"{error} To install the rest, leave it out with --skip.")
+
+    return SourceFile(Blob(entry.id, refuse), False)
