@@ -62,7 +62,7 @@ def revived(*versions: Counter[Placed]) -> set[Fault]:
     removed = [text for address, text in base if text not in kept and address not in rewritten]
     if not removed:
         return set()
-    counts = Counter(" ".join(text for _, text in base.elements()).split())
+    counts = Counter(word for _, text in base.elements() for word in text.split())
     marks = {word: text for text in removed for word in text.split() if counts[word] == 1}
     return {
         Fault("surplus", address, text)
