@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import signal
 import sys
 import time
@@ -12,7 +11,7 @@ from subprocess import DEVNULL, Popen, TimeoutExpired
 from tempfile import TemporaryFile
 from typing import IO, NamedTuple
 
-from mosaic_install.errors import MosaicError
+from mosaic_install.sources.tools import time_limit
 
 TIME_LIMIT = 120
 _MOST_OUTPUT = 64 * 2**20
@@ -26,12 +25,6 @@ class Ended(NamedTuple):
     errors: str
 
 
-def find_program(name: str) -> str | None:
-    """Its whole path. A program in the current folder is never taken for it."""
-    folders = filter(os.path.isabs, os.get_exec_path())
-    return next(filter(None, (shutil.which(os.path.join(f, name)) for f in folders)), None)
-
-
 def run_program(
     words: Sequence[str],
     tick: Callable[[], None],
@@ -43,7 +36,7 @@ def run_program(
     In a session of its own it finds no terminal to ask on, and all that it starts can be ended.
     Its output goes to files, since a pipe stays open for as long as any child holds it.
     """
-    limit = _time_limit()
+    limit = time_limit("MOSAIC_RUN_TIMEOUT", TIME_LIMIT)
     with TemporaryFile() as output, TemporaryFile() as errors:
         process = Popen(
             words,
@@ -93,10 +86,3 @@ def _wait(
 def _text(stream: IO[bytes]) -> str:
     stream.seek(0)
     return stream.read(_MOST_OUTPUT).decode(errors="replace")
-
-
-def _time_limit() -> int:
-    seconds = os.environ.get("MOSAIC_RUN_TIMEOUT") or str(TIME_LIMIT)
-    if not (seconds.isdecimal() and len(seconds) < 7 and int(seconds)):
-        raise MosaicError("usage", f"MOSAIC_RUN_TIMEOUT is {seconds!r}. Set it to whole seconds.")
-    return int(seconds)

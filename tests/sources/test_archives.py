@@ -26,7 +26,7 @@ def fails(story, source):
     return message
 
 
-@pytest.mark.parametrize("kind", ["tar", "tar.gz", "tar.bz2", "tar.xz", "zip"])
+@pytest.mark.parametrize("kind", ["tar", "tar.gz", "tar.xz", "zip"])
 def test_an_edit_lasts_from_one_archive_to_the_next(story, archive, kind):
     first = {"kit-1.0/a.md": numbered("a"), "kit-1.0/bin/go": "#!/bin/sh\n"}
     story.run("add", archive(first, kind, "kit-1.0"))

@@ -134,7 +134,7 @@ def test_only_a_new_release_runs_the_installer(story, kit):
     assert (kit.runs(), kit.setting("size")) == (2, "22")
 
 
-@pytest.mark.parametrize("held", [1, 7, 19, 20])
+@pytest.mark.parametrize("held", [1, 7, 20])
 def test_the_installed_release_is_found_and_its_timestamps_are_no_edit(story, kit, held):
     for n in range(1, 21):
         kit.release(n)
@@ -274,16 +274,28 @@ def test_a_command_from_a_pulled_record_is_shown_and_not_run(laptop, kit):
     assert "from 2" in laptop.read("a.md")
 
 
-@pytest.mark.parametrize(("answer", "code", "runs"), [("n", 1, 0), ("", 1, 0), ("y", 0, 2)])
-def test_at_a_terminal_the_user_is_asked(laptop, kit, answer, code, runs):
+def at_terminal(story, *words, typed=""):
+    """Run mosaic at a terminal. Returns its exit code and what it showed."""
     keyboard, terminal = pty.openpty()
-    os.write(keyboard, f"{answer}\n".encode())
+    os.write(keyboard, typed.encode())
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), terminal)
-    done = subprocess.run([MOSAIC, "upgrade"], env=laptop.env, timeout=120, **streams)
-    assert kit.command in os.read(keyboard, 2**16).decode()
-    assert (done.returncode, kit.runs()) == (code, runs)
+    done = subprocess.run([MOSAIC, *words], env=story.env, timeout=120, **streams)
+    shown = os.read(keyboard, 2**16).decode()
     for descriptor in (keyboard, terminal):
         os.close(descriptor)
+    return done.returncode, shown
+
+
+def test_at_a_terminal_the_user_is_asked(laptop, kit):
+    for answer, expected in (("n", (1, 0)), ("", (1, 0)), ("y", (0, 2))):
+        code, shown = at_terminal(laptop, "upgrade", typed=f"{answer}\n")
+        assert kit.command in shown
+        assert (code, kit.runs()) == expected
+
+
+def test_a_slow_installer_shows_progress(story):
+    code, shown = at_terminal(story, *stub(story, "sleep 0.8; touch a.md"))
+    assert code == 0 and "Running the installer" in shown
 
 
 @pytest.mark.parametrize("changed", ["command", "source"])

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import signal
 import subprocess
 import sys
@@ -14,6 +13,7 @@ from typing import IO, TYPE_CHECKING, NamedTuple
 
 from mosaic_install.closing import close_later
 from mosaic_install.errors import MosaicError
+from mosaic_install.sources.tools import find_program, time_limit
 
 if TYPE_CHECKING:
     from git import Git
@@ -122,7 +122,7 @@ def call_remote(
     With nobody to answer, it gets a time limit, and a session of its own in which ssh finds no
     terminal to ask on.
     """
-    limit = None if may_ask else _time_limit()
+    limit = None if may_ask else time_limit("MOSAIC_GIT_TIMEOUT", TIME_LIMIT)
     process = Popen(
         [_program(), f"--git-dir={repository}", *arguments],
         stdin=feed or DEVNULL,
@@ -170,20 +170,10 @@ def _environment() -> dict[str, str]:
 
 
 def _program() -> str:
-    """Git's whole path. Given only the name, Windows would run one in the current folder."""
-    name = "git.exe" if sys.platform == "win32" else "git"
-    for folder in filter(os.path.isabs, os.get_exec_path()):
-        if program := shutil.which(os.path.join(folder, name)):
-            return program
+    if program := find_program("git.exe" if sys.platform == "win32" else "git"):
+        return program
     raise MosaicError(
         "no-git",
         "Reading a git repository needs the git program, which is not on PATH. "
         "Install git, or name a plain folder.",
     )
-
-
-def _time_limit() -> int:
-    seconds = os.environ.get("MOSAIC_GIT_TIMEOUT") or str(TIME_LIMIT)
-    if not (seconds.isdecimal() and len(seconds) < 7 and int(seconds)):
-        raise MosaicError("usage", f"MOSAIC_GIT_TIMEOUT is {seconds!r}. Set it to whole seconds.")
-    return int(seconds)

@@ -16,7 +16,8 @@ from mosaic_install.sources import store
 from mosaic_install.sources.installer import watching
 from mosaic_install.sources.installer.command import Command
 from mosaic_install.sources.installer.environment import environment
-from mosaic_install.sources.programs import Ended, find_program, last_words, run_program
+from mosaic_install.sources.programs import Ended, last_words, run_program
+from mosaic_install.sources.tools import find_program
 
 FAILED = "installer-failed"
 """The kind of error that says nothing about the runs for other versions."""

@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
 
 from mosaic_install.errors import MosaicError
-from mosaic_install.sources.programs import Ended, find_program, run_program
+from mosaic_install.sources.programs import Ended, run_program
+from mosaic_install.sources.tools import find_program
 
 Tick = Callable[[], None]
 
