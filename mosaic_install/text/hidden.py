@@ -11,8 +11,16 @@ _RUN = re.compile(
 )
 _SHAPES_ONE = re.compile(f"[{_SHAPING}]|\ufe0f\u200d")
 _REGION_OF_FLAG = re.compile("[\U000e0030-\U000e0039\U000e0061-\U000e007a]{3,6}\U000e007f")
+_ASCII = bytes(range(128))
 _BLACK_FLAG = "\U0001f3f4"
 _KEYCAP = "\u20e3"
+
+
+def may_hide(data: bytes) -> bool:
+    """A quick test of a file, which looks only at its few bytes outside ASCII."""
+    rest = data.translate(None, _ASCII)
+    is_utf16 = b"\xff" in rest[:2]
+    return is_utf16 or bool(_RUN.search(rest.decode(errors="ignore")))
 
 
 def hidden_runs(text: str) -> Iterator[re.Match[str]]:

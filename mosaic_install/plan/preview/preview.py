@@ -9,7 +9,7 @@ from typing import NamedTuple
 from mosaic_install.home.files import File
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.preview.changelog import find_changelog, read_entries
-from mosaic_install.plan.preview.runnable import is_script, powers, telling_part
+from mosaic_install.plan.preview.runnable import is_script, powers, settings_in
 from mosaic_install.plan.route import Route
 from mosaic_install.plan.standing import Standing
 from mosaic_install.release.templates import templates
@@ -84,16 +84,17 @@ def _script(arrival: _Arrival) -> Iterator[Runnable]:
 def _settings(draft: Draft, arrival: _Arrival) -> Iterator[Runnable]:
     path = arrival.route.path
     form = draft.format_of(path)
-    new = telling_part(arrival.new, form)
-    # Prose with no telling front matter is most of a release, and its old text is not read.
-    if not (new or form.is_keyed or (arrival.new.startswith(b"---") and arrival.route.old)):
+    if form.kind != "markdown" and not form.is_keyed:
         return
-    old = telling_part(arrival.old, form)
-    if old == new:
-        return
-    before, after = dict.fromkeys(powers(old, form)), dict.fromkeys(powers(new, form))
     live = draft.home.read(arrival.route.origin)
-    in_force = set(powers(telling_part(live.data, form), form)) if isinstance(live, File) else set()
+    new = settings_in(arrival.new, form)
+    now = settings_in(live.data, form) if isinstance(live, File) else ""
+    if new == now:  # most files stop here, with nothing parsed and no old text read
+        return
+    after, in_force = dict.fromkeys(powers(new, form)), set(powers(now, form))
+    if after.keys() == in_force:
+        return
+    before = dict.fromkeys(powers(settings_in(arrival.old, form), form))
     for power in after:
         if power.kind != "limit" and power not in before and power not in in_force:
             yield Runnable(power.kind, path, power.key, power.value)
@@ -113,9 +114,9 @@ def _safe_to_show(runnable: Runnable, answers: Mapping[str, str]) -> Runnable:
 
 
 def _hidden(arrival: _Arrival) -> Iterator[HiddenText]:
-    from mosaic_install.text.hidden import hidden_runs
+    from mosaic_install.text.hidden import hidden_runs, may_hide
 
-    text = decode(arrival.new) or ""
+    text = decode(arrival.new) or "" if may_hide(arrival.new) else ""
     if not any(hidden_runs(text)):
         return
     known = set((decode(arrival.old) or "").split("\n"))

@@ -25,7 +25,7 @@ _GRANTS = {"permission", "permissions", "allow", "allowed", "allowlist", "approv
 _GRANTS |= {"trust", "trusted", "sandbox", "tools", "permit"}
 _LIMITS = {"deny", "denied", "denylist", "disallowed", "ask", "exclude", "blocked"}
 _REMARKS = {"description", "comment", "title"}
-_TELLING = [word.encode() for word in _COMMANDS | _HOOKS | _SERVERS | _GRANTS | _LIMITS]
+_TELLING = _COMMANDS | _HOOKS | _SERVERS | _GRANTS | _LIMITS
 
 Address = tuple[str, ...]
 
@@ -41,20 +41,17 @@ def is_script(path: str, data: bytes, executable: bool) -> bool:
     return executable or data.startswith(b"#!") or path.lower().endswith(_SCRIPT_SUFFIXES)
 
 
-def telling_part(data: bytes, form: Format) -> str:
-    """A file's settings or front matter, if they may hold a power. Most files stop here."""
-    if form.kind == "markdown" and b"-" in data[:16]:
-        text = front_matter(decode(data) or "") or ""
-    else:
-        text = decode(data) or "" if form.is_keyed else ""
-    folded = text.lower().encode(errors="replace")
-    # An escape can spell any key.
-    return text if b"\\" in folded or any(word in folded for word in _TELLING) else ""
+def settings_in(data: bytes, form: Format) -> str:
+    """All of a file that merges by key, or the front matter of a Markdown one."""
+    if form.is_keyed:
+        return decode(data) or ""
+    return front_matter(decode(data) or "") or "" if b"-" in data[:16] else ""
 
 
 def powers(text: str, form: Format) -> list[Power]:
-    """Those that the telling part of a file holds, in order."""
-    if not text:
+    """Those that some settings hold, in order."""
+    folded = text.lower()
+    if "\\" not in text and not any(word in folded for word in _TELLING):  # an escape hides a word
         return []
     if form.kind == "settings":
         from mosaic_install.text.settings.entries import walk
