@@ -40,6 +40,16 @@ def findings(home: Home, repaired: Home) -> "Iterator[Finding]":
         yield from hook.findings(home, repaired)
 
 
+def breaches(home: Home) -> list[str]:
+    """What `status --check` fails for, of the files that a company or a team has shipped."""
+    contracts = [each for each in home.record.installs.values() if "contract" in each.manifest]
+    if len(contracts) < 2 and not any(each.is_organisation for each in contracts):
+        return []
+    from mosaic_install.agents import hook
+
+    return hook.breaches(home)
+
+
 def related_text(home: Home) -> Callable[[str], str | None]:
     """Finds the release's rule that an unreviewed one may repeat or contradict, to show with it."""
     if "contract" not in home.installed().manifest:

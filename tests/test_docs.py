@@ -43,6 +43,13 @@ def test_the_quick_start(story):
     assert story.read("constitution/STANDARDS.md").endswith("- Every HTTP client sets a timeout.\n")
 
 
+def test_the_company_guide(story):
+    (story.user / ".gitconfig").write_text("[user]\nname = Sam\nemail = sam@example.invalid\n")
+    printed = run_shell(story, "".join(shell_blocks("docs/guides/company.md")))
+    assert "review-approvals 1 -> 2" in printed
+    assert "- review-approvals: 2 (`organisation/" in (story.user / ".claude/CLAUDE.md").read_text()
+
+
 def test_links_lead_somewhere():
     for page in [PROJECT / "README.md", PROJECT / "CHANGELOG.md", *PROJECT.glob("docs/**/*.md")]:
         prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", page.read_text())

@@ -7,6 +7,7 @@ import os
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
+from mosaic_install.errors import MosaicError
 from mosaic_install.home.paths import LOCAL
 from mosaic_install.home.record import Install
 from mosaic_install.home.view import Home
@@ -53,6 +54,15 @@ def findings(home: Home, repaired: Home) -> "Iterator[Finding]":
         yield from harness.findings(home)
 
 
+def breaches(home: Home) -> list[str]:
+    from mosaic_install.agents.contract.breaches import breaches
+
+    try:
+        return [f"{finding.path}: {finding.message}" for finding in breaches(home)]
+    except MosaicError as error:
+        return [f"The organisation's files cannot be checked. {error}"]
+
+
 def related_text(home: Home) -> Callable[[str], str | None]:
     from mosaic_install.agents.law.documents import gather
     from mosaic_install.agents.law.layout import layout_of
@@ -70,18 +80,23 @@ def links(home: Home) -> "tuple[LinkStatus, ...]":
 
 def _may_change_the_contract(draft: Draft) -> bool:
     before, after = draft.home.install, draft.install
-    tables = [install and install.manifest.get("contract") for install in (before, after)]
-    if not any(tables):
+    old, new = (_contract_tables(home) for home in (draft.home, draft))
+    if not (old or new):
         return False
-    if not (before and after and tables[1] and _ships_the_same(before, after)):
+    if old != new or not (before and after and _ships_the_same(before, after)):
         return True
     paths = (change.path for change in draft.changes())
     return any(not (os.path.isabs(path) or path.startswith(f"{LOCAL}/")) for path in paths)
 
 
+def _contract_tables(home: Home) -> list[object]:
+    manifests = (install.manifest for install in home.record.installs.values())
+    return [manifest["contract"] for manifest in manifests if manifest.get("contract")]
+
+
 def _ships_the_same(old: Install, new: Install) -> bool:
     return (
-        old.manifest.get("contract") == new.manifest["contract"]
+        old.manifest.get("contract") == new.manifest.get("contract")
         and old.files.keys() == new.files.keys()
         and all(entry.shipped == new.files[path].shipped for path, entry in old.files.items())
     )

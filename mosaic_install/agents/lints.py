@@ -15,6 +15,7 @@ from mosaic_install.agents.reasoning import frameworks
 from mosaic_install.authoring.lint import law, links, user_files, validity
 from mosaic_install.authoring.lint.subject import Flaw, Lint, Subject, Text
 from mosaic_install.errors import MosaicError
+from mosaic_install.home.record import is_organisation
 from mosaic_install.release.manifest import MANIFEST
 from mosaic_install.release.release import Release
 
@@ -73,7 +74,10 @@ def _broken_references(subject: Subject) -> Iterator[Flaw]:
     for text in texts:
         outside_code = set(references(re.sub(r"(?<!`)`[^`\n]++`", "", text.text)))
         for reference in references(text.text):
-            is_meant = reference in outside_code or reference.id.partition(".")[0] in families
+            # An organisation also cites the clauses of a law that it does not ship.
+            is_meant = reference.id.partition(".")[0] in families or (
+                reference in outside_code and not is_organisation(subject.release.manifest.data)
+            )
             if is_meant and reference.id not in defined:
                 yield Flaw(text.source, reference.line, f"There is no clause [{reference.id}].")
 
@@ -89,7 +93,7 @@ def _unusable(contract: ContractLayout, subject: Subject) -> Iterator[Flaw]:
             yield Flaw(text.source, None, str(error))
     for part in contract.parts:
         is_shipped = any(fnmatchcase(path, part.path) for path in subject.release.files)
-        if not is_shipped and (part.authority in LAW or part.per_runtime):
+        if not is_shipped and (part.authority in (*LAW, layout.ORGANISATION) or part.per_runtime):
             yield Flaw(MANIFEST, None, f"[contract] names {part.path}, which is not shipped.")
 
 

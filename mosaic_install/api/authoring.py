@@ -8,10 +8,12 @@ from mosaic_install.release.manifest import MANIFEST
 from mosaic_install.results.authoring import LintFinding, LintReport, NewFramework, RecordedRelease
 
 
-def start_framework(folder: str, name: str | None, version: str, dry_run: bool) -> NewFramework:
+def start_framework(
+    folder: str, name: str | None, version: str, organisation: bool, dry_run: bool
+) -> NewFramework:
     from mosaic_install.authoring.starter import plan_starter, write_starter
 
-    starter = plan_starter(folder, name, version)
+    starter = plan_starter(folder, name, version, organisation)
     if not dry_run:
         write_starter(starter)
     return NewFramework(

@@ -433,12 +433,13 @@ class Mosaic:
         *,
         name: str | None = None,
         version: str = "0.1.0",
+        organisation: bool = False,
         dry_run: bool = False,
     ) -> "NewFramework":
         """Write a manifest for a folder of files."""
         from mosaic_install.api.authoring import start_framework
 
-        return start_framework(os.fspath(folder), name, version, dry_run)
+        return start_framework(os.fspath(folder), name, version, organisation, dry_run)
 
     @boundary
     def framework_release(

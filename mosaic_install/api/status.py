@@ -15,7 +15,12 @@ from mosaic_install.results.status import (
 
 
 def status(context: Context, check: bool) -> Status:
-    found = reading(context.root, lambda home: survey(home)._replace(links=extensions.links(home)))
+    found = reading(
+        context.root,
+        lambda home: survey(home)._replace(
+            links=extensions.links(home), breaches=tuple(extensions.breaches(home))
+        ),
+    )
     frameworks = found.frameworks
     lone = frameworks[0] if len(frameworks) == 1 else None
 
@@ -49,6 +54,9 @@ def status(context: Context, check: bool) -> Status:
         links=tuple(
             LinkedFile(link.runtime, link.path, link.state, link.reason) for link in found.links
         ),
-        notes=tuple(about(each.name, note) for each in frameworks for note in each.notes),
+        notes=(
+            *(about(each.name, note) for each in frameworks for note in each.notes),
+            *found.breaches,
+        ),
         needs_user=found.needs_user if check else bool(found.open),
     )

@@ -3,8 +3,10 @@
 import json
 import os
 import re
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from mosaic_install.authoring import organisation
 from mosaic_install.authoring.framework import existing_folder
 from mosaic_install.authoring.saving import save_file
 from mosaic_install.errors import MosaicError
@@ -31,7 +33,7 @@ migrations = {migrations}
 
 # Raise a layer's version in each release that changes its files.
 [[layers]]
-name = "core"
+name = {layer}
 version = 1
 
 # What is not listed is not installed. The owner says what an upgrade does:
@@ -40,6 +42,14 @@ version = 1
 #   generated  the same, for a template filled in from [[questions]]
 #   user       nothing: the file is written once
 #   private    nothing: the path is never read
+"""
+
+_CONTRACT = """
+# Agents get the parts in full, after the standards, and read a guide when it applies.
+[contract]
+parts = [
+{parts}]
+guides = {guides}
 """
 
 
@@ -53,7 +63,7 @@ class Starter(NamedTuple):
     """The new folders, for past releases and for migrations."""
 
 
-def plan_starter(typed: str, name: str | None, version: str) -> Starter:
+def plan_starter(typed: str, name: str | None, version: str, is_organisation: bool) -> Starter:
     folder = existing_folder(typed)
     place = os.path.join(folder, MANIFEST)
     if os.path.lexists(place):
@@ -73,13 +83,18 @@ def plan_starter(typed: str, name: str | None, version: str) -> Starter:
         raise MosaicError(
             "empty-source", f"{folder} holds no files to install. Name the framework's folder."
         )
+    name = name or os.path.basename(folder)
     text = _OPENING.format(
-        name=_quoted(name or os.path.basename(folder)),
+        name=_quoted(name),
+        layer=_quoted(organisation.short_name(name) if is_organisation else "core"),
         version=_quoted(version),
         history=_quoted(history),
         migrations=_quoted(migrations),
     )
-    text += "".join(f'\n[[files]]\npath = {_quoted(p)}\nowner = "seeded"\n' for p in installs)
+    if is_organisation:
+        text += _files(organisation.file_rules(name, installs)) + _contract(folder, name, installs)
+    else:
+        text += _files({"path": path, "owner": "seeded"} for path in installs)
     written = load_toml(text.encode(errors="surrogateescape"), place, "manifest")
     load(FolderTree(folder), given=parse(written, place))  # refuses what could not be installed
     return Starter(folder, text, installs, sorted({*paths} - {*installs}), history, migrations)
@@ -91,6 +106,21 @@ def write_starter(starter: Starter) -> None:
         if not os.path.lexists(keep):
             save_file(keep, b"")
     save_file(os.path.join(starter.folder, MANIFEST), starter.manifest.encode())
+
+
+def _files(rules: Iterable[Mapping[str, str]]) -> str:
+    return "".join(
+        "\n[[files]]\n" + "".join(f"{key} = {_quoted(value)}\n" for key, value in rule.items())
+        for rule in rules
+    )
+
+
+def _contract(folder: str, name: str, paths: list[str]) -> str:
+    parts = "".join(
+        f'    {{ path = {_quoted(part)}, authority = "organisation" }},\n'
+        for part in organisation.contract_parts(folder, name, paths)
+    )
+    return _CONTRACT.format(parts=parts, guides=_quoted(organisation.guides_folder(name)))
 
 
 def _belongs_in_a_home(folder: str, path: str) -> bool:

@@ -59,13 +59,15 @@ class Status(NamedTuple):
     frameworks: tuple[FrameworkStatus, ...]
     open: tuple[OpenItem, ...]
     links: tuple[LinkStatus, ...] = ()
+    breaches: tuple[str, ...] = ()
+    """What an extension holds against the home."""
 
     @property
     def needs_user(self) -> bool:
         astray = any(link.state != "current" for link in self.links)
         behind = any(each.behind for each in self.frameworks)
         replaced = any(file.replaced for each in self.frameworks for file in each.edited)
-        return bool(behind or self.open or astray or replaced)
+        return bool(behind or self.open or astray or replaced or self.breaches)
 
 
 def survey(home: Home) -> Status:

@@ -27,11 +27,16 @@ def command() -> None:
 @_folder
 @click.option("--name", metavar="NAME", help="The framework's name. Default: the folder's.")
 @click.option("--version", metavar="VERSION", default="0.1.0", show_default=True, help="Its first.")
+@click.option("--organisation", is_flag=True, help="Make it a company's or a team's policy.")
 @dry_run
 @shared
-def new(options: Shared, folder: str, name: str | None, version: str, dry_run: bool) -> None:
+def new(
+    options: Shared, folder: str, name: str | None, version: str, organisation: bool, dry_run: bool
+) -> None:
     """Write a manifest for a folder of files."""
-    made = options.mosaic.framework_new(folder, name=name, version=version, dry_run=dry_run)
+    made = options.mosaic.framework_new(
+        folder, name=name, version=version, organisation=organisation, dry_run=dry_run
+    )
     lines = [
         wrap(f"{'Would write' if dry_run else 'Wrote'} {_shown(made.manifest)}."),
         wrap(f"Installs: {', '.join(made.installs)}", 2),
@@ -42,7 +47,8 @@ def new(options: Shared, folder: str, name: str | None, version: str, dry_run: b
     place = os.path.dirname(made.manifest)
     where = [] if place == os.getcwd() else [place]
     record = shlex.join(["mosaic", "framework", "release", *where])
-    lines.append(UNCHANGED if dry_run else plain(f"Next: choose the owners in it, then: {record}"))
+    task = "check its [contract]" if organisation else "choose the owners in it"
+    lines.append(UNCHANGED if dry_run else plain(f"Next: {task}, then: {record}"))
     options.show(made, lines)
 
 

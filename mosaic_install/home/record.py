@@ -93,6 +93,10 @@ class Install(NamedTuple):
         name: str | None = self.manifest.get("framework", {}).get("name")
         return name
 
+    @property
+    def is_organisation(self) -> bool:
+        return is_organisation(self.manifest)
+
     def blobs(self) -> dict[str, Blob]:
         """Every text that its entries name, by digest, in a fixed order."""
         found: dict[str, Blob] = {}
@@ -115,9 +119,10 @@ class Record(NamedTuple):
     def main(self) -> str:
         """The framework that is in focus unless another is: the one for agents, else the first."""
 
-        def rank(name: str) -> tuple[bool, bool]:
+        def rank(name: str) -> tuple[bool, ...]:
             manifest = self.installs[name].manifest
-            return "runtimes" in manifest, "contract" in manifest
+            tables = ("runtimes" in manifest, "contract" in manifest)
+            return any(tables) and not is_organisation(manifest), *tables
 
         return max(self.installs, key=rank, default="")
 
@@ -142,6 +147,15 @@ class Record(NamedTuple):
         """Every text that the record holds, by digest, in a fixed order."""
         installs = (self.installs[name] for name in sorted(self.installs))
         return {name: blob for install in installs for name, blob in install.blobs().items()}
+
+
+def is_organisation(manifest: Mapping[str, Any]) -> bool:
+    """Whether a framework is a company's or a team's layer, which has no law of its own."""
+    try:
+        authorities = {part["authority"] for part in manifest["contract"]["parts"]}
+    except (KeyError, TypeError):  # a malformed table is reported where it is used
+        return False
+    return "organisation" in authorities and authorities.isdisjoint(("constitution", "standards"))
 
 
 def damaged(location: str, cause: str) -> MosaicError:

@@ -8,8 +8,8 @@ from mosaic_install.agents.contract import sections
 from mosaic_install.agents.contract.compose import runtimes
 from mosaic_install.agents.contract.guides import read_guides
 from mosaic_install.agents.contract.survey import ContractSurvey, survey
-from mosaic_install.agents.law.documents import ContractText, matches_star_md
-from mosaic_install.agents.law.layout import LAW, layout_of
+from mosaic_install.agents.law.documents import ContractText
+from mosaic_install.agents.law.layout import LAW, layout_of, matches_star_md
 from mosaic_install.agents.reasoning.binding import binding
 from mosaic_install.agents.reasoning.frameworks import catalogue, resolve
 from mosaic_install.agents.rules.problems import why_void

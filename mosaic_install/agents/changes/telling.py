@@ -7,7 +7,7 @@ from typing import Any
 from mosaic_install.agents.changes.in_force import InForce, by_contract, without_record
 from mosaic_install.agents.changes.pairing import Difference, difference
 from mosaic_install.agents.changes.rules import Rule, rules_of
-from mosaic_install.agents.law.layout import LAW, has_contract
+from mosaic_install.agents.law.layout import LAW, ORGANISATION, has_contract
 from mosaic_install.errors import MosaicError
 from mosaic_install.plan.check.reading import Reader
 from mosaic_install.plan.draft import Draft
@@ -23,15 +23,16 @@ def agent_changes(draft: Draft) -> Section | None:
     sides: list[InForce] = []
     for when, home in (("after", draft), ("before", draft.home)):
         try:
-            sides.append(by_contract(home) if has_contract(home) else InForce())
+            with home.focused(home.record.main):  # which a run may hand to another framework
+                sides.append(by_contract(home) if has_contract(home) else InForce())
         except (MosaicError, OSError) as error:
             cause = f"Not known, since no contract can be composed {when} this run. {error}"
             return Section(_KEY, _TITLE, (cause,), (), _as_json(_NO_DIFFERENCE, {}, cause))
     after, before = sides
     if draft.home.install is None and (draft.leaving or draft.adopted):
-        before = without_record(draft.home, draft, after)
+        before = _joined(before, without_record(draft.home, draft, after))
     elif draft.install is None and draft.undoes is not None:
-        after = without_record(draft, draft.home, before)
+        after = _joined(after, without_record(draft, draft.home, before))
 
     same = set(before.texts).intersection(after.texts)
     respell = Reader(draft.respellings).respelled
@@ -49,6 +50,12 @@ def agent_changes(draft: Draft) -> Section | None:
         row._replace(notable=row.notable and not is_whole) for row in _rows(found, settings)
     )
     return Section(_KEY, _TITLE, tuple(_summary(found, settings)), rows, _as_json(found, settings))
+
+
+def _joined(recorded: InForce, legacy: InForce) -> InForce:
+    known = {text.document.path for text in recorded.texts}
+    others = (text for text in legacy.texts if text.document.path not in known)
+    return recorded._replace(texts=[*recorded.texts, *others])
 
 
 _Settings = dict[str, tuple[str | None, str | None]]
@@ -86,7 +93,7 @@ def _rows(found: Difference, settings: _Settings) -> Iterator[Row]:
 
 
 def _is_the_frameworks(rule: Rule) -> bool:
-    return rule.force.authority in (*LAW, "guide")
+    return rule.force.authority in (*LAW, ORGANISATION, "guide")
 
 
 def _place(rule: Rule) -> str:

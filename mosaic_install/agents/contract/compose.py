@@ -10,7 +10,7 @@ from mosaic_install.agents.contract.sections import ContractSection
 from mosaic_install.agents.contract.survey import ContractSurvey, survey
 from mosaic_install.agents.inline import code
 from mosaic_install.agents.law.documents import gather, spelled, undelivered
-from mosaic_install.agents.law.layout import layout_of
+from mosaic_install.agents.law.layout import ORGANISATION, layout_of, runtimes_table
 from mosaic_install.agents.law.precedence import Precedence, Ruling
 from mosaic_install.agents.reasoning.binding import binding
 from mosaic_install.agents.reasoning.frameworks import catalogue, resolve
@@ -37,7 +37,7 @@ class Contract(NamedTuple):
 def runtimes(home: Home) -> list[str]:
     """The runtimes that the framework declares, or that the home has notes for."""
     install = home.installed()
-    names = set(install.manifest.get("runtimes", ()))
+    names = set(runtimes_table(install))
     for part in layout_of(home).parts:
         if part.per_runtime:
             folder = part.path.partition("/*/")[0]
@@ -66,6 +66,7 @@ def compose(
     found = survey(home, [runtime])
     resident = list(_resident(home, found, project))
     guides = read_guides(home, found.layout)
+    organisations = [*dict.fromkeys(d.organisation for d in found.documents if d.organisation)]
 
     def written(shown: str, limit: int) -> Contract:
         cut = budget is not None and (shown != mode or limit < len(guides))
@@ -73,7 +74,7 @@ def compose(
         parts = [part for part in parts if part.body]
         divider = _divider(parts)
         texts = [
-            sections.preamble(home.root, runtime, divider),
+            sections.preamble(home.root, runtime, divider, organisations),
             *(p.written(divider) for p in parts),
         ]
         texts[-1] = texts[-1].removesuffix("\n")
@@ -128,7 +129,7 @@ def _ever_smaller(mode: str, guides: int) -> Iterator[tuple[str, int]]:
 def _guides(
     guides: list[Guide], folder: str | None, mode: str, limit: int, cut: bool
 ) -> Iterator[ContractSection]:
-    if not guides or folder is None:
+    if not guides:
         return
     opening = {
         "max": "Each guide follows in full.",
@@ -140,7 +141,10 @@ def _guides(
     if cut:
         opening += " They were shortened to fit the budget."
     lines = [mapped(guide) if mode == "low" else named(guide) for guide in guides]
-    lines = sections.shortened(lines, f"see {code(folder + '/')}", limit)
+    others = (guide for guide in guides if not guide.path.startswith(f"{folder}/"))
+    folders = (folder, *(g.path.rpartition("/")[0] for g in others if g.author == ORGANISATION))
+    where = ", ".join(code(f"{each}/") for each in dict.fromkeys(folders) if each)
+    lines = sections.shortened(lines, f"see {where}", limit)
     yield ContractSection("Guides", None, "\n".join([opening, "", *lines]))
     if mode == "max":
         yield from (sections.of_document(each) for guide in guides for each in guide.documents)

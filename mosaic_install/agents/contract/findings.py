@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from difflib import get_close_matches
 
+from mosaic_install.agents.contract.breaches import breaches
 from mosaic_install.agents.contract.compose import runtimes
 from mosaic_install.agents.contract.guides import read_guides
 from mosaic_install.agents.contract.survey import ContractSurvey, survey
@@ -28,6 +29,7 @@ _Check = Callable[[Home, ContractSurvey], Iterator[Finding]]
 
 def findings(home: Home) -> Iterator[Finding]:
     try:
+        yield from breaches(home)
         found = survey(home, runtimes(home))
     except MosaicError as error:
         yield Finding("contract", None, f"No contract can be composed. {error}")
@@ -44,10 +46,12 @@ def findings(home: Home) -> Iterator[Finding]:
 def _entries(home: Home, found: ContractSurvey) -> Iterator[Finding]:
     for ruling in found.precedence.void:
         said = f"Line {ruling.entry.line}, `{ruling.entry.text}`,"
-        message = f"{said} is void, because {ruling.void}. Change it, or delete it."
+        authors = ruling.document.organisation
+        advice = f"Tell the authors of {authors}." if authors else "Change it, or delete it."
+        message = f"{said} is void, because {ruling.void}. {advice}"
         yield Finding("void", ruling.path, message)
     for value in found.precedence.values.values():
-        for ruling in value.outranked:
+        for ruling in (each for each in value.outranked if not each.document.organisation):
             said = f"Line {ruling.entry.line}, `{ruling.entry.text}`,"
             message = f"{said} gives way to {value.value} at {value.place}."
             yield Finding("outranked", ruling.path, message, value.setting.kind == "choice")
@@ -73,7 +77,7 @@ def _not_understood(home: Home, found: ContractSurvey) -> Iterator[Finding]:
 
 
 def _shipped_lines(home: Home, path: str) -> set[str]:
-    entry = home.installed().files.get(path)
+    entry = home.record.entry(path)
     return set((decode(entry.shipped.read()) or "").split("\n")) if entry else set()
 
 

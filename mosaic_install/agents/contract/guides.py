@@ -8,13 +8,13 @@ from mosaic_install.agents.law.documents import (
     ContractText,
     by_name,
     legible,
-    matches_star_md,
     overrides_of,
     own_guides,
     parked_texts,
     read,
 )
-from mosaic_install.agents.law.layout import ContractLayout
+from mosaic_install.agents.law.layout import ORGANISATION, ContractLayout, matches_star_md
+from mosaic_install.agents.law.organisation import organisations
 from mosaic_install.home.checklist import UNREVIEWED
 from mosaic_install.home.view import Home
 from mosaic_install.text.encoding import readable
@@ -30,7 +30,7 @@ class Guide(NamedTuple):
     documents: list[ContractText]
     """The guide, what the user has added to it, and its unreviewed older text."""
     author: str = "framework"
-    """Or "operator", or "unreviewed" where that is not yet known."""
+    """Or "organisation", or "operator", or "unreviewed" where that is not yet known."""
 
     @property
     def has_unreviewed_text(self) -> bool:
@@ -42,12 +42,13 @@ class Guide(NamedTuple):
 
 
 def read_guides(home: Home, layout: ContractLayout) -> list[Guide]:
-    if layout.guides is None:
-        return []
     files = home.installed().files
-    shipped = {path for path in files if path.startswith(f"{layout.guides}/")}
+    shipped = {path for path in files if layout.guides and path.startswith(f"{layout.guides}/")}
     older = list(parked_texts(home, lambda about: "operator" if about in shipped else None))
     guides = [_shipped(home, path, older) for path in by_name(filter(matches_star_md, shipped))]
+    for organisation in organisations(home):
+        with home.focused(organisation.name):
+            guides += (_organisations(home, path) for path in organisation.guides)
     for path in filter(home.has, own_guides(home, layout)):
         text, author = legible(home, path), UNREVIEWED if _may_be_old(home, path) else "operator"
         guides.append(Guide(path, text, [ContractText(path, author, text)], author))
@@ -61,8 +62,15 @@ def _may_be_old(home: Home, path: str) -> bool:
     return path in install.retired or (in_old_folder and "legacy" in install.manifest)
 
 
-def _shipped(home: Home, path: str, older: Sequence[ContractText]) -> Guide:
-    documents = read(home, path, "guide", "operator")
+def _organisations(home: Home, path: str) -> Guide:
+    author = "operator" if home.installed().files[path].owner == "user" else ORGANISATION
+    return _shipped(home, path, (), author)._replace(author=author)
+
+
+def _shipped(
+    home: Home, path: str, older: Sequence[ContractText], authority: str = "guide"
+) -> Guide:
+    documents = read(home, path, authority, "operator")
     if overrides := overrides_of(home, path):
         documents += read(home, overrides, "operator", "operator")
     documents += (each for each in older if each.replaced_by == path)
@@ -77,8 +85,8 @@ def named(guide: Guide) -> str:
         line += " (missing: tell the operator)"
     elif guide.author == "operator":
         line += " (the operator's own; the law holds where they differ)"
-    elif guide.author == UNREVIEWED:
-        line += " (unreviewed)"
+    elif guide.author in (ORGANISATION, UNREVIEWED):
+        line += f" ({guide.author})"
     for document in guide.documents:
         if document.edits:
             line += " (edited by the operator; the law holds where they differ)"

@@ -6,8 +6,9 @@ from contextlib import suppress
 from mosaic_install.agents.contract.survey import ContractSurvey, survey
 from mosaic_install.agents.law.clauses import references
 from mosaic_install.agents.law.documents import ContractText
-from mosaic_install.agents.law.layout import LAW, has_contract, layout_of
+from mosaic_install.agents.law.layout import LAW, ORGANISATION, has_contract, layout_of
 from mosaic_install.agents.law.model import Law, law_of
+from mosaic_install.agents.law.organisation import organisations
 from mosaic_install.agents.law.precedence import weigh
 from mosaic_install.agents.reasoning.binding import binding
 from mosaic_install.agents.reasoning.frameworks import FrameworkFile, catalogue, hidden_newer
@@ -32,12 +33,15 @@ def _earlier_law(home: Home) -> Law:
     """From the record, so that it is known even where a file is missing or edited."""
     if not has_contract(home):
         return Law({}, {})
+    parts = [(home.installed(), part) for part in layout_of(home).parts]
+    installs = home.record.installs
+    parts += ((installs[each.name], part) for each in organisations(home) for part in each.parts)
     return law_of(
         ContractText(path, part.authority, readable(entry.shipped.read(), path))
-        for part in layout_of(home).parts
-        if part.authority in LAW
-        for path, entry in sorted(home.installed().files.items())
-        if path == part.path or path.rpartition("/")[0] == part.folder
+        for install, part in parts
+        if part.authority in (*LAW, ORGANISATION)
+        for path, entry in sorted(install.files.items())
+        if part.covers(path)
     )
 
 

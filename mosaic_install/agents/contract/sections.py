@@ -36,13 +36,17 @@ class ContractSection(NamedTuple):
         return f"{divider} {title}\n\n{self.body}\n\n"
 
 
-def preamble(root: str, runtime: str, divider: str) -> str:
+def preamble(root: str, runtime: str, divider: str, organisations: Sequence[str]) -> str:
+    ranks, rule = "constitution, standards", ""
+    if organisations:
+        ranks += f", organisation ({', then '.join(map(code, organisations))})"
+        rule = " What an organisation has chosen, no layer below it can choose again."
     return (
         f"# Agent contract for {code(runtime)}\n\n"
         f"Relative paths are in the mosaic home, {code(root)}.\n"
         f"Each part opens with a line that starts with `{divider}`, and no other line opens one.\n"
-        "Authority, from the highest: constitution, standards, operator policy, persona, runtime.\n"
-        "A lower layer may tighten a higher one, and never relax it.\n\n"
+        f"Authority, from the highest: {ranks}, operator policy, persona, runtime.\n"
+        f"A lower layer may tighten a higher one, and never relax it.{rule}\n\n"
     )
 
 

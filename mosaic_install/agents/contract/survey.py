@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from mosaic_install.agents.law.documents import ContractText, Gathered, gather
-from mosaic_install.agents.law.layout import ContractLayout, layout_of
+from mosaic_install.agents.law.layout import ORGANISATION, ContractLayout, layout_of
 from mosaic_install.agents.law.model import Law, law_of
 from mosaic_install.agents.law.precedence import Precedence, weigh
 from mosaic_install.agents.rules.model import RulesFile
@@ -24,9 +24,9 @@ class ContractSurvey(NamedTuple):
 
     @property
     def policy(self) -> list[ContractText]:
-        """The operator's documents, but for the standing rules."""
-        rules = self.gathered.rules
-        return [d for d in self.documents if d.authority == "operator" and d is not rules]
+        """The organisations' documents and the operator's, but for the standing rules."""
+        rules, ranks = self.gathered.rules, (ORGANISATION, "operator")
+        return [d for d in self.documents if d.authority in ranks and d is not rules]
 
     def rules(self) -> RulesFile:
         """The standing rules, which are none without their file. Raises if it does not parse."""

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from mosaic_install.agents.harness import loading, old_contracts, refreshing, runtimes
 from mosaic_install.agents.harness.links import read_links
+from mosaic_install.agents.law.layout import runtimes_table
 from mosaic_install.checks.doctor import Finding
 from mosaic_install.checks.status import LinkStatus
 from mosaic_install.home.view import Home
@@ -29,7 +30,7 @@ def survey_links(home: Home) -> Iterator[LinkStatus]:
 
 def findings(home: Home) -> Iterator[Finding]:
     """For the home before its repairs. What those put right is no problem."""
-    if not home.install or "runtimes" not in home.install.manifest:
+    if not home.install or not runtimes_table(home.install):
         return
     repaired = Draft(home)
     failed = refreshing.refresh(repaired)

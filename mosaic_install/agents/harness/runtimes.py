@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from mosaic_install.agents.law.layout import runtimes_table
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import is_inside
 from mosaic_install.home.paths import RECORD
@@ -136,7 +137,7 @@ _TRUST = {"yes_parent": list, "table": str, "options": list, "denied_by": list, 
 
 
 def installed(home: Home) -> dict[str, Runtime]:
-    table = home.install.manifest.get("runtimes", {}) if home.install else {}
+    table = runtimes_table(home.install) if home.install else {}
     return parse(table, f"the manifest in {home.root}/{RECORD}")
 
 

@@ -1,12 +1,18 @@
 """Reading the files of the contract from a home."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from mosaic_install.agents.law.conflicts import settled
-from mosaic_install.agents.law.layout import LAW, ContractLayout, ContractPart
+from mosaic_install.agents.law.layout import (
+    LAW,
+    ORGANISATION,
+    ContractLayout,
+    ContractPart,
+    matches_star_md,
+)
+from mosaic_install.agents.law.organisation import organisations
 from mosaic_install.errors import MosaicError
-from mosaic_install.home.files import is_dropping
 from mosaic_install.home.items import parked
 from mosaic_install.home.record import REPLACED, Entry
 from mosaic_install.home.view import Home
@@ -28,6 +34,8 @@ class ContractText(NamedTuple):
     """For such edits, the line in the file that each line of `text` comes from."""
     replaced_by: str | None = None
     """For unreviewed text, the shipped or live file that stands in its place."""
+    organisation: str | None = None
+    """The framework that gives it, if its authority is an organisation's."""
 
     def line_in_file(self, number: int) -> int:
         return self.lines[number - 1] if self.lines else number
@@ -44,21 +52,67 @@ class Gathered(NamedTuple):
 
 def gather(home: Home, layout: ContractLayout, runtimes: Sequence[str] = ()) -> Gathered:
     """Read every part. A missing file of the law, or any unreadable file, is an error."""
-    files = home.installed().files
-    places = [(path, part) for part in layout.parts for path in _paths(home, part, runtimes)]
+    listed = {path: part for part in layout.parts for path in _paths(home, part, runtimes)}
     rules = layout.rules and spelled(home, layout.rules)
-    if rules and rules not in dict(places):
-        places.append((rules, ContractPart(rules, "operator")))
-    listed = dict(places)
+    if rules:
+        listed.setdefault(rules, ContractPart(rules, "operator"))
+    joined = _organisations_parts(home, listed, runtimes)
+    taken = {path for parts in joined.values() for path in parts}
+    listed = {path: part for path, part in listed.items() if path not in taken}
+    documents, deleted = _read_parts(home, listed, {*listed, *taken})
+    theirs: list[ContractText] = []
+    for name, parts in joined.items():
+        with home.focused(name):
+            found, gone = _read_parts(home, parts, {*listed, *taken})
+        theirs += (each._replace(organisation=name) for each in found if _binds(each))
+        documents += (each for each in found if not _binds(each))
+        deleted += gone
+    after_law = max((n for n, d in enumerate(documents, 1) if d.authority in LAW), default=0)
+    documents[after_law:after_law] = (*theirs, *_unreviewed(home, layout, listed, rules))
+    return Gathered(documents, next((d for d in documents if d.path == rules), None), deleted)
+
+
+def _binds(document: ContractText) -> bool:
+    return document.authority == ORGANISATION
+
+
+def _organisations_parts(
+    home: Home, listed: Collection[str], runtimes: Sequence[str]
+) -> dict[str, dict[str, ContractPart]]:
+    """Each one's files. It may share a folder: a file there that it does not ship is not its."""
+    joined: dict[str, dict[str, ContractPart]] = {}
+    seen = set(listed)
+    for name, parts, _ in organisations(home):
+        with home.focused(name):
+            files = home.installed().files
+            joined[name] = {
+                path: part
+                for part in parts
+                for path in _paths(home, part, runtimes)
+                if path in files or not (path in seen or home.record.entry(path))
+            }
+        seen.update(joined[name])
+    return joined
+
+
+def _read_parts(
+    home: Home, parts: Mapping[str, ContractPart], listed: Collection[str]
+) -> tuple[list[ContractText], list[str]]:
+    """The documents, and the deleted files, of the framework in focus."""
+    files = home.installed().files
     documents: list[ContractText] = []
     deleted = []
-    for path, part in listed.items():
+    for path, part in parts.items():
         entry = files.get(path)
-        own = "operator" if part.authority in LAW else part.authority
-        is_stray = part.folder and entry is None  # the user's file, even in a folder of the law
-        if found := read(home, path, own if is_stray else part.authority, own):
+        own = "operator" if part.authority in (*LAW, ORGANISATION) else part.authority
+        if part.authority == ORGANISATION:
+            is_users = entry is None or entry.owner == "user"
+        else:
+            is_users = bool(part.folder) and entry is None  # even in a folder of the law
+        is_needed = part.authority in LAW or (part.authority == ORGANISATION and not is_users)
+        if found := read(home, path, own if is_users else part.authority, own):
             documents += found
-        elif part.authority in LAW or (entry and entry.owner in REPLACED):
+        elif is_needed or (entry and entry.owner in REPLACED):
             way = (
                 f"Bring it back with: {home.command_on('restore', path)}" if entry else "Create it."
             )
@@ -67,22 +121,20 @@ def gather(home: Home, layout: ContractLayout, runtimes: Sequence[str] = ()) -> 
             deleted.append(path)
         if (overrides := overrides_of(home, path)) and overrides not in listed:
             documents += read(home, overrides, own, own)
-    after_law = max((n for n, d in enumerate(documents, 1) if d.authority in LAW), default=0)
-    documents[after_law:after_law] = _unreviewed(home, layout, listed, rules)
-    return Gathered(documents, next((d for d in documents if d.path == rules), None), deleted)
+    return documents, deleted
 
 
 def read(home: Home, path: str, authority: str, users_authority: str) -> list[ContractText]:
     """A file, or nothing if it is absent.
 
     An edited framework file is two documents, the shipped text and the user's, so that an edit
-    never speaks with the framework's authority.
+    never speaks with the framework's authority. So is any edited file of an organisation's.
     """
     data, entry = home.data(path), home.installed().files.get(path)
     if data is None:
         return []
     text = readable(data, path)
-    if entry is None or entry.owner not in REPLACED:
+    if entry is None or not (entry.owner in REPLACED or authority == ORGANISATION):
         return [ContractText(path, authority, settled(text, path))]
     shipped = ContractText(path, authority, readable(entry.shipped.read(), path))
     if is_unedited(entry, data):
@@ -142,11 +194,6 @@ def spelled(home: Home, path: str) -> str:
     return folder + slash + next((n for n in names if n.lower() == name.lower()), name)
 
 
-def matches_star_md(name: str) -> bool:
-    """Whether a file is one of those that a part `FOLDER/*.md` names."""
-    return name.lower().endswith(".md") and not is_dropping(name)
-
-
 def by_name(paths: Iterable[str]) -> list[str]:
     return sorted(paths, key=lambda path: (path.lower(), path))
 
@@ -163,7 +210,8 @@ def own_guides(home: Home, layout: ContractLayout) -> list[str]:
     overrides = (overrides_of(home, path) for path in install.files if path.startswith(guides))
     # Through a link, one file may have a path in two of these folders.
     by_place = {home.location(path): path for path in paths if "/." not in path}
-    for path in filter(None, (*install.files, *overrides)):
+    theirs = (path for each in organisations(home) for path in each.guides)
+    for path in filter(None, (*install.files, *overrides, *theirs)):
         by_place.pop(home.location(path), None)
     return by_name(filter(matches_star_md, by_place.values()))
 
@@ -174,8 +222,11 @@ def own_guides_folder(home: Home, layout: ContractLayout) -> str | None:
 
 def undelivered(home: Home, layout: ContractLayout, gathered: Gathered) -> list[str]:
     """Files in the contract's folders that reach no agent: other kinds, and those deeper."""
-    overrides = (entry.overrides for entry in home.installed().files.values() if entry.overrides)
-    delivered = (*overrides, *own_guides(home, layout), *(d.path for d in gathered.documents))
+    entries = (entry for each in home.record.installs.values() for entry in each.files.values())
+    overrides = (entry.overrides for entry in entries if entry.overrides)
+    theirs = (path for each in organisations(home) for path in each.guides)
+    guides = (*own_guides(home, layout), *theirs)
+    delivered = (*overrides, *guides, *(d.path for d in gathered.documents))
     known = {path.lower() for path in delivered}
     return [
         path

@@ -1,14 +1,17 @@
 """The manifest's `[contract]` table: which files make up the contract, and with what authority."""
 
+import os
 from typing import Any, NamedTuple
 
 from mosaic_install.errors import MosaicError
-from mosaic_install.home.files import is_inside
+from mosaic_install.home.files import is_dropping, is_inside
 from mosaic_install.home.paths import RECORD
+from mosaic_install.home.record import Install
 from mosaic_install.home.view import Home
 from mosaic_install.release.tables import Problems
 
-AUTHORITIES = ("constitution", "standards", "operator", "persona", "runtime")
+ORGANISATION = "organisation"
+AUTHORITIES = ("constitution", "standards", ORGANISATION, "operator", "persona", "runtime")
 """From highest to lowest."""
 LAW = AUTHORITIES[:2]
 TIERS = ("project", "user", "shipped")
@@ -32,6 +35,10 @@ class ContractPart(NamedTuple):
     def path_for(self, runtime: str) -> str:
         return self.path.replace("/*/", f"/{runtime}/")
 
+    def covers(self, path: str) -> bool:
+        folder, _, name = path.rpartition("/")
+        return path == self.path or (folder == self.folder and matches_star_md(name))
+
 
 class ContractLayout(NamedTuple):
     """Folders have no slash at their end."""
@@ -44,6 +51,11 @@ class ContractLayout(NamedTuple):
 
     def has_own_frameworks(self, home: Home) -> bool:
         return "user" in self.reasoning and bool(home.names(self.reasoning["user"]))
+
+
+def matches_star_md(name: str) -> bool:
+    """Whether a file is one of those that a part `FOLDER/*.md` names."""
+    return name.lower().endswith(".md") and not is_dropping(name)
 
 
 def parse(table: Any, name: str) -> ContractLayout:
@@ -75,15 +87,39 @@ def has_contract(home: Home) -> bool:
 
 
 def layout_of(home: Home) -> ContractLayout:
-    """The installed release's layout, from the home's record."""
-    table = home.installed().manifest.get("contract")
+    """The layout of the framework in focus, less what it gives as an organisation."""
+    install = home.installed()
+    layout = declared_layout(home, install)
+    if install.is_organisation:
+        return layout._replace(parts=(), guides=None)
+    return layout._replace(parts=tuple(p for p in layout.parts if p.authority != ORGANISATION))
+
+
+def declared_layout(home: Home, install: Install) -> ContractLayout:
+    table = install.manifest.get("contract")
     if table is None:
         raise MosaicError(
             "no-contract",
             f"The framework in {home.root} declares no contract. Its author can add a [contract] "
             "table to its manifest.",
         )
-    return parse(table, f"the manifest in {home.root}/{RECORD}")
+    whose = f" of {install.name}" if len(home.record.installs) > 1 else ""
+    return parse(table, f"the manifest{whose} in {home.root}/{RECORD}")
+
+
+def runtimes_table(install: Install) -> dict[str, Any]:
+    """An organisation with no framework under it reaches the harnesses as the bundled one does."""
+    manifest = install.manifest
+    if install.is_organisation and "runtimes" not in manifest:
+        import tomllib
+
+        from mosaic_install.release.manifest import MANIFEST
+        from mosaic_install.sources.finding import bundled
+
+        with open(os.path.join(bundled(), MANIFEST), "rb") as stream:
+            manifest = tomllib.load(stream)
+    table: dict[str, Any] = manifest.get("runtimes", {})
+    return table
 
 
 def _check(problems: Problems, layout: ContractLayout) -> None:

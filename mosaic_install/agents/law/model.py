@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from mosaic_install.agents.law.clauses import Clause, parse_clauses
 from mosaic_install.agents.law.documents import ContractText
-from mosaic_install.agents.law.layout import LAW
+from mosaic_install.agents.law.layout import LAW, ORGANISATION
 from mosaic_install.agents.law.settings import Setting, parse_settings
 
 
@@ -22,12 +22,13 @@ class Law(NamedTuple):
 
 
 def law_of(documents: Iterable[ContractText]) -> Law:
-    """Where a name is given twice, the first counts."""
+    """Where a name is given twice, the first counts. An organisation adds clauses only."""
     law = Law({}, {})
     for document in documents:
-        if document.authority in LAW:
+        if document.authority in (*LAW, ORGANISATION):
             for clause in parse_clauses(document.text):
                 law.clauses.setdefault(clause.id, clause)
+        if document.authority in LAW:
             for setting in parse_settings(document.text, document.path):
                 law.settings.setdefault(setting.name, setting)
     return law._replace(families=frozenset(name.partition(".")[0] for name in law.clauses))

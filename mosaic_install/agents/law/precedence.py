@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from mosaic_install.agents.law.documents import ContractText
 from mosaic_install.agents.law.entries import PolicyEntry, find_entries
-from mosaic_install.agents.law.layout import LAW
+from mosaic_install.agents.law.layout import LAW, ORGANISATION
 from mosaic_install.agents.law.model import Law
 from mosaic_install.agents.law.settings import Setting
 
@@ -33,6 +33,8 @@ class SettingValue(NamedTuple):
     source: Ruling | None = None
     """None for the default."""
     outranked: tuple[Ruling, ...] = ()
+    binding: Ruling | None = None
+    """The entry of an organisation's that those below it may not relax, or choose again."""
 
     @property
     def place(self) -> str:
@@ -49,14 +51,22 @@ class Precedence(NamedTuple):
 
 
 def weigh(documents: Iterable[ContractText], law: Law) -> Precedence:
-    """Of several floors or ceilings the strictest holds, and of several choices the last."""
-    rulings = [
-        _ruling(document, entry, law)
-        for document in documents
-        if document.authority not in LAW
-        for entry in find_entries(document.text, law)
-    ]
-    values = {name: _in_force(setting, rulings) for name, setting in law.settings.items()}
+    """Each organisation is held to those above it, and the rest to them all.
+
+    Within one rank the strictest floor or ceiling holds, and the last choice.
+    """
+    lower = [document for document in documents if document.authority not in LAW]
+    organisations = dict.fromkeys(each.organisation for each in lower if each.organisation)
+    values = {name: SettingValue(each, each.default) for name, each in law.settings.items()}
+    rulings: list[Ruling] = []
+    for rank in (*organisations, None):
+        rulings += (
+            _ruling(document, entry, values)
+            for document in lower
+            if document.organisation == rank
+            for entry in find_entries(document.text, law)
+        )
+        values = {name: _in_force(above, rulings, rank) for name, above in values.items()}
     return Precedence(values, rulings)
 
 
@@ -64,30 +74,42 @@ def objection(entry: PolicyEntry, values: dict[str, SettingValue]) -> str | None
     """Why an entry cannot stand beside these values."""
     if entry.value is None:
         return f"it waives [{entry.name}], and no lower layer can"
-    return values[entry.name].setting.objection(entry.value, values[entry.name].value)
+    above = values[entry.name]
+    setting, value, binding = above.setting, above.value, above.binding
+    cause = setting.objection(entry.value, value)
+    offered = setting.read(entry.value)
+    if not (binding and offered):
+        return cause
+    whose = f"{binding.document.organisation} ({binding.place})"
+    if setting.kind == "choice" and offered != value:
+        return f"{whose} has chosen {value} for {setting.name}"
+    return f"{cause}, set by {whose}" if cause and above.source is binding else cause
 
 
-def _ruling(document: ContractText, entry: PolicyEntry, law: Law) -> Ruling:
+def _ruling(document: ContractText, entry: PolicyEntry, above: dict[str, SettingValue]) -> Ruling:
     placed = entry._replace(line=document.line_in_file(entry.line))
-    return Ruling(document, placed, _why_void(entry, document.authority, law))
+    return Ruling(document, placed, _why_void(entry, document.authority, above))
 
 
-def _why_void(entry: PolicyEntry, authority: str, law: Law) -> str | None:
-    if entry.value is not None and authority != "operator":
+def _why_void(entry: PolicyEntry, authority: str, above: dict[str, SettingValue]) -> str | None:
+    if entry.value is not None and authority not in (ORGANISATION, "operator"):
         return f"the {authority} layer cannot set {entry.name}, only operator policy can"
-    return objection(entry, {name: SettingValue(s, s.default) for name, s in law.settings.items()})
+    return objection(entry, above)
 
 
-def _in_force(setting: Setting, rulings: list[Ruling]) -> SettingValue:
+def _in_force(above: SettingValue, rulings: list[Ruling], rank: str | None) -> SettingValue:
+    """A setting once the entries of one more organisation, or (None) of the rest, are weighed."""
+    setting = above.setting
     valid = [
         ruling
         for ruling in rulings
         if ruling.entry.name == setting.name and not (ruling.void or ruling.entry.conditional)
     ]
-    value, source = setting.default, None
-    for ruling in valid:
+    value, source = above.value, above.source
+    for ruling in (each for each in valid if each.document.organisation == rank):
         offered = setting.read(ruling.entry.value or "")
-        if offered and not setting.relaxes(offered, value):
+        only_repeats = above.binding and offered == above.value
+        if offered and not (only_repeats or setting.relaxes(offered, value)):
             value, source = offered, ruling
     differing = (ruling for ruling in valid if setting.read(ruling.entry.value or "") != value)
-    return SettingValue(setting, value, source, tuple(differing))
+    return SettingValue(setting, value, source, tuple(differing), source if rank else above.binding)

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from mosaic_install.agents.inline import slug
-from mosaic_install.agents.law.documents import matches_star_md
-from mosaic_install.agents.law.layout import ContractLayout
+from mosaic_install.agents.law.layout import ContractLayout, matches_star_md
 from mosaic_install.agents.reasoning.binding import Binding
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.folders import up_to_repository
