@@ -96,7 +96,9 @@ def test_each_rank_can_tighten_and_cannot_relax_or_choose_again(story):
 
 def test_a_standing_rule_cannot_choose_again(story):
     add(story, "zenith", COMPANY)
-    rule = "### Rule 1: Merging\n\n- Decision: merge-strategy: squash\n- Governs: [zenith.data]\n"
+    rule = (
+        "## Rules\n### Rule 1: Merge\n- Decision: merge-strategy: squash\n- Governs: [zenith.data]"
+    )
     story.write({"policy/rules.md": rule, "policy/mine.md": "- merge-strategy: rebase\n"})
     text = contract(story)
     assert "VOID, do not apply, because zenith (zenith/zenith.md:4) has chosen rebase" in text
