@@ -9,6 +9,9 @@ from typing import Any, Literal, NamedTuple, get_args
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import Blob
 
+MARK_LENGTH = 12
+"""How many hex digits of a hash `Entry.past` keeps."""
+
 Owner = Literal["framework", "generated", "seeded", "user", "private"]
 OWNERS: tuple[Owner, ...] = get_args(Owner)
 REPLACED: tuple[Owner, ...] = ("framework", "generated")

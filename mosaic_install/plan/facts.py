@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from mosaic_install.home.files import Blob, File, Node, Obstacle, digest
 from mosaic_install.home.record import Entry
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.lifting.rescue import Earlier, is_stale
+from mosaic_install.plan.earlier import Earlier, is_stale
 from mosaic_install.plan.route import Route
 from mosaic_install.text.encoding import adds_line_breaks, same
 

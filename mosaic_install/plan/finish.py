@@ -11,11 +11,11 @@ from mosaic_install.plan.model import FileReport, FrameworkReport, Plan
 
 def finish(draft: Draft, amend: Callable[[Draft], None] | None = None) -> Plan:
     """`amend` lets an extension add to the draft, once the home's own files are final."""
-    in_home = {change for change in draft.changes() if not os.path.isabs(change.path)}
-    park_losses(draft, in_home)
+    in_home = {each.path: each for each in draft.changes() if not os.path.isabs(each.path)}
+    park_losses(draft, in_home.values())
     if amend:
         amend(draft)
-    park_losses(draft, set(draft.changes()) - in_home)
+    park_losses(draft, (each for each in draft.changes() if each != in_home.get(each.path)))
     changes = tuple(draft.changes())
     left = {change.path for change in changes if change.before}
     come = {change.path for change in changes if change.after}

@@ -5,8 +5,8 @@ from typing import NamedTuple
 from mosaic_install.home.files import File, Obstacle, digest
 from mosaic_install.plan.decide import Decision, decide
 from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.earlier import Earlier
 from mosaic_install.plan.facts import Facts, gather, no_earlier_releases
-from mosaic_install.plan.lifting.rescue import Earlier
 from mosaic_install.plan.merging import merged
 from mosaic_install.plan.model import Action
 from mosaic_install.plan.route import Route

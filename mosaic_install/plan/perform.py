@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from mosaic_install.home.files import Blob, File
 from mosaic_install.home.record import Entry, Install
 from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.earlier import Earlier
 from mosaic_install.plan.facts import no_earlier_releases
 from mosaic_install.plan.joining import withdraw
-from mosaic_install.plan.lifting.rescue import Earlier, rescue
 from mosaic_install.plan.model import Action, FileReport
 from mosaic_install.plan.order import in_safe_order
 from mosaic_install.plan.outcome import (
@@ -115,6 +115,8 @@ def _rescue_and_remove(draft: Draft, route: Route, live: File, earlier: Earlier)
 
 
 def _lift_or_park(draft: Draft, route: Route, live: File, earlier: Earlier) -> tuple[Action, str]:
+    from mosaic_install.plan.lifting.rescue import rescue  # most runs lift nothing
+
     action, reason, repealed = rescue(draft, route.path, route.origin, live, route.entry, earlier)
     if repealed:
         draft.note_ancestor(route.origin, Blob.of(repealed.encode()))

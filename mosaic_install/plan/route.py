@@ -4,10 +4,9 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Literal, NamedTuple
 
-from mosaic_install.home.files import Obstacle
-from mosaic_install.home.record import REPLACED, Entry, Owner
+from mosaic_install.home.files import Blob, Obstacle
+from mosaic_install.home.record import MARK_LENGTH, REPLACED, Entry, Owner
 from mosaic_install.home.view import Home
-from mosaic_install.plan.lifting.rescue import remember_past
 from mosaic_install.plan.standing import Standing
 from mosaic_install.release.release import Shipped
 
@@ -122,3 +121,16 @@ def _aliases(home: Home, paths: Iterable[str], shipped: Mapping[str, Shipped]) -
 
 def _folded(location: str | Obstacle) -> str:
     return unicodedata.normalize("NFC", str(location)).casefold()
+
+
+def remember_past(old: Entry, new: Blob, overrides: str | None) -> tuple[str, ...]:
+    """Mark the text that the release drops, so that it is known if it ever comes back."""
+    if old.shipped == new:
+        return old.past
+    past = {*old.past, old.shipped.digest[:MARK_LENGTH]} - {new.digest[:MARK_LENGTH]}
+    if overrides:
+        from mosaic_install.plan.lifting.addresses import marks  # most runs read no Markdown
+        from mosaic_install.plan.lifting.edits import text_of
+
+        past = (past | marks(text_of(old.shipped))) - marks(text_of(new))
+    return tuple(sorted(past))

@@ -12,10 +12,10 @@ from mosaic_install.plan import guards
 from mosaic_install.plan.answers import Answering, answer
 from mosaic_install.plan.deleted_folders import spare_deleted_folders
 from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.earlier import Earlier
 from mosaic_install.plan.facts import classify
 from mosaic_install.plan.items import settled_by_hand
 from mosaic_install.plan.joining import with_shared_files
-from mosaic_install.plan.lifting.rescue import Earlier
 from mosaic_install.plan.lineage import follow_renames, former_paths, stated_moves
 from mosaic_install.plan.migration import layers
 from mosaic_install.plan.model import Intent

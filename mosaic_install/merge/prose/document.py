@@ -1,26 +1,12 @@
 """Merge a Markdown file: its front matter by key, and its body section by section."""
 
-import re
-from collections import Counter
 from collections.abc import Iterator
-from itertools import pairwise
 
-from mosaic_install.merge.diff import kept
 from mosaic_install.merge.lines import merge_lines
-from mosaic_install.merge.moves import merge_with_moves
-from mosaic_install.merge.pieces import Clash, Piece, changed, joined, surplus, whole_lines
-from mosaic_install.merge.prose import numbering
-from mosaic_install.merge.prose.nesting import follow_indents
-from mosaic_install.merge.prose.sections import follow_moves
-from mosaic_install.merge.prose.units import cut
-from mosaic_install.merge.prose.weave import weave
-from mosaic_install.merge.prose.words import merge_restyled
+from mosaic_install.merge.pieces import Piece, joined
 from mosaic_install.text.encoding import split_lines
 from mosaic_install.text.formats import FRONT_MATTER
 from mosaic_install.text.markdown import front_end
-from mosaic_install.text.passages import passages
-
-_FENCE_LINE = re.compile(r"^[ \t>]*(?:```|~~~)", re.MULTILINE)
 
 
 def markdown_merges(base: str, mine: str, new: str, plain: list[Piece]) -> Iterator[list[Piece]]:
@@ -29,13 +15,15 @@ def markdown_merges(base: str, mine: str, new: str, plain: list[Piece]) -> Itera
     both_changed = len(set(fronts)) == 3
     if joined(plain) is not None and not both_changed:
         yield plain
+    from mosaic_install.merge.prose.body import merge_body  # most merges end above
+
     if not (all(fronts[1:]) if both_changed else any(fronts)):
-        yield _merge_body(base, mine, new)
+        yield merge_body(base, mine, new)
         return
     front = _merge_front(*fronts)
     if both_changed and joined(by_line := merge_lines(*bodies)) is not None:
         yield plain if joined(front + by_line) == joined(plain) is not None else front + by_line
-    yield front + _merge_body(*bodies)
+    yield front + merge_body(*bodies)
 
 
 def _front_and_body(text: str) -> tuple[str, str]:
@@ -53,65 +41,3 @@ def _merge_front(base: str, mine: str, new: str) -> list[Piece]:
     opening, *_, closing = split_lines(mine)
     plain = merge_lines(old, ours, theirs)
     return [opening, *merge_document(old, ours, theirs, FRONT_MATTER, plain), closing]
-
-
-def _merge_body(base: str, mine: str, new: str) -> list[Piece]:
-    return merge_with_moves(*follow_moves(base, mine, new), _merge_sections)
-
-
-def _merge_sections(*texts: str) -> list[Piece]:
-    recount = numbering.can_recount(*texts)
-    return [piece for section in _sections(*texts) for piece in _merge_section(section, recount)]
-
-
-def _sections(*texts: str) -> Iterator[list[str]]:
-    """The three texts, cut at each heading that all have just once, and in one order."""
-    versions = [passages(text) for text in texts]
-    base, mine, new = headings = [[passage.heading for passage in version] for version in versions]
-    counts = [Counter(version) for version in headings]
-    in_mine, in_new = kept(base, mine), kept(base, new)
-    cuts = [
-        (i, in_mine[i], in_new[i])
-        for i, heading in enumerate(base)
-        if i in in_mine and i in in_new and all(count[heading] == 1 for count in counts)
-    ]
-    for starts, ends in pairwise([(0, 0, 0), *cuts, tuple(map(len, versions))]):
-        yield [
-            "".join(passage.heading + passage.body for passage in version[start:end])
-            for version, start, end in zip(versions, starts, ends, strict=True)
-        ]
-
-
-def _merge_section(texts: list[str], recount: bool) -> list[Piece]:
-    if len(set(texts)) < 3:
-        return [changed(*texts)]
-    alike = follow_indents(*texts)
-    old, ours, theirs = map(numbering.without_numbers, alike) if recount else alike
-    pieces = weave(old, ours, theirs, cut)
-    if joined(pieces) is None and (by_line := _by_line(old, ours, theirs)) is not None:
-        pieces = [by_line]
-    settled = "".join(piece for piece in pieces if isinstance(piece, str))
-    if surplus(*map(numbering.fixed_numbers, (old, ours, theirs, settled))):
-        plain = merge_lines(*texts)
-        return plain if joined(plain) is None else whole_lines([Clash(*texts)])
-    return numbering.with_numbers(pieces) if recount else pieces
-
-
-def _by_line(base: str, mine: str, new: str) -> str | None:
-    """The merge by lines, if wherever they conflict one side changed no word.
-
-    That side may have split a paragraph or joined two, which leaves no units to pair.
-    """
-    done = []
-    fence_lines = 0
-    for piece in merge_lines(base, mine, new):
-        if isinstance(piece, str):
-            fence_lines += len(_FENCE_LINE.findall(piece))
-            done.append(piece)
-        elif fence_lines % 2 or any(map(_FENCE_LINE.search, piece)):
-            return None
-        elif (merged := merge_restyled(*piece)) is not None:
-            done.append(merged)
-        else:
-            return None
-    return "".join(done)

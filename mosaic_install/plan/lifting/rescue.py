@@ -1,32 +1,30 @@
 """Rescuing the user's text from a framework file that is about to be replaced."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from mosaic_install.home.files import Blob, File, digest
-from mosaic_install.home.record import Entry
+from mosaic_install.home.files import Blob, File
+from mosaic_install.home.record import MARK_LENGTH, Entry
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.lifting.addresses import OPENING_TAG, marks, place
+from mosaic_install.plan.earlier import Earlier, is_stale, up_to_base
+from mosaic_install.plan.lifting.addresses import OPENING_TAG, place
 from mosaic_install.plan.lifting.edits import Edits, text_of, users_edits
 from mosaic_install.plan.lifting.overrides import Unliftable, lift, lifted_already, unusable
 from mosaic_install.plan.lifting.rendering import excerpt
 from mosaic_install.plan.lifting.unreviewed import unreviewed, without
-from mosaic_install.plan.lifting.wording import MARK_LENGTH, words
+from mosaic_install.plan.lifting.wording import words
 from mosaic_install.plan.model import Action
 from mosaic_install.plan.parking import park
 from mosaic_install.plan.privacy import confine
-from mosaic_install.text.encoding import canonical, decode, encode, foreign_line, same
+from mosaic_install.text.encoding import decode, encode, foreign_line
 from mosaic_install.text.formats import is_prose
 from mosaic_install.text.markdown import Block
 
 _QUOTED_BLOCKS = 12
 _QUOTED_WORDS = 10
 _UNEXPLAINED = "Your copy is like no known release, so your rules cannot be told from old ones."
-
-Earlier = Callable[[str], Iterable[Blob]]
-"""Gives the texts that past releases shipped at a path, oldest first."""
 
 
 class Rescue(NamedTuple):
@@ -117,7 +115,7 @@ def _edits(draft: Draft, path: str, text: str, entry: Entry, olds: Sequence[Blob
     if install and entry.base:
         received = [old for old in olds if old.digest[:MARK_LENGTH] in entry.past]
     else:
-        received = _up_to_base(entry, olds) or list(olds)
+        received = up_to_base(entry, olds) or list(olds)
     edits = users_edits(text, entry, received, [old for old in olds if old not in received])
     # An old file that is put back may hold what was lifted from it for its successor.
     heir = install.files.get(install.moved.get(path) or "") if install else None
@@ -128,33 +126,6 @@ def _edits(draft: Draft, path: str, text: str, entry: Entry, olds: Sequence[Blob
         added=[block for block in edits.added if block not in there],
         reworded=[block for block in edits.reworded if block not in there],
     )
-
-
-def _up_to_base(entry: Entry, olds: Sequence[Blob]) -> list[Blob]:
-    """The earlier texts that are known to be no newer than the file's base."""
-    if entry.base in olds:
-        return list(olds[: olds.index(entry.base) + 1])
-    return list(olds) if entry.base in (None, entry.shipped) else []
-
-
-def is_stale(data: bytes, entry: Entry, olds: Iterable[Blob]) -> bool:
-    """Whether a file is just an earlier release's text, put back by an editor or by git.
-
-    A release that came after the file's base never reached this home, so it explains nothing.
-    """
-    if any(digest(form)[:MARK_LENGTH] in entry.past for form in (data, canonical(data))):
-        return True
-    return any(same(old.read(), data) for old in _up_to_base(entry, list(olds)))
-
-
-def remember_past(old: Entry, new: Blob, overrides: str | None) -> tuple[str, ...]:
-    """Mark the text that the release drops, so that it is known if it ever comes back."""
-    if old.shipped == new:
-        return old.past
-    past = {*old.past, old.shipped.digest[:MARK_LENGTH]} - {new.digest[:MARK_LENGTH]}
-    if overrides:
-        past = (past | marks(text_of(old.shipped))) - marks(text_of(new))
-    return tuple(sorted(past))
 
 
 def _told(edits: Edits, overrides: str) -> str:

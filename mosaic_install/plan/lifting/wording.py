@@ -4,9 +4,9 @@ import re
 from hashlib import sha1
 from itertools import pairwise
 
+from mosaic_install.home.record import MARK_LENGTH
 from mosaic_install.text.markdown import MARKER, Block, indent
 
-MARK_LENGTH = 12
 _SHORT_LINE = 40
 _SECTION_NUMBER = r"^\d{1,3}(?:[.)]|(?:\.\d{1,3})+\.?) +(?=[^\W\d])"
 

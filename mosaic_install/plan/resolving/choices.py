@@ -7,10 +7,10 @@ from mosaic_install.errors import MosaicError
 from mosaic_install.home.record import REPLACED, Entry
 from mosaic_install.merge.three_way import Merged, Pick, has_markers
 from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.earlier import is_stale
 from mosaic_install.plan.facts import is_shipped, is_unedited
 from mosaic_install.plan.lifting.overrides import confirm_reworded, drop_reworded
 from mosaic_install.plan.lifting.parked import Passage
-from mosaic_install.plan.lifting.rescue import is_stale
 from mosaic_install.plan.merging import merged
 from mosaic_install.plan.migration.callers import name_callers
 from mosaic_install.plan.migration.mentions import follow_moves
