@@ -21,6 +21,15 @@ def test_a_git_conflict_reaches_no_agent(story, path):
     assert "git conflict" in story.json("doctor", code=3)["findings"][0]["message"]
 
 
+def test_a_guide_of_the_users_and_a_parked_file_carry_no_markers(story):
+    story.write({"policy/guides/OURS.md": CONFLICT})
+    assert "OURS.md, line 1" in story.refused("compose-contract", "pi")
+    story.write({"policy/guides/OURS.md": None, STANDARDS: CONFLICT})
+    story.run("upgrade", code=3)
+    text = story.run("compose-contract", "pi").stdout
+    assert "Never on Fridays" in text and not re.search(r"<<<<<|>>>>>|(?m:^=======$)", text)
+
+
 def test_markers_that_are_quoted_are_the_users_text(story):
     quoted = f"```\n{CONFLICT}## Ours {REWORDED} [abc123]\n```\n"
     story.write({"policy/me.md": quoted})

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from mosaic_install.agents.inline import bare, code
+from mosaic_install.agents.law.conflicts import settled, unmarked
 from mosaic_install.agents.law.documents import (
     ContractText,
     by_name,
@@ -51,6 +52,7 @@ def read_guides(home: Home, layout: ContractLayout) -> list[Guide]:
             guides += (_organisations(home, path) for path in organisation.guides)
     for path in filter(home.has, own_guides(home, layout)):
         text, author = legible(home, path), UNREVIEWED if _may_be_old(home, path) else "operator"
+        text = unmarked(text) if author == UNREVIEWED else settled(text, path)
         guides.append(Guide(path, text, [ContractText(path, author, text)], author))
     return guides
 

@@ -15,6 +15,15 @@ def marker_lines(text: str) -> list[int]:
     return [number for number, line in prose_lines(text) if re.match(_MARKER, line)]
 
 
+def unmarked(text: str) -> str:
+    """Both sides of each conflict, for text that is given only as unreviewed."""
+    markers = set(marker_lines(text))
+    if not markers:
+        return text
+    lines = enumerate(text.split("\n"), 1)
+    return "\n".join("" if n in markers or line == "=======" else line for n, line in lines)
+
+
 def settled(text: str, path: str) -> str:
     """The text, if it has no conflict. With one, nobody can tell which side is the rule."""
     if lines := marker_lines(text):

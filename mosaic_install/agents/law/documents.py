@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from mosaic_install.agents.law.conflicts import settled
+from mosaic_install.agents.law.conflicts import settled, unmarked
 from mosaic_install.agents.law.layout import (
     LAW,
     ORGANISATION,
@@ -150,7 +150,7 @@ def parked_texts(home: Home, authority_of: Callable[[str], str | None]) -> Itera
             from mosaic_install.plan.lifting.rendering import render
             from mosaic_install.plan.lifting.unreviewed import explaining, unreviewed
 
-            blocks, rules = unreviewed(legible(home, path), explaining(home, note))
+            blocks, rules = unreviewed(unmarked(legible(home, path)), explaining(home, note))
             own = [rule.block for rule in rules]
             if text := render(blocks, own):
                 lines = _source_lines(text, own)
