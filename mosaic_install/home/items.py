@@ -11,6 +11,15 @@ REWORDED = "(reworded: yields to the current text where they differ)"
 """Ends the heading over a lifted block that rewords shipped text, until the user settles it."""
 
 
+def has_reworded_heading(text: str) -> bool:
+    """The marker counts only in a heading: elsewhere, as in a code fence, it is the user's text."""
+    if REWORDED not in text:
+        return False
+    from mosaic_install.text.markdown import split
+
+    return any(block.level and REWORDED in block.text for block in split(text))
+
+
 class OpenItem(NamedTuple):
     """Something that waits for the user."""
 

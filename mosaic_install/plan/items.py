@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from mosaic_install.home.checklist import UNREVIEWED, Listed, listed, migrated_framework
 from mosaic_install.home.files import File
-from mosaic_install.home.items import REWORDED, OpenItem, parked
+from mosaic_install.home.items import OpenItem, has_reworded_heading, parked
 from mosaic_install.home.paths import REVIEW
 from mosaic_install.home.record import Entry
 from mosaic_install.home.view import Home
@@ -94,7 +94,7 @@ def _files(number: int) -> str:
 
 def has_rewordings(home: Home, overrides: str) -> bool:
     node = home.read(overrides)
-    return isinstance(node, File) and REWORDED in (decode(node.data) or "")
+    return isinstance(node, File) and has_reworded_heading(decode(node.data) or "")
 
 
 def _reworded(home: Home) -> Iterator[OpenItem]:

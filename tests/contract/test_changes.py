@@ -89,6 +89,22 @@ def test_before_a_migration_agents_had_the_old_layouts_files(tmp_path):
     assert set(texts(back["arrive"])) >= set(texts(agents["leave"]))
 
 
+def test_legacy_text_that_no_release_explains_stays_in_force_until_it_is_dropped(tmp_path):
+    story = Story(tmp_path)
+    rules = {"AGENTS.md": "Run the queue check.", "guides/LAB.md": "Never reboot the NAS."}
+    story.write({path: f"# Old\n\n## Gates\n\n1. {rule}\n" for path, rule in rules.items()})
+    story.write({".framework-version": "2\n", "SOUL.md": "Be brief.\n", "USER.md": "Nights.\n"})
+    agents = story.json("upgrade", code=3)["agents"]
+    assert (agents["leave"], agents["change"]) == ([], [])
+    staying = {rule["text"]: rule["on_demand"] for rule in agents["unreviewed"]}
+    assert staying == {"Run the queue check.": False, "Never reboot the NAS.": True}
+    contract = story.run("compose-contract", "pi", "--mode", "max").stdout
+    assert all(rule in contract for rule in staying)
+    dropped = story.json("resolve", "--all", "--new", code=None)["agents"]
+    contract = story.run("compose-contract", "pi", "--mode", "max").stdout
+    assert texts(dropped["leave"]) == [rule for rule in staying if rule not in contract] != []
+
+
 def test_a_contract_that_cannot_be_composed_is_not_taken_for_an_empty_one(story):
     story.write({STANDARDS: None})
     agents = story.json("restore", STANDARDS)["agents"]

@@ -32,9 +32,14 @@ def test_a_guide_of_the_users_and_a_parked_file_carry_no_markers(story):
 
 def test_markers_that_are_quoted_are_the_users_text(story):
     quoted = f"```\n{CONFLICT}## Ours {REWORDED} [abc123]\n```\n"
-    story.write({"policy/me.md": quoted})
+    story.write({"policy/standards-overrides.md": quoted})
+    assert story.json("status")["open"] == []
     text = story.run("compose-contract", "pi").stdout
     assert quoted in text and "marked as reworded" not in text
+    story.replace(STANDARDS, "Handle an error or pass it up", "Handle each error or pass it up")
+    story.run("upgrade", code=3)
+    story.run("resolve", "--all", "--mine")
+    assert story.read("policy/standards-overrides.md").startswith(quoted)
 
 
 def test_lifted_text_arrives_without_hashes_or_empty_headings(story):

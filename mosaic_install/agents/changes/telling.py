@@ -15,6 +15,8 @@ from mosaic_install.results.report import Row, Section
 
 _KEY = "agents"
 _TITLE = "What changes for your agents"
+_FEW = 10
+"""Of more new rules than this, the first few tell nothing."""
 _NO_DIFFERENCE = Difference([], [], [], [])
 
 
@@ -87,7 +89,8 @@ def _rows(found: Difference, settings: _Settings) -> Iterator[Row]:
         label = "changes" if now.force.state == was.force.state else now.force.state
         earlier = (f"was: {was.text}",) if was.key != now.key else ()
         yield Row(label, now.text, (_place(now), *earlier, f"was in {_place(was)}"))
-    yield from (Row("arrives", rule.text, (_place(rule),)) for rule in found.arrive)
+    are_few = len(found.arrive) <= _FEW
+    yield from (Row("arrives", rule.text, (_place(rule),), are_few) for rule in found.arrive)
     yield from (Row("stays", rule.text, (_place(rule),), False) for rule in found.unreviewed)
     yield from (Row("setting", _setting(name, *v), (), False) for name, v in settings.items())
 

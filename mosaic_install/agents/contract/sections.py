@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from mosaic_install.agents.contract.survey import ContractSurvey
-from mosaic_install.agents.contract.tidying import has_reworded_heading, tidied
+from mosaic_install.agents.contract.tidying import tidied
 from mosaic_install.agents.inline import code
 from mosaic_install.agents.law.documents import ContractText
 from mosaic_install.agents.law.precedence import Precedence, Ruling
@@ -14,7 +14,7 @@ from mosaic_install.agents.rules.model import CITATION
 from mosaic_install.agents.rules.problems import why_void
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.checklist import UNREVIEWED
-from mosaic_install.home.items import OpenItem
+from mosaic_install.home.items import OpenItem, has_reworded_heading
 from mosaic_install.text.visible import missing_fence
 
 LIST_LIMIT = 20

@@ -28,7 +28,3 @@ def tidied(text: str) -> str:
 
 def is_mosaics_heading(block: Block) -> bool:
     return bool(block.level and re.fullmatch(_OWN_TITLE, block.title))
-
-
-def has_reworded_heading(text: str) -> bool:
-    return REWORDED in text and any(b.level and REWORDED in b.text for b in split(text))

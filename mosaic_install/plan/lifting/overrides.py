@@ -158,7 +158,13 @@ def append(draft: Draft, target: str, title: str, text: str, reason: str) -> Non
 
 
 def confirm_reworded(text: str) -> str:
-    return re.sub(_MARKER, "", text)
+    if REWORDED not in text:
+        return text
+    lines = text.split("\n")
+    for block in split(text):
+        if block.level:
+            lines[block.start] = re.sub(_MARKER, "", lines[block.start])
+    return "\n".join(lines)
 
 
 def drop_reworded(text: str) -> str:
