@@ -7,6 +7,9 @@ from mosaic_install.authoring.matrix.promises import users_lines
 from mosaic_install.authoring.matrix.shipped import Shipments, lines
 from mosaic_install.authoring.matrix.trial import Trial
 from mosaic_install.home.reading import reading
+from mosaic_install.plan.lifting.addresses import title_of
+from mosaic_install.text.encoding import decode
+from mosaic_install.text.markdown import split
 
 
 def in_force(trial: Trial, shipments: Shipments) -> Iterator[str]:
@@ -27,7 +30,14 @@ def in_force(trial: Trial, shipments: Shipments) -> Iterator[str]:
             text = lines(shipments.current[path].blob.read(), shipments.steps)
             if 2 * len(text.keys() & delivered) > len(text):
                 lifted.add(file.from_path or file.path)
+    titles = {path: _title(trial, path) for path in lifted}
     for path, form, line in users_lines(trial, shipments):
-        is_title = line.startswith("# ")  # it names a file, and is no rule
-        if path in lifted and form not in delivered and not is_title:
+        if path in lifted and form not in delivered and line not in titles[path]:
             yield f"The user's line from {path} is not in the contract: {line}"
+
+
+def _title(trial: Trial, path: str) -> list[str]:
+    """The lines of a file's title, which names it and is no rule."""
+    file = trial.before.get(path)
+    title = title_of(split(decode(file.data) or "")) if file else None
+    return title.text.split("\n") if title else []

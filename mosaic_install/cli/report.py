@@ -81,8 +81,9 @@ def body(report: Report) -> Iterator[str]:
 
 
 def _is_summary(report: Report) -> bool:
-    """A legacy migration touches every file, and a row for each would bury what needs the user."""
-    return bool(report.adopted and report.adopted.certainty == "legacy" and not report.diff)
+    """Migrating a home of unknown text touches every file. A row for each would bury the rest."""
+    leaves_review = any(item.kind == "unreviewed" for item in report.open)
+    return leaves_review and report.adopted is not None and not report.diff
 
 
 def _summary_of_edits(yours: Sequence[FileChange], items: Sequence[OpenItem]) -> Iterator[str]:

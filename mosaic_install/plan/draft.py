@@ -43,8 +43,8 @@ class Draft(Home):
         self._made: dict[str, set[str]] = {}  # the names written in each folder
 
         self.unexplained: dict[str, Blob | None] = {}
-        """A legacy home's framework files that come from no known release. Each has its pristine
-        copy, if that is sure to show which lines are the user's."""
+        """A legacy home's framework files that are like no known release's, each with the home's
+        own pristine copy of it, if that is of an unknown release too."""
 
         # For the transaction:
         self.folders: dict[str, int | None] = {}

@@ -35,7 +35,7 @@ def test_skipped_releases_run_every_step_in_order_and_once(story):
     assert report["layers"] == [{"name": "law", "from": "1", "to": "3", "migrations": said}]
     assert story.read("c.md") == numbered("doc", l2="mine")
     assert story.read("me.md") == "See ~/.config/mosaic/c.md.\n"
-    assert (story.home / report["snapshot"] / "a.md").read_text() == numbered("doc", l2="mine")
+    assert story.read(f"{report['snapshot']}/a.md.backup") == numbered("doc", l2="mine")
     assert not story.json("upgrade")["changed"]
 
 

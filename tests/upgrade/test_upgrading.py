@@ -32,7 +32,8 @@ def test_the_users_own_files_in_owned_and_retired_folders_always_stay(story):
     own = {"rails/git/mine.sh": "#!/bin/sh\n", "guides/MINE.md": "a\n", "templates/mine.md": "b\n"}
     story.write(own)
     for command in ("upgrade", "doctor --yes", "rollback", "upgrade", "uninstall"):
-        story.run(*command.split())
+        waits_for_review = command not in ("rollback", "uninstall")
+        story.run(*command.split(), code=3 if waits_for_review else 0)
         assert {name: story.read(name) for name in own} == own
     assert not list(story.home.glob(".backup-*/**/mine.*"))
 

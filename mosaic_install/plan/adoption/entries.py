@@ -58,8 +58,7 @@ def legacy_entry(
     if is_known:
         return entry._replace(shipped=nearest, base=nearest)
     if entry.owner in REPLACED:
-        # If it lacks lines of its pristine copy it may be older, so what it adds may be old law.
-        draft.unexplained[path] = pristine if pristine and file.holds_all(pristine) else None
+        draft.unexplained[path] = pristine
     elif pristine:
         return entry._replace(shipped=pristine, base=pristine)
     return entry._replace(base=None, guessed=True)

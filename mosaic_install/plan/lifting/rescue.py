@@ -21,6 +21,7 @@ from mosaic_install.plan.privacy import confine
 from mosaic_install.text.encoding import decode, encode, foreign_line
 from mosaic_install.text.formats import is_prose
 from mosaic_install.text.markdown import Block
+from mosaic_install.text.similarity import line_set
 
 _QUOTED_BLOCKS = 12
 _QUOTED_WORDS = 10
@@ -52,7 +53,7 @@ def rescue(
         cause = "Your copy is not UTF-8, so its text cannot be moved safely."
     elif fault := unusable(draft, entry.overrides):
         cause = f"Your text cannot go to its overrides file: {fault}."
-    elif origin in draft.unexplained and unreviewed(text, [text_of(entry.shipped)])[1]:
+    elif draft.unexplained.get(origin) and unreviewed(text, [text_of(entry.shipped)])[1]:
         return _set_aside(draft, path, origin, live, entry)
     elif not (edits := _edits(draft, path, text, entry, olds)).recognised:
         cause = _UNEXPLAINED
@@ -64,15 +65,19 @@ def rescue(
         except Unliftable as error:
             cause = f"{error.cause}."
     original = draft.home.read(origin)
-    data = original.data if isinstance(original, File) else live.data
+    # Unreviewed text stays in force, so it must not hold what a migration has moved elsewhere.
+    data = live.data
+    if isinstance(original, File) and origin not in draft.unexplained:
+        data = original.data
     return Rescue("park", f"{cause} It is in {park(draft, origin, data, path, cause, entry.base)}.")
 
 
 def _set_aside(draft: Draft, path: str, origin: str, live: File, entry: Entry) -> Rescue:
     """Park a legacy file of unknown text, less the rules that its pristine copy shows are new."""
-    assert entry.overrides
     data, pristine, lifted = live.data, draft.unexplained[origin], ""
-    if pristine:
+    assert entry.overrides and pristine
+    # A file that lacks lines of that copy may be older than it, so what it adds may be old law.
+    if line_set(pristine.read()) <= line_set(draft.home.data(origin) or b""):
         blocks, rules = unreviewed(decode(data) or "", [text_of(pristine), text_of(entry.shipped)])
         own = [rule.block for rule in rules if rule.block.kind != "front"]
         if own:
