@@ -39,7 +39,7 @@ def stage(prepared: Prepared, journaled: Journaled, tick: Callable[[int, int], N
 
     disk.create(journal.texts, dump_texts(texts.items()))
     if journal.effects.record and prepared.plan.after.installs:
-        disk.create(journal.bases, dump_bases(prepared.plan.after))
+        disk.create(journal.bases, dump_bases(prepared.plan.after, prepared.home.bases))
     origins = {new: place_of(prepared.home, old) for old, new in journal.effects.moves.items()}
     for rename in journal.renames:
         if rename.adds and rename.kind == "snapshot":

@@ -40,18 +40,18 @@ Node = File | Obstacle | None
 class Blob:
     """Bytes known by their digest, and fetched only when they are needed."""
 
-    __slots__ = ("_fetch", "digest")
+    __slots__ = ("digest", "fetch")
 
     def __init__(self, digest: str, fetch: Callable[[str], bytes]) -> None:
         self.digest = digest
-        self._fetch = fetch
+        self.fetch = fetch
 
     @staticmethod
     def of(data: bytes) -> "Blob":
         return Blob(digest(data), lambda _: data)
 
     def read(self) -> bytes:
-        return self._fetch(self.digest)
+        return self.fetch(self.digest)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Blob) and self.digest == other.digest
