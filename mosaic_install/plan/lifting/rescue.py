@@ -117,16 +117,18 @@ def _lifted(draft: Draft, path: str, origin: str, edits: Edits, overrides: str) 
 
 def _edits(draft: Draft, path: str, text: str, entry: Entry, olds: Sequence[Blob]) -> Edits:
     install = draft.home.install
+    heir = install.files.get(install.moved.get(path) or "") if install else None
     if install and entry.base:
-        received = [old for old in olds if old.digest[:MARK_LENGTH] in entry.past]
+        past = {*entry.past, *(heir.past if heir else ())}  # a file's past moves with it
+        received = [old for old in olds if old.digest[:MARK_LENGTH] in past]
     else:
         received = up_to_base(entry, olds) or list(olds)
     edits = users_edits(text, entry, received, [old for old in olds if old not in received])
     # An old file that is put back may hold what was lifted from it for its successor.
-    heir = install.files.get(install.moved.get(path) or "") if install else None
     if not heir or not heir.overrides or unusable(draft, heir.overrides):
         return edits
     there = lifted_already(draft, heir.overrides, edits.blocks)
+    draft.section_targets.setdefault(path, set()).add(heir.overrides)
     return edits._replace(
         added=[block for block in edits.added if block not in there],
         reworded=[block for block in edits.reworded if block not in there],
