@@ -67,7 +67,7 @@ def test_only_a_tag_signed_under_its_own_name_is_taken(story, repo, key, new_rep
     assert "not signed by a pinned key" in refusal(story)
     assert "not a tag" in refusal(story, "--ref", "main")
     assert "not a tag" in refusal(story, "--ref", commit)
-    assert "is a folder" in refusal(story, "--source", story.release({"a.md": "two\n"}))
+    assert "has no signature" in refusal(story, "--source", story.release({"a.md": "two\n"}))
     fork = new_repo("fork")
     fork.commit({"a.md": "two\n"}, "v2")
     assert "lightweight" in refusal(story, "--source", fork.url)
