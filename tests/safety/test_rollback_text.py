@@ -1,6 +1,7 @@
 """What a rollback does with text that was moved, lifted, parked or typed on the way."""
 
 import contextlib
+import json
 import os
 import random
 import shutil
@@ -193,3 +194,15 @@ def test_no_rollback_drops_a_line_that_the_user_kept(tmp_path, seed):
                 in_process(story, ["rollback", *named])
                 assert missing() <= dropped
         dropped |= missing()
+
+
+def test_a_later_edit_is_carried_back_in_the_format_that_the_manifest_declares(story):
+    def release(version, settings):
+        rule = {"path": "settings", "owner": "seeded", "format": "json"}
+        return {"mosaic.toml": manifest(rule, version=version), "settings": settings}
+
+    story.install(release("1", '{"a": 1, "b": 1}\n'))
+    story.upgrade(release("2", '{"a": 2, "b": 1}\n'))
+    story.write({"settings": '{\n  "b": 1,\n  "c": 3,\n  "a": 2\n}\n'})
+    story.run("rollback")
+    assert json.loads(story.read("settings")) == {"a": 1, "b": 1, "c": 3}

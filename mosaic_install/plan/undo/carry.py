@@ -3,13 +3,14 @@
 from mosaic_install.home.files import File
 from mosaic_install.merge.three_way import merge
 from mosaic_install.text.encoding import decode
+from mosaic_install.text.formats import Format
 
 _READ_BY_OTHERS = 0o044
 
 
-def carry(base: File, mine: File, other: File, path: str) -> File | None:
+def carry(base: File, mine: File, other: File, path: str, form: Format) -> File | None:
     """`other`, with what the user did to turn `base` into `mine`. None where the two conflict."""
-    data = merge(base.data, mine.data, other.data, path).data
+    data = merge(base.data, mine.data, other.data, path, form).data
     if data is None:
         return None
     mode = other.mode if mine.mode == base.mode else mine.mode

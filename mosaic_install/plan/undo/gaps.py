@@ -17,8 +17,8 @@ from mosaic_install.home.record import Entry, Record
 from mosaic_install.home.run import Run
 from mosaic_install.home.snapshots import Snapshot
 from mosaic_install.home.view import Home
-from mosaic_install.merge.three_way import merge
 from mosaic_install.plan.draft import Draft, parents
+from mosaic_install.plan.merging import merged
 from mosaic_install.plan.model import Change
 from mosaic_install.plan.undo.changes import RunChanges
 from mosaic_install.release.manifest import installed_manifest
@@ -30,7 +30,7 @@ _NAMED = 5
 
 def changes_across(lost: Sequence[Run], migration: Snapshot, draft: Draft) -> RunChanges:
     """From what a migration left to the draft, which stands just after the `lost` runs."""
-    migrated = Draft(draft)
+    migrated, left = Draft(draft), Draft(draft)
     migrated.record = migration.new_record()
     old, new = _by_place(migrated.record), _by_place(draft.record)
     stamps = _stamps(migrated) | _stamps(draft)
@@ -48,7 +48,7 @@ def changes_across(lost: Sequence[Run], migration: Snapshot, draft: Draft) -> Ru
             continue  # no run removes one, so the user did
         if now is None and path in new:  # the user deleted it, which the rewind respects
             files[path] = Change(path, then, then)
-        elif now is None or path in stamps or _is_releases_doing(path, then, now, *entries):
+        elif now is None or path in stamps or _is_releases_doing(left, path, then, now, *entries):
             files[path] = Change(path, then, now)
         else:
             doubtful.append(path)
@@ -77,7 +77,7 @@ def _same_release(old: Entry | None, new: Entry | None) -> bool:
 
 
 def _is_releases_doing(
-    path: str, then: File | None, now: File, old: Entry | None, new: Entry | None
+    draft: Draft, path: str, then: File | None, now: File, old: Entry | None, new: Entry | None
 ) -> bool:
     """Whether `now` is just what the releases make of `then`, so that it holds no later edit."""
     if not (new and new.base):
@@ -87,8 +87,8 @@ def _is_releases_doing(
     if not (old and old.base) or now.link != then.link:
         return False
     excused = 0o111 if old.executable != new.executable else 0
-    merged = merge(old.base.read(), then.data, new.base.read(), path)
-    return merged.data == now.data and now.mode | excused == then.mode | excused
+    result = merged(draft, path, old.base.read(), then.data, new.base.read())
+    return result.data == now.data and now.mode | excused == then.mode | excused
 
 
 def _unrecorded(

@@ -53,7 +53,11 @@ def plan_recovery(home: Home, journal: Journal, edited: set[str]) -> Plan:
                 draft.put(path, after)
         elif not after:
             continue  # it was due to be removed, and stays
-        elif before and isinstance(live, File) and (both := carry(before, live, after, path)):
+        elif (
+            before
+            and isinstance(live, File)
+            and (both := carry(before, live, after, path, draft.format_of(path)))
+        ):
             draft.put(path, both)
         else:
             _hold_back(draft, snapshot, path, path)
@@ -90,7 +94,7 @@ def _follow(draft: Draft, snapshot: Snapshot, origin: str, before: File, live: F
     there = draft.read(path)
     if not isinstance(there, File):
         return
-    if both := carry(before, live, there, path):
+    if both := carry(before, live, there, path, draft.format_of(path)):
         draft.remove(origin)
         draft.put(path, both._replace(link=there.link))
     elif there == snapshot.after(path) and _hold_back(draft, snapshot, path, origin):

@@ -52,10 +52,13 @@ class Rewind:
         self.to_park: list[ToPark] = []
         self.parked: dict[str, ParkingNote] = {}
         """Each file that was parked at any point on the way back, since it may outlast its note."""
+        self._as_left = Draft(home)
+        """Has the record that the run being undone left, whose manifest gives the formats."""
 
     def undo(self, run: RunChanges) -> None:
         draft = self.draft
         self.undone.append(run)
+        self._as_left = Draft(draft)
         self.parked |= parked(draft)
         set_aside = self._lines_set_aside(run)
         # Every path is cleared before any is filled, since one file may return to another's.
@@ -159,7 +162,8 @@ class Rewind:
         path, before, after, source, live, _ = returning
         if not (after and live):
             return before
-        file = carry(after, live, before, path)
+        form = self._as_left.format_of(source)
+        file = carry(after, live, before, path, form)
         if file and live.data != after.data:
             self.remarks[path] = ("merge", "Your later edit is kept.")
         if not file and (os.path.isabs(path) or is_bookkeeping(path)):
@@ -167,7 +171,8 @@ class Rewind:
         elif not file:
             reason = "Your later edit conflicts with the restored text."
             self.to_park.append(ToPark(path, live.data, reason))
-            file = carry(after, live._replace(data=after.data), before, path)  # its mode and link
+            without_text = live._replace(data=after.data)  # its mode and link are still carried
+            file = carry(after, without_text, before, path, form)
         if file and source != path and live.link and live.link != after.link:
             # A link that the user made since must lead to the same target from the old path.
             target = self._target(source, live.link)

@@ -77,7 +77,7 @@ def _undo(rewind: Rewind, run: Run, snapshot: Snapshot, keep_typed: bool) -> Non
     record = snapshot.old_record() if change else draft.record
     changes = recorded_changes(snapshot)
     if keep_typed and snapshot.effects.typed is not False and record.installs:
-        changes = changes._replace(typed=typed_files(changes, record))
+        changes = changes._replace(typed=typed_files(changes, draft, record))
     rewind.undo(changes)
     draft.record = record
     snapshot.close()
@@ -94,14 +94,14 @@ def _cross(rewind: Rewind, lost: Sequence[Run], migration: Snapshot) -> None:
 
 
 def _gone(home: Home, lost: Run, target: Run) -> MosaicError:
-    reinstall = home.command("upgrade", "--force", "--source", "DIR")
+    release = f"release {target.old}" if target.old else "the old release"
     by_hand = ""
     if lost is not target:
         by_hand = f"copy what you need from {home.root}/{target.snapshot}, or "
     return MosaicError(
         "no-snapshot",
         f"The {lost.command} of {lost.time} cannot be undone: its snapshot is gone. Nothing was "
-        f"changed. Name a later snapshot, or {by_hand}install the old release with `{reinstall}`.",
+        f"changed. Name a later snapshot, or {by_hand}upgrade to {release} with --force.",
     )
 
 

@@ -38,11 +38,17 @@ def runs_to_undo(home: Home, name: str | None) -> list[RunToUndo]:
         if run.number == target:
             return found
         later_names.add(run.snapshot)
-    raise MosaicError(
-        "no-snapshot",
-        f"{home.root} has no upgrade left to undo. To undo another run, find it with "
-        f"`{home.command('history')}`, then run `{home.command('rollback', 'SNAPSHOT')}`.",
-    )
+    raise _no_upgrade_left(home, found)
+
+
+def _no_upgrade_left(home: Home, others: list[RunToUndo]) -> MosaicError:
+    advice = f"`{home.command('history')}` lists its runs."
+    for run, name_is_reused in others:
+        if run.snapshot and not name_is_reused and home.is_folder(run.snapshot):
+            undo = home.command("rollback", run.snapshot)
+            advice += f" To undo the {run.command} of {run.time}, run `{undo}`."
+            break
+    return MosaicError("no-snapshot", f"{home.root} has no upgrade left to undo. {advice}")
 
 
 def _maker(home: Home, name: str) -> int:

@@ -11,19 +11,24 @@ from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import File
 from mosaic_install.home.paths import is_bookkeeping
 from mosaic_install.home.record import Entry, Record
+from mosaic_install.home.view import Home
 from mosaic_install.merge.three_way import Side, merge
+from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.lifting.overrides import confirm_reworded
+from mosaic_install.plan.lifting.rendering import UNTITLED
 from mosaic_install.plan.undo.carry import lines_in
 from mosaic_install.plan.undo.changes import RunChanges
 from mosaic_install.text.encoding import decode
-from mosaic_install.text.formats import format_of
+from mosaic_install.text.formats import Format
 from mosaic_install.text.statements import statements
 
 _SIDES: tuple[Side, ...] = ("mine", "new")
 
 
-def typed_files(run: RunChanges, record: Record) -> frozenset[str]:
+def typed_files(run: RunChanges, home: Home, record: Record) -> frozenset[str]:
     """`record` is the one that the run started from."""
+    started = Draft(home)
+    started.record = record
     written = {
         change.path: change.after
         for change in run.files.values()
@@ -43,25 +48,26 @@ def typed_files(run: RunChanges, record: Record) -> frozenset[str]:
     typed = set()
     for path, after in written.items():
         before = run.files[origins.get(path, path)].before
-        sources = list(_sources(path, before, files.get(path)))
+        form = started.format_of(path)
+        sources = list(_sources(path, form, before, files.get(path)))
         unexplained = _wordings(after) - _wordings(*sources)
         if unexplained:
             is_typed = bool(unexplained - removed_lines - _headings(lifted_from.get(path, [])))
         else:
-            is_typed = path in files and _is_rearranged(path, after, sources)
+            is_typed = path in files and _is_rearranged(form, after, sources)
         if is_typed:
             typed.add(path)
     return frozenset(typed)
 
 
-def _sources(path: str, before: File | None, entry: Entry | None) -> Iterator[File]:
+def _sources(path: str, form: Format, before: File | None, entry: Entry | None) -> Iterator[File]:
     """The file as it was, as it is shipped, and as each side's choice would merge the two."""
     if before:
         yield before
     if entry:
         yield File(entry.shipped.read(), 0)
     if before and entry and entry.base:
-        merged = merge(entry.base.read(), before.data, entry.shipped.read(), path)
+        merged = merge(entry.base.read(), before.data, entry.shipped.read(), path, form)
         for side in _SIDES:
             try:
                 yield File(merged.pick([side] * len(merged.conflicts)), 0)
@@ -76,14 +82,14 @@ def _wordings(*files: File | None) -> set[str]:
 
 def _headings(paths: list[str]) -> set[str]:
     """The headings that mosaic writes in the overrides file of these paths."""
-    return {"Other rules", *(f"Your rules for {path}" for path in paths)} if paths else set()
+    return {UNTITLED, *(f"Your rules for {path}" for path in paths)} if paths else set()
 
 
-def _is_rearranged(path: str, file: File, sources: list[File]) -> bool:
+def _is_rearranged(form: Format, file: File, sources: list[File]) -> bool:
     """Whether a statement stands under another heading or key than in any source."""
-    return not _placed(path, file) <= {each for s in sources for each in _placed(path, s)}
+    return not _placed(form, file) <= {each for s in sources for each in _placed(form, s)}
 
 
-def _placed(path: str, file: File) -> set[tuple[tuple[str, ...], str]]:
-    found = statements(decode(file.data) or "", format_of(path)) or ()
+def _placed(form: Format, file: File) -> set[tuple[tuple[str, ...], str]]:
+    found = statements(decode(file.data) or "", form) or ()
     return {(statement.address, statement.text) for statement in found}
