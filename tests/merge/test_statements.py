@@ -97,3 +97,8 @@ def test_every_word_is_in_one_statement(lines):
     text = "".join(f"{mark}w{i}{end}\n" for i, (mark, end) in enumerate(lines))
     said = " ".join(statement.text for statement in statements(text, MARKDOWN))
     assert re.findall(r"w\d+", said) == re.findall(r"w\d+", text)
+
+
+def test_an_underlined_heading_needs_no_final_newline():
+    text = "Intro.\n\nOld style\n---------"
+    assert statements(text, MARKDOWN) == statements(f"{text}\n", MARKDOWN)

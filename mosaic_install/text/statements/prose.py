@@ -34,7 +34,7 @@ def prose_statements(
             outlined_statements(front) if entries is None else entries, (FRONT_MATTER,), 1
         )
         text = "\n".join(lines[line:])
-    for titles, passage in with_titles(passages(text)):
+    for titles, passage in with_titles(passages(text.removesuffix("\n") + "\n")):
         headings = tuple(map(_title, titles))
         if passage.level:
             heading = Statement(headings[:-1], headings[-1], "entry", headings[-1], line)
