@@ -7,8 +7,8 @@ from weakref import WeakKeyDictionary
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.lifting.addresses import place, title_of
 from mosaic_install.plan.lifting.rendering import UNTITLED, fence_left_open
-from mosaic_install.text.encoding import encode, readable
-from mosaic_install.text.markdown import Block, split
+from mosaic_install.text.encoding import decode, encode, readable
+from mosaic_install.text.markdown import Block, front_end, split
 
 
 class Ending(NamedTuple):
@@ -33,6 +33,13 @@ class Ending(NamedTuple):
             elif block.kind == "paragraph" and block.text.lstrip().startswith("<!--"):
                 is_open = "-->" not in block.text
         return is_open
+
+    def would_make_front_matter(self, text: str) -> bool:
+        """Whether adding a text would close a `---` that opens the file, and so hide its rules."""
+        if "---" not in text and "..." not in text:
+            return False
+        lines = (decode(self.data) or "").split("\n")
+        return front_end(lines) != front_end([*lines, *text.split("\n")])
 
 
 # Many files may be lifted into one. Reading it anew for each would take quadratic time.

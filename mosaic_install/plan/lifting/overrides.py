@@ -150,8 +150,12 @@ def _open_comment(ending: Ending, target: str) -> str | None:
 
 def append(draft: Draft, target: str, title: str, text: str, reason: str) -> None:
     """Add text to the end of a user's file, in that file's own form. `title` heads a new one."""
-    if cause := _open_comment(ending_of(draft, target), target):
+    ending = ending_of(draft, target)
+    if cause := _open_comment(ending, target):
         raise Unliftable(cause, "Close it with `-->`, so that text can be added after it.")
+    if ending.would_make_front_matter(text):
+        cause = f"{target} opens with a `---` that is never closed"
+        raise Unliftable(cause, "Close or delete it, so that text can be added after it.")
     extend(draft, target, title, text)
     action: Action = "update" if draft.home.has(target) else "add"
     draft.report(FileReport(target, "user", action, reason, yours=True))

@@ -158,7 +158,10 @@ def self_contained(block: Block) -> Block:
 
 
 def fence_left_open(text: str) -> str:
-    """The line that closes the code fence in which a text ends, or "" if it ends in none."""
+    """The line that closes the code fence in which a text ends, or "" if it ends in none.
+
+    Unlike `missing_fence`, it counts one in a list item: `split` runs that on past the item.
+    """
     lines = [*text.split("\n"), "beyond"]
     index = 0
     while index < len(lines) - 1:
