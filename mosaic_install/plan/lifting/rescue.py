@@ -57,7 +57,7 @@ def rescue(
         return _set_aside(draft, path, origin, live, entry)
     elif not (edits := _edits(draft, path, text, entry, olds)).recognised:
         cause = _UNEXPLAINED
-    elif part := _bound_to_its_file(edits):
+    elif part := bound_to_its_file(edits):
         cause = f"You edited {part}, which would not mean the same in another file."
     else:
         try:
@@ -92,7 +92,7 @@ def _set_aside(draft: Draft, path: str, origin: str, live: File, entry: Entry) -
     return Rescue("park", f"{_UNEXPLAINED} It is in {place}.")
 
 
-def _bound_to_its_file(edits: Edits) -> str | None:
+def bound_to_its_file(edits: Edits) -> str | None:
     """Names a part of the file that holds an edit and cannot be carried, if there is one."""
     own = set(edits.own)
     for block, _, lead_ins, _ in place(edits.blocks):
