@@ -118,9 +118,16 @@ def test_symlinked_files_are_upgraded_through_their_links(story):
 def test_parked_files_are_put_back(story):
     open_home(story, "parked")
     story.run("resolve", "--all", "--mine")
-    assert "- Mine.\n" in story.read("law.md")
+    assert story.read("law.md") == "# Law\n\n- Rule 2.\n- Mine.\n"
     assert "echo mine\n" in story.read("bin/run.sh")
     assert not story.has("review") and not story.has(".review")
+
+
+def test_a_parked_file_whose_snapshot_is_gone_is_put_back_as_it_is(story):
+    open_home(story, "parked")
+    shutil.rmtree(story.home / ".backup-v1")
+    story.run("resolve", "review/law.md", "--mine", code=3)
+    assert story.read("law.md") == "# Law\n\n- Rule 1.\n- Mine.\n"
 
 
 def test_a_waiting_move_happens_once_its_way_is_clear(story):

@@ -231,3 +231,31 @@ def test_a_file_that_is_not_prose_is_parked_for_that_reason(story):
     story.append("law.toml", "b = 2\n")
     (item,) = story.json("upgrade", code=3)["open"]
     assert "only Markdown and text can be lifted" in item["reason"]
+
+
+@pytest.mark.parametrize(
+    ("law", "old", "new"),
+    [
+        (f"---\nscope: all\n---\n{LAW}", "scope: all", "scope: some"),
+        (f"{LAW}\n<no>\n- a\n</no>\n", "- a\n", "- b\n- a\n"),
+    ],
+)
+def test_an_edit_that_is_bound_to_its_file_goes_back_as_a_merge(story, law, old, new):
+    story.install(release(law))
+    story.replace("law.md", old, new)
+    better = law.replace("the linter", "both linters")
+    story.upgrade(release(better, "2"), code=3)
+    story.run("resolve", "--all", "--mine")
+    assert story.read("law.md") == better.replace(old, new) and not story.has("mine.md")
+
+    best = better.replace("Ship it", "Ship it twice")
+    story.upgrade(release(best, "3"))
+    assert story.read("law.md") == best.replace(old, new)
+
+
+def test_lifted_text_never_closes_front_matter_left_open(home):
+    mine = "---\nscope: all\n\n- Be brief.\n"
+    home.write({"mine.md": mine})
+    home.append("law.md", "\n## Mine\n\n```yaml\n---\nkey: 1\n```\n")
+    (item,) = home.json("upgrade", code=3)["open"]
+    assert "never closed" in item["reason"] and home.read("mine.md") == mine

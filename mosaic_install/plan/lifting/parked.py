@@ -6,6 +6,7 @@ from typing import NamedTuple
 from mosaic_install.home.items import REWORDED
 from mosaic_install.plan.lifting.edits import Known, find_edits
 from mosaic_install.plan.lifting.rendering import standing_alone
+from mosaic_install.plan.lifting.rescue import bound_to_its_file
 from mosaic_install.text.markdown import Block, split
 
 
@@ -20,6 +21,11 @@ def users_blocks(text: str, shipped: str) -> tuple[list[Block], list[Block]]:
     """All the blocks of a parked text, and those that the shipped text does not have there."""
     edits = find_edits(text, Known([shipped]))
     return edits.blocks, edits.own
+
+
+def is_bound(text: str, base: str) -> bool:
+    """Whether a parked text has an edit that means something only in its own file."""
+    return bound_to_its_file(find_edits(text, Known([base]))) is not None
 
 
 def parked_passages(text: str, shipped: str) -> list[Passage]:

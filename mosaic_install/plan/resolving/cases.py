@@ -12,12 +12,14 @@ from mosaic_install.merge.three_way import Conflict, Merged, Versions, merge
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.lifting.parked import (
     Passage,
+    is_bound,
     parked_passages,
     reworded_passages,
     users_blocks,
 )
 from mosaic_install.plan.order import as_things_stand
 from mosaic_install.plan.parking import base_of, notes
+from mosaic_install.plan.resolving.parked_base import base_in_snapshot
 from mosaic_install.plan.route import recorded_route
 from mosaic_install.plan.shared_file import SharedFile
 from mosaic_install.plan.sharing import is_shared
@@ -91,8 +93,9 @@ def _fingerprint(draft: Draft) -> bytes:
 
 def _parked(draft: Draft, item: OpenItem) -> Case:
     entry, mine = draft.installed().files.get(item.about), draft.data(item.path) or b""
-    base = base_of(draft, notes(draft)[item.path])
-    if entry and entry.overrides and is_prose(item.about) and decode(mine):
+    base = base_of(draft, notes(draft)[item.path]) or base_in_snapshot(draft.home, item.path)
+    text = decode(mine) if is_prose(item.about) else None
+    if entry and entry.overrides and text and not (base and is_bound(text, decode(base) or "")):
         return Case(item, "lift", mine, entry.shipped.read(), base, entry.overrides)
     live = draft.data(item.about) if draft.has(item.about) else None
     return Case(item, "swap", mine, live, base, format=draft.format_of(item.about))

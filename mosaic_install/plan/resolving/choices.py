@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from mosaic_install.errors import MosaicError
+from mosaic_install.home.files import Blob
 from mosaic_install.home.record import REPLACED, Entry
 from mosaic_install.merge.three_way import Merged, Pick, has_markers
 from mosaic_install.plan.draft import Draft
@@ -57,6 +58,8 @@ def apply_choice(draft: Draft, case: Case, choice: Choice) -> None:
             "conflict",
             f"{case.item.path} has no two texts to put together. Choose with --mine or --new.",
         )
+    if case.base and case.item.kind == "parked":
+        draft.note_ancestor(case.item.path, Blob.of(case.base))
     match case.form:
         case "merge" | "compare":
             _choose_text(draft, case, choice)
