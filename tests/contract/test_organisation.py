@@ -210,3 +210,12 @@ def test_framework_new_starts_one(story):
     assert "`policy/zenith-ltd/rules.md` (authority: operator policy)" in titles(contract(story))
     write_files(folder, {"rules.md": COMPANY + "- See [zenith.gone].\n"})
     assert "[zenith.gone]" in story.run("framework", "lint", folder, code=None).stdout
+
+
+def test_the_report_marks_only_the_void_entry(story):
+    add(story, "zenith", COMPANY)
+    team = story.release(layer("atlas", "- test-coverage: 82\n"))
+    assert "void      test-coverage: 82" in story.run("add", team).stdout
+    story.replace("zenith/zenith.md", "85", "60")
+    # The company's line held all along, and the user's was void before it was lifted too.
+    assert "agents" not in story.json("upgrade", "zenith", code=3)

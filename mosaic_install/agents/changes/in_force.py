@@ -43,11 +43,11 @@ class InForce(NamedTuple):
 def by_contract(home: Home) -> InForce:
     """For all runtimes together. Raises if no contract can be composed."""
     found = survey(home, runtimes(home))
-    void: dict[str, set[int]] = {}
+    void: dict[ContractText, set[int]] = {}
     for ruling in found.precedence.void:
-        void.setdefault(ruling.path, set()).add(ruling.entry.line)
+        void.setdefault(ruling.document, set()).add(ruling.entry.line)
     texts = [
-        Given(each, void=frozenset(() if each.authority in LAW else void.get(each.path, ())))
+        Given(each, void=frozenset(void.get(each, ())))
         for each in found.documents
         if each is not found.gathered.rules
     ]

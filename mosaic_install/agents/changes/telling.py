@@ -90,7 +90,9 @@ def _rows(found: Difference, settings: _Settings) -> Iterator[Row]:
         earlier = (f"was: {was.text}",) if was.key != now.key else ()
         yield Row(label, now.text, (_place(now), *earlier, f"was in {_place(was)}"))
     are_few = len(found.arrive) <= _FEW
-    yield from (Row("arrives", rule.text, (_place(rule),), are_few) for rule in found.arrive)
+    for rule in found.arrive:
+        is_void = rule.force.state == "void"
+        yield Row("void" if is_void else "arrives", rule.text, (_place(rule),), are_few or is_void)
     yield from (Row("stays", rule.text, (_place(rule),), False) for rule in found.unreviewed)
     yield from (Row("setting", _setting(name, *v), (), False) for name, v in settings.items())
 
