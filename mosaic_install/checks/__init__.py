@@ -1,1 +1,1 @@
-"""Findings about a home, and checks of a framework."""
+"""`status` and `doctor`: findings about a home."""

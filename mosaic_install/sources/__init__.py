@@ -1,1 +1,1 @@
-"""Where releases come from: a folder or git."""
+"""Where releases come from: a folder, git, an archive, a registry or an installer."""
