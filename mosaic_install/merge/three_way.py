@@ -7,10 +7,10 @@ from typing import NamedTuple
 from mosaic_install.errors import MosaicError
 from mosaic_install.merge import formats
 from mosaic_install.merge.diff import kept
-from mosaic_install.merge.limits import is_too_large
 from mosaic_install.merge.pieces import Clash, Pick, Piece, Side, changed, joined, taking
 from mosaic_install.text import encoding as text
 from mosaic_install.text.formats import Format, format_of
+from mosaic_install.text.limits import is_too_large
 
 __all__ = ["Conflict", "Merged", "Pick", "Side", "Versions", "has_markers", "merge"]
 

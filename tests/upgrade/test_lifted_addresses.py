@@ -259,3 +259,15 @@ def test_lifted_text_never_closes_front_matter_left_open(home):
     home.append("law.md", "\n## Mine\n\n```yaml\n---\nkey: 1\n```\n")
     (item,) = home.json("upgrade", code=3)["open"]
     assert "never closed" in item["reason"] and home.read("mine.md") == mine
+
+
+@pytest.mark.parametrize(
+    "added",
+    ["- mine\n" * 100_001, f"## {'x' * 100_000}\n" + "- mine\n" * 1_000],
+    ids=["many lines", "a long heading above many"],
+)
+def test_a_file_too_large_to_lift_is_parked_whole(home, added):
+    home.write({"law.md": LAW + added})
+    home.run("upgrade", code=3)
+    assert home.read("law.md") == LAW
+    assert home.read(".review/law.md.parked") == LAW + added

@@ -6,6 +6,7 @@ It may be in its file at its address, in another file with its address, or given
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile
 
 from mosaic_install.home.files import Blob, File
 from mosaic_install.home.paths import is_bookkeeping
@@ -20,13 +21,25 @@ Places = dict[str, list[Address]]
 """The addresses at which each text is said."""
 
 
+class _Index:
+    """Statements, each also at its address without any number of the outer headings."""
+
+    def __init__(self, all_said: Iterable[Said]) -> None:
+        self.texts: set[str] = set()
+        self.below_any_headings: set[Said] = set()
+        for address, text in all_said:
+            self.texts.add(text)
+            headings = len(list(takewhile(lambda part: part.startswith(HEADING), address)))
+            self.below_any_headings.update((address[n:], text) for n in range(headings + 1))
+
+
 class Survival:
     def __init__(self, draft: Draft) -> None:
         self.draft = draft
         self.reader = Reader(draft.respellings)
-        self._gained: dict[Format, Places] = {}
+        self._gained: dict[Format, _Index] = {}
         self._accounted_for: dict[Format, set[str]] = {}
-        self._places: dict[tuple[str, Format], Places] = {}
+        self._indexes: dict[tuple[str, Format], _Index] = {}
 
     def first_lost(self, subject: Subject) -> str | None:
         """The text of a statement that the draft would lose, if there is one."""
@@ -75,16 +88,12 @@ class Survival:
                 yield said[1]
 
     def _is_elsewhere(self, subject: Subject, said: Said, form: Format) -> bool:
-        address, text = said
-        for places in (
-            *(self._places_in(path, form) for path in subject.overrides),
-            self._all_gained(form),
-        ):
-            if any(_ends_with(other, address) for other in places.get(text, ())):
-                return True
+        lifted = (self._said_in(path, form) for path in subject.overrides)
+        if any(said in each.below_any_headings for each in (*lifted, self._all_gained(form))):
+            return True
         # Where a migration moves a section, the release has given it its new address.
         targets = self.draft.section_targets.get(subject.path, ())
-        return any(text in self._places_in(target, form) for target in targets)
+        return any(said[1] in self._said_in(target, form).texts for target in targets)
 
     def _is_waived(self, subject: Subject, said: Said) -> bool:
         """Whether it touches a part that was given up, and has lost no word outside that part."""
@@ -127,7 +136,7 @@ class Survival:
     def _texts(self, files: Iterable[File | None], form: Format) -> set[str]:
         return {text for file in files if file for _, text in self.reader.said(file.data, form)}
 
-    def _all_gained(self, form: Format) -> Places:
+    def _all_gained(self, form: Format) -> _Index:
         """What the run writes into any file that did not say it before, shipped text aside."""
         if form not in self._gained:
             gained: list[Said] = []
@@ -141,13 +150,13 @@ class Survival:
                     continue
                 had = set(self.reader.said(before.data, form)) if before else set()
                 gained += (said for said in self.reader.said(after.data, form) if said not in had)
-            self._gained[form] = _by_text(gained)
+            self._gained[form] = _Index(gained)
         return self._gained[form]
 
-    def _places_in(self, path: str, form: Format) -> Places:
-        if (path, form) not in self._places:
-            self._places[path, form] = _by_text(self.reader.said(self._after(path), form))
-        return self._places[path, form]
+    def _said_in(self, path: str, form: Format) -> _Index:
+        if (path, form) not in self._indexes:
+            self._indexes[path, form] = _Index(self.reader.said(self._after(path), form))
+        return self._indexes[path, form]
 
     def _after(self, path: str) -> bytes:
         node = self.draft.read(path)
@@ -179,9 +188,3 @@ def _by_text(all_said: Iterable[Said]) -> Places:
     for address, text in all_said:
         places[text].append(address)
     return dict(places)
-
-
-def _ends_with(place: Address, address: Address) -> bool:
-    """Whether a place is an address, under nothing more than further headings."""
-    outer = len(place) - len(address)
-    return place[outer:] == address and all(part.startswith(HEADING) for part in place[:outer])

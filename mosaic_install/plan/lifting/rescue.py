@@ -19,12 +19,14 @@ from mosaic_install.plan.model import Action
 from mosaic_install.plan.parking import park
 from mosaic_install.plan.privacy import confine
 from mosaic_install.text.encoding import decode, encode, foreign_line
-from mosaic_install.text.formats import is_prose
-from mosaic_install.text.markdown import Block
+from mosaic_install.text.formats import MARKDOWN, is_prose
+from mosaic_install.text.limits import is_too_large
+from mosaic_install.text.markdown import Block, split
 from mosaic_install.text.similarity import line_set
 
 _QUOTED_BLOCKS = 12
 _QUOTED_WORDS = 10
+_MOST_READ = 50_000_000  # characters
 _UNEXPLAINED = "Your copy is like no known release, so your rules cannot be told from old ones."
 
 
@@ -49,6 +51,8 @@ def rescue(
         cause = "Your copy differs from the shipped one, and has no overrides file to go to."
     elif text is None or not is_prose(path):
         cause = "Your copy differs from the shipped one, and only Markdown and text can be lifted."
+    elif _is_too_large(text):
+        cause = "Your copy differs from the shipped one, and is too large to be lifted."
     elif foreign_line(text):
         cause = "Your copy is not UTF-8, so its text cannot be moved safely."
     elif fault := unusable(draft, entry.overrides):
@@ -70,6 +74,15 @@ def rescue(
     if isinstance(original, File) and origin not in draft.unexplained:
         data = original.data
     return Rescue("park", f"{cause} It is in {park(draft, origin, data, path, cause, entry.base)}.")
+
+
+def _is_too_large(text: str) -> bool:
+    """Each block is read with its headings and lead-ins, so a long one counts many times."""
+    if is_too_large(text, MARKDOWN):
+        return True
+    if len(text) * text.count("\n") <= _MOST_READ:
+        return False
+    return sum(len(part.text) for each in place(split(text)) for part in each.context) > _MOST_READ
 
 
 def _set_aside(draft: Draft, path: str, origin: str, live: File, entry: Entry) -> Rescue:

@@ -1,6 +1,7 @@
 """A file as statements, each at an address. The merge check and the plan check read files so."""
 
 from mosaic_install.text.formats import FRONT_MATTER, XML, Format
+from mosaic_install.text.limits import is_too_large
 from mosaic_install.text.statements.lines import line_statements, outlined_statements
 from mosaic_install.text.statements.statement import HEADING, Statement
 
@@ -8,7 +9,12 @@ __all__ = ["HEADING", "Statement", "statements"]
 
 
 def statements(text: str, form: Format) -> list[Statement] | None:
-    """The statements of a decoded text, in order. None if it does not parse as `form`."""
+    """The statements of a decoded text, in order. None if it does not parse as `form`.
+
+    A text that is too large to read says just one thing, so that any change to it counts.
+    """
+    if is_too_large(text, form):
+        return [Statement((), text)]
     if form.kind == "markdown":
         from mosaic_install.text.statements.prose import prose_statements
 

@@ -1,4 +1,4 @@
-"""The largest text that is merged. Memory grows with its lines and words, not with its bytes."""
+"""The largest text that is read closely. Memory grows with its lines and words, not its bytes."""
 
 import re
 
@@ -6,12 +6,16 @@ from mosaic_install.text.formats import LINES, Format
 
 MOST_LINES = 100_000
 MOST_WORDS = 300_000
+_WORD_BYTES = bytes(byte for byte in range(128) if chr(byte).isalnum())
 
 
 def is_too_large(text: str, form: Format) -> bool:
     if text.count("\n") > MOST_LINES:
         return True
     if len(text) <= MOST_WORDS:
+        return False
+    # Each mark or space ends one word at most, and they are much quicker to count.
+    if 2 * len(text.encode(errors="replace").translate(None, _WORD_BYTES)) < MOST_WORDS:
         return False
     read_at_once = text.split("\n") if form == LINES else [text]
     return any(len(part) > MOST_WORDS and _words(part) > MOST_WORDS for part in read_at_once)
