@@ -75,6 +75,7 @@ def seconds(cases: list[Case]) -> tuple[float, int]:
 
 
 def main() -> int:
+    gc.set_threshold(200_000)  # as in the command
     over = []
     print(f"{'':22}{'2,000':>8}{'20,000':>9}")
     for label, shape in SHAPES.items():

@@ -66,8 +66,15 @@ class _Search:
     def __init__(self, stretches: list[_Stretch], form: Format) -> None:
         self.stretches, self.form = stretches, form
         self.read = 0
+        self.checked: dict[frozenset[int], set[Fault]] = {}
 
     def faults_without(self, withdrawn: set[int]) -> set[Fault]:
+        key = frozenset(withdrawn)
+        if key not in self.checked:
+            self.checked[key] = self._check_without(withdrawn)
+        return self.checked[key]
+
+    def _check_without(self, withdrawn: set[int]) -> set[Fault]:
         rest = [
             _Stretch(s.base, s.base, s.base, [s.base]) if index in withdrawn else s
             for index, s in enumerate(self.stretches)

@@ -14,10 +14,14 @@ def merge_text(base: str, mine: str, new: str, form: Format) -> tuple[list[Piece
     if new == base or mine in (base, new):
         return [new if mine == base else mine], False
     plain = merge_lines(base, mine, new)
+    refused = None
     for pieces in _proposals(base, mine, new, form, plain):
+        if refused is not None and joined(pieces) == refused:
+            continue
         found = merge_faults(base, mine, new, pieces, form)
         if not found:
             return pieces, pieces is not plain
+        refused = joined(pieces)
     from mosaic_install.merge.confine import confined
 
     return confined(base, mine, new, pieces, found, form), True

@@ -28,11 +28,12 @@ def merge_with_moves(
 
 def _edited_too(base: str, mover: str, editor: str) -> tuple[str, str]:
     """The base and the mover's text, with the editor's rewordings of what the mover moved."""
-    base_lines, mover_lines, edited = map(split_lines, (base, mover, editor))
-    old, moved, now = map(_unmarked, (base, mover, editor))
-    places = _moved(old, moved)
+    old = _unmarked(base)
+    places = _moved(old, _unmarked(mover))
     if not places:
         return base, mover
+    base_lines, mover_lines, edited = map(split_lines, (base, mover, editor))
+    now = _unmarked(editor)
     still_there = set(now)
     for start, end, new_start, new_end in _line_by_line(edits(old, now)):
         at = places.get(start)

@@ -219,6 +219,24 @@ CLEAN = {
 }
 
 CONFLICTING = {
+    "a sentence that wraps in a long string": (
+        "yaml",
+        "p: |¶  Ask before¶  you push¶  to staging.",
+        "p: |¶  Feel free when¶  you push¶  to staging.",
+        "p: |¶  Ask before¶  you push¶  to production.",
+    ),
+    "a lead-in in a long string": (
+        "yaml",
+        "p: |¶  Do:¶  - a¶  - b",
+        "p: |¶  Do:¶  - a¶  - b¶  - m",
+        "p: |¶  Avoid:¶  - a¶  - b",
+    ),
+    "a template's condition": (
+        "yaml",
+        "{% if dev %}¶a: 1¶b: 1¶{% endif %}",
+        "{% if dev %}¶a: 1¶b: 1¶debug: 1¶{% endif %}",
+        "{% if live %}¶a: 1¶b: 1¶{% endif %}",
+    ),
     "one key two ways": ("json", '{"a": 1}', '{"a": 2}', '{"a": 3}'),
     "one text two ways": ("yaml", "a: x y z", "a: m y z", "a: x y n"),
     "a number and true": ("json", '{"a": 0}', '{"a": 1}', '{"a": true}'),
@@ -356,6 +374,21 @@ def test_an_option_that_the_user_sets_and_the_release_removes_is_a_conflict(suff
     base = f"{shown}¶{others}"
     assert merged(suffix, base, f"{base}¶{line.format('old', 2)}", others).data is None
     assert merged(suffix, base, f"{base}¶{line.format('own', 2)}", others).data is not None
+
+
+@pytest.mark.parametrize(
+    "old, new, merges",
+    [
+        ("Wartezeit in Sekunden", "Wartezeit je Aufruf, in Minuten", False),
+        ("s", "min", False),
+        ("Seconds to wait", "Timeout (ms)", False),
+        ("Max seconds to wait", "Maximum seconds to wait for a reply", True),
+        ("See http://a.test/old", "See https://b.test/new", True),
+    ],
+)
+def test_any_word_of_a_comment_may_be_the_unit_of_the_user_s_number(old, new, merges):
+    result = merged("yaml", f"# {old}¶t: 1", f"# {old}¶t: 9", f"# {new}¶t: 1")
+    assert (result.data is not None) == merges
 
 
 def test_where_the_last_match_wins_neither_side_s_permission_is_voided():

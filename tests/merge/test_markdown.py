@@ -10,6 +10,31 @@ def merged(*versions, name="notes.md"):
 
 
 CLEAN = {
+    "a heading that gains an anchor": (
+        "## Git/- a",
+        "## Git/- a/- m",
+        "## Git {#git}/- a",
+        "## Git {#git}/- a/- m",
+    ),
+    "a lead-in whose words are joined": (
+        "By e-mail:/- a",
+        "By e-mail:/- a/- m",
+        "By email:/- a",
+        "By email:/- a/- m",
+    ),
+    "one addition but for a comma": ("- a", "- a/- b, c/- d", "- a/- b c/- d", "- a/- b, c/- d"),
+    "the release's change and more, under a new heading": (
+        "## A/Rnu it now",
+        "## B/Run it now, twice",
+        "## A/Run it now",
+        "## B/Run it now, twice",
+    ),
+    "an edit below a reworded sentence": (
+        "Run these.//- a b c",
+        "Run these.//- a b X",
+        "Run all.//- a b c",
+        "Run all.//- a b X",
+    ),
     "a moved item": (
         "- a b c/- d/- e/- f",
         "- a b X/- d/- e/- f",
@@ -165,6 +190,15 @@ CLEAN = {
 }
 
 CONFLICTING = {
+    "a list cut by a sentence": ("- a/- b/- c", "- a/- b/- c/- m", "- a//These are fine.//- b/- c"),
+    "swapped labels": ("Y/- a/- b//N/- c", "Y/- a/- b/- m//N/- c", "N/- a/- b//Y/- c"),
+    "a sentence above a table": ("Yes.//|k|/|a|", "Yes.//|k|/|a|/|m|", "No.//|k|/|a|"),
+    "a sentence above a list": ("Run these.//- a", "Run these.//- a/- m", "Avoid these.//- a"),
+    "a label above a list": ("YES/- a", "YES/- a/- m", "NO/- a"),
+    "a renamed block": (":::do//A.//B.//:::", ":::do//A.//B.//M.//:::", ":::dont//A.//B.//:::"),
+    "one item in two lists": ("# Y/- a/# N/- b", "# Y/- a/- x/# N/- b", "# Y/- a/# N/- b/- x"),
+    "one heading in two cases": ("# A/# B/# C", "# A/# X/m/# B/# C", "# A/# B/# C/# x/n"),
+    "one footnote in two sections": ("# A/# B", "# A/[^1]: My note./# B", "# A/# B/[^1]: A note."),
     "a renamed outer heading": ("## Do/### A/- a", "## Do/### A/- a/- m", "## Ask/### A/- a"),
     "a reworded parent": (
         "- Go. On A./  - a/  - b",
@@ -271,6 +305,15 @@ def test_conflicts_either_way_round(case):
     base, mine, new = CONFLICTING[case]
     assert merged(base, mine, new).data is None
     assert merged(base, new, mine).data is None
+
+
+def test_added_text_keeps_the_tags_around_it():
+    def page(tag, rule=""):
+        return f"<{tag}>\n\n## Git\n\nPull.\n\n{rule}Commit.\n\n</{tag}>\n".encode()
+
+    base, mine = page("allowed"), page("allowed", "Push.\n\n")
+    assert merge(base, mine, page("forbidden"), "a.md").data is None
+    assert merge(base, mine, base + b"\nMore.\n", "a.md").data == mine + b"\nMore.\n"
 
 
 def test_distant_edits_need_no_closer_look():

@@ -23,10 +23,10 @@ CLEAN = {
     "removed, and only spaced anew": ("a.ini", "x=1¶y=1", "x=1", "x = 1¶y = 1", "x = 1"),
     "a value and its note": (
         "db.conf",
-        "a = 1  # old",
-        "a = 2  # old",
-        "a = 1  # new",
-        "a = 2  # new",
+        "a = 1  # tries",
+        "a = 2  # tries",
+        "a = 1  # tries for each call",
+        "a = 2  # tries for each call",
     ),
     "a file stripped of its comments": (
         "db.conf",

@@ -6,8 +6,9 @@ It reads the four texts as statements and counts them. It knows nothing of how t
 from collections.abc import Sequence
 
 from mosaic_install.merge.check.counts import both_removed_something, miscounted
-from mosaic_install.merge.check.doubles import doubled_lines
+from mosaic_install.merge.check.doubles import doubled_labels, doubled_lines
 from mosaic_install.merge.check.fault import Fault
+from mosaic_install.merge.check.frames import in_other_blocks, under_other_introductions
 from mosaic_install.merge.check.sections import Sections
 from mosaic_install.merge.pieces import Piece, joined, taking
 from mosaic_install.text.formats import Format
@@ -21,17 +22,20 @@ def merge_faults(
     base: str, mine: str, new: str, pieces: Sequence[Piece], form: Format
 ) -> set[Fault]:
     """The faults of a merge. Where it has conflicts, those that remain whichever side is taken."""
-    found = faults(base, mine, new, "".join(taking("mine", pieces)), form)
-    if found and joined(pieces) is None:
-        found &= faults(base, mine, new, "".join(taking("new", pieces)), form)
-    return found
+    if (result := joined(pieces)) is not None:
+        return faults(base, mine, new, result, form)
+    ours, theirs = ("".join(taking(side, pieces)) for side in ("mine", "new"))
+    if (ours, theirs) == (mine, new):
+        return set()  # nothing was merged
+    found = faults(base, mine, new, ours, form)
+    return found and found & faults(base, mine, new, theirs, form)
 
 
 def faults(base: str, mine: str, new: str, result: str, form: Format) -> set[Fault]:
     """What is wrong with `result` as the merge of the other three. Nothing, if it passes."""
     texts = [base, mine, new, result]
     if form.kind == "markdown":
-        return _markdown_faults(Sections(texts), form)
+        return _markdown_faults(Sections(texts), form) or _faults_across_sections(texts)
     old, ours, theirs, merged = (statements(text, form) for text in texts)
     if old is not None and ours is not None and theirs is not None:
         if merged is None:
@@ -41,11 +45,15 @@ def faults(base: str, mine: str, new: str, result: str, form: Format) -> set[Fau
 
             return keyed_faults(texts, [old, ours, theirs, merged], form)
         return miscounted(old, ours, theirs, merged)
-    found = miscounted(*map(outlined_statements, texts))
+    found = miscounted(*map(outlined_statements, texts)) or in_other_blocks(texts)
     if ours is not None and theirs is not None:
         return found if merged is not None else found | {Fault("unreadable", (), "the result")}
     # A template parses in no version. Any other file that fails to parse was broken by an edit.
     return found if old is None else found | {Fault("unreadable", (), "a side")}
+
+
+def _faults_across_sections(texts: list[str]) -> set[Fault]:
+    return doubled_lines(*texts) | doubled_labels(*texts[1:]) | in_other_blocks(texts)
 
 
 def _markdown_faults(sections: Sections, form: Format) -> set[Fault]:
@@ -54,9 +62,15 @@ def _markdown_faults(sections: Sections, form: Format) -> set[Fault]:
         return set()
     versions = [statements(text, form) or [] for text in sections.only(mixed)]
     found = miscounted(*versions)
+    # What seems lost or removed may only be in a section that one side alone has changed.
+    if found:
+        only_lacks = all(fault.kind == "missing" for fault in found)
+        may_be_elsewhere = only_lacks and not sections.keep_their_outline()
+    else:
+        may_be_elsewhere = both_removed_something(*versions[:3])
+    if may_be_elsewhere and (edited := sections.edited()) != mixed:
+        found = miscounted(*(statements(text, form) or [] for text in sections.only(edited)))
     for place in mixed:
-        found |= doubled_lines(*map("".join, sections.bodies[place]))
-    if found or not both_removed_something(*versions[:3]):
-        return found
-    # One side may only have moved it, to a section that the other side left alone.
-    return miscounted(*(statements(text, form) or [] for text in sections.only(sections.edited())))
+        bodies = list(map("".join, sections.bodies[place]))
+        found |= doubled_lines(*bodies) | under_other_introductions(bodies)
+    return found

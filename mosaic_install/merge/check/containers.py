@@ -3,12 +3,17 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 
 from mosaic_install.merge.check.fault import Address
 from mosaic_install.text.statements import HEADING, Statement
 
 Containers = dict[Address, None]
 """Every address in use, in order, each after those that enclose it."""
+
+_ANCHOR = re.compile(r" ?\{#[\w-]++\}|</?a(?: (?:name|id)=[^<>]*+)?>|\[([^\[\]]++)\]\(#[^()]*+\)")
+_VERSION = re.compile(r"(?<=\w )v?\d+(?:\.\d+)+|\bv\d+\b")
+_BETWEEN_WORDS = re.compile(r"(?:(?<=[^\W\d_])-|(?<=[^\W\d_]{2}) )(?=[^\W\d_])")
 
 
 def base_addresses(
@@ -23,23 +28,28 @@ def base_addresses(
         return {address: address for address in now}
     gone = [address for address in old if address not in now]
     moved = _moved(gone, [address for address in now if address not in old])
-    respelt = {} if by_key else {(*a[:-1], _spelling(a[-1])): a for a in gone}
+    respelt = {} if by_key else {(*a[:-1], spelling(a[-1])): a for a in gone}
     retitled = _retitled(old, now, title)
     found: dict[Address, Address] = {(): ()}
     for address in list(now)[1:]:
         parent, name = found[address[:-1]], address[-1]
         found[address] = in_place = (*parent, name)
         if in_place not in old and (by_key or parent in old):
-            origin = retitled.get(address) or respelt.get((*parent, _spelling(name)))
+            origin = retitled.get(address) or respelt.get((*parent, spelling(name)))
             found[address] = origin or moved.get(address, in_place)
     return found
 
 
-def _spelling(name: str) -> str:
-    """A name in any case. A heading also with any version, as in `Tools v2`."""
-    name = name.casefold()
-    is_worded_heading = name.startswith(HEADING) and any(map(str.isalpha, name))
-    return re.sub(r"(?<=\w )v?\d+(?:\.\d+)+|\bv\d+\b", "", name) if is_worded_heading else name
+@lru_cache(maxsize=1024)
+def spelling(name: str) -> str:
+    """A name in any case, with any anchors, and with its words joined or apart.
+
+    A heading may also have any version, as in `Tools v2`.
+    """
+    name = _ANCHOR.sub(r"\1", name.casefold())
+    if name.startswith(HEADING) and any(map(str.isalpha, name)):
+        name = _VERSION.sub("", name)
+    return _BETWEEN_WORDS.sub("", name).strip()
 
 
 def containers(statements: list[Statement]) -> Containers:

@@ -1,11 +1,15 @@
 """Find what both sides brought, in forms or places that a count takes for different things."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
 
 from mosaic_install.merge.check.fault import Fault, Placed
+from mosaic_install.merge.check.lines import only_in
 from mosaic_install.text.statements import Statement
+
+_LABEL = re.compile(r"\n {0,3}(\[[^\]\n]+\]):")
 
 
 def added_twice(
@@ -18,9 +22,9 @@ def added_twice(
 
 
 def doubled_lines(*texts: str) -> set[Fault]:
-    """Lines that both sides added to a section, whatever sentence each is part of there."""
-    old, ours, theirs = (set(map(str.strip, text.split("\n"))) for text in texts[:3])
-    if ours & theirs <= old:
+    """Lines that both sides added to a text, whatever sentence each is part of there."""
+    ours, theirs = ({line.strip() for line in only_in(side, texts[0])} for side in texts[1:3])
+    if not any(ours & theirs):
         return set()
     lines = [[((), line) for line in map(str.strip, text.split("\n")) if line] for text in texts]
     base, mine, new, result = map(Counter[Placed], lines)
@@ -29,6 +33,12 @@ def doubled_lines(*texts: str) -> set[Fault]:
         for key in added_twice(lines[1], base, new) | added_twice(lines[2], base, mine)
         if result[key] > max(mine[key], new[key]) and any(map(str.isalpha, key[1]))
     }
+
+
+def doubled_labels(*texts: str) -> set[Fault]:
+    """Links and footnotes that the result defines twice. A label holds for the whole page."""
+    mine, new, result = (Counter(map(str.casefold, _LABEL.findall("\n" + text))) for text in texts)
+    return {Fault("surplus", (), label) for label in result - (mine | new)}
 
 
 def defined_twice(
@@ -53,6 +63,8 @@ def moved_apart(*versions: Counter[Placed]) -> set[Fault]:
     """Statements that each side took to another place, and that the result has in both."""
     base, mine, new, result = versions
     left = {text for _, text in base.keys() - mine.keys() - new.keys()}
+    if not left:
+        return set()
     ours, theirs = (
         {
             key[1]: key

@@ -1,10 +1,12 @@
 """Statements that both sides changed: one moved, reworded or removed what the other did."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 
 from mosaic_install.merge.check.fault import Address, Fault, Placed
 
 _MOST_INCLUDED = 30  # statements, since they are compared each with each
+_MOST_COMPARISONS = 2_000
 
 
 def follow_moves(
@@ -19,12 +21,12 @@ def follow_moves(
 
     This changes the counts of both sides. A rewording follows only to one of `places`.
     """
-    touched = base.items() - mover.items() - other.items()
-    removed_by_both = +Counter({key: n - max(mover[key], other[key]) for key, n in touched})
+    lessened = [(key, n) for key, n in base.items() if mover.get(key, 0) < n]
+    removed_by_both = +Counter({key: n - max(mover[key], other[key]) for key, n in lessened})
     if not removed_by_both:
         return
     wanted = {text for _, text in removed_by_both}
-    if not any(key[1] in wanted for key, _ in mover.items() - base.items()):
+    if not any(key[1] in wanted and n > base[key] for key, n in mover.items()):
         return
     arrived, written = defaultdict(list), defaultdict(list)
     for address, text in (mover - base).elements():
@@ -43,7 +45,7 @@ def follow_moves(
         if target not in places:
             continue
         for wording in written[origin]:
-            if result[target, wording] > other[target, wording] and _share_words(text, wording):
+            if result[target, wording] > other[target, wording] and share_words(text, wording):
                 written[origin].remove(wording)
                 other[origin, wording] -= 1
                 other[target, wording] += 1
@@ -58,8 +60,8 @@ def revived(*versions: Counter[Placed]) -> set[Fault]:
     base, remover, other, result = versions
     known = {text for _, text in base}
     rewritten = {address for address, text in remover if text not in known}
-    kept = {text for side in (remover, other) for _, text in side}
-    removed = [text for address, text in base if text not in kept and address not in rewritten]
+    gone = known - {text for side in (remover, other) for _, text in side}
+    removed = [text for address, text in base if text in gone and address not in rewritten]
     if not removed:
         return set()
     counts = Counter(word for _, text in base.elements() for word in text.split())
@@ -69,35 +71,47 @@ def revived(*versions: Counter[Placed]) -> set[Fault]:
         for address, text in other.keys() - base.keys() - remover.keys()
         if result[address, text]
         and text not in known
-        and any(_share_words(old, text) for old in {marks[w] for w in text.split() if w in marks})
+        and any(share_words(old, text) for old in {marks[w] for w in text.split() if w in marks})
     }
 
 
 def drop_included(*versions: Counter[Placed]) -> None:
-    """Expect no statement of the release's that the user reworded in the same way, and further."""
+    """Expect no statement of the release's that the user reworded in the same way, and further.
+
+    If the user renamed its container, their statement may stand under any name of their own.
+    """
     base, mine, new, result = versions
     lacking = [key for key in new if key not in base and key not in result]
     if not 0 < len(lacking) <= _MOST_INCLUDED:
         return
-    replaced = [key for key in base if key not in mine and key not in new]
-    own = [key for key in mine if key not in base and key in result]
-    if max(len(replaced), len(own)) > _MOST_INCLUDED:
-        return
+    replaced = _by_address(key for key in base if key not in mine and key not in new)
+    own = _by_address(key for key in mine if key not in base and key in result)
+    old_places, our_places = ({address for address, _ in side} for side in (base, mine))
+    renamed = [text for address in own.keys() - old_places for text in own[address]]
     for address, text in lacking:
-        olds, owns = ([t for place, t in keys if place == address] for keys in (replaced, own))
+        olds, owns = replaced[address], own[address] if address in our_places else renamed
+        if len(olds) * len(owns) > _MOST_COMPARISONS:
+            continue
+        olds = [old for old in olds if share_words(old, text)]
+        owns = [further for further in owns if olds and share_words(further, text)]
         if any(_includes(old, further, text) for old in olds for further in owns):
             del new[address, text]
 
 
+def _by_address(keys: Iterable[Placed]) -> dict[Address, list[str]]:
+    found = defaultdict(list)
+    for address, text in keys:
+        found[address].append(text)
+    return found
+
+
 def _includes(old: str, further: str, reworded: str) -> bool:
     """Whether `further` has made every change of words from `old` that `reworded` has."""
-    if not _share_words(old, reworded) or not _share_words(reworded, further):
-        return False
     before, most, some = (Counter(text.split()) for text in (old, further, reworded))
     return some != before and some - before <= most - before and before - some <= before - most
 
 
-def _share_words(one: str, other: str) -> bool:
+def share_words(one: str, other: str) -> bool:
     """Whether half of the words of two texts are in both."""
     own, others = set(one.split()), set(other.split())
     return 4 * len(own & others) >= len(own) + len(others)

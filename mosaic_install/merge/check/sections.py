@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 
-from mosaic_install.text.encoding import split_lines
 from mosaic_install.text.passages import passages, with_titles
 
 # Items of one line each. The last of a list is not among them, as it may have more lines.
@@ -39,6 +38,10 @@ class Sections:
         base, mine, new, result = ([place for place, _ in version] for version in self.versions)
         return (mine, new) in ((base, result), (result, base))
 
+    def keep_their_outline(self) -> bool:
+        """Whether every version has every heading."""
+        return all(map(all, self.bodies.values()))
+
     def only(self, places: set[_Place]) -> list[str]:
         """The texts, with the heading alone of any passage that is not at one of `places`."""
         texts = [
@@ -54,9 +57,10 @@ def _without_steady_items(texts: list[str]) -> list[str]:
     if len({tuple(version[::2]) for version in versions}) > 1 or any("```" in t for t in texts):
         return texts
     for index in range(1, len(versions[0]), 2):
-        lists = [split_lines(version[index]) for version in versions]
-        steady = set(lists[0]).intersection(*lists[1:])
-        if all(len(set(items)) == len(items) for items in lists):
+        lists = [version[index].split("\n")[:-1] for version in versions]
+        sets = list(map(set, lists))
+        if list(map(len, sets)) == list(map(len, lists)):
+            steady = set.intersection(*sets)
             for version, items in zip(versions, lists, strict=True):
-                version[index] = "".join(item for item in items if item not in steady)
+                version[index] = "".join(f"{item}\n" for item in items if item not in steady)
     return ["".join(version) for version in versions]

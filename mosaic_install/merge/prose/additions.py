@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from mosaic_install.merge.diff import kept
-from mosaic_install.merge.prose.units import Unit, likeness, words
+from mosaic_install.merge.prose.units import Unit, likeness, unpunctuated, words
 
 _TWINS = 0.75  # items and rows often follow one pattern, so they may be this alike
 _RELATED = 0.5
@@ -37,7 +37,7 @@ def combined(
 
     Runs that are `replacing` the same text combine only where one has all that the other has.
     """
-    shared = kept([added.unit.key for added in mine], [added.unit.key for added in new])
+    shared = kept(*([unpunctuated(added.unit) for added in run] for run in (mine, new)))
     if replacing and len(shared) < min(len(mine), len(new)):
         return None
     result: list[Added] = []

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from mosaic_install.merge.prose import additions
 from mosaic_install.merge.prose.additions import Added, Around
-from mosaic_install.merge.prose.units import Unit
+from mosaic_install.merge.prose.units import Unit, unpunctuated
 
 BASE, MINE, NEW = range(3)
 
@@ -80,7 +80,7 @@ def _bullet(unit: Unit) -> str:
 def _adds_nothing(base: Unit, unit: Unit) -> bool:
     """Whether a unit is as it was, or for code, has only lost lines."""
     if unit.role != "code":
-        return unit.key.lstrip().rstrip(".") == base.key.lstrip().rstrip(".")
+        return unpunctuated(unit).lstrip() == unpunctuated(base).lstrip()
     lines = map(str.strip, base.key.split("\n"))
     return all(line.strip() in lines for line in unit.key.split("\n"))
 

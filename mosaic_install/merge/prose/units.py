@@ -15,6 +15,7 @@ _EMPHASIS = re.compile(r"(?<![\w`/.])_++(?=\S)|(?<=[^\s_])_++(?![\w`/]|\.\w)")
 _ITEM_NUMBER = re.compile(r"^\d{1,9}[.)] ")
 _ESCAPE = re.compile(r"\\(?=[_*\[\]#])")
 _FRAME = re.compile(r"\s*(?:</?[\w-]+>|:::.*)\s*$")  # a line that opens or closes a part of a page
+_PUNCTUATION = re.compile(r"(?<=[^\s.,;])[.,;](?=[\s|]|$)")
 _BELOW_HEADINGS = 10
 
 
@@ -86,6 +87,11 @@ def unstyled(text: str) -> str:
     if text.startswith("|"):
         return re.sub(r" ?\| ?", "|", re.sub("-+", "-", text) if not text.strip("|:- ") else text)
     return "-" + text[1:] if text[:2] in ("* ", "+ ") else _ITEM_NUMBER.sub("1. ", text)
+
+
+def unpunctuated(unit: Unit) -> str:
+    """Its key, without the stops and commas that end its words. Code keeps them."""
+    return unit.key if unit.role in ("code", "line") else _PUNCTUATION.sub("", unit.key)
 
 
 def words(unit: Unit) -> frozenset[str]:

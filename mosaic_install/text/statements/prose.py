@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
+from sys import intern
+from typing import Literal
 
 from mosaic_install.text import markdown
 from mosaic_install.text.markdown import Block
@@ -37,8 +39,9 @@ def prose_statements(
     for titles, passage in with_titles(passages(text.removesuffix("\n") + "\n")):
         headings = tuple(map(_title, titles))
         if passage.level:
-            heading = Statement(headings[:-1], headings[-1], "entry", headings[-1], line)
-            found.append(heading._replace(kind="title") if passage.level == 1 else heading)
+            kind: Literal["title", "entry"] = "title" if passage.level == 1 else "entry"
+            name = headings[-1]
+            found.append(Statement(headings[:-1], name, kind, name, line, name.casefold()))
         line += passage.heading.count("\n")
         if not passage.body.isspace():
             found += _placed(_body(passage.body), headings, line)
@@ -181,6 +184,7 @@ def _sentences(text: str) -> list[Statement]:
     lead_in = ""
     for words, introduces in sentences(text):
         if introduces:
+            words = intern(words)  # or each statement below it compares all of it again
             found.append(Statement((), words, "entry", words))
             lead_in = words
         elif words.startswith("<") and words.endswith(">"):

@@ -22,4 +22,4 @@ class Statement(NamedTuple):
     line: int = 0
     """The first line of its paragraph, item, row or line of code, counted from 0."""
     subject: str = ""
-    """What it defines: the first cell of a row, or the `Editor` of `- Editor: vim`."""
+    """What it defines: a heading in any case, a first cell, or `Editor` in `- Editor: vim`."""

@@ -1,0 +1,134 @@
+"""Find added lines that lose or gain what frames them: a tag, a condition or a list's introduction.
+
+A frame may reach across headings, or be no more than the sentence above a list, so it is no part
+of an address. An old line goes where the other side puts it. A new one must keep its frames.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from mosaic_install.merge.check.containers import spelling
+from mosaic_install.merge.check.fault import Address, Fault
+from mosaic_install.merge.check.lines import only_in
+from mosaic_install.merge.check.rewordings import share_words
+from mosaic_install.text import markdown
+from mosaic_install.text.statements.sentences import sentences
+
+_BOUNDARY = re.compile(r"\n[ \t]*+(</?[A-Za-z][^<>\n]*+>|:::.*|\{%[^%\n]*+%\})[ \t]*(?=\n)")
+_TAG_NAME = re.compile(r"</?([\w:-]+)")
+_OPENS = re.compile(r"\{%\W*(?:if|unless|for)\b|:::+ *[^\s:]")
+_TURNS = re.compile(r"\{%\W*(?:else|elif|elsif)\b")
+_CLOSES = re.compile(r"\{%\W*end(?:if|unless|for)\b|:::+ *$")
+_ENTRY = re.compile(rf"{markdown.MARKER}|\|")
+_NEAREST = 10  # sentences
+_DEEPEST = 20
+_LONGEST_NAME = 200
+_MOST_COMPARISONS = 10_000
+
+
+class _Introduction(NamedTuple):
+    sentences: tuple[str, ...]
+    parts_lists: bool  # another list ends right above it
+
+
+def in_other_blocks(texts: Sequence[str]) -> set[Fault]:
+    """Added lines that the result has within other tags or conditions than their side."""
+    if not any(_BOUNDARY.search("\n" + text) for text in texts[1:]):
+        return set()
+
+    def reframed(side: str, added: set[str]) -> list[str]:
+        meant, now = _enclosing_blocks(side, added), _enclosing_blocks(texts[3], added)
+        return [line for line in meant.keys() & now.keys() if meant[line] != now[line]]
+
+    return _faults(texts, reframed)
+
+
+def under_other_introductions(texts: Sequence[str]) -> set[Fault]:
+    """Added items and rows that the result has below another sentence than their side."""
+
+    def reframed(side: str, added: set[str]) -> list[str]:
+        if not any(map(_ENTRY.match, added)) or _prose(side) == _prose(texts[3]):
+            return []
+        meant, now = _introductions(side, added), _introductions(texts[3], added)
+        return [line for line in meant.keys() & now.keys() if not _keeps(meant[line], now[line])]
+
+    return _faults(texts, reframed)
+
+
+def _faults(texts: Sequence[str], reframed: Callable[[str, set[str]], list[str]]) -> set[Fault]:
+    """`texts` are the base, mine, new and the result. A reworded line is not an added one."""
+    found = set()
+    for side in texts[1:3]:
+        added = {line for line in only_in(side, texts[0]) if any(map(str.isalnum, line))}
+        suspects = reframed(side, added) if added else []
+        removed = only_in(texts[0], side) if suspects else frozenset()
+        if len(suspects) * len(removed) <= _MOST_COMPARISONS:
+            suspects = [s for s in suspects if not any(share_words(s, was) for was in removed)]
+        found |= {Fault("missing", (), line) for line in suspects}
+    return found
+
+
+def _enclosing_blocks(text: str, wanted: set[str]) -> dict[str, Address]:
+    """The tags, `:::` blocks and template conditions that are open at each wanted line."""
+    parts = _BOUNDARY.split("\n" + text)
+    boundaries = parts[1::2]
+    closed_tags = {_tag_name(line) for line in boundaries if line.startswith("</")}
+    found: dict[str, Address] = {}
+    enclosing: Address = ()
+    for boundary, below in zip(["", *boundaries], parts[::2], strict=True):
+        enclosing = _after(boundary, enclosing, closed_tags)
+        found |= dict.fromkeys(wanted.intersection(below.split("\n")), enclosing)
+    return found
+
+
+def _after(boundary: str, enclosing: Address, closed_tags: set[str]) -> Address:
+    tag = _tag_name(boundary)
+    words = " ".join(boundary.strip("{%-}: ").replace("'", '"').split())
+    if boundary.startswith("</") or _CLOSES.match(boundary):
+        return enclosing[:-1]
+    if _TURNS.match(boundary):
+        return (*enclosing[:-1], " ".join([*enclosing[-1:], words])[-_LONGEST_NAME:])
+    if _OPENS.match(boundary):
+        return (*enclosing[-_DEEPEST:], words)
+    if tag in closed_tags and not boundary.endswith("/>"):
+        return (*enclosing[-_DEEPEST:], re.sub(r"\d", "", words))  # a step may be numbered anew
+    return enclosing
+
+
+def _tag_name(line: str) -> str:
+    tag = _TAG_NAME.match(line)
+    return tag[1] if tag else ""
+
+
+def _prose(text: str) -> str:
+    """The text with one dash for each run of items and rows."""
+    return re.sub(rf"(?m)(?:^(?:{_ENTRY.pattern}).*\n)++", "-\n", text)
+
+
+def _introductions(text: str, wanted: set[str]) -> dict[str, _Introduction]:
+    """For the first line of each wanted item and row, the text above its list or table."""
+    found = {}
+    paragraphs: list[str] = []
+    introduction = _Introduction((), parts_lists=False)
+    is_below_a_list = False
+    for block in markdown.split(text):
+        if block.kind == "paragraph":
+            paragraphs.append(block.text)
+            continue
+        is_entry = block.kind in ("item", "row")
+        if paragraphs or not is_entry:
+            last = paragraphs[-_NEAREST:] if is_entry else []
+            said = (spelling(sentence.text) for each in last for sentence in sentences(each))
+            introduction = _Introduction(tuple(said)[-_NEAREST:], is_below_a_list)
+        if is_entry and (line := block.text.partition("\n")[0]) in wanted:
+            found[line] = introduction
+        paragraphs, is_below_a_list = [], is_entry
+    return found
+
+
+def _keeps(meant: _Introduction, now: _Introduction) -> bool:
+    """More text may join an introduction, but none may cut a list in two."""
+    if meant.sentences:
+        return meant.sentences[-1] in now.sentences
+    return meant.parts_lists or not (now.parts_lists and now.sentences)
