@@ -139,3 +139,15 @@ def test_what_the_net_parks_can_be_resolved_and_rolled_back(home, monkeypatch):
     assert f"Never:\n\n{RULE}" in home.read("mine.md")
     home.run("rollback")
     assert home.tree() == before
+
+
+def test_a_copy_that_the_net_saves_from_a_merge_goes_back_whole(story, monkeypatch):
+    base = "# Law\n\n## Never\n\n- lie\n\n## Always\n\n- test\n"
+    mine = base.replace("- lie\n", "- lie\n- force-push\n")
+    story.install({"a.md": base})
+    story.write({"a.md": mine})
+    with monkeypatch.context() as broken:
+        broken.setattr(outcome, "merged", lambda *_: Merged(f"{base}- force-push\n".encode()))
+        assert_parks(story, "a.md", "upgrade", source=story.release({"a.md": base + "\n"}))
+    assert items(story.json("resolve", "--all", "--mine")) == {}
+    assert story.read("a.md") == mine

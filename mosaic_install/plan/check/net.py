@@ -29,9 +29,16 @@ def _park_lossy(draft: Draft, doubtful: list[Subject]) -> None:
     for subject, lost in losses:
         about = name_in_review(subject.destination)
         reason = f'{_REASON}: "{lost[:60]}".'
-        place = park(draft, about, subject.data, about, reason, subject.base)
+        # A merge that has lost a statement would lose it again, so that copy goes back whole.
+        base = None if _is_merged(draft, subject) else subject.base
+        place = park(draft, about, subject.data, about, reason, base)
         told = f"{reason} Your copy is in {place}."
         draft.report(FileReport(place, "user", "park", told, subject.path, yours=True))
+
+
+def _is_merged(draft: Draft, subject: Subject) -> bool:
+    entry = draft.record.entry(subject.destination)
+    return entry is not None and not entry.replaced
 
 
 def _doubtful(draft: Draft, changes: Iterable[Change]) -> list[Subject]:

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import Blob
 from mosaic_install.home.record import REPLACED, Entry
+from mosaic_install.merge.diff import edits
 from mosaic_install.merge.three_way import Merged, Pick, has_markers
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.earlier import is_stale
@@ -271,7 +272,7 @@ def _swap(draft: Draft, case: Case, choice: Choice) -> None:
     if choice not in ("mine", "both"):  # the user has seen the live text, and chosen against it
         draft.waive(path)
     elif choice == "mine" and sides and sides.conflicts:
-        _park_displaced(draft, path, entry)
+        _park_displaced(draft, path, entry, data)
     put_shipped(draft, path, data, entry.executable if entry else data.startswith(b"#!"))
     confine(draft, case.item.path, path)
     reason = "Your text is back."
@@ -284,11 +285,26 @@ def _swap(draft: Draft, case: Case, choice: Choice) -> None:
     _tell(draft, path, "add" if case.new is None else "update", reason)
 
 
-def _park_displaced(draft: Draft, path: str, entry: Entry | None) -> None:
+def _park_displaced(draft: Draft, path: str, entry: Entry | None, successor: bytes) -> None:
+    """Park a live file that a copy replaces, unless the copy has all that the user added."""
     live = draft.data(path) or b""
-    if not (entry and is_unedited(entry, live)):
-        reason = "The copy that you put back took this one's place."
-        _tell(draft, park(draft, path, live, path, reason, entry and entry.base), "park", reason)
+    if entry and is_unedited(entry, live):
+        return
+    if entry and _has_every_addition(successor, live, entry.base or entry.shipped):
+        draft.waive(path)
+        return
+    reason = "The copy that you put back took this one's place."
+    _tell(draft, park(draft, path, live, path, reason, entry and entry.base), "park", reason)
+
+
+def _has_every_addition(successor: bytes, live: bytes, base: Blob) -> bool:
+    """Whether `live` adds lines to its base, moves none, and its successor has them all."""
+    old, ours, theirs = (
+        [line for line in (decode(data) or "").split("\n") if line.strip()]
+        for data in (base.read(), live, successor)
+    )
+    added = [line for edit in edits(old, ours) for line in ours[edit.new_start : edit.new_end]]
+    return bool(added) and set(theirs).difference(old).issuperset(added)
 
 
 def _unpark(draft: Draft, case: Case, reason: str) -> None:
