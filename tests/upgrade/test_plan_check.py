@@ -151,3 +151,14 @@ def test_a_copy_that_the_net_saves_from_a_merge_goes_back_whole(story, monkeypat
         assert_parks(story, "a.md", "upgrade", source=story.release({"a.md": base + "\n"}))
     assert items(story.json("resolve", "--all", "--mine")) == {}
     assert story.read("a.md") == mine
+
+
+def test_dropping_a_heading_lets_what_stood_under_it_go_back(story):
+    steps = "".join(f"### {name}\n\n{numbered(name)}\n" for name in ("Build", "Ship", "Tell"))
+    base = f"# Law\n\n## Steps\n\n{steps}"
+    new = base + "### Rest\n\nGo home.\n"
+    story.install({"a.md": base})
+    story.replace("a.md", "### Ship", "## Mine\n\n- a rule\n\n### Ship")
+    story.upgrade({"a.md": new}, code=3)
+    story.run("resolve", "a.md", "--new")
+    assert story.read("a.md") == new

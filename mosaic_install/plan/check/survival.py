@@ -107,7 +107,8 @@ class Survival:
         own = words(text) & words(self.reader.text(subject.data) or "")
         left = words(self.reader.text(self._after(subject.destination)) or "")
         touches = not own or not given_up.isdisjoint(own | words(" ".join(address[-1:])))
-        return touches and own <= given_up | left
+        stood_in_it = any(part and part <= given_up for part in map(words, address))
+        return (touches or stood_in_it) and own <= given_up | left
 
     def _is_undone(self, subject: Subject, text: str, form: Format) -> bool:
         """Whether a run that is being taken back wrote this text here.
