@@ -74,3 +74,12 @@ def test_an_earlier_text_that_i_accept_is_not_asked_about_again(reverted):
     reverted.run("resolve", "a.md", "--done")
     reverted.upgrade({"a.md": numbered("doc", l2="safer", l9="newer", l12="newest")})
     assert "newest" in reverted.read("a.md")
+
+
+def test_a_copy_that_a_rollback_parked_brings_back_the_edit_and_not_the_release(story):
+    story.install(tool("1"))
+    story.upgrade(tool("2", l2="echo fix", l10="echo bug"))
+    story.replace("tool.sh", "echo fix", "echo mine")
+    story.run("rollback", code=3)
+    story.run("resolve", "--all", "--mine")
+    assert story.read("tool.sh") == tool("1", l2="echo mine")["tool.sh"]

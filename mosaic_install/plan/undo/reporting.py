@@ -19,9 +19,9 @@ def park_and_report(rewind: Rewind) -> None:
     draft.folders = {f: mode for f, mode in rewind.folders.items() if not (mode and draft.has(f))}
     keep_parked(draft, rewind.parked)
     _report_changes(rewind)
-    for path, data, reason in sorted(rewind.to_park, key=lambda each: each.path):
+    for path, data, reason, base in sorted(rewind.to_park, key=lambda each: each.path):
         about = name_in_review(path)
-        remarks[path] = ("park", f"{reason} See {park(draft, about, data, about, reason)}.")
+        remarks[path] = ("park", f"{reason} See {park(draft, about, data, about, reason, base)}.")
     for path, (action, reason) in remarks.items():
         if not is_bookkeeping(path):
             draft.reports[path] = _report(rewind, path, action, reason)._replace(yours=True)

@@ -3,7 +3,7 @@
 import os
 from typing import NamedTuple
 
-from mosaic_install.home.files import File, Obstacle
+from mosaic_install.home.files import Blob, File, Obstacle
 from mosaic_install.home.items import ParkingNote, parked
 from mosaic_install.home.journal import portable
 from mosaic_install.home.paths import PARKING_NOTES, is_bookkeeping
@@ -22,6 +22,7 @@ class ToPark(NamedTuple):
     path: str
     data: bytes
     reason: str
+    base: Blob | None = None
 
 
 class _Returning(NamedTuple):
@@ -131,7 +132,7 @@ class Rewind:
         else:
             self.draft.remove(path)
             reason = "You had edited this file, which the rollback removed."
-            self.to_park.append(ToPark(path, live.data, reason))
+            self.to_park.append(ToPark(path, live.data, reason, self._base_of(path)))
 
     def _put_back(self, returning: _Returning, run: RunChanges) -> None:
         """Undo the changing, moving or removing of a file."""
@@ -170,7 +171,7 @@ class Rewind:
             self.remarks[path] = ("keep", "It has changed too much since, so it stays.")
         elif not file:
             reason = "Your later edit conflicts with the restored text."
-            self.to_park.append(ToPark(path, live.data, reason))
+            self.to_park.append(ToPark(path, live.data, reason, self._base_of(source)))
             without_text = live._replace(data=after.data)  # its mode and link are still carried
             file = carry(after, without_text, before, path, form)
         if file and source != path and live.link and live.link != after.link:
@@ -194,6 +195,10 @@ class Rewind:
         root = os.path.realpath(self.draft.root)
         folder = os.path.realpath(os.path.dirname(os.path.join(root, path)))
         return portable(root, os.path.realpath(os.path.join(folder, link)))
+
+    def _base_of(self, path: str) -> Blob | None:
+        entry = self._as_left.record.entry(path)
+        return entry.base if entry and not entry.lies_at else None
 
     def _file_at(self, path: str) -> File | None:
         node = self.draft.read(path)
