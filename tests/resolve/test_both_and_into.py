@@ -29,3 +29,13 @@ def test_into_takes_a_path_that_leads_into_the_home(retired):
 def test_wrong_usage_changes_nothing(retired, args, words):
     assert words in retired.run("resolve", *args, code=2).stderr
     assert retired.has("OLD.md")
+
+
+def test_an_edit_to_front_matter_is_merged_into_the_other_file(story):
+    front = "---\nmodel: small\n---\n"
+    other = f"{front}# Ship\n\n- Tag it.\n- Push the tag.\n- Announce the release.\n"
+    story.install({"old.md": f"{front}# Plan\n\nThink first.\n", "other.md": other})
+    story.replace("old.md", "small", "large")
+    story.upgrade({"other.md": other}, code=3)
+    story.run("resolve", "old.md", "--into", "other.md")
+    assert story.read("other.md") == other.replace("small", "large") and not story.has("old.md")

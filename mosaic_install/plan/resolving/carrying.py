@@ -7,11 +7,13 @@ from mosaic_install.home.files import File, is_inside
 from mosaic_install.home.paths import is_bookkeeping
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.lifting.overrides import lift, unusable
+from mosaic_install.plan.lifting.parked import is_bound
 from mosaic_install.plan.merging import merged
 from mosaic_install.plan.model import Action, FileReport
 from mosaic_install.plan.privacy import confine
 from mosaic_install.plan.resolving.cases import Case, unshipped
 from mosaic_install.release.manifest import is_reserved
+from mosaic_install.text.encoding import decode, readable
 from mosaic_install.text.formats import is_prose
 from mosaic_install.text.markdown import Block
 
@@ -22,11 +24,18 @@ def carry_into(draft: Draft, case: Case, target: str) -> str:
     mine = draft.data(origin) or b""
     place = _place_for(draft, origin, target)
     there = draft.data(place)
-    if is_prose(origin) and is_prose(place):
+    shipped = case.base or case.new
+    as_blocks = is_prose(origin) and is_prose(place)
+    if as_blocks and is_bound(readable(mine, origin), decode(shipped or b"") or ""):
+        if place != target:
+            cause = f"an edit to front matter or inside a tag would not mean the same in {place}"
+            raise _cannot(draft, origin, target, cause)
+        as_blocks = False
+    if as_blocks:
         # The user's blocks take their headings along, so each means there what it meant here.
         if fault := unusable(draft, place):
             raise _cannot(draft, origin, place, fault)
-        blocks, own = unshipped(case._replace(new=case.base or case.new), mine)
+        blocks, own = unshipped(case._replace(new=shipped), mine)
         lift(draft, place, origin, blocks, own)
     else:
         data = mine if there is None else _merged_in(draft, case, mine, place, there)
