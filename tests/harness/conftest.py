@@ -8,6 +8,9 @@ from story import Story, write_files
 FAKE = """\
 #!{python} -IS
 import json, os, signal, sys
+if sys.argv[1:] == ["--version"]:
+    print(os.environ.get("FAKE_VERSION", "1.19.5"))
+    sys.exit()
 if "--wait" in sys.argv:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(42))
 print(json.dumps({{"args": sys.argv[1:], "env": dict(os.environ), "pid": os.getpid()}}), flush=True)
@@ -21,7 +24,7 @@ sys.exit(int(os.environ.get("FAKE_EXIT", 0)))
 def fakes(tmp_path_factory):
     """A folder of programs that print how they were started."""
     folder = tmp_path_factory.mktemp("fakes")
-    names = ("claude", "codex", "gemini", "opencode", "pi", "newcomer")
+    names = ("claude", "codex", "copilot", "gemini", "opencode", "pi", "newcomer")
     write_files(folder, dict.fromkeys(names, FAKE.format(python=sys.executable)))
     return folder
 

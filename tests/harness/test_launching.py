@@ -31,6 +31,9 @@ def handed(story, runtime, started):
         return path, tomllib.loads(path.read_text())["developer_instructions"]
     if runtime == "opencode":
         path = Path(json.loads(started["env"]["OPENCODE_CONFIG_CONTENT"])["instructions"][0])
+    elif runtime == "copilot":
+        folders = started["env"]["COPILOT_CUSTOM_INSTRUCTIONS_DIRS"]
+        path = Path(folders.partition(",")[0], "mosaic.instructions.md")
     elif runtime == "gemini":
         path = Path(after(started, "--include-directories"), "GEMINI.md")
     else:
@@ -38,7 +41,7 @@ def handed(story, runtime, started):
     return path, path.read_text()
 
 
-@pytest.mark.parametrize("runtime", ["claude", "codex", "gemini", "opencode", "pi"])
+@pytest.mark.parametrize("runtime", ["claude", "codex", "copilot", "gemini", "opencode", "pi"])
 def test_the_harness_gets_the_contract_and_the_arguments_and_gives_the_exit_code(
     installed, runtime
 ):
@@ -78,7 +81,7 @@ def test_what_cannot_be_launched_whole_is_refused(installed):
     assert "no `claude` on your PATH" in installed.refused(
         "launch", "claude", env={"PATH": "/none"}
     )
-    assert "claude, codex, gemini, opencode, pi" in installed.refused("launch", "newcomer")
+    assert "claude, codex, copilot, gemini, opencode, pi" in installed.refused("launch", "newcomer")
     assert "mine.md" in installed.refused(
         "launch", "claude", "--", "--append-system-prompt-file=mine.md"
     )
@@ -193,6 +196,48 @@ def test_opencodes_inline_settings_stay_and_a_nested_launch_adds_no_copy(install
         given = started["env"]["OPENCODE_CONFIG_CONTENT"]
     path, _ = handed(installed, "opencode", started)
     assert json.loads(given) == {"share": "http://a//b", "instructions": [str(path), "mine.md"]}
+
+
+def test_opencode_2_is_kept_out_of_its_shared_server_unless_it_is_linked(installed):
+    def started(*args):
+        return launch(installed, "opencode", *args, env={"FAKE_VERSION": "opencode v2.2.5"})
+
+    assert launch(installed, "opencode", "run", "serve")["args"] == ["run", "serve"]
+    assert started("run", "serve")["args"] == ["--standalone", "run", "serve"]
+    for args in (["run", "--standalone"], ["serve"], ["acp"]):
+        assert started(*args)["args"] == args
+    assert "OPENCODE_CONFIG_CONTENT" not in started("service", "start")["env"]
+    installed.run("link", "claude")
+    assert RULE in handed(installed, "opencode", started())[1]
+    installed.run("link", "opencode")
+    assert started("run")["args"] == ["run"]
+
+
+def test_a_version_that_cannot_be_read_is_refused(installed):
+    said = installed.refused("launch", "opencode", env={"FAKE_VERSION": "local"})
+    assert "`opencode --version` gave none. It said: local." in said
+
+
+@pytest.mark.parametrize(
+    "args",
+    [
+        "opencode run --server=URL",
+        "opencode run --attach URL",
+        "opencode attach URL",
+        "copilot --no-custom-instructions",
+    ],
+)
+def test_an_argument_that_would_lose_the_contract_is_refused(installed, args):
+    runtime, *rest = args.split()
+    assert "would not get the contract" in installed.refused("launch", runtime, "--", *rest)
+
+
+def test_copilots_own_folders_stay_and_a_nested_launch_adds_no_copy(installed):
+    variable, given = "COPILOT_CUSTOM_INSTRUCTIONS_DIRS", "/mine,/ours"
+    for _ in range(2):
+        started = launch(installed, "copilot", env={variable: given})
+        given = started["env"][variable]
+    assert given == f"{handed(installed, 'copilot', started)[0].parent},/mine,/ours"
 
 
 def test_pi_keeps_the_file_that_it_would_have_appended(installed):

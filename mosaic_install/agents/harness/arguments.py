@@ -7,6 +7,12 @@ def has(args: Sequence[str], names: Collection[str]) -> bool:
     return any(arg in names for arg in args[: _end(args)])
 
 
+def first_given(args: Sequence[str], names: Sequence[str]) -> str | None:
+    """The first of these options and subcommands that is given. A subcommand leads the rest."""
+    options = {arg.partition("=")[0] for arg in args[: _end(args)] if arg.startswith("-")}
+    return next((name for name in names if name in options or name in args[:1]), None)
+
+
 def last(args: Sequence[str], names: Collection[str]) -> str | None:
     values, _ = take(args, names)
     return values[-1] if values else None

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from mosaic_install.agents.contract.compose import Contract, compose, runtime_notes
@@ -36,6 +37,10 @@ def plan_start(home: Home, name: str, args: Sequence[str], at_terminal: bool) ->
     contract = compose(home, name, project=project)
     text = contract.text
     start = LaunchPlan(Handover(args), old_contracts.warnings(home, [runtime]))
+    server_args = cache(lambda: _server_args(runtime, args, link_command))
+    if not home.has(path) and server_args() is not None:
+        # Only some of the releases with a shared server read another file in its place.
+        runtime = runtime._replace(falls_back_to=())
     if linked := _linked_file(home, runtime, path, args):
         served, stale = _block_status(home, linked, name)
         start = start._replace(linked=linked, stale=stale)
@@ -49,16 +54,34 @@ def plan_start(home: Home, name: str, args: Sequence[str], at_terminal: bool) ->
             f"The framework gives {name} no launch route, so it gets only what {path} holds. "
             f"Run `{link_command}`, and start it yourself.",
         )
+    if given := arguments.first_given(args, launcher.defeated_by):
+        advice = "" if given in runtime.skips_file else f", or run `{link_command}`"
+        raise MosaicError(
+            "harness-settings",
+            f"With `{given}`, {name} would not get the contract. Leave that out{advice}.",
+        )
     if arguments.has(args, launcher.keeps_old):
         advice = f"Run `{link_command}` to give such sessions the current one."
         start.notes.append(f"A resumed session keeps the contract that it began with. {advice}")
     folder, store = os.path.dirname(path), _store(home, name)
     session = Session(runtime, text, args, project, folder, store, at_terminal, link_command)
-    return start._replace(handover=hand_over(session, launcher))
+    handover = hand_over(session, launcher)
+    return start._replace(handover=handover._replace(args=[*(server_args() or ()), *handover.args]))
 
 
 def plan_refresh(home: Home) -> Draft:
     return Draft(home, Intent("launch"))
+
+
+def _server_args(runtime: Runtime, args: Sequence[str], link_command: str) -> list[str] | None:
+    """The arguments that keep a session out of the harness's shared server. None if it has none."""
+    if runtime.shared_server is None:
+        return None
+    from mosaic_install.agents.harness import server
+
+    if not server.is_shared(runtime, runtime.shared_server, link_command):
+        return None
+    return server.private_args(runtime.shared_server, args)
 
 
 def _linked_file(home: Home, runtime: Runtime, path: str, args: Sequence[str]) -> str | None:
@@ -95,6 +118,6 @@ def _project_parts(home: Home, name: str, contract: Contract) -> Iterator[str]:
 
 def _store(home: Home, name: str) -> str:
     """One folder for each home and runtime, so that launches leave no growing pile."""
-    cache = os.environ.get("XDG_CACHE_HOME", "")
-    cache = cache if os.path.isabs(cache) else os.path.expanduser("~/.cache")
-    return os.path.join(cache, "mosaic", "launch", digest(os.fsencode(home.root))[:8], name)
+    given = os.environ.get("XDG_CACHE_HOME", "")
+    caches = given if os.path.isabs(given) else os.path.expanduser("~/.cache")
+    return os.path.join(caches, "mosaic", "launch", digest(os.fsencode(home.root))[:8], name)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from mosaic_install.agents.harness import arguments, settings
 from mosaic_install.agents.harness.escaping import escape
 from mosaic_install.agents.harness.runtimes import (
+    FolderListRoute,
     FolderRoute,
     Launcher,
     OptionRoute,
@@ -41,6 +42,10 @@ class Session(NamedTuple):
     def file(self) -> str:
         return os.path.join(self.store, "contract.md")
 
+    def is_launched(self, path: str) -> bool:
+        """Whether mosaic wrote this for a launch. A session passes its own down to the next."""
+        return path.startswith(os.path.dirname(os.path.dirname(self.store)) + os.sep)
+
     def trusts(self, project: str) -> bool:
         return settings.is_trusted(self.runtime.trust, self.folder, project, self.args)
 
@@ -60,6 +65,8 @@ def hand_over(session: Session, launcher: Launcher) -> Handover:
             handover = _by_option(session, launcher.route)
         case FolderRoute():
             handover = _by_folder(session, launcher.route)
+        case FolderListRoute():
+            handover = _by_folder_list(session, launcher.route)
         case VariableRoute():
             handover = _by_variable(session, launcher.route)
         case ProfileRoute():
@@ -104,7 +111,6 @@ def _displaced(session: Session, route: OptionRoute) -> str | None:
 def _by_folder(session: Session, route: FolderRoute) -> Handover:
     """An extra workspace folder, which holds an instruction file and nothing else."""
     runtime = session.runtime
-    link = f"Run `{session.link_command}`, which works in every folder"
     # Without a terminal the harness itself refuses to start in such a folder.
     if runtime.trust and session.at_terminal and not session.trusts(session.project):
         options = runtime.trust.options
@@ -112,14 +118,29 @@ def _by_folder(session: Session, route: FolderRoute) -> Handover:
         raise MosaicError(
             "untrusted",
             f"{runtime.name} does not trust {session.project}, so it would drop the contract. "
-            f"{link}, or start {runtime.name} and trust this one{once}.",
+            f"Run `{session.link_command}`, which works in every folder, or start {runtime.name} "
+            f"and trust this one{once}.",
         )
+    return Handover([route.options[0], session.store, *session.args], files=_folder_files(session))
+
+
+def _by_folder_list(session: Session, route: FolderListRoute) -> Handover:
+    listed = os.environ.get(route.variable, "").split(",")
+    theirs = [folder for folder in listed if folder and not session.is_launched(folder)]
+    env = {route.variable: ",".join([session.store, *theirs])}
+    return Handover(session.args, env, _folder_files(session))
+
+
+def _folder_files(session: Session) -> dict[str, str]:
+    """What the folder holds that a harness is given."""
+    runtime = session.runtime
     if "," in session.store:
         raise MosaicError(
-            "harness-settings", f"{runtime.name} would split {session.store} at its comma. {link}."
+            "harness-settings",
+            f"{runtime.name} would split {session.store} at its comma. "
+            f"Run `{session.link_command}`, which needs no such folder.",
         )
-    files = {os.path.join(session.store, runtime.file): escape(session.text, runtime.rewrites)}
-    return Handover([route.options[0], session.store, *session.args], files=files)
+    return {os.path.join(session.store, runtime.file): escape(session.text, runtime.rewrites)}
 
 
 def _by_variable(session: Session, route: VariableRoute) -> Handover:
@@ -130,9 +151,7 @@ def _by_variable(session: Session, route: VariableRoute) -> Handover:
         raise MosaicError(
             "harness-settings", f"`{route.key}` in ${route.variable} must be a list. Correct it."
         )
-    # A session that mosaic launched has passed its own contract down.
-    stores = os.path.dirname(os.path.dirname(session.store)) + os.sep
-    given[route.key] = [session.file, *(p for p in listed if not str(p).startswith(stores))]
+    given[route.key] = [session.file, *(p for p in listed if not session.is_launched(str(p)))]
     return Handover(session.args, {route.variable: json.dumps(given)}, {session.file: session.text})
 
 

@@ -30,6 +30,14 @@ class Trust(NamedTuple):
     variable: str = ""
 
 
+class SharedServer(NamedTuple):
+    """A background server in which a harness runs its sessions, from one major version on."""
+
+    since: int
+    private_option: str
+    always_private: Sequence[str] = ()
+
+
 class OptionRoute(NamedTuple):
     """Options that name a file."""
 
@@ -44,6 +52,12 @@ class FolderRoute(NamedTuple):
     """An option that adds a folder to the workspace."""
 
     options: Sequence[str]
+
+
+class FolderListRoute(NamedTuple):
+    """An environment variable that lists folders, with commas between them."""
+
+    variable: str
 
 
 class VariableRoute(NamedTuple):
@@ -65,7 +79,7 @@ class ProfileRoute(NamedTuple):
     skips_settings: Sequence[str] = ()
 
 
-LaunchRoute = OptionRoute | FolderRoute | VariableRoute | ProfileRoute
+LaunchRoute = OptionRoute | FolderRoute | FolderListRoute | VariableRoute | ProfileRoute
 
 
 class Launcher(NamedTuple):
@@ -75,6 +89,7 @@ class Launcher(NamedTuple):
     args: Sequence[str] = ()
     no_session: Sequence[str] = ()
     keeps_old: Sequence[str] = ()
+    defeated_by: Sequence[str] = ()
 
 
 class Runtime(NamedTuple):
@@ -83,6 +98,7 @@ class Runtime(NamedTuple):
     file: str
     launch: Launcher | None = None
     trust: Trust | None = None
+    shared_server: SharedServer | None = None
     folder_option: str = ""
     shadowed_by: Sequence[str] = ()
     skips_empty: bool = False
@@ -113,6 +129,7 @@ _ROUTES: dict[str, tuple[Callable[..., LaunchRoute], _Keys, _Keys]] = {
         {"repeats": bool, "text_options": dict, "displaces": str, "displaces_in_project": str},
     ),
     "folder": (FolderRoute, {"options": list}, {}),
+    "folder-list": (FolderListRoute, {"variable": str}, {}),
     "variable": (VariableRoute, {"variable": str, "key": str}, {}),
     "profile": (
         ProfileRoute,
@@ -122,17 +139,19 @@ _ROUTES: dict[str, tuple[Callable[..., LaunchRoute], _Keys, _Keys]] = {
 }
 """Each route's type, and its required and optional keys."""
 
-_LAUNCHER: _Keys = {"args": list, "no_session": list, "keeps_old": list}
+_LAUNCHER: _Keys = {"args": list, "no_session": list, "keeps_old": list, "defeated_by": list}
 _FILE_KEYS = ("displaces", "displaces_in_project", "settings", "project_settings")
 _RUNTIME: _Keys = {
     "launch": dict,
     "trust": dict,
+    "shared_server": dict,
     "folder_option": str,
     "skips_empty": bool,
     "imports": bool,
     **dict.fromkeys(("shadowed_by", "falls_back_to", "fallback_off"), list),
     **dict.fromkeys(("skips_file", "rewrites"), list),
 }
+_SERVER: tuple[_Keys, _Keys] = ({"since": int, "private_option": str}, {"always_private": list})
 _TRUST = {"yes_parent": list, "table": str, "options": list, "denied_by": list, "variable": str}
 
 
@@ -166,7 +185,7 @@ def _runtime(problems: Problems, name: str, table: Any) -> Runtime | None:
         problems.add(f"{where}: the name must be that of a program, without a folder")
     if not _table(problems, table, where, {"folder": list, "file": str}, _RUNTIME):
         return None
-    runtime = Runtime(name, **table)._replace(launch=None, trust=None)
+    runtime = Runtime(name, **table)._replace(launch=None, trust=None, shared_server=None)
     starts = [folder.partition("/")[0] for folder in runtime.folder]
     if starts[-1:] != ["~"] or not all(re.fullmatch(r"\$\w+", start) for start in starts[:-1]):
         problems.add(f"{where}: the last `folder` must start with ~/, and the others with $NAME")
@@ -185,6 +204,9 @@ def _runtime(problems: Problems, name: str, table: Any) -> Runtime | None:
     required = {"file": str, "yes": list}
     if trust is not None and _table(problems, trust, f"{where} trust", required, _TRUST):
         runtime = runtime._replace(trust=Trust(**trust))
+    server = table.get("shared_server")
+    if server is not None and _table(problems, server, f"{where} shared_server", *_SERVER):
+        runtime = runtime._replace(shared_server=SharedServer(**server))
     if "launch" in table:
         runtime = runtime._replace(launch=_launcher(problems, table["launch"], f"{where} launch"))
     return runtime

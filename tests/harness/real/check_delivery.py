@@ -16,7 +16,10 @@ from harness.real.recipes import PROMPT, RECIPES
 
 from story import MOSAIC, Story, write_files
 
-assert os.environ.get("MOSAIC_ISOLATED"), "Run this through `make harness-test`."
+HARNESS = os.environ.get("ISOLATED_HARNESS")
+assert HARNESS, "Run this through `make harness-test`."
+NAME = "opencode" if HARNESS == "opencode2" else HARNESS
+"""The runtime, which is also the program."""
 
 POLICY = """\
 ---
@@ -39,29 +42,36 @@ def answer(): ...
 RULE = "Keep service 1199 "
 OWN = "A line of the user's own."
 
-every_harness = pytest.mark.parametrize("name", RECIPES)
+
+def only(*harnesses):
+    """Leave a test out of the other harnesses' runs."""
+
+    def mark(test):
+        test.__test__ = HARNESS in harnesses
+        return test
+
+    return mark
 
 
 class Bench:
-    """A user with a home, a project, and every harness pointed at the mock."""
+    """A user with a home, a project, and the harness pointed at the mock."""
 
     def __init__(self, story, model):
         self.story, self.model = story, model
         self.project = story.root / "project"
         self.project.mkdir()
-        self.recipes = {name: recipe(model.url) for name, recipe in RECIPES.items()}
+        self.recipe = RECIPES[NAME](model.url)
         story.run("init")
         filler = "".join(f"- Keep service {number} in its own folder.\n" for number in range(1200))
         story.write({"policy/team.md": POLICY, "policy/services.md": filler})
-        for recipe in self.recipes.values():
-            self.write(recipe.files)
-            story.env |= recipe.env
+        self.write(self.recipe.files)
+        story.env |= self.recipe.env
 
     def write(self, files):
         write_files(self.story.user, files)
 
     def launch(self, name, *before, after=(), env=None):
-        args = [*before, *self.recipes[name].args, *after]
+        args = [*before, *self.recipe.args, *after]
         self.model.requests.clear()
         self.story.run("launch", name, "--", *args, cwd=self.project, env=env)
         return self._sent()
@@ -70,7 +80,7 @@ class Bench:
         """Without mosaic."""
         self.model.requests.clear()
         how = {"env": self.story.env, "cwd": self.project, "stdin": subprocess.DEVNULL}
-        subprocess.run([name, *self.recipes[name].args], check=True, timeout=120, **how)
+        subprocess.run([name, *self.recipe.args], check=True, timeout=120, **how)
         return self._sent()
 
     def launch_at_terminal(self, name, args, answers):
@@ -117,13 +127,20 @@ def as_read(text):
 @pytest.fixture
 def bench(tmp_path):
     with Model() as model:
-        yield Bench(Story(tmp_path), model)
+        bench = Bench(Story(tmp_path), model)
+        yield bench
+        if HARNESS == "opencode2":  # or the next test would find its port taken
+            subprocess.run([NAME, "service", "stop"], env=bench.story.env, timeout=120)
         model.shutdown()
 
 
-@every_harness
+@pytest.fixture
+def name():
+    return NAME
+
+
 def test_launch_delivers_the_whole_contract_beside_the_users_file(bench, name):
-    bench.write({bench.recipes[name].global_file: OWN})
+    bench.write({bench.recipe.global_file: OWN})
     sent = bench.launch(name)
     bench.assert_whole_and_once(name, sent)
     assert OWN in sent
@@ -131,7 +148,6 @@ def test_launch_delivers_the_whole_contract_beside_the_users_file(bench, name):
         assert bench.contract(name) in sent
 
 
-@every_harness
 def test_launch_delivers_at_a_terminal(bench, name):
     project = str(bench.project)
     welcomed = {
@@ -139,7 +155,7 @@ def test_launch_delivers_at_a_terminal(bench, name):
         "customApiKeyResponses": {"approved": ["dummy"]},
         "projects": {project: {"hasTrustDialogAccepted": True}},
     }
-    settings = bench.recipes["codex"].files[".codex/config.toml"]
+    settings = bench.recipe.files.get(".codex/config.toml", "")
     bench.write(
         {
             ".claude.json": json.dumps(welcomed),
@@ -147,8 +163,9 @@ def test_launch_delivers_at_a_terminal(bench, name):
             ".gemini/trustedFolders.json": json.dumps({project: "TRUST_FOLDER"}),
         }
     )
-    del bench.story.env["GEMINI_CLI_TRUST_WORKSPACE"]
+    bench.story.env.pop("GEMINI_CLI_TRUST_WORKSPACE", None)
     args = {
+        "copilot": ["-i", PROMPT],
         "gemini": ["-m", "gemini-2.5-flash", "-i", PROMPT],
         "opencode": ["--prompt", PROMPT],
         "pi": ["--provider", "mock", "--model", "m", PROMPT],
@@ -157,9 +174,8 @@ def test_launch_delivers_at_a_terminal(bench, name):
     bench.assert_whole_and_once(name, sent)
 
 
-@every_harness
 def test_link_delivers_the_whole_contract_and_unlink_ends_that(bench, name):
-    file = bench.recipes[name].global_file
+    file = bench.recipe.global_file
     bench.write({file: OWN, f"{os.path.dirname(file)}/secret.md": "Not for the model."})
     bench.story.run("link", name)
     sent = bench.start(name)
@@ -174,31 +190,30 @@ def test_link_delivers_the_whole_contract_and_unlink_ends_that(bench, name):
     assert "Keep service" not in sent
 
 
-@every_harness
 def test_launch_refreshes_a_link_and_sends_no_second_copy(bench, name):
     bench.story.run("link", name)
     bench.story.append("policy/team.md", "\nA rule from after the link.\n")
     bench.assert_whole_and_once(name, bench.launch(name))
 
 
-@pytest.mark.parametrize("name", ["codex", "pi"])
+@only("codex", "pi")
 def test_launch_delivers_past_a_file_that_shadows_the_link(bench, name):
     bench.story.run("link", name)
-    bench.write({bench.recipes[name].global_file.replace(".md", ".override.md"): OWN})
+    bench.write({bench.recipe.global_file.replace(".md", ".override.md"): OWN})
     assert "Keep service" not in bench.start(name)
     bench.assert_whole_and_once(name, bench.launch(name))
 
 
-@pytest.mark.parametrize(("name", "flag"), [("claude", "--bare"), ("pi", "--no-context-files")])
-def test_launch_delivers_when_a_flag_skips_the_linked_file(bench, name, flag):
+@only("claude", "pi")
+def test_launch_delivers_when_a_flag_skips_the_linked_file(bench, name):
+    flag = {"claude": "--bare", "pi": "--no-context-files"}[name]
     bench.story.run("link", name)
     bench.assert_whole_and_once(name, bench.launch(name, flag))
 
 
-@pytest.mark.parametrize(
-    ("name", "fallback"), [("opencode", ".claude/CLAUDE.md"), ("pi", ".pi/agent/CLAUDE.md")]
-)
-def test_a_link_keeps_the_file_that_the_harness_fell_back_on(bench, name, fallback):
+@only("opencode", "opencode2", "pi")
+def test_a_link_keeps_the_file_that_the_harness_fell_back_on(bench, name):
+    fallback = {"opencode": ".claude/CLAUDE.md", "pi": ".pi/agent/CLAUDE.md"}[name]
     bench.write({fallback: OWN})
     bench.story.run("link", "claude")
     bench.story.run("link", name)
@@ -207,6 +222,7 @@ def test_a_link_keeps_the_file_that_the_harness_fell_back_on(bench, name, fallba
     assert sent.count(OWN) == 1
 
 
+@only("opencode")
 def test_opencode_gets_one_law_when_it_reads_claudes_link(bench):
     bench.story.run("link", "claude")
     sent = bench.launch("opencode")
@@ -214,6 +230,36 @@ def test_opencode_gets_one_law_when_it_reads_claudes_link(bench):
     assert "# Runtime: OpenCode" in sent
 
 
+@only("opencode2")
+def test_opencode2_gets_its_own_contract_beside_claudes_link(bench):
+    bench.story.run("link", "claude")
+    bench.assert_whole_and_once("opencode", bench.launch("opencode"))
+
+
+@only("opencode2")
+def test_a_launch_neither_needs_nor_reaches_the_shared_server(bench):
+    for _ in ("before that server runs", "while it runs"):
+        bench.assert_whole_and_once("opencode", bench.launch("opencode"))
+        assert RULE not in bench.start("opencode")
+
+
+@only("opencode2")
+def test_a_link_reaches_a_shared_server_that_already_runs(bench):
+    bench.start("opencode")
+    bench.story.run("link", "opencode")
+    bench.assert_whole_and_once("opencode", bench.start("opencode"))
+
+
+@only("copilot")
+def test_copilot_keeps_the_users_instruction_folders(bench):
+    bench.write({"mine/team.instructions.md": OWN})
+    theirs = {"COPILOT_CUSTOM_INSTRUCTIONS_DIRS": str(bench.story.user / "mine")}
+    sent = bench.launch("copilot", env=theirs)
+    bench.assert_whole_and_once("copilot", sent)
+    assert OWN in sent
+
+
+@only("claude")
 def test_claude_gets_one_law_through_an_import_of_codexs_file(bench):
     bench.write({".claude/CLAUDE.md": "@~/.codex/AGENTS.md\n", ".codex/AGENTS.md": OWN})
     bench.story.run("link", "codex")
@@ -221,6 +267,7 @@ def test_claude_gets_one_law_through_an_import_of_codexs_file(bench):
     bench.assert_whole_and_once("claude", bench.start("claude"))
 
 
+@only("claude")
 def test_claude_keeps_the_users_own_appended_text(bench):
     (bench.project / "mine.md").write_text(OWN)
     theirs = ("--append-system-prompt-file", "mine.md", "--append-system-prompt", "And this.")
@@ -230,12 +277,14 @@ def test_claude_keeps_the_users_own_appended_text(bench):
     assert "And this." in sent
 
 
-def test_claude_resumes_with_the_current_contract(bench):
-    bench.launch("claude")
+@only("claude", "copilot")
+def test_a_resumed_session_gets_the_current_contract(bench, name):
+    bench.launch(name)
     bench.story.append("policy/team.md", "\nA rule from after the first session.\n")
-    bench.assert_whole_and_once("claude", bench.launch("claude", "--continue"))
+    bench.assert_whole_and_once(name, bench.launch(name, "--continue"))
 
 
+@only("codex")
 def test_codex_resumes_with_the_current_contract_once_it_is_linked(bench):
     bench.story.run("link", "codex")
     bench.launch("codex")
@@ -246,6 +295,7 @@ def test_codex_resumes_with_the_current_contract_once_it_is_linked(bench):
     assert bench.contract("codex") in bench.model.requests[-1]
 
 
+@only("claude")
 @pytest.mark.parametrize("linked", [False, True])
 def test_claudes_subagent_gets_the_contract(bench, linked):
     if linked:
@@ -255,10 +305,11 @@ def test_claudes_subagent_gets_the_contract(bench, linked):
     bench.assert_whole_and_once("claude", sent)
 
 
+@only("codex")
 @pytest.mark.parametrize("place", ["settings", "profile", "project", "option", "late option"])
 def test_codex_keeps_the_users_developer_instructions(bench, place):
     line = f'developer_instructions = "{OWN}"\n'
-    settings = bench.recipes["codex"].files[".codex/config.toml"]
+    settings = bench.recipe.files[".codex/config.toml"]
     trusted = f'[projects."{bench.project}"]\ntrust_level = "trusted"\n'
     bench.write({".codex/config.toml": line * (place == "settings") + settings + trusted})
     bench.write({".codex/work.config.toml": f"{line}[features]\napps = false\n"})
@@ -272,6 +323,7 @@ def test_codex_keeps_the_users_developer_instructions(bench, place):
     assert OWN in sent
 
 
+@only("opencode", "opencode2")
 def test_opencode_keeps_the_users_inline_settings(bench):
     (bench.project / "mine.md").write_text(OWN)
     theirs = json.dumps({"instructions": [str(bench.project / "mine.md")]}) + " // a comment"
@@ -280,6 +332,7 @@ def test_opencode_keeps_the_users_inline_settings(bench):
     assert OWN in sent
 
 
+@only("pi")
 @pytest.mark.parametrize("trusted", [False, True])
 def test_pi_keeps_the_file_that_it_would_have_appended(bench, trusted):
     trust = json.dumps({str(bench.project): trusted})

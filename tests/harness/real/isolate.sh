@@ -1,5 +1,6 @@
 #!/bin/sh
 # Run a command where no harness can reach the network, or any settings on this machine.
+# Usage: isolate.sh HARNESS COMMAND... The harness is the only one on its PATH.
 # It has loopback only, its own processes, and an empty /etc, /tmp, /run and home folder.
 set -eu
 
@@ -7,7 +8,8 @@ if [ "${1-}" != --inside ]; then
   exec unshare --map-root-user --net --mount --pid --fork --kill-child --mount-proc \
     sh "$0" --inside "$@"
 fi
-shift
+harness=$2
+shift 2
 
 project=$(pwd -P)
 python=$(.venv/bin/python -c 'import sys; print(sys.base_prefix)')
@@ -31,4 +33,4 @@ mount --rbind /mnt/project "$project"
 
 cd "$project"
 exec env -i HOME=/mnt/scratch TMPDIR=/mnt/scratch LANG=C.UTF-8 \
-  PATH="$project/build/harnesses/bin" MOSAIC_ISOLATED=1 "$@"
+  PATH="$project/build/harnesses/$harness/bin" ISOLATED_HARNESS="$harness" "$@"

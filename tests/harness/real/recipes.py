@@ -1,6 +1,9 @@
 """How to point each harness at the mock model, and ask it one thing."""
 
 import json
+import os
+import subprocess
+import tempfile
 from typing import NamedTuple
 
 PROMPT = "Say ok, please."
@@ -38,6 +41,21 @@ wire_api = "responses"
 """
     args = ["exec", "--skip-git-repo-check", PROMPT]
     return Recipe(".codex/AGENTS.md", args, {"MOCK_KEY": "dummy"}, {".codex/config.toml": settings})
+
+
+def copilot(url):
+    # It will not start without a root certificate, even for plain HTTP, and /etc is empty.
+    root = os.path.join(tempfile.gettempdir(), "root.pem")
+    with open(root, "wb") as stream:
+        subprocess.run(["node", "-p", "tls.rootCertificates[0]"], stdout=stream, check=True)
+    env = {
+        "COPILOT_OFFLINE": "true",
+        "COPILOT_PROVIDER_BASE_URL": f"{url}/v1",
+        "COPILOT_MODEL": "m",
+        "COPILOT_CACHE_HOME": os.path.join(tempfile.gettempdir(), "copilot"),  # unpacked only once
+        "SSL_CERT_FILE": root,
+    }
+    return Recipe(".copilot/copilot-instructions.md", ["-p", PROMPT], env, {})
 
 
 def gemini(url):
@@ -78,4 +96,4 @@ def pi(url):
     return Recipe(".pi/agent/AGENTS.md", args, env, {".pi/agent/models.json": json.dumps(models)})
 
 
-RECIPES = {recipe.__name__: recipe for recipe in (claude, codex, gemini, opencode, pi)}
+RECIPES = {recipe.__name__: recipe for recipe in (claude, codex, copilot, gemini, opencode, pi)}
