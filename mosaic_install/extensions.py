@@ -32,6 +32,11 @@ def conclude(draft: "Draft") -> "Plan":
     return finish(draft, _amend)
 
 
+def first_runtimes(plan: "Plan") -> tuple[str, ...]:
+    """The runtimes that a home has after a run, if it had none before."""
+    return () if _runtimes(plan.before) else _runtimes(plan.after)
+
+
 def findings(home: Home, repaired: Home) -> "Iterator[Finding]":
     """What the extensions have to tell `doctor`."""
     if _is_for_agents(repaired):
@@ -106,6 +111,11 @@ def _for_agents(*records: Record) -> str | None:
         if record.installs and _has_table(record.installs[record.main].manifest):
             return record.main
     return None
+
+
+def _runtimes(record: Record) -> tuple[str, ...]:
+    manifest = record.installs[record.main].manifest if record.installs else {}
+    return tuple(sorted(manifest.get("runtimes", ()))) if "contract" in manifest else ()
 
 
 def _is_for_agents(home: Home) -> bool:

@@ -19,6 +19,8 @@ def list_frameworks(context: Context, outdated: bool) -> FrameworkList:
     fetching = Fetching(context.interactive, context.progress)
 
     def look(home: Home) -> FrameworkList:
+        if not home.record.installs:
+            return FrameworkList((), home.how_to_start())
         opened = open_all(home, list(home.record.installs), fetching) if outdated else {}
         items = Counter(item.framework for item in open_items(home))
         rows = home.for_each(lambda: _row(home, opened.get(home.focus), items[home.focus]))

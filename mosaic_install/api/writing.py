@@ -5,7 +5,7 @@ from collections.abc import Callable
 from mosaic_install.api.context import Context
 from mosaic_install.api.items import public_items
 from mosaic_install.apply.transaction import transact
-from mosaic_install.extensions import conclude
+from mosaic_install.extensions import conclude, first_runtimes
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.model import Change, Plan
@@ -53,6 +53,7 @@ def report_of(plan: Plan, root: str, dry_run: bool, snapshot: str | None) -> Rep
         ),
         installed=bool(plan.before.installs or plan.after.installs),
         first_install=plan.intent.may_start and lone is not None and not lone.was_there,
+        runtimes=first_runtimes(plan),
         layers=tuple(
             LayerChange(layer.name, layer.old, layer.new, tuple(layer.migrations))
             for layer in plan.layers

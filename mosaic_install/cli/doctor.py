@@ -22,6 +22,9 @@ def command(options: Shared, dry_run: bool, yes: bool) -> int:
     mosaic = options.mosaic
     report = mosaic.doctor(yes=yes, dry_run=dry_run)
     lines = [*_lines(report._replace(dry_run=dry_run)), ""]  # an offer is not titled as a dry run
+    if report.adopted and report.dry_run:
+        preview = mosaic.command_line("upgrade", "--dry-run")
+        lines.append(plain(f"This home has no record yet. To preview its upgrade: {preview}"))
     if report.offered and options.may_ask:
         options.show(report, lines, urgent=True)
         if not click.confirm("Make these repairs?", err=True):

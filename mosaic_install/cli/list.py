@@ -23,8 +23,8 @@ def command(options: Shared, outdated: bool) -> int:
 
 
 def _lines(found: FrameworkList, mosaic: Mosaic, outdated: bool) -> Iterator[str]:
-    if not found.frameworks:
-        yield plain(f"Nothing is installed in {abbreviate(mosaic.home)}.")
+    if found.how_to_start:
+        yield plain(found.how_to_start)
         return
     rows = [_cells(framework, outdated) for framework in found.frameworks]
     table = [list(rows[0]), *([plain(cell) for cell in row.values()] for row in rows)]

@@ -193,3 +193,15 @@ def closing(report: Report, mosaic: Mosaic) -> Iterator[str]:
         yield plain(f"To undo this: {mosaic.command_line('rollback', report.snapshot)}")
     elif report.first_install:
         yield plain(f"Next: {mosaic.command_line('status')}")
+    if report.runtimes and not report.dry_run:
+        yield from ("", *_how_to_deliver(report.runtimes, mosaic))
+
+
+def _how_to_deliver(runtimes: Sequence[str], mosaic: Mosaic) -> Iterator[str]:
+    """The commands name a harness that this machine has, if it has any."""
+    import shutil
+
+    name = next(filter(shutil.which, runtimes), runtimes[0])
+    yield wrap(f"To give these rules to an agent ({', '.join(runtimes)}):")
+    yield plain(f"  For every session: {mosaic.command_line('link', name)}")
+    yield plain(f"  For one session:   {mosaic.command_line('launch', name)}")

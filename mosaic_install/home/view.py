@@ -110,12 +110,18 @@ class Home:
     def installed(self) -> Install:
         """The record, for the commands that cannot work without one."""
         if self.install is None:
-            raise MosaicError(
-                "no-home",
-                f"Nothing is installed in {self.root}. Run `{self.command('init')}` to install, or "
-                f"`{self.command('upgrade', '--dry-run')}` to adopt the files that are there.",
-            )
+            raise MosaicError("no-home", self.how_to_start())
         return self.install
+
+    def how_to_start(self) -> str:
+        """What to say of a home that has no record."""
+        names = os.listdir(self.root) if probes.is_folder(self.root) else []
+        if all(is_own(name) or is_dropping(name) for name in names):
+            return f"Nothing is installed in {self.root}. Run `{self.command('init')}` to install."
+        return (
+            f"{self.root} has files, but no record of an install. To see how they would be "
+            f"adopted, run `{self.command('upgrade', '--dry-run')}`."
+        )
 
     def read(self, path: str) -> Node:
         if path not in self.seen:

@@ -29,6 +29,8 @@ class Framework(NamedTuple):
 
 class FrameworkList(NamedTuple):
     frameworks: tuple[Framework, ...]
+    how_to_start: str | None = None
+    """Set when there are none."""
 
     @property
     def needs_user(self) -> bool:

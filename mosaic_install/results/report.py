@@ -152,6 +152,8 @@ class Report(NamedTuple):
     installed: bool = False
     """Whether the home has a record, before the run or after it."""
     first_install: bool = False
+    runtimes: tuple[str, ...] = ()
+    """The harnesses that can take the contract, when the run brings the home its first ones."""
     layers: tuple[LayerChange, ...] = ()
     files: tuple[FileChange, ...] = ()
     contents: tuple[Content, ...] = ()

@@ -38,6 +38,8 @@ def runs_to_undo(home: Home, name: str | None) -> list[RunToUndo]:
         if run.number == target:
             return found
         later_names.add(run.snapshot)
+    if not home.record.installs and not any(history.runs(home)):
+        raise MosaicError("no-snapshot", f"There is no upgrade to undo. {home.how_to_start()}")
     raise _no_upgrade_left(home, found)
 
 
