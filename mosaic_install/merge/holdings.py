@@ -1,11 +1,11 @@
 """A file that merges by key, as the entries that a framework or the user can hold in it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence, Set
 from typing import NamedTuple
 
 from mosaic_install.merge.keyed.members import is_positional
 from mosaic_install.merge.keyed.tree import Node, node_at, opened
-from mosaic_install.text.data.identity import identity, is_hook_group
+from mosaic_install.text.data.identity import identity, is_hook_group, respelled
 from mosaic_install.text.data.reading import read_data, syntax
 from mosaic_install.text.data.spans import fingerprint
 from mosaic_install.text.formats import Format
@@ -20,6 +20,7 @@ class Holding(NamedTuple):
 
     slot: Slot
     value: str
+    """Empty for a map or list with nothing in it."""
 
 
 Wanted = Callable[[Holding], bool]
@@ -34,6 +35,29 @@ def holdings(text: str, form: Format) -> set[Holding] | None:
         return True
 
     return None if keeping(text, form, collect) is None else found
+
+
+def without_filled(held: Set[Holding]) -> set[Holding]:
+    """Less each empty map or list in which another of these entries lies."""
+    filled = _containers(held)
+    return {each for each in held if each.value or each.slot not in filled}
+
+
+def competes_with(held: Set[Holding]) -> Wanted:
+    """Tells whether an entry wants the place of one of these, as `a: 1` wants that of `a.b: 2`."""
+    slots, containers = {each.slot for each in held}, _containers(held)
+    values = {each.slot for each in held if each.value}
+
+    def competes(entry: Holding) -> bool:
+        if entry.slot in slots or (entry.value and entry.slot in containers):
+            return True
+        return not values.isdisjoint(_containers([entry]))
+
+    return competes
+
+
+def _containers(held: Iterable[Holding]) -> set[Slot]:
+    return {slot[:end] for slot, _ in held for end in range(1, len(slot))}
 
 
 def keeping(text: str, form: Format, is_wanted: Wanted) -> str | None:
@@ -63,6 +87,11 @@ def empty_like(text: str, form: Format) -> str:
     return "[]\n" if document and isinstance(document.data, list) else "{}\n"
 
 
+def may_have_comments(text: str, form: Format) -> bool:
+    document = read_data(text, form) if form.kind == "data" else None
+    return document is None or bool(document.comments)
+
+
 def _of_container(node: Node, address: Slot, is_wanted: Wanted) -> str | None:
     is_group = is_hook_group(node.data)
     kept = []
@@ -84,7 +113,8 @@ def _of_container(node: Node, address: Slot, is_wanted: Wanted) -> str | None:
 
 
 def _of_child(parent: Node, child: Node, address: Slot, is_wanted: Wanted) -> str | None:
-    value, name = fingerprint(child.data), child.key
+    data = respelled(child.data) if isinstance(child.data, str) else child.data
+    value, name = fingerprint(data), child.key
     is_item = parent.is_list or child.is_table_item
     if is_item:
         name = f"{name}- {identity(parent.key, child.data) or value}"

@@ -1,20 +1,29 @@
 """One framework's change to a file in which others have entries too.
 
-It becomes a plain three-way merge. Its base and its new text are what all the holders ask for
-together, before and after, so that only this framework's own entries differ between the two.
+It becomes a plain three-way merge. Where the framework's own old and new text would disturb the
+others' entries, the two are made from the live file, and differ only in what comes and goes.
 """
 
 from collections.abc import Iterator, Sequence, Set
 from contextlib import suppress
 from functools import reduce
+from itertools import filterfalse
 
 from mosaic_install.errors import MosaicError
-from mosaic_install.merge.holdings import Holding, Wanted, empty_like, holdings, keeping
+from mosaic_install.merge.holdings import (
+    Holding,
+    Wanted,
+    competes_with,
+    empty_like,
+    holdings,
+    keeping,
+    may_have_comments,
+    without_filled,
+)
 from mosaic_install.merge.three_way import Merged, Pick, merge
 from mosaic_install.text.formats import Format
 
 _SIDES: tuple[Pick, ...] = ("both", "new")
-_COMMENTS = ("#", ";", "//")
 
 
 class Joint:
@@ -23,27 +32,48 @@ class Joint:
     def __init__(self, path: str, form: Format, live: str, others: Sequence[str]) -> None:
         self._path, self._form = path, form
         self._empty = empty_like(live, form)
+        self._others = others
         self.live = live
-        self.others = self.union(*others)
-        self._held_by_others = {each for text in others for each in self.held(text)}
 
     def change(self, base: str, new: str) -> tuple[str, str]:
-        """The base and the new text for a framework that goes from `base` to `new`."""
-        old, coming = self.held(base), self.held(new)
-        asked = {each.slot for each in coming - old}
-        # The base leaves out a key that another wants otherwise, which makes that a conflict.
-        disputed = {each for each in self._held_by_others - coming if each.slot in asked}
-        before = self.union(self._without(self.others, disputed), self._without(base, disputed))
-        return self._with_users_entries(before, self.union(self.others, new))
+        """The base and the new text for a framework that goes from `base` to `new`.
 
-    def withdrawal(self, base: str) -> tuple[str, str]:
-        """The same for one that leaves. An entry that the user has changed is theirs, and stays."""
-        gone = self.held(base) - self.held(self.live)
-        before, after = self.union(self.others, self._without(base, gone)), self.others
-        changed = {each.slot for each in gone}
-        own = self.keeping(self.live, lambda each: each.slot in changed)
-        before, after = self.union(before, own), self.union(after, own)
-        return self._with_users_entries(before, after)
+        Either is "" when it has nothing in the file.
+        """
+        live = self.held(self.live)
+        going, coming = self._going_and_coming(live, self.held(base), self.held(new))
+        is_asked = competes_with(coming)
+        disputed = set(filter(is_asked, live - going - coming))
+        staying = live - going - disputed
+        result = without_filled(staying | coming)
+
+        # Its own two texts are best, since they also bring its comments and its order.
+        base, new = base or self._empty, new or self._empty
+        if not disputed and self._holds(self._merged(base, self.live, new), result):
+            return base, new
+
+        rest = self.keeping(self.live, staying.__contains__)
+        is_new = (coming - staying).__contains__
+        after = self.union(rest, *(self.keeping(text, is_new) for text in (*self._others, new)))
+        if not result <= self.held(after):  # it would look like a wish to drop the others' entries
+            return base, new
+        overruled = set(filter(is_asked, going - live))  # the user has changed or deleted these
+        if not (disputed or overruled or may_have_comments(self.live, self._form)):
+            return self.live, after
+        # A disputed key is in neither `rest` nor `leaving`, which makes it a conflict.
+        leaving = self.keeping(base, ((going & live) | overruled).__contains__)
+        return self.union(rest, leaving), after
+
+    def _going_and_coming(
+        self, live: set[Holding], old: set[Holding], new: set[Holding]
+    ) -> tuple[set[Holding], set[Holding]]:
+        theirs = {each for text in self._others for each in self.held(text)}
+        going = old - new - theirs
+        deleted_by_user = set(filterfalse(competes_with(live), theirs))
+        # Where this one had its way with a key that it now gives up, another's wish counts again.
+        freed = filter(competes_with(going & live), theirs - live)
+        revived = filterfalse(competes_with(new | (live - going)), freed)
+        return going, (new - old - deleted_by_user).union(revived)
 
     def union(self, *texts: str) -> str:
         """All their entries. Where two differ, the later text's counts."""
@@ -56,46 +86,33 @@ class Joint:
     def keeping(self, text: str, is_wanted: Wanted) -> str:
         return keeping(text, self._form, is_wanted) or self._empty
 
-    def _with_users_entries(self, before: str, after: str) -> tuple[str, str]:
-        """A map or list that a framework withdraws lives on for what the user has put in it."""
-        known = {each.slot for each in self.held(before) | self.held(after)}
-        own = self.keeping(self.live, lambda each: each.slot not in known)
-        own = _without_comments_of(before, own)
-        return self.union(own, before), self.union(own, after)
-
-    def _without(self, text: str, unwanted: Set[Holding]) -> str:
-        if unwanted.isdisjoint(self.held(text)):
-            return text
-        return self.keeping(text, lambda each: each not in unwanted)
+    def _holds(self, merged: Merged, entries: Set[Holding]) -> bool:
+        """Whether a merge is clean, and has just these entries."""
+        if merged.data is None:
+            return False
+        return without_filled(self.held(_as_text(merged.data))) == entries
 
     def _both(self, earlier: str, later: str) -> str:
         wins = self.held(later)
-        slots = {each.slot for each in wins}
-        merged = self._merged(earlier, later).data
-        if merged is not None and wins <= self.held(_as_text(merged)):
-            return _as_text(merged)
-        earlier = self.keeping(earlier, lambda each: each.slot not in slots)
-        wanted = wins | self.held(earlier)
-        ways = self._ways_to_join(earlier, later)
-        return next((text for text in ways if self.held(text) == wanted), later)
+        loses = competes_with(wins)
+        wanted = without_filled(wins | {each for each in self.held(earlier) if not loses(each)})
+        merged = self._merged(self._empty, earlier, later)
+        if self._holds(merged, wanted):
+            return _as_text(merged.data or b"")
+        ways = self._ways_to_join(self.keeping(earlier, lambda each: not loses(each)), later)
+        return next((text for text in ways if without_filled(self.held(text)) == wanted), later)
 
     def _ways_to_join(self, earlier: str, later: str) -> Iterator[str]:
         """For two texts with no key in common. Their comments, or their order, may still clash."""
-        result = self._merged(earlier, later)
+        result = self._merged(self._empty, earlier, later)
         if result.data is None:
             yield earlier + later
         for side in _SIDES:
             with suppress(MosaicError):  # it would not parse
                 yield _as_text(result.pick([side] * len(result.conflicts)))
 
-    def _merged(self, earlier: str, later: str) -> Merged:
-        base, mine, new = (as_bytes(text) for text in (self._empty, earlier, later))
-        return merge(base, mine, new, self._path, self._form)
-
-
-def _without_comments_of(other: str, text: str) -> str:
-    comments = {line.strip() for line in other.split("\n") if line.lstrip().startswith(_COMMENTS)}
-    return "\n".join(line for line in text.split("\n") if line.strip() not in comments)
+    def _merged(self, base: str, mine: str, new: str) -> Merged:
+        return merge(as_bytes(base), as_bytes(mine), as_bytes(new), self._path, self._form)
 
 
 def _as_text(data: bytes) -> str:

@@ -44,7 +44,7 @@ class SharedFile:
         """The file without this framework's entries. None if nothing would be left of it."""
         if not self.has_entries:
             return self.live
-        base, new = map(as_bytes, self._joint.withdrawal(self._base))
+        base, new = map(as_bytes, self._joint.change(self._base, ""))
         result = merged(self._draft, self._path, base, self.live, new)
         try:
             data = result.pick(["mine"] * len(result.conflicts))
@@ -98,4 +98,5 @@ def _text(blob: Blob) -> str:
 
 
 def _mark(holding: Holding) -> str:
+    """Marks are stored, so the same entry must give the same one in every later version."""
     return digest(json.dumps(holding).encode())[:12]

@@ -145,6 +145,88 @@ def test_every_format_that_merges_by_key_is_shared(story, file, form):
     assert story.read(file).strip() == mine.strip()
 
 
+def test_an_empty_list_on_either_side_is_filled(story):
+    def text(allow, deny):
+        return json.dumps({"permissions": {"allow": allow, "deny": deny}}, indent=2) + "\n"
+
+    story.write({FILE: text([], ["Mine"])})
+    add(story, "garden", kit("garden", text(["Read"], [])))
+    assert story.read(FILE) == text(["Read"], ["Mine"])
+    story.run("remove", "garden")
+    assert json.loads(story.read(FILE)) == {"permissions": {"deny": ["Mine"]}}
+
+
+def test_overlapping_lists_in_any_order_are_no_conflict(story):
+    story.write({FILE: as_json(allow=["d", "mine", "a"])})
+    add(story, "garden", kit("garden", as_json(allow=["a", "b", "c", "d"])))
+    add(story, "kitchen", kit("kitchen", as_json(allow=["e", "c", "f"])))
+    add(story, "kitchen", {FILE: as_json(allow=["g", "d", "c", "b", "e", "h"])})
+    assert entries(story.read(FILE)) == [*"abcdegh", "mine"]
+    story.run("remove", "garden")
+    story.run("remove", "kitchen")
+    assert story.read(FILE) == as_json(allow=["d", "mine", "a"])
+
+
+def test_two_spellings_of_a_permission_are_one_entry(story):
+    add(story, "garden", kit("garden", as_json(allow=["Bash(ls:*)"])))
+    add(story, "kitchen", kit("kitchen", as_json(allow=["Bash(ls *)", "Read"])))
+    story.run("remove", "garden")
+    assert entries(story.read(FILE)) == ["Bash(ls:*)", "Read"]
+
+
+def test_a_map_does_not_push_out_a_plain_value(story):
+    story.write({FILE: as_json(sandbox="off")})
+    report = add(story, "garden", kit("garden", as_json(sandbox={"enabled": True})), code=3)
+    assert items(report) == {FILE: "conflict"}
+    assert story.read(FILE) == as_json(sandbox="off")
+
+
+def test_an_entry_that_the_user_deleted_does_not_return_with_another_framework(story):
+    add(story, "garden", kit("garden", as_json(allow=["Read", "Write"])))
+    story.write({FILE: as_json(allow=["Read"])})
+    add(story, "kitchen", kit("kitchen", as_json(allow=["Write", "Edit"])))
+    assert entries(story.read(FILE)) == ["Edit", "Read"]
+
+
+def test_hooks_leave_however_they_have_been_grouped(story):
+    add(story, "garden", kit("garden", as_json(["a.sh", "b.sh", "c.sh"])))
+    add(story, "kitchen", kit("kitchen", as_json(allow=["Read"])))
+    data = json.loads(story.read(FILE))
+    [group] = groups = data["hooks"]["PreToolUse"]
+    groups.append({"matcher": "Bash", "hooks": [group["hooks"].pop(1)]})
+    story.write({FILE: json.dumps(data, indent=2)})
+    story.run("remove", "garden")
+    assert entries(story.read(FILE)) == ["Read"]
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "marks"),
+    [
+        (
+            FILE,
+            as_json(["a.sh"], ["Bash(ls:*)"], env={"A": 1}, deny=[], args=["-v"]),
+            "4e6e11519aa4 558628daea3c 85035fed8678 ad721e86998d f11720886541",
+        ),
+        (
+            "config.toml",
+            '[servers.a]\ncommand = "a"\n\n[[jobs]]\nname = "b"\n',
+            "06e8f1cf0c77 f8e26eecc826",
+        ),
+        ("config.yaml", "servers:\n  a: 1\nnames: [b]\n", "6083c154c1a0 ccacaa061394"),
+        ("app.ini", "[servers]\nA = 1\n", "60e70a98cd5b"),
+        (".gitignore", "build/\n", "e4b161cba442"),
+    ],
+)
+def test_the_marks_of_the_users_entries_are_a_stored_format(story, file, text, marks):
+    """Were one to change, homes would lose the user's entry along with the framework."""
+    story.write({file: text})
+    publish(story, "kitchen", kit("kitchen", text, file))
+    Mosaic(story.home).add(story.root / "kitchen", skip=file)
+    Mosaic(story.home).add(story.root / "kitchen", only=file)
+    state = json.loads(story.read(".mosaic/state.json"))
+    assert state["frameworks"][0]["files"][file]["yours"] == marks.split()
+
+
 HOLDERS = ("user", "garden", "kitchen", "attic")
 WISHES = st.tuples(*[st.sets(st.sampled_from(["own", "other", "common"]))] * 3)
 

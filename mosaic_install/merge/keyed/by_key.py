@@ -125,6 +125,8 @@ def _container(base: Node, mine: Node, new: Node) -> list[Piece] | None:
             pieces += _child(was, ours[0], theirs[0], mine.is_list, layout, not index, last)
         else:
             pieces.append(_written(ours or _moved(theirs, layout), layout, not index, comma, last))
+    if rows and mine.commas and not mine.children and len(mine.closing) == 1:
+        return [*pieces, new.closing]  # the bracket of an empty list has no line of its own yet
     return pieces + _comments(base.closing, mine.closing, new.closing)
 
 

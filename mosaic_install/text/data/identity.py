@@ -59,6 +59,11 @@ def is_hook_group(item: Data) -> bool:
     return isinstance(item.get("hooks"), list) and item.keys() <= {"matcher", "hooks"}
 
 
+def respelled(item: str) -> str:
+    """`Bash(git push:*)` is the older way to write the permission `Bash(git push *)`."""
+    return item.removesuffix(":*)") + " *)" if item.endswith(":*)") else item
+
+
 def comma_items(key: str, value: str) -> list[str] | None:
     """The items of a list that is written as one text, as in `tools: Read, Grep`."""
     if "\n" in value or not _COMMA_LISTS.fullmatch(key.lower()):
@@ -94,8 +99,7 @@ def _subject(list_key: str, item: str) -> str:
         return _mount_point(item)
     if list_key == "ports":
         return _host_port(item.strip('"'))
-    if item.endswith(":*)"):  # the older way to write the permission `Bash(git push *)`
-        return item.removesuffix(":*)") + " *)"
+    item = respelled(item)
     versioned = _VERSIONED.match(item[:200])
     return versioned[1] if versioned else item
 
