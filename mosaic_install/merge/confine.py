@@ -108,7 +108,7 @@ def _names(found: set[Fault]) -> set[_Name]:
 
 
 def _said(stretches: list[_Stretch], edited: list[int], form: Format) -> dict[int, set[_Name]]:
-    """For each edited stretch, the statements that its lines are part of, and what they open."""
+    """For each edited stretch, its lines, the statements that they are in, and what those open."""
     said: dict[int, set[_Name]] = {index: set() for index in edited}
     for side in range(3):
         texts = [str(stretch[side]) for stretch in stretches]
@@ -116,6 +116,7 @@ def _said(stretches: list[_Stretch], edited: list[int], form: Format) -> dict[in
         found = statements("".join(texts), form) or []
         lines = [statement.line for statement in found]
         for index in edited:
+            said[index].update((line.strip(),) for line in split_lines(texts[index]))
             if texts[index]:
                 paragraph = lines[max(0, bisect_right(lines, starts[index]) - 1)] if lines else 0
                 within = found[

@@ -312,7 +312,9 @@ def test_added_text_keeps_the_tags_around_it():
         return f"<{tag}>\n\n## Git\n\nPull.\n\n{rule}Commit.\n\n</{tag}>\n".encode()
 
     base, mine = page("allowed"), page("allowed", "Push.\n\n")
-    assert merge(base, mine, page("forbidden"), "a.md").data is None
+    result = merge(base, mine, page("forbidden"), "a.md")
+    assert result.pick(["mine"] * len(result.conflicts)) == mine
+    assert result.pick(["new"] * len(result.conflicts)) == page("forbidden")
     assert merge(base, mine, base + b"\nMore.\n", "a.md").data == mine + b"\nMore.\n"
 
 

@@ -5,6 +5,7 @@ of an address. An old line goes where the other side puts it. A new one must kee
 """
 
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -21,6 +22,7 @@ _OPENS = re.compile(r"\{%\W*(?:if|unless|for)\b|:::+ *[^\s:]")
 _TURNS = re.compile(r"\{%\W*(?:else|elif|elsif)\b")
 _CLOSES = re.compile(r"\{%\W*end(?:if|unless|for)\b|:::+ *$")
 _ENTRY = re.compile(rf"{markdown.MARKER}|\|")
+_IN_A_LIST = "-"  # an address that names no line, so that the search for the cause finds both
 _NEAREST = 10  # sentences
 _DEEPEST = 20
 _LONGEST_NAME = 200
@@ -33,7 +35,10 @@ class _Introduction(NamedTuple):
 
 
 def in_other_blocks(texts: Sequence[str]) -> set[Fault]:
-    """Added lines that the result has within other tags or conditions than their side."""
+    """Added lines that the result has within other tags or conditions than their side.
+
+    The lines that open and close blocks, if a side has changed them, are at fault with those.
+    """
     if not any(_BOUNDARY.search("\n" + text) for text in texts[1:]):
         return set()
 
@@ -41,7 +46,10 @@ def in_other_blocks(texts: Sequence[str]) -> set[Fault]:
         meant, now = _enclosing_blocks(side, added), _enclosing_blocks(texts[3], added)
         return [line for line in meant.keys() & now.keys() if meant[line] != now[line]]
 
-    return _faults(texts, reframed)
+    if not (lines := _added_lines(texts, reframed)):
+        return set()
+    mine, new = (Counter(_BOUNDARY.findall("\n" + text)) for text in texts[1:3])
+    return {Fault("missing", (), line.strip()) for line in (*lines, *(mine - new), *(new - mine))}
 
 
 def under_other_introductions(texts: Sequence[str]) -> set[Fault]:
@@ -53,20 +61,27 @@ def under_other_introductions(texts: Sequence[str]) -> set[Fault]:
         meant, now = _introductions(side, added), _introductions(texts[3], added)
         return [line for line in meant.keys() & now.keys() if not _keeps(meant[line], now[line])]
 
-    return _faults(texts, reframed)
+    return {Fault("missing", (_IN_A_LIST,), line) for line in _added_lines(texts, reframed)}
 
 
-def _faults(texts: Sequence[str], reframed: Callable[[str, set[str]], list[str]]) -> set[Fault]:
-    """`texts` are the base, mine, new and the result. A reworded line is not an added one."""
-    found = set()
+def _added_lines(texts: Sequence[str], reframed: Callable[[str, set[str]], list[str]]) -> list[str]:
+    """The new lines of each side that are `reframed`, less those that only reword an old one.
+
+    `texts` are the base, mine, new and the result.
+    """
+    found = []
     for side in texts[1:3]:
         added = {line for line in only_in(side, texts[0]) if any(map(str.isalnum, line))}
         suspects = reframed(side, added) if added else []
         removed = only_in(texts[0], side) if suspects else frozenset()
         if len(suspects) * len(removed) <= _MOST_COMPARISONS:
-            suspects = [s for s in suspects if not any(share_words(s, was) for was in removed)]
-        found |= {Fault("missing", (), line) for line in suspects}
+            suspects = [s for s in suspects if not any(_rewords(s, was) for was in removed)]
+        found += suspects
     return found
+
+
+def _rewords(line: str, old: str) -> bool:
+    return share_words(*(markdown.unbulleted(each).replace("|", " ") for each in (line, old)))
 
 
 def _enclosing_blocks(text: str, wanted: set[str]) -> dict[str, Address]:
