@@ -383,6 +383,8 @@ def test_an_option_that_the_user_sets_and_the_release_removes_is_a_conflict(suff
         ("s", "min", False),
         ("Seconds to wait", "Timeout (ms)", False),
         ("Max seconds to wait", "Maximum seconds to wait for a reply", True),
+        ("Numbr of tries", "Number of tries", True),
+        ("In Kbytes", "In Mbytes", False),
         ("See http://a.test/old", "See https://b.test/new", True),
     ],
 )

@@ -10,6 +10,12 @@ def merged(*versions, name="notes.md"):
 
 
 CLEAN = {
+    "a number above a growing list": (
+        "On 3.//- a",
+        "On 4.//- a",
+        "On 3.//- a/- n",
+        "On 4.//- a/- n",
+    ),
     "a heading that gains an anchor": (
         "## Git/- a",
         "## Git/- a/- m",

@@ -107,8 +107,13 @@ def _after(boundary: str, enclosing: Address, closed_tags: set[str]) -> Address:
     if _OPENS.match(boundary):
         return (*enclosing[-_DEEPEST:], words)
     if tag in closed_tags and not boundary.endswith("/>"):
-        return (*enclosing[-_DEEPEST:], re.sub(r"\d", "", words))  # a step may be numbered anew
+        return (*enclosing[-_DEEPEST:], _name(words))
     return enclosing
+
+
+def _name(frame: str) -> str:
+    """A frame stays the same with other numbers, such as a step's or a version's."""
+    return spelling(re.sub(r"\d", "", frame))
 
 
 def _tag_name(line: str) -> str:
@@ -134,7 +139,7 @@ def _introductions(text: str, wanted: set[str]) -> dict[str, _Introduction]:
         is_entry = block.kind in ("item", "row")
         if paragraphs or not is_entry:
             last = paragraphs[-_NEAREST:] if is_entry else []
-            said = (spelling(sentence.text) for each in last for sentence in sentences(each))
+            said = (_name(sentence.text) for each in last for sentence in sentences(each))
             introduction = _Introduction(tuple(said)[-_NEAREST:], is_below_a_list)
         if is_entry and (line := block.text.partition("\n")[0]) in wanted:
             found[line] = introduction

@@ -1,6 +1,7 @@
 """A bare number means what the comment beside it says. Any word there may be its unit."""
 
 import re
+from collections import Counter
 
 from mosaic_install.merge.diff import edits
 from mosaic_install.text.markdown import indent
@@ -42,9 +43,10 @@ def _may_change_unit(before: list[str], after: list[str]) -> bool:
 
 
 def _is_one_word(one: str, other: str) -> bool:
-    """As `max` and `maximum` are."""
+    """As `max` and `maximum` are, or `numbr` and `number`. A unit's prefix makes another word."""
     shorter, longer = sorted((one, other), key=len)
-    return len(shorter) > 2 and longer.startswith(shorter)
+    is_mistyped = len(shorter) > 4 and (Counter(longer) - Counter(shorter)).total() <= 1
+    return (len(shorter) > 2 and longer.startswith(shorter)) or (is_mistyped and one[0] == other[0])
 
 
 def _words_beside(keys: set[str], text: str) -> dict[str, list[str]]:
