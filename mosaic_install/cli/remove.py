@@ -12,7 +12,7 @@ from mosaic_install.cli.writing import show_report
 def command(options: Shared, name: str, dry_run: bool, diff: bool) -> int:
     """Take out one framework.
 
-    The files that you edited stay, and so does all that is another framework's. `mosaic rollback`
-    can undo this.
+    Its entries leave the settings files. The other files that you edited stay, and so does all
+    that is another framework's. `mosaic rollback` can undo this.
     """
     return show_report(options, options.mosaic.remove(name, diff=diff, dry_run=dry_run))

@@ -10,7 +10,7 @@ from mosaic_install.cli.writing import show_report
 def command(options: Shared, dry_run: bool) -> int:
     """Remove what mosaic installed and nobody changed.
 
-    Your own files and the ones you edited stay. So do the snapshots, so `mosaic rollback` can
-    undo this.
+    Your own files and the ones you edited stay, though a settings file keeps only your entries.
+    The snapshots stay too, so `mosaic rollback` can undo this.
     """
     return show_report(options, options.mosaic.uninstall(dry_run=dry_run))

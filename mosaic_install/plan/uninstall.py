@@ -15,41 +15,31 @@ from mosaic_install.sources.naming import named
 def plan(home: Home) -> Draft:
     home.installed()
     draft = Draft(home, Intent("uninstall"))
-    draft.for_each(lambda: _take_out(draft, by_entry=len(home.record.installs) > 1))
+    draft.for_each(lambda: _take_out(draft))
     return settle_roster(draft)
 
 
 def plan_removal(home: Home, name: str) -> Draft:
     draft = Draft(home, Intent("remove"))
     with draft.focused(named(home, [name])[0]):
-        _take_out(draft, by_entry=True)
+        _take_out(draft)
     return settle_roster(draft)
 
 
-def _take_out(draft: Draft, by_entry: bool) -> None:
-    """`by_entry`: its keys also leave a file that the user has edited, and that merges by key."""
+def _take_out(draft: Draft) -> None:
+    """An edited file that merges by key loses just its entries, such as hooks on its scripts."""
     install = draft.installed()
     for name, entry in install.files.items():
         path = entry.lies_at or name
         live = draft.read(path)
         if not isinstance(live, File):
             continue
-        is_theirs_too = is_shared(draft, path, entry)
-        is_edited = is_theirs_too or not is_unedited(entry, live.data)
-        has_keys = can_share(entry.owner, draft.format_of(path))
-        if is_edited and has_keys and (by_entry or is_theirs_too):
-            if not withdraw(draft, path, entry):
-                draft.report(
-                    FileReport(
-                        path,
-                        entry.owner,
-                        "keep",
-                        "It is not this framework's alone, so it stays.",
-                        yours=True,
-                    )
-                )
-            continue
-        if live.link:
+        is_edited = is_shared(draft, path, entry) or not is_unedited(entry, live.data)
+        if is_edited and can_share(entry.owner, draft.format_of(path)):
+            if withdraw(draft, path, entry):
+                continue
+            reason = "It is not this framework's alone, so it stays."
+        elif live.link:
             reason = "You made it a link, so it stays."
         elif is_edited:
             reason = "Your text is in it, so it stays."

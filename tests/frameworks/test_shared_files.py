@@ -145,6 +145,14 @@ def test_every_format_that_merges_by_key_is_shared(story, file, form):
     assert story.read(file).strip() == mine.strip()
 
 
+@pytest.mark.parametrize("words", [["uninstall"], ["remove", "garden"]])
+def test_a_lone_framework_takes_its_hooks_out_of_an_edited_file(story, words):
+    add(story, "garden", kit("garden", as_json(["garden.sh"], ["Read"])))
+    story.write({FILE: as_json(["garden.sh"], ["Read", "Mine"])})
+    story.run(*words)
+    assert story.read(FILE) == as_json(allow=["Mine"])
+
+
 def test_an_empty_list_on_either_side_is_filled(story):
     def text(allow, deny):
         return json.dumps({"permissions": {"allow": allow, "deny": deny}}, indent=2) + "\n"
