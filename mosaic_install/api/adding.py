@@ -7,7 +7,7 @@ from mosaic_install.api.context import Context
 from mosaic_install.api.writing import carry_out
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.upgrade import Request, plan_all
+from mosaic_install.plan.upgrade import Request, plan
 from mosaic_install.results.question import Offered
 from mosaic_install.results.report import Report
 from mosaic_install.sources.choosing import for_adding
@@ -46,8 +46,8 @@ def add(
     def planner(home: Home) -> Draft:
         chosen, source = for_adding(home, where, fetching, name)
         if chosen not in home.record.installs:
-            source = picked_from(source, pick)
-        return plan_all(home, {chosen: source}, request)
+            source = picked_from(home, source, pick)
+        return plan(home, source, request, chosen)
 
     return carry_out(context, planner, dry_run, diff)
 

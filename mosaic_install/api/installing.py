@@ -12,7 +12,7 @@ from mosaic_install.home.view import Home
 from mosaic_install.plan.answers import Answering
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.model import Intent
-from mosaic_install.plan.upgrade import Request, plan_all
+from mosaic_install.plan.upgrade import Request, plan
 from mosaic_install.release import manifest as manifests
 from mosaic_install.release.tables import load_toml
 from mosaic_install.results.question import Question
@@ -48,7 +48,7 @@ def install(
             return plan_several(home, chosen, where, request, fetching)
         with home.focused(chosen[0]):
             source = context.source or open_source(home, where, fetching)
-        return plan_all(home, {chosen[0]: source}, request)
+        return plan(home, source, request, chosen[0])
 
     return carry_out(context, planner, dry_run, diff)
 

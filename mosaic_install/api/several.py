@@ -7,10 +7,16 @@ from mosaic_install.errors import MosaicError
 from mosaic_install.home.items import OpenItem
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.upgrade import Request, plan_all
-from mosaic_install.sources.gathering import open_all
+from mosaic_install.plan.roster import settle_roster
+from mosaic_install.plan.upgrade import Request, bring, plan
+from mosaic_install.sources.gathering import Opened, open_all
 from mosaic_install.sources.origin import Fetching, SourceOptions
-from mosaic_install.sources.source import Source
+
+_ABOUT_A_RELEASE = (
+    *("another-framework", "answer", "downgrade", "empty-source"),
+    *("manifest", "migration", "source"),
+)
+"""The kinds of error that say nothing against the home or its other frameworks."""
 
 
 def plan_several(
@@ -20,16 +26,29 @@ def plan_several(
         from mosaic_install.sources.choosing import for_upgrading
 
         name, source = for_upgrading(home, where, fetching)
-        return plan_all(home, {name: source}, request)
+        return plan(home, source, request, name)
     if where != SourceOptions() or request.from_version or request.answering.given:
         raise usage(
             "Those options are about one framework. Name which, as in "
             f"`{home.command('upgrade', names[0])}`. The home has {', '.join(names)}."
         )
-    opened = open_all(home, names, fetching)
-    draft = plan_all(home, {n: s for n, s in opened.items() if isinstance(s, Source)}, request)
-    for name, error in opened.items():
-        if isinstance(error, MosaicError):
-            reason, retry = f"{name} was not upgraded. {error}", home.command("upgrade", name)
+    return _plan_together(home, open_all(home, names, fetching), request)
+
+
+def _plan_together(home: Home, opened: Opened, request: Request) -> Draft:
+    """One draft for all. A framework that cannot be upgraded holds back no other."""
+    draft = Draft(home, request.intent)
+    for name, found in opened.items():
+        if isinstance(found, MosaicError):
+            reason, retry = f"{name} was not upgraded. {found}", home.command("upgrade", name)
             draft.stuck.append(OpenItem(name, "source", reason, name, retry, name))
-    return draft
+            continue
+        try:
+            with draft.focused(name):
+                bring(draft, found, request)
+        except MosaicError as error:
+            if error.kind not in _ABOUT_A_RELEASE:
+                raise MosaicError(error.kind, f"{name}: {error}") from error
+            # The draft has a part of its upgrade by now, so start again.
+            return _plan_together(home, opened | {name: error}, request)
+    return settle_roster(draft)

@@ -1,26 +1,22 @@
 """An upgrade, from top to bottom. A first install and an adoption are upgrades too."""
 
-from collections.abc import Mapping, Sequence
-from functools import cache
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from mosaic_install.errors import MosaicError
-from mosaic_install.home.files import Blob
 from mosaic_install.home.record import Install
 from mosaic_install.home.view import Home
 from mosaic_install.plan import guards
 from mosaic_install.plan.answers import Answering, answer
 from mosaic_install.plan.deleted_folders import spare_deleted_folders
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.earlier import Earlier
-from mosaic_install.plan.facts import classify
 from mosaic_install.plan.items import settled_by_hand
 from mosaic_install.plan.joining import with_shared_files
-from mosaic_install.plan.lineage import follow_renames, former_paths, stated_moves
+from mosaic_install.plan.lineage import follow_renames
 from mosaic_install.plan.migration import layers
 from mosaic_install.plan.model import Intent
 from mosaic_install.plan.overrides_moves import follow_overrides
 from mosaic_install.plan.ownership import withheld, without_clashes
+from mosaic_install.plan.past_texts import past_texts
 from mosaic_install.plan.perform import follow_routes
 from mosaic_install.plan.roster import settle_roster
 from mosaic_install.plan.route import Route, routes
@@ -28,8 +24,7 @@ from mosaic_install.plan.sharing import co_holders
 from mosaic_install.plan.standing import Standing
 from mosaic_install.release.manifest import Manifest, installed_manifest
 from mosaic_install.release.migrations import Step, migrations, moved_paths
-from mosaic_install.release.release import Shipped
-from mosaic_install.release.templates import as_installed, render
+from mosaic_install.release.templates import render
 from mosaic_install.sources.source import Source
 
 
@@ -44,28 +39,17 @@ class Request(NamedTuple):
     """Whether the user said which framework the source is for."""
 
 
-def plan(home: Home, source: Source, request: Request) -> Draft:
-    """The upgrade of the framework in focus alone."""
-    return plan_all(home, {home.focus: source}, request)
-
-
-def plan_all(home: Home, sources: Mapping[str, Source], request: Request) -> Draft:
-    """The upgrade of each of these frameworks in turn, on one draft."""
+def plan(home: Home, source: Source, request: Request, name: str | None = None) -> Draft:
+    """The upgrade of one framework, by default the one in focus."""
     draft = Draft(home, request.intent)
-    for name, source in sources.items():
-        with draft.focused(name):
-            try:
-                bring(draft, source, request)
-            except MosaicError as error:
-                if len(sources) == 1:
-                    raise
-                alone = f"Options for it alone go after `{home.command('upgrade', name)}`."
-                raise MosaicError(error.kind, f"{name}: {error} {alone}") from error
+    with draft.focused(home.focus if name is None else name):
+        bring(draft, source, request)
     return settle_roster(draft)
 
 
 def bring(draft: Draft, source: Source, request: Request) -> None:
-    """Bring the framework in focus to its source's release."""
+    """Bring the framework in focus to its source's release. Several can share one draft."""
+    # What is on offer? A path that another framework owns is set aside.
     home = draft.home
     guard = guards.Guard(home, source, request.force, request.named)
     guard.check_source()
@@ -121,7 +105,7 @@ def bring(draft: Draft, source: Source, request: Request) -> None:
         parts=source.parts,
     )
     follow_overrides(draft, all_routes, shipped)
-    earlier = _earlier(home, source, all_routes, moved, answers)
+    earlier = past_texts(home, source, all_routes, moved, answers)
     draft.install = follow_routes(draft, install, all_routes, earlier)
 
     # 4. The steps and stamps that need the final layout.
@@ -183,38 +167,6 @@ def _standing(draft: Draft, source: Source, request: Request) -> Standing | None
 def _cuts_anothers_file(draft: Draft, step: Step) -> bool:
     """The other steps move only the framework's own files. These edit whatever is at their path."""
     return step.do == "move-section" and bool(co_holders(draft, step.old))
-
-
-def _earlier(
-    home: Home,
-    source: Source,
-    all_routes: Sequence[Route],
-    moved: Mapping[str, str | None],
-    answers: Mapping[str, str],
-) -> Earlier:
-    """Past releases are opened only if a framework file is edited, and then once for all such."""
-
-    def names(path: str) -> frozenset[str]:
-        return frozenset({path, *former_paths(path, stated_moves(moved))})
-
-    @cache
-    def edited() -> frozenset[str]:
-        replaced = (route for route in all_routes if route.entry.replaced)
-        changed = (r for r in replaced if classify(r.entry, home.read(r.origin)) == "edited")
-        return frozenset(name for r in changed for name in names(r.origin) | names(r.path))
-
-    @cache
-    def past(paths: frozenset[str]) -> list[Mapping[str, Shipped]]:
-        return [as_installed(release, answers, home.root) for release in source.past_at(paths)]
-
-    @cache
-    def texts(path: str) -> list[Blob]:
-        own = names(path)
-        releases = past(edited() if own <= edited() else own)
-        shipped = (files[name] for files in releases for name in sorted(own) if name in files)
-        return list(dict.fromkeys(file.blob for file in shipped))
-
-    return texts
 
 
 def _note_unreached(draft: Draft, all_routes: Sequence[Route]) -> None:

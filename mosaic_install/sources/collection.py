@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Callable, Collection, Sequence
 
 from mosaic_install.errors import MosaicError
+from mosaic_install.home.view import Home
 from mosaic_install.release.furniture import is_furniture
 from mosaic_install.release.parts import narrowed
 from mosaic_install.results.question import Offered
@@ -12,9 +13,11 @@ from mosaic_install.sources.source import Source
 Pick = Callable[[Sequence[Offered]], Sequence[str]]
 
 _MARKS = {"/.claude-plugin/plugin.json": "plugin", "/SKILL.md": "skill"}
+_INSTRUCTIONS = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
+"""At a repository's top they are for those who work on it. In a home they would rule all work."""
 
 
-def picked_from(source: Source, pick: Pick | None) -> Source:
+def picked_from(home: Home, source: Source, pick: Pick | None) -> Source:
     """For a source that is being added. Any other kind than a collection is left as it is."""
     parts = source.parts
     paths = [path.removeprefix(parts.into) for path in source.release.files]
@@ -28,7 +31,16 @@ def picked_from(source: Source, pick: Pick | None) -> Source:
         if not answer or not answer <= {each.path for each in offered}:
             raise MosaicError("usage", "Pick at least one part, and only those that are offered.")
         parts = parts._replace(only=_by_whole_folders(answer, offered))
+    if not parts.only:
+        parts = parts._replace(skip=tuple(sorted({*parts.skip, *_INSTRUCTIONS})))
+        notes = [_left_out(home, source, path) for path in _INSTRUCTIONS if path in paths]
+        source = source._replace(notes=[*source.notes, *notes])
     return source.changed(lambda each: narrowed(each, parts))._replace(parts=parts)
+
+
+def _left_out(home: Home, source: Source, path: str) -> str:
+    command = home.command("add", *source.as_added, "--only", path)
+    return f"{path} looks like the repository's own, so it is left out. `{command}` takes it too."
 
 
 def _offered(paths: Collection[str]) -> list[Offered]:

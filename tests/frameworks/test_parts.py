@@ -1,5 +1,6 @@
 """Taking only some parts of a source, and putting them under a folder."""
 
+import shlex
 import shutil
 import subprocess
 
@@ -114,6 +115,14 @@ def test_a_repository_of_skills_leaves_its_own_files_behind(story):
     add(story, "toolbox", SKILLS)
     assert live_files(story) == {p for p in SKILLS if p.startswith(("skills/", "docs/"))}
     assert not add(story, "toolbox", {"CHANGELOG.md": "news\n"})["files"]
+
+
+def test_its_own_instructions_do_not_become_the_users_unless_asked_for(story):
+    [note] = add(story, "toolbox", SKILLS | {"CLAUDE.md": "Run our tests.\n"})["notes"]
+    assert not story.has("CLAUDE.md")
+    assert not add(story, "toolbox", {"AGENTS.md": "Run our tests.\n"})["files"]
+    _, *words = shlex.split(note.split("`")[1])
+    assert actions(story.json(*words)) == {"CLAUDE.md": "add"}
 
 
 def test_whoever_picks_every_skill_gets_later_ones_too(story):

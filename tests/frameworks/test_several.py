@@ -188,9 +188,13 @@ def test_a_second_folder_of_one_source_is_a_second_framework(story):
     assert list(listed(story)) == ["toolbox", "ship"]
 
 
-def test_a_refusal_among_several_names_its_framework(story):
+def test_a_release_that_is_refused_holds_nobody_back(story):
     add(story, "garden", layered("garden", 2) | {"g.md": "g\n"})
     add(story, "kitchen", {"k.md": "k\n"})
     publish(story, "garden", layered("garden", 1))
-    assert story.refused("upgrade").startswith("mosaic: garden: ")
+    publish(story, "kitchen", {"k.md": "better\n"})
+    report = story.json("upgrade", code=3)
+    assert (actions(report), items(report)) == ({"k.md": "update"}, {"garden": "source"})
+    assert "older" in report["open"][0]["reason"] and story.read("core.version") == "2\n"
+    assert "older" in story.refused("upgrade", "garden")
     assert "Name which" in story.refused("upgrade", "--ref", "v1")
