@@ -1,7 +1,7 @@
 """The parts of a release that the user chose, where they chose to have them."""
 
 import posixpath
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import is_inside
@@ -30,8 +30,8 @@ def chosen(
     if _WHOLE in taken:
         return parts._replace(only=(), skip=tuple(sorted(left)))
     still_left = {path for path in parts.skip if taken.isdisjoint(_places(path))}
-    if not parts.only:  # taking back a --skip does not narrow the source down to that part
-        taken -= set(parts.skip)
+    if taken and not parts.only and not any(map(_wants(parts), taken)):
+        taken.add(_WHOLE)  # asking for what was left out does not narrow the source down to it
     return parts._replace(
         only=tuple(sorted({*parts.only, *taken})), skip=tuple(sorted(still_left | left))
     )
@@ -46,15 +46,22 @@ def placed(release: Release, parts: Parts) -> Release:
 
 
 def narrowed(release: Release, parts: Parts) -> Release:
-    """A placed release with only the chosen files. The closest choice above a file decides."""
-    choices = dict.fromkeys(parts.only, True) | dict.fromkeys(parts.skip, False)
-
-    def is_wanted(path: str) -> bool:
-        otherwise = not (parts.only or (parts.without_furniture and is_furniture(path)))
-        return next((choices[place] for place in _places(path) if place in choices), otherwise)
-
+    """A placed release with only the chosen files."""
+    is_wanted = _wants(parts)
     files = {p: f for p, f in release.files.items() if is_wanted(p.removeprefix(parts.into))}
     return release._replace(files=files)
+
+
+def _wants(parts: Parts) -> Callable[[str], bool]:
+    """The closest choice above a path decides."""
+    choices = dict.fromkeys(parts.only, True) | dict.fromkeys(parts.skip, False)
+    takes_the_rest = not parts.only or _WHOLE in parts.only
+
+    def is_wanted(path: str) -> bool:
+        otherwise = takes_the_rest and not (parts.without_furniture and is_furniture(path))
+        return next((choices[place] for place in _places(path) if place in choices), otherwise)
+
+    return is_wanted
 
 
 def _moved(parts: Parts, release: Release, folder: str) -> Parts:

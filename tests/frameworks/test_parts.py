@@ -41,9 +41,11 @@ def test_a_later_choice_adds_to_the_earlier_ones(story):
     assert (live_files(story), stored_format(story)) == (set(KIT), 1)
 
 
-def test_taking_back_a_skip_keeps_all_the_rest(story):
+@pytest.mark.parametrize("part", ["b", "b/1.md"])
+def test_taking_back_a_skip_keeps_all_the_rest(story, part):
     add(story, "kit", KIT, "--skip", "b")
-    assert actions(add(story, "kit", {}, "--only", "b")) == {"b/1.md": "add"}
+    assert actions(add(story, "kit", {}, "--only", part)) == {"b/1.md": "add"}
+    assert not add(story, "kit", {}, "--only", part)["changed"]
 
 
 @pytest.mark.parametrize(
@@ -115,6 +117,7 @@ def test_a_repository_of_skills_leaves_its_own_files_behind(story):
     add(story, "toolbox", SKILLS)
     assert live_files(story) == {p for p in SKILLS if p.startswith(("skills/", "docs/"))}
     assert not add(story, "toolbox", {"CHANGELOG.md": "news\n"})["files"]
+    assert actions(add(story, "toolbox", {}, "--only", "LICENSE")) == {"LICENSE": "add"}
 
 
 def test_its_own_instructions_do_not_become_the_users_unless_asked_for(story):

@@ -184,7 +184,8 @@ def _check(install: Install) -> None:
     ]
     paths += (path.removesuffix("/") for path in install.moved.keys())  # noqa: SIM118
     parts = install.parts
-    paths += (*parts.only, *parts.skip, *parts.stamps.values(), *filter(None, [parts.into[:-1]]))
+    paths += (path for path in parts.only if path != ".")
+    paths += (*parts.skip, *parts.stamps.values(), *filter(None, [parts.into[:-1]]))
     entries = [*install.files.values(), *install.withheld.values()]
     paths += (entry.lies_at for entry in entries if entry.lies_at)
     paths += (entry.overrides for entry in entries if entry.overrides)
