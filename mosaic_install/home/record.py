@@ -41,11 +41,19 @@ class Entry(NamedTuple):
     """The file was the user's before the framework's entries were put into it."""
     yours: tuple[str, ...] = ()
     """Marks of the shipped keys and items that the user had in the file first, and so keeps."""
+    closed: bool = False
+    """The release ships it for its owner alone to read."""
 
     @property
     def replaced(self) -> bool:
         """Whether an upgrade replaces the file, and does not merge it."""
         return self.owner in REPLACED and not self.claimed
+
+    def uninstalled(self) -> "Entry":
+        """The entry as it is before the file first arrives."""
+        return Entry(
+            self.owner, self.shipped, None, self.executable, self.overrides, closed=self.closed
+        )
 
     def settled(self) -> "Entry":
         """The entry once the file has all that the installed release ships."""

@@ -49,7 +49,7 @@ def _without_moving(draft: Draft, route: Route) -> list[Route]:
         return [route]
     old = old._replace(lies_at=None)
     leaving = Route(route.origin, route.origin, old, old, "dropped")
-    fresh = Entry(entry.owner, entry.shipped, None, entry.executable, entry.overrides)
+    fresh = entry.uninstalled()
     return [leaving, Route(route.path, route.path, fresh, None)] if route.is_move else [leaving]
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from mosaic_install.home.files import Obstacle
-from mosaic_install.home.record import REPLACED, Entry
+from mosaic_install.home.record import REPLACED
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.facts import is_script, way_of
 from mosaic_install.plan.route import Route
@@ -76,6 +76,6 @@ def _may_wait(route: Route) -> bool:
 def _without_moving(route: Route) -> list[Route]:
     """The new path gets a fresh copy. The old file is superseded, or rescued by its usurper."""
     entry = route.entry
-    fresh = Entry(entry.owner, entry.shipped, None, entry.executable, entry.overrides)
+    fresh = entry.uninstalled()
     arrival = Route(route.path, route.path, fresh, None)
     return [route._replace(fate="superseded"), arrival] if entry.replaced else [arrival]

@@ -69,6 +69,13 @@ def _with_own_stamps(source: Source, name: str, taken: Container[str]) -> Source
 
 def withheld(clashing: Mapping[str, Shipped]) -> dict[str, Entry]:
     return {
-        path: Entry(file.rule.owner, file.blob, None, file.executable, file.overrides(path))
+        path: Entry(
+            file.rule.owner,
+            file.blob,
+            None,
+            file.executable,
+            file.overrides(path),
+            closed=file.closed,
+        )
         for path, file in clashing.items()
     }

@@ -25,6 +25,8 @@ from mosaic_install.plan.outcome import (
 from mosaic_install.plan.privacy import confine
 from mosaic_install.plan.route import Route
 
+_OTHERS = 0o077
+
 
 def follow_routes(
     draft: Draft, install: Install, routes: Iterable[Route], earlier: Earlier = no_earlier_releases
@@ -89,7 +91,7 @@ def _arrive(draft: Draft, route: Route, outcome: Keep | Write | Rescue, earlier:
         if was_there:
             draft.write(route.path, outcome.data)
         else:
-            put_shipped(draft, route.path, outcome.data, entry.executable)
+            put_shipped(draft, route.path, outcome.data, entry)
     _report(draft, route, outcome.row)
     _follow_mode(draft, route, route.path)
     if was_there and entry.owner == "user" and entry.base:  # it is rendered once
@@ -143,7 +145,13 @@ def _report(draft: Draft, route: Route, row: Row | None) -> None:
 def _follow_mode(draft: Draft, route: Route, place: str) -> None:
     """The user's mode stays, unless the release changes it or the file has to run."""
     entry, old, file = route.entry, route.old, draft.read(place)
-    if not isinstance(file, File) or bool(file.mode & 0o100) == entry.executable:
+    if not isinstance(file, File):
+        return
+    if entry.closed and not (old and old.closed) and file.mode & _OTHERS:
+        file = file._replace(mode=file.mode & ~_OTHERS)
+        draft.put(place, file)
+        _report(draft, route, Row("update", "Only you can read it now."))
+    if bool(file.mode & 0o100) == entry.executable:
         return
     is_changed = old is not None and old.executable != entry.executable
     # A file that has waited may have missed the release that made it executable.
@@ -154,8 +162,9 @@ def _follow_mode(draft: Draft, route: Route, place: str) -> None:
         _report(draft, route, Row("update", reason))
 
 
-def put_shipped(draft: Draft, path: str, data: bytes, executable: bool) -> None:
+def put_shipped(draft: Draft, path: str, data: bytes, entry: Entry | None) -> None:
     """Put shipped text at a path. A file that is or was there lends it its mode and link."""
+    executable = entry.executable if entry else data.startswith(b"#!")
     there = draft.read(path) or draft.home.read(path)
     if isinstance(there, File):
         is_another_file = not draft.has(path)  # whose right to run was its own
@@ -163,7 +172,8 @@ def put_shipped(draft: Draft, path: str, data: bytes, executable: bool) -> None:
         mode = _with_execute(there.mode, executable) if follows_release else there.mode
         draft.put(path, File(data, mode, there.link))
     else:
-        draft.put(path, File(data, draft.new_mode(executable)))
+        barred = _OTHERS if entry and entry.closed else 0
+        draft.put(path, File(data, draft.new_mode(executable) & ~barred))
 
 
 def _with_execute(mode: int, executable: bool) -> int:

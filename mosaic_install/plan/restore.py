@@ -23,7 +23,7 @@ def _restore(draft: Draft, paths: Iterable[str]) -> None:
     for path in (path for path in paths if path in files):
         entry, before = files[path], draft.read(path)
         draft.waive(path)
-        put_shipped(draft, path, _shipped(draft, path, entry), entry.executable)
+        put_shipped(draft, path, _shipped(draft, path, entry), entry)
         files[path] = entry.settled()._replace(claimed=False, joined=False, yours=())
         if entry.lies_at and entry.lies_at not in files and draft.has(entry.lies_at):
             reason = f"It was waiting to become {path}, and stays as your own."

@@ -65,6 +65,7 @@ def _is_at_rest(old: Entry, new: Shipped) -> bool:
         and old.owner == new.rule.owner
         and old.owner not in REPLACED
         and old.executable == new.executable
+        and old.closed == new.closed
         and not (old.waiting or old.guessed or old.lies_at)
         and old.base == old.shipped
     )
@@ -73,13 +74,14 @@ def _is_at_rest(old: Entry, new: Shipped) -> bool:
 def _next_entry(path: str, old: Entry | None, new: Shipped) -> Entry:
     owner, overrides = new.rule.owner, new.overrides(path)
     if old is None:
-        return Entry(owner, new.blob, None, new.executable, overrides)
+        return Entry(owner, new.blob, None, new.executable, overrides, closed=new.closed)
     # Unchanged text stays the record's own, so that a git source need not be read for it.
     shipped = old.shipped if old.shipped == new.blob else new.blob
     return old._replace(
         owner=owner,
         shipped=shipped,
         executable=new.executable,
+        closed=new.closed,
         overrides=overrides,
         claimed=old.claimed and owner in REPLACED,
         past=() if owner == "user" else remember_past(old, shipped, overrides),

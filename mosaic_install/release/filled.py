@@ -31,7 +31,7 @@ def recover(home: Home, releases: Sequence[Release]) -> dict[str, str]:
     done = set()
     for release in releases:
         for path in templates(release):
-            blob, _, rule = release.files[path]
+            blob, _, rule, _ = release.files[path]
             if (path, blob) not in done and isinstance(live := home.read(path), File):
                 done.add((path, blob))
                 for key, value, line in _sightings(release, path, live.data, home.root):

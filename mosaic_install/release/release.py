@@ -18,6 +18,7 @@ class Shipped(NamedTuple):
     blob: Blob
     executable: bool
     rule: Rule
+    closed: bool = False
 
     def overrides(self, path: str) -> str | None:
         """The file that edits are lifted into, when this file is installed at `path`."""
@@ -61,11 +62,16 @@ def load(
                 f"{tree.name}: the manifest names {rule.source}, which is not a "
                 f"{'folder' if rule.is_folder else 'file (a folder ends in /)'} there. Correct it.",
             )
-        for name, (blob, executable) in (found or {}).items():
+        for name, (blob, executable, closed) in (found or {}).items():
             path = sys.intern(rule.path + name)
             file = known.get(path)
-            if not (file and file.blob is blob and file.executable == executable):
-                file = Shipped(blob, executable, rule)
+            if not (
+                file
+                and file.blob is blob
+                and file.executable == executable
+                and file.closed == closed
+            ):
+                file = Shipped(blob, executable, rule, closed)
                 changed.append(path)
             files[path] = file
     _check_paths(tree, manifest, files, changed)

@@ -22,6 +22,8 @@ _CACHE = re.compile(
 class SourceFile(NamedTuple):
     blob: Blob
     executable: bool
+    closed: bool = False
+    """Nobody but its owner may read it."""
 
 
 class Tree(Protocol):
@@ -138,7 +140,7 @@ class FolderTree:
         if self._installed is not None and name not in self._installed:
             self._kept[name] = data
         self._locations[name] = location
-        return SourceFile(Blob(name, self._fetch), bool(mode & stat.S_IXUSR))
+        return SourceFile(Blob(name, self._fetch), bool(mode & stat.S_IXUSR), is_closed(mode))
 
     def _fetch(self, wanted: str) -> bytes:
         if wanted in self._kept:
@@ -153,6 +155,10 @@ class FolderTree:
 
 def _holds(real_folder: str, location: str) -> bool:
     return os.path.join(os.path.realpath(location), "").startswith(real_folder)
+
+
+def is_closed(mode: int) -> bool:
+    return not mode & (stat.S_IRGRP | stat.S_IROTH)
 
 
 def is_cache(path: str) -> bool:

@@ -30,6 +30,7 @@ def run_program(
     tick: Callable[[], None],
     folder: str | None = None,
     environment: Mapping[str, str] | None = None,
+    umask: int = -1,
 ) -> Ended:
     """`tick` is called while it runs.
 
@@ -45,6 +46,7 @@ def run_program(
             stderr=errors,
             cwd=folder,
             env=environment,
+            umask=umask,
             start_new_session=True,
         )
         try:

@@ -69,8 +69,8 @@ def note(location: str, value: object) -> None:
         os.replace(fresh, location)
 
 
-def write_file(location: str, data: bytes, executable: bool) -> None:
+def write_file(location: str, data: bytes, executable: bool, closed: bool) -> None:
     os.makedirs(os.path.dirname(location), exist_ok=True)
     with open(location, "wb") as stream:
         stream.write(data)
-    os.chmod(location, 0o755 if executable else 0o644)
+    os.chmod(location, (0o755 if executable else 0o644) & (0o700 if closed else 0o777))

@@ -3,6 +3,7 @@
 import base64
 import json
 import os
+import shutil
 from tarfile import FIFOTYPE, LNKTYPE, SYMTYPE
 
 import pytest
@@ -126,3 +127,16 @@ def test_a_login_or_a_query_is_not_stored_printed_or_passed_on(story, site, pack
 def test_a_redirect_must_stay_on_https(story, site):
     site.pages["/kit.tgz"] = f"ftp://{site.host}/kit.tgz"
     assert "not https" in fails(story, f"http://{site.host}/kit.tgz")
+
+
+def test_a_file_that_a_release_closes_to_others_is_closed_in_the_home(story):
+    story.install({"keys.env": "a\n", "open.md": "a\n"})
+    folder = story.release({"keys.env": "a\n", "open.md": "a\n", "new.env": "b\n"})
+    for name in ("keys.env", "new.env"):
+        (folder / name).chmod(0o600)
+    archive = shutil.make_archive(story.root / "kit", "gztar", folder)
+    story.run("upgrade", "--source", archive)
+    modes = {path.name: path.stat().st_mode & 0o777 for path in story.home.glob("[!.]*")}
+    assert modes == {"keys.env": 0o600, "new.env": 0o600, "open.md": 0o644}
+    (story.home / "keys.env").chmod(0o640)
+    assert not story.json("upgrade")["changed"]

@@ -99,6 +99,20 @@ def test_all_that_an_installer_writes_beside_skills_is_installed(story):
     assert sorted(actions(report)) == ["README.md", "skills/a/SKILL.md"]
 
 
+def test_what_an_installer_closes_to_others_stays_closed(story):
+    script = "mkdir -m 700 keys; touch keys/a open.md .env; chmod 600 .env"
+    words, before = stub(story, script), os.umask(0o077)
+    try:
+        story.run(*words, "--dry-run")
+    finally:
+        os.umask(before)
+    story.run(*words)
+    (story.home / ".env").unlink()
+    story.run("restore", ".env")
+    modes = [(story.home / p).stat().st_mode & 0o777 for p in (".env", "keys/a", "open.md")]
+    assert modes == [0o600, 0o600, 0o644]
+
+
 def test_a_link_is_followed_only_inside_the_scratch_folder(story):
     script = f'ln -s "$0" copy; ln -s {story.release({"own": "x"})} door; ln -s gone broken'
     report = story.json(*stub(story, script))

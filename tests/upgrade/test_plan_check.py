@@ -87,8 +87,8 @@ def test_an_edit_outside_the_conflict_that_resolve_drops(home, monkeypatch, side
     home.upgrade(release("2", NOTES.replace("Note 1", "Theirs")), code=3)
     put = choices.put_shipped
 
-    def lossy(draft, path, data, executable):
-        put(draft, path, data.replace(b"- Feed the cat.\n", b""), executable)
+    def lossy(draft, path, data, entry):
+        put(draft, path, data.replace(b"- Feed the cat.\n", b""), entry)
 
     monkeypatch.setattr(choices, "put_shipped", lossy)
     assert_parks(home, "notes.md", "resolve", "notes.md", **{side: True})

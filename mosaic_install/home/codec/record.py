@@ -15,7 +15,7 @@ Fetch = Callable[[str], bytes]
 """Gives the text that has a digest."""
 
 _ENTRY_KEYS = {"owner", "shipped", "base", "executable", "overrides", "waiting", "at"}
-_ENTRY_KEYS |= {"claimed", "past", "joined", "yours"}
+_ENTRY_KEYS |= {"claimed", "past", "joined", "yours", "closed"}
 _WAITING = ("conflict", "unknown-base", "taken", "script", "blocked")
 
 
@@ -31,12 +31,13 @@ def dump_record(record: Record) -> bytes | None:
 
 
 def _fits_format_1(install: Install) -> bool:
-    """Format 1 knows no parts, no shared files, and no archive, package or installer."""
+    """Format 1 knows no parts, no shared or closed files, and no archive, package or installer."""
     kind = install.source.get("kind", "bundled")
     if kind not in ("bundled", "folder", "git") or "run" in install.source:
         return False
     has_more = install.retired or install.withheld or install.parts != Parts()
-    return not (has_more or any(entry.joined or entry.yours for entry in install.files.values()))
+    entries = install.files.values()
+    return not (has_more or any(entry.joined or entry.yours or entry.closed for entry in entries))
 
 
 def _dump_install(install: Install, more: Mapping[str, Any]) -> str:
@@ -88,6 +89,7 @@ def _row(entry: Entry) -> str:
         "past": entry.past,
         "joined": entry.joined,
         "yours": entry.yours,
+        "closed": entry.closed,
     }
     return json.dumps(row | {key: value for key, value in optional.items() if value})
 
@@ -170,6 +172,7 @@ def _entry(row: dict[str, Any], fetch: Fetch) -> Entry:
         past=tuple(row.get("past", ())),
         joined=bool(row.get("joined")),
         yours=tuple(map(str, row.get("yours", ()))),
+        closed=bool(row.get("closed")),
     )
 
 

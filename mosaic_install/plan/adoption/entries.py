@@ -42,8 +42,8 @@ def _shipped_entry(survey: Survey, path: str, vote: Recognition) -> Entry:
     """A path's entry in the home's release, else in the closest that ships it, older first."""
     shipping = (n for n, files in enumerate(survey.releases) if path in files)
     closest = min(shipping, key=lambda n: (n > vote.best, abs(n - vote.best)))
-    blob, executable, rule = survey.releases[closest][path]
-    return Entry(rule.owner, blob, blob, executable)
+    file = survey.releases[closest][path]
+    return Entry(file.rule.owner, file.blob, file.blob, file.executable, closed=file.closed)
 
 
 def legacy_entry(

@@ -78,7 +78,7 @@ class Survey:
     def support(self, release: int) -> int:
         """How many of the framework's files are this release's text, or nearest to it."""
         count = 0
-        for path, (text, _, rule) in self.releases[release].items():
+        for path, (text, _, rule, _) in self.releases[release].items():
             if rule.owner == "user":
                 continue
             if file := self.edited.get(path):

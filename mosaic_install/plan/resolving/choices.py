@@ -104,7 +104,7 @@ def _choose_text(draft: Draft, case: Case, choice: Choice) -> None:
         _tell(draft, path, "keep", "You deleted it, so it stays deleted.")
         return
     if entry.base or data != case.mine:
-        put_shipped(draft, path, data, entry.executable)
+        put_shipped(draft, path, data, entry)
     if data == case.mine:
         _tell(draft, path, "keep", f"It stays as you have it.{later}")
     elif takes_shipped:
@@ -273,7 +273,7 @@ def _swap(draft: Draft, case: Case, choice: Choice) -> None:
         draft.waive(path)
     elif choice == "mine" and sides and sides.conflicts:
         _park_displaced(draft, path, entry, data)
-    put_shipped(draft, path, data, entry.executable if entry else data.startswith(b"#!"))
+    put_shipped(draft, path, data, entry)
     confine(draft, case.item.path, path)
     reason = "Your text is back."
     if entry and entry.owner in REPLACED and not is_shipped(entry, data):

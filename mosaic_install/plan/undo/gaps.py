@@ -87,6 +87,7 @@ def _is_releases_doing(
     if not (old and old.base) or now.link != then.link:
         return False
     excused = 0o111 if old.executable != new.executable else 0
+    excused |= 0o077 if new.closed and not old.closed else 0
     result = merged(draft, path, old.base.read(), then.data, new.base.read())
     return result.data == now.data and now.mode | excused == then.mode | excused
 

@@ -21,7 +21,7 @@ class Member(NamedTuple):
     name: str
     kind: Literal["file", "folder", "symlink", "hard link", "device"]
     size: int
-    executable: bool
+    mode: int
     read: Callable[[], bytes]
     """A file's text, or a link's target."""
 
@@ -44,9 +44,9 @@ def _zip_members(location: str) -> Iterator[Member]:
                 raise zipfile.BadZipFile("it is encrypted, or packed in an unknown way") from None
 
         for info in archive.infolist():
-            mode = info.external_attr >> 16
+            mode = info.external_attr >> 16 or 0o644  # Windows tools write none
             name = info.filename.replace("\\", "/")  # as some Windows tools write it
-            member = Member(name, "file", info.file_size, bool(mode & 0o100), partial(read, info))
+            member = Member(name, "file", info.file_size, mode, partial(read, info))
             if name.endswith("/"):
                 member = member._replace(kind="folder")
             elif stat.S_ISLNK(mode):
@@ -72,9 +72,7 @@ def _tar_members(location: str) -> Iterator[Member]:
             return stream.read() if stream else info.linkname.encode(errors="surrogateescape")
 
         for info in archive:
-            member = Member(
-                info.name, "file", info.size, bool(info.mode & 0o100), partial(read, info)
-            )
+            member = Member(info.name, "file", info.size, info.mode, partial(read, info))
             if info.isdir():
                 member = member._replace(kind="folder")
             elif info.issym():

@@ -6,7 +6,7 @@ import posixpath
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import check_size, is_inside, read_file
-from mosaic_install.release.tree import check_limits
+from mosaic_install.release.tree import check_limits, is_closed
 from mosaic_install.sources.archive.members import DAMAGE, Member, members
 from mosaic_install.sources.store import write_file
 
@@ -62,7 +62,7 @@ class _Unpacked:
             # Where names fold case, one file would silently replace another.
             if path not in self._files and os.path.lexists(place):
                 raise FileExistsError(errno.EEXIST, path)
-            write_file(place, data, member.executable)
+            write_file(place, data, bool(member.mode & 0o100), is_closed(member.mode))
             self._files.add(path)
 
     def make_links(self) -> None:

@@ -46,8 +46,8 @@ def first_run(place: str, source: Tree, run: Callable[[], Output]) -> Kept:
         output = run()
         made = stamps_made(output.began, output.ended)
         patterns = {}
-        for path, (data, executable) in output.files.items():
-            store.write_file(os.path.join(fresh, "files", path), data, executable)
+        for path, (data, executable, closed) in output.files.items():
+            store.write_file(os.path.join(fresh, "files", path), data, executable, closed)
             if found := volatile.stamped(verbatim(data) or "", made, is_shipped):
                 patterns[path] = found
         facts = [sorted(output.files), patterns, output.outside, output.needs_source, output.links]

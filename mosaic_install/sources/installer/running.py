@@ -4,6 +4,7 @@ import os
 import shlex
 import time
 from collections.abc import Callable, Mapping
+from pathlib import PurePath
 from typing import NamedTuple
 
 from mosaic_install.errors import MosaicError
@@ -11,7 +12,7 @@ from mosaic_install.home.files import is_inside
 from mosaic_install.home.locate import abbreviate
 from mosaic_install.home.view import Home
 from mosaic_install.release.manifest import is_reserved
-from mosaic_install.release.tree import FolderTree, Tree, is_cache
+from mosaic_install.release.tree import FolderTree, Tree, is_cache, is_closed
 from mosaic_install.sources import store
 from mosaic_install.sources.installer import watching
 from mosaic_install.sources.installer.command import Command
@@ -22,6 +23,8 @@ from mosaic_install.sources.tools import find_program
 FAILED = "installer-failed"
 """The kind of error that says nothing about the runs for other versions."""
 
+_UMASK = 0o022
+"""Whatever the user's is, so that a file is closed to others only where the installer means it."""
 _SHORTEST_SECRET = 6
 """A shorter value is found in any text by chance."""
 
@@ -29,6 +32,7 @@ _SHORTEST_SECRET = 6
 class Written(NamedTuple):
     data: bytes
     executable: bool
+    closed: bool
 
 
 class Output(NamedTuple):
@@ -68,7 +72,8 @@ def run_installer(
 
         before, began = watching.signs(home), time.time()
         try:
-            ended = run_program(words, tick, folder, environment(scratch, own_folder, folder))
+            variables = environment(scratch, own_folder, folder)
+            ended = run_program(words, tick, folder, variables, _UMASK)
         except OSError as error:
             ended = Ended(f"cannot be started ({error.strerror})", "", "")
         _refuse_if_changed(home, before)
@@ -97,10 +102,12 @@ def _twin(top: str, real: str) -> str:
 def _copy(source: Tree, folder: str) -> None:
     """An installer may write beside itself, so it never gets the cache's files or the user's."""
     os.mkdir(folder)
-    for path, (blob, executable) in (source.files("", is_reserved) or {}).items():
+    for path, (blob, executable, closed) in (source.files("", is_reserved) or {}).items():
         if not is_inside(path):
             raise MosaicError("source", f"{source.name} holds {path}, which leads out of it.")
-        store.write_file(os.path.join(folder, path), blob.read(), executable)
+        store.write_file(os.path.join(folder, path), blob.read(), executable, closed)
+    for each, _, _ in os.walk(folder):
+        os.chmod(each, 0o777 & ~_UMASK)  # `cp -R` hands a folder's mode on
 
 
 def _with_program(words: list[str], command: Command) -> list[str]:
@@ -142,7 +149,11 @@ def _written(scratch: str, folder: str) -> tuple[dict[str, Written], list[str]]:
     except MosaicError as error:
         cause = str(error).replace(os.path.join(folder, ""), "")
         raise MosaicError(error.kind, f"In what the installer wrote, {cause}") from error
-    written = {path: Written(file.blob.read(), file.executable) for path, file in files.items()}
+    written = {}
+    for path, file in files.items():
+        above = (os.path.join(folder, each) for each in PurePath(path).parents[:-1])
+        closed = file.closed or any(is_closed(os.stat(each).st_mode) for each in above)
+        written[path] = Written(file.blob.read(), file.executable, closed)
     return written, sorted(links)
 
 
