@@ -7,7 +7,7 @@ from functools import cache
 from mosaic_install.errors import MosaicError
 from mosaic_install.release.manifest import MANIFEST
 from mosaic_install.release.release import Release, load
-from mosaic_install.release.tree import FolderTree
+from mosaic_install.release.tree import FolderTree, refuse_unusable
 from mosaic_install.release.versions import version_key
 from mosaic_install.sources.git.local import release_tags, top_folder
 from mosaic_install.sources.past import oldest_first, recorded, tagged
@@ -30,6 +30,7 @@ def open_framework(typed: str) -> Source:
             f"or write one with `{shlex.join(['mosaic', 'framework', 'new', folder])}`.",
         )
     release = load(FolderTree(folder))
+    refuse_unusable(file.blob for file in release.files.values())
     past = cache(lambda: oldest_first(recorded(release)))
     return Source(release, past, {"kind": "folder"}, {"path": folder})
 

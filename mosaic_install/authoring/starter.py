@@ -14,7 +14,7 @@ from mosaic_install.home.files import is_dropping, is_inside
 from mosaic_install.release.manifest import MANIFEST, is_reserved, parse
 from mosaic_install.release.release import load
 from mosaic_install.release.tables import load_toml
-from mosaic_install.release.tree import FolderTree
+from mosaic_install.release.tree import FolderTree, refuse_unusable
 
 _REPOSITORY_FILES = (
     r"(readme|licen[cs]e|changelog|contributing|code_of_conduct)([.-].*)?"
@@ -96,7 +96,8 @@ def plan_starter(typed: str, name: str | None, version: str, is_organisation: bo
     else:
         text += _files({"path": path, "owner": "seeded"} for path in installs)
     written = load_toml(text.encode(errors="surrogateescape"), place, "manifest")
-    load(FolderTree(folder), given=parse(written, place))  # refuses what could not be installed
+    release = load(FolderTree(folder), given=parse(written, place))  # which checks its paths
+    refuse_unusable(file.blob for file in release.files.values())
     return Starter(folder, text, installs, sorted({*paths} - {*installs}), history, migrations)
 
 

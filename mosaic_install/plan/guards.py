@@ -11,6 +11,7 @@ from mosaic_install.plan.model import Intent
 from mosaic_install.plan.standing import Standing
 from mosaic_install.release.manifest import is_under
 from mosaic_install.release.release import Shipped
+from mosaic_install.release.tree import Unusable
 from mosaic_install.release.versions import version_key
 from mosaic_install.sources.memory import memory_path
 from mosaic_install.sources.naming import name_from
@@ -34,6 +35,7 @@ class Guard(NamedTuple):
             self._refuse_another(f"{install.name}, and {where} is {offered}")
         if self.home.private != release.manifest.private:
             self._check_private_claims()
+        self._check_usable()
 
     def check_empty_handed(self, intent: Intent) -> None:
         """For a folder that holds nothing of the framework."""
@@ -78,6 +80,32 @@ class Guard(NamedTuple):
 
         if not is_next_release(standing.files, shipped, says_so=not intent.may_start or self.named):
             self._refuse_another(f"other files than those of {self.source.release.tree.name}")
+
+    def _check_usable(self) -> None:
+        """The command in the message leaves out all that cannot be installed, at once."""
+        source, parts = self.source, self.source.parts
+        causes = {
+            path.removeprefix(parts.into): file.blob.cause
+            for path, file in source.release.files.items()
+            if isinstance(file.blob, Unusable)
+        }
+        if not causes:
+            return
+        words = [*source.as_added]
+        if "--source" not in source.arguments:
+            words[:0] = [source.local[key] for key in ("path", "url") if key in source.local][:1]
+        if "--subdir" not in words and "subdir" in source.portable:
+            words += ("--subdir", source.portable["subdir"])
+        if self.named and self.home.focus:
+            words += ("--name", self.home.focus)
+        if parts.into:
+            words += ("--into", parts.into)
+        for option, paths in (("--only", parts.only), ("--skip", sorted({*parts.skip, *causes}))):
+            words += (word for path in paths for word in (option, path))
+        raise MosaicError(
+            "source",
+            f"{causes[min(causes)]} To install the rest, run `{self.home.command('add', *words)}`.",
+        )
 
     def _is_another(self) -> bool:
         own_name = self.home.install.own_name if self.home.install else None

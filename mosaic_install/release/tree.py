@@ -3,7 +3,7 @@
 import os
 import re
 import stat
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Iterable
 from typing import NamedTuple, Protocol
 
 from mosaic_install.errors import MosaicError
@@ -12,6 +12,7 @@ from mosaic_install.home.files import Blob, digest, read_file, unreadable
 MAX_FILES = 200_000
 MAX_DEPTH = 64
 MAX_BYTES = 2**30
+_LEADS_OUT = "is a link that leads out of the source"
 _CACHE = re.compile(
     r"(?:^|/)(?:__pycache__|__MACOSX|\.(?:pytest_|mypy_|ruff_|parcel-|sass-)?cache|\.hypothesis"
     r"|\.ipynb_checkpoints|\.tox|\.nox)/$"
@@ -24,6 +25,19 @@ class SourceFile(NamedTuple):
     executable: bool
     closed: bool = False
     """Nobody but its owner may read it."""
+
+
+class Unusable(Blob):
+    """In the place of a bad link or a submodule, which does no harm in a part that is left out."""
+
+    __slots__ = ("cause",)
+
+    def __init__(self, cause: MosaicError) -> None:
+        def refuse(_: str) -> bytes:
+            raise MosaicError("source", self.cause)
+
+        super().__init__(digest(b"\0unusable"), refuse)
+        self.cause = str(cause)
 
 
 class Tree(Protocol):
@@ -75,7 +89,7 @@ class FolderTree:
         top = self._inside(folder)
         if not os.path.isdir(top):
             return None
-        locations = {}
+        locations, unusable = {}, {}
         pending = [("", top)]
         while pending:
             prefix, location = pending.pop()
@@ -84,18 +98,17 @@ class FolderTree:
             self._listed += len(entries)
             check_limits(self.name, self._listed, prefix.count("/"))
             for entry in entries:
-                path = prefix + entry.name + "/" * entry.is_dir()
+                path = prefix + entry.name + ("/" if entry.is_dir() else "")
                 if skip(path):
                     continue
-                if entry.is_symlink():
-                    self._inside(os.path.join(folder, path))
-                if entry.is_file():
+                if cause := self._fault(entry):
+                    error = refused(self._named(entry.path), cause)
+                    unusable[path.removesuffix("/")] = SourceFile(Unusable(error), False)
+                elif entry.is_file():
                     locations[path] = entry.path
-                elif entry.is_dir():
-                    pending.append((path, entry.path))
                 else:
-                    raise refused(self._named(entry.path), "is a broken link, a pipe or a device")
-        return {path: self._hash(location) for path, location in locations.items()}
+                    pending.append((path, entry.path))
+        return {path: self._hash(location) for path, location in locations.items()} | unusable
 
     def folders(self, folder: str) -> list[str]:
         location = self._inside(folder)
@@ -122,10 +135,15 @@ class FolderTree:
     def _named(self, location: str) -> str:
         return self.name + location.removeprefix(os.path.normpath(self._folder))
 
+    def _fault(self, entry: os.DirEntry[str]) -> str | None:
+        if entry.is_symlink() and not _holds(self._real, entry.path):
+            return _LEADS_OUT
+        return None if entry.is_file() or entry.is_dir() else "is a broken link, a pipe or a device"
+
     def _inside(self, path: str) -> str:
         location = os.path.normpath(os.path.join(self._folder, path))
         if not _holds(self._real, location):
-            raise refused(self._named(location), "is a link that leads out of the source")
+            raise refused(self._named(location), _LEADS_OUT)
         return location
 
     def _hash(self, location: str) -> SourceFile:
@@ -155,6 +173,12 @@ class FolderTree:
 
 def _holds(real_folder: str, location: str) -> bool:
     return os.path.join(os.path.realpath(location), "").startswith(real_folder)
+
+
+def refuse_unusable(blobs: Iterable[Blob]) -> None:
+    for blob in blobs:
+        if isinstance(blob, Unusable):
+            raise MosaicError("source", blob.cause)
 
 
 def is_closed(mode: int) -> bool:

@@ -134,6 +134,7 @@ def _arguments(origin: Origin, options: SourceOptions) -> tuple[str, ...]:
         "--ref": options.ref,
         "--subdir": options.subdir,
         "--run": options.run,
+        "--from": options.from_version,
         **{option: os.path.abspath(path) for option, path in paths.items() if path},
     }
     return tuple(word for option, value in named.items() if value for word in (option, value))

@@ -2,6 +2,7 @@
 
 import json
 import random
+import shlex
 import shutil
 
 import pytest
@@ -102,10 +103,25 @@ def test_a_source_that_lacks_a_file_is_blamed_itself(story, repo):
     assert "lacks some of its own files" in said and "cached clone" not in said
 
 
-def test_a_link_out_of_the_repository_can_be_left_out(story, repo):
-    (repo.path / "editor").symlink_to(story.root / "editor")
+@pytest.mark.parametrize("kind", ["url", "path"])
+def test_the_error_for_bad_links_gives_a_command_that_leaves_them_out(story, repo, kind):
+    def follow_advice(*words):
+        message = story.json(*words, code=1)["error"]["message"]
+        assert "leads out of the source" in message
+        story.run(*shlex.split(message.split("`")[-2])[1:])
+
+    (repo.path / "my editor").symlink_to(story.user)
+    (repo.path / "stale").symlink_to("gone")
+    repo.commit({"a.md": "one\n", "b.md": "unwanted\n"})
+    follow_advice("add", getattr(repo, kind), "--skip", "b.md", "--into", "kit")
+    (repo.path / "later").symlink_to(story.user)
+    repo.commit({"a.md": "two\n"})
+    follow_advice("upgrade")
+    assert (list(story.tree()), story.read("kit/a.md")) == (["kit", "kit/a.md"], "two\n")
+
+
+def test_a_bad_link_does_not_keep_an_installer_from_running(story, repo):
+    (repo.path / "editor").symlink_to(story.user)
     repo.commit({"a.md": "one\n"})
-    assert "leave it out with --skip" in story.run("add", repo.url, code=1).stderr
-    assert not story.home.exists()
-    story.run("add", repo.url, "--skip", "editor")
+    story.run("add", repo.url, "--run", "cp -R {source}/. .")
     assert list(story.tree()) == ["a.md"]

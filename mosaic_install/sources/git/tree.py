@@ -7,8 +7,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from mosaic_install.errors import MosaicError
-from mosaic_install.home.files import Blob
-from mosaic_install.release.tree import SourceFile, check_limits, refused
+from mosaic_install.release.tree import SourceFile, Unusable, check_limits, refused
 from mosaic_install.sources.git.objects import Objects, TreeEntry
 
 _SUBMODULE = 0o160000
@@ -73,7 +72,7 @@ class GitTree:
                     if error.kind != "source":
                         raise
                     if not self._is_past:
-                        found[path] = _refused_when_read(entry, error)
+                        found[path] = SourceFile(Unusable(error), False)
                     continue
                 if is_folder:
                     pending.append((path + "/", target))
@@ -156,12 +155,3 @@ class GitTree:
         if place.entry and stat.S_ISDIR(place.entry.mode):
             return self._objects.listing(place.entry.id, self.name).get(name)
         return None
-
-
-def _refused_when_read(entry: TreeEntry, error: MosaicError) -> SourceFile:
-    """A submodule or a bad link. It does no harm in a part that the user leaves out."""
-
-    def refuse(_: str) -> bytes:
-        raise MosaicError(error.kind, f"{error} To install the rest, leave it out with --skip.")
-
-    return SourceFile(Blob(entry.id, refuse), False)

@@ -7,12 +7,11 @@ from typing import Any, NamedTuple
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import read_file
-from mosaic_install.release.manifest import is_reserved
 from mosaic_install.release.tree import Tree
 from mosaic_install.sources import store
 from mosaic_install.sources.installer import volatile
 from mosaic_install.sources.installer.clock import stamps_made
-from mosaic_install.sources.installer.running import Output
+from mosaic_install.sources.installer.running import Output, source_text
 from mosaic_install.text.encoding import verbatim
 
 Patterns = Mapping[str, list[str]]
@@ -34,13 +33,10 @@ def is_kept(place: str) -> bool:
 
 
 def first_run(place: str, source: Tree, run: Callable[[], Output]) -> Kept:
-    @cache
-    def source_text() -> bytes:
-        files = source.files("", is_reserved) or {}
-        return b"\n".join(file.blob.read() for file in files.values())
+    shipped_text = cache(lambda: source_text(source))
 
     def is_shipped(line: str) -> bool:
-        return line.encode(errors="replace") in source_text()
+        return line.encode(errors="replace") in shipped_text()
 
     def fill(fresh: str) -> None:
         output = run()

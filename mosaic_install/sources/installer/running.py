@@ -12,7 +12,7 @@ from mosaic_install.home.files import is_inside
 from mosaic_install.home.locate import abbreviate
 from mosaic_install.home.view import Home
 from mosaic_install.release.manifest import is_reserved
-from mosaic_install.release.tree import FolderTree, Tree, is_cache, is_closed
+from mosaic_install.release.tree import FolderTree, SourceFile, Tree, Unusable, is_cache, is_closed
 from mosaic_install.sources import store
 from mosaic_install.sources.installer import watching
 from mosaic_install.sources.installer.command import Command
@@ -95,6 +95,16 @@ def run_installer(
         )
 
 
+def usable_files(source: Tree) -> dict[str, SourceFile]:
+    """An installer that needs one of the bad links or submodules will say so."""
+    files = source.files("", is_reserved) or {}
+    return {path: file for path, file in files.items() if not isinstance(file.blob, Unusable)}
+
+
+def source_text(source: Tree) -> bytes:
+    return b"\n".join(file.blob.read() for file in usable_files(source).values())
+
+
 def _twin(top: str, real: str) -> str:
     return os.path.normpath(top + os.path.splitdrive(os.path.abspath(real))[1])
 
@@ -102,7 +112,7 @@ def _twin(top: str, real: str) -> str:
 def _copy(source: Tree, folder: str) -> None:
     """An installer may write beside itself, so it never gets the cache's files or the user's."""
     os.mkdir(folder)
-    for path, (blob, executable, closed) in (source.files("", is_reserved) or {}).items():
+    for path, (blob, executable, closed) in usable_files(source).items():
         if not is_inside(path):
             raise MosaicError("source", f"{source.name} holds {path}, which leads out of it.")
         store.write_file(os.path.join(folder, path), blob.read(), executable, closed)
@@ -146,6 +156,7 @@ def _written(scratch: str, folder: str) -> tuple[dict[str, Written], list[str]]:
 
     try:
         files = FolderTree(scratch).files(os.path.relpath(folder, scratch), skip) or {}
+        texts = {path: file.blob.read() for path, file in files.items()}
     except MosaicError as error:
         cause = str(error).replace(os.path.join(folder, ""), "")
         raise MosaicError(error.kind, f"In what the installer wrote, {cause}") from error
@@ -153,7 +164,7 @@ def _written(scratch: str, folder: str) -> tuple[dict[str, Written], list[str]]:
     for path, file in files.items():
         above = (os.path.join(folder, each) for each in PurePath(path).parents[:-1])
         closed = file.closed or any(is_closed(os.stat(each).st_mode) for each in above)
-        written[path] = Written(file.blob.read(), file.executable, closed)
+        written[path] = Written(texts[path], file.executable, closed)
     return written, sorted(links)
 
 
