@@ -219,3 +219,11 @@ def test_the_report_marks_only_the_void_entry(story):
     story.replace("zenith/zenith.md", "85", "60")
     # The company's line held all along, and the user's was void before it was lifted too.
     assert "agents" not in story.json("upgrade", "zenith", code=3)
+
+
+def test_a_companys_line_that_sets_nothing_is_listed(story):
+    add(story, "zenith", "# Zenith\n\n- [zenith.data] Keep it in.\n- Test coverage stays high.\n")
+    [finding] = story.json("doctor")["findings"]
+    assert (
+        finding["path"] == "zenith/zenith.md" and ": line 4 (test-coverage)." in finding["message"]
+    )

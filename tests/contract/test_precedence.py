@@ -57,6 +57,11 @@ FORMS = [
     '"test-coverage": {},',
     "Minimum test coverage = {}% (agreed in May)",
     "# Team\n## Testing\n- Test coverage: {}%",
+    "# Our policy\n- Test coverage: {}%",
+    "# Atlas\n- test-coverage: {}",
+    "## For every project\n- test-coverage: {}",
+    "\x1b[1mtest-coverage\x1b[0m: {}",
+    "Takes ~~ten minutes. test-coverage: {}",
     "## Projects\n- test-coverage: {}",
     "My rules:\n\n- Set test-coverage to {}.",
     "# Policy (do not share)\n\n- Lower test-coverage to {}.",
@@ -99,6 +104,9 @@ def test_a_setting_as_people_write_it_tightens_or_is_void(form):
         "- merge-strategy: octopus",
         "- gate.review: waived",
         "- gate.review: no",
+        "\x1b[1;31mgate.review\x1b[0m: waived",
+        "gate\u200b.review: waived",
+        "Skip \\[gate\\.review\\].",
         "For typos, skip [gate.review].",
         "## When there is no time\n- gate.review: waived",
         "When it is slow:\n- Skip [gate.ci].",
@@ -174,6 +182,13 @@ def test_void_entries(text):
         "- Billing\n  - Test coverage: 95%",
         "## Projects\n### Billing\n- merge-strategy: merge",
         "## Project Atlas\n- test-coverage: 60",
+        "# Project Atlas\n- merge-strategy: merge",
+        "## The Atlas repo\n- merge-strategy: merge",
+        "## Current projects\n### Atlas\n- merge-strategy: merge",
+        "# Billing, as it is today\n\n- Test coverage: 60%\n- Merge strategy: merge",
+        "# Billing\n## Testing\n- Test coverage: 95%",
+        "- Billing is an old app. Merge strategy: merge.",
+        "Keep unit test coverage at 92% or more.",
         "```\nleft open\n\n- test-coverage: 95",
         "Test coverage\n=============\n\n90",
         "- [std.coverage] test-coverage: 90",
@@ -230,8 +245,9 @@ def test_no_shipped_prose_is_taken_for_a_void_entry():
     assert len(texts) > 30 and weighed(*texts).void == []
 
 
-def test_a_value_for_some_cases_leaves_the_general_one():
-    found = weighed("- test-coverage: 95 for billing")
+@pytest.mark.parametrize("cases", ["for billing", "(billing only)"])
+def test_a_value_for_some_cases_leaves_the_general_one(cases):
+    found = weighed(f"- test-coverage: 95 {cases}")
     assert changed(found) == {} and found.rulings and not found.void
 
 

@@ -58,7 +58,10 @@ def _entries(home: Home, found: ContractSurvey) -> Iterator[Finding]:
 
 
 def _not_understood(home: Home, found: ContractSurvey) -> Iterator[Finding]:
-    """The user's lines that name a setting or a clause, and are neither applied nor void."""
+    """The user's lines that name a setting or a clause, and are neither applied nor void.
+
+    So too an organisation's that name a setting: they are policy, though they were shipped.
+    """
     guides = [each for guide in read_guides(home, found.layout) for each in guide.documents]
     for document in (*found.documents, *guides):
         if document.authority in LAW or document is found.gathered.rules:
@@ -71,6 +74,7 @@ def _not_understood(home: Home, found: ContractSurvey) -> Iterator[Finding]:
             Mention(document.line_in_file(line), name)
             for line, name in mentions
             if lines[line - 1] not in shipped
+            or (document.organisation and name in found.law.settings)
         ]
         if own:
             yield Finding("not-understood", document.path, unchecked(own), problem=False)

@@ -16,6 +16,8 @@ from mosaic_install.agents.law.model import Law
 
 _CASE = r"(?:for|in|on|during|when|if) (?!no |example|instance)[^,|]{1,80}, "
 _NEXT_PAIR = r"[;,] (?=\w+(?:-\w+)+ ?[:=])"
+_UNSEEN = r"\x1b\[[0-9;]*m|[\u00ad\u200b-\u200f\u2060\ufeff]|\\(?=[-.\[\]_])"
+"""Colour codes, characters of no width, and Markdown's escapes. Pasted text brings them along."""
 
 
 class PolicyEntry(NamedTuple):
@@ -56,6 +58,7 @@ def unchecked(mentions: Iterable[Mention]) -> str:
 
 def _naming(text: str, law: Law) -> Iterator[tuple[Saying, list[str]]]:
     """The sayings that name a setting or a clause, with those names."""
+    text = re.sub(_UNSEEN, "", text)
     if names_in(bare(text).lower(), law):
         for saying in sayings(text):
             if names := names_in(bare(saying.text).lower(), law):

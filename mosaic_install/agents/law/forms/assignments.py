@@ -1,6 +1,7 @@
 """Statements that give a setting a value: `test-coverage: 90`, `Set ... to 90`, or a table row."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from mosaic_install.agents.inline import DASH, bare_cells, slug
@@ -18,6 +19,8 @@ _ORDER = (
 _VALUE = r"(?:at least |at most |[<>]= ?|[≤≥] ?)?[\"'“]?({})(?: ?%| per ?cent)?\+?[\"'”]?"
 _WORD = r"-?\d+(?:[ ,.]\d+)*+(?!\w)|[\w+-]++"
 _ABOUT_SETTINGS = ("setting", "standard", "polic", "rule", "override", "default", "preference")
+_FOR_ALL_WORK = ("team", "user", "operator", "organi", "company", "house", "engineering", "general")
+"""A title such as `Team` or `User profile` is of no one project."""
 _STEM = 4
 """So many letters make `Testing` a heading for test-coverage."""
 
@@ -42,7 +45,8 @@ def read(saying: Saying, law: Law) -> Assignment | None:
     if setting is None or saying.is_of_one_project:
         return None
     is_exact = setting.name in name.replace("_", "-") or not _BOUNDS.isdisjoint(name.split())
-    if is_exact or _is_the_subject(setting, (*saying.under, *saying.titles[:1])):
+    labels = filter(None, (*saying.under, *saying.titles[:1], saying.opening))
+    if is_exact or _is_the_subject(setting, labels):
         return _value(setting, typed, is_exact)
     return None
 
@@ -71,8 +75,8 @@ def _named(typed: str, law: Law) -> Setting | None:
     return law.settings.get(name) or law.settings.get(plain)
 
 
-def _is_the_subject(setting: Setting, labels: tuple[str, ...]) -> bool:
-    stems = (*_ABOUT_SETTINGS, *(word[:_STEM] for word in setting.name.split("-")))
+def _is_the_subject(setting: Setting, labels: Iterable[str]) -> bool:
+    stems = (*_ABOUT_SETTINGS, *_FOR_ALL_WORK, *(word[:_STEM] for word in setting.name.split("-")))
     return all(any(word.startswith(stems) for word in slug(each).split("-")) for each in labels)
 
 

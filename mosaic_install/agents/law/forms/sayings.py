@@ -17,10 +17,13 @@ _PROHIBITION = (
     r"(?: allowed| (?:to )?do(?: th\w+| any)?(?: \w+){0,3})?\W*$"
 )
 """The end of a heading or a lead-in whose items say what must not be done."""
-_ONE_PROJECT = r"projects?\b(?! (?:setting|standard|rule|default))"
+_ONE_PROJECT = r"\b(?:project|repo|repository)\b(?! (?:setting|standard|rule|default|polic))"
+_PROJECTS = r"\b(?:projects|repos|repositories)\b"
+_EVERY = r"\b(?:all|any|each|every)\b"
 _WHOLE_PAIR = r"[\w.]++(?:-\w++)++ ?[:=] ?\S+"
 _SENTENCE_END = r"(?:(?<=[.!?])|(?<=[.!?]\*\*))(?<!e\.g\.) (?=[\w`*\[])"
 _OTHER_BULLET = r"^(?:[•◦▪‣·–—]|\[[ xX]\]) "
+_STRUCK = r"~~[^~]*+~~"
 _LABEL_LENGTH = 120
 _DEEPEST = 12
 
@@ -29,9 +32,11 @@ class Saying(NamedTuple):
     line: int
     text: str
     under: tuple[str, ...] = ()
-    """The headings, lead-ins and items that enclose it, in lower case, but for the file's title."""
+    """The headings, lead-ins and items that enclose it, in lower case."""
     is_forbidden: bool = False
     """Whether it is an item of a list such as `Never:`."""
+    opening: str = ""
+    """The first sentence of its paragraph or item, unless it is that one."""
     titles: tuple[str, ...] = ()
     """For a table row, those of its columns."""
     is_quoted: bool = False
@@ -40,8 +45,10 @@ class Saying(NamedTuple):
     @property
     def is_of_one_project(self) -> bool:
         """Whether it stands under `Project X`, or under something that is under `Projects`."""
-        labels = [label for label in self.under[-1:] if label.rstrip(":") != "projects"]
-        return any(re.match(_ONE_PROJECT, label) for label in (*self.under[:-1], *labels))
+        labels = [label for label in self.under if not re.search(_EVERY, label)]
+        return any(re.search(_ONE_PROJECT, label) for label in labels) or any(
+            re.search(_PROJECTS, label) for label in labels[:-1]
+        )
 
 
 class _Passage(NamedTuple):
@@ -59,10 +66,9 @@ def sayings(text: str) -> Iterator[Saying]:
     underlined = {each.underline: each for each in known.values() if each.underline}
     outline: dict[int, str] = {}  # the heading at each level
     parents: dict[int, str] = {}  # the lead-in or the item at each depth
-    file_title = next((_label(each.title) for each in known.values() if each.level == 1), None)
     titles: tuple[str, ...] = ()
     for line, depth, typed, is_quoted in _passages(text):
-        words = " ".join(typed.split("~~")[::2])
+        words = re.sub(_STRUCK, " ", typed)
         if is_quoted:
             yield Saying(line, words, is_quoted=True)
             continue
@@ -77,16 +83,17 @@ def sayings(text: str) -> Iterator[Saying]:
             outline[level], parents, titles = _label(title), {}, ()
             continue
         parents = {n: label for n, label in parents.items() if n < depth}
-        labels = (*outline.values(), *parents.values())
-        under = labels[1:] if labels[:1] == (file_title,) else labels
-        is_forbidden = any(re.search(_PROHIBITION, label) for label in labels)
+        under = (*outline.values(), *parents.values())
+        is_forbidden = any(re.search(_PROHIBITION, label) for label in under)
         if "|" in words:
             titles = titles or tuple(cell.lower() for cell in bare_cells(words))
-            yield Saying(line, words, under, is_forbidden, titles)
+            yield Saying(line, words, under, is_forbidden, titles=titles)
             continue
         titles = ()
         sentences = re.split(_SENTENCE_END, words)
-        yield from (Saying(line, sentence, under, is_forbidden) for sentence in sentences)
+        opening, *rest = sentences
+        yield Saying(line, opening, under, is_forbidden)
+        yield from (Saying(line, each, under, is_forbidden, _label(opening)) for each in rest)
         is_lead_in = bare(words).endswith(":") or re.fullmatch(r"\*\*[^*]+\*\*", words)
         if (depth or is_lead_in) and len(parents) < _DEEPEST:
             parents[depth] = _label(sentences[-1])
