@@ -13,6 +13,7 @@ from mosaic_install.release.manifest import is_under
 from mosaic_install.release.release import Shipped
 from mosaic_install.release.tree import Unusable
 from mosaic_install.release.versions import version_key
+from mosaic_install.sources.finding import bundled_manifest
 from mosaic_install.sources.memory import memory_path
 from mosaic_install.sources.naming import name_from
 from mosaic_install.sources.source import Source
@@ -36,6 +37,8 @@ class Guard(NamedTuple):
         if self.home.private != release.manifest.private:
             self._check_private_claims()
         self._check_usable()
+        if "contract" in release.manifest.data and not release.manifest.legacy:
+            self._check_no_legacy_home()
 
     def check_empty_handed(self, intent: Intent) -> None:
         """For a folder that holds nothing of the framework."""
@@ -110,6 +113,15 @@ class Guard(NamedTuple):
     def _is_another(self) -> bool:
         own_name = self.home.install.own_name if self.home.install else None
         return bool(own_name) and own_name != self.source.release.manifest.name
+
+    def _check_no_legacy_home(self) -> None:
+        """Agents would get this framework's contract alone, with none of the old home's rules."""
+        if not self.home.record.installs and self.home.has(bundled_manifest()["legacy"]["stamp"]):
+            self._refuse(
+                "unrecognised",
+                f"{self.home.root} is a legacy home, whose rules this framework's contract would "
+                f"leave out. Migrate it first: see `{self.home.command('upgrade', '--dry-run')}`",
+            )
 
     def _check_private_claims(self) -> None:
         """What the installed release calls private stays so, whatever is forced."""

@@ -9,6 +9,7 @@ from mosaic_install.errors import MosaicError
 from mosaic_install.home.paths import RECORD
 from mosaic_install.home.record import damaged
 from mosaic_install.home.view import Home
+from mosaic_install.release.manifest import MANIFEST
 from mosaic_install.sources.memory import memory_path
 from mosaic_install.sources.origin import SINGLE_RELEASE, Kind, Origin, SourceOptions, is_url
 from mosaic_install.sources.schemes import is_archive, parse_address
@@ -55,6 +56,13 @@ def bundled() -> str:
     package = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
     packed = os.path.join(package, "bundled", "framework")
     return packed if os.path.isdir(packed) else os.path.join(os.path.dirname(package), "framework")
+
+
+def bundled_manifest() -> dict[str, Any]:
+    import tomllib
+
+    with open(os.path.join(bundled(), MANIFEST), "rb") as stream:
+        return tomllib.load(stream)
 
 
 def _memory(home: Home) -> tuple[Mapping[str, Any], Mapping[str, Any]]:

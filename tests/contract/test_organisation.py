@@ -224,6 +224,15 @@ def test_the_report_marks_only_the_void_entry(story):
 def test_a_companys_line_that_sets_nothing_is_listed(story):
     add(story, "zenith", "# Zenith\n\n- [zenith.data] Keep it in.\n- Test coverage stays high.\n")
     [finding] = story.json("doctor")["findings"]
-    assert (
-        finding["path"] == "zenith/zenith.md" and ": line 4 (test-coverage)." in finding["message"]
-    )
+    assert finding["path"] == "zenith/zenith.md"
+    assert ": line 4 (test-coverage)." in finding["message"]
+
+
+def test_a_company_waits_until_a_legacy_home_is_migrated(story):
+    """It would give agents a contract with none of the home's rules."""
+    shutil.rmtree(story.home)
+    story.start_from("legacy/v2")
+    company = story.release(layer("zenith", COMPANY))
+    assert "upgrade --dry-run" in story.refused("add", company)
+    story.run("upgrade")
+    story.run("add", company)

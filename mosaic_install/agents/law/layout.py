@@ -1,6 +1,5 @@
 """The manifest's `[contract]` table: which files make up the contract, and with what authority."""
 
-import os
 from typing import Any, NamedTuple
 
 from mosaic_install.errors import MosaicError
@@ -111,13 +110,9 @@ def runtimes_table(install: Install) -> dict[str, Any]:
     """An organisation with no framework under it reaches the harnesses as the bundled one does."""
     manifest = install.manifest
     if install.is_organisation and "runtimes" not in manifest:
-        import tomllib
+        from mosaic_install.sources.finding import bundled_manifest
 
-        from mosaic_install.release.manifest import MANIFEST
-        from mosaic_install.sources.finding import bundled
-
-        with open(os.path.join(bundled(), MANIFEST), "rb") as stream:
-            manifest = tomllib.load(stream)
+        manifest = bundled_manifest()
     table: dict[str, Any] = manifest.get("runtimes", {})
     return table
 
