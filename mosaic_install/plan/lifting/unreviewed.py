@@ -1,6 +1,7 @@
 """Unreviewed text: what a parked file says that no known release explains."""
 
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 
 from mosaic_install.home.files import File
 from mosaic_install.home.items import ParkingNote
@@ -18,6 +19,12 @@ def unreviewed(text: str, explained: Sequence[str]) -> tuple[list[Block], list[P
 
     A rule is a block that means something alone. Its headings and lead-ins come along with it.
     """
+    blocks, rules = _unexplained(text, tuple(explained))
+    return list(blocks), list(rules)
+
+
+@lru_cache(maxsize=64)  # a review reads each parked file again for every question
+def _unexplained(text: str, explained: tuple[str, ...]) -> tuple[list[Block], list[Placed]]:
     edits = find_edits(text, Known(explained or [""]))
     title = title_of(edits.blocks)
     rules = standing_alone(edits.blocks, edits.own)
