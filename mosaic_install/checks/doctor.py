@@ -1,6 +1,7 @@
 """`doctor`: what is wrong with a home, and the repairs for what can be repaired."""
 
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from mosaic_install.checks.status import known_source
@@ -57,18 +58,21 @@ def _old_paths(home: Home) -> Iterator[Finding]:
         *left_in_place(home),
         *(entry.lies_at for entry in install.files.values()),
     }
+    legacy = installed_manifest(home).legacy
+    for pattern in legacy.leftovers if legacy else ():  # the review let the user keep these
+        accounted.update(old for old in install.moved if fnmatchcase(old, pattern))
     old_files = {old: new for old, new in install.moved.items() if not old.endswith("/")}
     for old, new in old_files.items():
         if old not in accounted and home.read(old) and not (new and home.same_place(old, new)):
             yield _old_file(install, old, new)
     accounted |= old_files.keys()
     for old, new in install.moved.items():
-        message = f"The framework no longer reads {old}" + (f", but {new}." if new else ".")
+        fate = f"moved its files from {old} to {new}" if new else f"retired {old}"
+        message = f"The framework has {fate}. This one stays, as your own."
         for path in home.walk(old[:-1]) if old.endswith("/") else ():
             is_alias = new and home.same_place(path, new + path[len(old) :])
             if path not in accounted and not is_alias:
                 yield Finding("unread", path, message, problem=False)
-    legacy = installed_manifest(home).legacy
     if legacy and home.has(legacy.stamp):
         message = "The old installer has run here again. The layers' stamps count, so delete this."
         yield Finding("shadow", legacy.stamp, message)

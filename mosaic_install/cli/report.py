@@ -24,6 +24,14 @@ _ROWS_SHOWN = 4
 """Of each section, without --diff."""
 _ROW_WIDTH = 67
 _MOST_NAMED = 5
+_MOST_ROWS = 20
+_UPDATE_SCRIPTS = "Update the paths of moved files here: scripts are not rewritten."
+_GISTS = {
+    "scripts are not rewritten": _UPDATE_SCRIPTS,
+    "What it points to has moved": "Paths in it follow the files that moved. --json gives each.",
+    "The rest is unreviewed": "Your own rules are in policy/, and the rest is in .review/.",
+}
+"""What a summary says for each reason that has these words."""
 _ACTIONS = {
     "add": ("added", "green"),
     "update": ("updated", "green"),
@@ -81,26 +89,48 @@ def body(report: Report) -> Iterator[str]:
 
 
 def _is_summary(report: Report) -> bool:
-    """Migrating a home of unknown text touches every file. A row for each would bury the rest."""
+    """Migrating a home of unknown text touches every file, and so does its review.
+
+    A row for each would bury the rest.
+    """
+    if report.command == "resolve":
+        return len(report.files) > _MOST_ROWS
     leaves_review = any(item.kind == "unreviewed" for item in report.open)
     return leaves_review and report.adopted is not None and not report.diff
 
 
 def _summary_of_edits(yours: Sequence[FileChange], items: Sequence[OpenItem]) -> Iterator[str]:
-    """Files with one fate share a row. What an open item says is not said again."""
+    """What an open item or another row says is not said again. Details go if they are many."""
     told = {(item.path, item.reason) for item in items}
+    files = [f for f in yours if (f.path, f.reason) not in told and not _only_receives(f, yours)]
+    rows = list(_shared_rows(files, {}))
+    if sum(row.count("\n") + 1 for row in rows) > _MOST_ROWS:
+        rows = list(_shared_rows(files, _GISTS))
+    if rows:
+        yield from ("", paint("Your edits", bold=True), *rows)
+
+
+def _shared_rows(files: Sequence[FileChange], gists: Mapping[str, str]) -> Iterator[str]:
+    """Files with one fate share a row."""
     alike: dict[tuple[str, str], list[FileChange]] = {}
-    for file in (file for file in yours if (file.path, file.reason) not in told):
-        reason = "Your copies are in .review/." if file.action == "park" else file.reason
+    for file in files:
+        gist = next((gists[words] for words in gists if words in file.reason), file.reason)
+        reason = "Your copies are in .review/." if file.action == "park" else gist
         alike.setdefault((file.action, reason), []).append(file)
-    if alike:
-        yield from ("", paint("Your edits", bold=True))
-    for (_, reason), files in alike.items():
-        if len(files) == 1:
-            yield from (_row(files[0]), wrap(files[0].reason, 12))
-        else:
-            names = _by_folder([file.from_path or file.path for file in files])
-            yield from (f"  {_action(files[0])} {wrap(names, 12)[12:]}", wrap(reason, 12))
+    for (action, reason), same in alike.items():
+        if len(same) == 1:
+            yield from (_row(same[0]), wrap(same[0].reason if action == "park" else reason, 12))
+            continue
+        paths = [file.from_path or file.path for file in same]
+        # The user has to mend each script, so each is named.
+        names = ", ".join(paths) if reason == _UPDATE_SCRIPTS else _by_folder(paths)
+        yield from (f"  {_action(same[0])} {wrap(names, 12)[12:]}", wrap(reason, 12))
+
+
+def _only_receives(file: FileChange, yours: Sequence[FileChange]) -> bool:
+    """Whether a new file has one sentence to it, and the row of its text's origin names it."""
+    is_plain = file.action == "add" and ". " not in file.reason
+    return is_plain and any(file.path in other.reason for other in yours if other is not file)
 
 
 def _by_folder(paths: Sequence[str]) -> str:
@@ -185,7 +215,7 @@ def closing(report: Report, mosaic: Mosaic) -> Iterator[str]:
         return
     if tally := _tally(Counter(file.action for file in report.files)):
         yield wrap(f"{count(len(report.files), 'file')}: {tally}.")
-    if report.dry_run and _is_summary(report):
+    if report.dry_run and report.adopted and _is_summary(report):
         yield "Add --diff to see each file, line and step of the migration."
     if report.dry_run:
         yield UNCHANGED

@@ -234,6 +234,25 @@ def test_the_report_is_short_and_a_rollback_leaves_no_trace(legacy):
     assert legacy.tree() == before and not legacy.has(".mosaic/checklist.json")
 
 
+def test_many_scripts_and_moved_paths_do_not_lengthen_the_dry_run(legacy):
+    scripts = [f"bin/job{n}" for n in range(12)]
+    legacy.write(dict.fromkeys(scripts, "#!/bin/sh\ncat ~/.config/mosaic/guides/TESTING.md\n"))
+    legacy.write({"USER.md": "- Read `~/.config/mosaic/guides/TESTING.md`.\n" * 40})
+    report = legacy.run("upgrade", "--dry-run", code=3).stdout
+    assert len(report.splitlines()) < 45
+    assert all(path in report for path in (*scripts, "USER.md"))
+
+
+def test_a_review_that_keeps_everything_is_told_briefly_and_leaves_no_problem(legacy):
+    legacy.write({f"adapters/old-{n}.md": "# Adapter\n" for n in range(30)})
+    legacy.write({"templates/agent/AGENTS.md.template": "# Our own project contract\n"})
+    legacy.run("upgrade", code=3)
+    screen = walk(legacy, *"kkkkk")
+    assert len(screen.rpartition("Your choice")[2].splitlines()) < 40
+    assert legacy.has("templates/agent/AGENTS.md.template")
+    legacy.run("doctor")
+
+
 def test_an_unknown_script_stays_beside_those_that_call_it(story):
     scripts = {"rails/git/detect-platform.sh": "#!/bin/sh\necho ours\n"}
     note = "- My wrappers are in ~/.config/mosaic/rails/git/.\n"

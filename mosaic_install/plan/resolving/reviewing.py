@@ -1,5 +1,6 @@
 """Carrying out what the user has marked on the checklist."""
 
+import os
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -109,7 +110,7 @@ def _sort_rules(draft: Draft, file: Listed, verdicts: Verdicts) -> str | None:
     counts = [f"{len(dropped)} dropped"] if dropped else []
     if kept:
         keep_blocks(draft, file.path, file.belongs_at, overrides, blocks, kept)
-        counts.insert(0, f"{len(kept)} now your own, in {overrides}")
+        counts.insert(0, f"{len(kept)} kept in {overrides}")
     draft.note_ancestor(file.path, Blob.of(excerpt(blocks, dropped).encode()))
     if waiting := len(rules) - len(decided):
         draft.write(file.path, encode(without(blocks, decided), draft.data(file.path) or b""))
@@ -119,7 +120,7 @@ def _sort_rules(draft: Draft, file: Listed, verdicts: Verdicts) -> str | None:
             draft.waive(file.path, title.text)
         unpark(draft, file.path)
     action: Action = "update" if waiting else "remove"
-    _tell(draft, file.path, action, f"Its unreviewed rules: {'; '.join(counts)}.")
+    _tell(draft, file.path, action, f"Rules: {'; '.join(counts)}.")
     return overrides if kept else None
 
 
@@ -151,7 +152,8 @@ def _keep_file(draft: Draft, file: Listed) -> str | None:
     else:
         draft.move(file.path, place)
         confine(draft, file.path, place, moved=True)
-    draft.report(FileReport(place, "user", "move", "It is your own now.", file.path, yours=True))
+    reason = f"It is your own now, in {os.path.dirname(place) or '.'}/."
+    draft.report(FileReport(place, "user", "move", reason, file.path, yours=True))
     return place if file.kind == "stranded" else None
 
 
