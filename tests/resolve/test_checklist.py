@@ -166,7 +166,7 @@ def test_keeping_a_parked_copy_whole_does_not_bring_back_what_is_repealed(story,
     story.append("RULES.md", OWN_RULE)
     story.upgrade(framework(2, {"RULES.md": f"---\nkind: law\n---\n{old}"}), code=3)
     story.run("resolve", "--all", "--mine")
-    assert OWN_RULE in story.read("my-rules.md") and "Repealed" not in story.read("my-rules.md")
+    assert OWN_RULE in story.read("RULES.md") and "Repealed" not in story.read("RULES.md")
 
 
 def test_a_kept_leftover_is_not_asked_about_again(migrated):
