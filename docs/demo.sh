@@ -26,7 +26,7 @@ run 'cat "$MOSAIC_HOME/AGENTS.md"'
 tell 'What would an upgrade do? It exits 3, since something will wait for the user.'
 run 'mosaic upgrade --dry-run || [ $? = 3 ]'
 tell 'Do it.'
-run 'mosaic upgrade | tail -n 3'
+run 'mosaic upgrade | tail -n 6'
 tell "The contract has the new law, and beneath it all that was in force before."
 run "$rules"
 tell 'Review the old text, in one checklist.'

@@ -25,7 +25,7 @@ xml:space="preserve">{matrix}</g></svg>
 
 def dry_run():
     with tempfile.TemporaryDirectory() as user:
-        for folder in ("legacy/v1", "customised/home"):
+        for folder in ("legacy/v2", "own-defaults/home"):
             fixture = DOCS.parent / "fixtures" / folder
             shutil.copytree(fixture, f"{user}/.config/mosaic", dirs_exist_ok=True)
         screen, terminal = pty.openpty()
@@ -39,9 +39,6 @@ def dry_run():
     return shown.decode().replace("\r\n", "\n")
 
 
-title, edits, *middle, closing = dry_run().strip().split("\n\n")
-left_out = sum(part.count("\n") + 2 for part in middle)
-gap = f"\x1b[2m[{left_out} more lines: the layers, and every other file]\x1b[0m"
 console = Console(record=True, width=80)
-console.print(Text.from_ansi("\n\n".join([title, edits, gap, closing])))
+console.print(Text.from_ansi(dry_run().strip()))
 console.save_svg(str(DOCS / "dry-run.svg"), title="mosaic upgrade --dry-run", code_format=FRAME)
