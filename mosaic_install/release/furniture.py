@@ -6,6 +6,7 @@ _FURNITURE = (
     r"(readme|licen[cs]e|copying)([-._][^/]*)?"
     r"|(notice|changelog|release[-_]notes|contributing|code_of_conduct|security|authors)(\.\w+)?"
     r"|\.(gitignore|gitattributes|gitmodules|editorconfig|gitlab-ci\.yml|travis\.yml)"
+    r"|\.pre-commit-config\.yaml"
     r"|\.(github|circleci)/.*"
 )
 

@@ -33,14 +33,17 @@ def picked_from(home: Home, source: Source, pick: Pick | None) -> Source:
         parts = parts._replace(only=_by_whole_folders(answer, offered))
     if not parts.only:
         parts = parts._replace(skip=tuple(sorted({*parts.skip, *_INSTRUCTIONS})))
-        notes = [_left_out(home, source, path) for path in _INSTRUCTIONS if path in paths]
-        source = source._replace(notes=[*source.notes, *notes])
+        if found := [path for path in _INSTRUCTIONS if path in paths]:
+            source = source._replace(notes=[*source.notes, _left_out(home, source, found)])
     return source.changed(lambda each: narrowed(each, parts))._replace(parts=parts)
 
 
-def _left_out(home: Home, source: Source, path: str) -> str:
-    command = home.command("add", *source.as_added, "--only", path)
-    return f"{path} looks like the repository's own, so it is left out. `{command}` takes it too."
+def _left_out(home: Home, source: Source, paths: Sequence[str]) -> str:
+    command = home.command("add", *source.as_added, *(f"--only={path}" for path in paths))
+    return (
+        f"The repository's own instructions for agents ({', '.join(paths)}) are left out. "
+        f"If they are meant for your home, run `{command}`."
+    )
 
 
 def _offered(paths: Collection[str]) -> list[Offered]:

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from story import MOSAIC, PROJECT, Story, tree
+from story import MOSAIC, PROJECT, Story, actions, tree
 
 CANARY, CONFLICTED, EDITED = "home00", "home07", ("home03", "home11", "home19")
 RULE = "- Never deploy on a Friday."
@@ -126,3 +126,22 @@ def test_the_module_rolls_back_once_and_names_its_errors(tmp_path):
     assert "needs `snapshot`" in fleet.module(state="rolled_back", code=2)["msg"]
     assert fleet.trees() == before
     assert "rolled_back" in fleet.run("ansible-doc", "mosaic.fleet.mosaic_home")
+
+
+def test_the_module_adds_upgrades_and_removes_one_framework_of_several(tmp_path):
+    fleet = Fleet(tmp_path, 1)
+    story = fleet.stories[CANARY]
+    story.install({"own.md": "own\n"})
+    before = story.tree()
+    source = story.release({"a/1.md": "1\n", "a/2.md": "2\n", "b/3.md": "3\n"})
+    task = {"name": "team", "source": str(source), "into": "in", "only": ["a"], "skip": ["a/2.md"]}
+    added = fleet.module(**task)
+    assert [(file["path"], file["framework"]) for file in added["files"]] == [("in/a/1.md", "team")]
+    assert not fleet.module(**task)["changed"]
+    (source / "a/1.md").write_text("better\n")
+    assert actions(fleet.module(name="team")) == {"in/a/1.md": "update"}
+    assert "need `source`" in fleet.module(name="team", only=["b"], code=2)["msg"]
+    assert fleet.module("--check", name="team", state="absent")["changed"]
+    assert fleet.module(name="team", state="absent")["changed"]
+    assert not fleet.module(name="team", state="absent")["changed"]
+    assert story.tree() == before
