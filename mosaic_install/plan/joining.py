@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from mosaic_install.errors import MosaicError
 from mosaic_install.home.record import Entry
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.model import FileReport
@@ -25,6 +26,12 @@ def withdraw(draft: Draft, path: str, entry: Entry) -> bool:
     if not draft.has(path):
         return False
     file = SharedFile(draft, path, entry)
+    if file.is_broken and is_shared(draft, path, entry):
+        raise MosaicError(
+            "conflict",
+            f"{draft.root}/{path} does not parse, so the entries of "
+            f"{draft.focus or 'the framework'} cannot be taken out. Mend it, then run this again.",
+        )
     rest = file.withdrawn()
     if rest == file.live:
         return False

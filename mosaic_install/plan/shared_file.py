@@ -3,7 +3,7 @@
 import json
 
 from mosaic_install.errors import MosaicError
-from mosaic_install.home.files import Blob, digest
+from mosaic_install.home.files import Blob, File, digest
 from mosaic_install.home.record import Entry
 from mosaic_install.merge.holdings import Holding, holdings
 from mosaic_install.merge.joint import Joint, as_bytes
@@ -32,8 +32,16 @@ class SharedFile:
     @property
     def has_entries(self) -> bool:
         """Whether both the live file and the shipped one can be read by key."""
-        texts = (decode(self.live), decode(self._entry.shipped.read()))
-        return all(text is not None and holdings(text, self._form) is not None for text in texts)
+        return self._parses(self.live) and self._parses(self._entry.shipped.read())
+
+    @property
+    def is_broken(self) -> bool:
+        """Whether the framework has entries in it, which cannot be found now."""
+        return bool(self._joint.held(self._base)) and not self._parses(self.live)
+
+    def _parses(self, data: bytes) -> bool:
+        text = decode(data)
+        return text is not None and holdings(text, self._form) is not None
 
     def change(self) -> tuple[bytes, bytes]:
         """The base and the new text of the merge that brings in the shipped entries."""
@@ -51,7 +59,9 @@ class SharedFile:
         except MosaicError:  # it would not parse
             return self.live
         is_empty = "".join((decode(data) or "").split()) in ("", "{}", "[]")
-        return None if is_empty and not self._others else data
+        node = self._draft.read(self._path)
+        is_link = isinstance(node, File) and node.link  # which only the user can have made
+        return None if is_empty and not (self._others or is_link) else data
 
     def with_users_own(self) -> Entry:
         """The entry, with what the user had in the file before any framework brought it."""
@@ -63,7 +73,8 @@ class SharedFile:
         own = held(self._joint.live) - brought
         known.update(map(_mark, own))
         yours = known.intersection(map(_mark, held(self._base) | held(self._new)))
-        joined = self._entry.joined or (bool(own) and self.has_entries and not self._entry.base)
+        was_users = bool(own) or not held(self._joint.live)
+        joined = self._entry.joined or (was_users and self.has_entries and not self._entry.base)
         return self._entry._replace(joined=joined, yours=tuple(sorted(yours)))
 
     def unedited(self) -> bytes:

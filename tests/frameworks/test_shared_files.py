@@ -153,6 +153,22 @@ def test_a_lone_framework_takes_its_hooks_out_of_an_edited_file(story, words):
     assert story.read(FILE) == as_json(allow=["Mine"])
 
 
+def test_a_framework_does_not_leave_its_hooks_behind_in_a_broken_file(story):
+    story.write({FILE: as_json(theme="dark")})
+    add(story, "garden", kit("garden", as_json(["garden.sh"])))
+    story.append(FILE, ",")
+    assert f"{FILE} does not parse" in story.refused("remove", "garden")
+
+
+def test_a_linked_file_loses_the_entries_and_stays_a_link(story):
+    story.write({"dotfiles.json": "{}\n"})
+    (story.home / FILE).symlink_to("dotfiles.json")
+    add(story, "garden", kit("garden", as_json(["garden.sh"])))
+    assert entries(story.read("dotfiles.json")) == ["garden.sh"]
+    story.run("remove", "garden")
+    assert (story.home / FILE).is_symlink() and story.read(FILE) == "{}\n"
+
+
 def test_an_empty_list_on_either_side_is_filled(story):
     def text(allow, deny):
         return json.dumps({"permissions": {"allow": allow, "deny": deny}}, indent=2) + "\n"
