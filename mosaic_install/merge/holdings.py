@@ -87,6 +87,16 @@ def empty_like(text: str, form: Format) -> str:
     return "[]\n" if document and isinstance(document.data, list) else "{}\n"
 
 
+def without_frame(text: str, form: Format) -> str:
+    """Less the comments above all of a data file's entries, and below them."""
+    document = read_data(text, form) if form.kind == "data" else None
+    if document is None or not document.comments:
+        return text
+    line_start = text.rfind("\n", 0, document.root.start) + 1
+    last_line_rest = text[document.root.end :].partition("\n")[0]
+    return f"{text[line_start : document.root.end]}{last_line_rest}\n"
+
+
 def may_have_comments(text: str, form: Format) -> bool:
     document = read_data(text, form) if form.kind == "data" else None
     return document is None or bool(document.comments)

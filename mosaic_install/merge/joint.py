@@ -19,6 +19,7 @@ from mosaic_install.merge.holdings import (
     keeping,
     may_have_comments,
     without_filled,
+    without_frame,
 )
 from mosaic_install.merge.three_way import Merged, Pick, merge
 from mosaic_install.text.formats import Format
@@ -53,15 +54,15 @@ class Joint:
             return base, new
 
         rest = self.keeping(self.live, staying.__contains__)
-        is_new = (coming - staying).__contains__
-        after = self.union(rest, *(self.keeping(text, is_new) for text in (*self._others, new)))
+        parts = (self._part(text, coming - staying) for text in (*self._others, new))
+        after = self.union(rest, *parts)
         if not result <= self.held(after):  # it would look like a wish to drop the others' entries
             return base, new
         overruled = set(filter(is_asked, going - live))  # the user has changed or deleted these
         if not (disputed or overruled or may_have_comments(self.live, self._form)):
             return self.live, after
         # A disputed key is in neither `rest` nor `leaving`, which makes it a conflict.
-        leaving = self.keeping(base, ((going & live) | overruled).__contains__)
+        leaving = self._part(base, (going & live) | overruled)
         return self.union(rest, leaving), after
 
     def _going_and_coming(
@@ -85,6 +86,10 @@ class Joint:
 
     def keeping(self, text: str, is_wanted: Wanted) -> str:
         return keeping(text, self._form, is_wanted) or self._empty
+
+    def _part(self, text: str, entries: Set[Holding]) -> str:
+        """Some entries of a text, to go in among another's."""
+        return without_frame(self.keeping(text, entries.__contains__), self._form)
 
     def _holds(self, merged: Merged, entries: Set[Holding]) -> bool:
         """Whether a merge is clean, and has just these entries."""

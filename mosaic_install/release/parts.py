@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import is_inside
-from mosaic_install.home.record import Parts
+from mosaic_install.home.record import Parts, is_organisation
 from mosaic_install.release.furniture import is_furniture
 from mosaic_install.release.manifest import is_reserved
 from mosaic_install.release.release import Release
@@ -27,6 +27,12 @@ def chosen(
         raise MosaicError("usage", "--skip . would leave nothing to install. Name a part.")
     if both := sorted(taken & left):
         raise MosaicError("usage", f"{both[0]} is given to both --only and --skip. Choose one.")
+    if is_organisation(release.manifest.data) and (left or taken - {_WHOLE}):
+        raise MosaicError(
+            "usage",
+            f"{release.tree.name} is an organisation's layer, which is taken whole. "
+            "Leave --only and --skip out.",
+        )
     if _WHOLE in taken:
         return parts._replace(only=(), skip=tuple(sorted(left)))
     still_left = {path for path in parts.skip if taken.isdisjoint(_places(path))}

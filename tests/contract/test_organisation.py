@@ -47,6 +47,13 @@ def weighed(story):
     return values, {place: why for place, _, why in found.void}
 
 
+@pytest.mark.parametrize("option", ["--only", "--skip"])
+def test_no_part_of_a_layer_can_be_left_out(story, option):
+    source = story.release(layer("zenith", COMPANY))
+    story.run("add", source)
+    assert "taken whole" in story.refused("add", source, option, "zenith/guides")
+
+
 def test_each_rank_can_tighten_and_cannot_relax_or_choose_again(story):
     add(story, "zenith", COMPANY + "- fix-attempts: 9\n")
     team = "- test-coverage: 90\n- merge-strategy: merge\n- commit-style: conventional\n"

@@ -169,6 +169,17 @@ def test_a_linked_file_loses_the_entries_and_stays_a_link(story):
     assert (story.home / FILE).is_symlink() and story.read(FILE) == "{}\n"
 
 
+def test_a_changed_opening_comment_holds_no_entry_back(story):
+    def release(number, tools):
+        return kit("garden", f"# Release {number}\n\ntools = {tools}\nsize = {number}\n", "a.toml")
+
+    story.write({"a.toml": '# Mine\n\ntools = ["hoe"]\n'})
+    add(story, "garden", release(1, '["rake", "hoe"]'))
+    add(story, "garden", release(2, '["rake"]'))
+    assert tomllib.loads(story.read("a.toml")) == {"tools": ["hoe", "rake"], "size": 2}
+    assert story.read("a.toml").startswith("# Mine\n")
+
+
 def test_an_empty_list_on_either_side_is_filled(story):
     def text(allow, deny):
         return json.dumps({"permissions": {"allow": allow, "deny": deny}}, indent=2) + "\n"
