@@ -153,3 +153,21 @@ def test_the_releases_text_cannot_steer_the_terminal(story):
     assert "  |   Run: x\\x1b]0;t\\x07\\u202e\\U000e0041\n" in shown
     assert "command: a\\x1b[1A\\nb\\u200b\n" in shown
     assert "and 41 more lines in CHANGELOG.md" in shown
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [
+        ("---\nname: a\ntools: Read, Grep\n---\n", "---\nname: a\n---\n", ["tools"]),
+        ("---\ntools:\n  - Read\n  - Grep\n---\n", "", ["tools"]),
+        ("---\nname: a\ntools:\n  bash: false\n---\n", "---\nname: a\n---\n", ["tools.bash"]),
+        ("---\ntools: [Read, Grep]\n---\n", "---\ntools: [Read]\n---\n", []),
+        ("---\ntools: [Read]\n---\n", "---\ntools: []\n---\n", []),
+        ("---\nname: a\nallowed-tools: Read\n---\n", "---\nname: a\n---\n", []),
+        ("---\ntools: Read\n---\n", None, []),
+    ],
+)
+def test_a_limit_on_tools_that_goes_is_named(story, old, new, said):
+    story.install({"a.md": f"{old}Review.\n", "b.md": "b"})
+    files = {"b.md": "b"} if new is None else {"a.md": f"{new}Review.\n", "b.md": "b"}
+    assert [key for _, _, key, _ in can_run(story, files)] == said

@@ -3,13 +3,14 @@
 Only shipped texts are quoted, and never the user's, whose settings may hold secrets.
 """
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from mosaic_install.home.files import File
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.preview.changelog import find_changelog, read_entries
-from mosaic_install.plan.preview.runnable import is_script, powers, settings_in
+from mosaic_install.plan.preview.runnable import is_script, is_whole_list, powers, settings_in
 from mosaic_install.plan.route import Route
 from mosaic_install.plan.standing import Standing
 from mosaic_install.release.templates import templates
@@ -101,6 +102,17 @@ def _settings(draft: Draft, arrival: _Arrival) -> Iterator[Runnable]:
     for power in before:
         if power.kind == "limit" and power not in after and power in in_force:
             yield Runnable("permission", path, power.key, f"no longer has {power.value}")
+    lists = dict.fromkeys(p.key for p in before if p in in_force and is_whole_list(p))
+    for key in lists if arrival.new else ():
+        *holders, name = key.split(".")
+        is_emptied = not holders and re.search(rf"(?m)^\W*{re.escape(name)}\W*\[\s*\]", new)
+        is_held = all(holder in new for holder in holders)  # else its agent or server is gone too
+        if (
+            is_held
+            and not is_emptied
+            and all(power.key != key for power in after if power.kind == "permission")
+        ):
+            yield Runnable("permission", path, key, "no longer limited to a list")
 
 
 def _safe_to_show(runnable: Runnable, answers: Mapping[str, str]) -> Runnable:

@@ -24,6 +24,7 @@ _ADDRESSES = {"url", "uri", "endpoint"}
 _GRANTS = {"permission", "permissions", "allow", "allowed", "allowlist", "approve", "approval"}
 _GRANTS |= {"trust", "trusted", "sandbox", "tools", "permit"}
 _LIMITS = {"deny", "denied", "denylist", "disallowed", "ask", "exclude", "blocked"}
+_WHOLE_LISTS = {"tools", "enabled", "include", "core"}
 _REMARKS = {"description", "comment", "title"}
 _TELLING = _COMMANDS | _HOOKS | _SERVERS | _GRANTS | _LIMITS
 
@@ -70,6 +71,12 @@ def powers(text: str, form: Format) -> list[Power]:
     return [power for line in lines if line for power in _in_value((line[1],), line[2])]
 
 
+def is_whole_list(power: Power) -> bool:
+    """Whether its key lists all the tools that may be used, so that without the key any may be."""
+    words = _words(power.key.rpartition(".")[2])
+    return power.kind == "permission" and "tools" in words and words <= _WHOLE_LISTS
+
+
 def _in_data(address: Address, data: Data) -> Iterator[Power]:
     if isinstance(data, str):
         yield from _in_value(address, data)
@@ -99,7 +106,11 @@ def _in_value(address: Address, value: str) -> Iterator[Power]:
     elif (own | above) & _HOOKS:
         if runs or own & (_HOOKS | _SHELLS | _ADDRESSES | {"prompt"}) or words[-2] & _HOOKS:
             yield Power("hook", key, value)
-    elif (own | above) & _LIMITS or ((own | above) & _GRANTS and value in _LIMITS):
+    elif (
+        (own | above) & _LIMITS
+        or ((own | above) & _GRANTS and value in _LIMITS)
+        or ("tools" in above and value.lower() == "false")
+    ):
         yield Power("limit", key, value)
     elif (own | above) & _GRANTS:
         yield Power("permission", key, value)
