@@ -9,6 +9,8 @@ import subprocess
 
 import pytest
 
+from mosaic_install.sources.installer.command import parse_command
+
 from story import MOSAIC, Story, actions, numbered, tree
 
 INSTALLER = """#!/bin/sh
@@ -218,6 +220,16 @@ def test_the_run_stops_if_the_real_home_changes(story):
     assert not story.has("a.md")
 
 
+@pytest.mark.parametrize(("path", "code"), [("logs/today", 0), ("top.log", 0), ("kit/own.md", 1)])
+def test_another_programs_write_stops_the_run_only_among_the_frameworks_files(story, path, code):
+    story.write({path: "one\n"})
+    (story.root / "door").symlink_to(story.home)  # so that the installer does not name the home
+    words = stub(story, f"mkdir kit; touch kit/a.md; echo more >> {story.root}/door/{path}")
+    done = story.run(*words, code=code)
+    assert path in done.stdout + done.stderr
+    assert story.has("kit/a.md") == (code == 0)
+
+
 def test_no_variable_leads_the_installer_to_real_files(story):
     real = {name: str(story.user / name) for name in ("XDG_CONFIG_HOME", "ACME_CONFIG_DIR")}
     script = 'echo "$XDG_CONFIG_HOME|$ACME_CONFIG_DIR|$PIP_INDEX_URL" > seen; '
@@ -262,6 +274,38 @@ def test_a_secret_in_the_command_is_neither_stored_nor_printed(story):
     assert not story.json("upgrade")["changed"]
     shutil.rmtree(story.user / ".cache")
     assert "Set MOSAIC_TOKEN" in story.run("upgrade", code=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("typed", "stored"),
+    [
+        ("go 9f8e7d6c5b4a39281706", "go {env:MOSAIC_SECRET}"),
+        ("go -k sk-made-up-word", "go -k {env:MOSAIC_SECRET}"),
+        ("go --x=Ab3d/Ef+h1jKlmn0==", "go --x={env:MOSAIC_SECRET}"),
+        ("go ABCD-12EF-GH34 S3cretPass", "go {env:MOSAIC_SECRET} {env:MOSAIC_SECRET_}"),
+        ("go https://a.example/Zx81Kq2Lw/x", "go https://a.example/{env:MOSAIC_SECRET}/x"),
+        ("go --key hunter2", "go --key {env:MOSAIC_KEY}"),
+        ("go -u ann:hunter2", "go -u {env:MOSAIC_LOGIN}"),
+        ("go -H 'X-Api-Key: hunter2'", "go -H 'X-Api-Key: {env:MOSAIC_X_API_KEY}'"),
+        ("""go '{"token": "hunter2"}'""", """go '{"token": "{env:MOSAIC_TOKEN}"}'"""),
+        ("go opensesame", "go {env:ACME_TOKEN}"),
+        ("go {public:S3cretPass} --key {public:a} {env:Ab3dEfgh} {env:MY_KEY}", None),
+        ("npx --yes @acme/kit@{version} init --tools claude,cursor --mcp Context7 {home}", None),
+        (f"uvx --from git+ssh://git@a.example/kit@{'9f8e7' * 8} kit --no-auth here", None),
+    ],
+)
+def test_a_secret_is_known_by_its_name_its_look_or_its_variable(monkeypatch, typed, stored):
+    monkeypatch.setenv("ACME_TOKEN", "opensesame")
+    command = parse_command(typed, is_new=True)
+    assert command.text == (stored or typed)
+    if stored:
+        assert command.words(command.secrets()) == shlex.split(typed)
+
+
+def test_a_word_that_is_called_public_is_stored_and_may_be_written(story):
+    report = story.json(*stub(story, 'echo "$1" > a.md', "{public:Web3Auth}"))
+    assert story.read("a.md") == "Web3Auth\n"
+    assert "holds this command: {source}/go {public:Web3Auth}" in " ".join(report["notes"])
 
 
 @pytest.fixture

@@ -7,17 +7,9 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from mosaic_install.errors import MosaicError
+from mosaic_install.sources.installer.secrecy import PLACEHOLDER, without_secrets
 
-_PLACEHOLDER = re.compile(r"\{(version|source|home|env:[A-Za-z_]\w*)\}")
 _OPERATORS = {"&&", "||", "|", ";", "&", "<", ">", ">>", "2>", "2>&1"}
-_SECRET_NAME = r"[\w-]*(?:token|secret|password|passwd|passphrase|(?:api|access|license)[_-]?key)"
-_VALUE = r"""(?P<value>(?<=')[^']+(?=')|(?<=")[^"]+(?=")|[^\s'"&]+)"""
-_SECRETS = (
-    r"://(?P<value>[^/\s'\"]+)@",
-    rf"(?<![\w-])(?P<name>{_SECRET_NAME})=['\"]?{_VALUE}",
-    rf"(?<![\w-])--?(?!no-|skip-|without-)(?P<name>{_SECRET_NAME})\s+(?!-)['\"]?{_VALUE}",
-    rf"\bBearer\s+{_VALUE}",
-)
 
 
 class Command(NamedTuple):
@@ -30,12 +22,12 @@ class Command(NamedTuple):
         return f"Command({self.text!r})"
 
     def uses(self, placeholder: str) -> bool:
-        return placeholder in _PLACEHOLDER.findall(self.text)
+        return placeholder in PLACEHOLDER.findall(self.text)
 
     def secrets(self) -> dict[str, str]:
         """The value of each `{env:NAME}`."""
         known = {**os.environ, **self.typed_secrets}
-        names = [p for p in _PLACEHOLDER.findall(self.text) if p.startswith("env:")]
+        names = [p for p in PLACEHOLDER.findall(self.text) if p.startswith("env:")]
         for name in (each.removeprefix("env:") for each in names):
             if name not in known:
                 raise MosaicError(
@@ -47,12 +39,19 @@ class Command(NamedTuple):
 
     def words(self, values: Mapping[str, str]) -> list[str]:
         """It is split first, so a value never becomes another word, or another placeholder."""
-        words = shlex.split(self.text)
-        return [_PLACEHOLDER.sub(lambda found: values[found[1]], word) for word in words]
+
+        def value(found: re.Match[str]) -> str:
+            kind, _, text = found[1].partition(":")
+            return text if kind == "public" else values[found[1]]
+
+        return [PLACEHOLDER.sub(value, word) for word in shlex.split(self.text)]
 
 
-def parse_command(typed: str) -> Command:
-    """No message repeats what was typed, since its secrets may not have been found."""
+def parse_command(typed: str, is_new: bool) -> Command:
+    """One that is not new comes from the record.
+
+    No message repeats what was typed, since its secrets may not have been found.
+    """
     if not typed.replace("\n", "").replace("\t", "").isprintable():
         raise _bad("holds a character that cannot be shown. Take it out")
     try:
@@ -63,23 +62,7 @@ def parse_command(typed: str) -> Command:
         raise _bad("is empty. Give the installer's command, or --run none")
     if _OPERATORS.intersection(words) or re.match(r"\w+=", words[0]):
         raise _bad("needs a shell, and none is used. Write it as: sh -c '...'")
-    secrets: dict[str, str] = {}
-
-    def withheld(found: re.Match[str]) -> str:
-        value = found["value"]
-        if _PLACEHOLDER.search(value) or found[0] == "://git@":
-            return found[0]
-        name = re.sub(r"\W", "_", (found.groupdict().get("name") or "login").strip("-")).upper()
-        name = f"MOSAIC_{name}"
-        while secrets.setdefault(name, value) != value:
-            name += "_"
-        start, end = (each - found.start() for each in found.span("value"))
-        return f"{found[0][:start]}{{env:{name}}}{found[0][end:]}"
-
-    text = typed
-    for pattern in _SECRETS:
-        text = re.sub(pattern, withheld, text, flags=re.IGNORECASE)
-    return Command(text, secrets)
+    return Command(*without_secrets(typed)) if is_new else Command(typed, {})
 
 
 def _bad(cause: str) -> MosaicError:

@@ -4,11 +4,12 @@ import os
 import shlex
 import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import PurePath
 from typing import NamedTuple
 
 from mosaic_install.errors import MosaicError
-from mosaic_install.home.files import is_inside
+from mosaic_install.home.files import is_inside, read_file
 from mosaic_install.home.locate import abbreviate
 from mosaic_install.home.view import Home
 from mosaic_install.release.manifest import is_reserved
@@ -44,6 +45,8 @@ class Output(NamedTuple):
     """The files that name the copy of the source, which does not outlast the run."""
     links: list[str]
     """The links that lead out of the scratch folder, or nowhere."""
+    meanwhile: list[str]
+    """What other programs changed in the real home."""
     began: float
     ended: float
 
@@ -76,9 +79,15 @@ def run_installer(
             ended = run_program(words, tick, folder, variables, _UMASK)
         except OSError as error:
             ended = Ended(f"cannot be started ({error.strerror})", "", "")
-        _refuse_if_changed(home, before)
+        changed = watching.changed(before, watching.signs(home))
 
         written, links = ({}, []) if ended.failure else _written(scratch, folder)
+        if changed:
+            went_astray = not (written or ended.failure) or _names_home(
+                home, command, words, source
+            )
+            own = [into + path for path in written]
+            _refuse_changes(home, changed if went_astray else watching.near(home, own, changed))
         outside = _outside(top, folder)
         if not written:
             said = f"{ended.output}\n{ended.errors}".replace(top, "").replace(copy, "{source}")
@@ -90,6 +99,7 @@ def run_installer(
             outside,
             sorted(path for path, file in written.items() if gone in file.data),
             links,
+            changed,
             began,
             time.time(),
         )
@@ -131,8 +141,17 @@ def _with_program(words: list[str], command: Command) -> list[str]:
     return [program, *words[1:]]
 
 
-def _refuse_if_changed(home: Home, before: watching.Signs) -> None:
-    if paths := watching.changed(before, watching.signs(home)):
+def _names_home(home: Home, command: Command, words: list[str], source: Tree) -> bool:
+    """Whether the installer knows where the real home is, so that it may write anywhere there."""
+    texts = [os.fsencode(command.text), source_text(source)]
+    for script in filter(os.path.isfile, filter(os.path.isabs, words)):
+        with suppress(OSError, MosaicError):  # too large or closed, so no script
+            texts.append(read_file(script)[0])
+    return any(os.fsencode(home.root) in text for text in texts)
+
+
+def _refuse_changes(home: Home, paths: list[str]) -> None:
+    if paths:
         raise MosaicError(
             "home-changed",
             f"{home.root} changed while the installer ran ({some(paths)}), so mosaic stopped and "
@@ -197,7 +216,8 @@ def _refuse_secrets(written: Mapping[str, Written], secrets: Mapping[str, str]) 
                 "installer",
                 f"The installer wrote the secret {{{placeholder}}} into {some(holders)}, so the "
                 "record would hold it. Nothing was changed. Leave it out of --run, and put it in "
-                "the file afterwards: that is kept as your edit.",
+                "the file afterwards: that is kept as your edit. If it is no secret, write it as "
+                "{public:WORD}.",
             )
 
 

@@ -13,7 +13,7 @@ from mosaic_install.release.tree import Tree, is_cache
 from mosaic_install.sources import store
 from mosaic_install.sources.catalogue import Catalogue, Offer, Shelf, Visit, versions_before
 from mosaic_install.sources.installer import approval, outputs
-from mosaic_install.sources.installer.command import parse_command
+from mosaic_install.sources.installer.command import Command, parse_command
 from mosaic_install.sources.installer.fitted import FittedTree, Models
 from mosaic_install.sources.installer.outputs import Kept
 from mosaic_install.sources.installer.running import FAILED, Output, run_installer, some
@@ -29,9 +29,10 @@ class InstallerCatalogue:
         self, visit: Visit, inner: Catalogue, typed: str, find_subdir: Callable[[Tree], str]
     ) -> None:
         self._visit, self._inner, self._find_subdir = visit, inner, find_subdir
-        self._command = parse_command(typed)
+        self._command = parse_command(typed, is_new=visit.options.run is not None)
         self._subdir = ""
         self._runs = 0
+        self._has_told_of_others = False
         self._notes: list[str] = []
 
     def versions(self) -> Sequence[str]:
@@ -52,6 +53,8 @@ class InstallerCatalogue:
         self._notes += offer.notes
         if self._is_new(offer):
             self._notes += _notes(kept)
+        if self._command.text != self._visit.origin.recorded.get("run"):
+            self._notes.append(_what_is_stored(self._command))
 
         def models(path: str) -> Iterator[bytes]:
             newest = tree.file(path)
@@ -131,9 +134,15 @@ class InstallerCatalogue:
         doing = f"Running the installer of {version or offer.tree.name} (run {self._runs})"
         tick = partial(visit.fetching.progress, doing, 0, 0)
         tick()
-        return run_installer(
-            visit.home, visit.into, self._command, self._source(offer), version, tick
-        )
+        source = self._source(offer)
+        output = run_installer(visit.home, visit.into, self._command, source, version, tick)
+        if output.meanwhile and not self._has_told_of_others:
+            self._has_told_of_others = True
+            self._notes.append(
+                "These changed while the installer ran, and were taken for another program's "
+                f"work: {some(output.meanwhile)}."
+            )
+        return output
 
     def _version(self, offer: Offer) -> str:
         """A source chooses what `{version}` stands for, and the command may hand it to a shell."""
@@ -182,6 +191,16 @@ class InstallerCatalogue:
 
 def _is_left_out(path: str) -> bool:
     return is_reserved(path) or is_cache(path)
+
+
+def _what_is_stored(command: Command) -> str:
+    note = f"The record, which may be committed, holds this command: {command.text}"
+    if not command.typed_secrets:
+        return note
+    return (
+        f"{note} (what may be a secret is left out: set {', '.join(command.typed_secrets)} for "
+        "the next release, or write a word that is no secret as {public:WORD})"
+    )
 
 
 def _notes(kept: Kept) -> Iterator[str]:

@@ -1,7 +1,9 @@
 """Noticing that the real home changed while an installer ran."""
 
 import os
+import posixpath
 from collections import deque
+from collections.abc import Iterable
 from contextlib import suppress
 
 from mosaic_install.home.files import is_dropping
@@ -42,6 +44,16 @@ def signs(home: Home) -> Signs:
 
 def changed(before: Signs, after: Signs) -> list[str]:
     return sorted({path for path, _ in before.items() ^ after.items()})
+
+
+def near(home: Home, written: Iterable[str], paths: Iterable[str]) -> list[str]:
+    """Those of `paths` that are the framework's files, or lie in a folder with one of them.
+
+    An installer that finds the real home by itself writes there. The top is everybody's folder.
+    """
+    own = {*written, *(home.install.files if home.install else ())}
+    folders = {posixpath.dirname(path) for path in own} - {""}
+    return [path for path in paths if path in own or posixpath.dirname(path) in folders]
 
 
 def _is_unwatched(home: Home, path: str, name: str) -> bool:
