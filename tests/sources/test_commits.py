@@ -129,3 +129,19 @@ def test_the_changelog_is_compared_with_the_installed_commits(story, repo):
     story.run("add", repo.url)
     repo.commit({"a.md": "two\n", "CHANGELOG.md": "## 2024-02-01\nTwo.\n## 2024-01-01\nOne.\n"})
     assert [entry["text"] for entry in story.json("upgrade")["preview"]["changelog"]] == ["Two."]
+
+
+@pytest.mark.parametrize(
+    ("own", "after"),
+    [
+        ("old/\nolder/\n", ["new/"]),
+        ("mine/\nold/\nolder/\n", ["mine/", "new/"]),
+        ("first/\nmine/\nours/\n", ["first/", "mine/", "new/", "ours/"]),
+    ],
+)
+def test_settings_from_a_commit_are_no_strangers_though_all_keys_changed(story, repo, own, after):
+    for n, ignored in enumerate(("first/\n", "old/\nolder/\n", "new/\n")):
+        repo.commit({".gitignore": ignored, "a.md": f"a {n}\n", "b.md": f"b {n}\n"})
+    story.write({".gitignore": own, "a.md": "a 1\n", "b.md": "b 1\n"})
+    story.run("add", repo.url)
+    assert sorted(story.read(".gitignore").split()) == after

@@ -63,6 +63,17 @@ def date(home: Home, source: Source, releases: list[Release], told: str | None) 
     return _shortlist(history, likeliest, source.commits, source.release) or Dating(releases)
 
 
+def committed_texts(source: Source) -> dict[str, set[Blob]]:
+    """By its path in a home, each text that a commit has given a file."""
+    by_source: dict[str, set[Blob]] = defaultdict(set)
+    for commit in source.commits.all() if source.commits else ():
+        for path, _, new in commit.edits:
+            if new:
+                by_source[path].add(new)
+    manifest = source.release.manifest
+    return {at: texts for path, texts in by_source.items() for at in _installed_at(path, manifest)}
+
+
 class _History:
     """The commits' edits under the paths that they would have in the home, beside its files."""
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from mosaic_install.home.files import Blob
+from mosaic_install.plan.adoption.dating import committed_texts
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.sharing import can_share, co_holders
 from mosaic_install.release.release import Release
@@ -18,6 +19,11 @@ def without_strangers(draft: Draft, source: Source) -> Source:
         if draft.has(path) and can_share(file.rule.owner, draft.format_of(path))
         if not _descends(draft, path, _texts(source, path))
     }
+    if strangers and source.commits:
+        committed = committed_texts(source)
+        strangers -= {
+            p for p in strangers if _descends(draft, p, committed.get(p, ()), mutual=True)
+        }
 
     def without(release: Release) -> Release:
         files = {path: file for path, file in release.files.items() if path not in strangers}
@@ -31,10 +37,11 @@ def _texts(source: Source, path: str) -> Iterable[Blob]:
     yield from {release.files[path].blob for release in source.past() if path in release.files}
 
 
-def _descends(draft: Draft, path: str, texts: Iterable[Blob]) -> bool:
+def _descends(draft: Draft, path: str, texts: Iterable[Blob], mutual: bool = False) -> bool:
     """Whether a file has most of the keys of one of these texts, beyond other frameworks' keys.
 
-    A file that cannot be read by key is adoption's to judge.
+    `mutual`: they must be most of the file's keys too. Among many commits, some small text fits any
+    file. A file that cannot be read by key is adoption's to judge.
     """
     from mosaic_install.merge.holdings import Slot, holdings
 
@@ -50,6 +57,7 @@ def _descends(draft: Draft, path: str, texts: Iterable[Blob]) -> bool:
     taken = {slot for entry in others for slot in slots(entry.shipped.read()) or ()}
     for text in texts:
         own = (slots(text.read()) or set()) - taken
-        if 2 * len(own & live) > len(own) or (text.read() == data and not others):
+        most = max(len(own), len(live - taken)) if mutual else len(own)
+        if 2 * len(own & live) > most or (text.read() == data and not others):
             return True
     return False
