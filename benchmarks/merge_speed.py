@@ -65,12 +65,16 @@ SHAPES: dict[str, Callable[[int], Case]] = {
 }
 
 
-def seconds(cases: list[Case]) -> tuple[float, int]:
-    """The time to merge all the cases, and how many merged cleanly."""
+def seconds(cases: list[Case], locate: bool = True) -> tuple[float, int]:
+    """The time to merge all the cases, and how many merged cleanly.
+
+    An upgrade only asks whether a file conflicts. `resolve` and `merge-file` also `locate` where.
+    """
     files = [(base.encode(), mine.encode(), new.encode(), name) for base, mine, new, name in cases]
     gc.collect()
     start = time.process_time()
-    clean = sum(merge(*versions).data is not None for versions in files)
+    results = (merge(*versions) for versions in files)
+    clean = sum(not each.conflicts if locate else each.data is not None for each in results)
     return time.process_time() - start, clean
 
 
@@ -89,8 +93,9 @@ def main() -> int:
     for corpus in sys.argv[1:]:
         with lzma.open(corpus, "rt", encoding="utf-8") as lines:
             cases = [(c["base"], c["ours"], c["theirs"], c["path"]) for c in map(json.loads, lines)]
-        total, clean = seconds(cases)
+        total, clean = seconds(cases, locate=False)
         print(f"corpus: {len(cases)} files in {total:.2f} s, {clean} merged")
+        print(f"with each conflict located: {seconds(cases)[0]:.2f} s")
         if total > CORPUS_BUDGET:
             over.append("corpus")
     if over:

@@ -1,6 +1,8 @@
 """Merge a text as its format allows, and check the result. Each merge is imported on demand."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import chain
+from typing import NamedTuple
 
 from mosaic_install.merge.check import merge_faults
 from mosaic_install.merge.lines import merge_lines
@@ -9,28 +11,52 @@ from mosaic_install.text.formats import XML, Format
 from mosaic_install.text.statements import statements
 
 
-def merge_text(base: str, mine: str, new: str, form: Format) -> tuple[list[Piece], bool]:
-    """The merge of three texts, and whether it took more than their lines."""
+class Attempt(NamedTuple):
+    text: str | None  # None if there are conflicts
+    closer: bool  # it took more than a merge by lines
+    pieces: Callable[[], list[Piece]]
+    """Finds where the conflicts are. That is most of the work, and an upgrade does not ask."""
+
+
+def merge_text(base: str, mine: str, new: str, form: Format) -> Attempt:
     if new == base or mine in (base, new):
-        return [new if mine == base else mine], False
+        text = new if mine == base else mine
+        return Attempt(text, False, lambda: [text])
     plain = merge_lines(base, mine, new)
+    proposals = _proposals(base, mine, new, form, plain)
     refused = None
-    for pieces in _proposals(base, mine, new, form, plain):
-        if refused is not None and joined(pieces) == refused:
-            continue
+    for pieces in proposals:
+        result = joined(pieces)
+        if result is None:
+            break
+        if result != refused and not merge_faults(base, mine, new, pieces, form):
+            return Attempt(result, pieces is not plain, pieces.copy)
+        refused = result
+    rest = chain([pieces], proposals)
+    closer = pieces is not plain or refused is not None
+    return Attempt(None, closer, lambda: _with_conflicts(base, mine, new, form, rest))
+
+
+def _with_conflicts(
+    base: str, mine: str, new: str, form: Format, proposals: Iterator[list[Piece]]
+) -> list[Piece]:
+    """The first proposal whose settled parts pass the check; or the last, with more conflicts."""
+    for pieces in proposals:
         found = merge_faults(base, mine, new, pieces, form)
         if not found:
-            return pieces, pieces is not plain
-        refused = joined(pieces)
+            return pieces
     from mosaic_install.merge.confine import confined
 
-    return confined(base, mine, new, pieces, found, form), True
+    return confined(base, mine, new, pieces, found, form)
 
 
 def _proposals(
     base: str, mine: str, new: str, form: Format, plain: list[Piece]
 ) -> Iterator[list[Piece]]:
-    """Merges to try in turn, until one passes the check. `plain` is the merge by lines."""
+    """Merges to try in turn, until one passes the check. `plain` is the merge by lines.
+
+    Once one has a conflict, so have all that follow it.
+    """
     if form.kind == "data":
         from mosaic_install.merge.keyed.document import merge_document
 

@@ -1,18 +1,29 @@
 """Merge the user's file and a release's, given the base that both started from."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.merge import formats
 from mosaic_install.merge.diff import kept
-from mosaic_install.merge.pieces import Clash, Pick, Piece, Side, changed, joined, taking
+from mosaic_install.merge.pieces import Clash, Pick, Piece, Side, changed, taking
 from mosaic_install.text import encoding as text
 from mosaic_install.text.formats import Format, format_of
 from mosaic_install.text.limits import is_too_large
 
-__all__ = ["Conflict", "Merged", "Pick", "Side", "Versions", "has_markers", "merge"]
+__all__ = [
+    "UNMIXABLE",
+    "Conflict",
+    "Dispute",
+    "Merged",
+    "Pick",
+    "Side",
+    "Versions",
+    "has_markers",
+    "merge",
+]
 
 MARKER_SIZE = 7
 
@@ -32,12 +43,27 @@ class Versions(NamedTuple):
     form: Format | None = None  # where the name does not give it
 
 
+class Dispute(NamedTuple):
+    conflicts: tuple[Conflict, ...] = ()
+    pieces: Sequence[Piece] = ()  # none where the files cannot be mixed at all
+
+
+UNMIXABLE = Dispute((Conflict("", "", "", 1),))
+
+
 class Merged(NamedTuple):
     data: bytes | None  # None while conflicts remain
     closer: bool = False  # it took more than a merge by lines
-    conflicts: tuple[Conflict, ...] = ()
-    pieces: Sequence[Piece] = ()  # none where the files cannot be mixed at all
+    dispute: Callable[[], Dispute] = Dispute  # worked out only for those who ask
     versions: Versions = Versions(b"", b"", b"", "")
+
+    @property
+    def conflicts(self) -> tuple[Conflict, ...]:
+        return self.dispute().conflicts
+
+    @property
+    def pieces(self) -> Sequence[Piece]:
+        return self.dispute().pieces
 
     def pick(self, picks: Sequence[Pick]) -> bytes:
         """The file with each conflict settled as picked, and every other change merged."""
@@ -103,17 +129,23 @@ def merge(base: bytes, mine: bytes, new: bytes, name: str, form: Format | None =
         return Merged(new)
     versions = Versions(base, mine, new, name, form)
     if None in map(text.verbatim, (base, mine, new)):
-        return Merged(None, False, (Conflict("", "", "", 1),), (), versions)
+        return Merged(None, False, lambda: UNMIXABLE, versions)
     old, ours, theirs = _text(base), _text(mine), _text(new)
     form = form or format_of(name)
     if len({old, ours, theirs}) == 3 and any(is_too_large(t, form) for t in (old, ours, theirs)):
-        return Merged(None, False, (Conflict("", "", "", 1),), (), versions)
-    pieces, closer = formats.merge_text(old, ours, theirs, form)
-    if _mixes_encodings(pieces, ours, theirs, mine):
-        return Merged(None, False, (Conflict(old, ours, theirs, 1),), (), versions)
-    if (result := joined(pieces)) is not None:
-        return Merged(_saved(result, versions), closer)
-    return Merged(None, closer, _conflicts(pieces, ours), pieces, versions)
+        return Merged(None, False, lambda: UNMIXABLE, versions)
+    attempt = formats.merge_text(old, ours, theirs, form)
+    if attempt.text is not None and not _mixes_encodings([attempt.text], ours, theirs, mine):
+        return Merged(_saved(attempt.text, versions), attempt.closer)
+
+    @cache
+    def dispute() -> Dispute:
+        pieces = attempt.pieces()
+        if _mixes_encodings(pieces, ours, theirs, mine):
+            return Dispute((Conflict(old, ours, theirs, 1),))
+        return Dispute(_conflicts(pieces, ours), pieces)
+
+    return Merged(None, attempt.closer, dispute, versions)
 
 
 def has_markers(data: bytes, *originals: bytes) -> bool:

@@ -134,7 +134,8 @@ def _introductions(text: str, wanted: set[str]) -> dict[str, _Introduction]:
     is_below_a_list = False
     for block in markdown.split(text):
         if block.kind == "paragraph":
-            paragraphs.append(block.text)
+            if not block.text.lstrip().startswith((">", "<!--")):  # those are asides
+                paragraphs.append(block.text)
             continue
         is_entry = block.kind in ("item", "row")
         if paragraphs or not is_entry:

@@ -8,7 +8,7 @@ from mosaic_install.home.items import OpenItem
 from mosaic_install.home.view import blocked
 from mosaic_install.merge.diff import edits
 from mosaic_install.merge.pieces import Clash, Piece
-from mosaic_install.merge.three_way import Conflict, Merged, Versions, merge
+from mosaic_install.merge.three_way import UNMIXABLE, Conflict, Dispute, Merged, Versions, merge
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.lifting.parked import (
     Passage,
@@ -122,7 +122,7 @@ def differences(case: Case) -> Merged | None:
     versions = Versions(case.mine, case.mine, case.new, case.item.about, case.format)
     # A mix of a code page and UTF-8 would garble one of them.
     if mine is None or new is None or bool(foreign_line(mine)) != bool(foreign_line(new)):
-        return Merged(None, conflicts=(Conflict("", "", "", 1),), versions=versions)
+        return Merged(None, dispute=lambda: UNMIXABLE, versions=versions)
     ours, theirs = _lines(mine), _lines(new)
     pieces: list[Piece] = []
     conflicts, done = [], 0
@@ -133,7 +133,7 @@ def differences(case: Case) -> Merged | None:
         conflicts.append(Conflict(clash.base, clash.mine, clash.new, edit.start + 1))
         done = edit.end
     pieces.append("".join(ours[done:]))
-    return Merged(None, conflicts=tuple(conflicts), pieces=pieces, versions=versions)
+    return Merged(None, dispute=lambda: Dispute(tuple(conflicts), pieces), versions=versions)
 
 
 def _lines(text: str) -> list[str]:
