@@ -54,6 +54,7 @@ class Outcome(NamedTuple):
     path: str
     data: bytes | None
     is_open: bool
+    is_retired: bool = False
 
 
 def upgraded(root: Path, files: Tree, newest: Release, past: list[Release]) -> dict[str, Outcome]:
@@ -70,7 +71,11 @@ def upgraded(root: Path, files: Tree, newest: Release, past: list[Release]) -> d
     moves = {file.origin: file.path for file in planned.files if file.origin}
     waiting = {item.path for item in planned.open}
     places = {path: moves.get(path, path) for path in files}
-    return {old: Outcome(new, after.get(new), new in waiting) for old, new in places.items()}
+    retired = {item.path for item in planned.open if item.kind == "retired"}
+    return {
+        old: Outcome(new, after.get(new), new in waiting, new in retired)
+        for old, new in places.items()
+    }
 
 
 def verdict(path: str, live: bytes, got: Outcome, recorded: Outcome) -> str:
@@ -78,8 +83,9 @@ def verdict(path: str, live: bytes, got: Outcome, recorded: Outcome) -> str:
         return "same"
     if got.data == live and got.is_open:
         return "open"
-    dropped = got.data == live and got.path == path and (recorded.path != path or not recorded.data)
-    return "kept" if dropped else "wrong"
+    stays = got.data == live and got.path == path
+    is_dropped = recorded.path != path or not recorded.data or recorded.is_retired
+    return "kept" if stays and is_dropped else "wrong"
 
 
 def later_texts(releases: list[Release]) -> list[dict[str, list[bytes]]]:
