@@ -12,6 +12,7 @@ def has_news(home: Home, release: Release) -> bool:
     offered = render(release, {**install.answers, "home": home.root})
     entries = {**install.files, **install.withheld}
     return offered.keys() != entries.keys() or any(
-        (entries[path].shipped, entries[path].executable) != (new.blob, new.executable)
+        (entries[path].shipped, entries[path].executable, entries[path].closed)
+        != (new.blob, new.executable, new.closed)
         for path, new in offered.items()
     )

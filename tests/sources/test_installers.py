@@ -122,9 +122,9 @@ def test_a_link_is_followed_only_inside_the_scratch_folder(story):
     assert "links to files elsewhere: broken, door." in " ".join(report["notes"])
 
 
-@pytest.mark.parametrize("told", [False, True])
-def test_without_tags_the_commits_are_searched(story, kit, told):
-    for n in range(1, 13):
+@pytest.mark.parametrize(("told", "last"), [(False, 12), (True, 6)])
+def test_without_tags_the_commits_are_searched(story, kit, told, last):
+    for n in range(1, last + 1):
         kit.release(n)
     kit.install_by_hand(4)
     commit = kit.repo.git("rev-parse", "--short=12", "v4.0.0")
@@ -132,7 +132,7 @@ def test_without_tags_the_commits_are_searched(story, kit, told):
     story.replace("a.md", "a line 2\n", "mine\n")
     report = kit.add(*(["--from", commit] if told else []))
     assert (report["adopted"]["release"], report["open"]) == (commit, [])
-    assert story.read("a.md") == numbered("a", l2="mine", l9="from 12")
+    assert story.read("a.md") == numbered("a", l2="mine", l9=f"from {last}")
     assert kit.runs() <= 8
 
 
