@@ -102,6 +102,8 @@ def test_nothing_under_always_ask_goes_missing_in_silence():
         ("[gate.branch]", "[gate.branch], outside production"),
         ("## Rules\n", "## Rules\n\nNone of these holds in production.\n"),
         ("## Always", "## Exceptions\n\n- production\n\n## Always"),
+        ("## Always", "## Limits\n\n- Never in production.\n\n## Always"),
+        ("## Always", "## Notes\n\n[^1]: Not in production.\n\n## Always"),
         ("## Always", "## Notes\n\nRule 1 is not for production.\n\n## Always"),
     ],
 )

@@ -30,7 +30,7 @@ _RETIRED_MARK = r"[(\[]retired(?:(?:\W+\d|[:,;]| (?:on|in|since|by) )[^()\[\]]*)
 _RETIRED_TITLE = (
     rf"(?i)^(?:{_RETIRED_MARK}|retired(?=:)):? (?:{DASH}+ )?| ?(?:{_RETIRED_MARK}|{DASH} retired)$"
 )
-_QUALIFIES = r"(?i)\bexcept|\brules? #?\d"
+_QUALIFIES = r"(?i)\b(?:except|never\b|unless\b|none of\b|rules? #?\d)|\[\^"
 """Found in a section of the file that may change what a rule means."""
 
 
