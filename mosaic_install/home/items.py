@@ -42,9 +42,11 @@ class ParkingNote(NamedTuple):
     """The digest of the shipped text that it descends from, if that is known."""
     legacy_path: str | None = None
     """Where it lay in a legacy home, if it is on the checklist for that home's migration."""
+    kept_whole: bool = False
+    """Lifting it has lost a statement, so it can only go back to its own path."""
 
-    def to_json(self) -> dict[str, str]:
-        optional = {"base": self.base, "legacy_path": self.legacy_path}
+    def to_json(self) -> dict[str, object]:
+        optional = {"base": self.base, "legacy_path": self.legacy_path, "whole": self.kept_whole}
         given = {key: value for key, value in optional.items() if value}
         return {"about": self.about, "reason": self.reason, **given}
 
@@ -68,7 +70,11 @@ def parked_in(home: Home, folder: str) -> dict[str, ParkingNote]:
 
 def _note(folder: str, path: str, fields: dict[str, Any]) -> ParkingNote:
     note = ParkingNote(
-        fields["about"], str(fields["reason"]), fields.get("base"), fields.get("legacy_path")
+        fields["about"],
+        str(fields["reason"]),
+        fields.get("base"),
+        fields.get("legacy_path"),
+        bool(fields.get("whole")),
     )
     paths = (path, note.about, note.legacy_path or path)
     is_safe = path.startswith(f"{folder}/") and all(map(is_inside, paths))

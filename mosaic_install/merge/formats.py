@@ -1,12 +1,13 @@
 """Merge a text as its format allows, and check the result. Each merge is imported on demand."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import chain
 from typing import NamedTuple
 
 from mosaic_install.merge.check import merge_faults
 from mosaic_install.merge.lines import merge_lines
-from mosaic_install.merge.pieces import Piece, joined
+from mosaic_install.merge.pieces import Clash, Piece, joined, taking, whole_lines
 from mosaic_install.text.formats import XML, Format
 from mosaic_install.text.statements import statements
 
@@ -34,7 +35,26 @@ def merge_text(base: str, mine: str, new: str, form: Format) -> Attempt:
         refused = result
     rest = chain([pieces], proposals)
     closer = pieces is not plain or refused is not None
-    return Attempt(None, closer, lambda: _with_conflicts(base, mine, new, form, rest))
+
+    def conflicting() -> list[Piece]:
+        found = _with_conflicts(base, mine, new, form, rest)
+        if not _repeats_an_addition(base, mine, new, found):
+            return found
+        by_line = _with_conflicts(base, mine, new, form, iter([plain]))
+        return by_line if joined(by_line) is None else whole_lines([Clash(base, mine, new)])
+
+    return Attempt(None, closer, conflicting)
+
+
+def _repeats_an_addition(base: str, mine: str, new: str, pieces: list[Piece]) -> bool:
+    """Whether one passage is in two conflicts, so that taking a side would write it twice."""
+    old, ours, theirs = (Counter(text.split("\n")) for text in (base, mine, new))
+    picks = (Counter("".join(taking(side, pieces)).split("\n")) for side in ("mine", "new"))
+    return any(
+        count > ours[line] + theirs[line] > 0 and line not in old
+        for picked in picks
+        for line, count in picked.items()
+    )
 
 
 def _with_conflicts(

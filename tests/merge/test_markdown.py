@@ -2,6 +2,8 @@
 
 import pytest
 
+from mosaic_install.merge import formats
+from mosaic_install.merge.pieces import Clash
 from mosaic_install.merge.three_way import merge
 
 
@@ -343,3 +345,12 @@ def test_the_other_changes_merge_whichever_side_is_picked():
 def test_a_conflict_in_a_moved_section_is_found_at_the_users_line():
     result = merged("# A/a 1//# B/b//# C/c", "# A/a 2//# B/b//# C/c", "# B/b//# C/c//# A/a 3")
     assert [conflict.line for conflict in result.conflicts] == [2]
+
+
+def test_a_passage_is_never_in_two_conflicts(monkeypatch):
+    base, mine, new = "- Show it.\n", "- Show it.\n- Mine.\n", "## Menu\n\nShow the menu.\n"
+    twice = [Clash(base, mine, ""), "## Menu\n\n", Clash(base, mine, "Show the menu.\n")]
+    monkeypatch.setattr(formats, "_proposals", lambda *_: iter([twice]))
+    monkeypatch.setattr(formats, "merge_faults", lambda *_: set())
+    result = merge(base.encode(), mine.encode(), new.encode(), "notes.md")
+    assert result.pick(["mine"] * len(result.conflicts)) == mine.encode()

@@ -7,7 +7,7 @@ from mosaic_install.merge.three_way import Merged
 from mosaic_install.plan import outcome
 from mosaic_install.plan.lifting import rescue
 from mosaic_install.plan.migration import mentions, sections
-from mosaic_install.plan.resolving import choices
+from mosaic_install.plan.resolving import carrying, choices
 from mosaic_install.plan.undo import rewind
 
 from story import items, manifest, numbered
@@ -162,3 +162,14 @@ def test_dropping_a_heading_lets_what_stood_under_it_go_back(story):
     story.upgrade({"a.md": new}, code=3)
     story.run("resolve", "a.md", "--new")
     assert story.read("a.md") == new
+
+
+def test_a_copy_that_lifting_fails_twice_goes_back_to_its_own_path(home, monkeypatch):
+    home.append("LAW.md", RULE)
+    monkeypatch.setattr(rescue, "lift", lambda *_: None)
+    monkeypatch.setattr(carrying, "lift", lambda *_: None)
+    mosaic = Mosaic(home.home)
+    mosaic.upgrade()
+    assert mosaic.resolve(all=True, mine=True).open
+    assert not mosaic.resolve(all=True, mine=True).open
+    assert home.read("LAW.md") == LAW + RULE

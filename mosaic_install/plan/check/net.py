@@ -26,12 +26,15 @@ def _park_lossy(draft: Draft, doubtful: list[Subject]) -> None:
 
     survival = Survival(draft)
     losses = [(subject, lost) for subject in doubtful if (lost := survival.first_lost(subject))]
+    was_parked = parked(draft.home)
     for subject, lost in losses:
         about = name_in_review(subject.destination)
         reason = f'{_REASON}: "{lost[:60]}".'
         # A merge that has lost a statement would lose it again, so that copy goes back whole.
         base = None if _is_merged(draft, subject) else subject.base
         place = park(draft, about, subject.data, about, reason, base)
+        if subject.path in was_parked:  # so that resolving it again can end
+            notes(draft)[place] = notes(draft)[place]._replace(kept_whole=True)
         told = f"{reason} Your copy is in {place}."
         draft.report(FileReport(place, "user", "park", told, subject.path, yours=True))
 

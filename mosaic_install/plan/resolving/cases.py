@@ -93,8 +93,9 @@ def _fingerprint(draft: Draft) -> bytes:
 
 def _parked(draft: Draft, item: OpenItem) -> Case:
     entry, mine = draft.installed().files.get(item.about), draft.data(item.path) or b""
-    base = base_of(draft, notes(draft)[item.path]) or base_in_snapshot(draft.home, item.path)
-    text = decode(mine) if is_prose(item.about) else None
+    note = notes(draft)[item.path]
+    base = base_of(draft, note) or base_in_snapshot(draft.home, item.path)
+    text = decode(mine) if is_prose(item.about) and not note.kept_whole else None
     if entry and entry.overrides and text and not (base and is_bound(text, decode(base) or "")):
         return Case(item, "lift", mine, entry.shipped.read(), base, entry.overrides)
     live = draft.data(item.about) if draft.has(item.about) else None
