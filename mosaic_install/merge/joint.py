@@ -71,10 +71,13 @@ class Joint:
         theirs = {each for text in self._others for each in self.held(text)}
         going = old - new - theirs
         deleted_by_user = set(filterfalse(competes_with(live), theirs))
+        # Where the user has chosen another's value over this one's, that choice stands.
+        lost = set(filter(competes_with(live & theirs), old - live))
+        coming = set(filterfalse(competes_with(lost), new - old - deleted_by_user))
         # Where this one had its way with a key that it now gives up, another's wish counts again.
         freed = filter(competes_with(going & live), theirs - live)
         revived = filterfalse(competes_with(new | (live - going)), freed)
-        return going, (new - old - deleted_by_user).union(revived)
+        return going, coming.union(revived)
 
     def union(self, *texts: str) -> str:
         """All their entries. Where two differ, the later text's counts."""

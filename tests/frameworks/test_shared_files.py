@@ -180,6 +180,20 @@ def test_a_changed_opening_comment_holds_no_entry_back(story):
     assert story.read("a.toml").startswith("# Mine\n")
 
 
+@pytest.mark.parametrize("at_first", [{}, {"padding": 1}])
+def test_the_record_that_won_a_dispute_takes_nothing_from_the_other(story, at_first):
+    def line(command, **more):
+        return as_json(statusLine={"command": command, **more})
+
+    add(story, "garden", kit("garden", line("garden.sh")))
+    add(story, "kitchen", kit("kitchen", line("kitchen.sh", **at_first)), code=3)
+    story.run("resolve", FILE, "--mine")
+    add(story, "kitchen", {FILE: line("kitchen.sh", every=60)})
+    assert story.read(FILE) == line("garden.sh")
+    story.run("remove", "garden")
+    assert story.read(FILE) == line("kitchen.sh", every=60)
+
+
 def test_an_empty_list_on_either_side_is_filled(story):
     def text(allow, deny):
         return json.dumps({"permissions": {"allow": allow, "deny": deny}}, indent=2) + "\n"

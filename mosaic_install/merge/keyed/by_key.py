@@ -150,7 +150,8 @@ def _child(
     if (settled := joined(gap)) is not None:
         gap = [layout.fitted(settled, first)]
     # Each side added its own version of one item. Only a group of hooks can hold both.
-    are_twins = (in_list or mine.is_table_item) and not base.text and mine.data != new.data
+    is_item = in_list or mine.is_table_item or members.launch_differently(mine, new)
+    are_twins = is_item and not base.text and mine.data != new.data
     if are_twins and not is_hook_group(mine.data):
         text: list[Piece] = [Clash("", mine.text, layout.indented(new.text))]
     else:

@@ -108,6 +108,14 @@ def _words(key: str) -> list[str]:
     return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", key)]
 
 
+def launch_differently(one: Node, other: Node) -> bool:
+    """Whether two maps name different programs or addresses, so that their options cannot mix."""
+    if not (isinstance(one.data, dict) and isinstance(other.data, dict)):
+        return False
+    ours, theirs = (data.get("command") or data.get("url") for data in (one.data, other.data))
+    return isinstance(ours, str) and isinstance(theirs, str) and ours != theirs
+
+
 def _launch_rivals(members: Members) -> list[set[str]]:
     """A program and its arguments, or an address in their place, are one value in several keys."""
     keys = ("command", "args", "url")
