@@ -38,7 +38,7 @@ class Entry(NamedTuple):
     past: tuple[str, ...] = ()
     """Marks of the text that earlier releases shipped here, so it is never taken for the user's."""
     joined: bool = False
-    """The file was the user's before the framework's entries were put into it."""
+    """Its entries went in among the user's, or another framework's."""
     yours: tuple[str, ...] = ()
     """Marks of the shipped keys and items that the user had in the file first, and so keeps."""
     closed: bool = False

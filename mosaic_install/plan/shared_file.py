@@ -74,7 +74,10 @@ class SharedFile:
         known.update(map(_mark, own))
         yours = known.intersection(map(_mark, held(self._base) | held(self._new)))
         was_users = bool(own) or not held(self._joint.live)
-        joined = self._entry.joined or (was_users and self.has_entries and not self._entry.base)
+        joins_user = was_users and self.has_entries and not self._entry.base
+        # What it brings in among others keeps their order, even after they have left.
+        joins_others = bool(self._others) and self._entry.base != self._entry.shipped
+        joined = self._entry.joined or joins_user or joins_others
         return self._entry._replace(joined=joined, yours=tuple(sorted(yours)))
 
     def unedited(self) -> bytes:

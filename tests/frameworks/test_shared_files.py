@@ -194,6 +194,14 @@ def test_the_record_that_won_a_dispute_takes_nothing_from_the_other(story, at_fi
     assert story.read(FILE) == line("kitchen.sh", every=60)
 
 
+def test_the_last_framework_in_a_file_is_upgraded_in_the_order_that_others_left(story):
+    add(story, "garden", kit("garden", as_json(allow=["c", "b", "a"])))
+    add(story, "kitchen", kit("kitchen", as_json(allow=["a", "b", "c"])))
+    story.run("remove", "garden")
+    add(story, "kitchen", {FILE: as_json(allow=["b", "d", "a", "c"])})
+    assert entries(story.read(FILE)) == [*"abcd"]
+
+
 def test_an_empty_list_on_either_side_is_filled(story):
     def text(allow, deny):
         return json.dumps({"permissions": {"allow": allow, "deny": deny}}, indent=2) + "\n"
