@@ -15,8 +15,10 @@ def merge_lines(base: str, mine: str, new: str) -> list[Piece]:
     sides = [split_lines(text) for text in (base, mine, new)]
     pieces: list[Piece] = []
     for old, ours, theirs, steady in _regions(*sides):
-        if steady or _keys(ours) == _keys(theirs) == _keys(old):
-            pieces.append("".join(ours if old == theirs else map(changed, old, ours, theirs)))
+        if old == theirs:
+            pieces.append("".join(ours))
+        elif steady or _keys(ours) == _keys(theirs) == _keys(old):
+            pieces.append("".join(map(changed, old, ours, theirs)))
         elif _keys(theirs) in (_keys(old), _keys(ours)):
             pieces.append("".join(ours))
         elif _keys(ours) == _keys(old):

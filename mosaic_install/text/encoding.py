@@ -10,6 +10,8 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16-be", "strict"),
     (b"", "utf-8", "surrogateescape"),
 )
+_SPACING = b" \t\r\n\0"
+"""The bytes of spaces and line ends, in UTF-16 too."""
 
 
 def decode(data: bytes) -> str | None:
@@ -62,7 +64,12 @@ def canonical(data: bytes) -> bytes:
 
 def same(a: bytes, b: bytes) -> bool:
     """Whether two files differ only in how they were saved."""
-    return a == b or canonical(a) == canonical(b)
+    if a == b:
+        return True
+    in_one_encoding = _encoding(a) == _encoding(b)
+    if in_one_encoding and a.translate(None, _SPACING) != b.translate(None, _SPACING):
+        return False  # as most are, and this is far quicker
+    return canonical(a) == canonical(b)
 
 
 def adds_line_breaks(old: bytes, now: bytes) -> bool:

@@ -1,13 +1,15 @@
 """How alike two files are, going by their lines."""
 
-from mosaic_install.text.encoding import canonical
+from mosaic_install.text.encoding import decode
 
 Lines = frozenset[bytes]
 
 
 def line_set(data: bytes) -> Lines:
     """A file's lines that are not blank, however it was saved or indented."""
-    return frozenset(map(bytes.strip, canonical(data).splitlines())) - {b""}
+    text = decode(data)
+    plain = data if text is None else text.encode(errors="surrogateescape")
+    return frozenset(map(bytes.strip, plain.splitlines())) - {b""}
 
 
 def share(one: Lines, other: Lines) -> float:
