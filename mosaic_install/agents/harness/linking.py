@@ -8,7 +8,7 @@ from mosaic_install.agents.contract.compose import compose
 from mosaic_install.agents.harness import block, loading, old_contracts, runtimes
 from mosaic_install.agents.harness.escaping import escape
 from mosaic_install.agents.harness.links import Link, WrittenBlock, read_links, write_links
-from mosaic_install.agents.harness.refreshing import Uncomposable, refresh
+from mosaic_install.agents.harness.refreshing import Refreshed, Uncomposable, refresh
 from mosaic_install.agents.harness.runtimes import Runtime
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.view import Home
@@ -19,7 +19,7 @@ from mosaic_install.plan.model import Intent
 def link(home: Home, name: str, allow_tracked: bool = False) -> Draft:
     runtime = runtimes.named(home, name)
     path = runtime.global_file()
-    draft, found = Draft(home, Intent("link")), read_links(home)
+    draft, found = Refreshed(home, Intent("link")), read_links(home)
     if not any(_is_at(each, name, path) for each in found.links):
         fallbacks = () if home.has(path) else loading.fallbacks(runtime, path)
         found.links.append(Link(name, path, _only_import(home, runtime, path), fallbacks))

@@ -50,11 +50,17 @@ class _NotingView(Draft):
         return data
 
 
+class Refreshed(Draft):
+    """A draft whose planner refreshes every block itself, or fails."""
+
+
 def follow(draft: Draft) -> None:
     """Refresh the blocks as part of any run. One that cannot be refreshed waits for the user.
 
     A faulty file stops a run that leaves no record, since nothing would come back for its block.
     """
+    if isinstance(draft, Refreshed):
+        return
     for path, error in refresh(draft).items():
         if draft.install is None and not isinstance(error, Uncomposable):
             raise error
