@@ -49,7 +49,7 @@ class HarnessFile(NamedTuple):
     @property
     def above(self) -> str:
         """The text above the block, once its last line is ended and its last fence closed."""
-        return self.before + self._ending()
+        return self.before + self._with_own_line_ends(self._ending())
 
     def with_block(self, body: str, below: str = "", sealed: str = "") -> bytes:
         """The file with this block, in place of its own or else at its end."""
@@ -81,8 +81,10 @@ class HarnessFile(NamedTuple):
         return f"{line_end}{fence}\n" if fence else line_end
 
     def _around(self, text: str) -> bytes:
-        line_end = verbatim(encode("\n", self.data)) or "\n"
-        return encode_verbatim(self.before + text.replace("\n", line_end) + self.after, self.data)
+        return encode_verbatim(self.before + self._with_own_line_ends(text) + self.after, self.data)
+
+    def _with_own_line_ends(self, text: str) -> str:
+        return text.replace("\n", verbatim(encode("\n", self.data)) or "\n")
 
 
 def parse(data: bytes, name: str) -> HarnessFile:
