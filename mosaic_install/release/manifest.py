@@ -52,6 +52,8 @@ class Question(NamedTuple):
     prompt: str | None = None
     default: str | None = None
     detect: str | None = None
+    secret: bool = False
+    """Its answer is never shown or committed, and a file that holds it is private."""
 
 
 class Legacy(NamedTuple):
@@ -81,6 +83,11 @@ class Manifest(NamedTuple):
     @property
     def private(self) -> tuple[str, ...]:
         return tuple(rule.path for rule in self.rules if rule.owner == "private")
+
+    @property
+    def secrets(self) -> frozenset[str]:
+        """The keys of the secret questions."""
+        return frozenset(question.key for question in self.questions if question.secret)
 
     def under(self, into: str) -> "Manifest":
         """With each of its paths in the home put under a folder."""
@@ -126,6 +133,7 @@ _RULE = {
     "exclude": list,
     "format": str,
 }
+_QUESTION = {"prompt": str, "default": str, "detect": str, "secret": bool}
 
 
 def parse(data: Mapping[str, Any], name: str) -> Manifest:
@@ -152,9 +160,7 @@ def parse(data: Mapping[str, Any], name: str) -> Manifest:
     questions = tuple(
         Question(**table)
         for table in data.get("questions", ())
-        if problems.table(
-            table, "[[questions]]", {"key": str}, dict.fromkeys(Question._fields, str)
-        )
+        if problems.table(table, "[[questions]]", {"key": str}, _QUESTION)
     )
     replace = data.get("replace", {})
     problems.table(replace, "[replace]", {}, {text: str for text in replace if text})
