@@ -20,6 +20,7 @@ from adoption_homes import Tree, edited, framework, write
 from mosaic_install.apply.transaction import transact
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import Blob
+from mosaic_install.home.site import Site
 from mosaic_install.home.view import Home
 from mosaic_install.plan.finish import finish
 from mosaic_install.plan.lineage import texts_of
@@ -103,7 +104,7 @@ def later_texts(releases: list[Release]) -> list[dict[str, list[bytes]]]:
 def install(root: Path, release: Release) -> None:
     options = SourceOptions(release.tree.name)
     transact(
-        str(root),
+        Site(str(root)),
         lambda home: finish(
             plan(home, open_source(home, options), Request(Intent("init", may_start=True)))
         ),

@@ -23,7 +23,7 @@ COMPLETIONS = {
     "zsh": "zsh/site-functions/_mosaic",
     "fish": "fish/vendor_completions.d/mosaic.fish",
 }
-SHARED = ("--home DIR", "--json", "-q, --quiet", "-h, --help")
+SHARED = ("--home DIR", "--state-dir DIR", "--json", "-q, --quiet", "-h, --help")
 EXIT_CODES = (
     ("0", "Done, or nothing to do."),
     ("1", "Failed, and nothing was changed."),

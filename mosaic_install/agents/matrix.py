@@ -7,6 +7,7 @@ from mosaic_install.authoring.matrix.promises import users_lines
 from mosaic_install.authoring.matrix.shipped import Shipments, lines
 from mosaic_install.authoring.matrix.trial import Trial
 from mosaic_install.home.reading import reading
+from mosaic_install.home.site import Site
 from mosaic_install.plan.lifting.addresses import title_of
 from mosaic_install.text.encoding import decode
 from mosaic_install.text.markdown import split
@@ -14,11 +15,11 @@ from mosaic_install.text.markdown import split
 
 def in_force(trial: Trial, shipments: Shipments) -> Iterator[str]:
     """Text lifted or parked from a file that the contract delivers is delivered too."""
-    names = reading(trial.root, runtimes)
+    names = reading(Site(trial.root), runtimes)
     if not names:
         return
     contract = reading(
-        trial.root, lambda home: "\n".join(compose(home, name, "max").text for name in names)
+        Site(trial.root), lambda home: "\n".join(compose(home, name, "max").text for name in names)
     )
     delivered = lines(contract.encode(), shipments.steps).keys()
     lifted = set()

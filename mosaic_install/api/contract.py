@@ -17,12 +17,12 @@ def compose_contract(
     if budget is not None and budget < 0:
         raise usage("budget cannot be negative.")
     if runtime is None and not explain:
-        known = ", ".join(reading(context.root, runtimes))
+        known = ", ".join(reading(context.site, runtimes))
         raise usage(f"Missing argument 'RUNTIME'. Name one of: {known}.")
     if runtime is None:
-        return _settled(reading(context.root, lambda home: survey(home, runtimes(home)).precedence))
+        return _settled(reading(context.site, lambda home: survey(home, runtimes(home)).precedence))
     limit = None if explain else budget
-    composed = reading(context.root, lambda home: compose(home, runtime, mode, limit, os.curdir))
+    composed = reading(context.site, lambda home: compose(home, runtime, mode, limit, os.curdir))
     return _settled(composed.precedence)._replace(
         runtime=runtime,
         mode=composed.mode,

@@ -21,7 +21,7 @@ def diff(context: Context, typed: list[str]) -> Diff:
         found = home.for_each(lambda: list(_patches(home, wanted))).values()
         return tuple({patch.path: patch for each in found for patch in each}.values())
 
-    return Diff(reading(context.root, look))
+    return Diff(reading(context.site, look))
 
 
 def _patches(home: Home, paths: list[str] | None) -> Iterator[FileDiff]:

@@ -40,7 +40,7 @@ def dispute(context: Context, item: OpenItem, decisions: Sequence[Decision]) -> 
                     return _with_checklist(draft, laid_out) if is_listed else laid_out
         return None
 
-    return reading(context.root, look)
+    return reading(context.site, look)
 
 
 def as_answers(context: Context, decisions: Sequence[Decision]) -> list[Answer]:

@@ -14,7 +14,7 @@ _INTERRUPTED = Finding("interrupted", None, "A run was interrupted. The repair f
 
 
 def doctor(context: Context, yes: bool, dry_run: bool) -> Report:
-    unfinished = (_INTERRUPTED,) if interrupted(context.root) else ()
+    unfinished = (_INTERRUPTED,) if interrupted(context.site) else ()
     findings: tuple[Finding, ...] = ()
 
     def planner(home: Home) -> Plan:
@@ -25,7 +25,7 @@ def doctor(context: Context, yes: bool, dry_run: bool) -> Report:
         findings = tuple(Finding(f.kind, f.path, f.message, f.problem) for f in found)
         return plan
 
-    plan, snapshot = transact(context.root, planner, dry_run or not yes, context.progress)
+    plan, snapshot = transact(context.site, planner, dry_run or not yes, context.progress)
     offered = not (dry_run or yes) and bool(unfinished or not plan.is_empty)
     report = report_of(plan, context.root, dry_run or offered, snapshot)
     return report._replace(findings=unfinished + findings, offered=offered)

@@ -27,7 +27,7 @@ def list_runs(context: Context, everything: bool, verify: bool) -> History:
             damage = str(error)
         return History(tuple(entries), total, verify, damage)
 
-    return reading(context.root, read)
+    return reading(context.site, read)
 
 
 def _entry(home: Home, run: Run) -> HistoryEntry:

@@ -10,7 +10,7 @@ from mosaic_install.results.launch import Launch
 
 
 def launch(context: Context, runtime: str, args: list[str], dry_run: bool) -> Launch:
-    start = reading(context.root, lambda home: plan_start(home, runtime, args, context.interactive))
+    start = reading(context.site, lambda home: plan_start(home, runtime, args, context.interactive))
     program = find_program(runtime)
     if start.stale:
         from mosaic_install.api.writing import carry_out

@@ -9,7 +9,7 @@ from mosaic_install.results.report import Report
 
 def link(context: Context, runtime: str, allow_tracked: bool, dry_run: bool) -> Report:
     report = carry_out(context, lambda home: linking.link(home, runtime, allow_tracked), dry_run)
-    why = reading(context.root, lambda home: linking.why_unread(home, runtime))
+    why = reading(context.site, lambda home: linking.why_unread(home, runtime))
     return report._replace(unread=why)
 
 

@@ -26,7 +26,7 @@ def list_frameworks(context: Context, outdated: bool) -> FrameworkList:
         rows = home.for_each(lambda: _row(home, opened.get(home.focus), items[home.focus]))
         return FrameworkList(tuple(rows.values()))
 
-    return reading(context.root, look)
+    return reading(context.site, look)
 
 
 def _row(home: Home, source: Source | MosaicError | None, items: int) -> Framework:

@@ -18,7 +18,8 @@ from mosaic_install.api.boundary import (
     usage,
 )
 from mosaic_install.api.context import Context, Progress
-from mosaic_install.home.locate import command_line, locate
+from mosaic_install.home.locate import command_line, locate, locate_state
+from mosaic_install.home.site import Site
 
 if TYPE_CHECKING:
     from mosaic_install.results.authoring import LintReport, NewFramework, RecordedRelease
@@ -40,6 +41,7 @@ if TYPE_CHECKING:
 class Mosaic:
     """The commands, for one home: by default $MOSAIC_HOME, else ~/.config/mosaic.
 
+    `state_dir`, by default $MOSAIC_STATE_DIR, holds all that mosaic keeps, in place of the home.
     `progress` is told what is being done, how many parts are done, and how many there are.
     `interactive` says that someone is at the terminal, so that git may ask them for a password.
     `approve` is given a recorded installer's command and its source, and says if it may run.
@@ -50,11 +52,13 @@ class Mosaic:
         self,
         home: StrPath | None = None,
         *,
+        state_dir: StrPath | None = None,
         progress: Progress | None = None,
         interactive: bool = False,
         approve: Callable[[str, str], bool] | None = None,
     ) -> None:
-        refuse_empty(home=home)
+        refuse_empty(home=home, state_dir=state_dir)
+        self._state_dir = locate_state(path_or_none(state_dir))
         self._named_home = None if home is None else locate(os.fspath(home))
         self._progress = progress or _unheard
         self._interactive = interactive
@@ -64,7 +68,7 @@ class Mosaic:
     def _context(self) -> Context:
         """The default home is slow to find, and some commands need none."""
         return Context(
-            self._named_home or locate(None),
+            Site(self._named_home or locate(None), self._state_dir),
             self._progress,
             self._interactive,
             approve=self._approve,
@@ -78,9 +82,18 @@ class Mosaic:
         """The home's absolute path."""
         return self._context.root
 
+    @property
+    def state_dir(self) -> str | None:
+        """The state folder's absolute path, if the home has one."""
+        return self._state_dir
+
+    def place(self, path: str) -> str:
+        """Where a path in a report lies. Snapshots and parked files are in the state folder."""
+        return self._context.site.place(path)
+
     def command_line(self, *words: str) -> str:
         """A `mosaic` command for this home, quoted for a shell."""
-        return command_line(self.home, *words)
+        return command_line(self._context.site, *words)
 
     # Install and upgrade
 

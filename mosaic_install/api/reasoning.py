@@ -29,7 +29,7 @@ from mosaic_install.results.reasoning import (
 
 
 def list_frameworks(context: Context) -> ReasoningList:
-    return ReasoningList(reading(context.root, lambda home: tuple(_files(home))))
+    return ReasoningList(reading(context.site, lambda home: tuple(_files(home))))
 
 
 def show_framework(context: Context, name: str | None) -> Reasoning:
@@ -40,7 +40,7 @@ def show_framework(context: Context, name: str | None) -> Reasoning:
             raise MosaicError("reasoning", f"No framework is bound. Name one: {', '.join(known)}.")
         return resolve(home, known, wanted)
 
-    return _public(reading(context.root, chosen))
+    return _public(reading(context.site, chosen))
 
 
 def check_answer(context: Context, file: Readable, name: str | None) -> ReasoningCheck:
@@ -52,7 +52,7 @@ def check_answer(context: Context, file: Readable, name: str | None) -> Reasonin
         expected = resolve(home, known, wanted) if wanted else None
         return answers.check(text, [load(home, places[0]) for places in known.values()], expected)
 
-    verdict = reading(context.root, judge)
+    verdict = reading(context.site, judge)
     return ReasoningCheck(
         framework=verdict.identified.id if verdict.identified else None,
         expected=verdict.expected.id if verdict.expected else None,

@@ -28,7 +28,7 @@ def one_choice(mine: bool, new: bool, both: bool, done: bool, into: str | None) 
 
 def list_items(context: Context, path: str | None, dry_run: bool) -> Report:
     """Name the items and change nothing, not even a stale link."""
-    items = reading(context.root, lambda home: public_items(select(home, path)))
+    items = reading(context.site, lambda home: public_items(select(home, path)))
     return Report("resolve", context.root, dry_run, open=items)
 
 

@@ -20,7 +20,7 @@ from mosaic_install.results.rules import (
 
 
 def list_rules(context: Context, citing: str | None) -> RuleList:
-    found = reading(context.root, survey).rules()
+    found = reading(context.site, survey).rules()
     if citing is None:
         return RuleList(found.path, tuple(map(_public, found.rules)), tuple(found.always_ask), None)
     clause = clause_id(citing)
@@ -29,7 +29,7 @@ def list_rules(context: Context, citing: str | None) -> RuleList:
 
 
 def check_rules(context: Context) -> RuleCheck:
-    found = reading(context.root, survey)
+    found = reading(context.site, survey)
     rules = found.rules()
     faults = problems(rules, found.law, found.precedence.values)
     return RuleCheck(
@@ -42,7 +42,7 @@ def check_rules(context: Context) -> RuleCheck:
 
 
 def verify_citations(context: Context, file: Readable) -> CitationCheck:
-    text, found = read_text(file), reading(context.root, survey)
+    text, found = read_text(file), reading(context.site, survey)
     cited = citations(text, found.rules(), found.law, found.precedence.values)
     return CitationCheck(tuple(CitedRule(c.line, c.text, c.rule, c.problem) for c in cited))
 

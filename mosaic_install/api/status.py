@@ -16,7 +16,7 @@ from mosaic_install.results.status import (
 
 def status(context: Context, check: bool) -> Status:
     found = reading(
-        context.root,
+        context.site,
         lambda home: survey(home)._replace(
             links=extensions.links(home), breaches=tuple(extensions.breaches(home))
         ),

@@ -23,7 +23,7 @@ def carry_out(
     context: Context, planner: Callable[[Home], Draft], dry_run: bool, diff: bool = False
 ) -> Report:
     plan, snapshot = transact(
-        context.root, lambda home: conclude(planner(home)), dry_run, context.progress
+        context.site, lambda home: conclude(planner(home)), dry_run, context.progress
     )
     report = report_of(plan, context.root, dry_run, snapshot)
     if plan.preview and not plan.is_empty:

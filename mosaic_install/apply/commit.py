@@ -17,6 +17,7 @@ from mosaic_install.home.files import Obstacle
 from mosaic_install.home.journal import Journal, Rename
 from mosaic_install.home.paths import JOURNAL
 from mosaic_install.home.remaining import found_at, remaining
+from mosaic_install.home.site import Site
 
 Undo = list[Callable[[], object]]
 """What takes back each thing done so far, in the order it was done."""
@@ -81,9 +82,9 @@ def complete(journal: Journal) -> set[str]:
     return edited
 
 
-def retire(root: str) -> None:
+def retire(site: Site) -> None:
     """Remove a journal that has been carried out."""
-    os.unlink(os.path.join(root, JOURNAL))
+    os.unlink(site.place(JOURNAL))
 
 
 def _make(rename: Rename, undo: Undo) -> None:

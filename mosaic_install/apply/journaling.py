@@ -22,7 +22,7 @@ from mosaic_install.home.effects import (
     signers,
 )
 from mosaic_install.home.files import File, digest
-from mosaic_install.home.journal import Journal, Rename, portable
+from mosaic_install.home.journal import Journal, Rename
 from mosaic_install.home.paths import ATTRIBUTES, BACKUP_SUFFIX, BASES, LOCAL, RECORD
 from mosaic_install.home.run import Run
 from mosaic_install.home.view import Home
@@ -53,7 +53,6 @@ class Journaled(NamedTuple):
 
 def make_journal(prepared: Prepared) -> Journaled:
     home, plan = prepared.home, prepared.plan
-    root = os.path.realpath(home.root)
     texts = Texts()
     changes = {
         path: Transition(before and texts.add(before), after and texts.add(after))
@@ -69,7 +68,7 @@ def make_journal(prepared: Prepared) -> Journaled:
         bases = os.path.realpath(place_of(home, BASES))
         renames.append(Rename("bases", BASES, bases, probes.exists(bases), adds=bool(record)))
     untouched = _add_whole_home(home, plan, texts) if plan.preserve else {}
-    made, removed = _folders(home, plan, root, renames)
+    made, removed = _folders(home, plan, renames)
     suffix = "" if _leaves_legacy(plan) else BACKUP_SUFFIX
     effects = Effects(
         changes,
@@ -82,7 +81,7 @@ def make_journal(prepared: Prepared) -> Journaled:
         suffix,
     )
 
-    snapshot = None if _is_first_install(plan) else snapshots.free_name(root, plan.leaving)
+    snapshot = None if _is_first_install(plan) else snapshots.free_name(home.site, plan.leaving)
     head = history.head(home)
     run = _run(plan, head.number + 1, snapshot, effects)
     pruning = prune(home, head, run)
@@ -94,7 +93,7 @@ def make_journal(prepared: Prepared) -> Journaled:
     renames = [rename for rename in renames if _changes_something(rename)]
     renames.sort(key=lambda rename: rename.adds)
     stage = place_of(home, f"{LOCAL}/stage-{os.urandom(4).hex()}")
-    journal = _with_stems(Journal(root, stage, renames, effects))
+    journal = _with_stems(Journal(home.real, stage, renames, effects))
     return Journaled(journal, texts, snapshot, pruning.added_undo_data)
 
 
@@ -188,7 +187,7 @@ def _changes_something(rename: Rename) -> bool:
 
 
 def _folders(
-    home: Home, plan: Plan, root: str, renames: list[Rename]
+    home: Home, plan: Plan, renames: list[Rename]
 ) -> tuple[dict[str, int | None], dict[str, int]]:
     """The folders to make, and those to remove."""
     asked = {place_of(home, folder): mode for folder, mode in plan.folders.items()}
@@ -199,10 +198,10 @@ def _folders(
     made = {}
     for folder in wanted:
         while not probes.is_folder(folder):
-            made[portable(root, folder)] = asked.get(folder)
+            made[home.real.path(folder)] = asked.get(folder)
             folder = os.path.dirname(folder)
     removed = {
-        portable(root, folder): stat.S_IMODE(os.stat(folder).st_mode)
+        home.real.path(folder): stat.S_IMODE(os.stat(folder).st_mode)
         for folder, mode in asked.items()
         if not mode and folder not in wanted and probes.is_folder(folder)
         if not probes.is_link(folder)
@@ -236,15 +235,16 @@ def _versions(plan: Plan, releases: list[tuple[str | None, str | None]]) -> str 
 
 def _with_stems(journal: Journal) -> Journal:
     """A rename cannot cross a mount, so what may lie on another is staged beside its place."""
-    root, stage = journal.root, journal.stage
+    site, stage = journal.site, journal.stage
     device = os.stat(os.path.dirname(stage)).st_dev
     folders = [os.path.dirname(rename.place) for rename in journal.renames]
     prefixes = {}
     for folder in set(folders):
         near = existing_folder(folder)
-        while portable(root, near) in journal.effects.removed and not os.path.ismount(near):
+        while site.path(near) in journal.effects.removed and not os.path.ismount(near):
             near = os.path.dirname(near)
-        at_home = (near + os.sep).startswith(root + os.sep) and os.stat(near).st_dev == device
+        top = site.state or site.root
+        at_home = (near + os.sep).startswith(top + os.sep) and os.stat(near).st_dev == device
         beside = os.path.join(near, f".mosaic-{os.path.basename(stage)}-")
         prefixes[folder] = stage + os.sep if at_home else beside
     renames = [

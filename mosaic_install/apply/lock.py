@@ -11,21 +11,23 @@ from mosaic_install.errors import MosaicError
 from mosaic_install.home import probes
 from mosaic_install.home.files import read_node
 from mosaic_install.home.paths import LOCAL
+from mosaic_install.home.site import Site
 
 PATIENCE = 30.0
 IGNORE_ALL = b"*\n"
 
 
 @contextmanager
-def locked(root: str, waiting: Callable[[str], None]) -> Iterator[None]:
+def locked(site: Site, waiting: Callable[[str], None]) -> Iterator[None]:
     """Hold the home's lock. If nothing else is left in the folders made for it, they go too."""
-    local, lock = os.path.join(root, LOCAL), os.path.join(root, LOCAL, "lock")
+    local, lock = site.place(LOCAL), site.place(f"{LOCAL}/lock")
     made: list[str] = []
     try:
         descriptor = _acquire(local, lock, made, waiting)
         try:
             os.ftruncate(descriptor, 0)
             os.write(descriptor, f"process {os.getpid()}, since {time.strftime('%X')}".encode())
+            _make_folder(site.root, 0o777, made)
             _hide(local, made)
             yield
         finally:

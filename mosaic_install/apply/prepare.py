@@ -101,10 +101,9 @@ def _link_alone(file: File | None) -> File | None:
 def _check_allowed(home: Home, plan: Plan, writes: list[Write]) -> None:
     """Refuse now what would fail halfway, or would take a file from its owner."""
     user = os.geteuid() if hasattr(os, "geteuid") else None
-    root = os.path.realpath(home.root)
     own = [place_of(home, path) for path in (RECORD, BASES, HEAD)]
     places = (*own, *(write.place for write in writes))
-    folders = {root, *(place.rpartition(os.sep)[0] or os.sep for place in places)}
+    folders = {home.real.root, *(place.rpartition(os.sep)[0] or os.sep for place in places)}
     folders |= {os.path.dirname(place_of(home, folder)) for folder in plan.folders}
     if isinstance(there := home.location(f"{HISTORY}/1"), Obstacle):
         raise blocked(there)
@@ -124,7 +123,7 @@ def _check_allowed(home: Home, plan: Plan, writes: list[Write]) -> None:
             # A read-only file is replaced, as git does, unless it may be part of a store that
             # a link leads into. Windows cannot replace one at all.
             guarded = not info.st_mode & 0o200 and (
-                user is None or write.place != os.path.normpath(os.path.join(root, write.path))
+                user is None or write.place != os.path.normpath(home.real.place(write.path))
             )
             if foreign or (write.after and guarded):
                 raise _unwritable(write.place, info, user, write.path)

@@ -15,8 +15,9 @@ from mosaic_install.home.codec.bases import dump_bases, dump_texts
 from mosaic_install.home.codec.effects import dump_index
 from mosaic_install.home.codec.journal import dump_journal
 from mosaic_install.home.files import File
-from mosaic_install.home.journal import Journal, Rename, portable
+from mosaic_install.home.journal import Journal, Rename
 from mosaic_install.home.paths import BASES, LOCAL, OWN_FOLDER, RECORD
+from mosaic_install.home.site import Site
 from mosaic_install.plan.draft import parents
 
 _ELSEWHERE = "elsewhere.json"
@@ -29,11 +30,11 @@ def stage(prepared: Prepared, journaled: Journaled, tick: Callable[[int, int], N
     os.mkdir(journal.stage, 0o700)
     local = os.path.dirname(journal.stage)
     # Flushing a file does not make its name last, so its folders are flushed as well.
-    fresh = {journal.stage, local, os.path.dirname(local), journal.root}
+    fresh = {journal.stage, local, os.path.dirname(local), *filter(None, journal.site)}
     outside = [each for each in journal.renames if not each.stem.startswith(journal.stage)]
     if outside:
         listing = os.path.join(journal.stage, _ELSEWHERE)
-        names = [portable(journal.root, name) for each in outside for name in (each.new, each.old)]
+        names = [journal.site.path(name) for each in outside for name in (each.new, each.old)]
         disk.create(listing, [json.dumps(names).encode()])
         disk.flush([listing, *fresh])  # or a power cut could leave files that nothing lists
 
@@ -145,16 +146,16 @@ def mend_snapshot(journal: Journal, edited: set[str], fetch: Callable[[str], byt
     return fresh
 
 
-def sweep(root: str) -> None:
+def sweep(site: Site) -> None:
     """Clear away every stage. Only for when there is no journal, even after a power cut."""
-    local = os.path.join(root, LOCAL)
+    local = site.place(LOCAL)
     for name in os.listdir(local):
         if name.startswith("stage-"):
             outside = []
             # A list that is torn or missing was never flushed, so nothing was staged after it.
             listing = os.path.join(local, name, _ELSEWHERE)
             with suppress(FileNotFoundError, ValueError), open(listing, "rb") as stream:
-                outside = [os.path.join(root, place) for place in json.load(stream)]
+                outside = [site.place(place) for place in json.load(stream)]
             for place in outside:
                 if os.path.basename(place).startswith(f".mosaic-{name}-"):
                     disk.discard(place)

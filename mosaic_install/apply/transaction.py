@@ -5,29 +5,30 @@ import os
 from mosaic_install.apply.prepare import Planner, Progress, prepare
 from mosaic_install.home.paths import LOCAL
 from mosaic_install.home.reading import reading
+from mosaic_install.home.site import Site
 from mosaic_install.plan.model import Plan
 
 
 def transact(
-    root: str, planner: Planner, dry_run: bool, progress: Progress = lambda *_: None
+    site: Site, planner: Planner, dry_run: bool, progress: Progress = lambda *_: None
 ) -> tuple[Plan, str | None]:
     """Carry out a planner's Plan. Returns it, and the name of the snapshot if one was made.
 
     The planner is called again whenever the home turns out to have changed under it.
     """
     first = None
-    if dry_run or not _work_in(root, "journal"):
-        first = reading(root, lambda home: prepare(home, planner))
-        if dry_run or (first.plan.is_empty and not _work_in(root, "journal", "stage-", "lock")):
+    if dry_run or not _work_in(site, "journal"):
+        first = reading(site, lambda home: prepare(home, planner))
+        if dry_run or (first.plan.is_empty and not _work_in(site, "journal", "stage-", "lock")):
             return first.plan, None
     from mosaic_install.apply.writer import write
 
-    return write(root, planner, first, progress)
+    return write(site, planner, first, progress)
 
 
-def _work_in(root: str, *kinds: str) -> bool:
+def _work_in(site: Site, *kinds: str) -> bool:
     """Whether another run is at work, or has died and left something to clear away."""
     try:
-        return any(name.startswith(kinds) for name in os.listdir(os.path.join(root, LOCAL)))
+        return any(name.startswith(kinds) for name in os.listdir(site.place(LOCAL)))
     except OSError:
         return False

@@ -27,6 +27,7 @@ from mosaic_install.home.files import File
 from mosaic_install.home.journal import interrupted
 from mosaic_install.home.locate import command_line
 from mosaic_install.home.paths import HEAD, LOCAL, RECORD
+from mosaic_install.home.site import Site
 from mosaic_install.home.view import Home
 from mosaic_install.plan.model import Plan
 
@@ -36,21 +37,21 @@ _CLOCK_SLACK = 2 * 10**9
 
 
 def write(
-    root: str, planner: Planner, prepared: Prepared | None, progress: Progress
+    site: Site, planner: Planner, prepared: Prepared | None, progress: Progress
 ) -> tuple[Plan, str | None]:
-    check_user(root)
-    load_journal(root)  # a damaged one is refused before the lock leaves any trace
+    check_user(site.root)
+    load_journal(site)  # a damaged one is refused before the lock leaves any trace
     try:
-        with _Signals() as signals, locked(root, lambda holder: progress(holder, 0, 0)):
+        with _Signals() as signals, locked(site, lambda holder: progress(holder, 0, 0)):
 
             def apply(prepared: Prepared) -> str | None:
                 return _apply(prepared, progress, signals)
 
             for _ in range(_ATTEMPTS):
                 try:
-                    _recover(root, apply)
+                    _recover(site, apply)
                     if not prepared or _is_outdated(prepared.home):
-                        prepared = prepare(Home(root), planner)
+                        prepared = prepare(Home(*site), planner)
                     return prepared.plan, None if prepared.plan.is_empty else apply(prepared)
                 except Changed as changed:
                     prepared, busy = None, str(changed)
@@ -58,9 +59,9 @@ def write(
     except KeyboardInterrupt:
         kind, cause = "interrupted", "Interrupted"
     except OSError as error:
-        kind, cause = "io", f"{_place_to_blame(error) or root}: {error.strerror}"
-    if interrupted(root):
-        doctor = command_line(root, "doctor", "--yes")
+        kind, cause = "io", f"{_place_to_blame(error) or site.root}: {error.strerror}"
+    if interrupted(site):
+        doctor = command_line(site, "doctor", "--yes")
         outcome = f"The run is recorded but unfinished: `{doctor}` finishes it."
     elif kind == "io":
         outcome = "Nothing was changed. Fix that, then run this again."
@@ -76,22 +77,22 @@ def _place_to_blame(error: OSError) -> str | None:
     return next(live, None)
 
 
-def _recover(root: str, apply: Callable[[Prepared], object]) -> None:
+def _recover(site: Site, apply: Callable[[Prepared], object]) -> None:
     """Finish a run that died after its commit, and clear away any that died before."""
-    while journal := load_journal(root):
+    while journal := load_journal(site):
         if edited := complete(journal):
             from mosaic_install.plan.undo.recovery import plan_recovery
 
-            prepared = prepare(Home(root), partial(plan_recovery, journal=journal, edited=edited))
+            prepared = prepare(Home(*site), partial(plan_recovery, journal=journal, edited=edited))
             if not prepared.plan.is_empty:
                 apply(prepared)  # whose journal takes the place of this one
                 continue
-        retire(root)
-    _clear_up(root)
+        retire(site)
+    _clear_up(site)
 
 
 def _apply(prepared: Prepared, progress: Progress, signals: "_Signals") -> str | None:
-    root = prepared.home.root
+    site = prepared.home.site
     undo: Undo = []
     try:
         check_names(prepared.writes)  # again: the lock has given an empty volume a name to try
@@ -106,30 +107,30 @@ def _apply(prepared: Prepared, progress: Progress, signals: "_Signals") -> str |
         with suppress(OSError, Changed):  # then the journal stays, for the next run to finish
             for action in reversed(undo):
                 action()
-            _clear_up(root)
+            _clear_up(site)
         raise
     with suppress(OSError):  # the run is whole and flushed, and the next can tidy up
-        retire(root)
-        _clear_up(root)
+        retire(site)
+        _clear_up(site)
     return journaled.snapshot
 
 
-def _clear_up(root: str) -> None:
-    local = os.path.join(root, LOCAL)
-    if not interrupted(root) and any(n.startswith("stage-") for n in os.listdir(local)):
+def _clear_up(site: Site) -> None:
+    local = site.place(LOCAL)
+    if not interrupted(site) and any(n.startswith("stage-") for n in os.listdir(local)):
         disk.flush([local])  # a journal that came back would need its stage
-        sweep(root)
+        sweep(site)
 
 
 def _is_outdated(home: Home) -> bool:
     """Whether another run came between reading the home and getting the lock."""
-    now = Home(home.root)
+    now = Home(*home.site)
     return home.unfinished or any(now.read(p) != home.read(p) for p in (HEAD, RECORD))
 
 
 def _check_unchanged(prepared: Prepared) -> None:
     """Compare all that was read with the disk. A file that is clearly older needs no reading."""
-    now = Home(prepared.home.root)
+    now = Home(*prepared.home.site)
     now.private = prepared.home.private
     for path, node in prepared.home.seen.items():
         if isinstance(node, File) and not node.link and isinstance(at := now.location(path), str):

@@ -101,7 +101,7 @@ def standing_of(home: Home, source: Source | None, notes: list[str]) -> Framewor
         behind = f"Release {available} is available."
         if "ref" in source.portable:
             behind += " --ref pins this home: use --ref latest."
-    if interrupted(home.root):
+    if interrupted(home.site):
         behind = "A run was interrupted. This is the home as it will be once that run is finished."
     edited = tuple(edited_files(home, install))
     return FrameworkStatus(

@@ -24,7 +24,8 @@ def command(options: Shared, runtime: str, args: tuple[str, ...], dry_run: bool)
     RUNTIME is its command, such as claude or codex. It gets the arguments after --, and its exit
     code is the result. If its global file is linked, the contract is not sent a second time.
     """
-    mosaic = Mosaic(options.home, interactive=at_terminal())  # the harness's, even under --json
+    # The terminal is the harness's, even under --json.
+    mosaic = Mosaic(options.home, state_dir=options.state_dir, interactive=at_terminal())
     launch = mosaic.launch(runtime, args, dry_run=dry_run)
     for note in launch.notes:
         click.echo(f"mosaic: {plain(note)}", err=True)

@@ -30,7 +30,7 @@ Examples:
   mosaic upgrade               do it
   mosaic rollback              undo it
 
-Every command takes --home DIR, --json and --quiet.
+Every command takes --home DIR, --state-dir DIR, --json and --quiet.
 """
 
 

@@ -25,6 +25,7 @@ class Shared(NamedTuple):
     """The options that every command takes."""
 
     home: str | None
+    state_dir: str | None
     json: bool
     quiet: bool
     progress: ProgressLine
@@ -37,6 +38,7 @@ class Shared(NamedTuple):
     def mosaic(self) -> Mosaic:
         return Mosaic(
             self.home,
+            state_dir=self.state_dir,
             progress=self.progress.show,
             interactive=self.may_ask,
             approve=self._approve if self.may_ask else None,
@@ -58,7 +60,7 @@ class Shared(NamedTuple):
 
 
 def shared(function: Callable[..., int | None]) -> Callable[..., int | None]:
-    """Add --home, --json and --quiet, passed as a first argument. Return the exit code."""
+    """Add the Shared options, passed as a first argument. Return the exit code."""
 
     @click.option(
         "--home",
@@ -66,15 +68,24 @@ def shared(function: Callable[..., int | None]) -> Callable[..., int | None]:
         type=click.Path(readable=False),
         help="The home. Default: $MOSAIC_HOME, else ~/.config/mosaic.",
     )
+    @click.option(
+        "--state-dir",
+        metavar="DIR",
+        type=click.Path(readable=False),
+        help="Holds all that mosaic keeps. Default: $MOSAIC_STATE_DIR, else the home.",
+    )
     @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
     @click.option("--quiet", "-q", is_flag=True, help="Print only errors and what needs you.")
     @functools.wraps(function)
-    def command(home: str | None, as_json: bool, quiet: bool, **rest: Any) -> int | None:
-        if home == "":
-            raise click.UsageError("--home is empty. Name a folder, or leave the option out.")
+    def command(
+        home: str | None, state_dir: str | None, as_json: bool, quiet: bool, **rest: Any
+    ) -> int | None:
+        if "" in (home, state_dir):
+            empty = "--home" if home == "" else "--state-dir"
+            raise click.UsageError(f"{empty} is empty. Name a folder, or leave the option out.")
         progress = ProgressLine(wanted=not quiet)
         try:
-            return function(Shared(home, as_json, quiet, progress), **rest)
+            return function(Shared(home, state_dir, as_json, quiet, progress), **rest)
         finally:
             progress.wipe()
 

@@ -56,7 +56,7 @@ def left_in_place(home: Home) -> Mapping[str, str | None]:
     files = home.json(CHECKLIST) if home.has(CHECKLIST) else {}
     paths = [*files, *(place for place in files.values() if place is not None)]
     if not all(isinstance(path, str) and is_inside(path) and not is_own(path) for path in paths):
-        raise damaged(f"{home.root}/{CHECKLIST}", "it does not list files in the home")
+        raise damaged(home.place(CHECKLIST), "it does not list files in the home")
     return files
 
 

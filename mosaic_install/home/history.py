@@ -21,7 +21,7 @@ def head(home: Home) -> Head:
         return parse_head(fields)
     except (KeyError, TypeError, ValueError):
         raise MosaicError(
-            "damaged-history", f"{home.root}/{HEAD} is damaged. Delete it, then run this again."
+            "damaged-history", f"{home.place(HEAD)} is damaged. Delete it, then run this again."
         ) from None
 
 
@@ -62,6 +62,6 @@ def _path(number: int) -> str:
 def _broken(home: Home, path: str, cause: str) -> MosaicError:
     return MosaicError(
         "damaged-history",
-        f"{home.root}/{path} {cause}, so the history cannot be trusted from there back. "
+        f"{home.place(path)} {cause}, so the history cannot be trusted from there back. "
         "Restore it from a backup, or copy what you need from the snapshots by hand.",
     )

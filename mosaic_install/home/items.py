@@ -65,7 +65,7 @@ def parked_in(home: Home, folder: str) -> dict[str, ParkingNote]:
     try:
         return {path: _note(folder, path, fields) for path, fields in home.json(listing).items()}
     except (KeyError, TypeError, ValueError, AttributeError):
-        raise damaged(f"{home.root}/{listing}", "it does not list parked files") from None
+        raise damaged(home.place(listing), "it does not list parked files") from None
 
 
 def _note(folder: str, path: str, fields: dict[str, Any]) -> ParkingNote:

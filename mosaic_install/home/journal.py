@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from mosaic_install.home import probes
 from mosaic_install.home.effects import Effects, Fingerprint
 from mosaic_install.home.paths import JOURNAL
+from mosaic_install.home.site import Site
 
 Kind = Literal[
     "file",  # one that the user may edit at any moment, so it is compared around its rename
@@ -59,15 +60,15 @@ class Rename(NamedTuple):
 
 
 class Journal(NamedTuple):
-    root: str
-    """The home's real location."""
+    site: Site
+    """With its real locations."""
     stage: str
     renames: list[Rename]
     """Removals come first, since one may clear the way."""
     effects: Effects
 
-    def at(self, place: str) -> str:
-        return located(self.root, place)
+    def at(self, path: str) -> str:
+        return self.site.place(path)
 
     @property
     def texts(self) -> str:
@@ -88,17 +89,6 @@ def folder_now(rename: Rename) -> str | None:
     return next(filter(probes.is_folder, (rename.new, rename.place)), None)
 
 
-def interrupted(root: str) -> bool:
+def interrupted(site: Site) -> bool:
     """Whether a run has committed and not finished."""
-    return probes.exists(os.path.join(root, JOURNAL))
-
-
-def portable(root: str, place: str) -> str:
-    """A real location, written so that it holds when the home is moved."""
-    inside = place.removeprefix(root + os.sep)
-    return place if inside == place else inside.replace(os.sep, "/")
-
-
-def located(root: str, place: str) -> str:
-    """The reverse of `portable`."""
-    return place if os.path.isabs(place) else root + os.sep + place
+    return probes.exists(site.place(JOURNAL))

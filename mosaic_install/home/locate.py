@@ -4,6 +4,8 @@ import os
 import shlex
 import sys
 
+from mosaic_install.home.site import Site
+
 CUSTOMARY = "~/.config/mosaic"
 
 
@@ -15,12 +17,19 @@ def locate(option: str | None) -> str:
     return _default()
 
 
-def command_line(root: str, *words: str) -> str:
+def locate_state(option: str | None) -> str | None:
+    """The absolute path of the state folder, if there is one, given the value of `--state-dir`."""
+    chosen = option or os.environ.get("MOSAIC_STATE_DIR")
+    return os.path.abspath(os.path.expanduser(chosen)) if chosen else None
+
+
+def command_line(site: Site, *words: str) -> str:
     """A command that works when it is pasted, so it names any home that it might not find."""
+    root, state = site
     # The name is looked at first, since finding the default can take a slow import.
     is_implied = os.path.basename(root) == "mosaic" and root == _default() == locate(None)
     options = () if is_implied else ("--home", root)
-    return shlex.join(("mosaic", *words, *options))
+    return shlex.join(("mosaic", *words, *options, *(("--state-dir", state) if state else ())))
 
 
 def as_argument(path: str) -> str:

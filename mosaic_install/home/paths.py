@@ -1,4 +1,4 @@
-"""The paths that mosaic keeps for itself in a home."""
+"""The paths that mosaic keeps for itself. `Site.place` says where each lies."""
 
 OWN_FOLDER = ".mosaic"
 RECORD = f"{OWN_FOLDER}/state.json"
@@ -43,6 +43,11 @@ def shortened(path: str) -> str:
 def is_own(path: str) -> bool:
     """Whether only mosaic may write at a path, so that no release can ship it."""
     return path == OWN_FOLDER or path.startswith(_OWN_PREFIXES)
+
+
+def is_state(path: str) -> bool:
+    """Whether a path lies in the state folder, for a home that has one."""
+    return path.startswith(SNAPSHOT_PREFIX) or path.partition("/")[0] in (OWN_FOLDER, REVIEW)
 
 
 def is_bookkeeping(path: str) -> bool:

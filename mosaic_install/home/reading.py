@@ -8,41 +8,42 @@ from mosaic_install.errors import MosaicError
 from mosaic_install.home import probes
 from mosaic_install.home.files import read_node
 from mosaic_install.home.paths import HEAD, JOURNAL, LOCAL
+from mosaic_install.home.site import Site
 from mosaic_install.home.view import Home
 
 Result = TypeVar("Result")
 
 
-def reading(root: str, function: Callable[[Home], Result]) -> Result:
+def reading(site: Site, function: Callable[[Home], Result]) -> Result:
     """Call `function` on the home as one run left it, again if another commits meanwhile."""
     while True:
-        start = _generation(root)
+        start = _generation(site)
         try:
-            result = function(_view(root))
+            result = function(_view(site))
         except (MosaicError, OSError):
-            if _generation(root) == start:
+            if _generation(site) == start:
                 raise
         else:
-            if _generation(root) == start:
+            if _generation(site) == start:
                 return result
 
 
-def _view(root: str) -> Home:
-    if probes.exists(os.path.join(root, JOURNAL)):
+def _view(site: Site) -> Home:
+    if probes.exists(site.place(JOURNAL)):
         from mosaic_install.home.codec.journal import load_journal
         from mosaic_install.home.unfinished import Unfinished
 
-        if journal := load_journal(root):
-            return Unfinished(root, journal)
-    return Home(root)
+        if journal := load_journal(site):
+            return Unfinished(site, journal)
+    return Home(*site)
 
 
-def _generation(root: str) -> object:
+def _generation(site: Site) -> object:
     """A value that changes when a run commits, finishes or undoes itself."""
     try:
         # The folder's time betrays a journal that came and went.
-        moved = os.stat(os.path.join(root, LOCAL)).st_mtime_ns
+        moved = os.stat(site.place(LOCAL)).st_mtime_ns
     except OSError:
         return None
-    unfinished = probes.exists(os.path.join(root, JOURNAL))
-    return moved, unfinished, read_node(os.path.join(root, HEAD), HEAD)
+    unfinished = probes.exists(site.place(JOURNAL))
+    return moved, unfinished, read_node(site.place(HEAD), HEAD)

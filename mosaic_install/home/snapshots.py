@@ -12,6 +12,7 @@ from mosaic_install.home.effects import file_of
 from mosaic_install.home.files import File, digest, read_node
 from mosaic_install.home.paths import BASES, OWN_FOLDER, RECORD, SNAPSHOT_PREFIX, shortened
 from mosaic_install.home.record import Record
+from mosaic_install.home.site import Site
 
 INDEX = f"{OWN_FOLDER}/snapshot.json"
 TEXTS = f"{OWN_FOLDER}/texts"
@@ -20,12 +21,12 @@ UNDO_FILES = (INDEX, TEXTS, RECORD, BASES)
 """All that a rollback reads in a snapshot. The copies beside them are for people."""
 
 
-def free_name(root: str, leaving: str | None) -> str:
+def free_name(site: Site, leaving: str | None) -> str:
     """A name for a new snapshot, after the version that the home is leaving."""
     version = re.sub(r"[^A-Za-z0-9.+_-]", "_", leaving or "")[:64].rstrip(".")
     first = SNAPSHOT_PREFIX + (version or "0")
     name, number = first, 1
-    while probes.exists(os.path.join(root, name)):
+    while probes.exists(site.place(name)):
         number += 1
         name = f"{first}-{number}"
     return name

@@ -7,14 +7,15 @@ from mosaic_install.home.effects import file_of
 from mosaic_install.home.files import File, Node, Obstacle
 from mosaic_install.home.journal import Journal, folder_now
 from mosaic_install.home.remaining import remaining
+from mosaic_install.home.site import Site
 from mosaic_install.home.view import Home
 
 
 class Unfinished(Home):
     unfinished = True
 
-    def __init__(self, root: str, journal: Journal) -> None:
-        super().__init__(root)
+    def __init__(self, site: Site, journal: Journal) -> None:
+        super().__init__(*site)
         self.journal = journal
         pending, self.edited = remaining(journal)
         if journal.effects.record:

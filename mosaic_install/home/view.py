@@ -13,8 +13,9 @@ from mosaic_install.home.codec.bases import Bases
 from mosaic_install.home.codec.record import parse_record
 from mosaic_install.home.files import File, Node, Obstacle, is_dropping, read_node, unreadable
 from mosaic_install.home.locate import as_argument, command_line
-from mosaic_install.home.paths import BASES, RECORD, is_own
+from mosaic_install.home.paths import BASES, RECORD, is_own, is_state
 from mosaic_install.home.record import Install, Record, damaged
+from mosaic_install.home.site import Site
 
 Result = TypeVar("Result")
 
@@ -28,20 +29,23 @@ class Home:
     unfinished = False
     """Whether this view sees through a run that has committed and not finished."""
 
-    def __init__(self, root: str) -> None:
+    def __init__(self, root: str, state: str | None = None) -> None:
         if probes.exists(root) and not probes.is_folder(root):
             raise MosaicError("no-home", f"{root} is not a folder. Name the home with --home DIR.")
         self.root = root
+        self.site = Site(root, state)
+        self.real = self.site.real()
         self.seen: dict[str, Node] = {}
         """Everything read so far. A path reads the same for as long as this view lives."""
         self.private: tuple[str, ...] = ()
         self._focus: list[str] = []  # a stack, which the drafts of this home share
-        self._folders: dict[str, str | Obstacle] = {"": os.path.realpath(root)}
-        self.bases = Bases(os.path.join(root, BASES))
+        self._folders: dict[str, str | Obstacle] = {"": self.real.root}
+        self.bases = Bases(self.place(BASES))
 
     def _look_through(self, other: "Home") -> None:
         """Share another view's folder, and all that it has read."""
         self.root, self.seen, self.private = other.root, other.seen, other.private
+        self.site, self.real = other.site, other.real
         self._folders, self.bases, self._focus = other._folders, other.bases, other._focus
 
     def keep_out(self, paths: Iterable[str]) -> None:
@@ -53,7 +57,7 @@ class Home:
         data = self.data(RECORD)
         if data is None:
             return Record({})
-        location = os.path.join(self.root, RECORD)
+        location = self.place(RECORD)
         record = parse_record(data, self.bases.read, location)
         try:
             for install in record.installs.values():
@@ -101,7 +105,7 @@ class Home:
 
     def command(self, *words: str) -> str:
         """A mosaic command for this home, to print."""
-        return command_line(self.root, *words)
+        return command_line(self.site, *words)
 
     def command_on(self, name: str, path: str, *options: str) -> str:
         """The same, for a command that takes a path in the home."""
@@ -150,7 +154,7 @@ class Home:
         except (ValueError, TypeError, RecursionError) as error:
             raise MosaicError(
                 "damaged-state",
-                f"{os.path.join(self.root, path)} is damaged ({error}). Repair or delete it.",
+                f"{self.place(path)} is damaged ({error}). Repair or delete it.",
             ) from error
 
     def has(self, path: str) -> bool:
@@ -161,12 +165,11 @@ class Home:
         location = self._folder(folder)
         if isinstance(location, Obstacle) or self._is_private(location):
             return []
-        try:
-            return sorted(os.listdir(location))
-        except FileNotFoundError:
-            return []
-        except OSError as error:
-            raise unreadable(location, error) from error
+        names = _listed(location)
+        if self.real.state and not folder:
+            kept = filter(is_state, _listed(self.real.state))
+            names = [*kept, *(name for name in names if not is_state(name))]
+        return sorted(names)
 
     def is_folder(self, path: str) -> bool:
         location = self._folder(path)
@@ -189,12 +192,18 @@ class Home:
         if os.path.isabs(path):
             return os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
         folder, _, name = path.rpartition("/")
+        if self.real.state and not folder and is_state(name):
+            return self.real.place(name)
         real = self._folder(folder)
         return real + os.sep + name if isinstance(real, str) else real
 
+    def place(self, path: str) -> str:
+        """Where a path lies, with no link followed. Mosaic's own may be in the state folder."""
+        return self.site.place(path)
+
     def snapshot(self, name: str) -> str:
         """Where a snapshot is."""
-        return os.path.join(self.root, name)
+        return self.place(name)
 
     def same_place(self, one: str, other: str) -> bool:
         """Whether two paths are one folder entry, through a linked folder or a folded name."""
@@ -228,6 +237,15 @@ class Home:
 
     def _private_place(self, path: str) -> str | Obstacle:
         return self._folder(path[:-1]) if path.endswith("/") else self.location(path)
+
+
+def _listed(location: str) -> list[str]:
+    try:
+        return os.listdir(location)
+    except FileNotFoundError:
+        return []
+    except OSError as error:
+        raise unreadable(location, error) from error
 
 
 def blocked(obstacle: Obstacle) -> MosaicError:

@@ -14,9 +14,9 @@ def confine(draft: Draft, origin: str, path: str, moved: bool = False) -> None:
     source, copy = draft.read(origin), draft.read(path)
     if not isinstance(copy, File) or os.name != "posix":
         return
-    place, target = (os.path.realpath(os.path.join(draft.root, each)) for each in (origin, path))
+    place, target = (os.path.realpath(draft.place(each)) for each in (origin, path))
     if copy.link:
-        target = os.path.realpath(os.path.join(draft.root, os.path.dirname(path), copy.link))
+        target = os.path.realpath(os.path.join(os.path.dirname(draft.place(path)), copy.link))
     group = os.stat(target).st_gid if os.path.exists(target) else os.getegid()
     closed = 0
     if not moved:

@@ -182,7 +182,7 @@ def installed_manifest(home: Home) -> Manifest:
 
 def recorded_manifest(home: Home) -> Manifest:
     """The same as its author wrote it, wherever the user has put its files."""
-    return parse(home.installed().manifest, f"the manifest in {home.root}/{RECORD}")
+    return parse(home.installed().manifest, f"the manifest in {home.place(RECORD)}")
 
 
 def is_reserved(path: str) -> bool:

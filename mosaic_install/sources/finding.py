@@ -77,11 +77,11 @@ def _memory(home: Home) -> tuple[Mapping[str, Any], Mapping[str, Any]]:
         and ("url" not in recorded or is_url(recorded["url"]))
         and re.fullmatch(r"[0-9a-f]{40}", recorded.get("commit", "0" * 40))
     ):
-        raise damaged(f"{home.root}/{RECORD}", "its source is not valid")
+        raise damaged(home.place(RECORD), "its source is not valid")
     memory = memory_path(home)
     remembered = home.json(memory)
     if not all(isinstance(v, dict if k == "tags" else str) for k, v in remembered.items()):
-        raise MosaicError("damaged-state", f"{home.root}/{memory} is damaged. Delete it.")
+        raise MosaicError("damaged-state", f"{home.place(memory)} is damaged. Delete it.")
     # Another machine may have changed the source since this one last ran.
     if recorded.get("url", "") != remembered.get("url", ""):
         return recorded, {}

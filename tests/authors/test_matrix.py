@@ -179,11 +179,11 @@ def stage_fault(monkeypatch, moment, fault):
     """Let the engine run, and then do something wrong to the home or to the report."""
     transact, calls = api_writing.transact, iter(range(100))
 
-    def faulty(root, *how):
-        plan, snapshot = transact(root, *how)
+    def faulty(site, *how):
+        plan, snapshot = transact(site, *how)
         is_laying_a_start = plan.intent.may_start
         if not is_laying_a_start and next(calls) == moment:
-            plan = fault(Path(root), plan) or plan
+            plan = fault(Path(site.root), plan) or plan
         return plan, snapshot
 
     monkeypatch.setattr(api_writing, "transact", faulty)

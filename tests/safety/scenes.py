@@ -13,6 +13,7 @@ from mosaic_install.cli.main import mosaic
 from mosaic_install.home import history
 from mosaic_install.home.files import File
 from mosaic_install.home.reading import reading
+from mosaic_install.home.site import Site
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.finish import finish
 
@@ -216,6 +217,7 @@ class Scene:
 
     def __init__(self, story, name):
         self.story, self.name, self.home = story, name, str(story.home)
+        self.site = Site(self.home)
         self.args = SCENES[name](story)
         self.saved = story.root / "saved"
         copy(story.user, self.saved)
@@ -271,10 +273,10 @@ class Scene:
             texts = [blob.read() for blob in home.record.blobs().values()]
             return files, texts, [path for path in home.walk("") if "stage-" not in path]
 
-        return reading(self.home, look)
+        return reading(self.site, look)
 
     def recover(self):
-        transact(self.home, nothing, dry_run=False)
+        transact(self.site, nothing, dry_run=False)
 
     def check_whole(self):
         """After any fault, readers and the next writer agree on old or new. Returns which."""
@@ -295,7 +297,7 @@ class Scene:
             assert seen in (self.old_view, self.new_view)
         else:
             assert seen == (self.new_view if outcome == "new" else self.old_view)
-        reading(self.home, history.verify)
+        reading(self.site, history.verify)
         return outcome
 
     def check_rerun(self):

@@ -10,6 +10,7 @@ import pytest
 
 from mosaic_install.apply import disk
 from mosaic_install.home.reading import reading
+from mosaic_install.home.site import Site
 from safety.scenes import TWO, in_process, lines, lived_in, upgrade
 
 from story import MOSAIC
@@ -69,7 +70,7 @@ def test_a_reader_gets_one_release_or_the_other(story):
         run = start(story, "upgrade", "-q", "--source", source)
         while run.poll() is None:
             texts = reading(
-                str(story.home),
+                Site(str(story.home)),
                 lambda home: (
                     {home.data(n) for n in names} | {home.install.files[names[0]].base.read()}
                 ),

@@ -13,6 +13,7 @@ import pytest
 from mosaic_install.home.codec.effects import dump_index, parse_index
 from mosaic_install.home.codec.history import dump_head, dump_run, parse_head, parse_run
 from mosaic_install.home.codec.journal import dump_journal, load_journal
+from mosaic_install.home.site import Site
 from stored.homes import load, tag_release, unpack
 
 from story import items, tree
@@ -87,7 +88,7 @@ def test_the_codecs_write_the_bytes_that_they_read(story, name):
     head = (local / "head.json").read_bytes()
     assert dump_head(parse_head(json.loads(head))) == head
     if name == "unfinished":
-        assert dump_journal(load_journal(str(story.home))) == (local / "journal").read_bytes()
+        assert dump_journal(load_journal(Site(str(story.home)))) == (local / "journal").read_bytes()
 
 
 def test_a_git_source_is_remembered(story):

@@ -53,7 +53,7 @@ def read_links(home: Home) -> LinkRecord:
     except (AttributeError, KeyError, TypeError, ValueError):
         raise MosaicError(
             "damaged-state",
-            f"{home.root}/{LINKS} does not list links. Delete it, then link each harness again.",
+            f"{home.place(LINKS)} does not list links. Delete it, then link each harness again.",
         ) from None
 
 

@@ -157,7 +157,7 @@ _TRUST = {"yes_parent": list, "table": str, "options": list, "denied_by": list, 
 
 def installed(home: Home) -> dict[str, Runtime]:
     table = runtimes_table(home.install) if home.install else {}
-    return parse(table, f"the manifest in {home.root}/{RECORD}")
+    return parse(table, f"the manifest in {home.place(RECORD)}")
 
 
 def named(home: Home, name: str) -> Runtime:

@@ -103,7 +103,7 @@ def declared_layout(home: Home, install: Install) -> ContractLayout:
             "table to its manifest.",
         )
     whose = f" of {install.name}" if len(home.record.installs) > 1 else ""
-    return parse(table, f"the manifest{whose} in {home.root}/{RECORD}")
+    return parse(table, f"the manifest{whose} in {home.place(RECORD)}")
 
 
 def runtimes_table(install: Install) -> dict[str, Any]:

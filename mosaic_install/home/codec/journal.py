@@ -1,7 +1,6 @@
 """The journal as `.mosaic/local/journal`: a line with a checksum, then JSON."""
 
 import json
-import os
 from typing import Any
 
 from mosaic_install.errors import MosaicError
@@ -12,9 +11,10 @@ from mosaic_install.home.codec.effects import (
     fingerprint_to_json,
 )
 from mosaic_install.home.files import digest
-from mosaic_install.home.journal import Journal, Kind, Rename, located, portable
+from mosaic_install.home.journal import Journal, Kind, Rename
 from mosaic_install.home.locate import command_line
 from mosaic_install.home.paths import JOURNAL, LOCAL, UNDO_PREFIX
+from mosaic_install.home.site import Site
 
 FORMAT = 1
 
@@ -24,16 +24,16 @@ _BULK = ["bulk", 0, None]
 
 def dump_journal(journal: Journal) -> bytes:
     fields = {
-        "stage": portable(journal.root, journal.stage),
-        "steps": [_row(journal.root, rename) for rename in journal.renames],
+        "stage": journal.site.path(journal.stage),
+        "steps": [_row(journal.site, rename) for rename in journal.renames],
         "effects": effects_to_json(journal.effects),
     }
     body = json.dumps(fields).encode()
     return _heading(body) + b"\n" + body
 
 
-def load_journal(root: str) -> Journal | None:
-    location = os.path.join(root, JOURNAL)
+def load_journal(site: Site) -> Journal | None:
+    location = site.place(JOURNAL)
     try:
         with open(location, "rb") as stream:
             heading, _, body = stream.read().partition(b"\n")
@@ -42,16 +42,16 @@ def load_journal(root: str) -> Journal | None:
     if heading != _heading(body):
         raise MosaicError(
             "damaged-journal",
-            f"{location} is damaged, or from another version of mosaic. Copy the home, whose "
-            f"{LOCAL}/stage-* holds the old files, then delete the journal and run "
-            f"`{command_line(root, 'doctor')}`.",
+            f"{location} is damaged, or from another version of mosaic. Copy "
+            f"{site.place(LOCAL)}, whose stage-* holds the old files, then delete the journal "
+            f"and run `{command_line(site, 'doctor')}`.",
         )
     fields = json.loads(body)
-    real_root = os.path.realpath(root)
+    real = site.real()
     return Journal(
-        root=real_root,
-        stage=located(real_root, fields["stage"]),
-        renames=[_rename(real_root, row) for row in fields["steps"]],
+        site=real,
+        stage=real.place(fields["stage"]),
+        renames=[_rename(real, row) for row in fields["steps"]],
         effects=effects_from_json(fields["effects"]),
     )
 
@@ -60,27 +60,27 @@ def _heading(body: bytes) -> bytes:
     return f"mosaic journal {FORMAT} {digest(body)}".encode()
 
 
-def _row(root: str, rename: Rename) -> list[Any]:
+def _row(site: Site, rename: Rename) -> list[Any]:
     before, after = fingerprint_to_json(rename.before), fingerprint_to_json(rename.after)
     if rename.kind == "bases" or rename.is_folder:
         before = _BULK if rename.removes else None
         after = _BULK if rename.adds else None
-    place, stem = portable(root, rename.place), portable(root, rename.stem)
+    place, stem = site.path(rename.place), site.path(rename.stem)
     return [rename.path, place, before, after, rename.is_own, stem]
 
 
-def _rename(root: str, row: list[Any]) -> Rename:
+def _rename(site: Site, row: list[Any]) -> Rename:
     path, place, before, after, own, stem = row
     is_bulk = _BULK in (before, after)
     return Rename(
         kind=_kind(path, own, is_bulk),
         path=path,
-        place=located(root, place),
+        place=site.place(place),
         removes=before is not None,
         adds=after is not None,
         before=fingerprint_from_json(before) if before and not is_bulk else None,
         after=fingerprint_from_json(after) if after and not is_bulk else None,
-        stem=located(root, stem),
+        stem=site.place(stem),
     )
 
 

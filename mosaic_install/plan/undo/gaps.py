@@ -104,7 +104,7 @@ def _unrecorded(
         if is_bookkeeping(path) or (then and then == draft.read(path)):
             continue
         if path not in rewound:
-            written = os.lstat(os.path.join(draft.root, path)).st_mtime
+            written = os.lstat(draft.place(path)).st_mtime
             if any(earliest <= written - start <= latest for start in starts):
                 yield path
         elif rewound[path]:  # it comes out of a snapshot, which does not say when it was written

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from mosaic_install.home.files import Blob, File, Obstacle
 from mosaic_install.home.items import ParkingNote, parked
-from mosaic_install.home.journal import portable
 from mosaic_install.home.paths import PARKING_NOTES, is_bookkeeping
 from mosaic_install.home.record import REPLACED, Owner
 from mosaic_install.home.view import Home
@@ -177,7 +176,7 @@ class Rewind:
         if file and source != path and live.link and live.link != after.link:
             # A link that the user made since must lead to the same target from the old path.
             target = self._target(source, live.link)
-            file = file._replace(link=os.path.join(self.draft.root, target))
+            file = file._replace(link=self.draft.place(target))
         return file
 
     def _relinked(self, returning: _Returning, file: File) -> File:
@@ -192,9 +191,9 @@ class Rewind:
         return File(file.data, file.mode & 0o700)  # the target may have lain in a closed folder
 
     def _target(self, path: str, link: str) -> str:
-        root = os.path.realpath(self.draft.root)
-        folder = os.path.realpath(os.path.dirname(os.path.join(root, path)))
-        return portable(root, os.path.realpath(os.path.join(folder, link)))
+        site = self.draft.real
+        folder = os.path.realpath(os.path.dirname(site.place(path)))
+        return site.path(os.path.realpath(os.path.join(folder, link)))
 
     def _base_of(self, path: str) -> Blob | None:
         entry = self._as_left.record.entry(path)

@@ -70,7 +70,7 @@ def _undo(rewind: Rewind, run: Run, snapshot: Snapshot, keep_typed: bool) -> Non
     if change and change.release != release_digest(draft.record):
         raise MosaicError(
             "changed-elsewhere",
-            f"{draft.root}/{RECORD} was changed after the {run.command} of {run.time}, by "
+            f"{draft.place(RECORD)} was changed after the {run.command} of {run.time}, by "
             "something other than mosaic on this machine (a git pull?). Nothing was changed. "
             f"Undo that first, or copy what you need from {run.snapshot}.",
         )
@@ -96,8 +96,8 @@ def _cross(rewind: Rewind, lost: Sequence[Run], migration: Snapshot) -> None:
 def _gone(home: Home, lost: Run, target: Run) -> MosaicError:
     release = f"release {target.old}" if target.old else "the old release"
     by_hand = ""
-    if lost is not target:
-        by_hand = f"copy what you need from {home.root}/{target.snapshot}, or "
+    if lost is not target and target.snapshot:
+        by_hand = f"copy what you need from {home.place(target.snapshot)}, or "
     return MosaicError(
         "no-snapshot",
         f"The {lost.command} of {lost.time} cannot be undone: its snapshot is gone. Nothing was "

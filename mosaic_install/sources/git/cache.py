@@ -15,6 +15,7 @@ from platformdirs import user_cache_dir
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.locate import command_line
+from mosaic_install.home.site import Site
 from mosaic_install.sources.git.address import Address, without_secrets
 from mosaic_install.sources.git.partial import complete_folder
 from mosaic_install.sources.git.process import Finished, call_remote, run
@@ -59,14 +60,14 @@ class Clone(NamedTuple):
     """Set for a partial clone."""
 
 
-def cached(address: Address, root: str, subdir: str) -> Clone:
-    """The repository as it was last fetched, for the home at `root`."""
+def cached(address: Address, site: Site, subdir: str) -> Clone:
+    """The repository as it was last fetched, for a home."""
 
     def refuse(_: Collection[str] = ()) -> None:
         raise MosaicError(
             "source",
             f"{address.location} has not been fetched on this machine. "
-            f"Run `{command_line(root, 'upgrade', '--dry-run')}` to fetch it.",
+            f"Run `{command_line(site, 'upgrade', '--dry-run')}` to fetch it.",
         )
 
     folder = _folder(address, subdir)
