@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from mosaic_install.api.boundary import StrPath, each_of, fits, path_or_none, refuse_empty, usage
 from mosaic_install.api.context import Context
+from mosaic_install.api.gates import Gates
 from mosaic_install.api.writing import carry_out
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
@@ -36,6 +37,7 @@ def add(
     diff: bool,
     name: str | None,
     pick: Pick | None,
+    demanded: Gates,
 ) -> Report:
     if name is not None and not (name.isprintable() and name.strip(" -") == name != ""):
         raise usage("A name is one line of text, with no dash or space at either end.")
@@ -49,7 +51,7 @@ def add(
             source = picked_from(home, source, pick)
         return plan(home, source, request, chosen)
 
-    return carry_out(context, planner, dry_run, diff)
+    return carry_out(context, planner, dry_run, diff, demanded)
 
 
 def _asking_once(pick: Pick) -> Pick:

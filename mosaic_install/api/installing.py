@@ -6,6 +6,7 @@ from functools import cache
 
 from mosaic_install.api.boundary import Readable, StrPath, path_or_none, refuse_empty, usage
 from mosaic_install.api.context import Context
+from mosaic_install.api.gates import NO_GATES, Gates, gates
 from mosaic_install.api.writing import carry_out
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.view import Home
@@ -21,7 +22,7 @@ from mosaic_install.sources.naming import named
 from mosaic_install.sources.origin import Fetching, SourceOptions
 from mosaic_install.sources.source import open_source
 
-__all__ = ["ADD", "INIT", "UPGRADE", "Request", "answering", "install", "source_options"]
+__all__ = ["ADD", "INIT", "UPGRADE", "Request", "answering", "gates", "install", "source_options"]
 
 INIT = Intent("init", may_start=True)
 ADD = Intent("add", may_start=True)
@@ -35,6 +36,7 @@ def install(
     dry_run: bool,
     diff: bool,
     names: Sequence[str] = (),
+    demanded: Gates = NO_GATES,
 ) -> Report:
     """Upgrade the frameworks with these names, by default all."""
     fetching = Fetching(context.interactive, context.progress, True, context.approve)
@@ -50,7 +52,7 @@ def install(
             source = context.source or open_source(home, where, fetching)
         return plan(home, source, request, chosen[0])
 
-    return carry_out(context, planner, dry_run, diff)
+    return carry_out(context, planner, dry_run, diff, demanded)
 
 
 def source_options(

@@ -151,6 +151,8 @@ class Mosaic:
         ask: Callable[["Question"], str] | None = None,
         detect: bool = False,
         force: bool = False,
+        atomic: bool = False,
+        validate: str | None = None,
         diff: bool = False,
         dry_run: bool = False,
     ) -> "Report":
@@ -163,7 +165,8 @@ class Mosaic:
         answering = installing.answering(answers, set, detect, ask)
         request = installing.Request(installing.ADD, answering, from_version, force, bool(history))
         where = adding.with_parts(where, into, only, skip)
-        return adding.add(self._context, where, request, dry_run, diff, name, pick)
+        gates = installing.gates(atomic, validate)
+        return adding.add(self._context, where, request, dry_run, diff, name, pick, gates)
 
     @boundary
     def upgrade(
@@ -184,6 +187,8 @@ class Mosaic:
         ask: Callable[["Question"], str] | None = None,
         detect: bool = False,
         force: bool = False,
+        atomic: bool = False,
+        validate: str | None = None,
         diff: bool = False,
         dry_run: bool = False,
     ) -> "Report":
@@ -197,7 +202,8 @@ class Mosaic:
         request = installing.Request(
             installing.UPGRADE, answering, from_version, force, bool(history)
         )
-        return installing.install(self._context, where, request, dry_run, diff, each_of(names))
+        chosen, gates = each_of(names), installing.gates(atomic, validate)
+        return installing.install(self._context, where, request, dry_run, diff, chosen, gates)
 
     @boundary
     def remove(self, name: str, *, diff: bool = False, dry_run: bool = False) -> "Report":

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from mosaic_install.api.context import Context
+from mosaic_install.api.gates import NO_GATES, Gates
 from mosaic_install.api.items import public_items
 from mosaic_install.apply.transaction import transact
 from mosaic_install.extensions import conclude, first_runtimes
@@ -20,11 +21,16 @@ from mosaic_install.results.report import (
 
 
 def carry_out(
-    context: Context, planner: Callable[[Home], Draft], dry_run: bool, diff: bool = False
+    context: Context,
+    planner: Callable[[Home], Draft],
+    dry_run: bool,
+    diff: bool = False,
+    gates: Gates = NO_GATES,
 ) -> Report:
-    plan, snapshot = transact(
-        context.site, lambda home: conclude(planner(home)), dry_run, context.progress
-    )
+    def make_plan(home: Home) -> Plan:
+        return gates.passed(home, conclude(planner(home)), context.progress)
+
+    plan, snapshot = transact(context.site, make_plan, dry_run, context.progress)
     report = report_of(plan, context.root, dry_run, snapshot)
     if plan.preview and not plan.is_empty:
         from mosaic_install.plan.preview.summary import summarise

@@ -53,7 +53,7 @@ def prepare(home: Home, planner: Planner) -> Prepared:
     head(home)  # so that a dry run finds it damaged too
     writes: dict[str, Write] = {}
     for change in plan.changes:
-        for write in _writes(home, change):
+        for write in writes_of(home, change):
             first = writes.setdefault(write.place, write)
             if first.after != write.after:
                 raise MosaicError(
@@ -79,7 +79,7 @@ def place_of(home: Home, path: str) -> str:
     return place
 
 
-def _writes(home: Home, change: Change) -> Iterator[Write]:
+def writes_of(home: Home, change: Change) -> Iterator[Write]:
     path, before, after = change
     place = place_of(home, path)
     if after:

@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from mosaic_install.cli.installing import install, install_options
+from mosaic_install.cli.installing import atomic_option, install, install_options, validate_option
 from mosaic_install.cli.options import Shared, shared
 from mosaic_install.results.question import Offered
 
@@ -15,6 +15,8 @@ from mosaic_install.results.question import Offered
 @click.option("--only", metavar="PATH", multiple=True, help="Take this file or folder, not all.")
 @click.option("--skip", metavar="PATH", multiple=True, help="Leave out this file or folder.")
 @install_options
+@atomic_option
+@validate_option
 @shared
 def command(options: Shared, **given: Any) -> int:
     """Install a framework beside any others.

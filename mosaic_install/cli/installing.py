@@ -19,6 +19,15 @@ source_option = click.option(
     help="A folder, archive, git URL, npm:NAME or pypi:NAME. Default: the home's last "
     "source, else the bundled framework.",
 )
+atomic_option = click.option(
+    "--atomic", is_flag=True, help="Change nothing if the run would leave a new open item."
+)
+validate_option = click.option(
+    "--validate",
+    metavar="CMD",
+    help="Change nothing unless CMD succeeds, with {staged} a scratch folder that looks as the "
+    "home will.",
+)
 _OPTIONS = (
     click.option(
         "--ref", metavar="R", help="Pin a version, range, branch or commit, until --ref latest."

@@ -125,5 +125,6 @@ def _fail(error: MosaicError) -> int:
         with suppress(OSError):
             say(json.dumps(error.to_json()))
     else:
-        click.echo(f"mosaic: {plain(str(error))}", err=True)
+        lines = (f"mosaic: {error.summary}", *error.details)
+        click.echo("\n  ".join(map(plain, lines)), err=True)
     return 1

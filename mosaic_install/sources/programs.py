@@ -1,7 +1,8 @@
-"""Running a registry's client or an installer: with nobody to ask, and not for ever."""
+"""Running a client, an installer or a validator: with nobody to ask, and not for ever."""
 
 import os
 import re
+import shlex
 import signal
 import sys
 import time
@@ -11,11 +12,13 @@ from subprocess import DEVNULL, Popen, TimeoutExpired
 from tempfile import TemporaryFile
 from typing import IO, NamedTuple
 
+from mosaic_install.errors import MosaicError
 from mosaic_install.sources.tools import time_limit
 
 TIME_LIMIT = 120
 _MOST_OUTPUT = 64 * 2**20
 _ESCAPES = r"\x1b\[[0-9;?]*[A-Za-z]"
+_OPERATORS = {"&&", "||", "|", ";", "&", "<", ">", ">>", "2>", "2>&1"}
 
 
 class Ended(NamedTuple):
@@ -23,6 +26,19 @@ class Ended(NamedTuple):
     """How it failed, as words that follow the program's name."""
     output: str
     errors: str
+
+
+def command_words(typed: str, bad: Callable[[str], MosaicError]) -> list[str]:
+    """Split a command as a shell would, expanding nothing. `bad` makes an error of a cause."""
+    if not typed.replace("\n", "").replace("\t", "").isprintable():
+        raise bad("holds a character that cannot be shown. Take it out")
+    try:
+        words = shlex.split(typed)
+    except ValueError:
+        raise bad("has a quote that is not closed. Close it") from None
+    if _OPERATORS.intersection(words) or (words and re.match(r"\w+=", words[0])):
+        raise bad("needs a shell, and none is used. Write it as: sh -c '...'")
+    return words
 
 
 def run_program(

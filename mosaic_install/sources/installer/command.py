@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.sources.installer.secrecy import PLACEHOLDER, without_secrets
-
-_OPERATORS = {"&&", "||", "|", ";", "&", "<", ">", ">>", "2>", "2>&1"}
+from mosaic_install.sources.programs import command_words
 
 
 class Command(NamedTuple):
@@ -52,16 +51,8 @@ def parse_command(typed: str, is_new: bool) -> Command:
 
     No message repeats what was typed, since its secrets may not have been found.
     """
-    if not typed.replace("\n", "").replace("\t", "").isprintable():
-        raise _bad("holds a character that cannot be shown. Take it out")
-    try:
-        words = shlex.split(typed)
-    except ValueError:
-        raise _bad("has a quote that is not closed. Close it") from None
-    if not words:
+    if not command_words(typed, _bad):
         raise _bad("is empty. Give the installer's command, or --run none")
-    if _OPERATORS.intersection(words) or re.match(r"\w+=", words[0]):
-        raise _bad("needs a shell, and none is used. Write it as: sh -c '...'")
     return Command(*without_secrets(typed)) if is_new else Command(typed, {})
 
 

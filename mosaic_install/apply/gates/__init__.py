@@ -1,0 +1,1 @@
+"""What may stop a finished Plan from being written: `--atomic` and `--validate`."""
