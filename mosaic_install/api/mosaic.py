@@ -266,6 +266,7 @@ class Mosaic:
         path: StrPath | None = None,
         *,
         all: bool = False,
+        kind: str | None = None,
         mine: bool = False,
         new: bool = False,
         both: bool = False,
@@ -274,26 +275,27 @@ class Mosaic:
         decisions: "Sequence[Decision] | None" = None,
         dry_run: bool = False,
     ) -> "Report":
-        """Settle the open items at `path`, or `all` of them. With no choice, list them."""
+        """Settle the open items at `path`, of a `kind`, or `all`. With no choice, list them."""
         from mosaic_install.api import resolving
 
         refuse_empty(path=path, into=into)
         target = None if into is None else self._context.in_home(os.fspath(into))
         choice = resolving.one_choice(mine, new, both, done, target)
+        resolving.check_kind(kind)
         if into is not None and path is None:
             raise usage("Say whose edits go into that file: give a path.")
         if decisions is not None:
-            if choice or all or path is not None:
+            if choice or all or kind or path is not None:
                 raise usage("decisions name their own items and choices. Give them alone.")
             return resolving.apply_decisions(self._context, decisions, dry_run)
         if all and path is not None:
             raise usage("Give a path or all=True, not both.")
         named = None if path is None else self._context.in_home(os.fspath(path))
         if choice is None:
-            return resolving.list_items(self._context, named, dry_run)
-        if named is None and not all:
-            raise usage("Say which items the choice is for: give a path or all=True.")
-        return resolving.settle(self._context, named, choice, dry_run)
+            return resolving.list_items(self._context, named, kind, dry_run)
+        if named is None and not (all or kind):
+            raise usage("Say which items the choice is for: give a path, a kind or all=True.")
+        return resolving.settle(self._context, named, kind, choice, dry_run)
 
     @boundary
     def dispute(self, item: "OpenItem", decisions: "Sequence[Decision]" = ()) -> "Dispute | None":

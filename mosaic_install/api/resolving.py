@@ -10,7 +10,7 @@ from mosaic_install.api.writing import carry_out
 from mosaic_install.home.reading import reading
 from mosaic_install.plan.resolving.answers import answered, plan_whole, select
 from mosaic_install.plan.resolving.choices import Into, Whole
-from mosaic_install.results.report import Report
+from mosaic_install.results.report import RESOLVABLE, Report
 
 if TYPE_CHECKING:
     from mosaic_install.results.resolving import Decision
@@ -26,14 +26,21 @@ def one_choice(mine: bool, new: bool, both: bool, done: bool, into: str | None) 
     return chosen[0] if chosen else None
 
 
-def list_items(context: Context, path: str | None, dry_run: bool) -> Report:
+def check_kind(kind: str | None) -> None:
+    if kind is not None and kind not in RESOLVABLE:
+        raise usage(f"{kind!r} is no kind of open item. They are: {', '.join(RESOLVABLE)}.")
+
+
+def list_items(context: Context, path: str | None, kind: str | None, dry_run: bool) -> Report:
     """Name the items and change nothing, not even a stale link."""
-    items = reading(context.site, lambda home: public_items(select(home, path)))
+    items = reading(context.site, lambda home: public_items(select(home, path, kind)))
     return Report("resolve", context.root, dry_run, open=items)
 
 
-def settle(context: Context, path: str | None, choice: Whole, dry_run: bool) -> Report:
-    return carry_out(context, lambda home: plan_whole(home, path, choice), dry_run)
+def settle(
+    context: Context, path: str | None, kind: str | None, choice: Whole, dry_run: bool
+) -> Report:
+    return carry_out(context, lambda home: plan_whole(home, path, choice, kind), dry_run)
 
 
 def apply_decisions(context: Context, decisions: "Sequence[Decision]", dry_run: bool) -> Report:

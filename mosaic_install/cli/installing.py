@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from mosaic_install.cli.options import Shared, dry_run, file_or_stdin
+from mosaic_install.cli.options import Shared, dry_run, file_or_stdin, verbose
 from mosaic_install.cli.terminal import plain
 from mosaic_install.cli.writing import show_report
 from mosaic_install.results.question import Question
@@ -66,6 +66,7 @@ _OPTIONS = (
     click.option("--answers", metavar="FILE", type=_PATH, help="Answers, as TOML or JSON."),
     click.option("--detect", is_flag=True, help="Look for this system's programs again."),
     dry_run,
+    verbose,
     click.option("--diff", is_flag=True, help="Show each change to a file."),
     click.option(
         "--force",

@@ -1,6 +1,6 @@
 import click
 
-from mosaic_install.cli.options import Shared, dry_run, shared
+from mosaic_install.cli.options import Shared, dry_run, shared, verbose
 from mosaic_install.cli.writing import show_report
 
 
@@ -12,6 +12,7 @@ from mosaic_install.cli.writing import show_report
     help="Write your own files' text even into a file that git would commit. It is remembered.",
 )
 @dry_run
+@verbose
 @shared
 def command(options: Shared, runtime: str, allow_tracked: bool, dry_run: bool) -> int:
     """Keep the contract in a harness's global file.

@@ -26,7 +26,7 @@ GROUPS = {
 EXAMPLES = """\b
 Examples:
   mosaic init                  install the bundled framework
-  mosaic upgrade --dry-run     see what an upgrade would do to each file
+  mosaic upgrade --dry-run     see what an upgrade would do
   mosaic upgrade               do it
   mosaic rollback              undo it
 

@@ -29,6 +29,8 @@ class Shared(NamedTuple):
     json: bool
     quiet: bool
     progress: ProgressLine
+    verbose: bool
+    """Only a command that prints a report has this option."""
 
     @property
     def may_ask(self) -> bool:
@@ -84,8 +86,9 @@ def shared(function: Callable[..., int | None]) -> Callable[..., int | None]:
             empty = "--home" if home == "" else "--state-dir"
             raise click.UsageError(f"{empty} is empty. Name a folder, or leave the option out.")
         progress = ProgressLine(wanted=not quiet)
+        options = Shared(home, state_dir, as_json, quiet, progress, rest.pop("verbose", False))
         try:
-            return function(Shared(home, state_dir, as_json, quiet, progress), **rest)
+            return function(options, **rest)
         finally:
             progress.wipe()
 
@@ -97,3 +100,4 @@ def file_or_stdin(typed: str) -> str | io.BufferedIOBase:
 
 
 dry_run = click.option("--dry-run", "-n", is_flag=True, help="Report, and change nothing.")
+verbose = click.option("--verbose", "-v", is_flag=True, help="Report every file and detail.")

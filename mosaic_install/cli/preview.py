@@ -1,65 +1,108 @@
 """What a release brings, told to a person. The release's words pass through `plain`."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
-from mosaic_install.cli.terminal import count, paint, plain
+from mosaic_install.cli.naming import by_folder, first_few, grouped
+from mosaic_install.cli.screen import Part
+from mosaic_install.cli.terminal import clip, count, paint, plain, series
 from mosaic_install.results.preview import ChangelogEntry, Group, HiddenText, Preview, Runnable
 
-_MOST_CHANGELOG_LINES = 60
-_MOST_NAMED = 8
-_FEW_FILES = 5
-"""So few files are their own summary."""
-
-Tally = Callable[[Mapping[str, int]], str]
-"""Puts the number of files for each action into words."""
+_STARTS_ITSELF = ("hook", "server")
+"""Nothing has to call these, so even the shortest report quotes them."""
+_LINE = 50
+"""The room for names beside a label and a count."""
 
 
-def told(preview: Preview, tally: Tally) -> Iterator[str]:
-    if hidden := preview.hidden_unicode:
-        yield from ("", paint("Hidden Unicode", "red", bold=True), *map(_hidden, hidden))
-    # What a setting starts by itself comes before the scripts, which something has to call.
-    if can_run := sorted(preview.can_run, key=lambda each: each.kind == "script"):
-        yield from ("", paint("Can now run", "yellow", bold=True), *map(_runnable, can_run))
-    if preview.changelog:
-        yield from ("", paint("Changelog", bold=True), *_changelog(preview.changelog))
-    yield from _summary(preview.summary, tally)
+def warnings(preview: Preview, dry_run: bool) -> Iterator[Part]:
+    """A real run cannot be repeated with --verbose, so it names each file that has to be read."""
+    width = _LINE if dry_run else None
+    hidden = preview.hidden_unicode
+    yield Part("Hidden Unicode", [map(_hidden, hidden), _hidden_files(hidden, width)], "red")
+    # What a setting starts comes before the scripts, which something has to call.
+    can_run = sorted(preview.can_run, key=lambda each: each.kind == "script")
+    forms = [
+        _quoted(can_run),
+        _counted(can_run, (*_STARTS_ITSELF, "permission", "command"), width),
+        _counted(can_run, _STARTS_ITSELF, width),
+    ]
+    yield Part("Can now run", forms, "yellow")
 
 
-def _summary(groups: Sequence[Group], tally: Tally) -> Iterator[str]:
-    if sum(sum(group.actions.values()) for group in groups) <= _FEW_FILES:
-        return
-    yield from ("", paint("Summary", bold=True))
-    for group in groups:
-        change = "" if group.change == "changed" else f" ({group.change} {group.kind})"
-        yield plain(f"  {group.folder or '.'}/{change}: {tally(group.actions)}")
+def news(preview: Preview) -> Iterator[Part]:
+    entries = preview.changelog
+    forms = [*(_changelog(entries, most) for most in (None, 12, 6, 3)), _versions(entries)]
+    yield Part("Changelog", forms, vital=False)
+    skills = [group for group in preview.summary if group.kind == "skill"]
+    if any(skill.change != "changed" for skill in skills):
+        forms = [_skills(skills, width) for width in (None, 3 * _LINE, _LINE)]
+        yield Part("Skills", [*forms, ()], vital=False)
 
 
 def _hidden(hidden: HiddenText) -> str:
     lines = "line" if len(hidden.lines) == 1 else "lines"
-    return plain(f"  {hidden.path}, {lines} {_some(hidden.lines)}: {_some(hidden.characters)}")
+    numbers = ", ".join(first_few(list(map(str, hidden.lines)), _LINE))
+    start = f"  {plain(hidden.path)}, {lines} {numbers}: "
+    return series(start, first_few(hidden.characters, _LINE), 4)
 
 
-def _runnable(runnable: Runnable) -> str:
+def _hidden_files(hidden: Sequence[HiddenText], width: int | None) -> Iterator[str]:
+    if paths := [each.path for each in hidden]:
+        names = by_folder(paths, width) if width else paths
+        yield series(f"  {count(len(paths), 'file')}: ", names, 4)
+
+
+def _quoted(can_run: Sequence[Runnable]) -> Iterator[str]:
     """A command is never cut short, since its end may be what matters."""
-    start = f"  {runnable.kind:<10} {plain(runnable.path)}"
-    if runnable.key is None:
-        return f"{start} ({runnable.detail})"
-    return f"{start}\n{'':13}{plain(runnable.key)}: {plain(runnable.detail)}"
+    for (kind, path), alike in grouped(can_run, lambda each: (each.kind, each.path)).items():
+        start = f"  {kind:<10} {plain(path)}"
+        if alike[0].key is None:
+            yield f"{start} ({alike[0].detail})"
+        else:
+            yield start
+            yield from (plain(f"{'':13}{each.key}: {each.detail}") for each in alike)
 
 
-def _changelog(entries: Sequence[ChangelogEntry]) -> Iterator[str]:
-    """Each entry keeps its title. The bar marks words that are the release's and not mosaic's."""
-    room = max(3, _MOST_CHANGELOG_LINES // len(entries))
-    has_several = len({entry.framework for entry in entries}) > 1
+def _counted(
+    can_run: Sequence[Runnable], quoted: Sequence[str], width: int | None
+) -> Iterator[str]:
+    yield from _quoted([each for each in can_run if each.kind in quoted])
+    for kind, alike in grouped(can_run, lambda each: each.kind).items():
+        if kind not in quoted:
+            paths = list(dict.fromkeys(each.path for each in alike))
+            room = _LINE if kind == "script" else width
+            names = by_folder(paths, room) if room else paths
+            yield series(f"  {count(len(alike), kind)}: ", names, 4)
+
+
+def _changelog(entries: Sequence[ChangelogEntry], most: int | None) -> Iterator[str]:
+    """`most` lines of text in all. The bar marks words that are the release's, not mosaic's."""
+    room = None if most is None else most // max(len(entries), 1)
     for entry in entries:
-        owner = f"{entry.framework}: " if has_several else ""
-        yield paint(plain(f"  | {owner}{entry.title}"), bold=True)
-        lines = [line for line in entry.text.split("\n") if line.strip()]
-        yield from (plain(f"  |   {line}") for line in lines[:room])
-        if lines[room:]:
+        lines = [f"  |   {line}" for line in entry.text.split("\n") if line.strip()]
+        yield paint(plain(f"  | {_owner(entry, entries)}{entry.title}"), bold=True)
+        yield from map(plain if room is None else clip, lines[:room])
+        if room is not None and lines[room:]:
             yield plain(f"      and {count(len(lines) - room, 'more line')} in {entry.file}")
 
 
-def _some(items: Sequence[object]) -> str:
-    named = ", ".join(map(str, items[:_MOST_NAMED]))
-    return f"{named} and {len(items) - _MOST_NAMED} more" if items[_MOST_NAMED:] else named
+def _versions(entries: Sequence[ChangelogEntry]) -> Iterator[str]:
+    for (_, file), alike in grouped(entries, lambda entry: (entry.framework, entry.file)).items():
+        versions = first_few([entry.version for entry in alike], _LINE)
+        yield series(plain(f"  {_owner(alike[0], entries)}{file} has "), versions, 4)
+
+
+def _owner(entry: ChangelogEntry, entries: Sequence[ChangelogEntry]) -> str:
+    has_several = any(other.framework != entry.framework for other in entries)
+    return f"{entry.framework}: " if has_several else ""
+
+
+def _skills(skills: Sequence[Group], width: int | None) -> Iterator[str]:
+    """A skill that leaves one folder and comes to another has only changed."""
+    changes = {
+        name: alike[0].change if len({each.change for each in alike}) == 1 else "changed"
+        for name, alike in grouped(skills, lambda skill: skill.folder.rpartition("/")[2]).items()
+    }
+    for change in ("new", "removed", "changed"):
+        if names := [name for name in changes if changes[name] == change]:
+            shown = first_few(names, width) if width else names
+            yield series(f"  {len(names)} {change}: ", shown, 4)

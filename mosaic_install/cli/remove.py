@@ -1,12 +1,13 @@
 import click
 
-from mosaic_install.cli.options import Shared, dry_run, shared
+from mosaic_install.cli.options import Shared, dry_run, shared, verbose
 from mosaic_install.cli.writing import show_report
 
 
 @click.command("remove")
 @click.argument("name")
 @dry_run
+@verbose
 @click.option("--diff", is_flag=True, help="Show each change to a file.")
 @shared
 def command(options: Shared, name: str, dry_run: bool, diff: bool) -> int:

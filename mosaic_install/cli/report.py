@@ -1,179 +1,115 @@
-"""A Report, told to a person."""
+"""A Report, told to a person: the outcome, what needs them, and then the rest."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-
-import click
+from collections.abc import Iterator, Sequence
 
 from mosaic_install.api.mosaic import Mosaic
-from mosaic_install.cli.terminal import count, paint, plain, wrap
+from mosaic_install.cli.file_rows import other_files, totals, your_edits
+from mosaic_install.cli.naming import by_folder, grouped
+from mosaic_install.cli.open_items import needs_you
+from mosaic_install.cli.screen import ROWS, Part, fit, height, in_full
+from mosaic_install.cli.terminal import clip, paint, plain, series, wrap
 from mosaic_install.home.locate import abbreviate
-from mosaic_install.results.report import (
-    FileChange,
-    FrameworkChange,
-    OpenItem,
-    Report,
-    Row,
-    Section,
-)
+from mosaic_install.results.report import Finding, FrameworkChange, LayerChange, Report, Section
 
 UNCHANGED = "Nothing was changed. To do this, run it again without --dry-run."
 
 _UNNAMED = "the source's files"
-_ROWS_SHOWN = 4
-"""Of each section, without --diff."""
-_ROW_WIDTH = 67
-_MOST_NAMED = 5
-_MOST_ROWS = 20
-_UPDATE_SCRIPTS = "Update the paths of moved files here: scripts are not rewritten."
-_GISTS = {
-    "scripts are not rewritten": _UPDATE_SCRIPTS,
-    "What it points to has moved": "Paths in it follow the files that moved. --json gives each.",
-    "The rest is unreviewed": "Your own rules are in policy/, and the rest is in .review/.",
-}
-"""What a summary says for each reason that has these words."""
-_ACTIONS = {
-    "add": ("added", "green"),
-    "update": ("updated", "green"),
-    "move": ("moved", "blue"),
-    "merge": ("merged", "cyan"),
-    "lift": ("lifted", "cyan"),
-    "park": ("parked", "yellow"),
-    "conflict": ("in conflict", "red"),
-    "keep": ("kept", "yellow"),
-    "remove": ("removed", "magenta"),
-}
+_ROWS_TO_ADOPT = 44
+"""A home is adopted once, and its user has more to check then."""
 
 
-def as_lines(report: Report, mosaic: Mosaic) -> Iterator[str]:
-    yield from body(report)
+def as_lines(report: Report, mosaic: Mosaic, verbose: bool, ending: Sequence[str]) -> list[str]:
+    opening, parts = list(_opening(report)), list(_parts(report, mosaic))
+    if verbose or report.diff is not None:
+        body = list(in_full(parts))
+    else:
+        rows = (_ROWS_TO_ADOPT if report.adopted else ROWS) - height([*opening, "", *ending])
+        hint = _how_to_see_all(report, mosaic)
+        body, is_shortened = fit(parts, rows, [hint])
+        if is_shortened:
+            ending = [hint, *ending]
     if report.diff:
-        yield from ("", *coloured_patch(report.diff))
-    yield from ("", *closing(report, mosaic))
+        body += ["", *coloured_patch(report.diff)]
+    return [*opening, *body, *([""] if body and ending else []), *ending]
 
 
-def body(report: Report) -> Iterator[str]:
-    """What needs the user comes first, then what happened to their edits, then the rest."""
-    title = f"{_title(report)} in {abbreviate(report.home)}"
-    yield paint(wrap(f"Dry run: {title}" if report.dry_run else title), bold=True)
-    if report.open:
-        yield from ("", *needs_you(report.open))
-    for section in report.sections:
-        yield from ("", *_section(section, in_full=report.diff is not None))
-    yours = [file for file in report.files if file.yours]
-    if _is_summary(report):
-        yield from _summary_of_edits(yours, report.open)
-    elif yours:
-        yield from ("", paint("Your edits", bold=True))
-        for file in yours:
-            yield from (_row(file), wrap(file.reason, 12))
-    if report.notes:
-        yield from ("", paint("Notes", bold=True), *(wrap(note, 2) for note in report.notes))
-    if _is_summary(report):
-        return
-    if report.layers and not report.first_install:
-        yield from ("", paint("Layers", bold=True))
-        for layer in report.layers:
-            yield plain(f"  {layer.name} {layer.from_version or 'new'} -> {layer.to_version}")
-            yield from (wrap(sentence, 4) for sentence in layer.migrations)
-    lists_files = report.dry_run or not report.first_install
+def _parts(report: Report, mosaic: Mosaic) -> Iterator[Part]:
+    """A part with no lines is left out."""
+    yield needs_you(report.open, mosaic)
+    yield Part("Findings", [_findings(report.findings or (), width) for width in (None, 130)])
     if report.preview:
-        from mosaic_install.cli.preview import told
+        from mosaic_install.cli import preview
 
-        yield from told(
-            report.preview if lists_files else report.preview._replace(summary=()), _tally
-        )
-    others = [file for file in report.files if not file.yours]
-    if others and lists_files:
-        yield from ("", paint("Other files" if yours else "Files", bold=True), *map(_row, others))
-
-
-def _is_summary(report: Report) -> bool:
-    """Migrating a home of unknown text touches every file, and so does its review.
-
-    A row for each would bury the rest.
-    """
-    if report.command == "resolve":
-        return len(report.files) > _MOST_ROWS
-    leaves_review = any(item.kind == "unreviewed" for item in report.open)
-    return leaves_review and report.adopted is not None and not report.diff
+        yield from preview.warnings(report.preview, report.dry_run)
+    yield your_edits(report)
+    for section in report.sections:
+        yield Part(section.title, [_section(section), *(_gist(section, n) for n in (8, 4, 2, 0))])
+    yield Part("Notes", [(wrap(note, 2) for note in report.notes)])
+    if report.preview:
+        yield from preview.news(report.preview)
+    if not report.first_install:
+        forms = [_layers(report.layers), _layer_versions(report.layers), ()]
+        yield Part("Layers", forms, vital=False)
+    yield other_files(report)
 
 
-def _summary_of_edits(yours: Sequence[FileChange], items: Sequence[OpenItem]) -> Iterator[str]:
-    """What an open item or another row says is not said again. Details go if they are many."""
-    told = {(item.path, item.reason) for item in items}
-    files = [f for f in yours if (f.path, f.reason) not in told and not _only_receives(f, yours)]
-    rows = list(_shared_rows(files, {}))
-    if sum(row.count("\n") + 1 for row in rows) > _MOST_ROWS:
-        rows = list(_shared_rows(files, _GISTS))
-    if rows:
-        yield from ("", paint("Your edits", bold=True), *rows)
+def _opening(report: Report) -> Iterator[str]:
+    releases = ", ".join(map(_release, report.frameworks))
+    title = " ".join(filter(None, (report.command, releases, "in", abbreviate(report.home))))
+    yield paint(wrap(f"Dry run: {title}" if report.dry_run else title), bold=True)
+    if report.changed and report.files:
+        yield totals(report.files)
 
 
-def _shared_rows(files: Sequence[FileChange], gists: Mapping[str, str]) -> Iterator[str]:
-    """Files with one fate share a row."""
-    alike: dict[tuple[str, str], list[FileChange]] = {}
-    for file in files:
-        gist = next((gists[words] for words in gists if words in file.reason), file.reason)
-        reason = "Your copies are in .review/." if file.action == "park" else gist
-        alike.setdefault((file.action, reason), []).append(file)
-    for (action, reason), same in alike.items():
-        if len(same) == 1:
-            yield from (_row(same[0]), wrap(same[0].reason if action == "park" else reason, 12))
-            continue
-        paths = [file.from_path or file.path for file in same]
-        # The user has to mend each script, so each is named.
-        names = ", ".join(paths) if reason == _UPDATE_SCRIPTS else _by_folder(paths)
-        yield from (f"  {_action(same[0])} {wrap(names, 12)[12:]}", wrap(reason, 12))
+def _release(framework: FrameworkChange) -> str:
+    versions = dict.fromkeys(filter(None, (framework.from_version, framework.to_version)))
+    return " ".join(filter(None, (framework.name, " -> ".join(versions)))) or _UNNAMED
 
 
-def _only_receives(file: FileChange, yours: Sequence[FileChange]) -> bool:
-    """Whether a new file has one sentence to it, and the row of its text's origin names it."""
-    is_plain = file.action == "add" and ". " not in file.reason
-    return is_plain and any(file.path in other.reason for other in yours if other is not file)
+def _how_to_see_all(report: Report, mosaic: Mosaic) -> str:
+    if report.dry_run or report.offered or not report.changed:
+        return "Add --verbose to see every file and detail."
+    if report.installed and (report.open or any(file.yours for file in report.files)):
+        return plain(f"To list your edits and open items: {mosaic.command_line('status')}")
+    return "With --verbose, a run lists every file and detail."
 
 
-def _by_folder(paths: Sequence[str]) -> str:
-    """A few paths are named. Of more, those in one folder are counted."""
-    if len(paths) <= _MOST_NAMED:
-        return ", ".join(paths)
-    folders: dict[str, list[str]] = {}
-    for path in paths:
-        folders.setdefault(path.partition("/")[0], []).append(path)
-    return ", ".join(
-        f"{len(held)} in {folder}/" if len(held) > 1 else held[0]
-        for folder, held in folders.items()
-    )
+def _findings(findings: Sequence[Finding], width: int | None) -> Iterator[str]:
+    problems_first = sorted(findings, key=lambda finding: not finding.problem)
+    groups = grouped(problems_first, lambda finding: (finding.problem, finding.message))
+    for (is_problem, message), alike in groups.items():
+        level = paint("problem  ", "red") if is_problem else "note     "
+        paths = [finding.path or finding.kind for finding in alike]
+        yield series(f"  {level} ", by_folder(paths, width) if width else paths, 12)
+        yield wrap(message, 12)
 
 
-def needs_you(items: Sequence[OpenItem]) -> Iterator[str]:
-    yield paint(f"Needs you ({len(items)})", "yellow", bold=True)
-    for item in items:
-        yield f"  {plain(item.path)} ({item.kind})"
-        yield from (wrap(item.reason, 4), f"    Run: {plain(item.next)}")
-
-
-def _section(section: Section, in_full: bool) -> Iterator[str]:
-    yield paint(section.title, bold=True)
+def _section(section: Section) -> Iterator[str]:
     yield from (wrap(line, 2) for line in section.summary)
-    if in_full:
-        for row in section.rows:
-            yield f"  {row.label:9} {wrap(row.text, 12).lstrip()}"
-            yield from (wrap(detail, 14) for detail in row.details)
-        return
-    shown = [row for row in section.rows if row.notable][:_ROWS_SHOWN]
-    yield from map(_clipped, shown)
-    if len(shown) < len(section.rows):
-        context = click.get_current_context(silent=True)
-        has_diff = context and "diff" in context.params
-        yield f"  {'--diff' if has_diff else '--json'} lists them in full."
+    for row in section.rows:
+        yield f"  {row.label:9} {wrap(row.text, 12).lstrip()}"
+        yield from (wrap(detail, 14) for detail in row.details)
 
 
-def _clipped(row: Row) -> str:
-    text = plain(row.text)
-    if len(text) > _ROW_WIDTH:
-        text = f"{text[: _ROW_WIDTH - 3]}..."
-    return f"  {row.label:9} {text}"
+def _gist(section: Section, most: int) -> Iterator[str]:
+    yield from (wrap(line, 2) for line in section.summary)
+    notable = [row for row in section.rows if row.notable]
+    yield from (clip(f"  {row.label:9} {row.text}") for row in notable[:most])
+
+
+def _layers(layers: Sequence[LayerChange]) -> Iterator[str]:
+    for layer in layers:
+        yield plain(f"  {_layer(layer)}")
+        yield from (wrap(sentence, 4) for sentence in layer.migrations)
+
+
+def _layer_versions(layers: Sequence[LayerChange]) -> Iterator[str]:
+    if layers:
+        yield series("  ", map(_layer, layers), 2)
+
+
+def _layer(layer: LayerChange) -> str:
+    return f"{layer.name} {layer.from_version or 'new'} -> {layer.to_version}"
 
 
 def coloured_patch(patch: str) -> Iterator[str]:
@@ -182,49 +118,18 @@ def coloured_patch(patch: str) -> Iterator[str]:
         yield paint(plain(line.removesuffix("\r")), colours.get(line[:1]))
 
 
-def _title(report: Report) -> str:
-    return " ".join((report.command, ", ".join(map(_release, report.frameworks)))).rstrip()
-
-
-def _release(framework: FrameworkChange) -> str:
-    versions = dict.fromkeys(filter(None, (framework.from_version, framework.to_version)))
-    return " ".join(filter(None, (framework.name, " -> ".join(versions)))) or _UNNAMED
-
-
-def _action(file: FileChange) -> str:
-    _, colour = _ACTIONS[file.action]
-    return paint(file.action.ljust(9), colour)
-
-
-def _row(file: FileChange) -> str:
-    action = _action(file)
-    if not file.from_path:
-        return f"  {action} {plain(file.path)}"
-    gap = " " if len(file.from_path + file.path) < 64 else "\n" + " " * 14
-    return f"  {action} {plain(file.from_path)}{gap}-> {plain(file.path)}"
-
-
-def _tally(counts: Mapping[str, int]) -> str:
-    named = ((counts.get(action), word) for action, (word, _) in _ACTIONS.items())
-    return ", ".join(f"{number} {word}" for number, word in named if number)
-
-
 def closing(report: Report, mosaic: Mosaic) -> Iterator[str]:
     if not report.changed:
         yield "Nothing else to do." if report.open else "Nothing to do."
-        return
-    if tally := _tally(Counter(file.action for file in report.files)):
-        yield wrap(f"{count(len(report.files), 'file')}: {tally}.")
-    if report.dry_run and report.adopted and _is_summary(report):
-        yield "Add --diff to see each file, line and step of the migration."
-    if report.dry_run:
+    elif report.dry_run:
         yield UNCHANGED
-    elif report.snapshot:
-        yield plain(f"To undo this: {mosaic.command_line('rollback', report.snapshot)}")
-    elif report.first_install:
-        yield plain(f"Next: {mosaic.command_line('status')}")
-    if report.runtimes and not report.dry_run:
-        yield from ("", *_how_to_deliver(report.runtimes, mosaic))
+    else:
+        if report.snapshot:
+            yield plain(f"To undo this: {mosaic.command_line('rollback', report.snapshot)}")
+        elif report.first_install:
+            yield plain(f"Next: {mosaic.command_line('status')}")
+        if report.runtimes:
+            yield from ("", *_how_to_deliver(report.runtimes, mosaic))
 
 
 def _how_to_deliver(runtimes: Sequence[str], mosaic: Mosaic) -> Iterator[str]:

@@ -1,14 +1,20 @@
 import click
 
-from mosaic_install.cli.options import Shared, dry_run, shared
-from mosaic_install.cli.report import needs_you
+from mosaic_install.cli.open_items import every_item
+from mosaic_install.cli.options import Shared, dry_run, shared, verbose
 from mosaic_install.cli.writing import exit_code, show_report
-from mosaic_install.results.report import Report
+from mosaic_install.results.report import RESOLVABLE, Report
 
 
 @click.command("resolve")
 @click.argument("path", required=False, type=click.Path(readable=False))
 @click.option("--all", "everything", is_flag=True, help="Every open item.")
+@click.option(
+    "--kind",
+    metavar="KIND",
+    type=click.Choice(RESOLVABLE),
+    help="Every open item of this kind, such as conflict or retired.",
+)
 @click.option("--mine", is_flag=True, help="Keep your side.")
 @click.option("--new", is_flag=True, help="Take the release's side, and discard yours.")
 @click.option("--both", is_flag=True, help="Keep both sides of each conflict.")
@@ -26,11 +32,13 @@ from mosaic_install.results.report import Report
 )
 @click.option("--done", is_flag=True, help="Accept what you did by hand.")
 @dry_run
+@verbose
 @shared
 def command(
     options: Shared,
     path: str | None,
     everything: bool,
+    kind: str | None,
     mine: bool,
     new: bool,
     both: bool,
@@ -56,8 +64,8 @@ def command(
         raise click.UsageError("Give PATH or --all, not both.")
     if into is not None and path is None:
         raise click.UsageError("Say whose edits go into that file: give PATH.")
-    if choices and path is None and not everything:
-        raise click.UsageError("Say which items the choice is for: give PATH or --all.")
+    if choices and path is None and not (everything or kind):
+        raise click.UsageError("Say which items the choice is for: give PATH, --kind or --all.")
     for name, value in (("PATH", path), ("--into", into), ("--tool", tool and tool.strip())):
         if value == "":
             raise click.UsageError(f"{name} is empty.")
@@ -67,6 +75,7 @@ def command(
         report = mosaic.resolve(
             path,
             all=everything,
+            kind=kind,
             mine=mine,
             new=new,
             both=both,
@@ -75,7 +84,7 @@ def command(
             dry_run=dry_run,
         )
         return show_report(options, report)
-    listing = mosaic.resolve(path, dry_run=dry_run)
+    listing = mosaic.resolve(path, kind=kind, dry_run=dry_run)
     if not choices and not options.may_ask:
         return _list(options, listing)
 
@@ -96,6 +105,7 @@ def command(
 
 def _list(options: Shared, listing: Report) -> int:
     hint = "Nothing was changed. Run that at a terminal, or add --mine, --new or --done."
-    lines = [*needs_you(listing.open), "", hint] if listing.open else ["Nothing to resolve."]
+    items = every_item(listing.open, options.mosaic)
+    lines = [*items, "", hint] if items else ["Nothing to resolve."]
     options.show(listing, lines, urgent=listing.needs_user)
     return exit_code(listing)

@@ -1,6 +1,6 @@
 import click
 
-from mosaic_install.cli.options import Shared, dry_run, shared
+from mosaic_install.cli.options import Shared, dry_run, shared, verbose
 from mosaic_install.cli.writing import show_report
 
 
@@ -9,6 +9,7 @@ from mosaic_install.cli.writing import show_report
     "paths", nargs=-1, required=True, metavar="PATH...", type=click.Path(readable=False)
 )
 @dry_run
+@verbose
 @shared
 def command(options: Shared, paths: tuple[str, ...], dry_run: bool) -> int:
     """Bring back the shipped text of files.

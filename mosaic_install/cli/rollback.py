@@ -1,12 +1,13 @@
 import click
 
-from mosaic_install.cli.options import Shared, dry_run, shared
+from mosaic_install.cli.options import Shared, dry_run, shared, verbose
 from mosaic_install.cli.writing import show_report
 
 
 @click.command("rollback")
 @click.argument("snapshot", required=False)
 @dry_run
+@verbose
 @click.option("--diff", is_flag=True, help="Show the changes line by line.")
 @shared
 def command(options: Shared, snapshot: str | None, dry_run: bool, diff: bool) -> int:

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 import click
 
 from mosaic_install.cli.checking import show_verdict, text_argument
-from mosaic_install.cli.options import Shared, dry_run, file_or_stdin, shared
+from mosaic_install.cli.options import Shared, dry_run, file_or_stdin, shared, verbose
 from mosaic_install.cli.terminal import count, paint, plain, wrap
 from mosaic_install.cli.writing import show_report
 from mosaic_install.results.rules import StandingRule
@@ -36,6 +36,7 @@ def list_rules(options: Shared, citing: str | None) -> None:
 @click.option("--governs", multiple=True, metavar="CLAUSE", help="The clause behind it.")
 @click.option("--applies-to", multiple=True, metavar="TEXT", help="Where it holds.")
 @dry_run
+@verbose
 @shared
 def add(
     options: Shared,

@@ -3,8 +3,8 @@ from collections.abc import Iterator
 import click
 
 from mosaic_install.api.mosaic import Mosaic
+from mosaic_install.cli.open_items import every_item
 from mosaic_install.cli.options import NEEDS_USER, Shared, shared
-from mosaic_install.cli.report import needs_you
 from mosaic_install.cli.terminal import paint, plain, wrap
 from mosaic_install.home.locate import abbreviate
 from mosaic_install.results.status import Status
@@ -36,7 +36,7 @@ def _lines(status: Status, mosaic: Mosaic) -> Iterator[str]:
             "Layers: " + ", ".join(f"{each.name} {each.stamp or '?'}" for each in status.layers)
         )
     if status.open:
-        yield from ("", *needs_you(status.open))
+        yield from ("", *every_item(status.open, mosaic))
     if status.edited:
         yield from ("", paint("Your edits", bold=True))
         for file in status.edited:

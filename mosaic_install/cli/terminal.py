@@ -3,10 +3,12 @@
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 import click
+
+COLUMNS = 80
 
 _UNPRINTABLE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _COMMAND = re.compile(r"`mosaic [^`]*`|(?<=: )mosaic [a-z].*")
@@ -29,20 +31,39 @@ def paint(text: str, colour: str | None = None, bold: bool = False) -> str:
 def wrap(text: str, indent: int = 0) -> str:
     """A paragraph for an 80-column terminal. Paths and commands are not split."""
     text, margin = plain(text), " " * indent
-    if indent + len(text) < 80:
+    if indent + len(text) < COLUMNS:
         return margin + text
     import textwrap
 
     # NUL stands in for a space that must not end a line. `plain` has left no other.
     filled = textwrap.fill(
         _COMMAND.sub(lambda found: found[0].replace(" ", "\0"), text),
-        79,
+        COLUMNS - 1,
         initial_indent=margin,
         subsequent_indent=margin,
         break_long_words=False,
         break_on_hyphens=False,
     )
     return filled.replace("\0", " ")
+
+
+def series(start: str, names: Iterable[str], indent: int) -> str:
+    """`start`, which is printed as it is, and then names with commas. No name is split."""
+    lines, gap = [start], ""
+    for name in map(plain, names):
+        if gap and len(click.unstyle(lines[-1])) + len(f", {name},") >= COLUMNS:
+            lines[-1] += ","
+            lines.append(" " * indent + name)
+        else:
+            lines[-1] += gap + name
+        gap = ", "
+    return "\n".join(lines)
+
+
+def clip(text: str) -> str:
+    """As much of a text as one line holds."""
+    text = plain(text)
+    return text if len(text) < COLUMNS else f"{text[: COLUMNS - 4]}..."
 
 
 def say(*lines: str) -> None:

@@ -1,11 +1,12 @@
 import click
 
-from mosaic_install.cli.options import Shared, dry_run, shared
+from mosaic_install.cli.options import Shared, dry_run, shared, verbose
 from mosaic_install.cli.writing import show_report
 
 
 @click.command("uninstall")
 @dry_run
+@verbose
 @shared
 def command(options: Shared, dry_run: bool) -> int:
     """Remove what mosaic installed and nobody changed.

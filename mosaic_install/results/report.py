@@ -6,6 +6,22 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 if TYPE_CHECKING:
     from mosaic_install.results.preview import Preview
 
+RESOLVABLE = (
+    "blocked",
+    "clash",
+    "conflict",
+    "leftover",
+    "parked",
+    "ready",
+    "retired",
+    "reworded",
+    "script",
+    "taken",
+    "unknown-base",
+    "unreviewed",
+)
+"""The kinds of open item that `resolve` settles."""
+
 
 class OpenItem(NamedTuple):
     path: str

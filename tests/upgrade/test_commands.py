@@ -14,7 +14,7 @@ DOC = numbered("doc")
 def test_the_legacy_story(story):
     story.start_from("customised")
     before = story.tree()
-    preview = story.run("upgrade", "--dry-run").stdout
+    preview = story.run("upgrade", "--dry-run", "--verbose").stdout
     assert max(map(len, preview.splitlines())) < 80
     assert preview.index("Your edits") < preview.index("Other files")
 

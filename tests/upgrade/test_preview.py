@@ -60,7 +60,7 @@ def test_files_are_counted_by_skill_or_folder(story):
         ("x/skills/b", "skill", "removed", {"remove": 1}),
         ("x/skills/c", "skill", "new", {"add": 2}),
     ]
-    assert "x/skills/c/ (new skill): 2 added" in upgrade_as_text(story, new)
+    assert "  1 new: c\n  1 removed: b\n  1 changed: a\n" in upgrade_as_text(story, new)
     assert "preview" not in story.json("upgrade")
 
 
@@ -152,7 +152,7 @@ def test_the_releases_text_cannot_steer_the_terminal(story):
     assert shown.replace("\n", "").isprintable()
     assert "  |   Run: x\\x1b]0;t\\x07\\u202e\\U000e0041\n" in shown
     assert "command: a\\x1b[1A\\nb\\u200b\n" in shown
-    assert "and 41 more lines in CHANGELOG.md" in shown
+    assert "and 95 more lines in CHANGELOG.md" in shown
 
 
 @pytest.mark.parametrize(

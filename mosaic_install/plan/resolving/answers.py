@@ -29,10 +29,10 @@ class Answer(NamedTuple):
     choice: Choice | Marks
 
 
-def plan_whole(home: Home, path: str | None, choice: Whole) -> Draft:
+def plan_whole(home: Home, path: str | None, choice: Whole, kind: str | None = None) -> Draft:
     """Make one choice for the items that `path` names, or for all that can take it."""
     draft = _begin(home)
-    items = select(draft, path)
+    items = select(draft, path, kind)
     if isinstance(choice, Into) and not items:
         raise MosaicError(
             "unknown-path",
@@ -88,7 +88,11 @@ def answered(home: Home, answers: Iterable[Answer]) -> Draft:
     return draft
 
 
-def select(home: Home, path: str | None) -> list[OpenItem]:
+def select(home: Home, path: str | None, kind: str | None = None) -> list[OpenItem]:
+    return [item for item in _items_at(home, path) if kind in (None, item.kind)]
+
+
+def _items_at(home: Home, path: str | None) -> list[OpenItem]:
     """The items at a path, else those about it. Files that wait to move come first."""
     home.installed()
     entries = (each for install in home.record.installs.values() for each in install.files.items())

@@ -1,0 +1,49 @@
+"""Many files in few words."""
+
+import posixpath
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import TypeVar
+
+_Thing = TypeVar("_Thing")
+_Key = TypeVar("_Key", bound=Hashable)
+
+
+def grouped(things: Iterable[_Thing], key: Callable[[_Thing], _Key]) -> dict[_Key, list[_Thing]]:
+    groups: dict[_Key, list[_Thing]] = {}
+    for thing in things:
+        groups.setdefault(key(thing), []).append(thing)
+    return groups
+
+
+def by_folder(paths: Sequence[str], width: int) -> list[str]:
+    """The paths, if they fit in about `width` columns. If not, those in a folder are counted."""
+    if len(", ".join(paths)) <= width:
+        return list(paths)
+    folders = list(grouped(dict.fromkeys(paths), lambda path: path.partition("/")[0]).values())
+    names = [_counted(held) for held in folders]
+    shown = _how_many_fit(names, width)
+    rest = sum(map(len, folders[shown:]))
+    return [*names[:shown], f"{rest} more"] if rest else names
+
+
+def first_few(names: Sequence[str], width: int) -> list[str]:
+    shown = _how_many_fit(names, width)
+    return [*names[:shown], f"{len(names) - shown} more"] if names[shown:] else list(names)
+
+
+def _counted(paths: Sequence[str]) -> str:
+    if len(paths) == 1:
+        return paths[0]
+    return f"{len(paths)} in {posixpath.commonpath(paths).rstrip('/')}/"
+
+
+def _how_many_fit(names: Sequence[str], width: int) -> int:
+    """At least one. Unless all do, room is left to count the rest."""
+    if len(", ".join(names)) <= width:
+        return len(names)
+    room = width - len("999 more")
+    for index, name in enumerate(names):
+        room -= len(name) + len(", ")
+        if room < 0:
+            return max(index, 1)
+    return len(names)
