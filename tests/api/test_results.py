@@ -26,7 +26,7 @@ def commands(group=command_line, prefix=""):
 
 
 def test_each_command_is_a_method_with_its_options_as_keywords():
-    for_terminals = {"home", "json", "quiet", "verbose", "edit", "tool"}
+    for_terminals = {"home", "state_dir", "json", "quiet", "verbose", "edit", "tool"}
     for method, command in commands():
         options = (each for each in command.params if isinstance(each, click.Option))
         keywords = {max(each.opts, key=len)[2:].replace("-", "_") for each in options}

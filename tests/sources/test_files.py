@@ -117,7 +117,7 @@ def test_an_edited_framework_file_is_looked_up_in_earlier_tags(story, repo, spy,
     story.run("init", "--source", repo.url)
     story.write(dict.fromkeys(paths, "- Stay calm.\n- Ask first.\n- Mine.\n"))
     # What only an earlier tag shipped is not taken for the user's until they confirm it.
-    assert story.run("upgrade", code=3).stdout.count("1 added and 1 reworded") == edited
+    assert story.run("upgrade", "-v", code=3).stdout.count("1 added and 1 reworded") == edited
     elsewhere = repo.git("rev-parse", "v1:law/far")
     assert elsewhere not in (spy / "asked").read_text()
 
