@@ -21,7 +21,7 @@ SKILLS_ADD = 'skills add "$SRC" --agent claude-code --skill "*" --copy --yes'
 TOOLS = {  # how each installs, and how it upgrades
     "mosaic": ('mosaic add "$SRC" --home .claude', "mosaic upgrade --home .claude"),
     "napoln": (
-        'napoln add "$SRC" --all --project --agents claude-code',
+        'for skill in "$SRC"/skills/*; do napoln add "$skill" --project --agents claude-code; done',
         "napoln upgrade --project",
     ),
     "skills": (SKILLS_ADD, SKILLS_ADD),
@@ -54,7 +54,7 @@ def judge(box, pack):
 
 
 def main():
-    runs, pack = int([*sys.argv[1:], 7][0]), workload.skill_pack()
+    runs, pack = int([*sys.argv[1:], 5][0]), workload.skill_pack()
     names = [name for name in TOOLS if shutil.which(name)]
     rounds = [{name: time_upgrade(name, pack) for name in names} for _ in range(runs)]
     walls = {name: statistics.median(each[name][0] for each in rounds) for name in names}

@@ -23,17 +23,15 @@ from mosaic_install.apply.prepare import (
 from mosaic_install.apply.staging import stage, sweep
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.codec.journal import load_journal
-from mosaic_install.home.files import File
+from mosaic_install.home.files import File, is_older
 from mosaic_install.home.journal import interrupted
 from mosaic_install.home.locate import command_line
-from mosaic_install.home.paths import HEAD, LOCAL, RECORD
+from mosaic_install.home.paths import HEAD, LOCAL, RECORD, SOURCE_INDEX
 from mosaic_install.home.site import Site
 from mosaic_install.home.view import Home
 from mosaic_install.plan.model import Plan
 
 _ATTEMPTS = 5
-_CLOCK_SLACK = 2 * 10**9
-"""How far a file's time may lag the clock, in nanoseconds: FAT counts in steps of two seconds."""
 
 
 def write(
@@ -111,8 +109,17 @@ def _apply(prepared: Prepared, progress: Progress, signals: "_Signals") -> str |
         raise
     with suppress(OSError):  # the run is whole and flushed, and the next can tidy up
         retire(site)
+        _save_source_index(prepared.home, journaled.journal.stage)
         _clear_up(site)
     return journaled.snapshot
+
+
+def _save_source_index(home: Home, stage_folder: str) -> None:
+    """It is only a cache, so it needs no journal and no flush."""
+    if data := home.source_index.dump():
+        staged = os.path.join(stage_folder, "source-index")
+        disk.create(staged, [data])
+        disk.rename(staged, home.place(SOURCE_INDEX))
 
 
 def _clear_up(site: Site) -> None:
@@ -136,10 +143,7 @@ def _check_unchanged(prepared: Prepared) -> None:
         if isinstance(node, File) and not node.link and isinstance(at := now.location(path), str):
             with suppress(OSError):
                 info = os.lstat(at)
-                changed = max(info.st_ctime_ns, info.st_mtime_ns)
-                has_fine_times = changed % 10**9 != 0
-                slack = _CLOCK_SLACK // 100 if has_fine_times else _CLOCK_SLACK
-                if stat.S_ISREG(info.st_mode) and changed < prepared.began - slack:
+                if stat.S_ISREG(info.st_mode) and is_older(info, prepared.began):
                     continue
         if now.read_afresh(path) != node:
             raise Changed(path)

@@ -11,6 +11,8 @@ from typing import NamedTuple
 from mosaic_install.errors import MosaicError
 
 MAX_FILE_BYTES = 32 * 2**20
+_CLOCK_SLACK = 2 * 10**9
+"""How far a file's time may lag the clock, in nanoseconds: FAT counts in steps of two seconds."""
 _READ_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
 _DROPPING = re.compile(r"\.DS_Store|Thumbs\.db|\._.*|\.#.*|#.*#|\..*\.sw[a-p]|.*~")
 
@@ -100,7 +102,13 @@ def read_node(location: str, path: str) -> Node:
 
 
 def read_file(location: str) -> tuple[bytes, int]:
-    """A regular file's bytes and mode. Bare system calls halve the cost over thousands."""
+    """A regular file's bytes and mode."""
+    data, info = read_with_info(location)
+    return data, stat.S_IMODE(info.st_mode)
+
+
+def read_with_info(location: str) -> tuple[bytes, os.stat_result]:
+    """Bare system calls halve the cost over thousands of files."""
     descriptor = os.open(location, _READ_FLAGS)
     try:
         info = os.fstat(descriptor)
@@ -110,9 +118,16 @@ def read_file(location: str) -> tuple[bytes, int]:
             with open(descriptor, "rb", closefd=False) as rest:
                 data += rest.read(MAX_FILE_BYTES)
             check_size(location, len(data))
-        return data, stat.S_IMODE(info.st_mode)
+        return data, info
     finally:
         os.close(descriptor)
+
+
+def is_older(info: os.stat_result, moment: int) -> bool:
+    """Whether a file's times show that it has not changed since a moment, in nanoseconds."""
+    changed = max(info.st_ctime_ns, info.st_mtime_ns)
+    has_fine_times = changed % 10**9 != 0
+    return changed < moment - (_CLOCK_SLACK // 100 if has_fine_times else _CLOCK_SLACK)
 
 
 def check_size(name: str, size: int) -> None:

@@ -11,6 +11,7 @@ LOCAL = f"{OWN_FOLDER}/local"
 HISTORY = f"{LOCAL}/history"
 HEAD = f"{LOCAL}/head.json"
 JOURNAL = f"{LOCAL}/journal"
+SOURCE_INDEX = f"{LOCAL}/source-index.json"
 UNDO_PREFIX = f"{LOCAL}/undo-"
 """With a pruned snapshot's seal, names the folder of what a rollback still needs of it."""
 

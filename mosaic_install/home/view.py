@@ -13,9 +13,10 @@ from mosaic_install.home.codec.bases import Bases
 from mosaic_install.home.codec.record import parse_record
 from mosaic_install.home.files import File, Node, Obstacle, is_dropping, read_node, unreadable
 from mosaic_install.home.locate import as_argument, command_line
-from mosaic_install.home.paths import BASES, RECORD, is_own, is_state
+from mosaic_install.home.paths import BASES, RECORD, SOURCE_INDEX, is_own, is_state
 from mosaic_install.home.record import Install, Record, damaged
 from mosaic_install.home.site import Site
+from mosaic_install.home.source_index import SourceIndex
 
 Result = TypeVar("Result")
 
@@ -41,11 +42,12 @@ class Home:
         self._focus: list[str] = []  # a stack, which the drafts of this home share
         self._folders: dict[str, str | Obstacle] = {"": self.real.root}
         self.bases = Bases(self.place(BASES))
+        self.source_index = SourceIndex(self.place(SOURCE_INDEX))
 
     def _look_through(self, other: "Home") -> None:
         """Share another view's folder, and all that it has read."""
         self.root, self.seen, self.private = other.root, other.seen, other.private
-        self.site, self.real = other.site, other.real
+        self.site, self.real, self.source_index = other.site, other.real, other.source_index
         self._folders, self.bases, self._focus = other._folders, other.bases, other._focus
 
     def keep_out(self, paths: Iterable[str]) -> None:

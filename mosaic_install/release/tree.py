@@ -7,7 +7,8 @@ from collections.abc import Callable, Container, Iterable
 from typing import NamedTuple, Protocol
 
 from mosaic_install.errors import MosaicError
-from mosaic_install.home.files import Blob, digest, read_file, unreadable
+from mosaic_install.home.files import Blob, digest, read_file, read_with_info, unreadable
+from mosaic_install.home.source_index import FolderIndex
 
 MAX_FILES = 200_000
 MAX_DEPTH = 64
@@ -61,17 +62,23 @@ class Tree(Protocol):
     def subtree(self, folder: str) -> "Tree": ...
 
 
+class Known(NamedTuple):
+    """What a home already knows of a folder's files."""
+
+    installed: Container[str]
+    """The digests of the texts that it has."""
+    digests: FolderIndex
+
+
 class FolderTree:
     """Files are hashed as they are listed and read again when needed, so memory stays flat.
 
-    Given the digests that a home has `installed`, it keeps the other texts, which a plan will need.
+    Given what is `known`, it keeps the texts that are not installed, which a plan will need.
     One with a `name` of its own is a folder of the cache, so nothing beside it is the source's.
     """
 
-    def __init__(
-        self, folder: str, installed: Container[str] | None = None, name: str | None = None
-    ) -> None:
-        self._installed = installed
+    def __init__(self, folder: str, known: Known | None = None, name: str | None = None) -> None:
+        self._known = known
         self._kept: dict[str, bytes] = {}
         self.name = name or folder
         self._folder = folder
@@ -148,17 +155,32 @@ class FolderTree:
 
     def _hash(self, location: str) -> SourceFile:
         try:
-            data, mode = read_file(location)
+            name, info = self._indexed(location) or self._read(location)
         except OSError as error:
             raise unreadable(location, error) from error
-        self._bytes += len(data)
+        if self._known:
+            self._known.digests.note(info, name)
+        self._bytes += info.st_size
         if self._bytes > MAX_BYTES:
             check_limits(self.name, size=self._bytes)
-        name = digest(data)
-        if self._installed is not None and name not in self._installed:
-            self._kept[name] = data
         self._locations[name] = location
+        mode = info.st_mode
         return SourceFile(Blob(name, self._fetch), bool(mode & stat.S_IXUSR), is_closed(mode))
+
+    def _indexed(self, location: str) -> tuple[str, os.stat_result] | None:
+        """A file that has not changed since it was installed need not be read."""
+        if not (self._known and self._known.digests.saved):
+            return None
+        info = os.stat(location)
+        name = self._known.digests.look_up(info)
+        return (name, info) if name and name in self._known.installed else None
+
+    def _read(self, location: str) -> tuple[str, os.stat_result]:
+        data, info = read_with_info(location)
+        name = digest(data)
+        if self._known and name not in self._known.installed:
+            self._kept[name] = data
+        return name, info
 
     def _fetch(self, wanted: str) -> bytes:
         if wanted in self._kept:
