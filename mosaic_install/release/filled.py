@@ -8,13 +8,15 @@ import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cache, partial
 
+from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import File
 from mosaic_install.home.view import Home
 from mosaic_install.release.manifest import Question
-from mosaic_install.release.quoting import quoting, unescaped
 from mosaic_install.release.release import Release
-from mosaic_install.release.templates import pieces, templates
+from mosaic_install.release.templates import Piece, Slot, filled, keys_in, pieces, templates
 from mosaic_install.text.encoding import decode
 
 _HOLE = "\0"
@@ -54,8 +56,7 @@ def recover(home: Home, releases: Sequence[Release]) -> dict[str, str]:
 
 
 def _keys_in_use(release: Release) -> set[str]:
-    texts = ((path, release.files[path].blob.read()) for path in templates(release))
-    return {key for path, data in texts for key in pieces(release, path, data)[1::2]}
+    return {key for path in templates(release) for key in keys_in(release, path)}
 
 
 def _is_former_home(value: str, counts: Counter[str], root: str) -> bool:
@@ -86,17 +87,41 @@ def _sightings(
     """Each placeholder's key, with the value in its place and the live line that shows it."""
     parts = pieces(release, path, release.files[path].blob.read())
     text = decode(live) or ""
-    keys = set(parts[1::2])
+    slots = [part for part in parts if isinstance(part, Slot)]
+    keys = {slot.key for slot in slots}
     if keys == {"home"} and root in text:
         yield from (("home", root, line) for line in text.splitlines() if root in line)
     elif keys:
-        template = "".join(_HOLE + p + _HOLE if n % 2 else p for n, p in enumerate(parts))
+        template = "".join(
+            f"{_HOLE}{index}{_HOLE}" if isinstance(part, Slot) else part
+            for index, part in enumerate(parts)
+        )
+        answer_behind = cache(partial(_answer_behind, release, path, parts))
         for shape, line in _aligned(_lines(template), _lines(text)):
-            literals, names = shape.split(_HOLE)[::2], shape.split(_HOLE)[1::2]
+            literals, indexes = shape.split(_HOLE)[::2], shape.split(_HOLE)[1::2]
             for n, value in enumerate(_holes(literals, line)):
-                answer = unescaped(value, quoting(path, parts[0], "".join(literals[: n + 1])))
+                slot = slots[int(indexes[n]) // 2]
+                answer = answer_behind(slot, literals[n], value, literals[n + 1])
                 if answer is not None:
-                    yield names[n], answer, line
+                    yield slot.key, answer, line
+
+
+def _answer_behind(
+    release: Release, path: str, parts: list[Piece], slot: Slot, before: str, value: str, after: str
+) -> str | None:
+    """The answer that would be written as `value` between these literals, if there is one."""
+    if re.fullmatch(r"[\w./-]*", value):
+        return value
+    from mosaic_install.release.quoting.reading import readings
+
+    others = {part.key: "0" for part in parts if isinstance(part, Slot)}
+    for reading in readings(value):
+        answer = os.path.expanduser(reading) if slot.filter == "tilde" else reading
+        with suppress(MosaicError):
+            text = filled(release, path, parts, others | {slot.key: answer}, refuse=True)
+            if before + value + after in text:
+                return answer
+    return None
 
 
 def _aligned(shapes: list[str], lines: list[str]) -> Iterator[tuple[str, str]]:

@@ -9,7 +9,7 @@ def has_news(home: Home, release: Release) -> bool:
     install = home.installed()
     if (release.version, release.manifest.data) != (install.version, install.manifest):
         return True
-    offered = render(release, {**install.answers, "home": home.root})
+    offered = render(release, {**install.answers, "home": home.root}, refuse=False)
     entries = {**install.files, **install.withheld}
     return offered.keys() != entries.keys() or any(
         (entries[path].shipped, entries[path].executable, entries[path].closed)

@@ -43,7 +43,7 @@ def tagged(
             previous = found[-1] if found else None
             release = load(tree.subtree(subdir), version, given, previous, only)
             keys = [question.key for question in release.manifest.questions]
-            render(release, dict.fromkeys(["home", *keys], ""))
+            render(release, dict.fromkeys(["home", *keys], ""), refuse=False)
         except MosaicError:
             continue
         if release.files:

@@ -18,7 +18,7 @@ def filled_in(subject: Subject, binding: Sequence[str] = ()) -> Iterator[Flaw]:
     """`binding` has the patterns of files whose every word is taken for the user's own."""
     release = subject.release
     texts = [*(text.text for text in subject.texts), *release.manifest.replace.values()]
-    used = {key for text in texts for key in PLACEHOLDER.findall(text)}
+    used = {key for text in texts for key, _ in PLACEHOLDER.findall(text)}
     unused = any(question.key not in used for question in release.manifest.questions)
     for text in subject.texts:
         is_binding = any(fnmatchcase(text.installed, pattern) for pattern in binding)

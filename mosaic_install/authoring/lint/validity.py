@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from mosaic_install.authoring.lint.subject import Flaw, Subject
-from mosaic_install.release.templates import PLACEHOLDER
+from mosaic_install.release.templates import PLACEHOLDER, keys_in
 
 
 def unasked(subject: Subject) -> Iterator[Flaw]:
@@ -11,7 +11,7 @@ def unasked(subject: Subject) -> Iterator[Flaw]:
     release = subject.release
     keys = {"home", *(question.key for question in release.manifest.questions)}
     for text in subject.texts:
-        lines = text.text.split("\n") if release.files[text.installed].rule.template else ()
-        for number, line in enumerate(lines, 1):
-            for key in set(PLACEHOLDER.findall(line)) - keys:
+        unknown = keys_in(release, text.installed) - keys
+        for number, line in enumerate(text.text.split("\n") if unknown else (), 1):
+            for key in unknown.intersection(key for key, _ in PLACEHOLDER.findall(line)):
                 yield Flaw(text.source, number, f"No question asks for {{{{ {key} }}}}.")
