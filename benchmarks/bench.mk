@@ -1,12 +1,13 @@
 .PHONY: bench bench-commands bench-against
 
-# Both time the built wheel, as users run it. chezmoi is no Python package: put it on PATH.
+# These time the built wheel, as users run it. chezmoi is no Python package: put it on PATH.
 BENCH := build/bench
 BENCH_PATH := PATH="$(CURDIR)/$(BENCH)/mosaic/bin:$(CURDIR)/$(BENCH)/peers/bin:$$PATH"
 PEERS := $(BENCH_PATH) python benchmarks/peers.py
 
-# copier takes minutes a round at 3,000 files.
+# copier takes minutes a round at 3,000 files. The package managers get no network to call home on.
 bench: bench-wheel $(BENCH)/peers/ready
+	$(BENCH_PATH) unshare --map-root-user --net python benchmarks/skills.py
 	$(PEERS) 300 --runs 7
 	$(PEERS) 3000 --runs 7 --tools mosaic,mosaic-git,git,chezmoi,cruft
 	$(PEERS) 30000 --runs 3 --tools mosaic,git
@@ -30,5 +31,7 @@ bench-wheel:
 
 $(BENCH)/peers/ready:
 	$(PYTHON) -m venv $(BENCH)/peers
-	$(BENCH)/peers/bin/pip install --quiet --disable-pip-version-check copier cruft
+	$(BENCH)/peers/bin/pip install --quiet --disable-pip-version-check copier cruft napoln apm-cli
+	npm install --prefix $(BENCH)/peers --ignore-scripts --no-audit --no-fund --loglevel error skills
+	ln -sf ../node_modules/.bin/skills $(BENCH)/peers/bin/
 	@touch $@
