@@ -1,7 +1,13 @@
 """The one exception that reaches the user."""
 
 import os
+import sys
 from collections.abc import Sequence
+
+LONGEST_WINDOWS_PATH = 247
+"""Unless long paths are on. That is a folder's limit, and a file's is 12 more."""
+LONG_PATH_ADVICE = "Turn on Windows' long paths (LongPathsEnabled), or use a shorter folder"
+_NO_PRIVILEGE = 1314
 
 
 class MosaicError(Exception):
@@ -25,4 +31,18 @@ class MosaicError(Exception):
 
 def io_failure(error: OSError) -> MosaicError:
     place = f"{os.fsdecode(error.filename)}: " if isinstance(error.filename, str | bytes) else ""
-    return MosaicError("io", f"{place}{error.strerror or error}. Fix that, then run this again.")
+    advice = windows_advice(error) or "Fix that"
+    return MosaicError("io", f"{place}{error.strerror or error}. {advice}, then run this again.")
+
+
+def windows_advice(error: OSError) -> str | None:
+    """The next step, for the failures whose cause Windows' own words hide."""
+    if sys.platform != "win32":
+        return None
+    if error.winerror == _NO_PRIVILEGE:
+        return "Making a link takes Developer Mode. Turn that on, or replace the link with a copy"
+    if isinstance(error, PermissionError):
+        return "Close any program that has it open, and check that you have access to it"
+    if len(str(error.filename)) > LONGEST_WINDOWS_PATH:
+        return LONG_PATH_ADVICE
+    return None

@@ -3,15 +3,17 @@
 from types import MappingProxyType
 
 from mosaic_install.agents.harness.launching import plan_refresh, plan_start
-from mosaic_install.agents.harness.starting import find_program, write_files
+from mosaic_install.agents.harness.starting import find_harness, write_files
 from mosaic_install.api.context import Context
 from mosaic_install.home.reading import reading
 from mosaic_install.results.launch import Launch
+from mosaic_install.system.programs import startable
 
 
 def launch(context: Context, runtime: str, args: list[str], dry_run: bool) -> Launch:
     start = reading(context.site, lambda home: plan_start(home, runtime, args, context.interactive))
-    program = find_program(runtime)
+    program = find_harness(runtime)
+    startable((program, *start.handover.args))  # so that a dry run refuses what cannot be passed
     if start.stale:
         from mosaic_install.api.writing import carry_out
 

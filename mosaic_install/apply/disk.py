@@ -22,7 +22,12 @@ def create(place: str, pieces: Iterable[bytes], mode: int = 0o600, like: str | N
     """Make a new file. Who may read it is settled, after the file `like`, before it has content."""
     descriptor = os.open(place, _CREATE, 0o600)
     try:
-        if sys.platform != "win32":
+        if sys.platform == "win32":
+            if like:
+                from mosaic_install.system.win32 import copy_access_list
+
+                copy_access_list(like, place)
+        else:
             if like:
                 mode = _inherit(descriptor, like, mode)
             if stat.S_IMODE(os.fstat(descriptor).st_mode) != mode:  # an access list sets one too
@@ -35,6 +40,9 @@ def create(place: str, pieces: Iterable[bytes], mode: int = 0o600, like: str | N
             if is_large and sys.platform == "linux":  # the disk can start ahead of the flush
                 with suppress(OSError):
                     os.posix_fadvise(descriptor, 0, 0, os.POSIX_FADV_DONTNEED)
+        if sys.platform == "win32" and not mode & stat.S_IWRITE:
+            os.fsync(descriptor)  # which cannot be done once it is read-only
+            os.chmod(place, stat.S_IREAD)
     except OSError as error:
         error.filename = error.filename or place
         raise
@@ -89,16 +97,22 @@ def twin(source: str, place: str) -> None:
     """Give a file or a symlink a second name, or a copy where it cannot have one."""
     if probes.is_link(source):
         os.symlink(os.readlink(source), place)
-        return
+        return None
     try:
-        os.link(source, place)
+        if not _is_marked_read_only(source):  # discarding the twin would take the mark off both
+            return os.link(source, place)
     except OSError as error:
         if error.errno not in (*_UNSUPPORTED, errno.EXDEV, errno.EMLINK):
             raise
-        with open(source, "rb") as stream:
-            mode = stat.S_IMODE(os.stat(source).st_mode)
-            create(place, iter(lambda: stream.read(2**20), b""), mode, like=source)
-        flush([place])
+    with open(source, "rb") as stream:
+        mode = stat.S_IMODE(os.stat(source).st_mode)
+        create(place, iter(lambda: stream.read(2**20), b""), mode, like=source)
+    return flush([place])
+
+
+def _is_marked_read_only(place: str) -> bool:
+    """Windows neither deletes such a file nor flushes it."""
+    return sys.platform == "win32" and not os.lstat(place).st_mode & stat.S_IWRITE
 
 
 def rename(source: str, place: str) -> None:
@@ -121,11 +135,17 @@ def discard(place: str) -> None:
             if is_folder:
                 discard(path)
             else:
-                os.unlink(path)
+                _unlink(path)
         os.rmdir(place)
     else:
         with suppress(FileNotFoundError, NotADirectoryError):
-            os.unlink(place)
+            _unlink(place)
+
+
+def _unlink(place: str) -> None:
+    if _is_marked_read_only(place):
+        os.chmod(place, stat.S_IWRITE)
+    os.unlink(place)
 
 
 def flush(places: Collection[str]) -> None:
@@ -142,8 +162,7 @@ def flush(places: Collection[str]) -> None:
 
 
 def _flush_one(place: str, barrier: bool) -> None:
-    is_folder = probes.is_folder(place)
-    if sys.platform == "win32" and is_folder:
+    if sys.platform == "win32" and (probes.is_folder(place) or _is_marked_read_only(place)):
         return  # Windows cannot open a folder, and NTFS logs changes of name in order
     descriptor = os.open(place, os.O_RDWR if sys.platform == "win32" else os.O_RDONLY)
     try:

@@ -2,6 +2,7 @@
 
 import os
 import stat
+import sys
 import time
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -246,7 +247,8 @@ def _with_stems(journal: Journal) -> Journal:
         top = site.state or site.root
         at_home = (near + os.sep).startswith(top + os.sep) and os.stat(near).st_dev == device
         beside = os.path.join(near, f".mosaic-{os.path.basename(stage)}-")
-        prefixes[folder] = stage + os.sep if at_home else beside
+        # On Windows a new file takes its readers from the folder that it is made in.
+        prefixes[folder] = stage + os.sep if at_home and sys.platform != "win32" else beside
     renames = [
         rename._replace(stem=f"{prefixes[folder]}{number}")
         for number, (rename, folder) in enumerate(zip(journal.renames, folders, strict=True))

@@ -1,8 +1,8 @@
 """All that comes before the first write, which a dry run does too."""
 
 import os
-import shlex
 import stat
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -17,6 +17,8 @@ from mosaic_install.home.history import head
 from mosaic_install.home.paths import BASES, HEAD, HISTORY, RECORD
 from mosaic_install.home.view import Home, blocked
 from mosaic_install.plan.model import Change, Plan
+from mosaic_install.system import shell
+from mosaic_install.system.modes import HAS_MODES
 
 Planner = Callable[[Home], Plan]
 Progress = Callable[[str, int, int], None]
@@ -69,12 +71,18 @@ def prepare(home: Home, planner: Planner) -> Prepared:
 
 def check_names(writes: list[Write]) -> None:
     refuse_folded((write.path, write.place) for write in writes if write.after and not write.before)
+    if sys.platform == "win32":
+        from mosaic_install.system.win32 import refuse_long
+
+        refuse_long(write.place for write in writes)
 
 
 def place_of(home: Home, path: str) -> str:
     """Where a path really is, or will be once a file in the way of its folder has gone."""
     place = home.location(path)
     if isinstance(place, Obstacle):
+        if place.path == path:  # the name itself is impossible
+            raise blocked(place)
         return place_of(home, place.path) + path[len(place.path) :].replace("/", os.sep)
     return place
 
@@ -110,7 +118,8 @@ def _check_allowed(home: Home, plan: Plan, writes: list[Write]) -> None:
     for folder in sorted({existing_folder(folder) for folder in folders}):
         info = os.stat(folder)
         check_user(folder)
-        if not (info.st_mode & 0o222 and os.access(folder, os.R_OK | os.W_OK | os.X_OK)):
+        is_read_only = HAS_MODES and not info.st_mode & 0o222  # Windows ignores that in a folder
+        if is_read_only or not os.access(folder, os.R_OK | os.W_OK | os.X_OK):
             within = (w for w in writes if existing_folder(os.path.dirname(w.place)) == folder)
             path = next((write.path for write in within), None)
             raise _unwritable(folder, info, user, path)
@@ -148,14 +157,15 @@ def existing_folder(folder: str) -> str:
 def _unwritable(
     place: str, info: os.stat_result, user: int | None, path: str | None
 ) -> MosaicError:
-    quoted = shlex.quote(place)
-    fix = f"chmod u+w {quoted}" if user in (None, info.st_uid) else f"sudo chown $USER {quoted}"
+    is_own = user in (None, info.st_uid)
+    fix = shell.make_writable(place) if is_own else f"sudo chown $USER {shell.quote(place)}"
+    owner = "" if user is None else f" (owner: {_owner(info)})"
     mounted = hasattr(os, "statvfs") and os.statvfs(place).f_flag & os.ST_RDONLY
     advice = "Its file system is read-only" if mounted else f"Run: {fix}"
     needed = f", and {path} has to change" if path and stat.S_ISDIR(info.st_mode) else ""
     return MosaicError(
         "permission",
-        f"{place} is not writable (owner: {_owner(info)}){needed}. Nothing was changed. {advice} "
+        f"{place} is not writable{owner}{needed}. Nothing was changed. {advice} "
         "(or, if a link leads there, replace the link with a copy).",
     )
 

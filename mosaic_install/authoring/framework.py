@@ -1,7 +1,6 @@
 """A framework as its author has it: the files in a folder as they are now, and its past."""
 
 import os
-import shlex
 from functools import cache
 
 from mosaic_install.errors import MosaicError
@@ -12,10 +11,12 @@ from mosaic_install.release.versions import version_key
 from mosaic_install.sources.git.local import release_tags, top_folder
 from mosaic_install.sources.past import oldest_first, recorded, tagged
 from mosaic_install.sources.source import Source
+from mosaic_install.system import shell
+from mosaic_install.system.folders import absolute
 
 
 def existing_folder(typed: str) -> str:
-    folder = os.path.abspath(os.path.expanduser(typed))
+    folder = absolute(typed)
     if not os.path.isdir(folder):
         raise MosaicError("source", f"{folder} is not a folder. Name the framework's folder.")
     return folder
@@ -27,7 +28,7 @@ def open_framework(typed: str) -> Source:
         raise MosaicError(
             "manifest",
             f"{folder} has no {MANIFEST}. Name the framework's folder, "
-            f"or write one with `{shlex.join(['mosaic', 'framework', 'new', folder])}`.",
+            f"or write one with `{shell.join(['mosaic', 'framework', 'new', folder])}`.",
         )
     release = load(FolderTree(folder))
     refuse_unusable(file.blob for file in release.files.values())

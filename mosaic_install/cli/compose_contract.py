@@ -8,6 +8,7 @@ from mosaic_install.cli.options import Shared, shared
 from mosaic_install.cli.terminal import paint, plain, say, wrap
 from mosaic_install.errors import MosaicError
 from mosaic_install.results.contract import Contract
+from mosaic_install.system.streams import is_terminal
 
 
 @click.command("compose-contract")
@@ -47,7 +48,7 @@ def command(
         raise
     if explain or options.json:
         options.show(contract, _explained(contract))
-    elif sys.stdout.isatty():
+    elif is_terminal(sys.stdout):
         say(*map(plain, contract.text.removesuffix("\n").split("\n")))
     else:
         click.echo(contract.text.encode(), nl=False)

@@ -1,7 +1,6 @@
 """The commands for a framework's authors."""
 
 import os
-import shlex
 from typing import Any
 
 import click
@@ -11,6 +10,7 @@ from mosaic_install.cli.checking import show_verdict
 from mosaic_install.cli.options import Shared, dry_run, file_or_stdin, shared
 from mosaic_install.cli.report import UNCHANGED
 from mosaic_install.cli.terminal import count, plain, wrap
+from mosaic_install.system import shell
 
 _folder = click.argument("folder", default=".", type=click.Path(readable=False))
 
@@ -46,7 +46,7 @@ def new(
     lines.append(wrap(f"Past releases go in {made.history}/, migrations in {made.migrations}/.", 2))
     place = os.path.dirname(made.manifest)
     where = [] if place == os.getcwd() else [place]
-    record = shlex.join(["mosaic", "framework", "release", *where])
+    record = shell.join(["mosaic", "framework", "release", *where])
     task = "check its [contract]" if organisation else "choose the owners in it"
     lines.append(UNCHANGED if dry_run else plain(f"Next: {task}, then: {record}"))
     options.show(made, lines)

@@ -1,5 +1,4 @@
 import os
-import shlex
 import signal
 import sys
 from collections.abc import Iterator
@@ -11,6 +10,8 @@ from mosaic_install.api.mosaic import Mosaic
 from mosaic_install.cli.options import Shared, dry_run, shared
 from mosaic_install.cli.terminal import at_terminal, plain
 from mosaic_install.results.launch import Launch
+from mosaic_install.system import shell
+from mosaic_install.system.programs import startable
 
 
 @click.command("launch")
@@ -39,8 +40,7 @@ def _preview(launch: Launch) -> Iterator[str]:
     yield from (f"Would write {path}" for path in launch.writes)
     if launch.linked:
         yield f"{'Would refresh' if launch.stale else 'The contract is in'} {launch.linked}"
-    settings = (f"{name}={shlex.quote(value)} " for name, value in launch.env.items())
-    yield f"Would run: {''.join(settings)}{shlex.join(launch.command)}"
+    yield f"Would run: {shell.join(launch.command, launch.env)}"
 
 
 def _become(launch: Launch) -> NoReturn:
@@ -50,7 +50,7 @@ def _become(launch: Launch) -> NoReturn:
         import subprocess
 
         signal.signal(signal.SIGINT, lambda *_: None)
-        sys.exit(subprocess.call(launch.command, env=env))
+        sys.exit(subprocess.call(startable(launch.command), env=env))
     for ignored in (signal.SIGPIPE, signal.SIGXFSZ):  # by Python, and exec would pass that on
         signal.signal(ignored, signal.SIG_DFL)
     os.execve(launch.command[0], launch.command, env)

@@ -4,7 +4,6 @@ import gc
 import importlib
 import io
 import json
-import os
 import re
 import sys
 from contextlib import suppress
@@ -14,6 +13,7 @@ import click
 
 from mosaic_install.cli.terminal import plain, say
 from mosaic_install.errors import MosaicError, io_failure
+from mosaic_install.system.streams import prepare_streams
 
 GROUPS = {
     "Install and upgrade": ("init", "add", "upgrade", "remove", "uninstall"),
@@ -82,9 +82,12 @@ def mosaic() -> None:
 
 def main() -> None:
     gc.set_threshold(200_000)  # a run keeps nearly all that it makes, so collecting finds little
-    _open_closed_streams()
+    prepare_streams()
     try:
-        status: Any = mosaic.main(prog_name="mosaic", standalone_mode=False)
+        # On Windows, click would fill in $NAME, %NAME%, ~ and patterns in every argument.
+        status: Any = mosaic.main(
+            prog_name="mosaic", standalone_mode=False, windows_expand_args=False
+        )
     except MosaicError as error:
         status = _fail(error)
     except click.ClickException as error:
@@ -101,13 +104,6 @@ def main() -> None:
         status = _fail(io_failure(error))
     gc.freeze()  # or Python would walk it all once more on the way out
     sys.exit(status or 0)
-
-
-def _open_closed_streams() -> None:
-    """Python has None for a stream that the caller closed."""
-    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
-        if getattr(sys, name) is None:
-            setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_RDWR), mode))
 
 
 def _without_logins(message: str) -> str:

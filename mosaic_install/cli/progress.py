@@ -4,6 +4,7 @@ import sys
 import time
 
 from mosaic_install.cli.terminal import plain
+from mosaic_install.system.streams import is_terminal
 
 _DELAY = 0.5
 _INTERVAL = 0.1
@@ -18,7 +19,7 @@ class ProgressLine:
         self._width = 0
 
     def show(self, doing: str, done: int, total: int) -> None:
-        if self._wanted and time.monotonic() >= self._due and sys.stderr.isatty():
+        if self._wanted and time.monotonic() >= self._due and is_terminal(sys.stderr):
             line = plain(f"{doing} {done}/{total}" if total else doing)[:79]
             print(f"\r{line:{self._width}}", end="", file=sys.stderr, flush=True)
             self._due, self._width = time.monotonic() + _INTERVAL, len(line)

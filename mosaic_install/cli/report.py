@@ -10,6 +10,7 @@ from mosaic_install.cli.screen import ROWS, Part, fit, height, in_full
 from mosaic_install.cli.terminal import clip, paint, plain, series, wrap
 from mosaic_install.home.locate import abbreviate
 from mosaic_install.results.report import Finding, FrameworkChange, LayerChange, Report, Section
+from mosaic_install.system.programs import find_program
 
 UNCHANGED = "Nothing was changed. To do this, run it again without --dry-run."
 
@@ -134,9 +135,7 @@ def closing(report: Report, mosaic: Mosaic) -> Iterator[str]:
 
 def _how_to_deliver(runtimes: Sequence[str], mosaic: Mosaic) -> Iterator[str]:
     """The commands name a harness that this machine has, if it has any."""
-    import shutil
-
-    name = next(filter(shutil.which, runtimes), runtimes[0])
+    name = next(filter(find_program, runtimes), runtimes[0])
     yield wrap(f"To give these rules to an agent ({', '.join(runtimes)}):")
     yield plain(f"  For every session: {mosaic.command_line('link', name)}")
     yield plain(f"  For one session:   {mosaic.command_line('launch', name)}")

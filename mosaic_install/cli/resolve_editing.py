@@ -15,6 +15,8 @@ import click
 from mosaic_install.cli.terminal import plain
 from mosaic_install.errors import MosaicError
 from mosaic_install.results.resolving import Dispute
+from mosaic_install.system import shell
+from mosaic_install.system.programs import ONLY_ON_PATH
 from mosaic_install.text.encoding import decode, same
 
 _NAMES = ("LOCAL", "BASE", "REMOTE", "MERGED")  # as git mergetool has them
@@ -66,7 +68,8 @@ class SideCopies:
             self._made[dispute] = _make_copies(dispute, start)
         places = {name: str(copy) for name, (copy, _) in self._made[dispute].items()}
         output = None if self.may_ask else sys.stderr  # stdout may be a script's JSON
-        done = subprocess.run(command, shell=True, env=os.environ | places, stdout=output)
+        env = os.environ | places | ONLY_ON_PATH
+        done = subprocess.run(command, shell=True, env=env, stdout=output)
         program, again = "merge tool" if self.tool else "editor", f"{path} stays as it is."
         if done.returncode:
             raise MosaicError("editor", f"The {program} failed (exit {done.returncode}). {again}")
@@ -82,13 +85,15 @@ class SideCopies:
     def _command(self) -> str:
         """A line for the shell. Paths reach it as variables, so no name is ever run."""
         if self.tool and re.search(rf"[$%]\{{?({'|'.join(_NAMES)})\b", self.tool):
-            return self.tool
+            return shell.with_variables(self.tool, _NAMES)
         program = self.tool or os.environ.get("VISUAL") or os.environ.get("EDITOR")
         if not program and not self.may_ask:
             raise MosaicError("editor", "No editor is named. Set $VISUAL or $EDITOR.")
-        usual, variable = ("notepad", '"%{}%"') if os.name == "nt" else ("vi", '"${}"')
+        usual = "notepad" if sys.platform == "win32" else "vi"
         names = _NAMES if self.tool else ("MERGED",)
-        return " ".join((program or usual, *map(variable.format, names)))
+        return shell.with_variables(
+            " ".join((program or usual, *(f'"${n}"' for n in names))), names
+        )
 
 
 def _make_copies(dispute: Dispute, start: bytes) -> dict[str, SideCopy]:

@@ -8,6 +8,8 @@ from contextlib import contextmanager
 
 import click
 
+from mosaic_install.system.streams import has_no_reader, is_terminal
+
 COLUMNS = 80
 
 _UNPRINTABLE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -23,7 +25,7 @@ def plain(text: str) -> str:
 
 
 def paint(text: str, colour: str | None = None, bold: bool = False) -> str:
-    if os.environ.get("NO_COLOR") or not sys.stdout.isatty():
+    if os.environ.get("NO_COLOR") or not is_terminal(sys.stdout):
         return text
     return click.style(text, fg=colour, bold=bold or None)
 
@@ -74,7 +76,7 @@ def say(*lines: str) -> None:
     except OSError as error:
         # What is left in the buffer would fail again on the way out, and change the exit code.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if not isinstance(error, BrokenPipeError):  # a reader such as `head` has seen enough
+        if not has_no_reader(error):  # a reader such as `head` has seen enough
             raise
 
 
@@ -91,7 +93,7 @@ def reporting(changed: bool) -> Iterator[None]:
 
 def at_terminal() -> bool:
     """Whether a person is there to answer a question."""
-    return sys.stdin.isatty() and sys.stderr.isatty()
+    return is_terminal(sys.stdin) and is_terminal(sys.stderr)
 
 
 def count(number: int, noun: str) -> str:

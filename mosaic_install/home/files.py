@@ -8,7 +8,7 @@ from collections.abc import Callable
 from hashlib import sha1
 from typing import NamedTuple
 
-from mosaic_install.errors import MosaicError
+from mosaic_install.errors import MosaicError, windows_advice
 
 MAX_FILE_BYTES = 32 * 2**20
 _CLOCK_SLACK = 2 * 10**9
@@ -140,8 +140,8 @@ def check_size(name: str, size: int) -> None:
 
 
 def unreadable(location: str, error: OSError) -> MosaicError:
+    advice = windows_advice(error) or "Make it and its folder readable by you (chown, chmod)"
     return MosaicError(
         "unreadable",
-        f"{location} cannot be read ({error.strerror}). Make it and its folder readable by you "
-        "(chown, chmod), then run this again.",
+        f"{location} cannot be read ({error.strerror}). {advice}, then run this again.",
     )

@@ -1,10 +1,11 @@
 """Where the home is."""
 
 import os
-import shlex
-import sys
 
+from mosaic_install.errors import MosaicError
 from mosaic_install.home.site import Site
+from mosaic_install.system import shell
+from mosaic_install.system.folders import absolute, config_folder
 
 CUSTOMARY = "~/.config/mosaic"
 
@@ -13,23 +14,29 @@ def locate(option: str | None) -> str:
     """The absolute path of the home, given the value of `--home`."""
     chosen = option or os.environ.get("MOSAIC_HOME")
     if chosen:
-        return os.path.abspath(os.path.expanduser(chosen))
+        return absolute(chosen)
     return _default()
 
 
 def locate_state(option: str | None) -> str | None:
     """The absolute path of the state folder, if there is one, given the value of `--state-dir`."""
     chosen = option or os.environ.get("MOSAIC_STATE_DIR")
-    return os.path.abspath(os.path.expanduser(chosen)) if chosen else None
+    return absolute(chosen) if chosen else None
 
 
 def command_line(site: Site, *words: str) -> str:
     """A command that works when it is pasted, so it names any home that it might not find."""
     root, state = site
-    # The name is looked at first, since finding the default can take a slow import.
-    is_implied = os.path.basename(root) == "mosaic" and root == _default() == locate(None)
-    options = () if is_implied else ("--home", root)
-    return shlex.join(("mosaic", *words, *options, *(("--state-dir", state) if state else ())))
+    options = () if _is_implied(root) else ("--home", root)
+    return shell.join(("mosaic", *words, *options, *(("--state-dir", state) if state else ())))
+
+
+def _is_implied(root: str) -> bool:
+    try:
+        # The name is looked at first, since finding the default can take a slow import.
+        return os.path.basename(root) == "mosaic" and root == _default() == locate(None)
+    except MosaicError:  # this user has no default
+        return False
 
 
 def as_argument(path: str) -> str:
@@ -39,13 +46,8 @@ def as_argument(path: str) -> str:
 
 def _default() -> str:
     customary = os.path.expanduser(CUSTOMARY)
-    if os.path.isdir(customary):
-        return customary
-    if sys.platform == "win32":
-        from platformdirs.windows import Windows as Folders
-    else:
-        from platformdirs.unix import Unix as Folders  # on macOS too, where dotfiles live
-    return Folders("mosaic", appauthor=False).user_config_dir
+    is_there = os.path.isabs(customary) and os.path.isdir(customary)
+    return os.path.abspath(customary) if is_there else config_folder()
 
 
 def abbreviate(location: str) -> str:

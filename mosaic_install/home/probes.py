@@ -4,26 +4,32 @@ import errno
 import os
 import stat
 
+from mosaic_install.system.links import is_link_status
+
 _ABSENT = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP, errno.EACCES, errno.ENAMETOOLONG)
+_IMPOSSIBLE_NAME = 123
+"""Windows' own number for that error."""
 
 
 def exists(place: str) -> bool:
     """Whether anything is there, be it a broken link."""
-    return _mode(place, follow=False) != 0
+    return _status(place, follow=False) is not None
 
 
 def is_folder(place: str) -> bool:
-    return stat.S_ISDIR(_mode(place, follow=True))
+    info = _status(place, follow=True)
+    return info is not None and stat.S_ISDIR(info.st_mode)
 
 
 def is_link(place: str) -> bool:
-    return stat.S_ISLNK(_mode(place, follow=False))
+    info = _status(place, follow=False)
+    return info is not None and is_link_status(info)
 
 
-def _mode(place: str, follow: bool) -> int:
+def _status(place: str, follow: bool) -> os.stat_result | None:
     try:
-        return os.stat(place, follow_symlinks=follow).st_mode
+        return os.stat(place, follow_symlinks=follow)
     except OSError as error:
-        if error.errno not in _ABSENT:
+        if error.errno not in _ABSENT and getattr(error, "winerror", 0) != _IMPOSSIBLE_NAME:
             raise
-        return 0
+        return None

@@ -17,6 +17,7 @@ from mosaic_install.home.paths import BASES, RECORD, SOURCE_INDEX, is_own, is_st
 from mosaic_install.home.record import Install, Record, damaged
 from mosaic_install.home.site import Site
 from mosaic_install.home.source_index import SourceIndex
+from mosaic_install.system.names import fault_here
 
 Result = TypeVar("Result")
 
@@ -194,6 +195,8 @@ class Home:
         if os.path.isabs(path):
             return os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
         folder, _, name = path.rpartition("/")
+        if cause := fault_here(name):
+            return Obstacle(path, cause)
         if self.real.state and not folder and is_state(name):
             return self.real.place(name)
         real = self._folder(folder)

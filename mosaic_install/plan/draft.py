@@ -7,6 +7,7 @@ from functools import cached_property
 from threading import Lock
 from typing import TYPE_CHECKING, Any
 
+from mosaic_install.home import probes
 from mosaic_install.home.files import Blob, File, Node, Obstacle
 from mosaic_install.home.items import OpenItem, ParkingNote
 from mosaic_install.home.paths import LOCAL
@@ -15,6 +16,7 @@ from mosaic_install.home.view import Home, blocked
 from mosaic_install.plan.model import Change, FileReport, Intent, LayerReport
 from mosaic_install.release.manifest import Manifest, installed_manifest
 from mosaic_install.results.report import Section
+from mosaic_install.system.modes import HAS_MODES, as_kept
 from mosaic_install.text.formats import Format, format_of
 
 if TYPE_CHECKING:
@@ -126,7 +128,7 @@ class Draft(Home):
         """Whether this draft removes a file, or all that a folder holds."""
         if path in self._written:
             return self._written[path] is None
-        if self.folders.get(path, 0) is not None or os.path.islink(f"{self.root}/{path}"):
+        if self.folders.get(path, 0) is not None or probes.is_link(f"{self.root}/{path}"):
             return False
         return all(self.is_gone(f"{path}/{name}") for name in self.names(path))
 
@@ -139,14 +141,16 @@ class Draft(Home):
             return there.path == origin
         folders = [folder for folder in parents(origin) if len(folder) >= len(path)]
         held = {f"{folder}/{name}" for folder in folders for name in self.names(folder)}
-        is_linked = any(os.path.islink(f"{self.root}/{folder}") for folder in folders)
+        is_linked = any(probes.is_link(f"{self.root}/{folder}") for folder in folders)
         return not is_linked and all(map(self.is_gone, held - {origin, *folders}))
 
     def put(self, path: str, file: File | None) -> None:
         """Set a path's whole state: bytes, mode and link."""
         if isinstance(node := self.read(path), Obstacle):
             raise blocked(node)
-        self._written[path] = file
+        self._written[path] = (
+            file if HAS_MODES or not file else file._replace(mode=as_kept(file.mode))
+        )
         while file and path:
             path, _, name = path.rpartition("/")
             self._made.setdefault(path, set()).add(name)

@@ -24,6 +24,7 @@ from mosaic_install.plan.outcome import (
 )
 from mosaic_install.plan.privacy import confine
 from mosaic_install.plan.route import Route
+from mosaic_install.system.modes import HAS_MODES
 
 _OTHERS = 0o077
 
@@ -145,7 +146,7 @@ def _report(draft: Draft, route: Route, row: Row | None) -> None:
 def _follow_mode(draft: Draft, route: Route, place: str) -> None:
     """The user's mode stays, unless the release changes it or the file has to run."""
     entry, old, file = route.entry, route.old, draft.read(place)
-    if not isinstance(file, File):
+    if not (HAS_MODES and isinstance(file, File)):
         return
     if entry.closed and not (old and old.closed) and file.mode & _OTHERS:
         file = file._replace(mode=file.mode & ~_OTHERS)

@@ -1,6 +1,7 @@
 """Text that goes from one file to another gains no readers on the way."""
 
 import os
+import sys
 
 from mosaic_install.home.files import File
 from mosaic_install.plan.draft import Draft
@@ -12,7 +13,7 @@ def confine(draft: Draft, origin: str, path: str, moved: bool = False) -> None:
     A file that has `moved` keeps its mode and group, so only the folders that it left count.
     """
     source, copy = draft.read(origin), draft.read(path)
-    if not isinstance(copy, File) or os.name != "posix":
+    if not isinstance(copy, File) or sys.platform == "win32":
         return
     place, target = (os.path.realpath(draft.place(each)) for each in (origin, path))
     if copy.link:

@@ -9,9 +9,11 @@ from typing import NamedTuple
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import Blob, is_dropping, is_inside
+from mosaic_install.home.record import Entry
 from mosaic_install.release.manifest import MANIFEST, Manifest, Rule, is_reserved, is_under, parse
 from mosaic_install.release.tables import load_toml
-from mosaic_install.release.tree import SourceFile, Tree, is_cache
+from mosaic_install.release.tree import SourceFile, Tree, Unusable, is_cache
+from mosaic_install.system.names import fault_here
 
 
 class Shipped(NamedTuple):
@@ -64,6 +66,8 @@ def load(
             )
         for name, (blob, executable, closed) in (found or {}).items():
             path = sys.intern(rule.path + name)
+            if cause := fault_here(path):
+                blob = Unusable(MosaicError("source", f"{tree.name} ships {path}, which {cause}."))
             file = known.get(path)
             if not (
                 file
@@ -77,6 +81,18 @@ def load(
     _check_paths(tree, manifest, files, changed)
     stated = (version or manifest.version) if given else (manifest.version or version)
     return Release(stated, manifest, files, tree)
+
+
+def with_recorded_modes(release: Release, entries: Mapping[str, Entry]) -> Release:
+    """For files whose modes this system cannot read, so that a record which is shared with other
+    machines does not go back and forth."""
+    files = {
+        path: file._replace(executable=entry.executable, closed=entry.closed)
+        if (entry := entries.get(path))
+        else file
+        for path, file in release.files.items()
+    }
+    return release._replace(files=files)
 
 
 def _own_manifest(tree: Tree) -> Manifest:

@@ -9,6 +9,9 @@ from typing import NamedTuple, Protocol
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import Blob, digest, read_file, read_with_info, unreadable
 from mosaic_install.home.source_index import FolderIndex
+from mosaic_install.system import names
+from mosaic_install.system.links import is_link_entry
+from mosaic_install.system.modes import HAS_MODES
 
 MAX_FILES = 200_000
 MAX_DEPTH = 64
@@ -80,6 +83,8 @@ class FolderTree:
     def __init__(self, folder: str, known: Known | None = None, name: str | None = None) -> None:
         self._known = known
         self._kept: dict[str, bytes] = {}
+        self._scripts: set[str] = set()
+        """By digest. Where files have no modes, these are the executable ones."""
         self.name = name or folder
         self._folder = folder
         self._real = os.path.join(os.path.realpath(folder), "")
@@ -105,7 +110,7 @@ class FolderTree:
             self._listed += len(entries)
             check_limits(self.name, self._listed, prefix.count("/"))
             for entry in entries:
-                path = prefix + entry.name + ("/" if entry.is_dir() else "")
+                path = prefix + names.meant(entry.name) + ("/" if entry.is_dir() else "")
                 if skip(path):
                     continue
                 if cause := self._fault(entry):
@@ -143,12 +148,12 @@ class FolderTree:
         return self.name + location.removeprefix(os.path.normpath(self._folder))
 
     def _fault(self, entry: os.DirEntry[str]) -> str | None:
-        if entry.is_symlink() and not _holds(self._real, entry.path):
+        if is_link_entry(entry) and not _holds(self._real, entry.path):
             return _LEADS_OUT
         return None if entry.is_file() or entry.is_dir() else "is a broken link, a pipe or a device"
 
     def _inside(self, path: str) -> str:
-        location = os.path.normpath(os.path.join(self._folder, path))
+        location = os.path.normpath(os.path.join(self._folder, names.stored(path)))
         if not _holds(self._real, location):
             raise refused(self._named(location), _LEADS_OUT)
         return location
@@ -164,8 +169,8 @@ class FolderTree:
         if self._bytes > MAX_BYTES:
             check_limits(self.name, size=self._bytes)
         self._locations[name] = location
-        mode = info.st_mode
-        return SourceFile(Blob(name, self._fetch), bool(mode & stat.S_IXUSR), is_closed(mode))
+        executable = bool(info.st_mode & stat.S_IXUSR) if HAS_MODES else name in self._scripts
+        return SourceFile(Blob(name, self._fetch), executable, is_closed(info.st_mode))
 
     def _indexed(self, location: str) -> tuple[str, os.stat_result] | None:
         """A file that has not changed since it was installed need not be read."""
@@ -178,6 +183,8 @@ class FolderTree:
     def _read(self, location: str) -> tuple[str, os.stat_result]:
         data, info = read_with_info(location)
         name = digest(data)
+        if not HAS_MODES and data.startswith(b"#!"):
+            self._scripts.add(name)
         if self._known and name not in self._known.installed:
             self._kept[name] = data
         return name, info

@@ -13,6 +13,7 @@ from mosaic_install.release.manifest import MANIFEST
 from mosaic_install.sources.memory import memory_path
 from mosaic_install.sources.origin import SINGLE_RELEASE, Kind, Origin, SourceOptions, is_url
 from mosaic_install.sources.schemes import is_archive, parse_address
+from mosaic_install.system.folders import absolute
 
 
 def find_origin(home: Home, options: SourceOptions) -> Origin:
@@ -30,7 +31,7 @@ def find_origin(home: Home, options: SourceOptions) -> Origin:
         )
     elif is_url(typed):
         kind, location = parse_address(typed)
-    elif is_archive(typed) and os.path.isfile(location := _absolute(typed)):
+    elif is_archive(typed) and os.path.isfile(location := absolute(typed)):
         kind = "archive"
     else:
         location = _folder(home, typed)
@@ -88,12 +89,8 @@ def _memory(home: Home) -> tuple[Mapping[str, Any], Mapping[str, Any]]:
     return recorded, remembered
 
 
-def _absolute(typed: str) -> str:
-    return os.path.abspath(os.path.expanduser(typed))
-
-
 def _folder(home: Home, typed: str) -> str:
-    folder = _absolute(typed)
+    folder = absolute(typed)
     if not os.path.isdir(folder):
         cause = "is not a folder or an archive" if os.path.lexists(folder) else "does not exist"
         raise MosaicError("source", f"The source {folder} {cause}. Name another with --source.")

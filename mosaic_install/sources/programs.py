@@ -2,9 +2,6 @@
 
 import os
 import re
-import shlex
-import signal
-import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -14,6 +11,8 @@ from typing import IO, NamedTuple
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.sources.tools import time_limit
+from mosaic_install.system import shell
+from mosaic_install.system.programs import family, startable
 
 TIME_LIMIT = 120
 _MOST_OUTPUT = 64 * 2**20
@@ -33,11 +32,11 @@ def command_words(typed: str, bad: Callable[[str], MosaicError]) -> list[str]:
     if not typed.replace("\n", "").replace("\t", "").isprintable():
         raise bad("holds a character that cannot be shown. Take it out")
     try:
-        words = shlex.split(typed)
+        words = shell.split(typed)
     except ValueError:
         raise bad("has a quote that is not closed. Close it") from None
     if _OPERATORS.intersection(words) or (words and re.match(r"\w+=", words[0])):
-        raise bad("needs a shell, and none is used. Write it as: sh -c '...'")
+        raise bad(f"needs a shell, and none is used. Write it as: {shell.through_a_shell()}")
     return words
 
 
@@ -56,7 +55,7 @@ def run_program(
     limit = time_limit("MOSAIC_RUN_TIMEOUT", TIME_LIMIT)
     with TemporaryFile() as output, TemporaryFile() as errors:
         process = Popen(
-            words,
+            startable(words),
             stdin=DEVNULL,
             stdout=output,
             stderr=errors,
@@ -65,14 +64,13 @@ def run_program(
             umask=umask,
             start_new_session=True,
         )
-        try:
-            failure = _wait(process, limit, tick, (output, errors))
-        finally:
-            if sys.platform != "win32":
-                with suppress(ProcessLookupError, PermissionError):
-                    os.killpg(process.pid, signal.SIGKILL)
-            process.kill()
-            process.wait()
+        with family(process) as end_all:
+            try:
+                failure = _wait(process, limit, tick, (output, errors))
+            finally:
+                end_all()
+                process.kill()
+                process.wait()
         return Ended(failure, _text(output), _text(errors))
 
 

@@ -10,7 +10,7 @@ from mosaic_install.home.files import is_inside, read_file
 from mosaic_install.home.record import Parts
 from mosaic_install.home.view import Home
 from mosaic_install.release.manifest import MANIFEST, Manifest, parse, recorded_manifest
-from mosaic_install.release.release import Release, load
+from mosaic_install.release.release import Release, load, with_recorded_modes
 from mosaic_install.release.tables import load_toml
 from mosaic_install.release.tree import FolderTree, Tree
 from mosaic_install.sources.catalogue import Catalogue, Visit
@@ -18,6 +18,7 @@ from mosaic_install.sources.finding import find_origin
 from mosaic_install.sources.folder import FolderCatalogue
 from mosaic_install.sources.origin import Fetching, Origin, SourceOptions, is_url
 from mosaic_install.sources.past import Past, in_folder, recorded
+from mosaic_install.system.modes import HAS_MODES
 
 if TYPE_CHECKING:
     from mosaic_install.sources.commits import Commits
@@ -68,7 +69,13 @@ class Source(NamedTuple):
 
 def open_source(home: Home, options: SourceOptions, fetching: Fetching | None = None) -> Source:
     """The source of the framework in focus, with the parts that the user has chosen."""
-    source = _open_whole(home, options, fetching)
+    source = _with_parts(_open_whole(home, options, fetching), home, options)
+    if not HAS_MODES and home.install and isinstance(source.release.tree, FolderTree):
+        return source._replace(release=with_recorded_modes(source.release, home.install.files))
+    return source
+
+
+def _with_parts(source: Source, home: Home, options: SourceOptions) -> Source:
     parts = home.install.parts if home.install else Parts()
     if parts == Parts() and not (options.only or options.skip or options.into):
         return source

@@ -11,11 +11,7 @@ from hashlib import sha256
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from platformdirs import user_cache_dir
-
-
-def cache_folder() -> str:
-    return os.path.abspath(user_cache_dir("mosaic", appauthor=False))
+from mosaic_install.system.folders import cache_folder
 
 
 def name_for(*key: object) -> str:

@@ -1,17 +1,8 @@
-"""Finding another program, and how long it may take."""
+"""How long another program may take."""
 
 import os
-import shutil
 
 from mosaic_install.errors import MosaicError
-
-
-def find_program(name: str) -> str | None:
-    """Its whole path. Given only the name, Windows would run one in the current folder."""
-    for folder in filter(os.path.isabs, os.get_exec_path()):
-        if program := shutil.which(os.path.join(folder, name)):
-            return program
-    return None
 
 
 def time_limit(variable: str, default: int) -> int:

@@ -1,6 +1,5 @@
 """The wording of each section of the contract."""
 
-import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -15,6 +14,7 @@ from mosaic_install.agents.rules.problems import why_void
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.checklist import UNREVIEWED
 from mosaic_install.home.items import OpenItem, has_reworded_heading
+from mosaic_install.system import shell
 from mosaic_install.text.visible import missing_fence
 
 LIST_LIMIT = 20
@@ -168,7 +168,7 @@ def shortened(lines: list[str], way: str, limit: int = LIST_LIMIT) -> list[str]:
 
 def _command(root: str, name: str) -> str:
     """Always with `--home`: the text must not depend on the environment that it is composed in."""
-    return code(shlex.join(("mosaic", name, "--home", root)))
+    return code(shell.join(("mosaic", name, "--home", root)))
 
 
 def _open_item(item: OpenItem) -> str:

@@ -15,6 +15,7 @@ from mosaic_install.home.files import digest
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.model import Intent
+from mosaic_install.system.folders import absolute, cache_folder
 
 
 class LaunchPlan(NamedTuple):
@@ -33,7 +34,7 @@ def plan_start(home: Home, name: str, args: Sequence[str], at_terminal: bool) ->
         return LaunchPlan(Handover(args), [])
     project, path = os.getcwd(), runtime.global_file()
     if moved := arguments.last(args, [runtime.folder_option] if runtime.folder_option else ()):
-        path = os.path.abspath(os.path.join(os.path.expanduser(moved), runtime.file))
+        path = absolute(os.path.join(moved, runtime.file))
     contract = compose(home, name, project=project)
     text = contract.text
     start = LaunchPlan(Handover(args), old_contracts.warnings(home, [runtime]))
@@ -118,6 +119,4 @@ def _project_parts(home: Home, name: str, contract: Contract) -> Iterator[str]:
 
 def _store(home: Home, name: str) -> str:
     """One folder for each home and runtime, so that launches leave no growing pile."""
-    given = os.environ.get("XDG_CACHE_HOME", "")
-    caches = given if os.path.isabs(given) else os.path.expanduser("~/.cache")
-    return os.path.join(caches, "mosaic", "launch", digest(os.fsencode(home.root))[:8], name)
+    return os.path.join(cache_folder(), "launch", digest(os.fsencode(home.root))[:8], name)

@@ -1,7 +1,6 @@
 """Bringing the blocks in harnesses' files into line with the links and the contract."""
 
 import os
-import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import takewhile
 
@@ -27,6 +26,7 @@ from mosaic_install.plan.draft import PRIVATE_FILE, Draft, parents
 from mosaic_install.plan.facts import is_unedited
 from mosaic_install.plan.model import Action, FileReport
 from mosaic_install.plan.privacy import confine
+from mosaic_install.system import shell
 
 _NAMED = 5
 """How many files a message lists."""
@@ -205,8 +205,8 @@ def _check_target(draft: Draft, path: str, links: Sequence[Link]) -> None:
             if os.path.islink(link.path) and os.path.realpath(link.path) == path:
                 raise MosaicError(
                     "permission",
-                    f"{link.path} is a link to {path}, which is not writable. Run: chmod u+w "
-                    f"{shlex.quote(path)} (or replace the link with a copy).",
+                    f"{link.path} is a link to {path}, which is not writable. Run: "
+                    f"{shell.make_writable(path)} (or replace the link with a copy).",
                 )
 
 

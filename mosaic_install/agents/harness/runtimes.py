@@ -14,6 +14,7 @@ from mosaic_install.home.files import is_inside
 from mosaic_install.home.paths import RECORD
 from mosaic_install.home.view import Home
 from mosaic_install.release.tables import Problems
+from mosaic_install.system.folders import absolute
 
 REWRITES = ("@", "<!--")
 
@@ -117,8 +118,8 @@ class Runtime(NamedTuple):
         for folder in chosen_by_variable:
             variable, _, rest = folder.removeprefix("$").partition("/")
             if base := os.environ.get(variable):
-                return os.path.abspath(os.path.join(os.path.expanduser(base), rest, self.file))
-        return os.path.abspath(os.path.join(os.path.expanduser(usual), self.file))
+                return absolute(os.path.join(base, rest, self.file))
+        return absolute(f"{usual.rstrip('/')}/{self.file}")
 
 
 _Keys = dict[str, type]

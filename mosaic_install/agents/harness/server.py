@@ -5,14 +5,14 @@ from collections.abc import Sequence
 
 from mosaic_install.agents.harness import arguments
 from mosaic_install.agents.harness.runtimes import Runtime, SharedServer
-from mosaic_install.agents.harness.starting import find_program
+from mosaic_install.agents.harness.starting import find_harness
 from mosaic_install.errors import MosaicError
 from mosaic_install.sources.programs import last_words, run_program
 
 
 def is_shared(runtime: Runtime, server: SharedServer, link_command: str) -> bool:
     """Asks the program, since its releases with and without the server have one name."""
-    ended = run_program([find_program(runtime.name), "--version"], lambda: None)
+    ended = run_program([find_harness(runtime.name), "--version"], lambda: None)
     version = re.search(r"(\d+)\.\d+", ended.output)
     if ended.failure or not version:
         raise MosaicError(

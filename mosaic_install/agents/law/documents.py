@@ -13,9 +13,10 @@ from mosaic_install.agents.law.layout import (
 )
 from mosaic_install.agents.law.organisation import organisations
 from mosaic_install.errors import MosaicError
+from mosaic_install.home.files import Obstacle
 from mosaic_install.home.items import parked
 from mosaic_install.home.record import REPLACED, Entry
-from mosaic_install.home.view import Home
+from mosaic_install.home.view import Home, blocked
 from mosaic_install.plan.facts import is_unedited
 from mosaic_install.release.manifest import installed_manifest
 from mosaic_install.text.encoding import decode, readable
@@ -240,8 +241,8 @@ def undelivered(home: Home, layout: ContractLayout, gathered: Gathered) -> list[
 def _paths(home: Home, part: ContractPart, runtimes: Sequence[str]) -> Iterator[str]:
     files = home.installed().files
     if folder := part.folder:
-        if not home.is_folder(folder):
-            home.data(f"{folder}/*.md")  # raises if a file or a dangling link stands in its place
+        if isinstance(there := home.location(f"{folder}/"), Obstacle):
+            raise blocked(there)
         shipped = (p.rpartition("/")[2] for p in files if p.rpartition("/")[0] == folder)
         names = by_name(filter(matches_star_md, {*home.names(folder), *shipped}))
         yield from (f"{folder}/{name}" for name in names)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from mosaic_install.errors import MosaicError
+from mosaic_install.home import probes
 from mosaic_install.home.files import File, is_dropping
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.facts import is_unedited
@@ -65,7 +66,7 @@ def _scripts(draft: Draft, folder: str = "") -> Iterator[tuple[str, str]]:
         if name.startswith(".") or is_dropping(name) or name == "node_modules":
             continue
         if draft.is_folder(path):
-            if not os.path.islink(f"{draft.root}/{path}"):
+            if not probes.is_link(f"{draft.root}/{path}"):
                 yield from _scripts(draft, path)
         elif (data := _script_at(draft, path)) and not (
             path in files and is_unedited(files[path], data)

@@ -3,12 +3,14 @@
 import errno
 import os
 import posixpath
+import sys
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import check_size, is_inside, read_file
 from mosaic_install.release.tree import check_limits, is_closed
 from mosaic_install.sources.archive.members import DAMAGE, Member, members
 from mosaic_install.sources.store import write_file
+from mosaic_install.system import names
 
 _CLASHES = (errno.EEXIST, errno.EISDIR, errno.ENOTDIR)
 
@@ -50,7 +52,7 @@ class _Unpacked:
         if not path:
             return
         self._tops.add(member.name.partition("/")[0])
-        place = os.path.join(self._folder, path)
+        place = self._place(path)
         if member.kind == "device":
             raise _refused(self._name, f"holds {path}, which is a pipe or a device")
         if member.kind == "folder":
@@ -71,9 +73,39 @@ class _Unpacked:
         One that leads out of the source is refused if it is to be installed, as in any folder.
         """
         for path in self._links:
-            os.makedirs(os.path.join(self._folder, posixpath.dirname(path)), exist_ok=True)
+            os.makedirs(self._place(posixpath.dirname(path)), exist_ok=True)
         for path, target in self._links.items():
-            os.symlink(target, os.path.join(self._folder, path))
+            if sys.platform == "win32":  # where few users may make a link
+                self._copy(path, path)
+            else:
+                os.symlink(target, self._place(path))
+
+    def _copy(self, origin: str, path: str, followed: int = 0) -> None:
+        """Put at `path` what the archive holds at `origin`, with every link followed."""
+        self._count += 1
+        check_limits(self._name, self._count, max(path.count("/"), followed))
+        parts = origin.split("/")
+        leading = ("/".join(parts[:n]) for n in range(1, len(parts) + 1))
+        if link := next((each for each in leading if each in self._links), None):
+            target = posixpath.join(posixpath.dirname(link), self._links[link])
+            target = posixpath.normpath(target + origin.removeprefix(link))
+            if not is_inside(target) or f"{link}/".startswith(f"{target}/"):
+                raise _refused(self._name, f"holds {link}, a link that leads out or in a loop")
+            self._copy(target, path, followed + 1)
+        elif origin in self._files:
+            data, _ = read_file(self._place(origin))
+            self._charge(path, len(data))
+            write_file(self._place(path), data, False, False)
+        elif os.path.isdir(self._place(origin)):
+            inside = {*map(names.meant, os.listdir(self._place(origin)))}
+            inside |= {p.rpartition("/")[2] for p in self._links if posixpath.dirname(p) == origin}
+            for name in sorted(inside):
+                self._copy(f"{origin}/{name}", f"{path}/{name}", followed)
+        else:
+            raise _refused(self._name, f"holds {path}, a link to a file that it lacks")
+
+    def _place(self, path: str) -> str:
+        return os.path.join(self._folder, names.stored(path))
 
     def wrapper(self) -> str:
         """A folder such as `.claude` is content, and so is all that is listed from `./`."""
@@ -92,7 +124,7 @@ class _Unpacked:
         target = self._path(os.fsdecode(member.read()))
         if target not in self._files:
             raise _refused(self._name, f"holds {member.name}, a link to a file that it lacks")
-        data, _ = read_file(os.path.join(self._folder, target))
+        data, _ = read_file(self._place(target))
         self._charge(member.name, len(data))
         return data
 

@@ -11,8 +11,6 @@ from collections.abc import Callable, Collection, Iterable
 from hashlib import sha256
 from typing import NamedTuple
 
-from platformdirs import user_cache_dir
-
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.locate import command_line
 from mosaic_install.home.site import Site
@@ -21,6 +19,7 @@ from mosaic_install.sources.git.partial import complete_folder
 from mosaic_install.sources.git.process import Finished, call_remote, run
 from mosaic_install.sources.git.refs import BRANCHES, DEFAULT_BRANCH, TAGS
 from mosaic_install.sources.origin import Fetching
+from mosaic_install.system.folders import cache_folder
 
 _SETTINGS = (
     "protocol.ext.allow=never",
@@ -124,7 +123,7 @@ def _folder(address: Address, subdir: str) -> str:
 
 
 def _clones_folder() -> str:
-    return os.path.abspath(os.path.join(user_cache_dir("mosaic", appauthor=False), "git"))
+    return os.path.join(cache_folder(), "git")
 
 
 def _create(folder: str) -> None:

@@ -2,18 +2,17 @@
 
 import os
 import re
-import signal
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from subprocess import DEVNULL, PIPE, Popen, TimeoutExpired
 from typing import IO, TYPE_CHECKING, NamedTuple
 
 from mosaic_install.closing import close_later
 from mosaic_install.errors import MosaicError
-from mosaic_install.sources.tools import find_program, time_limit
+from mosaic_install.sources.tools import time_limit
+from mosaic_install.system.programs import family, find_program
 
 if TYPE_CHECKING:
     from git import Git
@@ -131,13 +130,12 @@ def call_remote(
         env={**_environment(), **variables, **({} if may_ask else _NO_PROMPTS)},
         start_new_session=not may_ask,
     )
-    with process:
+    with process, family(process, gently=True) as end_all:
         try:
             return _wait(process, limit, progress)
         finally:
-            if process.returncode is None and not may_ask and sys.platform != "win32":
-                with suppress(ProcessLookupError):  # its ssh or curl must end too
-                    os.killpg(process.pid, signal.SIGTERM)
+            if process.returncode is None and not may_ask:
+                end_all()  # its ssh or curl must end too
             process.terminate()
 
 

@@ -1,6 +1,5 @@
 """A repository's refs and the files that they lead to."""
 
-import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from mosaic_install.errors import MosaicError
@@ -12,6 +11,7 @@ from mosaic_install.sources.git.objects import Objects
 from mosaic_install.sources.git.process import run
 from mosaic_install.sources.git.refs import DEFAULT_BRANCH, TAGS, Ref
 from mosaic_install.sources.git.tree import GitTree
+from mosaic_install.system import shell
 
 
 class Repository:
@@ -109,7 +109,7 @@ class Repository:
         if newest := refs.newest_stable(self.tags):
             return newest
         if self.tags:
-            example = shlex.quote(self.tags[-1].name)
+            example = shell.quote(self.tags[-1].name)
             cause = f"has only pre-releases. Ask for one with --ref, such as --ref {example}."
         elif DEFAULT_BRANCH in self._clone.refs:
             return Ref("HEAD", self._clone.refs[DEFAULT_BRANCH])

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 from collections.abc import Sequence
 from tempfile import TemporaryDirectory
 
@@ -11,6 +10,7 @@ from mosaic_install.home.files import read_file
 from mosaic_install.sources.git.objects import Objects
 from mosaic_install.sources.git.process import run
 from mosaic_install.sources.git.refs import Ref
+from mosaic_install.system.programs import find_program
 from mosaic_install.text.encoding import readable
 
 _SIGNER = r"(\S.*?\s(?:ssh|ecdsa|sk)-\S+\s+AAAA[A-Za-z0-9+/]+=*)(?:\s.*)?"
@@ -59,7 +59,7 @@ def objection(objects: Objects, ref: Ref, signers: Sequence[str]) -> str | None:
 
 
 def _verifies(clone: str, tag: str, signers: Sequence[str]) -> bool:
-    if not shutil.which("ssh-keygen"):
+    if not find_program("ssh-keygen"):
         raise MosaicError(
             "signature", "Checking a signature needs ssh-keygen on PATH. Install OpenSSH."
         )

@@ -2,7 +2,6 @@
 
 import os
 import posixpath
-import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -18,6 +17,7 @@ from mosaic_install.sources.git.refs import TAGS, Ref, newest_stable
 from mosaic_install.sources.git.repository import Repository
 from mosaic_install.sources.git.series import packages
 from mosaic_install.sources.origin import Origin, is_url
+from mosaic_install.system import shell
 
 
 class GitCatalogue:
@@ -108,7 +108,7 @@ def _unreleased(repository: Repository, ref: Ref, commit: str) -> str:
     if newest := newest_stable(repository.tags):
         return f"{note} The newest release is {newest.name}, which --ref latest follows."
     if not repository.tags and (names := packages(repository.numbered)):
-        example = shlex.quote(f"{names[0]}@*")
+        example = shell.quote(f"{names[0]}@*")
         return (
             f"{note} The repository tags {len(names)} packages, and none has this one's name. "
             f"To follow one's releases, name it, as in --ref {example}"

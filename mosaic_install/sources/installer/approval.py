@@ -7,12 +7,11 @@ other code.
 
 import os
 
-from platformdirs import user_state_dir
-
 from mosaic_install.errors import MosaicError
 from mosaic_install.sources.catalogue import Visit
 from mosaic_install.sources.installer.command import Command
 from mosaic_install.sources.store import name_for
+from mosaic_install.system.folders import approvals_folder
 
 
 def take_as_approved(visit: Visit, command: Command, subdir: str) -> None:
@@ -53,4 +52,4 @@ def _approve(visit: Visit, command: Command, subdir: str) -> None:
 
 def _mark(visit: Visit, command: Command, location: str | None, subdir: str) -> str:
     name = name_for(os.path.realpath(visit.home.root), location, subdir, command.text)
-    return os.path.join(user_state_dir("mosaic", appauthor=False), "approved", name)
+    return os.path.join(approvals_folder(), name)

@@ -2,13 +2,13 @@
 
 import os
 import re
-import shlex
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.sources.installer.secrecy import PLACEHOLDER, without_secrets
 from mosaic_install.sources.programs import command_words
+from mosaic_install.system import shell
 
 
 class Command(NamedTuple):
@@ -43,7 +43,7 @@ class Command(NamedTuple):
             kind, _, text = found[1].partition(":")
             return text if kind == "public" else values[found[1]]
 
-        return [PLACEHOLDER.sub(value, word) for word in shlex.split(self.text)]
+        return [PLACEHOLDER.sub(value, word) for word in shell.split(self.text)]
 
 
 def parse_command(typed: str, is_new: bool) -> Command:

@@ -7,8 +7,8 @@ import os
 import re
 
 from mosaic_install.home.files import read_file
-from mosaic_install.sources.store import cache_folder
-from mosaic_install.sources.tools import find_program
+from mosaic_install.system.folders import cache_folder
+from mosaic_install.system.programs import find_program
 
 _PASSED = re.compile(
     r"PATH|LANG|LANGUAGE|LC_\w+|TZ|USER|LOGNAME|USERNAME|SHELL|PATHEXT|SYSTEMROOT|COMSPEC"

@@ -1,7 +1,6 @@
 """One run of an installer, in a scratch copy of the places that it would write in."""
 
 import os
-import shlex
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -19,7 +18,9 @@ from mosaic_install.sources.installer import watching
 from mosaic_install.sources.installer.command import Command
 from mosaic_install.sources.installer.environment import environment
 from mosaic_install.sources.programs import Ended, last_words, run_program
-from mosaic_install.sources.tools import find_program
+from mosaic_install.system import shell
+from mosaic_install.system.names import stored
+from mosaic_install.system.programs import find_program
 
 FAILED = "installer-failed"
 """The kind of error that says nothing about the runs for other versions."""
@@ -125,17 +126,17 @@ def _copy(source: Tree, folder: str) -> None:
     for path, (blob, executable, closed) in usable_files(source).items():
         if not is_inside(path):
             raise MosaicError("source", f"{source.name} holds {path}, which leads out of it.")
-        store.write_file(os.path.join(folder, path), blob.read(), executable, closed)
+        store.write_file(os.path.join(folder, stored(path)), blob.read(), executable, closed)
     for each, _, _ in os.walk(folder):
         os.chmod(each, 0o777 & ~_UMASK)  # `cp -R` hands a folder's mode on
 
 
 def _with_program(words: list[str], command: Command) -> list[str]:
-    program = words[0] if os.path.isabs(words[0]) else find_program(words[0])
+    program = find_program(words[0]) or (words[0] if os.path.isabs(words[0]) else None)
     if program is None:
         raise MosaicError(
             "installer",
-            f"{shlex.split(command.text)[0]} is not a program on PATH. The command for --run "
+            f"{shell.split(command.text)[0]} is not a program on PATH. The command for --run "
             "starts in an empty folder: name a program by its whole path, or as {source}/PATH.",
         )
     return [program, *words[1:]]

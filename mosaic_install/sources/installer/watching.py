@@ -10,7 +10,7 @@ from mosaic_install.home.files import is_dropping
 from mosaic_install.home.view import Home
 from mosaic_install.release.manifest import is_reserved, is_under
 from mosaic_install.release.tree import MAX_FILES, is_cache
-from mosaic_install.sources.store import cache_folder
+from mosaic_install.system.folders import cache_folder
 
 Signs = dict[str, tuple[int, ...]]
 """By path, what any write to it alters."""

@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.sources.programs import Ended, run_program
-from mosaic_install.sources.tools import find_program
+from mosaic_install.system.programs import ONLY_ON_PATH, find_program
 
 Tick = Callable[[], None]
 
@@ -38,7 +38,7 @@ def call(programs: Sequence[str], words: Sequence[str], tick: Tick, **settings: 
             f"Fetching this source needs the {programs[0]} program, which is not on PATH. "
             "Install it, or name an archive or a folder.",
         )
-    return run_program([program, *words], tick, environment={**os.environ, **settings})
+    return run_program([program, *words], tick, environment=os.environ | settings | ONLY_ON_PATH)
 
 
 def only_file(folder: str, name: str) -> str:

@@ -1,0 +1,43 @@
+"""The user's own folders. Some users have none, as in `docker run --user 1234`."""
+
+import os
+import sys
+
+from mosaic_install.errors import MosaicError
+
+
+def absolute(typed: str) -> str:
+    """A path that may start with `~`. With no folder for that, it is not taken for a name."""
+    path = os.path.expanduser(typed)
+    if path.replace(os.sep, "/").partition("/")[0] == "~":
+        variable = "USERPROFILE" if sys.platform == "win32" else "HOME"
+        raise MosaicError(
+            "no-user-folder",
+            f"There is no telling where {typed} is, since this user has no folder of their own. "
+            f"Set {variable} to one, then run this again.",
+        )
+    return os.path.abspath(path)
+
+
+def cache_folder() -> str:
+    return _folder("XDG_CACHE_HOME", "~/.cache")
+
+
+def approvals_folder() -> str:
+    return os.path.join(_folder("XDG_STATE_HOME", "~/.local/state"), "approved")
+
+
+def config_folder() -> str:
+    if sys.platform == "win32":
+        from platformdirs import user_config_dir
+
+        return user_config_dir("mosaic", appauthor=False)
+    return _folder("XDG_CONFIG_HOME", "~/.config")  # on macOS too, where dotfiles live
+
+
+def _folder(variable: str, usual: str) -> str:
+    """The same on every system. Windows' own places for a cache and state lie inside the home."""
+    given = os.environ.get(variable, "")
+    return os.path.abspath(
+        os.path.join(given if os.path.isabs(given) else absolute(usual), "mosaic")
+    )
