@@ -42,6 +42,22 @@ CHOICES = {
         ("# Do/- a/- b 1/- c", "# Do/- a/- b 1/- c/- m", "# Ask/- a/- b 2/- c"),
         ("# Do/- a/- b 2/- c/- m", "# Ask/- a/- b 2/- c"),
     ),
+    "a line in dispute below a subheading that the release inserted": (
+        (
+            "# A/- a/- x/- b 1/# B/- c",
+            "# A/- a/- x/- b 2/# B/- c",
+            "# A/- a/## N/- x/- b 3/# B/- d",
+        ),
+        ("# A/- a/- x/- b 2/# B/- d", "# A/- a/## N/- x/- b 3/# B/- d"),
+    ),
+    "a line in dispute below a subheading that the user inserted": (
+        ("# A/- a/- x/- b 1", "# A/- a/## M/- x/- b 2", "# A/- a/- x/- b 3"),
+        ("# A/- a/## M/- x/- b 2", "# A/- a/- x/- b 3"),
+    ),
+    "a line in dispute below a renamed heading": (
+        ("# Do/- x/- b 1", "# Do/- x/- b 2", "# Ask/- x/- b 3"),
+        ("# Do/- x/- b 2", "# Ask/- x/- b 3"),
+    ),
     "edits far from a doubled heading": (
         ("# A/a 1/# B/b/# C/c 1", "# A/a 2/# B/b/# X/m/# C/c 1", "# X/n/# A/a 1/# B/b/# C/c 2"),
         ("# A/a 2/# B/b/# X/m/# C/c 2", "# X/n/# A/a 2/# B/b/# C/c 2"),

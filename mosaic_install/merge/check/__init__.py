@@ -21,14 +21,23 @@ __all__ = ["Fault", "faults", "merge_faults"]
 def merge_faults(
     base: str, mine: str, new: str, pieces: Sequence[Piece], form: Format
 ) -> set[Fault]:
-    """The faults of a merge. Where it has conflicts, those that remain whichever side is taken."""
+    """The faults of a merge.
+
+    Where it has conflicts, those that remain whichever side is taken. A statement in dispute that
+    even its own side's choice leaves missing has been displaced, so its wrong place counts too.
+    """
     if (result := joined(pieces)) is not None:
         return faults(base, mine, new, result, form)
     ours, theirs = ("".join(taking(side, pieces)) for side in ("mine", "new"))
     if (ours, theirs) == (mine, new):
         return set()  # nothing was merged
-    found = faults(base, mine, new, ours, form)
-    return found and found & faults(base, mine, new, theirs, form)
+    if not (if_mine := faults(base, mine, new, ours, form)):
+        return set()
+    if_new = faults(base, mine, new, theirs, form)
+    lost = {fault.text for fault in if_mine & if_new if fault.kind == "missing"}
+    return (if_mine & if_new) | {
+        f for f in if_mine | if_new if f.kind == "surplus" and f.text in lost
+    }
 
 
 def faults(base: str, mine: str, new: str, result: str, form: Format) -> set[Fault]:

@@ -21,8 +21,8 @@ def miscounted(*versions: list[Statement], by_key: bool = False) -> set[Fault]:
         placed.append([(known_as[statement.address], statement.text) for statement in version])
     base, mine, new, result = map(Counter, placed)
     code = {s.text for version in versions[:3] for s in version if s.kind == "code"}
-    # Under a new heading or lead-in, a reworded sentence says something that nobody wrote.
-    places = {address for address, _ in (result if by_key else base)}
+    # Under a new heading, lead-in or key, a reworded statement says something that nobody wrote.
+    places = {address for address, _ in base}
     # Many maps say `type: string`, so one more of it is no sign of a move.
     commonplace = {text for _, text in base} if by_key else code
     for mover, other in ((mine, new), (new, mine)):

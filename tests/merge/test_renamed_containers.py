@@ -1,0 +1,66 @@
+"""A change follows a map, section or block to a new name only if that is surely the same one."""
+
+import pytest
+
+from mosaic_install.merge.three_way import merge
+
+# A container with two entries, and then those entries, one of them changed, and a third.
+SHAPES = {
+    "a.yaml": ("NAME:\n  a: 1\n  b: 2\n", "  a: 1\n", "  a: 9\n", "  m: 3\n"),
+    "a.json": ('{"NAME": {\n"a": 1,\n"b": 2\n}}\n', '"a": 1,\n', '"a": 9,\n', '"m": 3,\n'),
+    "a.toml": ("[NAME]\na = 1\nb = 2\n", "a = 1\n", "a = 9\n", "m = 3\n"),
+    "a.ini": ("[NAME]\na = 1\nb = 2\n", "a = 1\n", "a = 9\n", "m = 3\n"),
+    "nginx.conf": ("NAME {\n  a 1;\n  b 2;\n}\n", "  a 1;\n", "  a 9;\n", "  m 3;\n"),
+}
+
+
+def both_ways(name, base, one, other):
+    """The merged text, which must not depend on who made which change."""
+    results = {
+        merge(base.encode(), mine.encode(), new.encode(), name).data
+        for mine, new in ((one, other), (other, one))
+    }
+    (result,) = results
+    return result and result.decode()
+
+
+@pytest.mark.parametrize("name", SHAPES)
+def test_a_changed_value_follows_any_name_and_an_addition_only_another_spelling(name):
+    shape, entry, changed, added = SHAPES[name]
+    edited, extended = shape.replace(entry, changed), shape.replace(entry, entry + added)
+
+    def renamed(side, to, holding=shape):
+        versions = (text.replace("NAME", "dev_db") for text in (shape, side))
+        return both_ways(name, *versions, holding.replace("NAME", to))
+
+    assert renamed(edited, "live") == edited.replace("NAME", "live")
+    assert renamed(edited, "live", holding=shape.replace("2", "7")) is None
+    assert renamed(extended, "live") is None
+    assert renamed(extended, "devdb") == extended.replace("NAME", "devdb")
+
+
+@pytest.mark.parametrize(
+    ("name", "base", "edit", "rename"),
+    [
+        ("sshd_config", "Match User bob\n  A no\n  B no\n", ("B no", "B yes"), ("User bob", "all")),
+        ("nginx.conf", "location /a {\n  x 1;\n  y 2;\n}\n", ("y 2", "y 3"), ("/a", "/admin")),
+        (".editorconfig", "[*.py]\nx = 1\ny = 2\n", ("y = 2", "y = 3"), ("*.py", "*")),
+        ("a.ini", "[sshd]\nenabled = true\n", ("true", "false"), ("sshd", "nginx")),
+    ],
+)
+def test_nothing_follows_a_selector_or_a_lone_switch(name, base, edit, rename):
+    assert both_ways(name, base, base.replace(*edit), base.replace(*rename)) is None
+
+
+@pytest.mark.parametrize(
+    ("name", "base", "addition"),
+    [
+        ("a.yaml", "- name: one\n  run: make\n  x: 1\n", ("x: 1", "x: 1\n  m: 2")),
+        ("nginx.conf", "server {\n  server_name one;\n  x 1;\n}\n", ("x 1;", "x 1;\n  m 2;")),
+    ],
+)
+def test_an_addition_follows_what_is_known_by_more_than_its_name(name, base, addition):
+    extended = base.replace(*addition)
+    assert both_ways(name, base, extended, base.replace("one", "two")) == (
+        extended.replace("one", "two")
+    )
