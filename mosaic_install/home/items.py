@@ -1,9 +1,13 @@
 """What an open item is, and the notes on the files that are parked."""
 
-from typing import Any, NamedTuple
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from typing import NamedTuple
 
-from mosaic_install.home.files import is_inside
-from mosaic_install.home.paths import PARKING_NOTES
+from mosaic_install.home.files import File, is_inside
+from mosaic_install.home.paths import LOCAL_NOTES, OLD_NOTES, PARKING_IGNORES, SHARED_NOTES
 from mosaic_install.home.record import damaged
 from mosaic_install.home.view import Home
 
@@ -38,46 +42,83 @@ class ParkingNote(NamedTuple):
     about: str
     """The path that the file belongs at."""
     reason: str
-    base: str | None = None
-    """The digest of the shipped text that it descends from, if that is known."""
+    base: bytes | None = None
+    """The shipped text that it descends from, if that is known."""
     legacy_path: str | None = None
     """Where it lay in a legacy home, if it is on the checklist for that home's migration."""
     kept_whole: bool = False
     """Lifting it has lost a statement, so it can only go back to its own path."""
-
-    def to_json(self) -> dict[str, object]:
-        optional = {"base": self.base, "legacy_path": self.legacy_path, "whole": self.kept_whole}
-        given = {key: value for key, value in optional.items() if value}
-        return {"about": self.about, "reason": self.reason, **given}
+    source: str | None = None
+    """The file that it came from, which decides whether git gets it. Old lists do not say."""
+    is_private: bool = False
+    """Only its owner could read that file."""
 
 
 def parked(home: Home) -> dict[str, ParkingNote]:
     """The parked files. Whatever else lies beside them is the user's own."""
-    return {
-        path: note for folder in PARKING_NOTES for path, note in parked_in(home, folder).items()
+    return listed_notes(home) | dict(note_files(home).values())
+
+
+def note_files(home: Home) -> dict[str, tuple[str, ParkingNote]]:
+    """Each file that holds a note, with the parked path and the note."""
+    found = {}
+    for folder in (SHARED_NOTES, LOCAL_NOTES):
+        for file in (f"{folder}/{name}" for name in home.names(folder) if name.isalnum()):
+            if isinstance(node := home.read(file), File):
+                with _reading(home, file):
+                    found[file] = _load_note(node.data)
+    return found
+
+
+def listed_notes(home: Home) -> dict[str, ParkingNote]:
+    """The notes in an older mosaic's one list."""
+    listing = home.json(OLD_NOTES) if home.has(OLD_NOTES) else {}
+    with _reading(home, OLD_NOTES):
+        return dict(
+            _checked(path, ParkingNote(fields["about"], str(fields["reason"])))
+            for path, fields in listing.items()
+        )
+
+
+def dump_note(path: str, note: ParkingNote) -> bytes:
+    """One line, so that git neither converts the base nor takes the note for a renamed file."""
+    optional = {
+        "legacy_path": note.legacy_path,
+        "whole": note.kept_whole,
+        "private": note.is_private,
     }
+    fields = {"path": path, "from": note.source, "about": note.about, "reason": note.reason}
+    base = {} if note.base is None else {"base": note.base.decode(errors="surrogateescape")}
+    given = {key: value for key, value in optional.items() if value}
+    return json.dumps({**fields, **given, **base}).encode() + b"\n"
 
 
-def parked_in(home: Home, folder: str) -> dict[str, ParkingNote]:
-    listing = PARKING_NOTES[folder]
-    if not home.has(listing):
-        return {}
-    try:
-        return {path: _note(folder, path, fields) for path, fields in home.json(listing).items()}
-    except (KeyError, TypeError, ValueError, AttributeError):
-        raise damaged(home.place(listing), "it does not list parked files") from None
-
-
-def _note(folder: str, path: str, fields: dict[str, Any]) -> ParkingNote:
+@lru_cache(maxsize=4096)  # a run reads every note several times
+def _load_note(data: bytes) -> tuple[str, ParkingNote]:
+    fields = json.loads(data)
     note = ParkingNote(
         fields["about"],
         str(fields["reason"]),
-        fields.get("base"),
+        fields["base"].encode(errors="surrogateescape") if "base" in fields else None,
         fields.get("legacy_path"),
         bool(fields.get("whole")),
+        fields["from"],
+        bool(fields.get("private")),
     )
-    paths = (path, note.about, note.legacy_path or path)
-    is_safe = path.startswith(f"{folder}/") and all(map(is_inside, paths))
-    if not is_safe or not (note.base is None or note.base.isalnum()):
+    return _checked(fields["path"], note)
+
+
+def _checked(path: str, note: ParkingNote) -> tuple[str, ParkingNote]:
+    """A note may come from another clone, so it must not lead out of the home."""
+    paths = (path, note.about, note.legacy_path or path, note.source or path)
+    if path.partition("/")[0] not in PARKING_IGNORES or not all(map(is_inside, paths)):
         raise ValueError(path)
-    return note
+    return path, note
+
+
+@contextmanager
+def _reading(home: Home, file: str) -> Iterator[None]:
+    try:
+        yield
+    except (KeyError, TypeError, ValueError, AttributeError, RecursionError):
+        raise damaged(home.place(file), "it does not list parked files") from None

@@ -19,16 +19,19 @@ SNAPSHOT_PREFIX = ".backup-v"
 
 REVIEW = ".review"
 """Holds the parked files, and may hold files of the user's own. No skill is named with a dot."""
-PARKING_NOTES = {folder: f"{folder}/.parked.json" for folder in (REVIEW, "review")}
-"""Each folder's list of parked files. What an older mosaic parked in `review/` stays there."""
-PARKING_IGNORES = {folder: f"{folder}/.gitignore" for folder in PARKING_NOTES}
+SHARED_NOTES = f"{OWN_FOLDER}/parked"
+LOCAL_NOTES = f"{LOCAL}/parked"
+"""Each parked file has a note in one of these two: the first, if git is to get the file."""
+OLD_NOTES = "review/.parked.json"
+"""Lists what an older mosaic parked in `review/`, where it stays."""
+PARKING_IGNORES = {folder: f"{folder}/.gitignore" for folder in (REVIEW, "review")}
 
 # Other programs load what they find by name, such as `**/SKILL.md` or `*.conf`, and some look in
 # hidden folders too. So the name of every copy that mosaic keeps ends in one of these.
 BACKUP_SUFFIX = ".backup"
 PARKED_SUFFIX = ".parked"
 
-_OWN_PREFIXES = (f"{OWN_FOLDER}/", SNAPSHOT_PREFIX, *PARKING_NOTES.values())
+_OWN_PREFIXES = (f"{OWN_FOLDER}/", SNAPSHOT_PREFIX, OLD_NOTES)
 _LONGEST_STEM = 230
 """In bytes. It leaves room for a number and a suffix within the 255 that a name may have."""
 

@@ -57,6 +57,10 @@ class Draft(Home):
         self.preserve: set[str] = set()
         self.undoes: int | None = None
         self.access_from: dict[str, str] = {}
+        self.farmed: dict[str, str] = {}
+        """Each new file that is to be a link, with its place in a link farm's repository."""
+        self.unfarmed: set[str] = set()
+        """The removed files whose twins in a link farm go too."""
 
         # For the report:
         self.reports: dict[str, FileReport] = {}
@@ -83,6 +87,7 @@ class Draft(Home):
 
         # Kept here so that each is worked out once:
         self.parking: dict[str, ParkingNote] | None = None
+        self.unparked: dict[str, ParkingNote] = {}
         self.merges: dict[tuple[str, bytes, bytes, bytes], Merged] = {}
 
     @property

@@ -7,6 +7,7 @@ from mosaic_install.home.files import Blob, File, Node, Obstacle, digest
 from mosaic_install.home.record import Entry
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.earlier import Earlier, is_stale
+from mosaic_install.plan.privacy import why_exposed
 from mosaic_install.plan.route import Route
 from mosaic_install.text.encoding import adds_line_breaks, same
 
@@ -114,9 +115,11 @@ def is_script(entry: Entry, node: Node) -> bool:
 
 
 def way_of(draft: Draft, route: Route) -> Way:
-    there = draft.read(route.path) if route.is_move else None
-    if there is None or draft.blocks_itself(route.origin, route.path):
+    if not route.is_move:
         return "clear"
+    there = draft.read(route.path)
+    if there is None or draft.blocks_itself(route.origin, route.path):
+        return "blocked" if why_exposed(draft, route.origin, route.path) else "clear"
     return "blocked" if isinstance(there, Obstacle) else "taken"
 
 

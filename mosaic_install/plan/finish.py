@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 
 from mosaic_install.plan.check.net import park_losses
 from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.farm import link_farmed
 from mosaic_install.plan.items import open_items
 from mosaic_install.plan.model import FileReport, FrameworkReport, Plan
 
@@ -16,6 +17,7 @@ def finish(draft: Draft, amend: Callable[[Draft], None] | None = None) -> Plan:
     if amend:
         amend(draft)
     park_losses(draft, (each for each in draft.changes() if each != in_home.get(each.path)))
+    link_farmed(draft)
     changes = tuple(draft.changes())
     left = {change.path for change in changes if change.before}
     come = {change.path for change in changes if change.after}

@@ -9,6 +9,7 @@ from mosaic_install.plan.earlier import Earlier
 from mosaic_install.plan.facts import Facts, gather, no_earlier_releases
 from mosaic_install.plan.merging import merged
 from mosaic_install.plan.model import Action
+from mosaic_install.plan.privacy import why_exposed
 from mosaic_install.plan.route import Route
 from mosaic_install.plan.sharing import is_shared
 from mosaic_install.text.encoding import decode, encode
@@ -177,6 +178,8 @@ def _merge(draft: Draft, route: Route, live: File) -> Outcome:
 
 
 def _why_waiting(draft: Draft, route: Route, facts: Facts, kind: str) -> str:
+    if kind == "blocked" and (cause := why_exposed(draft, route.origin, route.path)):
+        return f"The release renames a file, but {cause}. Have git treat both names alike."
     if kind == "blocked":
         obstacle = draft.read(route.origin if facts.live == "blocked" else route.path)
         return f"{obstacle}. Move it out of the way."

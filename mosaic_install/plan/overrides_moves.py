@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.model import FileReport
-from mosaic_install.plan.privacy import confine
+from mosaic_install.plan.privacy import confine, why_apart, why_exposed
 from mosaic_install.plan.route import Route
 from mosaic_install.release.release import Shipped
 from mosaic_install.text.encoding import readable
@@ -44,11 +44,15 @@ def _move(draft: Draft, old: str, new: str, about: str) -> bool:
 
     reason = f"Your rules for {about} are read from here now."
     if draft.read(new) is None:
+        if why_exposed(draft, old, new):
+            return False
         draft.move(old, new)
         confine(draft, old, new, moved=True)
         draft.report(FileReport(new, "user", "move", reason, old, yours=True))
         return True
     if unusable(draft, old) or unusable(draft, new) or draft.same_place(old, new):
+        return False
+    if why_apart(draft, old, new):
         return False
     append(draft, new, "", readable(draft.data(old) or b"", old).rstrip("\n"), reason)
     confine(draft, old, new)

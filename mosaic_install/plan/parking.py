@@ -3,33 +3,42 @@
 import itertools
 import os
 import posixpath
-import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
-from mosaic_install.home.files import Blob, File, Obstacle, digest
-from mosaic_install.home.items import ParkingNote, parked, parked_in
-from mosaic_install.home.paths import (
-    LOCAL,
-    PARKED_SUFFIX,
-    PARKING_IGNORES,
-    PARKING_NOTES,
-    REVIEW,
-    shortened,
-)
-from mosaic_install.home.view import Home, blocked
+from mosaic_install.home.files import MAX_FILE_BYTES, Blob, File, Obstacle, digest
+from mosaic_install.home.items import ParkingNote, parked
+from mosaic_install.home.paths import PARKED_SUFFIX, REVIEW, shortened
+from mosaic_install.home.view import blocked
+from mosaic_install.plan.custody import Custody, custody_of, is_closed
 from mosaic_install.plan.draft import PRIVATE_FILE, PRIVATE_FOLDER, Draft, parents
+from mosaic_install.plan.farm import place_beside
 
-_BASES = f"{LOCAL}/parked"
-"""Holds the base of each parked file, so that putting it back can be a merge."""
+_TAG_LENGTH = 6
+_LONGEST_BASE = MAX_FILE_BYTES // 8
+"""A note has to stay within the limit for a file, and a byte may take six in JSON."""
 
 
 def park(
-    draft: Draft, origin: str, data: bytes, about: str, reason: str, base: Blob | None = None
+    draft: Draft,
+    origin: str,
+    data: bytes,
+    about: str,
+    reason: str,
+    base: Blob | None = None,
+    read_from: str | None = None,
 ) -> str:
-    """Keep `data`, which stood at `origin`, for review. Returns the parked path."""
+    """Keep `data` for review, under the name `origin`. Returns the parked path.
+
+    `read_from` is the file that held it, if that had another name.
+    """
+    source, is_private = source_of(draft, read_from or origin)
     if any(map(draft.has, parents(f"{REVIEW}/{origin}"))) and not draft.has(REVIEW):
         origin = origin.replace("/", "-")  # a parked file has the name that it needs for a folder
     stem, suffix = posixpath.splitext(shortened(f"{REVIEW}/{origin}"))
+    held = custody_of(draft, source, is_private)
+    is_committed = held.custodian and not (held.withheld or held.filter)
+    if is_committed:  # two clones may park different copies of one file
+        stem += f"-{digest(data)[:_TAG_LENGTH]}"
     for number in itertools.count(1):
         path = f"{stem}-{number}{suffix}" if number > 1 else stem + suffix
         path += PARKED_SUFFIX
@@ -40,26 +49,37 @@ def park(
             break
         if isinstance(node, Obstacle) and node.path != path:  # no other number would get past it
             raise blocked(node)
+    if is_committed:
+        place_beside(draft, source, path)
     draft.folders[REVIEW] = PRIVATE_FOLDER
     draft.put(path, File(data, PRIVATE_FILE))
-    if base:
-        _keep_base(draft, base)
-    notes(draft)[path] = ParkingNote(about, reason, base.digest if base else None)
+    text = base.read() if base else None
+    if text and len(text) > _LONGEST_BASE:
+        text = None
+    notes(draft)[path] = ParkingNote(about, reason, text, source=source, is_private=is_private)
     return path
 
 
+def source_of(draft: Draft, path: str) -> tuple[str, bool]:
+    """The file in which the user wrote what a path holds, and whether that one is private."""
+    path = draft.origins.get(path, path)
+    if note := notes(draft).get(path) or draft.unparked.get(path):
+        return note.source or note.about, note.is_private
+    if os.path.isabs(path):  # a harness's file, which is no part of what the home commits
+        return name_in_review(path), True
+    return path, is_closed(draft, path)
+
+
+def custody_of_text(draft: Draft, path: str) -> Custody:
+    return custody_of(draft, *source_of(draft, path))
+
+
 def keep_parked(draft: Draft, earlier: Mapping[str, ParkingNote]) -> None:
-    """Every file that was parked and is still there stays an open item, with its base."""
+    """Every file that was parked and is still there stays an open item."""
     for path, note in {**earlier, **notes(draft)}.items():
         if draft.has(path):
             draft.folders[path.partition("/")[0]] = PRIVATE_FOLDER
             notes(draft)[path] = note
-            if base := base_of(draft.home, note):
-                _keep_base(draft, Blob.of(base))
-
-
-def _keep_base(draft: Draft, base: Blob) -> None:
-    draft.put(f"{_BASES}/{base.digest}", File(base.read(), PRIVATE_FILE))
 
 
 def name_in_review(path: str) -> str:
@@ -68,7 +88,9 @@ def name_in_review(path: str) -> str:
 
 
 def unpark(draft: Draft, path: str) -> None:
-    notes(draft).pop(path, None)
+    if note := notes(draft).pop(path, None):
+        draft.unparked[path] = note
+        draft.unfarmed.add(path)
     draft.remove(path)
 
 
@@ -77,54 +99,3 @@ def notes(draft: Draft) -> dict[str, ParkingNote]:
     if draft.parking is None:
         draft.parking = parked(draft)
     return draft.parking
-
-
-def base_of(home: Home, note: ParkingNote) -> bytes | None:
-    node = home.read(f"{_BASES}/{note.base}") if note.base else None
-    return node.data if isinstance(node, File) and digest(node.data) == note.base else None
-
-
-def write_notes(draft: Draft) -> None:
-    if draft.parking is None:
-        return
-    written = parked(draft)
-    current = {path: note for path, note in draft.parking.items() if draft.has(path)}
-    draft.parking = None
-    if not current and not written:
-        return
-    for folder in PARKING_NOTES:
-        _list_in(draft, folder, current)
-    needed = {note.base for note in current.values()}
-    for name in draft.names(_BASES):
-        if name not in needed:
-            draft.remove(f"{_BASES}/{name}")
-
-
-def _list_in(draft: Draft, folder: str, current: Mapping[str, ParkingNote]) -> None:
-    written = parked_in(draft, folder)
-    here = {path: note for path, note in current.items() if path.startswith(f"{folder}/")}
-    if here or written:
-        listing, ignore = PARKING_NOTES[folder], PARKING_IGNORES[folder]
-        draft.write_json(listing, {path: note.to_json() for path, note in here.items()})
-        own = [ignore, listing]
-        _ignore(draft, ignore, wanted=[*own, *here] if here else [], known=[*own, *written])
-
-
-def _ignore(draft: Draft, ignore: str, wanted: Iterable[str], known: Iterable[str]) -> None:
-    """Keep parked files from git by name, since their folder may hold the user's own files too."""
-    patterns = dict.fromkeys(map(_pattern, wanted))
-    obsolete = set(map(_pattern, known)) - patterns.keys()
-    lines = [line for line in (draft.data(ignore) or b"").splitlines() if line not in obsolete]
-    present = set(lines)
-    lines += (pattern for pattern in patterns if pattern not in present)
-    if lines == (draft.data(ignore) or b"").splitlines():
-        return
-    if lines:
-        draft.write(ignore, b"\n".join(lines) + b"\n")
-    else:
-        draft.remove(ignore)
-
-
-def _pattern(path: str) -> bytes:
-    escaped = re.sub(r"[][*?\\ ]", r"\\\g<0>", path[path.index("/") :])
-    return escaped.encode(errors="surrogateescape")

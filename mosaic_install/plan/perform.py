@@ -6,7 +6,7 @@ from mosaic_install.home.files import Blob, File
 from mosaic_install.home.record import Entry, Install
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.earlier import Earlier
-from mosaic_install.plan.facts import no_earlier_releases
+from mosaic_install.plan.facts import classify, no_earlier_releases
 from mosaic_install.plan.joining import withdraw
 from mosaic_install.plan.model import Action, FileReport
 from mosaic_install.plan.order import in_safe_order
@@ -22,7 +22,7 @@ from mosaic_install.plan.outcome import (
     outcome_of,
     restyled,
 )
-from mosaic_install.plan.privacy import confine
+from mosaic_install.plan.privacy import confine, tell_if_left_behind
 from mosaic_install.plan.route import Route
 from mosaic_install.system.modes import HAS_MODES
 
@@ -76,6 +76,8 @@ def _wait(draft: Draft, route: Route, wait: Wait) -> Entry:
 
 
 def _move(draft: Draft, route: Route) -> None:
+    if classify(route.entry, draft.read(route.origin)) == "edited":
+        tell_if_left_behind(draft, route.origin, route.path)
     draft.move(route.origin, route.path, keep_link=not route.origin_owner)
     confine(draft, route.origin, route.path, moved=True)
 

@@ -3,8 +3,72 @@
 import os
 import sys
 
+from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import File
+from mosaic_install.plan.custody import Custody, custody_of, real_place
 from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.farm import place_beside
+from mosaic_install.plan.parking import custody_of_text, source_of
+from mosaic_install.system import shell
+
+
+def why_apart(draft: Draft, origin: str, path: str) -> str | None:
+    """Why text would not be committed at `path` exactly when it is at `origin`, if that is so."""
+    held, there = _custodies(draft, origin, path)
+    if held.custodian and held.is_stranded_in(there):
+        return f"{held.custodian.name} keeps {source_of(draft, origin)[0]}, and not {path}"
+    return _why_leaking(draft, origin, path)
+
+
+def why_exposed(draft: Draft, origin: str, path: str) -> str | None:
+    """Why a file that git leaves out cannot take another name, if that is so."""
+    file, held = draft.read(origin), custody_of_text(draft, origin)
+    # A link still leads to the same place, and a private file is as private under any name.
+    if not isinstance(file, File) or file.link or (held.is_exposed and not held.filter):
+        return None
+    return _why_leaking(draft, origin, path) if held.withheld or held.filter else None
+
+
+def tell_if_left_behind(draft: Draft, origin: str, path: str) -> None:
+    """Before a file moves: say how to have it kept under its new name, if it would not be."""
+    file, held = draft.read(origin), custody_of_text(draft, origin)
+    is_link = isinstance(file, File) and file.link
+    if held.custodian and not is_link and held.is_stranded_in(custody_of(draft, path)):
+        add = shell.join([*held.custodian.add, real_place(draft, path)])
+        draft.notes.append(
+            f"Your edited {origin} is {path} now. "
+            f"For {held.custodian.name} to keep it, run `{add}`."
+        )
+
+
+def hand_over(draft: Draft, origin: str, path: str) -> None:
+    """`path` has received text from `origin`. The run is refused if git would gain that text."""
+    if cause := _why_leaking(draft, origin, path):
+        raise exposing(cause, path)
+    confine(draft, origin, path)
+
+
+def exposing(cause: str, path: str) -> MosaicError:
+    return MosaicError(
+        "tracked",
+        f"Your text would get into git: {cause}. Nothing was changed. Have git treat {path} as it "
+        "does that file, then run this again.",
+    )
+
+
+def _why_leaking(draft: Draft, origin: str, path: str) -> str | None:
+    held, there = _custodies(draft, origin, path)
+    if not held.leaks_to(there):
+        return None
+    cause = held.withheld or f"is committed through {held.filter}"
+    return f"{source_of(draft, origin)[0]} {cause}, and {path} would be committed as it is"
+
+
+def _custodies(draft: Draft, origin: str, path: str) -> tuple[Custody, Custody]:
+    held = custody_of_text(draft, origin)
+    if held.custodian and not held.withheld:
+        place_beside(draft, source_of(draft, origin)[0], path)
+    return held, custody_of(draft, path)
 
 
 def confine(draft: Draft, origin: str, path: str, moved: bool = False) -> None:

@@ -127,7 +127,7 @@ def test_a_parked_file_that_was_edited_stays_an_open_item(story):
     story.upgrade(TWO, code=3)
     story.append(".review/LAW.md.parked", "A second thought.\n")
     assert items(story.json("rollback", code=3)) == {".review/LAW.md.parked": "parked"}
-    assert "/LAW.md.parked" in story.read(".review/.gitignore").split()
+    assert story.read(".review/LAW.md.parked").endswith("A second thought.\n")
 
 
 def test_uninstall_is_undone(story):

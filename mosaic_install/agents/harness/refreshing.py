@@ -173,7 +173,7 @@ def _check_untracked(
         if not (source in files and _is_the_frameworks(files[source], draft.data(source)))
     }
     own.pop(path, None)
-    if exposed := tracking.exposed(path, list(own)):
+    if exposed := tracking.exposed(draft, path, list(own)):
         allow = draft.command("link", links[0].runtime, "--allow-tracked")
         raise Uncomposable(
             "tracked",

@@ -1,31 +1,19 @@
 """Whether writing the contract into a file would give git text that it does not have."""
 
-import os
 from collections.abc import Sequence
 
-from mosaic_install.home.folders import up_to_repository
+from mosaic_install.plan.custody import custody_of
+from mosaic_install.plan.draft import Draft
 
 
-def exposed(path: str, sources: Sequence[str]) -> list[str]:
-    """The sources that are not committed along with `path`, if git would commit that.
-
-    All paths are real ones.
-    """
-    trail = up_to_repository(os.path.dirname(path))
-    if trail is None or not sources:
+def exposed(draft: Draft, path: str, sources: Sequence[str]) -> list[str]:
+    """The sources that are not committed along with `path`, if git would commit that."""
+    there = custody_of(draft, path, soon=sources) if sources else None
+    if not (there and there.custodian):
         return []
-    from mosaic_install.sources.git.process import ignored
-
-    top = trail[-1]
-    beside = [each for each in sources if _top(each) == top]
-    left_out = ignored(top, [path, *beside])
-    if left_out is None:  # git cannot say
-        return list(sources)
-    if path in left_out:
-        return []
-    return [each for each in sources if each in left_out or each not in beside]
-
-
-def _top(path: str) -> str | None:
-    trail = up_to_repository(os.path.dirname(path))
-    return trail[-1] if trail else None
+    held = {each: custody_of(draft, each, soon=sources) for each in sources}
+    return [
+        each
+        for each in sources
+        if held[each].custodian != there.custodian or held[each].leaks_to(there)
+    ]

@@ -9,7 +9,8 @@ from mosaic_install.home.record import Entry, Record
 from mosaic_install.plan.check.subject import Subject
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.model import Change, FileReport
-from mosaic_install.plan.parking import base_of, name_in_review, notes, park, write_notes
+from mosaic_install.plan.parking import name_in_review, notes, park
+from mosaic_install.plan.parking_notes import write_notes
 
 _REASON = "A safety check found that some of your text would have been lost, or lost its place"
 
@@ -32,7 +33,7 @@ def _park_lossy(draft: Draft, doubtful: list[Subject]) -> None:
         reason = f'{_REASON}: "{lost[:60]}".'
         # A merge that has lost a statement would lose it again, so that copy goes back whole.
         base = None if _is_merged(draft, subject) else subject.base
-        place = park(draft, about, subject.data, about, reason, base)
+        place = park(draft, about, subject.data, about, reason, base, subject.path)
         if subject.path in was_parked:  # so that resolving it again can end
             notes(draft)[place] = notes(draft)[place]._replace(kept_whole=True)
         told = f"{reason} Your copy is in {place}."
@@ -72,8 +73,8 @@ def _doubtful(draft: Draft, changes: Iterable[Change]) -> list[Subject]:
             destination = note.about
         old, new = before.get(note.about if note else path), after.get(destination)
         ancestors = [*draft.ancestors.get(path, ()), *_texts(old), *_of_all_holders(draft, path)]
-        if note and (base := base_of(draft.home, note)):
-            ancestors.insert(0, Blob.of(base))
+        if note and note.base:
+            ancestors.insert(0, Blob.of(note.base))
         name = digest(file.data)
         if any(text.digest == name for text in ancestors) or file.data in in_review:
             continue

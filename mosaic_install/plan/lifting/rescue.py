@@ -17,7 +17,7 @@ from mosaic_install.plan.lifting.unreviewed import unreviewed, without
 from mosaic_install.plan.lifting.wording import words
 from mosaic_install.plan.model import Action
 from mosaic_install.plan.parking import park
-from mosaic_install.plan.privacy import confine
+from mosaic_install.plan.privacy import confine, why_apart
 from mosaic_install.text.encoding import decode, encode, foreign_line
 from mosaic_install.text.formats import MARKDOWN, is_prose
 from mosaic_install.text.limits import is_too_large
@@ -63,6 +63,8 @@ def rescue(
         cause = _UNEXPLAINED
     elif part := bound_to_its_file(edits):
         cause = f"You edited {part}, which would not mean the same in another file."
+    elif edits.own and (fault := why_apart(draft, origin, entry.overrides)):
+        cause = f"Your text cannot go to its overrides file: {fault}."
     else:
         try:
             return _lifted(draft, path, origin, edits, entry.overrides)
@@ -93,7 +95,7 @@ def _set_aside(draft: Draft, path: str, origin: str, live: File, entry: Entry) -
     if line_set(pristine.read()) <= line_set(draft.home.data(origin) or b""):
         blocks, rules = unreviewed(decode(data) or "", [text_of(pristine), text_of(entry.shipped)])
         own = [rule.block for rule in rules if rule.block.kind != "front"]
-        if own:
+        if own and not why_apart(draft, origin, entry.overrides):
             with suppress(Unliftable):  # they are then reviewed with the rest
                 lift(draft, entry.overrides, path, blocks, own)
                 confine(draft, origin, entry.overrides)

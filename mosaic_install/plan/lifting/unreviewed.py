@@ -9,7 +9,6 @@ from mosaic_install.home.view import Home
 from mosaic_install.plan.lifting.addresses import Placed, title_of
 from mosaic_install.plan.lifting.edits import Known, find_edits
 from mosaic_install.plan.lifting.rendering import render, standing_alone
-from mosaic_install.plan.parking import base_of
 from mosaic_install.text.encoding import decode
 from mosaic_install.text.markdown import Block
 
@@ -34,7 +33,7 @@ def _unexplained(text: str, explained: tuple[str, ...]) -> tuple[list[Block], li
 def explaining(home: Home, note: ParkingNote) -> list[str]:
     """The texts whose rules, in a parked file, need no review: they are in force, or repealed."""
     entry, live = home.installed().files.get(note.about), home.read(note.about)
-    texts = [base_of(home, note), entry.shipped.read() if entry else None]
+    texts = [note.base, entry.shipped.read() if entry else None]
     if isinstance(live, File):
         texts.append(live.data)
     return [decode(data) or "" for data in texts if data]

@@ -7,7 +7,7 @@ from mosaic_install.home.files import Blob, File
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.lifting.overrides import append
 from mosaic_install.plan.model import FileReport
-from mosaic_install.plan.privacy import confine
+from mosaic_install.plan.privacy import hand_over
 from mosaic_install.plan.standing import Standing
 from mosaic_install.release.migrations import Step
 from mosaic_install.text.encoding import decode, encode, foreign_line
@@ -41,7 +41,7 @@ def move_section(draft: Draft, standing: Standing, step: Step) -> Standing:
     known = _unwrapped(" ".join(unwanted))
     if fresh := [text for text in passages if _unwrapped(text) not in known]:
         append(draft, step.new, step.title, "\n\n".join(fresh), step.say)
-        confine(draft, origin, step.new)
+        hand_over(draft, origin, step.new)
     draft.write(origin, rest)
     draft.section_targets.setdefault(origin, set()).add(step.new)
     if not entry or entry.owner == "user":

@@ -10,7 +10,7 @@ from mosaic_install.plan.lifting.overrides import lift, unusable
 from mosaic_install.plan.lifting.parked import is_bound
 from mosaic_install.plan.merging import merged
 from mosaic_install.plan.model import Action, FileReport
-from mosaic_install.plan.privacy import confine
+from mosaic_install.plan.privacy import hand_over
 from mosaic_install.plan.resolving.cases import Case, unshipped
 from mosaic_install.release.manifest import is_reserved
 from mosaic_install.text.encoding import decode, readable
@@ -51,7 +51,7 @@ def carry_into(draft: Draft, case: Case, target: str) -> str:
         draft.report(
             FileReport(place, entry.owner if entry else "user", action, reason, yours=True)
         )
-    confine(draft, origin, place)
+    hand_over(draft, origin, place)
     draft.section_targets.setdefault(origin, set()).add(place)
     return place
 
@@ -62,7 +62,7 @@ def keep_blocks(
     """Lift the blocks that the user keeps of a parked copy of `about`."""
     lift(draft, target, about, blocks, kept)
     if kept:
-        confine(draft, parked, target)
+        hand_over(draft, parked, target)
     for block in kept:
         if block.kind == "front":  # it arrives as a code block, since it means nothing there
             draft.waive(parked, block.text)

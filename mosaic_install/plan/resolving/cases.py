@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 from mosaic_install.home.checklist import UNREVIEWED, listed
 from mosaic_install.home.files import Obstacle, digest
 from mosaic_install.home.items import OpenItem
+from mosaic_install.home.parked_base import base_in_snapshot
 from mosaic_install.home.view import blocked
 from mosaic_install.merge.diff import edits
 from mosaic_install.merge.pieces import Clash, Piece
@@ -18,8 +19,8 @@ from mosaic_install.plan.lifting.parked import (
     users_blocks,
 )
 from mosaic_install.plan.order import as_things_stand
-from mosaic_install.plan.parking import base_of, notes
-from mosaic_install.plan.resolving.parked_base import base_in_snapshot
+from mosaic_install.plan.parking import notes
+from mosaic_install.plan.privacy import why_apart
 from mosaic_install.plan.route import recorded_route
 from mosaic_install.plan.shared_file import SharedFile
 from mosaic_install.plan.sharing import is_shared
@@ -94,9 +95,10 @@ def _fingerprint(draft: Draft) -> bytes:
 def _parked(draft: Draft, item: OpenItem) -> Case:
     entry, mine = draft.installed().files.get(item.about), draft.data(item.path) or b""
     note = notes(draft)[item.path]
-    base = base_of(draft, note) or base_in_snapshot(draft.home, item.path)
+    base = note.base or base_in_snapshot(draft.home, item.path)
     text = decode(mine) if is_prose(item.about) and not note.kept_whole else None
-    if entry and entry.overrides and text and not (base and is_bound(text, decode(base) or "")):
+    can_lift = text and not (base and is_bound(text, decode(base) or ""))
+    if can_lift and entry and entry.overrides and not why_apart(draft, item.path, entry.overrides):
         return Case(item, "lift", mine, entry.shipped.read(), base, entry.overrides)
     live = draft.data(item.about) if draft.has(item.about) else None
     return Case(item, "swap", mine, live, base, format=draft.format_of(item.about))

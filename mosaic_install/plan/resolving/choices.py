@@ -20,7 +20,7 @@ from mosaic_install.plan.model import Action, FileReport
 from mosaic_install.plan.outcome import restyled
 from mosaic_install.plan.parking import park, unpark
 from mosaic_install.plan.perform import follow_routes, put_shipped
-from mosaic_install.plan.privacy import confine
+from mosaic_install.plan.privacy import hand_over
 from mosaic_install.plan.resolving.carrying import carry_into, keep_blocks
 from mosaic_install.plan.resolving.cases import Case, differences, passages, unshipped
 from mosaic_install.plan.resolving.clashes import give_way, take_over
@@ -274,7 +274,7 @@ def _swap(draft: Draft, case: Case, choice: Choice) -> None:
     elif choice == "mine" and sides and sides.conflicts:
         _park_displaced(draft, path, entry, data)
     put_shipped(draft, path, data, entry)
-    confine(draft, case.item.path, path)
+    hand_over(draft, case.item.path, path)
     reason = "Your text is back."
     if entry and entry.owner in REPLACED and not is_shipped(entry, data):
         _enter(draft, path, entry._replace(claimed=True))

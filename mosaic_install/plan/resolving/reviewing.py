@@ -17,7 +17,7 @@ from mosaic_install.plan.migration.callers import name_callers
 from mosaic_install.plan.migration.mentions import follow_moves, update_mentions
 from mosaic_install.plan.model import Action, FileReport
 from mosaic_install.plan.parking import unpark
-from mosaic_install.plan.privacy import confine
+from mosaic_install.plan.privacy import confine, exposing, hand_over, why_exposed
 from mosaic_install.plan.resolving.carrying import keep_blocks
 from mosaic_install.plan.resolving.checklist import Point, groups, numbered, overrides_for, rules_of
 from mosaic_install.text.encoding import encode
@@ -147,8 +147,10 @@ def _keep_file(draft: Draft, file: Listed) -> str | None:
         )
     if file.kind == "parked":
         draft.put(place, File(draft.data(file.path) or b"", draft.new_mode()))
-        confine(draft, file.path, place)
+        hand_over(draft, file.path, place)
         unpark(draft, file.path)
+    elif cause := why_exposed(draft, file.path, place):
+        raise exposing(cause, place)
     else:
         draft.move(file.path, place)
         confine(draft, file.path, place, moved=True)

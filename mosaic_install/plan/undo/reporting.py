@@ -21,7 +21,8 @@ def park_and_report(rewind: Rewind) -> None:
     _report_changes(rewind)
     for path, data, reason, base in sorted(rewind.to_park, key=lambda each: each.path):
         about = name_in_review(path)
-        remarks[path] = ("park", f"{reason} See {park(draft, about, data, about, reason, base)}.")
+        place = park(draft, about, data, about, reason, base, read_from=path)
+        remarks[path] = ("park", f"{reason} See {place}.")
     for path, (action, reason) in remarks.items():
         if not is_bookkeeping(path):
             draft.reports[path] = _report(rewind, path, action, reason)._replace(yours=True)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from mosaic_install.home.files import Blob, File, Obstacle
 from mosaic_install.home.items import ParkingNote, parked
-from mosaic_install.home.paths import PARKING_NOTES, is_bookkeeping
+from mosaic_install.home.paths import OLD_NOTES, is_bookkeeping
 from mosaic_install.home.record import REPLACED, Owner
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
@@ -123,7 +123,7 @@ class Rewind:
         live = self._file_at(path)
         if live is None:
             return
-        if path in PARKING_NOTES.values() or live.data == written.data:
+        if path == OLD_NOTES or live.data == written.data:
             self.draft.remove(path)
         elif owner(self.draft, path) == "user":
             reason = "You have edited this file since it was made, so it stays."
@@ -136,7 +136,7 @@ class Rewind:
     def _put_back(self, returning: _Returning, run: RunChanges) -> None:
         """Undo the changing, moving or removing of a file."""
         draft, path = self.draft, returning.path
-        if path in PARKING_NOTES.values():
+        if path == OLD_NOTES:
             # Never merged: the files that stay are listed again at the end.
             draft.put(path, returning.before)
             return

@@ -5,7 +5,7 @@ import re
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from subprocess import DEVNULL, PIPE, Popen, TimeoutExpired
 from typing import IO, TYPE_CHECKING, NamedTuple
 
@@ -75,16 +75,25 @@ def run(repository: str, *arguments: str, feed: str = "") -> Finished:
 
 def ignored(work_tree: str, paths: Sequence[str]) -> set[str] | None:
     """The paths that git ignores, by the user's own settings. None if git cannot say."""
+    found = ask(["-C", work_tree, "check-ignore", "-z", "--stdin"], paths)
+    return None if found is None else set(found)
+
+
+def ask(arguments: Sequence[str], paths: Iterable[str]) -> list[str] | None:
+    """Put a question to one of the user's repositories, with their settings. None if git fails.
+
+    Paths go in and fields come out with a NUL after each.
+    """
     try:
         done = subprocess.run(
-            [_program(), "-C", work_tree, "check-ignore", "-z", "--stdin"],
-            input=b"\0".join(map(os.fsencode, paths)),
+            [_program(), "-c", "core.fsmonitor=", *arguments],
+            input=b"".join(os.fsencode(path) + b"\0" for path in paths),
             capture_output=True,
             env=_environment(),
         )
     except MosaicError:
         return None
-    return set(os.fsdecode(done.stdout).split("\0")) if done.returncode in (0, 1) else None
+    return os.fsdecode(done.stdout).split("\0")[:-1] if done.returncode in (0, 1) else None
 
 
 def object_reader(repository: str) -> "Git":

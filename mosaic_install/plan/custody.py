@@ -1,0 +1,163 @@
+"""Who keeps a copy of a file: a git repository, chezmoi, or nobody.
+
+The user's text is committed exactly when the file that it came from would be.
+"""
+
+import os
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+from weakref import WeakKeyDictionary
+
+from mosaic_install.home.folders import up_to_repository, upwards
+from mosaic_install.home.view import Home
+from mosaic_install.plan.draft import Draft
+from mosaic_install.system.modes import HAS_MODES
+
+if TYPE_CHECKING:
+    from mosaic_install.sources.chezmoi import Chezmoi
+    from mosaic_install.sources.git.work_tree import WorkTree
+
+_OTHERS_READ = 0o044
+
+
+class Custodian(NamedTuple):
+    name: str
+    top: str
+    """The folder whose files it can keep."""
+    add: tuple[str, ...]
+    """The command that makes it keep a file."""
+
+
+class Custody(NamedTuple):
+    custodian: Custodian | None = None
+    """Who gets the file's text with the user's next commit."""
+    is_exposed: bool = False
+    """It has a custodian, or will once the home is a repository."""
+    is_tracked: bool = False
+    withheld: str | None = None
+    """Why its text has to stay out of git, as the end of a sentence about the file."""
+    filter: str | None = None
+    """What conceals its text from those who read the repository."""
+
+    def leaks_to(self, other: "Custody") -> bool:
+        return other.is_exposed and bool(self.withheld or self.filter not in (None, other.filter))
+
+    def is_stranded_in(self, other: "Custody") -> bool:
+        return self.custodian not in (None, other.custodian) and not self.withheld
+
+
+def custody_of(
+    draft: Draft, path: str, is_private: bool = False, soon: Iterable[str] = ()
+) -> Custody:
+    """`soon` are the paths that will be asked about next, which saves a call to git for each."""
+    if draft.home not in _lookups:
+        _lookups[draft.home] = _Lookup(draft.real.root)
+    nearby = (real_place(draft, each) for paths in (soon, _managed(draft)) for each in paths)
+    found = _lookups[draft.home].custody(real_place(draft, path), nearby)
+    if is_private and not (found.is_tracked or found.withheld):
+        return found._replace(withheld="is private")
+    return found
+
+
+def is_closed(draft: Draft, path: str) -> bool:
+    """Whether a file is closed to others on purpose, and not just by the umask."""
+    if not HAS_MODES or not os.path.isfile(place := real_place(draft, path)):
+        return False
+    entry = draft.home.record.entry(path)
+    is_meant = draft.new_mode() & _OTHERS_READ or (entry and entry.closed)
+    return bool(is_meant) and not os.stat(place).st_mode & _OTHERS_READ
+
+
+def real_place(draft: Draft, path: str) -> str:
+    return draft.farmed.get(path) or os.path.realpath(draft.place(path))
+
+
+def _managed(draft: Draft) -> Iterator[str]:
+    for record in (draft.home.record, draft.record):
+        for install in record.installs.values():
+            for path, entry in install.files.items():
+                yield from filter(None, (path, entry.overrides))
+
+
+class _Lookup:
+    """What one run has found out."""
+
+    def __init__(self, root: str) -> None:
+        self._root = root
+        self._trees: dict[str, WorkTree] = {}
+        self._found: dict[str, Custody] = {}
+
+    def custody(self, place: str, soon: Iterable[str]) -> Custody:
+        if place not in self._found:
+            opinions = []
+            for opinion in self._opinions(place, soon):
+                opinions.append(opinion)
+                if opinion.custodian:
+                    break
+            self._found[place] = opinions[-1] if opinions else Custody()
+        return self._found[place]
+
+    def _opinions(self, place: str, soon: Iterable[str]) -> Iterator[Custody]:
+        """The first custodian counts, and with none, the last who has something to say."""
+        trail = up_to_repository(os.path.dirname(place))
+        if trail:
+            yield _in_git(self._tree(trail[-1]), place, soon)
+        for tree in self._dotfiles:
+            if _holds(tree.top, place):
+                found = _in_git(tree, place, soon)
+                # Nobody adds all of their own folder at once, so only what is tracked is kept.
+                if found.is_tracked or not found.custodian:
+                    yield found
+        if copy := self._chezmoi.copy_of(place):
+            from mosaic_install.sources.chezmoi import is_encrypted
+
+            custodian = Custodian(
+                "chezmoi", os.path.realpath(os.path.expanduser("~")), ("chezmoi", "add")
+            )
+            yield Custody(custodian, True, True, None, "encryption" if is_encrypted(copy) else None)
+        if not trail and (future := self._future) and _holds(future.top, place):
+            yield _in_git(future, place, soon)._replace(custodian=None)
+
+    def _tree(self, top: str) -> "WorkTree":
+        from mosaic_install.sources.git.work_tree import WorkTree
+
+        return self._trees.setdefault(top, WorkTree(top))
+
+    @cached_property
+    def _dotfiles(self) -> "list[WorkTree]":
+        from mosaic_install.sources.git.work_tree import dotfiles_repositories
+
+        return dotfiles_repositories()
+
+    @cached_property
+    def _chezmoi(self) -> "Chezmoi":
+        from mosaic_install.sources.chezmoi import Chezmoi
+
+        return Chezmoi()
+
+    @cached_property
+    def _future(self) -> "WorkTree | None":
+        """The repository that a home with a `.gitignore` is likely to become."""
+        from mosaic_install.sources.git.work_tree import future_repository
+
+        has_ignores = os.path.isfile(os.path.join(self._root, ".gitignore"))
+        return future_repository(self._root) if has_ignores else None
+
+
+_lookups: WeakKeyDictionary[Home, _Lookup] = WeakKeyDictionary()
+
+
+def _in_git(tree: "WorkTree", place: str, soon: Iterable[str]) -> Custody:
+    name = f"the repository {tree.git_dir or tree.top}"
+    custodian = Custodian(name, tree.top, ("git", *tree.options, "add", "--force"))
+    standing = tree.standing(place, soon)
+    if standing is None:
+        return Custody(custodian, True, withheld="lies in a repository that git cannot read")
+    if standing.is_ignored:
+        return Custody(withheld="is ignored by git")
+    return Custody(custodian, True, standing.is_tracked, None, standing.filter)
+
+
+def _holds(folder: str, place: str) -> bool:
+    return folder in upwards(place)
