@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from mosaic_install.cli.naming import by_folder, grouped
 from mosaic_install.cli.screen import Part
 from mosaic_install.cli.terminal import count, paint, plain, series, wrap
+from mosaic_install.home.locate import abbreviate
 from mosaic_install.results.report import FileChange, OpenItem, Report
 
 _ACTIONS = {
@@ -37,8 +38,8 @@ _GISTS = {
 """What a short report says for a reason with these words, whatever its details."""
 
 
-def totals(files: Sequence[FileChange]) -> str:
-    return series(f"{count(len(files), 'file')}: ", _tally(files), 2) + "."
+def totals(lead: str, files: Sequence[FileChange]) -> str:
+    return series(f"{lead}{count(len(files), 'file')}: ", _tally(files), 2) + "."
 
 
 def _tally(files: Sequence[FileChange]) -> list[str]:
@@ -110,7 +111,7 @@ def other_files(report: Report) -> Part:
 
 
 def _folders(files: Sequence[FileChange], depth: int) -> Iterator[str]:
-    folders = grouped(files, lambda file: "/".join(file.path.split("/")[:-1][:depth]))
+    folders = grouped(files, lambda file: "/".join(abbreviate(file.path).split("/")[:-1][:depth]))
     for folder in sorted(folders):
         yield series(f"  {plain(folder) or '.'}/: ", _tally(folders[folder]), 4)
 
@@ -122,6 +123,6 @@ def _action(action: str) -> str:
 
 def _row(file: FileChange) -> str:
     if not file.from_path:
-        return _action(file.action) + plain(file.path)
+        return _action(file.action) + plain(abbreviate(file.path))
     gap = " " if len(file.from_path + file.path) < 64 else "\n" + " " * 14
     return f"{_action(file.action)}{plain(file.from_path)}{gap}-> {plain(file.path)}"

@@ -48,7 +48,7 @@ def new(
     where = [] if place == os.getcwd() else [place]
     record = shell.join(["mosaic", "framework", "release", *where])
     task = "check its [contract]" if organisation else "choose the owners in it"
-    lines.append(UNCHANGED if dry_run else plain(f"Next: {task}, then: {record}"))
+    lines += [UNCHANGED] if dry_run else [f"Next: {task}.", plain(f"Then: {record}")]
     options.show(made, lines)
 
 

@@ -4,7 +4,7 @@ import click
 
 from mosaic_install.api.mosaic import Mosaic
 from mosaic_install.cli.options import Shared, shared
-from mosaic_install.cli.terminal import count, plain
+from mosaic_install.cli.terminal import count, plain, table, wrap
 from mosaic_install.results.history import RECENT, History
 
 
@@ -25,16 +25,15 @@ def _lines(history: History, mosaic: Mosaic) -> Iterator[str]:
         what = f"{entry.command} {' -> '.join(versions)}"
         when = entry.time[:16].replace("T", " ")
         files = count(entry.files, "file")
-        rows.append((str(entry.number), when, plain(what), files, entry.snapshot or "-"))
+        rows.append((str(entry.number), when, what, files, entry.snapshot or "-"))
     if rows:
-        rows.insert(0, ("#", "when (UTC)", "what", "changed", "snapshot"))
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        yield from ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+        rows.insert(0, ("#", "When (UTC)", "What", "Changed", "Snapshot"))
+        yield from table(rows)
     else:
         yield "No run has changed this home on this machine."
     earlier = history.total - len(history.entries)
     if history.damage:
-        yield plain(history.damage)
+        yield wrap(history.damage)
     elif earlier > 0:
         yield plain(f"{count(earlier, 'earlier run')}: {mosaic.command_line('history', '--all')}")
     if history.verified:

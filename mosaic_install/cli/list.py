@@ -4,7 +4,7 @@ import click
 
 from mosaic_install.api.mosaic import Mosaic
 from mosaic_install.cli.options import NEEDS_USER, Shared, shared
-from mosaic_install.cli.terminal import paint, plain, wrap
+from mosaic_install.cli.terminal import plain, table, wrap
 from mosaic_install.home.locate import abbreviate
 from mosaic_install.results.listing import Framework, FrameworkList
 
@@ -24,13 +24,10 @@ def command(options: Shared, outdated: bool) -> int:
 
 def _lines(found: FrameworkList, mosaic: Mosaic, outdated: bool) -> Iterator[str]:
     if found.how_to_start:
-        yield plain(found.how_to_start)
+        yield wrap(found.how_to_start)
         return
     rows = [_cells(framework, outdated) for framework in found.frameworks]
-    table = [list(rows[0]), *([plain(cell) for cell in row.values()] for row in rows)]
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    heading, *lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in table)
-    yield from (paint(heading, bold=True), *lines)
+    yield from table([rows[0].keys(), *(row.values() for row in rows)])
     for framework in found.frameworks:
         if framework.error:
             yield from ("", wrap(f"{framework.name}: {framework.error}"))

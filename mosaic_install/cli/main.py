@@ -11,7 +11,7 @@ from typing import Any
 
 import click
 
-from mosaic_install.cli.terminal import plain, say
+from mosaic_install.cli.terminal import complain, say
 from mosaic_install.errors import MosaicError, io_failure
 from mosaic_install.system.streams import prepare_streams
 
@@ -121,6 +121,5 @@ def _fail(error: MosaicError) -> int:
         with suppress(OSError):
             say(json.dumps(error.to_json()))
     else:
-        lines = (f"mosaic: {error.summary}", *error.details)
-        click.echo("\n  ".join(map(plain, lines)), err=True)
+        complain(f"mosaic: {error.summary}", error.details)
     return 1

@@ -6,7 +6,7 @@ from contextlib import suppress
 import click
 
 from mosaic_install.cli.options import Shared, dry_run, shared
-from mosaic_install.cli.terminal import count, plain
+from mosaic_install.cli.terminal import complain, count
 from mosaic_install.errors import MosaicError, io_failure
 from mosaic_install.results.merge import Merge
 
@@ -68,7 +68,7 @@ def command(
         with suppress(OSError):
             options.show(error, [])
             if not options.json:
-                click.echo(f"mosaic: {plain(str(error))}", err=True)
+                complain(f"mosaic: {error}")
         with suppress(OSError):
             sys.stdout.close()  # or Python would fail to flush it again, and exit with 120
         return FAILED
@@ -82,11 +82,10 @@ def _show(options: Shared, merged: Merge, name: str) -> None:
     if merged.stdout:
         click.echo(merged.data, nl=False)
     if merged.is_whole:
-        click.echo(
-            f"{plain(name)}: 1 conflict, and your version stays. It is binary, too large to merge, "
-            "or in two encodings. Take one version, or save them all as UTF-8.",
-            err=True,
+        complain(
+            f"{name}: 1 conflict, and your version stays. It is binary, too large to merge, "
+            "or in two encodings. Take one version, or save them all as UTF-8."
         )
     elif merged.conflicts and not merged.stdout and not options.quiet:
         step = "" if merged.dry_run else " Edit the text between the markers."
-        click.echo(f"{plain(name)}: {count(len(merged.conflicts), 'conflict')}.{step}", err=True)
+        complain(f"{name}: {count(len(merged.conflicts), 'conflict')}.{step}")

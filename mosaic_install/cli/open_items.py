@@ -11,11 +11,37 @@ from mosaic_install.results.report import RESOLVABLE, OpenItem
 
 def needs_you(items: Sequence[OpenItem], mosaic: Mosaic) -> Part:
     forms = [_groups(items, mosaic, width) for width in (None, 200, 50)]
-    return Part(f"Needs you ({len(items)})", forms, "yellow")
+    return Part(f"Needs you ({len(items)})", [*forms, _reminder(items, mosaic)], "yellow")
+
+
+def still_open(items: Sequence[OpenItem], mosaic: Mosaic) -> Part:
+    """For a command that has nothing to do with them."""
+    return needs_you(items, mosaic)._replace(forms=[_reminder(items, mosaic)])
 
 
 def every_item(items: Sequence[OpenItem], mosaic: Mosaic) -> list[str]:
     return list(in_full([needs_you(items, mosaic)]))[1:]
+
+
+def _reminder(items: Sequence[OpenItem], mosaic: Mosaic) -> Iterator[str]:
+    """A line for each kind that `resolve` explains, and the others in full."""
+    yield from _groups([item for item in items if item.kind not in RESOLVABLE], mosaic, None)
+    kinds = grouped((item for item in items if item.kind in RESOLVABLE), lambda item: item.kind)
+    for alike in kinds.values():
+        yield _names(alike, 50)
+    if kinds:
+        yield f"  Run: {plain(mosaic.command_line('resolve'))}"
+
+
+def _names(items: Sequence[OpenItem], width: int) -> str:
+    if len(items) == 1:
+        return _title(items)
+    return series(f"{_title(items)}: ", by_folder([item.path for item in items], width), 4)
+
+
+def _title(items: Sequence[OpenItem]) -> str:
+    subject = plain(items[0].path) if len(items) == 1 else f"{len(items)} files"
+    return f"  {subject} ({items[0].kind})"
 
 
 def _groups(items: Sequence[OpenItem], mosaic: Mosaic, width: int | None) -> Iterator[str]:
@@ -23,7 +49,7 @@ def _groups(items: Sequence[OpenItem], mosaic: Mosaic, width: int | None) -> Ite
     groups = grouped(items, lambda item: item.kind if item.kind in RESOLVABLE else item)
     for first, *others in groups.values():
         if not others:
-            yield f"  {plain(first.path)} ({first.kind})"
+            yield _title([first])
             yield from (wrap(first.reason, 4), f"    Run: {plain(first.next)}")
             continue
         yield from _group([first, *others], width)
@@ -31,13 +57,12 @@ def _groups(items: Sequence[OpenItem], mosaic: Mosaic, width: int | None) -> Ite
 
 
 def _group(items: Sequence[OpenItem], width: int | None) -> Iterator[str]:
-    title = f"  {len(items)} files ({items[0].kind})"
     reasons = grouped(items, lambda item: item.reason)
     if width is None:
-        yield title
+        yield _title(items)
         for reason, alike in reasons.items():
             yield from (f"    {plain(item.path)}" for item in alike)
             yield wrap(reason, 6)
         return
-    yield series(f"{title}: ", by_folder([item.path for item in items], width), 4)
+    yield _names(items, width)
     yield wrap(items[0].reason if len(reasons) == 1 else f"The first: {items[0].reason}", 4)

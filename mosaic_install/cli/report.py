@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from mosaic_install.api.mosaic import Mosaic
 from mosaic_install.cli.file_rows import other_files, totals, your_edits
 from mosaic_install.cli.naming import by_folder, grouped
-from mosaic_install.cli.open_items import needs_you
+from mosaic_install.cli.open_items import needs_you, still_open
 from mosaic_install.cli.screen import ROWS, Part, fit, height, in_full
 from mosaic_install.cli.terminal import clip, paint, plain, series, wrap
 from mosaic_install.home.locate import abbreviate
@@ -15,17 +15,19 @@ from mosaic_install.system.programs import find_program
 UNCHANGED = "Nothing was changed. To do this, run it again without --dry-run."
 
 _UNNAMED = "the source's files"
+_ERRANDS = ("link", "unlink", "rules add")
+"""These commands are about no release, and leave its open items as they are."""
 _ROWS_TO_ADOPT = 44
 """A home is adopted once, and its user has more to check then."""
 
 
 def as_lines(report: Report, mosaic: Mosaic, verbose: bool, ending: Sequence[str]) -> list[str]:
-    opening, parts = list(_opening(report)), list(_parts(report, mosaic))
+    opening, parts = list(_opening(report)), list(_parts(report, mosaic, verbose))
     if verbose or report.diff is not None:
         body = list(in_full(parts))
     else:
         rows = (_ROWS_TO_ADOPT if report.adopted else ROWS) - height([*opening, "", *ending])
-        hint = _how_to_see_all(report, mosaic)
+        hint = _how_to_see_all(report)
         body, is_shortened = fit(parts, rows, [hint])
         if is_shortened:
             ending = [hint, *ending]
@@ -34,9 +36,10 @@ def as_lines(report: Report, mosaic: Mosaic, verbose: bool, ending: Sequence[str
     return [*opening, *body, *([""] if body and ending else []), *ending]
 
 
-def _parts(report: Report, mosaic: Mosaic) -> Iterator[Part]:
+def _parts(report: Report, mosaic: Mosaic, verbose: bool) -> Iterator[Part]:
     """A part with no lines is left out."""
-    yield needs_you(report.open, mosaic)
+    is_errand = report.command in _ERRANDS and not verbose
+    yield (still_open if is_errand else needs_you)(report.open, mosaic)
     yield Part("Findings", [_findings(report.findings or (), width) for width in (None, 130)])
     if report.preview:
         from mosaic_install.cli import preview
@@ -55,11 +58,11 @@ def _parts(report: Report, mosaic: Mosaic) -> Iterator[Part]:
 
 
 def _opening(report: Report) -> Iterator[str]:
-    releases = ", ".join(map(_release, report.frameworks))
+    releases = "" if report.command in _ERRANDS else ", ".join(map(_release, report.frameworks))
     title = " ".join(filter(None, (report.command, releases, "in", abbreviate(report.home))))
     yield paint(wrap(f"Dry run: {title}" if report.dry_run else title), bold=True)
     if report.changed and report.files:
-        yield totals(report.files)
+        yield totals("Repairs on offer for " if report.offered else "", report.files)
 
 
 def _release(framework: FrameworkChange) -> str:
@@ -67,11 +70,11 @@ def _release(framework: FrameworkChange) -> str:
     return " ".join(filter(None, (framework.name, " -> ".join(versions)))) or _UNNAMED
 
 
-def _how_to_see_all(report: Report, mosaic: Mosaic) -> str:
+def _how_to_see_all(report: Report) -> str:
     if report.dry_run or report.offered or not report.changed:
         return "Add --verbose to see every file and detail."
-    if report.installed and (report.open or any(file.yours for file in report.files)):
-        return plain(f"To list your edits and open items: {mosaic.command_line('status')}")
+    if report.snapshot:  # the run cannot be repeated, but its undoing can be previewed
+        return "To list all that changed, add --dry-run --verbose to the command below."
     return "With --verbose, a run lists every file and detail."
 
 
@@ -80,7 +83,7 @@ def _findings(findings: Sequence[Finding], width: int | None) -> Iterator[str]:
     groups = grouped(problems_first, lambda finding: (finding.problem, finding.message))
     for (is_problem, message), alike in groups.items():
         level = paint("problem  ", "red") if is_problem else "note     "
-        paths = [finding.path or finding.kind for finding in alike]
+        paths = [abbreviate(finding.path or finding.kind) for finding in alike]
         yield series(f"  {level} ", by_folder(paths, width) if width else paths, 12)
         yield wrap(message, 12)
 

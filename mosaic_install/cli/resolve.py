@@ -104,7 +104,7 @@ def command(
 
 
 def _list(options: Shared, listing: Report) -> int:
-    hint = "Nothing was changed. Run that at a terminal, or add --mine, --new or --done."
+    hint = "Nothing was changed. At a terminal it asks; here, add --mine, --new or --done."
     items = every_item(listing.open, options.mosaic)
     lines = [*items, "", hint] if items else ["Nothing to resolve."]
     options.show(listing, lines, urgent=listing.needs_user)

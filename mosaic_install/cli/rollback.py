@@ -8,7 +8,7 @@ from mosaic_install.cli.writing import show_report
 @click.argument("snapshot", required=False)
 @dry_run
 @verbose
-@click.option("--diff", is_flag=True, help="Show the changes line by line.")
+@click.option("--diff", is_flag=True, help="Show each change to a file.")
 @shared
 def command(options: Shared, snapshot: str | None, dry_run: bool, diff: bool) -> int:
     """Undo the last upgrade, keeping your edits since.

@@ -13,8 +13,8 @@ from mosaic_install.system.streams import has_no_reader, is_terminal
 COLUMNS = 80
 
 _UNPRINTABLE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_COMMAND = re.compile(r"`mosaic [^`]*`|(?<=: )mosaic [a-z].*")
-"""A command to paste: in backticks, or from a colon to the end of the text."""
+_COMMAND = re.compile(r"`[^`]*`|(?<=: )mosaic [a-z].*|(?<=Run: ).*")
+"""Something to paste: in backticks, or a command from a colon to the end of the text."""
 
 
 def plain(text: str) -> str:
@@ -62,6 +62,14 @@ def series(start: str, names: Iterable[str], indent: int) -> str:
     return "\n".join(lines)
 
 
+def table(rows: Iterable[Iterable[str]]) -> list[str]:
+    """Cells in columns. The first row is the heading."""
+    cells = [list(map(plain, row)) for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    heading, *lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
+    return [paint(heading, bold=True), *lines]
+
+
 def clip(text: str) -> str:
     """As much of a text as one line holds."""
     text = plain(text)
@@ -78,6 +86,12 @@ def say(*lines: str) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if not has_no_reader(error):  # a reader such as `head` has seen enough
             raise
+
+
+def complain(message: str, details: Iterable[str] = ()) -> None:
+    """Print to stderr: wrapped for a person, and on one line for a log."""
+    first = wrap(message) if sys.stderr.isatty() else plain(message)
+    click.echo("\n  ".join((first, *map(plain, details))), err=True)
 
 
 @contextmanager
