@@ -100,7 +100,8 @@ def _gist(file: FileChange, gists: Mapping[str, str]) -> str | None:
 
 def _known_as(file: FileChange) -> str:
     """Where the user's text is now or, if it was taken out, where they wrote it."""
-    return (file.from_path or file.path) if file.action in ("park", "lift") else file.path
+    was_taken_out = file.action in ("park", "lift")
+    return abbreviate(file.from_path if was_taken_out and file.from_path else file.path)
 
 
 def other_files(report: Report) -> Part:

@@ -349,7 +349,7 @@ def test_a_fence_left_open_is_closed_for_as_long_as_the_block_follows_it(install
     own = "# Mine\r\n\r\n```sh\r\nmake test"
     put(installed, {CLAUDE: own})
     installed.write({"policy/team.md": "Ask `@alice`.\n"})
-    assert "fence" in installed.run("link", "claude").stdout
+    assert "code fence" in installed.run("link", "claude").stdout
     assert text(installed, CLAUDE).startswith(f"{own}\r\n```\r\n<!-- mosaic:begin")
     assert states(installed) == {"claude": "current"}
     installed.run("unlink", "claude")

@@ -155,7 +155,8 @@ def _write(
             reason = f"The contract for {names}, in a block that mosaic keeps current."
         if page.open_fence:
             reason += " A code fence that was left open above it is closed."
-        _report(draft, path, reason, typed, yours=page.body is None and bool(written))
+        is_back = page.body is None and bool(written)
+        _report(draft, path, reason, typed, yours=is_back or bool(page.open_fence))
     _keep_private(draft, path, sources.paths)
     return WrittenBlock(body, made)
 
