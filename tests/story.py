@@ -127,6 +127,16 @@ class Story:
     def read(self, name):
         return (self.home / name).read_bytes().decode()
 
+    def record(self):
+        """The only framework, as this machine's copy of the record has it."""
+        [install] = json.loads(self.read(".mosaic/local/record.json"))["frameworks"]
+        return install
+
+    def install_file(self):
+        """The path of the only framework's committed record."""
+        [path] = self.home.glob(".mosaic/*.install.json")
+        return f".mosaic/{path.name}"
+
     def has(self, name):
         return os.path.lexists(self.home / name)
 

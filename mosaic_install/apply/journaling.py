@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from mosaic_install.apply.prepare import Prepared, Write, existing_folder, place_of
 from mosaic_install.apply.pruning import Pruning, prune
+from mosaic_install.apply.recording import record_files
 from mosaic_install.home import history, probes, snapshots
 from mosaic_install.home.codec.effects import seal_of
 from mosaic_install.home.codec.history import role_of
@@ -22,15 +23,12 @@ from mosaic_install.home.effects import (
     release_digest,
     signers,
 )
-from mosaic_install.home.files import File, digest
+from mosaic_install.home.files import Blob, File, digest
 from mosaic_install.home.journal import Journal, Rename
-from mosaic_install.home.paths import ATTRIBUTES, BACKUP_SUFFIX, BASES, LOCAL, RECORD
+from mosaic_install.home.paths import BACKUP_SUFFIX, LOCAL, LOCAL_RECORD
 from mosaic_install.home.run import Run
 from mosaic_install.home.view import Home
 from mosaic_install.plan.model import Plan
-
-_NO_CONVERSION = b"* -text -ident -filter\nbases -diff\n"
-"""Git must not touch the record's line ends, since its texts are found by length and digest."""
 
 
 class Texts(dict[str, bytes]):
@@ -50,6 +48,10 @@ class Journaled(NamedTuple):
     snapshot: str | None
     undo_data: dict[str, str]
     """For each new folder of undo data, the snapshot that its files come from."""
+    packs: dict[str, list[Blob]]
+    """The files of recorded texts to write, by path."""
+    old_record: bytes | None
+    """For the snapshot, if the run replaces it."""
 
 
 def make_journal(prepared: Prepared) -> Journaled:
@@ -61,13 +63,19 @@ def make_journal(prepared: Prepared) -> Journaled:
     }
     renames = [_file_rename(write, changes[write.path]) for write in prepared.writes]
     own_files: dict[str, bytes | None] = {}
-    record_change = None
-    if plan.after != plan.before:
-        record = dump_record(plan.after)
-        record_change = _record_change(home, plan, record)
-        own_files = {RECORD: record, ATTRIBUTES: _NO_CONVERSION if record else None}
-        bases = os.path.realpath(place_of(home, BASES))
-        renames.append(Rename("bases", BASES, bases, probes.exists(bases), adds=bool(record)))
+    packs: dict[str, list[Blob]] = {}
+    record_change = old_record = None
+    if plan.changes_record or not home.stored.is_current:
+        own_files, all_packs = record_files(home, plan.after)
+        for path, blobs in all_packs.items():
+            place = os.path.realpath(place_of(home, path))
+            renames.append(Rename("bases", path, place, probes.exists(place), blobs is not None))
+        packs = {path: blobs for path, blobs in all_packs.items() if blobs is not None}
+        old_record = dump_record(plan.before)
+        record_change = _record_change(plan, old_record, own_files[LOCAL_RECORD])
+        if not home.stored.is_current:  # some texts were made up anew, and no file holds them yet
+            made_up = (b for b in plan.before.blobs().values() if b.fetch != home.bases.read)
+            texts.update((blob.digest, blob.read()) for blob in made_up)
     untouched = _add_whole_home(home, plan, texts) if plan.preserve else {}
     made, removed = _folders(home, plan, renames)
     suffix = "" if _leaves_legacy(plan) else BACKUP_SUFFIX
@@ -95,7 +103,7 @@ def make_journal(prepared: Prepared) -> Journaled:
     renames.sort(key=lambda rename: rename.adds)
     stage = place_of(home, f"{LOCAL}/stage-{os.urandom(4).hex()}")
     journal = _with_stems(Journal(home.real, stage, renames, effects))
-    return Journaled(journal, texts, snapshot, pruning.added_undo_data)
+    return Journaled(journal, texts, snapshot, pruning.added_undo_data, packs, old_record)
 
 
 def _is_first_install(plan: Plan) -> bool:
@@ -113,8 +121,7 @@ def _leaves_legacy(plan: Plan) -> bool:
     )
 
 
-def _record_change(home: Home, plan: Plan, new: bytes | None) -> RecordChange:
-    old = home.data(RECORD)
+def _record_change(plan: Plan, old: bytes | None, new: bytes | None) -> RecordChange:
     return RecordChange(
         old=digest(old) if old else None,
         new=digest(new) if new else None,

@@ -14,7 +14,7 @@ from mosaic_install.home import probes
 from mosaic_install.home.files import File, Obstacle, check_size, read_node
 from mosaic_install.home.folders import upwards
 from mosaic_install.home.history import head
-from mosaic_install.home.paths import BASES, HEAD, HISTORY, RECORD
+from mosaic_install.home.paths import HEAD, HISTORY, RECORD
 from mosaic_install.home.view import Home, blocked
 from mosaic_install.plan.model import Change, Plan
 from mosaic_install.system import shell
@@ -109,7 +109,7 @@ def _link_alone(file: File | None) -> File | None:
 def _check_allowed(home: Home, plan: Plan, writes: list[Write]) -> None:
     """Refuse now what would fail halfway, or would take a file from its owner."""
     user = os.geteuid() if hasattr(os, "geteuid") else None
-    own = [place_of(home, path) for path in (RECORD, BASES, HEAD)]
+    own = [place_of(home, path) for path in (RECORD, HEAD)]
     places = (*own, *(write.place for write in writes))
     folders = {home.real.root, *(place.rpartition(os.sep)[0] or os.sep for place in places)}
     folders |= {os.path.dirname(place_of(home, folder)) for folder in plan.folders}

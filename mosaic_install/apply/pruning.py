@@ -10,7 +10,7 @@ from typing import NamedTuple
 from mosaic_install.home import probes
 from mosaic_install.home.paths import LOCAL, SNAPSHOT_PREFIX, UNDO_PREFIX
 from mosaic_install.home.run import Head, Prunable, Run, UndoData
-from mosaic_install.home.snapshots import INDEX, UNDO_FILES, is_intact
+from mosaic_install.home.snapshots import INDEX, is_intact, undo_files
 from mosaic_install.home.view import Home
 
 KEPT_SNAPSHOTS = 10
@@ -73,8 +73,7 @@ def _has_lasting_snapshot(home: Home, listed: list[Prunable]) -> bool:
 
 
 def _undo_size(folder: str) -> int:
-    places = (os.path.join(folder, name) for name in UNDO_FILES)
-    return sum(os.lstat(place).st_size for place in places if probes.exists(place))
+    return sum(os.lstat(os.path.join(folder, name)).st_size for name in undo_files(folder))
 
 
 def _newest_that_fit(candidates: list[UndoData]) -> list[UndoData]:

@@ -10,13 +10,13 @@ from mosaic_install.apply import disk
 from mosaic_install.apply.journaling import Journaled
 from mosaic_install.apply.lock import IGNORE_ALL
 from mosaic_install.apply.prepare import Prepared, place_of
-from mosaic_install.home import probes, snapshots
+from mosaic_install.home import snapshots
 from mosaic_install.home.codec.bases import dump_bases, dump_texts
 from mosaic_install.home.codec.effects import dump_index
 from mosaic_install.home.codec.journal import dump_journal
 from mosaic_install.home.files import File
 from mosaic_install.home.journal import Journal, Rename
-from mosaic_install.home.paths import BASES, LOCAL, OWN_FOLDER, RECORD
+from mosaic_install.home.paths import LOCAL, OWN_FOLDER, RECORD
 from mosaic_install.home.site import Site
 from mosaic_install.plan.draft import parents
 
@@ -39,12 +39,13 @@ def stage(prepared: Prepared, journaled: Journaled, tick: Callable[[int, int], N
         disk.flush([listing, *fresh])  # or a power cut could leave files that nothing lists
 
     disk.create(journal.texts, dump_texts(texts.items()))
-    if journal.effects.record and prepared.plan.after.installs:
-        disk.create(journal.bases, dump_bases(prepared.plan.after, prepared.home.bases))
+    for path, blobs in journaled.packs.items():
+        disk.create(journal.pack(path), dump_bases(blobs, prepared.home.bases))
+        fresh.add(journal.pack(path))
     origins = {new: place_of(prepared.home, old) for old, new in journal.effects.moves.items()}
     for rename in journal.renames:
         if rename.adds and rename.kind == "snapshot":
-            fresh.update(_stage_snapshot(prepared, journal, rename.new))
+            fresh.update(_stage_snapshot(prepared, journaled, rename.new))
         elif rename.adds and rename.kind == "undo data":
             pruned = prepared.home.snapshot(journaled.undo_data[rename.path])
             fresh.update(_stage_undo_data(pruned, rename.new))
@@ -55,7 +56,7 @@ def stage(prepared: Prepared, journaled: Journaled, tick: Callable[[int, int], N
         fresh.update(stage_rename(journal, rename, texts.__getitem__, like))
     staged = os.path.join(journal.stage, "journal")
     disk.create(staged, [dump_journal(journal)])
-    disk.flush({*fresh, journal.texts, journal.bases, staged})
+    disk.flush({*fresh, journal.texts, staged})
     return staged
 
 
@@ -68,7 +69,7 @@ def stage_rename(
     """
     yield os.path.dirname(rename.stem)
     if rename.kind == "bases" and rename.adds:
-        disk.twin(journal.bases, rename.new)
+        disk.twin(journal.pack(rename.path), rename.new)
     elif rename.after and rename.after.link:
         os.symlink(rename.after.link, rename.new)
     elif rename.after:
@@ -80,15 +81,15 @@ def stage_rename(
             disk.twin(rename.place, rename.old)
 
 
-def _stage_snapshot(prepared: Prepared, journal: Journal, folder: str) -> list[str]:
-    home, plan = prepared.home, prepared.plan
+def _stage_snapshot(prepared: Prepared, journaled: Journaled, folder: str) -> list[str]:
+    home, plan, journal = prepared.home, prepared.plan, journaled.journal
     files = {path: node for path in plan.preserve if isinstance(node := home.read(path), File)}
     files |= {change.path: change.before for change in plan.changes if change.before}
     suffix = journal.effects.suffix
     copies = {snapshots.copy_path(path, suffix): file for path, file in files.items()}
     copies[snapshots.INDEX] = File(dump_index(journal.effects), 0o600)
-    if isinstance(stored := home.read(RECORD), File):
-        copies[RECORD] = stored
+    if journaled.old_record:
+        copies[RECORD] = File(journaled.old_record, 0o600)
 
     os.mkdir(folder, 0o700)  # which keeps every copy from other users, whatever its own mode
     disk.create(f"{folder}/.gitignore", [IGNORE_ALL])
@@ -107,9 +108,8 @@ def _stage_snapshot(prepared: Prepared, journal: Journal, folder: str) -> list[s
         else:
             disk.create(f"{folder}/{path}", [file.data], file.mode & 0o777 | 0o400)
     disk.twin(journal.texts, f"{folder}/{snapshots.TEXTS}")
-    bases = os.path.realpath(place_of(home, BASES))
-    if journal.effects.record and probes.exists(bases):
-        disk.twin(bases, f"{folder}/{BASES}")
+    for number, pack in enumerate(home.packs() if journaled.old_record else (), 1):
+        disk.twin(os.path.realpath(pack), f"{folder}/{snapshots.pack_path(number)}")
     return [f"{folder}/{path}" for path in ("", ".gitignore", *folders, *copies)]
 
 
@@ -118,10 +118,8 @@ def _stage_undo_data(snapshot: str, folder: str) -> list[str]:
     folders = [folder, os.path.join(folder, OWN_FOLDER)]
     for each in folders:
         os.mkdir(each, 0o700)
-    for name in snapshots.UNDO_FILES:
-        source = os.path.join(snapshot, name)
-        if probes.exists(source):
-            disk.twin(source, os.path.join(folder, name))
+    for name in snapshots.undo_files(snapshot):
+        disk.twin(os.path.join(snapshot, name), os.path.join(folder, name))
     return folders
 
 

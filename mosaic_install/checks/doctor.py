@@ -11,6 +11,7 @@ from mosaic_install.home.view import Home
 from mosaic_install.plan import repair
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.letter_case import near_misses
+from mosaic_install.plan.record_repair import is_sound, mend_record
 from mosaic_install.release.manifest import installed_manifest
 from mosaic_install.sources.news import has_news
 from mosaic_install.sources.source import Source
@@ -26,12 +27,19 @@ class Finding(NamedTuple):
 
 def examine(home: Home, given: Source | None = None) -> tuple[Draft, list[Finding]]:
     """The repairs, and what is still to be found once they are made."""
+    is_mended = not is_sound(home)
+    if is_mended:
+        mend_record(home)  # which tells where the sources are
     known = {}
     for name in home.record.installs or [""]:
         with home.focused(name):
             known[name] = (given, []) if given else known_source(home)
+    if is_mended:
+        mend_record(home, (source for source, _ in known.values() if source))
     repaired = repair.plan(home, {name: source for name, (source, _) in known.items()})
     findings: list[Finding] = []
+    if is_mended:
+        repaired.notes.append("The record was in conflict or damaged, and is made whole again.")
     for name, (source, notes) in zip(repaired.record.installs, known.values(), strict=True):
         with repaired.focused(name):
             findings += (Finding("source", None, note, problem=False) for note in notes)

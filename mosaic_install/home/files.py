@@ -40,7 +40,10 @@ Node = File | Obstacle | None
 
 
 class Blob:
-    """Bytes known by their digest, and fetched only when they are needed."""
+    """Bytes known by their digest, and fetched only when they are needed.
+
+    Unless it is a LocalText, it is just what a release shipped.
+    """
 
     __slots__ = ("digest", "fetch")
 
@@ -50,7 +53,13 @@ class Blob:
 
     @staticmethod
     def of(data: bytes) -> "Blob":
-        return Blob(digest(data), lambda _: data)
+        """A text that was made here."""
+        return LocalText.made(data, None)
+
+    @property
+    def shareable(self) -> "Blob | None":
+        """What git may be given of it."""
+        return self
 
     def read(self) -> bytes:
         return self.fetch(self.digest)
@@ -60,6 +69,27 @@ class Blob:
 
     def __hash__(self) -> int:
         return hash(self.digest)
+
+
+class LocalText(Blob):
+    """A text that may hold answers, paths or the user's words, and so stays on this machine."""
+
+    __slots__ = ("_template",)
+
+    def __init__(
+        self, digest: str, fetch: Callable[[str], bytes], template: Blob | None = None
+    ) -> None:
+        super().__init__(digest, fetch)
+        self._template = template
+
+    @staticmethod
+    def made(data: bytes, template: Blob | None) -> "LocalText":
+        return LocalText(digest(data), lambda _: data, template and template.shareable)
+
+    @property
+    def shareable(self) -> Blob | None:
+        """The shipped text that it was filled in from, if it was."""
+        return self._template
 
 
 def digest(data: bytes) -> str:

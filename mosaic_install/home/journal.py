@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from mosaic_install.home import probes
 from mosaic_install.home.effects import Effects, Fingerprint
-from mosaic_install.home.paths import JOURNAL
+from mosaic_install.home.paths import JOURNAL, OWN_FOLDER
 from mosaic_install.home.site import Site
 
 Kind = Literal[
@@ -74,9 +74,9 @@ class Journal(NamedTuple):
     def texts(self) -> str:
         return os.path.join(self.stage, "texts")
 
-    @property
-    def bases(self) -> str:
-        return os.path.join(self.stage, "bases")
+    def pack(self, path: str) -> str:
+        """Where a file of recorded texts is staged."""
+        return os.path.join(self.stage, path.removeprefix(f"{OWN_FOLDER}/").replace("/", "+"))
 
     def snapshot_folder(self) -> str | None:
         """Where the run's snapshot is now, if it has one."""

@@ -1,16 +1,18 @@
 """The record in `.mosaic/`: what is installed, and the text that each file started from.
 
-It is the same on every machine for the same release and answers, so it is safe to commit.
+This is all that one machine knows. `codec/shared.py` says which part of it is committed.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, Literal, NamedTuple, get_args
 
 from mosaic_install.errors import MosaicError
-from mosaic_install.home.files import Blob
+from mosaic_install.home.files import Blob, LocalText
 
 MARK_LENGTH = 12
 """How many hex digits of a hash `Entry.past` keeps."""
+LOCAL_MARK = "local:"
+"""Starts a mark in `Entry.yours` that may be the hash of an answer."""
 
 Owner = Literal["framework", "generated", "seeded", "user", "private"]
 OWNERS: tuple[Owner, ...] = get_args(Owner)
@@ -43,6 +45,27 @@ class Entry(NamedTuple):
     """Marks of the shipped keys and items that the user had in the file first, and so keeps."""
     closed: bool = False
     """The release ships it for its owner alone to read."""
+    ignored: bool = False
+    """Git ignored the file when it was last asked."""
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether there is no more to say of it than its owner and its shipped text."""
+        shipped = self.shipped
+        return type(shipped) is Blob and self.base == shipped and not any(self[3:])
+
+    @property
+    def has_local_text(self) -> bool:
+        return (
+            self.ignored or isinstance(self.shipped, LocalText) or isinstance(self.base, LocalText)
+        )
+
+    def texts(self) -> Iterator[Blob]:
+        for text in (self.shipped, self.base):
+            if text:
+                yield text
+            if isinstance(text, LocalText) and text.shareable:
+                yield text.shareable
 
     @property
     def replaced(self) -> bool:
@@ -97,6 +120,10 @@ class Install(NamedTuple):
     withheld: Mapping[str, Entry] = {}
     """Files that it ships at paths that another framework owns."""
     parts: Parts = Parts()
+    order: int = 0
+    """Its place among the home's frameworks, from 1. None has 0 but one that is being planned."""
+    revisions: Mapping[str, int] = {}
+    """How often each answer has changed in committed files. `home` counts as one."""
 
     @property
     def own_name(self) -> str | None:
@@ -108,15 +135,17 @@ class Install(NamedTuple):
     def is_organisation(self) -> bool:
         return is_organisation(self.manifest)
 
+    def entries(self) -> Iterator[Entry]:
+        """Of every kind, in a fixed order."""
+        for table in (self.files, self.retired, self.withheld):
+            yield from (table[path] for path in sorted(table))
+
     def blobs(self) -> dict[str, Blob]:
         """Every text that its entries name, by digest, in a fixed order."""
         found: dict[str, Blob] = {}
-        entries = {**self.retired, **self.withheld, **self.files}
-        for path in sorted(entries):
-            entry = entries[path]
-            found.setdefault(entry.shipped.digest, entry.shipped)
-            if entry.base:
-                found.setdefault(entry.base.digest, entry.base)
+        for entry in self.entries():
+            for text in entry.texts():
+                found.setdefault(text.digest, text)
         return found
 
 

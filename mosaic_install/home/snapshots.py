@@ -2,6 +2,7 @@
 
 import os
 import re
+from itertools import count, takewhile
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.home import probes
@@ -17,8 +18,23 @@ from mosaic_install.home.site import Site
 INDEX = f"{OWN_FOLDER}/snapshot.json"
 TEXTS = f"{OWN_FOLDER}/texts"
 """Each changed file, before and after."""
-UNDO_FILES = (INDEX, TEXTS, RECORD, BASES)
-"""All that a rollback reads in a snapshot. The copies beside them are for people."""
+
+
+def pack_path(number: int) -> str:
+    """The name in a snapshot of one of the home's files of recorded texts, counted from 1."""
+    return BASES if number == 1 else f"{BASES}-{number}"
+
+
+def undo_files(folder: str) -> list[str]:
+    """All that a rollback reads in a snapshot. The copies beside them are for people."""
+
+    def is_there(path: str) -> bool:
+        return probes.exists(os.path.join(folder, path))
+
+    return [
+        *filter(is_there, (INDEX, TEXTS, RECORD)),
+        *takewhile(is_there, map(pack_path, count(1))),
+    ]
 
 
 def free_name(site: Site, leaving: str | None) -> str:
@@ -54,7 +70,11 @@ class Snapshot:
     def __init__(self, folder: str, seal: str) -> None:
         self.folder = folder
         self.effects = parse_index(self._checked(INDEX, seal))
-        self._packs = {path: Bases(os.path.join(folder, path)) for path in (TEXTS, BASES)}
+        bases = [path for path in undo_files(folder) if path.startswith(BASES)]
+        self._packs = {
+            TEXTS: Bases(os.path.join(folder, TEXTS)),
+            BASES: Bases(*(os.path.join(folder, path) for path in (*bases, TEXTS))),
+        }
 
     def before(self, path: str) -> File | None:
         return file_of(self.effects.changes[path].before, self._text)

@@ -19,7 +19,8 @@ class Unfinished(Home):
         self.journal = journal
         pending, self.edited = remaining(journal)
         if journal.effects.record:
-            self.bases = Bases(journal.bases)
+            coming = (each for each in journal.renames if each.kind == "bases" and each.adds)
+            self.bases = Bases(*(journal.pack(each.path) for each in coming), *self.packs())
         self._coming: dict[str, File | None] = {}
         # A path that is done counts too: a run that is undoing itself may yet take it back.
         after = {each.path: each.after for each in journal.renames if each.kind == "own file"}

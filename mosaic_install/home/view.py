@@ -10,16 +10,26 @@ from typing import Any, TypeVar
 from mosaic_install.errors import MosaicError
 from mosaic_install.home import probes
 from mosaic_install.home.codec.bases import Bases
-from mosaic_install.home.codec.record import parse_record
 from mosaic_install.home.files import File, Node, Obstacle, is_dropping, read_node, unreadable
 from mosaic_install.home.locate import as_argument, command_line
-from mosaic_install.home.paths import BASES, RECORD, SOURCE_INDEX, is_own, is_state
-from mosaic_install.home.record import Install, Record, damaged
+from mosaic_install.home.paths import (
+    BASES,
+    LOCAL_TEXTS,
+    OWN_FOLDER,
+    SOURCE_INDEX,
+    TEXTS_SUFFIX,
+    is_own,
+    is_state,
+)
+from mosaic_install.home.record import Install, Record
 from mosaic_install.home.site import Site
 from mosaic_install.home.source_index import SourceIndex
+from mosaic_install.home.stored import Stored, load
 from mosaic_install.system.names import fault_here
 
 Result = TypeVar("Result")
+
+_REPAIR = "`mosaic doctor` repairs it, or restore it from your dotfiles."
 
 
 class Home:
@@ -42,7 +52,7 @@ class Home:
         self.private: tuple[str, ...] = ()
         self._focus: list[str] = []  # a stack, which the drafts of this home share
         self._folders: dict[str, str | Obstacle] = {"": self.real.root}
-        self.bases = Bases(self.place(BASES))
+        self.bases = Bases(*self.packs(), advice=_REPAIR)
         self.source_index = SourceIndex(self.place(SOURCE_INDEX))
 
     def _look_through(self, other: "Home") -> None:
@@ -55,22 +65,20 @@ class Home:
         """Never read these files and folders."""
         self.private = tuple(dict.fromkeys((*self.private, *paths)))
 
+    def packs(self) -> list[str]:
+        """Where the files of recorded texts are."""
+        folder = self.place(OWN_FOLDER)
+        names = sorted(_listed(folder)) if probes.is_folder(folder) else []
+        committed = (f"{OWN_FOLDER}/{name}" for name in names if name.endswith(TEXTS_SUFFIX))
+        return [*filter(probes.exists, map(self.place, (LOCAL_TEXTS, *committed, BASES)))]
+
+    @cached_property
+    def stored(self) -> Stored:
+        return load(self)
+
     @cached_property
     def record(self) -> Record:
-        data = self.data(RECORD)
-        if data is None:
-            return Record({})
-        location = self.place(RECORD)
-        record = parse_record(data, self.bases.read, location)
-        try:
-            for install in record.installs.values():
-                rules = (
-                    r for r in install.manifest.get("files", ()) if r.get("owner") == "private"
-                )
-                self.keep_out(install.parts.into + r["path"].removeprefix("./") for r in rules)
-        except (AttributeError, KeyError, TypeError):
-            raise damaged(location, "its manifest is malformed") from None
-        return record
+        return self.stored.record
 
     @property
     def focus(self) -> str:

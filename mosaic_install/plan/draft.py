@@ -33,7 +33,7 @@ class Draft(Home):
     """A Home that can be written to, in memory. Whatever reads a home can read a draft."""
 
     def __init__(self, home: Home, intent: Intent = _LOOK) -> None:
-        self.record = home.record
+        self.record, self.stored = home.record, home.stored
         self._look_through(home)
         self.home = home
         self.intent = intent

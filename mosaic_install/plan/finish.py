@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 
 from mosaic_install.plan.check.net import park_losses
+from mosaic_install.plan.committing import keep_unknowns_out, ready_record
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.farm import link_farmed
 from mosaic_install.plan.items import open_items
@@ -12,12 +13,14 @@ from mosaic_install.plan.model import FileReport, FrameworkReport, Plan
 
 def finish(draft: Draft, amend: Callable[[Draft], None] | None = None) -> Plan:
     """`amend` lets an extension add to the draft, once the home's own files are final."""
+    keep_unknowns_out(draft)
     in_home = {each.path: each for each in draft.changes() if not os.path.isabs(each.path)}
     park_losses(draft, in_home.values())
     if amend:
         amend(draft)
     park_losses(draft, (each for each in draft.changes() if each != in_home.get(each.path)))
     link_farmed(draft)
+    rewrites_record = ready_record(draft)
     changes = tuple(draft.changes())
     left = {change.path for change in changes if change.before}
     come = {change.path for change in changes if change.after}
@@ -40,6 +43,7 @@ def finish(draft: Draft, amend: Callable[[Draft], None] | None = None) -> Plan:
         adopted=draft.adopted,
         preview=draft.preview,
         sections=tuple(draft.sections),
+        rewrites_record=rewrites_record,
     )
 
 

@@ -97,6 +97,8 @@ class Plan(NamedTuple):
     sections: tuple[Section, ...] = ()
     """What extensions add to the report."""
     preview: "Preview | None" = None
+    rewrites_record: bool = False
+    """The record's files have to change, even if it says what it said before."""
 
     @property
     def leaving(self) -> str | None:
@@ -110,5 +112,9 @@ class Plan(NamedTuple):
         return tuple(each for each in self.frameworks if each.is_changed) or self.frameworks
 
     @property
+    def changes_record(self) -> bool:
+        return self.rewrites_record or self.after != self.before
+
+    @property
     def is_empty(self) -> bool:
-        return not self.changes and self.after == self.before
+        return not (self.changes or self.changes_record)

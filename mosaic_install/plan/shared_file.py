@@ -3,8 +3,8 @@
 import json
 
 from mosaic_install.errors import MosaicError
-from mosaic_install.home.files import Blob, File, digest
-from mosaic_install.home.record import Entry
+from mosaic_install.home.files import Blob, File, LocalText, digest
+from mosaic_install.home.record import LOCAL_MARK, Entry
 from mosaic_install.merge.holdings import Holding, holdings
 from mosaic_install.merge.joint import Joint, as_bytes
 from mosaic_install.plan.draft import Draft
@@ -25,8 +25,9 @@ class SharedFile:
         others = [_delivered(other) for other in self._others]
         self._joint = Joint(path, self._form, decode(self.live) or "", others)
         if entry.yours:  # the user is one more holder
+            marks = _marks(entry)
             shipped = self._joint.union(self._new, self._base)
-            own = self._joint.keeping(shipped, lambda each: _mark(each) in entry.yours)
+            own = self._joint.keeping(shipped, lambda each: _mark(each) in marks)
             self._joint = Joint(path, self._form, self._joint.live, [own, *others])
 
     @property
@@ -69,7 +70,7 @@ class SharedFile:
         old = self._draft.home.install and self._draft.home.install.files.get(self._path)
         texts = [_text(entry.shipped) for entry in (*self._others, *filter(None, [old]))]
         brought = {each for text in (self._base, *texts) for each in held(text)}
-        known = {mark for entry in (self._entry, *self._others) for mark in entry.yours}
+        known = {mark for entry in (self._entry, *self._others) for mark in _marks(entry)}
         own = held(self._joint.live) - brought
         known.update(map(_mark, own))
         yours = known.intersection(map(_mark, held(self._base) | held(self._new)))
@@ -78,6 +79,10 @@ class SharedFile:
         # What it brings in among others keeps their order, even after they have left.
         joins_others = bool(self._others) and self._entry.base != self._entry.shipped
         joined = self._entry.joined or joins_user or joins_others
+        if isinstance(self._entry.shipped, LocalText):  # an entry may hold an answer
+            template = self._entry.shipped.shareable
+            shareable = set(map(_mark, held(_text(template)))) if template else set()
+            yours = {mark if mark in shareable else LOCAL_MARK + mark for mark in yours}
         return self._entry._replace(joined=joined, yours=tuple(sorted(yours)))
 
     def unedited(self) -> bytes:
@@ -109,6 +114,10 @@ def _delivered(entry: Entry) -> str:
 
 def _text(blob: Blob) -> str:
     return decode(blob.read()) or ""
+
+
+def _marks(entry: Entry) -> set[str]:
+    return {mark.removeprefix(LOCAL_MARK) for mark in entry.yours}
 
 
 def _mark(holding: Holding) -> str:

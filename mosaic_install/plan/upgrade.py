@@ -7,6 +7,7 @@ from mosaic_install.home.record import Install
 from mosaic_install.home.view import Home
 from mosaic_install.plan import guards
 from mosaic_install.plan.answers import Answering, answer
+from mosaic_install.plan.committing import with_templates
 from mosaic_install.plan.deleted_folders import spare_deleted_folders
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.items import settled_by_hand
@@ -106,7 +107,7 @@ def bring(draft: Draft, source: Source, request: Request) -> None:
     )
     follow_overrides(draft, all_routes, shipped)
     earlier = past_texts(home, source, all_routes, moved, answers)
-    draft.install = follow_routes(draft, install, all_routes, earlier)
+    draft.install = with_templates(follow_routes(draft, install, all_routes, earlier), shipped)
 
     # 4. The steps and stamps that need the final layout.
     if home.install and any(standing.answers.get(key, new) != new for key, new in answers.items()):

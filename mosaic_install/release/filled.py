@@ -13,17 +13,17 @@ from functools import cache, partial
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import File
+from mosaic_install.home.unknown import REMARK
 from mosaic_install.home.view import Home
 from mosaic_install.release.manifest import Question
 from mosaic_install.release.release import Release
 from mosaic_install.release.templates import Piece, Slot, filled, keys_in, pieces, templates
 from mosaic_install.text.encoding import decode
 
-_HOLE = "\0"
+HOLE = "\0"
 _LONGEST_LINE = 2000
 _NEARBY = 200
 """How many lines a placeholder's line is looked for in, to keep the cost linear."""
-_REMARK = r"\s+(?:[#(\[<|–—]|//|--? )|[.;!?]\s|\s\s"
 _PATH = r"(?:~|\$HOME|\$\{HOME\}|[A-Za-z]:)?[/\\].*"
 
 
@@ -36,7 +36,7 @@ def recover(home: Home, releases: Sequence[Release]) -> dict[str, str]:
             blob, _, rule, _ = release.files[path]
             if (path, blob) not in done and isinstance(live := home.read(path), File):
                 done.add((path, blob))
-                for key, value, line in _sightings(release, path, live.data, home.root):
+                for key, value, line in sightings_in(release, path, live.data, home.root):
                     sightings[key][value, path, line] = rule.owner == "user"
 
     questions = {q.key: q for release in releases for q in release.manifest.questions}
@@ -76,12 +76,12 @@ def _trimmed(value: str, question: Question, lasts: bool) -> str:
         return value
     if question.detect:
         program = rf".*?[/\\]{re.escape(question.detect)}(?:\.\w+)?(?![\w/\\-])"
-        if found := re.match(f"{re.escape(question.default or _HOLE)}|{program}", value):
+        if found := re.match(f"{re.escape(question.default or HOLE)}|{program}", value):
             return found[0]
-    return re.split(_REMARK if lasts and not question.detect else r"\s", value)[0]
+    return re.split(REMARK if lasts and not question.detect else r"\s", value)[0]
 
 
-def _sightings(
+def sightings_in(
     release: Release, path: str, live: bytes, root: str
 ) -> Iterator[tuple[str, str, str]]:
     """Each placeholder's key, with the value in its place and the live line that shows it."""
@@ -93,13 +93,13 @@ def _sightings(
         yield from (("home", root, line) for line in text.splitlines() if root in line)
     elif keys:
         template = "".join(
-            f"{_HOLE}{index}{_HOLE}" if isinstance(part, Slot) else part
+            f"{HOLE}{index}{HOLE}" if isinstance(part, Slot) else part
             for index, part in enumerate(parts)
         )
         answer_behind = cache(partial(_answer_behind, release, path, parts))
-        for shape, line in _aligned(_lines(template), _lines(text)):
-            literals, indexes = shape.split(_HOLE)[::2], shape.split(_HOLE)[1::2]
-            for n, value in enumerate(_holes(literals, line)):
+        for shape, line in aligned(_lines(template), _lines(text)):
+            literals, indexes = shape.split(HOLE)[::2], shape.split(HOLE)[1::2]
+            for n, value in enumerate(holes(literals, line)):
                 slot = slots[int(indexes[n]) // 2]
                 answer = answer_behind(slot, literals[n], value, literals[n + 1])
                 if answer is not None:
@@ -124,28 +124,28 @@ def _answer_behind(
     return None
 
 
-def _aligned(shapes: list[str], lines: list[str]) -> Iterator[tuple[str, str]]:
+def aligned(shapes: list[str], lines: list[str]) -> Iterator[tuple[str, str]]:
     """Each of a template's lines with placeholders, and the live line that it became."""
     from mosaic_install.merge.diff import edits
 
     unshipped = set(lines).difference(shapes)
     for start, end, live_start, live_end in edits(shapes, lines):
         for offset, shape in enumerate(shapes[start:end]):
-            if _HOLE not in shape:
+            if HOLE not in shape:
                 continue
-            literals = shape.split(_HOLE)[::2]
+            literals = shape.split(HOLE)[::2]
             facing = lines[live_start + offset] if end - start == live_end - live_start else None
-            if facing is not None and _holes(literals, facing):
+            if facing is not None and holes(literals, facing):
                 yield shape, facing
             elif any(map(str.isalnum, "".join(literals))):
                 middle = live_start + offset
                 nearby = unshipped.intersection(lines[max(0, middle - _NEARBY) : middle + _NEARBY])
-                fits = [line for line in nearby if _holes(literals, line)]
+                fits = [line for line in nearby if holes(literals, line)]
                 if len(fits) == 1:
                     yield shape, fits[0]
 
 
-def _holes(literals: list[str], line: str) -> list[str]:
+def holes(literals: list[str], line: str) -> list[str]:
     """What stands between the literals in a line. Empty if the line is not made of them."""
     first, *middle, last = literals
     if not last and line == first.rstrip():  # an empty answer, and the space before it trimmed

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from mosaic_install.errors import MosaicError
-from mosaic_install.home.files import Blob
+from mosaic_install.home.files import LocalText
 from mosaic_install.home.locate import abbreviate
 from mosaic_install.release.manifest import Question
 from mosaic_install.release.release import Release, Shipped
@@ -44,7 +44,7 @@ def render(
         text = filled(release, path, parts, answers, refuse)
         if parts and (new := encode_verbatim(text, data)) != data:
             closed = file.closed or not secrets.isdisjoint(_keys(parts))
-            files[path] = file._replace(blob=Blob.of(new), closed=closed)
+            files[path] = file._replace(blob=LocalText.made(new, file.blob), closed=closed)
     return files
 
 

@@ -1,5 +1,8 @@
 """Whether a home's source offers something other than what is installed."""
 
+from operator import ne
+
+from mosaic_install.home.codec.shared import shared_manifest
 from mosaic_install.home.view import Home
 from mosaic_install.release.release import Release
 from mosaic_install.release.templates import render
@@ -7,7 +10,8 @@ from mosaic_install.release.templates import render
 
 def has_news(home: Home, release: Release) -> bool:
     install = home.installed()
-    if (release.version, release.manifest.data) != (install.version, install.manifest):
+    manifests = map(shared_manifest, (release.manifest.data, install.manifest))
+    if release.version != install.version or ne(*manifests):
         return True
     offered = render(release, {**install.answers, "home": home.root}, refuse=False)
     entries = {**install.files, **install.withheld}

@@ -26,11 +26,11 @@ def test_init_on_a_home_that_lost_its_record_resets_nothing(story):
     story.run("init", "--set", "agent_name=Ada (the second)", "--set", "timezone=Asia/Tokyo")
     story.append("SOUL.md", MINE)
     story.replace("TOOLS.md", "`main`", "`trunk`")
-    before, record = story.tree(), story.read(".mosaic/state.json")
+    before, record = story.tree(), story.record()
     lose_record(story)
     assert story.json("init", env={"PATH": "/nowhere"})["adopted"]["certainty"] == "sure"
     assert story.tree() == before
-    assert story.read(".mosaic/state.json") == record
+    assert story.record() == record
 
 
 @pytest.mark.parametrize(
@@ -45,10 +45,10 @@ def test_init_on_a_home_that_lost_its_record_resets_nothing(story):
 def test_an_answer_with_no_default_is_read_back(story, path, template, answer):
     files = {"mosaic.toml": ASKING, path: template}
     story.install(files, "--set", f"name={answer}")
-    record = story.read(".mosaic/state.json")
+    record = story.record()
     lose_record(story)
     story.install(files)
-    assert story.read(".mosaic/state.json") == record
+    assert story.record() == record
 
 
 def test_a_remark_beside_a_detected_program_survives_detecting_again(story):
@@ -136,7 +136,7 @@ def test_an_answer_stays_text_in_a_script_and_is_read_back(story, line):
     files = {"mosaic.toml": ASKING, "a.sh": f"#!/bin/sh\n# Don't edit: {{{{ name }}}}\n{line}\n"}
     story.install(files, "--set", f"name={answer}")
     assert subprocess.check_output(["sh", story.home / "a.sh"], text=True) == answer
-    record = story.read(".mosaic/state.json")
+    record = story.record()
     lose_record(story)
     story.install(files)
-    assert story.read(".mosaic/state.json") == record
+    assert story.record() == record

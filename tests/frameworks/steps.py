@@ -1,7 +1,5 @@
 """Steps that the stories of several frameworks share."""
 
-import json
-
 from story import write_files
 
 
@@ -21,7 +19,3 @@ def listed(story, *args, **how):
 
 def live_files(story):
     return {path for path, (mode, _) in story.tree().items() if mode[0] == "-"}
-
-
-def stored_format(story):
-    return json.loads(story.read(".mosaic/state.json"))["format"]

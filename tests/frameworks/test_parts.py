@@ -8,7 +8,7 @@ import pytest
 
 from mosaic_install import Mosaic
 
-from frameworks.steps import add, live_files, publish, stored_format
+from frameworks.steps import add, live_files, publish
 from story import MOSAIC, actions, manifest, numbered
 
 KIT = {"a/1.md": "a1\n", "a/2.md": "a2\n", "b/1.md": "b1\n", "top.md": "top\n"}
@@ -24,7 +24,7 @@ SKILLS = {
 
 def test_parts_are_remembered_and_their_new_files_arrive(story):
     add(story, "kit", KIT, "--only", "a/", "--skip", "./a/2.md")
-    assert (live_files(story), stored_format(story)) == ({"a/1.md"}, 2)
+    assert live_files(story) == {"a/1.md"}
     story.run("status", "--check")
     publish(story, "kit", {"a/3.md": "a3\n", "b/2.md": "b2\n"})
     assert actions(story.json("upgrade")) == {"a/3.md": "add"}
@@ -38,7 +38,7 @@ def test_a_later_choice_adds_to_the_earlier_ones(story):
     assert actions(report) == {"a/1.md": "keep", "a/2.md": "remove"}
     story.run("resolve", "a/1.md", "--new")
     add(story, "kit", {}, "--only", ".")
-    assert (live_files(story), stored_format(story)) == (set(KIT), 1)
+    assert live_files(story) == set(KIT)
 
 
 @pytest.mark.parametrize("part", ["b", "b/1.md"])

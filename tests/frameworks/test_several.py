@@ -1,6 +1,6 @@
 """Several frameworks in one home."""
 
-from frameworks.steps import add, listed, publish, stored_format
+from frameworks.steps import add, listed, publish
 from story import actions, items, manifest, numbered
 
 
@@ -45,7 +45,6 @@ def test_removing_one_leaves_the_others_and_the_users_edits(story):
     assert actions(report) == {"commands/garden.md": "keep", "garden/notes.md": "remove"}
     assert list(listed(story)) == ["kitchen", "attic"]
     story.run("remove", "kitchen")
-    assert stored_format(story) == 1
     publish(story, "attic", {"attic/notes.md": "more\n"})
     assert actions(story.json("upgrade")) == {"attic/notes.md": "update"}
 
@@ -53,15 +52,14 @@ def test_removing_one_leaves_the_others_and_the_users_edits(story):
 def test_a_home_with_one_nameless_framework_takes_a_second(story):
     publish(story, "garden-1.0", {"a.md": "a\n"})
     story.run("init", "--source", "garden-1.0")
-    assert stored_format(story) == 1
-    before = story.read(".mosaic/state.json")
+    before = story.read(story.install_file())
     report = add(story, "kitchen", {"b.md": "b\n"})
     assert [each["name"] for each in report["frameworks"]] == ["kitchen"]
     assert list(listed(story)) == ["garden", "kitchen"]
     publish(story, "garden-1.0", {"a.md": "better\n"})
     assert actions(story.json("upgrade", "--dry-run")) == {"a.md": "update"}
     story.run("rollback")
-    assert story.read(".mosaic/state.json") == before
+    assert story.read(story.install_file()) == before
     assert actions(story.json("upgrade")) == {"a.md": "update"}
 
 

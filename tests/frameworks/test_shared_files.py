@@ -280,7 +280,7 @@ def test_the_marks_of_the_users_entries_are_a_stored_format(story, file, text, m
     publish(story, "kitchen", kit("kitchen", text, file))
     Mosaic(story.home).add(story.root / "kitchen", skip=file)
     Mosaic(story.home).add(story.root / "kitchen", only=file)
-    state = json.loads(story.read(".mosaic/state.json"))
+    state = json.loads(story.read(".mosaic/local/record.json"))
     assert state["frameworks"][0]["files"][file]["yours"] == marks.split()
 
 

@@ -229,7 +229,11 @@ class Scene:
         assert self.code in (0, 3)
         self.new = self.picture()
         self.paths = self._paths(self.old) | self._paths(self.new)
-        self.paths |= {".mosaic/state.json", str(story.user / ".codex/AGENTS.md")}
+        self.paths |= {
+            ".mosaic/state.json",
+            ".mosaic/local/record.json",
+            str(story.user / ".codex/AGENTS.md"),
+        }
         self.new_view = self.view()
         self.reset()
         self.old_view = self.view()

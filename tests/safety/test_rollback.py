@@ -168,7 +168,7 @@ def test_an_upgrade_that_came_by_git_is_not_taken_for_edits(story):
     story.upgrade({"a.md": "2\n"})
     other = Story(story.root / "other")
     other.install({"a.md": "3\n"})
-    for name in ("a.md", ".mosaic/state.json", ".mosaic/bases"):
+    for name in ("a.md", ".mosaic/unnamed.install.json", ".mosaic/unnamed.texts"):
         shutil.copy(other.home / name, story.home / name)
     assert "git pull" in story.refused("rollback")
 

@@ -1,7 +1,6 @@
 """Tar and zip files as sources, by path and by URL."""
 
 import base64
-import json
 import os
 import shutil
 from tarfile import FIFOTYPE, LNKTYPE, SYMTYPE
@@ -41,7 +40,6 @@ def test_an_edit_lasts_from_one_archive_to_the_next(story, archive, kind):
 
 def test_an_older_mosaic_is_told_that_the_record_is_newer(story, archive):
     story.run("init", "--source", archive({"a.md": "a\n"}))
-    assert json.loads(story.read(".mosaic/state.json"))["format"] == 2
     assert not story.json("upgrade")["changed"]
 
 

@@ -1,6 +1,5 @@
 """Which release of a repository is installed, and what is remembered of it."""
 
-import json
 import shutil
 
 from story import actions, write_files
@@ -9,7 +8,7 @@ LINES = "".join(f"line {n}\n" for n in range(12))
 
 
 def recorded(story):
-    return json.loads(story.read(".mosaic/state.json"))["source"]
+    return story.record()["source"]
 
 
 def test_the_newest_stable_tag_is_installed_and_edits_are_kept(story, repo):
@@ -92,7 +91,7 @@ def test_a_path_is_a_repository_when_bare_tagged_or_given_a_ref(story, repo):
     assert installs("shallow.git") == "committed\n"
     repo.git("tag", "v1")
     assert installs(repo.path) == "committed\n"
-    assert str(story.root) not in story.read(".mosaic/state.json")
+    assert str(story.root) not in story.read(story.install_file())
 
 
 def test_a_ref_on_a_plain_folder_is_refused(story):

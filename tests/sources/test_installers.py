@@ -1,6 +1,5 @@
 """`--run`: frameworks that are what their own installer writes. The installers here are stubs."""
 
-import json
 import os
 import pty
 import shlex
@@ -83,7 +82,6 @@ def test_a_release_is_what_its_installer_writes_for_this_very_home(story, kit):
     assert places == ["mosaic", str(story.home), f"{story.user}/notes"]
     assert "~/.tool/prompt.md" in " ".join(report["notes"])
     assert not (story.user / ".tool").exists()
-    assert json.loads(story.read(".mosaic/state.json"))["format"] == 2
 
 
 def test_into_makes_a_folder_of_the_home_the_installers_own(story, kit):
@@ -363,7 +361,7 @@ def test_an_approval_is_for_one_command_on_one_source(story, kit, changed):
     kit.runs()
     fork = shutil.copytree(kit.repo.path, story.root / "fork")
     swaps = {"command": (kit.command, f"{kit.command} x"), "source": (kit.repo.url, fork.as_uri())}
-    story.replace(".mosaic/state.json", *swaps[changed])
+    story.replace(story.install_file(), *swaps[changed])
     assert story.json("upgrade", code=1)["error"]["kind"] == "unapproved"
     assert kit.runs() == 0
 

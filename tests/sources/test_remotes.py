@@ -225,7 +225,7 @@ def test_an_address_that_would_run_a_program_starts_nothing(story, spy, source):
 
 def test_an_address_in_the_record_is_checked_too(story, released):
     story.run("init", "--source", released.url)
-    story.replace(".mosaic/state.json", released.url, "ext::touch ran")
+    story.replace(story.install_file(), released.url, "ext::touch ran")
     assert "nor a git URL" in story.refused("upgrade")
 
 

@@ -97,12 +97,12 @@ def test_an_unsigned_past_tag_is_not_believed(story, repo):
 
 @needs_ssh
 def test_a_signers_file_as_people_save_it(story, repo, key):
-    record = story.read(".mosaic/state.json")
+    record = story.read(story.install_file())
     line = key.with_suffix(".signers").read_text().strip()
     for encoding in ("utf-8-sig", "utf-16"):
         write_files(story.root, {"saved": f"# keys\r\n\r\n  {line} ".encode(encoding)})
         story.run("upgrade", "--signers", "saved")
-        assert story.read(".mosaic/state.json") == record
+        assert story.read(story.install_file()) == record
     write_files(story.root, {"empty": "# nobody\n"})
     assert "names no signer" in refusal(story, "--signers", "empty", kind="signers")
     for mistaken in ("author.pub", "author"):

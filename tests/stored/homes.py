@@ -11,7 +11,6 @@ from pathlib import Path
 from story import write_files
 
 ROOT = "/tmp/example"
-_PACKS = ("texts", "bases")
 
 
 def load(name):
@@ -29,7 +28,7 @@ def unpack(story, files):
             continue
         if text is None:
             path.mkdir(exist_ok=True)
-        elif path.name in _PACKS:
+        elif _is_pack(name):
             texts = map(relocate, _texts_in(text))
             path.write_text("".join(f"{_blob_id(t)} {len(t.encode())}\n{t}\n" for t in texts))
         else:
@@ -37,11 +36,15 @@ def unpack(story, files):
         path.chmod(int(mode, 8))
 
 
+def _is_pack(name):
+    return re.search(r"(texts|bases(-\d+)?)$", name)
+
+
 def _relocator(files, root):
     """Gives a text under the new root. The digests in it follow the texts that they stand for."""
     texts = []
     for name, (_, text) in files.items():
-        if text and name.endswith(_PACKS):
+        if text and _is_pack(name):
             texts += _texts_in(text)
         elif text:
             texts.append(text.partition("\n")[2] if name.endswith("/journal") else text)

@@ -20,6 +20,7 @@ from story import items, tree
 
 OPEN_ITEMS = {
     "claimed": {},
+    "answers": {},
     "git": {},
     "links": {},
     "parked": {"review/bin/run.sh": "parked", "review/law.md": "parked"},

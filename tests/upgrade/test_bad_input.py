@@ -96,6 +96,8 @@ def test_a_release_cannot_take_over_a_private_folder(story):
         ("standards.version", ""),
         (".mosaic/state.json", "<<<<<<< HEAD"),
         (".mosaic/state.json", "[]"),
+        (".mosaic/mosaic.install.json", "[]"),
+        (".mosaic/local/record.json", "{"),
         (".mosaic/state.json", '{"format": 1}'),
         (".mosaic/state.json", '{"format": 99}'),
     ],
@@ -110,9 +112,9 @@ def test_a_damaged_stamp_or_record(story, name, text):
 def test_damaged_bases_are_never_merged_from(story):
     story.install(DOC)
     story.write({"a.md": numbered("doc", l2="mine")})
-    story.replace(".mosaic/bases", "doc line 5", "bad line 5")
+    story.replace(".mosaic/unnamed.texts", "doc line 5", "bad line 5")
     source = story.release({"a.md": numbered("doc", l11="new")})
-    assert ".mosaic/bases is damaged" in story.refused("upgrade", "--source", source)
+    assert ".mosaic/unnamed.texts is damaged" in story.refused("upgrade", "--source", source)
 
 
 def test_a_home_from_a_newer_release(story):

@@ -202,10 +202,10 @@ def test_a_repealed_rule_right_under_the_title_is_dropped_and_named(story):
 
 def test_a_mark_with_no_lead_in_leaves_a_block_under_one_in_doubt(home):
     edited = LAW.replace("a secret\n", "a secret\n- lie\n") + FRIDAY
-    record = json.loads(home.read(".mosaic/state.json"))
+    record = json.loads(home.read(".mosaic/local/record.json"))
     marks = [mark(block) for block in blocks_of(edited) if block.text not in LAW]
-    record["files"]["law.md"]["past"] = marks
-    home.write({".mosaic/state.json": json.dumps(record), "law.md": edited})
+    record["frameworks"][0]["files"]["law.md"]["past"] = marks
+    home.write({".mosaic/local/record.json": json.dumps(record), "law.md": edited})
     home.run("upgrade", code=3)
     assert lifted(home) == ["## Git", "Never:", "- lie"]
 

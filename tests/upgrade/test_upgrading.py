@@ -1,6 +1,5 @@
 """Faults that people have met when other tools upgraded their files."""
 
-import json
 import os
 import shutil
 import sys
@@ -17,14 +16,14 @@ def test_init_again_asks_nothing_and_resets_nothing(story):
     story.run("init", "--set", "agent_name=Robin", "--set", "user_name=Sam")
     story.append("SOUL.md", "\nBe brief.\n")
     story.append("TOOLS.md", "\nMy notes.\n")
-    before, record = story.tree(), json.loads(story.read(".mosaic/state.json"))
+    before, record = story.tree(), story.record()
 
     assert story.json("init")["files"] == []
     shutil.rmtree(story.home / ".mosaic")
     assert story.json("init", env={"PATH": "/nowhere"})["files"] == []
 
     assert story.tree() == before
-    assert json.loads(story.read(".mosaic/state.json"))["answers"] == record["answers"]
+    assert story.record()["answers"] == record["answers"]
 
 
 def test_the_users_own_files_in_owned_and_retired_folders_always_stay(story):

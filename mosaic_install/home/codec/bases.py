@@ -1,93 +1,108 @@
-"""Many texts in one file, as in `.mosaic/bases`."""
+"""Many texts in one file: `DIGEST SIZE`, a newline, the bytes and a newline, repeated.
+
+One file costs one flush however many texts it holds.
+"""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from io import FileIO
 from itertools import groupby
 from typing import NamedTuple
 
 from mosaic_install.closing import close_later
-from mosaic_install.home.files import digest
-from mosaic_install.home.record import Record, damaged
+from mosaic_install.errors import MosaicError
+from mosaic_install.home.files import Blob, digest
 
 _BLOCK = 2**20
 
 
 class _Place(NamedTuple):
-    """Offsets in the file."""
+    """Offsets in a file."""
 
+    stream: FileIO
     header: int
     text: int
     end: int
 
 
 class Bases:
-    """The file of recorded texts: `DIGEST SIZE`, a newline, the bytes and a newline, repeated.
+    """The texts of some such files. Each is opened only once those before it lack a text."""
 
-    One file costs one flush however many texts it holds.
-    """
-
-    def __init__(self, location: str) -> None:
-        self._location = location
-        self._places: dict[str, _Place] | None = None
+    def __init__(self, *locations: str, advice: str = "Restore it from a backup.") -> None:
+        self._locations, self._advice = locations, advice
+        self._opened = 0
+        self._streams: list[FileIO] = []
+        self._places: dict[str, _Place] = {}
 
     def read(self, wanted: str) -> bytes:
-        _, start, end = self._place(wanted)
-        data = self._slice(start, end - 1)
+        stream, _, start, end = self._place(wanted)
+        data = self._slice(stream, start, end - 1)
         if digest(data) != wanted:
-            raise damaged(self._location, "a recorded text has been altered")
+            raise self._damaged(stream.name, "a recorded text has been altered")
         return data
+
+    def has(self, wanted: str) -> bool:
+        while wanted not in self._places and self._opened < len(self._locations):
+            with suppress(FileNotFoundError, NotADirectoryError):
+                self._streams.append(FileIO(self._locations[self._opened]))
+                close_later(self._streams[-1].close)
+                self._places.update(_scan(self._streams[-1]))
+            self._opened += 1
+        return wanted in self._places
 
     def stored(self, names: Iterable[str]) -> Iterator[bytes]:
-        """These texts as the file has them, digests and all, so that a reader still checks each."""
-        start = end = 0
+        """These texts as they are stored, digests and all, so that a reader still checks each."""
+        stream, start, end = None, 0, 0
         for name in names:
             place = self._place(name)
-            if place.header != end or end - start > _BLOCK:
-                yield self._slice(start, end)
-                start = place.header
+            if place.stream is not stream or place.header != end or end - start > _BLOCK:
+                if stream:
+                    yield self._slice(stream, start, end)
+                stream, start = place.stream, place.header
             end = place.end
-        yield self._slice(start, end)
-
-    def _place(self, wanted: str) -> _Place:
-        try:
-            if self._places is None:
-                self._stream = open(self._location, "rb", buffering=0)  # noqa: SIM115
-                close_later(self._stream.close)
-                self._places = dict(self._scan())
-            return self._places[wanted]
-        except (FileNotFoundError, KeyError, ValueError):
-            raise damaged(self._location, "a recorded text is missing") from None
-
-    def _slice(self, start: int, end: int) -> bytes:
-        self._stream.seek(start)
-        data = self._stream.read(end - start)
-        if len(data) != end - start:
-            raise damaged(self._location, "a recorded text is cut short")
-        return data
-
-    def _scan(self) -> Iterator[tuple[str, _Place]]:
-        offset = 0
-        while header := self._stream.read(64).partition(b"\n")[0]:
-            name, size = header.split()
-            if not size.isdigit():
-                raise ValueError(size)
-            start = offset + len(header) + 1
-            place = _Place(offset, start, start + int(size) + 1)
-            yield name.decode(), place
-            offset = self._stream.seek(place.end)
+        if stream:
+            yield self._slice(stream, start, end)
 
     def close(self) -> None:
-        """Let go of the file, which Windows cannot replace while it is open."""
-        if self._places is not None:
-            self._stream.close()
-            self._places = None
+        """Let go of the files, which Windows cannot replace while they are open."""
+        for stream in self._streams:
+            stream.close()
+        self._opened, self._streams, self._places = 0, [], {}
+
+    def _place(self, wanted: str) -> _Place:
+        if not self.has(wanted):
+            raise self._damaged(" or ".join(self._locations), "a recorded text is missing")
+        return self._places[wanted]
+
+    def _slice(self, stream: FileIO, start: int, end: int) -> bytes:
+        stream.seek(start)
+        data = stream.read(end - start)
+        if len(data) != end - start:
+            raise self._damaged(stream.name, "a recorded text is cut short")
+        return data
+
+    def _damaged(self, location: object, cause: str) -> MosaicError:
+        return MosaicError("damaged-state", f"{location} is damaged ({cause}). {self._advice}")
 
 
-def dump_bases(record: Record, current: Bases) -> Iterator[bytes]:
-    """The file of recorded texts, piece by piece, so that it never sits in memory whole.
+def _scan(stream: FileIO) -> Iterator[tuple[str, _Place]]:
+    """As far as the file is well formed."""
+    offset = 0
+    while header := stream.read(64).partition(b"\n")[0]:
+        name, _, size = header.partition(b" ")
+        if not (name.isalnum() and size.isdigit() and len(size) < 12):
+            return
+        start = offset + len(header) + 1
+        place = _Place(stream, offset, start, start + int(size) + 1)
+        yield name.decode(), place
+        offset = stream.seek(place.end)
 
-    Most of them are in the `current` file already, and are copied from it in long stretches.
+
+def dump_bases(blobs: Iterable[Blob], current: Bases) -> Iterator[bytes]:
+    """A file of texts, piece by piece, so that it never sits in memory whole.
+
+    Most of them are in the `current` files already, and are copied from there in long stretches.
     """
-    blobs = record.blobs().values()
     for is_current, run in groupby(blobs, lambda blob: blob.fetch == current.read):
         if is_current:
             yield from current.stored(blob.digest for blob in run)

@@ -1,85 +1,90 @@
-"""The record as `.mosaic/state.json`."""
+"""The whole record, as this machine's folder and snapshots hold it, and as format 1 had it."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 from mosaic_install.errors import MosaicError
-from mosaic_install.home.files import Blob, is_inside
+from mosaic_install.home.files import Blob, LocalText, is_inside
 from mosaic_install.home.record import OWNERS, Entry, Install, Parts, Record, damaged
 
 NEWEST_FORMAT = 2
-"""Format 2 is a list of frameworks. A record is written as format 1 whenever that can hold it."""
+UNFILLED = "unfilled"
+"""Starts the digest of a text that is known only by its template, until that is filled in."""
 
 Fetch = Callable[[str], bytes]
 """Gives the text that has a digest."""
+Row = dict[str, Any]
 
 _ENTRY_KEYS = {"owner", "shipped", "base", "executable", "overrides", "waiting", "at"}
-_ENTRY_KEYS |= {"claimed", "past", "joined", "yours", "closed"}
+_ENTRY_KEYS |= {"claimed", "past", "joined", "yours", "closed", "ignored"}
 _WAITING = ("conflict", "unknown-base", "taken", "script", "blocked")
 
 
-def dump_record(record: Record) -> bytes | None:
-    """JSON with a line for each file, so that its diffs are readable. None if it is empty."""
-    installs = list(record.installs.values())
-    if not installs:
+def dump_record(record: Record, shared: Mapping[str, str] = {}) -> bytes | None:
+    """None if it is empty. `shared` has the digests of the committed files that it goes with."""
+    if not record.installs:
         return None
-    if len(installs) == 1 and _fits_format_1(installs[0]):
-        return f"{_dump_install(installs[0], {'format': 1})}\n".encode()
-    listed = ",\n".join(_dump_install(install, _dump_parts(install.parts)) for install in installs)
-    return f'{{"format": 2, "frameworks": [\n{listed}\n]}}\n'.encode()
+    installs = (
+        dump_install(install, {"answers": install.answers}, row_of)
+        for install in record.installs.values()
+    )
+    listed = ",\n".join(installs)
+    return (
+        f'{{"format": 2, "shared": {json.dumps(shared)}, "frameworks": [\n{listed}\n]}}\n'.encode()
+    )
 
 
-def _fits_format_1(install: Install) -> bool:
-    """Format 1 knows no parts, no shared or closed files, and no archive, package or installer."""
-    kind = install.source.get("kind", "bundled")
-    if kind not in ("bundled", "folder", "git") or "run" in install.source:
-        return False
-    has_more = install.retired or install.withheld or install.parts != Parts()
-    entries = install.files.values()
-    return not (has_more or any(entry.joined or entry.yours or entry.closed for entry in entries))
-
-
-def _dump_install(install: Install, more: Mapping[str, Any]) -> str:
-    head = {
-        "name": install.name,
-        "version": install.version,
-        "source": install.source,
-        "manifest": install.manifest,
-        "answers": install.answers,
-        "moved": install.moved,
-        "leftovers": install.leftovers,
-        **more,
-    }
-    sections = [json.dumps(head, indent=1, sort_keys=True).removesuffix("\n}")]
-    optional = {"retired": install.retired, "withheld": install.withheld}
-    sections += (_table(key, entries) for key, entries in optional.items() if entries)
-    sections.append(_table("files", install.files))
-    return ",\n".join(sections) + "\n}"
-
-
-def _dump_parts(parts: Parts) -> dict[str, Any]:
-    fields = {
+def dump_install(install: Install, more: Mapping[str, Any], row: Callable[[Entry], Row]) -> str:
+    """JSON with a line for each file, so that it merges, and its diffs are readable."""
+    parts = install.parts
+    optional = {
+        "revisions": install.revisions,
         "only": parts.only,
         "skip": parts.skip,
         "into": parts.into,
         "without_furniture": parts.without_furniture,
         "stamps": parts.stamps,
     }
-    return {key: value for key, value in fields.items() if value}
+    head = {
+        "name": install.name,
+        "version": install.version,
+        "order": install.order,
+        "source": install.source,
+        "manifest": install.manifest,
+        "moved": install.moved,
+        "leftovers": install.leftovers,
+        **{key: value for key, value in optional.items() if value},
+        **more,
+    }
+    sections = [json.dumps(head, indent=1, sort_keys=True).removesuffix("\n}")]
+    tables = {"retired": install.retired, "withheld": install.withheld}
+    sections += (_table(key, entries, row) for key, entries in tables.items() if entries)
+    sections.append(_table("files", install.files, row))
+    return ",\n".join(sections) + "\n}"
 
 
-def _table(key: str, entries: Mapping[str, Entry]) -> str:
-    rows = (f"  {json.dumps(path)}: {_row(entries[path])}" for path in sorted(entries))
-    return f' "{key}": {{\n' + ",\n".join(rows) + "\n }"
+def _table(key: str, entries: Mapping[str, Entry], row: Callable[[Entry], Row]) -> str:
+    def line(entry: Entry) -> str:
+        if entry.is_plain:  # most rows, and far quicker so
+            return f'{{"owner": "{entry.owner}", "shipped": "{entry.shipped.digest}"}}'
+        return json.dumps(row(entry))
+
+    lines = (f"  {json.dumps(path)}: {line(entries[path])}" for path in sorted(entries))
+    return f' "{key}": {{\n' + ",\n".join(lines) + "\n }"
 
 
-def _row(entry: Entry) -> str:
-    if entry == Entry(entry.owner, entry.shipped, entry.shipped):  # most rows, and far quicker so
-        return f'{{"owner": "{entry.owner}", "shipped": "{entry.shipped.digest}"}}'
-    row: dict[str, Any] = {"owner": entry.owner, "shipped": entry.shipped.digest}
+def _named(text: Blob) -> object:
+    if not isinstance(text, LocalText):
+        return text.digest
+    return {"text": text.digest, "template": text.shareable and text.shareable.digest}
+
+
+def row_of(entry: Entry, named: Callable[[Blob], object] = _named) -> Row:
+    row: Row = {"owner": entry.owner, "shipped": named(entry.shipped)}
     if entry.base != entry.shipped:
-        row["base"] = entry.base.digest if entry.base else None
+        row["base"] = entry.base and named(entry.base)
     optional = {
         "executable": entry.executable,
         "overrides": entry.overrides,
@@ -90,8 +95,9 @@ def _row(entry: Entry) -> str:
         "joined": entry.joined,
         "yours": entry.yours,
         "closed": entry.closed,
+        "ignored": entry.ignored,
     }
-    return json.dumps(row | {key: value for key, value in optional.items() if value})
+    return row | {key: value for key, value in optional.items() if value}
 
 
 def _waiting(entry: Entry) -> str | None:
@@ -103,25 +109,66 @@ def _waiting(entry: Entry) -> str | None:
     return "conflict" if entry.base and not entry.lies_at else "taken"
 
 
-def parse_record(data: bytes, fetch: Fetch, location: str) -> Record:
+@contextmanager
+def parsing(location: str) -> Iterator[None]:
+    """Blame a file for whatever is malformed."""
     try:
-        fields = json.loads(data)
+        yield
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
+        raise damaged(location, f"{type(error).__name__}: {error}") from error
+
+
+def parse_fields(data: bytes, location: str) -> dict[str, Any]:
+    with parsing(location):
+        fields: dict[str, Any] = json.loads(data)
         if fields["format"] > NEWEST_FORMAT:
             raise MosaicError(
                 "newer-home",
                 f"{location} has format {fields['format']}, and this mosaic reads up to "
                 f"{NEWEST_FORMAT}. Install the newer mosaic that wrote it.",
             )
-        listed = [fields] if fields["format"] < 2 else fields["frameworks"]
-        installs = {each["name"] or "": _install(each, fetch) for each in listed}
-        if len(installs) < len(listed) or (len(installs) > 1 and "" in installs):
-            raise ValueError("each framework needs a name of its own")
-    except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
-        raise damaged(location, f"{type(error).__name__}: {error}") from error
-    return Record(installs)
+    return fields
 
 
-def _install(fields: dict[str, Any], fetch: Fetch) -> Install:
+def parse_record(data: bytes, fetch: Fetch, location: str) -> Record:
+    return record_from_json(parse_fields(data, location), fetch, location)
+
+
+def record_from_json(fields: dict[str, Any], fetch: Fetch, location: str) -> Record:
+    with parsing(location):
+        if fields["format"] < 2:
+            listed = [_from_format_1(install_from_json(fields, fetch))]
+        else:
+            listed = [install_from_json(each, fetch) for each in fields["frameworks"]]
+    return Record({install.name or "": install for install in listed})
+
+
+def _from_format_1(install: Install) -> Install:
+    """Format 1 kept no templates, so a text that may have been filled in stays on this machine."""
+    rules = {rule["path"].removeprefix("./"): rule for rule in install.manifest.get("files", ())}
+    replaces = bool(install.manifest.get("framework", {}).get("replace"))
+
+    def may_be_filled(path: str, entry: Entry) -> bool:
+        fitting = (p for p in rules if p == path or (p[-1:] in "/" and path.startswith(p)))
+        rule = rules.get(max(fitting, key=len, default=""), {})
+        return replaces or bool(rule.get("template", entry.owner in ("generated", "user")))
+
+    def local(text: Blob) -> Blob:
+        return LocalText(text.digest, text.fetch)
+
+    files = dict(install.files)
+    for path, entry in files.items():
+        if may_be_filled(path, entry):
+            entry = entry._replace(shipped=local(entry.shipped))
+        if entry.base and entry.base != entry.shipped:  # whose rule is no longer known
+            entry = entry._replace(base=local(entry.base))
+        elif entry.base:
+            entry = entry._replace(base=entry.shipped)
+        files[path] = entry
+    return install._replace(files=files, order=1)
+
+
+def install_from_json(fields: dict[str, Any], fetch: Fetch) -> Install:
     def entries(rows: dict[str, Any]) -> dict[str, Entry]:
         return {path: _entry(row, fetch) for path, row in rows.items()}
 
@@ -137,6 +184,8 @@ def _install(fields: dict[str, Any], fetch: Fetch) -> Install:
         files=entries(fields["files"]),
         withheld=entries(fields.get("withheld", {})),
         parts=_parts(fields),
+        order=int(fields.get("order", 0)),
+        revisions={key: int(count) for key, count in fields.get("revisions", {}).items()},
     )
     _check(install)
     return install
@@ -150,19 +199,28 @@ def _parts(fields: dict[str, Any]) -> Parts:
     return Parts(tuple(only), tuple(skip), into, without_furniture, fields.get("stamps", {}))
 
 
-def _entry(row: dict[str, Any], fetch: Fetch) -> Entry:
-    shipped = Blob(row["shipped"], fetch)
-    if row["owner"] not in OWNERS or not str.isalnum(shipped.digest):
+def _text(name: Any, fetch: Fetch) -> Blob:
+    if isinstance(name, str):
+        if not name.isalnum():
+            raise ValueError(f"bad digest {name}")
+        return Blob(name, fetch)
+    template = name["template"] and _text(name["template"], fetch)
+    own = name.get("text") or UNFILLED + (name["template"] or "")
+    return LocalText(_text(own, fetch).digest, fetch, template)
+
+
+def _entry(row: Row, fetch: Fetch) -> Entry:
+    if row["owner"] not in OWNERS:
         raise ValueError(f"bad entry {row}")
+    shipped = _text(row["shipped"], fetch)
     if len(row) == 2:
         return Entry(row["owner"], shipped, shipped)
     if row.keys() - _ENTRY_KEYS or row.get("waiting") not in (None, *_WAITING):
         raise ValueError(f"bad entry {row}")
-    base = row.get("base", shipped.digest)
     return Entry(
         owner=row["owner"],
         shipped=shipped,
-        base=Blob(base, fetch) if base else None,
+        base=row["base"] and _text(row["base"], fetch) if "base" in row else shipped,
         executable=row.get("executable", False),
         overrides=row.get("overrides"),
         waiting=bool(row.get("waiting")),
@@ -173,6 +231,7 @@ def _entry(row: dict[str, Any], fetch: Fetch) -> Entry:
         joined=bool(row.get("joined")),
         yours=tuple(map(str, row.get("yours", ()))),
         closed=bool(row.get("closed")),
+        ignored=bool(row.get("ignored")),
     )
 
 

@@ -3,7 +3,7 @@
 import re
 import textwrap
 
-from mosaic_install.home.files import Blob, File
+from mosaic_install.home.files import Blob, File, LocalText
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.lifting.overrides import append
 from mosaic_install.plan.model import FileReport
@@ -30,7 +30,10 @@ def move_section(draft: Draft, standing: Standing, step: Step) -> Standing:
     if entry and entry.base:
         draft.note_ancestor(origin, entry.base)
         base, shipped_passages = _cut(entry.base.read(), step.starts)
-        standing = standing.with_entries({step.old: entry._replace(base=Blob.of(base))})
+        cut = Blob.of(base)
+        if not isinstance(entry.base, LocalText):  # a part of a shipped text is one too
+            cut = Blob(cut.digest, cut.fetch)
+        standing = standing.with_entries({step.old: entry._replace(base=cut)})
     elif pristine := draft.unexplained.get(origin):
         _, shipped_passages = _cut(pristine.read(), step.starts)
 

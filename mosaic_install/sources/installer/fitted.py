@@ -1,9 +1,9 @@
 """An installer's output as a Tree, with the home's own values where runs differ."""
 
 import posixpath
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
-from mosaic_install.home.files import Blob
+from mosaic_install.home.files import Blob, LocalText, digest
 from mosaic_install.release.tree import FolderTree, SourceFile, Tree
 from mosaic_install.sources.installer.outputs import Kept
 from mosaic_install.sources.installer.volatile import with_values_of
@@ -11,13 +11,18 @@ from mosaic_install.text.encoding import decode, encode_verbatim, verbatim
 
 Models = Callable[[str], Iterable[bytes]]
 """The texts that a path takes its values from. The last that has a value wins."""
+Blanked = Callable[[bytes, Sequence[str]], bytes | None]
+"""A text without this machine's facts, given the patterns of what varies in it."""
 
 
 class FittedTree:
-    def __init__(self, kept: Kept, name: str, models: Models, top: str = "") -> None:
+    def __init__(
+        self, kept: Kept, name: str, models: Models, blanked: Blanked, top: str = ""
+    ) -> None:
         self.name = posixpath.join(name, top).rstrip("/")
         self._files = FolderTree(kept.folder, name=name)
         self._kept, self._models, self._top = kept, models, top
+        self._blanked = blanked
 
     def file(self, path: str) -> SourceFile | None:
         path = posixpath.join(self._top, path)
@@ -40,14 +45,17 @@ class FittedTree:
 
     def subtree(self, folder: str) -> Tree:
         top = posixpath.join(self._top, folder)
-        return FittedTree(self._kept, self._files.name, self._models, top)
+        return FittedTree(self._kept, self._files.name, self._models, self._blanked, top)
 
     def _fitted(self, path: str, file: SourceFile) -> SourceFile:
-        patterns = self._kept.patterns.get(path)
-        data = file.blob.read() if patterns else b""
-        text = verbatim(data)
-        if not (patterns and text):
+        patterns = self._kept.patterns.get(path, ())
+        data = written = file.blob.read()
+        if patterns and (text := verbatim(data)):
+            for model in self._models(path):
+                text = with_values_of(decode(model) or "", text, patterns)
+            data = encode_verbatim(text, data)
+        general = self._blanked(written, patterns)
+        if general == data:
             return file
-        for model in self._models(path):
-            text = with_values_of(decode(model) or "", text, patterns)
-        return file._replace(blob=Blob.of(encode_verbatim(text, data)))
+        template = None if general is None else Blob(digest(general), lambda _: general)
+        return file._replace(blob=LocalText.made(data, template))

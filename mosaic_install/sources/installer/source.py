@@ -3,11 +3,11 @@
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from functools import partial
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import File
+from mosaic_install.release.blanks import blanked
 from mosaic_install.release.manifest import is_reserved
 from mosaic_install.release.tree import Tree, is_cache
 from mosaic_install.sources import store
@@ -48,7 +48,7 @@ class InstallerCatalogue:
             offer = self._installed_instead(offer)
             place = self._place(offer)
         kept = self._kept(offer, place, twice=True)
-        tree = FittedTree(kept, self._name(offer), self._in_home)
+        tree = FittedTree(kept, self._name(offer), self._in_home, self._blanked)
         stated = {**offer.portable, "run": self._command.text, "subdir": self._subdir}
         self._notes += offer.notes
         if self._is_new(offer):
@@ -114,7 +114,8 @@ class InstallerCatalogue:
                     path: [*newest.patterns.get(path, ()), *kept.patterns.get(path, ())]
                     for path in {*newest.patterns, *kept.patterns}
                 }
-                return FittedTree(kept._replace(patterns=patterns), self._name(offer), models)
+                kept = kept._replace(patterns=patterns)
+                return FittedTree(kept, self._name(offer), models, self._blanked)
         if version == self._visit.options.from_version:
             raise failures[key]
         self._notes.append(f"The installer did not work for {version}, so that was passed over.")
@@ -179,12 +180,15 @@ class InstallerCatalogue:
         was = (install.version, install.source.get("run")) if install else None
         return was != (offer.version, self._command.text)
 
+    def _blanked(self, data: bytes, varying: Sequence[str]) -> bytes | None:
+        return blanked(data, self._visit.home.root, varying)
+
     def _in_home(self, path: str) -> Iterator[bytes]:
         """The installed text, for a value that the user has deleted, and then the live one."""
         home, path = self._visit.home, self._visit.into + path
         entry = home.install.files.get(path) if home.install else None
-        with suppress(MosaicError):  # the record holds no text of a file that git ignores
-            yield from [entry.shipped.read()] if entry else []
+        if entry:
+            yield entry.shipped.read()
         if isinstance(live := home.read(path), File):
             yield live.data
 

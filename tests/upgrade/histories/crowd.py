@@ -95,7 +95,7 @@ class Crowd(Machine):
         self._check()
         for upstream in upstreams:
             release = upstream.releases[str(len(upstream.releases))]
-            record = self.story.home / ".mosaic/state.json"
+            record = self.story.home / ".mosaic/local/record.json"
             self.promise.check_all_arrived(release, self.tree, self.open, record)
         return report
 

@@ -315,7 +315,7 @@ class Machine:
         self.promise.check_nothing_is_lost(self.tree, self.open)
         if arrived:
             release = self.upstream.releases[self.version]
-            record = self.story.home / ".mosaic/state.json"
+            record = self.story.home / ".mosaic/local/record.json"
             self.promise.check_all_arrived(release, self.tree, self.open, record)
 
 

@@ -1,0 +1,171 @@
+"""Reading the record: from this machine's whole copy, unless git has since brought another."""
+
+import os
+import re
+from collections.abc import Mapping
+from typing import Any, NamedTuple, Protocol
+
+from mosaic_install.errors import MosaicError
+from mosaic_install.home.codec.bases import Bases
+from mosaic_install.home.codec.record import parse_fields, parsing, record_from_json
+from mosaic_install.home.codec.shared import (
+    Shared,
+    install_path,
+    parse_shared,
+    shared_texts,
+    texts_path,
+)
+from mosaic_install.home.files import Node, digest, is_dropping
+from mosaic_install.home.paths import INSTALL_SUFFIX, LOCAL_RECORD, OWN_FOLDER, RECORD
+from mosaic_install.home.record import Install, Record, damaged
+from mosaic_install.home.unknown import UNKNOWN_TEXT, is_unknown
+
+CONFLICTED = "conflicted-record"
+"""The kind of error that `doctor` can repair."""
+CONFLICT_MARKER = re.compile(rb"^<{7} .*\n(?s:.*?)^={7}\r?\n(?s:.*?)^>{7} ", re.MULTILINE)
+
+
+class Files(Protocol):
+    """What it takes of a Home to read its record."""
+
+    root: str
+    bases: Bases
+    unfinished: bool
+
+    def read(self, path: str) -> Node: ...
+    def data(self, path: str) -> bytes | None: ...
+    def names(self, folder: str) -> list[str]: ...
+    def place(self, path: str) -> str: ...
+    def command(self, *words: str) -> str: ...
+    def keep_out(self, paths: list[str]) -> None: ...
+
+
+class Stored(NamedTuple):
+    record: Record
+    is_current: bool = True
+    """Whether the files hold just this record. If not, the next run that writes will see to it."""
+    is_format_1: bool = False
+    is_repaired: bool = False
+    """The committed files are in conflict or damaged, and this is what `doctor` makes of them."""
+
+
+def load(home: Files) -> Stored:
+    marker, paths = home.data(RECORD), install_paths(home)
+    if marker is None and not paths:
+        return Stored(Record({}), home.data(LOCAL_RECORD) is None)
+    texts = {path: home.data(path) or b"" for path in paths}
+    for path, data in {RECORD: marker or b"", **texts}.items():
+        if b"<<<<<<< " in data and CONFLICT_MARKER.search(data):
+            raise conflicted(home, path, "holds a conflict that git left")
+    if marker is None:
+        raise conflicted(home, RECORD, "is missing")
+    fields = parse_fields(marker, home.place(RECORD))
+    if fields["format"] < 2:
+        if paths:
+            raise conflicted(home, RECORD, f"is from an older mosaic than {paths[0]}")
+        return Stored(_whole(home, fields, RECORD), is_current=False, is_format_1=True)
+
+    local, goes_with = load_local(home)
+    is_unchanged = goes_with == {path: digest(data) for path, data in texts.items()}
+    is_untouched = is_unchanged and not any(_is_newer(home, texts_path(path)) for path in paths)
+    if is_untouched and not lacks_anything(local):
+        return Stored(local)
+    from mosaic_install.release.refilling import completed  # it takes rendering, which is above
+
+    installs = {}
+    for shared in sorted((_shared(home, *each) for each in texts.items()), key=rank):
+        name = shared.install.name or ""
+        if not name and len(texts) > 1:
+            raise conflicted(home, install_path(name), "has no name, and is not the only framework")
+        installs[name] = completed(home, shared, local_install(local, shared))
+    record = Record(installs)
+    return Stored(record, is_current=is_untouched and record == local)
+
+
+def install_paths(home: Files) -> list[str]:
+    names = (name for name in home.names(OWN_FOLDER) if not is_dropping(name))
+    return [f"{OWN_FOLDER}/{name}" for name in names if name.endswith(INSTALL_SUFFIX)]
+
+
+def load_local(home: Files) -> tuple[Record, object]:
+    """This machine's copy, and the digests of the committed files that it was written with."""
+    data = home.data(LOCAL_RECORD)
+    if data is None:
+        return Record({}), None
+    try:
+        fields = parse_fields(data, LOCAL_RECORD)
+        return _whole(home, fields, LOCAL_RECORD), fields.get("shared")
+    except MosaicError:
+        raise MosaicError(
+            "damaged-state",
+            f"{home.place(LOCAL_RECORD)} is damaged. Delete it, and mosaic reads your answers "
+            "back from the home's files.",
+        ) from None
+
+
+def local_install(local: Record, shared: Shared) -> Install | None:
+    """A framework that had no name gains one when a second joins it."""
+    nameless = local.installs.get("")
+    is_it = nameless and nameless.order == shared.install.order
+    return local.installs.get(shared.install.name or "", nameless if is_it else None)
+
+
+def rank(shared: Shared) -> tuple[int, str]:
+    """Two clones may each have added a framework in the same place."""
+    return shared.install.order, shared.install.name or ""
+
+
+def lacks_anything(record: Record) -> bool:
+    """Whether it has a stand-in for something that only another machine knows."""
+    return any(
+        any(map(is_unknown, install.answers.values()))
+        or any(entry.shipped.digest == UNKNOWN_TEXT.digest for entry in install.files.values())
+        for install in record.installs.values()
+    )
+
+
+def conflicted(home: Files, path: str, cause: str) -> MosaicError:
+    return MosaicError(
+        CONFLICTED,
+        f"{home.place(path)} {cause}, so the record is a mix of two. Nothing was changed. "
+        f"Settle any conflicts in your own files, then run `{home.command('doctor', '--yes')}`.",
+    )
+
+
+def keep_out_of_private(home: Files, install: Install, path: str) -> None:
+    try:
+        rules = [r for r in install.manifest.get("files", ()) if r.get("owner") == "private"]
+        home.keep_out([install.parts.into + rule["path"].removeprefix("./") for rule in rules])
+    except (AttributeError, KeyError, TypeError):
+        raise damaged(home.place(path), "its manifest is malformed") from None
+
+
+def _whole(home: Files, fields: Mapping[str, Any], path: str) -> Record:
+    record = record_from_json({**fields}, home.bases.read, home.place(path))
+    for install in record.installs.values():
+        keep_out_of_private(home, install, path)
+    return record
+
+
+def _shared(home: Files, path: str, data: bytes) -> Shared:
+    shared = parse_shared(data, home.bases.read, home.place(path))
+    keep_out_of_private(home, shared.install, path)
+    if path != install_path(shared.install.name or ""):
+        raise conflicted(home, path, "is not named after its framework")
+    if not home.unfinished:  # whose texts may still be on their way
+        own = Bases(home.place(texts_path(path)))
+        with parsing(home.place(path)):
+            is_whole = all(own.has(text.digest) for text in shared_texts(shared.install))
+        own.close()
+        if not is_whole:
+            raise conflicted(home, texts_path(path), f"lacks texts that {path} names")
+    return shared
+
+
+def _is_newer(home: Files, path: str) -> bool:
+    """Whether something has replaced a file of texts since the record was written."""
+    try:
+        texts, local = (os.stat(home.place(each)).st_mtime_ns for each in (path, LOCAL_RECORD))
+    except OSError:
+        return not home.unfinished
+    return texts > local and not home.unfinished

@@ -1,0 +1,173 @@
+"""Readying a Draft's record for git, and keeping stand-ins for the unknown out of live files."""
+
+import os
+import re
+from collections.abc import Mapping
+
+from mosaic_install.errors import MosaicError
+from mosaic_install.home.codec.shared import answered, dump_shared, install_path
+from mosaic_install.home.files import LocalText
+from mosaic_install.home.folders import up_to_repository
+from mosaic_install.home.paths import OWN_FOLDER, RECORD
+from mosaic_install.home.record import Entry, Install, Record
+from mosaic_install.home.stored import lacks_anything
+from mosaic_install.home.unknown import UNKNOWN, is_unknown
+from mosaic_install.plan.draft import Draft
+from mosaic_install.release.release import Shipped
+from mosaic_install.text.encoding import decode
+
+_CLEANED = (
+    f"Your answers, and the texts that they were filled into, are no longer in {RECORD} and "
+    f"{OWN_FOLDER}/bases, but in {OWN_FOLDER}/local/, which git ignores. If this home was ever "
+    "committed, git's history still has them: replace any secret among them."
+)
+
+
+def with_templates(install: Install, shipped: Mapping[str, Shipped]) -> Install:
+    """A text that the release leaves as it was may now come from a template that is known."""
+    files = dict(install.files)
+    for path, entry in files.items():
+        new = shipped[path].blob if path in shipped else None
+        if new and new == entry.shipped and new.shareable not in (None, entry.shipped.shareable):
+            files[path] = entry._replace(shipped=new, base=new if entry.base == new else entry.base)
+    return install._replace(files=files)
+
+
+def ready_record(draft: Draft) -> bool:
+    """Returns whether the record has to be written, even if it says what it said before."""
+    before, stored = draft.home.record.installs, draft.home.stored
+    installs: dict[str, Install] = {}
+    for name, install in draft.record.installs.items():
+        old = before.get(name) or (None if installs else before.get(""))
+        last = max((each.order for each in installs.values()), default=0)
+        install = install._replace(order=install.order or (old.order if old else last + 1))
+        if install is not old and draft.undoes is None:
+            install = _with_revisions(draft, install, old)
+        installs[name] = install
+    differing = {name for name in installs if _differs(draft, name, installs[name])}
+    is_recheck = draft.intent.repairs and not stored.is_format_1
+    for name in installs if is_recheck else differing:
+        installs[name] = _with_ignored(draft, installs[name])
+    draft.record = Record(installs)
+
+    if not stored.is_format_1:
+        return stored.is_repaired or bool(differing)
+    # A format 1 record is rewritten with any change. If it leaks, an upgrade needs no other reason.
+    leaks = any(
+        each.answers or any(isinstance(entry.shipped, LocalText) for entry in each.entries())
+        for each in before.values()
+    )
+    is_cleaning = leaks and bool(draft.leaving or draft.intent.repairs)
+    if is_cleaning or (leaks and (installs != before or any(draft.changes()))):
+        draft.notes.append(_CLEANED)
+    return is_cleaning
+
+
+def _differs(draft: Draft, name: str, install: Install) -> bool:
+    """Whether its committed file will change."""
+    old = draft.home.record.installs.get(name)
+    if old is None or draft.home.stored.is_format_1 or draft.home.stored.is_repaired:
+        return True
+    if install == old and _templates(install) == _templates(old):
+        return False
+    return install.version != old.version or dump_shared(install) != draft.data(install_path(name))
+
+
+def _templates(install: Install) -> dict[str, object]:
+    files = install.files.items()
+    return {path: e.shipped.shareable for path, e in files if isinstance(e.shipped, LocalText)}
+
+
+def _with_revisions(draft: Draft, install: Install, old: Install | None) -> Install:
+    """Count a change of answer that will reach other clones, so that they read it anew."""
+    if old is None:
+        return install
+    revisions = dict(old.revisions)
+    refilled = {
+        path: entry.shipped.shareable == was.shipped.shareable
+        for path, entry in install.files.items()
+        if isinstance(entry.shipped, LocalText) and (was := old.files.get(path))
+        if entry.shipped != was.shipped and draft.read(path) != draft.home.read(path)
+    }
+    changed = {
+        key
+        for key, answer in old.answers.items()
+        if install.answers.get(key, answer) != answer and not is_unknown(answer)
+    }
+    if not changed and any(refilled.values()):
+        changed = {"home"}
+    questions = install.manifest.get("questions", ())
+    defaults = {each["key"] for each in questions if "detect" not in each}
+    changed -= defaults - answered(install).keys()  # which the manifest tells every clone
+    if changed and refilled and refilled.keys() - _ignored(draft, [*refilled]):
+        revisions |= {key: revisions.get(key, 0) + 1 for key in changed}
+    return install._replace(revisions=revisions)
+
+
+def _with_ignored(draft: Draft, install: Install) -> Install:
+    """Where git can say already that it ignores a file, not even the shipped text is committed."""
+    ignored = _ignored(draft, [*install.files, *install.retired, *install.withheld])
+
+    def marked(entries: Mapping[str, Entry]) -> dict[str, Entry]:
+        return {
+            path: entry._replace(ignored=not entry.ignored)
+            if entry.ignored != (path in ignored)
+            else entry
+            for path, entry in entries.items()
+        }
+
+    if not (ignored or _repository(draft)):
+        return install  # a copy of the repository, say, which cannot tell
+    files, retired, withheld = map(marked, (install.files, install.retired, install.withheld))
+    return install._replace(files=files, retired=retired, withheld=withheld)
+
+
+def _repository(draft: Draft) -> str | None:
+    """The top of the git repository that holds the record."""
+    trail = up_to_repository(os.path.realpath(draft.place(OWN_FOLDER)))
+    return trail[-1] if trail else None
+
+
+def _ignored(draft: Draft, paths: list[str]) -> set[str]:
+    """Those that git ignores. None does where it ignores the record too."""
+    top = _repository(draft)
+    if top is None:
+        return set()
+    from mosaic_install.sources.git.process import ignored
+
+    places = {path: draft.location(path) for path in (RECORD, *paths)}
+    inside = {
+        path: place
+        for path, place in places.items()
+        if isinstance(place, str) and place.startswith(os.path.join(top, ""))
+    }
+    left_out = ignored(top, [*inside.values()]) or set()
+    found = {path for path, place in inside.items() if place in left_out}
+    return set() if RECORD in found else found
+
+
+def keep_unknowns_out(draft: Draft) -> None:
+    """A file that needs what only another machine knows stays absent, or the run is refused."""
+    if not (lacks_anything(draft.record) or lacks_anything(draft.home.record)):
+        return
+    for path, before, after in list(draft.changes()):
+        found = re.search(UNKNOWN, decode(after.data) or "") if after else None
+        if not found or (before and found[0] in (decode(before.data) or "")):
+            continue
+        holder = draft.record.holder(path)
+        names = [holder] if holder and len(draft.record.installs) > 1 else []
+        if key := found[2]:
+            command = draft.command("upgrade", *names, "--set", f"{key}=VALUE")
+            need = f"{path} needs the answer to {key}, which no file on this machine shows."
+        else:
+            command = draft.command("upgrade", *names)
+            need = f"The shipped text of {path} was not committed, so it has to be fetched."
+        if (
+            before
+            or not draft.home.record.entry(path)
+            or not (draft.leaving or draft.intent.repairs)
+        ):
+            raise MosaicError("answer", f"{need} Nothing was changed. Run: {command}")
+        draft.put(path, None)
+        draft.reports.pop(path, None)
+        draft.notes.append(f"{need} It stays absent until you run: {command}")

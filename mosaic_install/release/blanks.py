@@ -1,0 +1,62 @@
+"""An installer's output with this machine's facts blanked out, and filled in again from a file."""
+
+import os
+import re
+from collections.abc import Sequence
+
+from mosaic_install.home.unknown import REMARK, unknown_answer
+from mosaic_install.release.filled import HOLE, aligned, holes
+from mosaic_install.text.encoding import decode, encode_verbatim, verbatim
+
+_BLANK = re.compile(r"mosaic_blank_(home|user|value)_")
+_PATH_END = r"(?![\w-])"
+
+
+def blanked(data: bytes, root: str, varying: Sequence[str]) -> bytes | None:
+    """`varying` has the patterns of what differs from run to run. None if it cannot be done."""
+    places = {"home": root, "user": os.path.expanduser("~").rstrip(os.sep)}
+    facts = {
+        spelling: name
+        for name, place in places.items()
+        if place
+        for path in (place, os.path.realpath(place))
+        for spelling in (path, path.replace("\\", "\\\\"), path.replace(os.sep, "/"))
+    }
+    text = verbatim(data)
+    if text is None:
+        return None if any(os.fsencode(fact) in data for fact in facts) else data
+    spans = sorted({found.span(1) for each in varying for found in re.finditer(each, text)})
+    pieces: list[str] = []
+    done = 0
+    for start, end in spans:
+        pieces += (text[done:start], "mosaic_blank_value_") if start >= done else ()
+        done = max(done, end)
+    text = "".join(pieces) + text[done:]
+    for fact, name in facts.items():
+        if fact in text:
+            text = re.sub(re.escape(fact) + _PATH_END, f"mosaic_blank_{name}_", text)
+    return encode_verbatim(text, data)
+
+
+def with_blanks_filled(template: bytes, live: bytes, root: str) -> bytes:
+    """Each line takes the values that the live file has there, or else this machine's."""
+    text = verbatim(template)
+    if not (text and _BLANK.search(text)):
+        return template
+    own = {"home": root, "user": os.path.expanduser("~"), "value": unknown_answer("", "word")}
+    lines = text.splitlines(keepends=True)
+    shapes = [_BLANK.sub(rf"{HOLE}\1{HOLE}", line.rstrip()) for line in lines]
+    shown: dict[str, list[str]] = {}
+    for shape, line in aligned(
+        shapes, [each.rstrip() for each in (decode(live) or "").split("\n")]
+    ):
+        values = holes(shape.split(HOLE)[::2], line)
+        if not any(re.search(REMARK, value) for value in values):
+            shown.setdefault(shape, []).append(line)
+
+    def filled(line: str, shape: str) -> str:
+        if shown.get(shape):
+            return shown[shape].pop(0) + line[len(line.rstrip()) :]
+        return _BLANK.sub(lambda blank: own[blank[1]], line)
+
+    return encode_verbatim("".join(map(filled, lines, shapes)), template)
