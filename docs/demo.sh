@@ -26,13 +26,13 @@ run 'cat "$MOSAIC_HOME/AGENTS.md"'
 tell 'What would an upgrade do? It exits 3, since something will wait for the user.'
 run 'mosaic upgrade --dry-run || [ $? = 3 ]'
 tell 'Do it.'
-run 'mosaic upgrade | tail -n 6'
+run 'mosaic upgrade | sed -n -e 1,2p -e /undo/p'
 tell "The contract has the new law, and beneath it all that was in force before."
 run "$rules"
 tell 'Review the old text, in one checklist.'
-run 'VISUAL="sh $HOME/mark" mosaic resolve .review --edit | tail -n 3'
+run 'VISUAL="sh $HOME/mark" mosaic resolve .review --edit | sed -n -e 1,2p -e /undo/p'
 tell "What was kept is the user's own policy now, and the rest is gone."
 run "$rules"
 tell 'Undo it all.'
-run 'mosaic rollback | tail -n 3'
+run 'mosaic rollback | sed -n -e 1,2p -e /undo/p'
 run 'diff -r -x .mosaic -x ".backup-v*" ~/before "$MOSAIC_HOME" && echo "Every byte is back."'
