@@ -138,6 +138,7 @@ class Mosaic:
         only: StrPath | Sequence[StrPath] = (),
         skip: StrPath | Sequence[StrPath] = (),
         pick: Callable[[Sequence["Offered"]], Sequence[str]] | None = None,
+        unattended: bool = False,
         ref: str | None = None,
         signers: StrPath | None = None,
         accept_moved: str | None = None,
@@ -164,6 +165,7 @@ class Mosaic:
         )
         answering = installing.answering(answers, set, detect, ask)
         request = installing.Request(installing.ADD, answering, from_version, force, bool(history))
+        request = request._replace(may_go_back=unattended)
         where = adding.with_parts(where, into, only, skip)
         gates = installing.gates(atomic, validate)
         return adding.add(self._context, where, request, dry_run, diff, name, pick, gates)
@@ -214,8 +216,12 @@ class Mosaic:
         return carry_out(self._context, lambda home: plan_removal(home, name), dry_run, diff)
 
     @boundary
-    def uninstall(self, *, dry_run: bool = False) -> "Report":
-        """Remove what mosaic installed and nobody changed."""
+    def uninstall(self, *, purge: bool = False, dry_run: bool = False) -> "Report":
+        """Remove what mosaic installed and nobody changed and, with `purge`, all that it keeps."""
+        if purge:
+            from mosaic_install.api.purging import uninstall_and_purge
+
+            return uninstall_and_purge(self._context, dry_run)
         from mosaic_install.api.writing import carry_out
         from mosaic_install.plan.uninstall import plan
 

@@ -57,7 +57,7 @@ def carry_out(journal: Journal, renames: list[Rename], undo: Undo) -> None:
     for folder in sorted(needed | modes.keys()):
         # An edited file may have kept a folder's name. Any rename that needs it will say so.
         with suppress(FileExistsError, NotADirectoryError):
-            _make_folder(folder, modes.get(folder), undo)
+            _make_folder(folder, modes.get(folder), undo, is_new=folder in modes)
     for rename in renames:
         if rename.adds:
             _make(rename, undo)
@@ -120,24 +120,26 @@ def _content(known: Fingerprint | None) -> tuple[str, str | None] | None:
     return (known.digest, known.link) if known else None
 
 
-def _make_folder(folder: str, mode: int | None, undo: Undo) -> None:
+def _make_folder(folder: str, mode: int | None, undo: Undo, is_new: bool = False) -> None:
+    """A folder that `is_new` may have been made by a run that then died."""
     if not probes.is_folder(folder):
         _make_folder(os.path.dirname(folder), None, undo)
-        os.mkdir(folder, mode or 0o777)
+        disk.make_folder(folder, mode or 0o777)
         undo.append(lambda: _remove_folder(folder, 0, []))
-    if mode and os.stat(folder).st_mode & 0o777 != mode & 0o777:  # the umask took some away
-        os.chmod(folder, mode)
+    elif not is_new:
+        return
+    disk.settle_folder(folder, mode)
 
 
 def _remove_folder(folder: str, mode: int, undo: Undo) -> None:
     try:
-        os.rmdir(folder)
+        disk.remove_folder(folder)
     except OSError as error:
         stays = (errno.ENOTEMPTY, errno.EEXIST, errno.ENOTDIR, errno.ENOENT, errno.EBUSY)
         if error.errno not in stays:
             raise
     else:
-        undo.append(lambda: _make_folder(folder, mode, []))
+        undo.append(lambda: _make_folder(folder, mode, [], is_new=True))
 
 
 def _flush_folders(journal: Journal) -> None:

@@ -9,7 +9,8 @@ import time
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 
-from mosaic_install.home import probes
+from mosaic_install.home import probes, reach
+from mosaic_install.home.files import Ids
 
 _CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
 _UNSUPPORTED = (errno.EPERM, errno.ENOTSUP, errno.EINVAL, errno.ENOSYS)
@@ -18,9 +19,15 @@ _MANY = 64
 """From this many paths on, one flush of the file system beats a flush of each."""
 
 
-def create(place: str, pieces: Iterable[bytes], mode: int = 0o600, like: str | None = None) -> None:
+def create(
+    place: str,
+    pieces: Iterable[bytes],
+    mode: int = 0o600,
+    like: str | None = None,
+    ids: Ids | None = None,
+) -> None:
     """Make a new file. Who may read it is settled, after the file `like`, before it has content."""
-    descriptor = os.open(place, _CREATE, 0o600)
+    descriptor = reach.opened(place, _CREATE)
     try:
         if sys.platform == "win32":
             if like:
@@ -28,8 +35,8 @@ def create(place: str, pieces: Iterable[bytes], mode: int = 0o600, like: str | N
 
                 copy_access_list(like, place)
         else:
-            if like:
-                mode = _inherit(descriptor, like, mode)
+            if like or ids:
+                mode = _inherit(descriptor, like, ids, mode)
             if stat.S_IMODE(os.fstat(descriptor).st_mode) != mode:  # an access list sets one too
                 with _if_supported():
                     os.fchmod(descriptor, mode)
@@ -50,26 +57,49 @@ def create(place: str, pieces: Iterable[bytes], mode: int = 0o600, like: str | N
         os.close(descriptor)
 
 
-def _inherit(descriptor: int, like: str, mode: int) -> int:
-    """Take over a file's owner, group and attributes. Returns the mode that is then safe."""
-    try:
-        original = os.stat(like)
-    except FileNotFoundError:
-        return mode
-    made = os.fstat(descriptor)
-    if (made.st_uid, made.st_gid) != (original.st_uid, original.st_gid):
-        try:
-            os.fchown(descriptor, original.st_uid, original.st_gid)
-        except OSError as error:
-            if error.errno not in _UNSUPPORTED:
-                raise
-            return (mode & ~0o070) | (mode & (mode << 3) & 0o070)  # no more than everyone had
-    if sys.platform == "linux":  # the access list, which may forbid setting more, comes last
-        with _if_supported():
-            for name in sorted(os.listxattr(like), reverse=True):
-                if not name.startswith("security."):
-                    os.setxattr(descriptor, name, os.getxattr(like, name))
+def _inherit(descriptor: int, like: str | None, ids: Ids | None, mode: int) -> int:
+    """Take `ids`, or else those of `like`, and its attributes. Returns the mode that is safe."""
+    with _held(like) as original:
+        info = None if original is None else os.stat(original)
+        made = os.fstat(descriptor)
+        ids = ids or (info and (info.st_uid, info.st_gid))
+        if ids and ids != (made.st_uid, made.st_gid):
+            try:
+                os.fchown(descriptor, *ids)
+            except OSError as error:
+                if error.errno not in _UNSUPPORTED:
+                    raise
+                return (mode & ~0o070) | (mode & (mode << 3) & 0o070)  # no more than everyone had
+        # One user's access list is not for another's file.
+        if (
+            sys.platform == "linux"
+            and original is not None
+            and info
+            and ids
+            and info.st_uid == ids[0]
+        ):
+            with _if_supported():  # the access list, which may forbid setting more, comes last
+                for name in sorted(os.listxattr(original), reverse=True):
+                    if not name.startswith("security."):
+                        os.setxattr(descriptor, name, os.getxattr(original, name))
     return mode
+
+
+@contextmanager
+def _held(place: str | None) -> Iterator[str | int | None]:
+    """A file to ask about, if it is there: by a descriptor where its name may be swapped."""
+    if not (place and reach.is_wary()):
+        yield place if place and os.path.exists(place) else None
+        return
+    try:
+        descriptor = reach.opened(place, os.O_RDONLY)
+    except (FileNotFoundError, NotADirectoryError):
+        yield None
+        return
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)
 
 
 @contextmanager
@@ -94,20 +124,28 @@ def _in_blocks(pieces: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def twin(source: str, place: str) -> None:
-    """Give a file or a symlink a second name, or a copy where it cannot have one."""
+    """Give a file or a symlink a second name, or a copy where it cannot or may not have one."""
     if probes.is_link(source):
-        os.symlink(os.readlink(source), place)
-        return None
-    try:
-        if not _is_marked_read_only(source):  # discarding the twin would take the mark off both
-            return os.link(source, place)
-    except OSError as error:
-        if error.errno not in (*_UNSUPPORTED, errno.EXDEV, errno.EMLINK):
-            raise
-    with open(source, "rb") as stream:
-        mode = stat.S_IMODE(os.stat(source).st_mode)
-        create(place, iter(lambda: stream.read(2**20), b""), mode, like=source)
+        with reach.entry(source) as (name, folder):
+            return symlink(os.readlink(name, dir_fd=folder), place)
+    # A second name would look like another user's doing, or lose the mark when it is discarded.
+    if not (reach.is_exposed(source) or _is_marked_read_only(source)):
+        try:
+            with reach.entry(source) as (old, left), reach.entry(place) as (new, entered):
+                return os.link(old, new, src_dir_fd=left, dst_dir_fd=entered)
+        except OSError as error:
+            if error.errno not in (*_UNSUPPORTED, errno.EXDEV, errno.EMLINK):
+                raise
+    with open(source, "rb", opener=reach.opened) as stream:
+        info = os.fstat(stream.fileno())
+        pieces = iter(lambda: stream.read(2**20), b"")
+        create(place, pieces, stat.S_IMODE(info.st_mode), source, (info.st_uid, info.st_gid))
     return flush([place])
+
+
+def symlink(target: str, place: str) -> None:
+    with reach.entry(place) as (name, folder):
+        os.symlink(target, name, dir_fd=folder)
 
 
 def _is_marked_read_only(place: str) -> bool:
@@ -121,31 +159,101 @@ def rename(source: str, place: str) -> None:
             with suppress(PermissionError):
                 return os.replace(source, place)
             time.sleep(0.05)
-    return os.replace(source, place)
+    with reach.entry(place) as (new, entered), reach.entry(source) as (old, left):
+        return os.replace(old, new, src_dir_fd=left, dst_dir_fd=entered)
+
+
+def can_rename(folder: str, other: str) -> bool:
+    """Whether two folders are on one mount. One device may be mounted many times.
+
+    Linux compares the mounts before it looks for the file, so a name that is not there tells.
+    """
+    name = f".mosaic-absent-{os.urandom(8).hex()}"
+    try:
+        rename(os.path.join(folder, name), os.path.join(other, name))
+    except OSError as error:
+        if error.errno == errno.EXDEV:
+            return False
+        if error.errno != errno.ENOENT:
+            raise
+    return os.stat(folder).st_dev == os.stat(other).st_dev
+
+
+def is_labelled(folder: str) -> bool:
+    """Whether SELinux labels a file after the folder that it is made in. A rename keeps that."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            return bool(os.getxattr(folder, "security.selinux"))
+    return False
+
+
+def set_attribute(folder: str, name: str, value: str | None) -> None:
+    """Set or remove a hint, on a file system that can hold one."""
+    if sys.platform == "linux":
+        with suppress(OSError), _held(folder) as held:
+            if held is not None and value:
+                os.setxattr(held, name, os.fsencode(value))
+            elif held is not None:
+                os.removexattr(held, name)
+
+
+def make_folder(place: str, mode: int) -> None:
+    with reach.entry(place) as (name, folder):
+        os.mkdir(name, mode, dir_fd=folder)
+
+
+def settle_folder(place: str, mode: int | None) -> None:
+    """Give a new folder the mode that the umask took from it, and its owner."""
+    if not reach.is_wary():
+        if mode and os.stat(place).st_mode & 0o777 != mode & 0o777:
+            os.chmod(place, mode)
+        return
+    descriptor = reach.opened(place, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        if not os.listdir(descriptor):  # or it is done already, or another has been put there
+            above = os.stat(os.pardir, dir_fd=descriptor)
+            if above.st_uid != 0:
+                os.fchown(descriptor, above.st_uid, above.st_gid)
+            if mode:
+                os.fchmod(descriptor, mode)
+    finally:
+        os.close(descriptor)
+
+
+def remove_folder(place: str) -> None:
+    with reach.entry(place) as (name, folder):
+        os.rmdir(name, dir_fd=folder)
 
 
 def discard(place: str) -> None:
     """Remove something of mosaic's own, with all that it holds, if it is there."""
     if probes.is_folder(place) and not probes.is_link(place):
-        if not os.access(place, os.R_OK | os.W_OK | os.X_OK):
-            os.chmod(place, 0o700)
-        with os.scandir(place) as entries:
-            inside = [(entry.path, entry.is_dir(follow_symlinks=False)) for entry in entries]
-        for path, is_folder in inside:
-            if is_folder:
-                discard(path)
-            else:
-                _unlink(path)
-        os.rmdir(place)
+        with suppress(reach.ForeignLink):
+            if not reach.is_exposed(place):  # where mosaic puts only files
+                _discard_folder(place)
     else:
         with suppress(FileNotFoundError, NotADirectoryError):
             _unlink(place)
 
 
+def _discard_folder(place: str) -> None:
+    if not os.access(place, os.R_OK | os.W_OK | os.X_OK):
+        os.chmod(place, 0o700)
+    with os.scandir(place) as entries:
+        inside = [(entry.path, entry.is_dir(follow_symlinks=False)) for entry in entries]
+    for path, is_folder in inside:
+        if is_folder:
+            _discard_folder(path)
+        else:
+            _unlink(path)
+    os.rmdir(place)
+
+
 def _unlink(place: str) -> None:
     if _is_marked_read_only(place):
         os.chmod(place, stat.S_IWRITE)
-    os.unlink(place)
+    with reach.entry(place) as (name, folder):
+        os.unlink(name, dir_fd=folder)
 
 
 def flush(places: Collection[str]) -> None:
@@ -153,7 +261,9 @@ def flush(places: Collection[str]) -> None:
     devices: dict[int, list[str]] = {}
     for place in sorted(places):
         with suppress(FileNotFoundError, NotADirectoryError):
-            devices.setdefault(os.stat(place).st_dev, []).append(place)
+            devices.setdefault(
+                os.stat(reach.real(place) if reach.is_wary() else place).st_dev, []
+            ).append(place)
     for group in devices.values():
         if len(group) >= _MANY and _flush_file_system(group[0]):
             continue
@@ -164,7 +274,7 @@ def flush(places: Collection[str]) -> None:
 def _flush_one(place: str, barrier: bool) -> None:
     if sys.platform == "win32" and (probes.is_folder(place) or _is_marked_read_only(place)):
         return  # Windows cannot open a folder, and NTFS logs changes of name in order
-    descriptor = os.open(place, os.O_RDWR if sys.platform == "win32" else os.O_RDONLY)
+    descriptor = reach.opened(place, os.O_RDWR if sys.platform == "win32" else os.O_RDONLY)
     try:
         os.fsync(descriptor)
         if sys.platform == "darwin" and barrier:  # fsync leaves the data in the drive's cache
@@ -187,7 +297,7 @@ def _flush_file_system(place: str) -> bool:
         return False
     import ctypes
 
-    descriptor = os.open(place, os.O_RDONLY)
+    descriptor = reach.opened(place, os.O_RDONLY)
     try:
         if ctypes.CDLL(None, use_errno=True).syncfs(descriptor):
             raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()), place)

@@ -7,10 +7,11 @@ import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from mosaic_install.apply import disk
 from mosaic_install.apply.prepare import Prepared, Write, existing_folder, place_of
 from mosaic_install.apply.pruning import Pruning, prune
 from mosaic_install.apply.recording import record_files
-from mosaic_install.home import history, probes, snapshots
+from mosaic_install.home import history, probes, reach, snapshots
 from mosaic_install.home.codec.effects import seal_of
 from mosaic_install.home.codec.history import role_of
 from mosaic_install.home.codec.record import dump_record
@@ -23,7 +24,7 @@ from mosaic_install.home.effects import (
     release_digest,
     signers,
 )
-from mosaic_install.home.files import Blob, File, digest
+from mosaic_install.home.files import Blob, File, changes_hands, digest
 from mosaic_install.home.journal import Journal, Rename
 from mosaic_install.home.paths import BACKUP_SUFFIX, LOCAL, LOCAL_RECORD
 from mosaic_install.home.run import Run
@@ -190,7 +191,7 @@ def _folder_renames(home: Home, snapshot: str | None, pruning: Pruning) -> Itera
 
 def _changes_something(rename: Rename) -> bool:
     if rename.before and rename.after:
-        return rename.before != rename.after
+        return rename.before != rename.after or changes_hands(rename.before, rename.after)
     return rename.removes or rename.adds
 
 
@@ -201,6 +202,8 @@ def _folders(
     asked = {place_of(home, folder): mode for folder, mode in plan.folders.items()}
     wanted = {os.path.dirname(rename.place) for rename in renames if rename.adds}
     wanted |= {folder for folder, mode in asked.items() if mode}
+    if reach.is_wary():  # a folder that came back would take the owner of the one above it
+        asked = {f: mode for f, mode in asked.items() if mode or not _has_own_owner(f)}
     # A new file may take the name of a folder, which then has to go.
     asked |= {rename.place: None for rename in renames if rename.adds and not rename.removes}
     made = {}
@@ -215,6 +218,13 @@ def _folders(
         if not probes.is_link(folder)
     }
     return dict(sorted(made.items())), dict(sorted(removed.items()))
+
+
+def _has_own_owner(folder: str) -> bool:
+    if not probes.is_folder(folder):
+        return False
+    own, above = os.lstat(folder), os.stat(os.path.dirname(folder))
+    return (own.st_uid, own.st_gid) != (above.st_uid, above.st_gid)
 
 
 def _run(plan: Plan, number: int, snapshot: str | None, effects: Effects) -> Run:
@@ -242,22 +252,38 @@ def _versions(plan: Plan, releases: list[tuple[str | None, str | None]]) -> str 
 
 
 def _with_stems(journal: Journal) -> Journal:
-    """A rename cannot cross a mount, so what may lie on another is staged beside its place."""
-    site, stage = journal.site, journal.stage
-    device = os.stat(os.path.dirname(stage)).st_dev
+    """A rename cannot cross a mount, so what may lie on another is staged on that one."""
+    stage = journal.stage
     folders = [os.path.dirname(rename.place) for rename in journal.renames]
     prefixes = {}
     for folder in set(folders):
         near = existing_folder(folder)
-        while site.path(near) in journal.effects.removed and not os.path.ismount(near):
+        while journal.site.path(near) in journal.effects.removed and not os.path.ismount(near):
             near = os.path.dirname(near)
-        top = site.state or site.root
-        at_home = (near + os.sep).startswith(top + os.sep) and os.stat(near).st_dev == device
-        beside = os.path.join(near, f".mosaic-{os.path.basename(stage)}-")
-        # On Windows a new file takes its readers from the folder that it is made in.
-        prefixes[folder] = stage + os.sep if at_home and sys.platform != "win32" else beside
+        aside = _staging_folder(journal, near)
+        name = f".mosaic-{os.path.basename(stage)}-"
+        prefixes[folder] = os.path.join(aside, name) if aside else stage + os.sep
     renames = [
         rename._replace(stem=f"{prefixes[folder]}{number}")
         for number, (rename, folder) in enumerate(zip(journal.renames, folders, strict=True))
     ]
     return journal._replace(renames=renames)
+
+
+def _staging_folder(journal: Journal, near: str) -> str | None:
+    """Where to stage what goes into a folder. None is the stage, which no service reads."""
+    if sys.platform == "win32":  # where a new file takes its readers from the folder it is made in
+        return near
+    (root, state), local = journal.site, os.path.dirname(journal.stage)
+    if _is_within(near, state or root) and not (state and _is_within(near, root)):
+        return None if os.stat(near).st_dev == os.stat(local).st_dev else near
+    if not state or not _is_within(near, root):
+        return near
+    if disk.can_rename(local, near) and not disk.is_labelled(near):
+        return None
+    # A service includes whole folders, and seldom the top one.
+    return root if disk.can_rename(root, near) else near
+
+
+def _is_within(place: str, folder: str) -> bool:
+    return (place + os.sep).startswith(folder + os.sep)

@@ -8,9 +8,9 @@ from contextlib import contextmanager, suppress
 
 from mosaic_install.apply import disk
 from mosaic_install.errors import MosaicError
-from mosaic_install.home import probes
+from mosaic_install.home import probes, reach, state_folder
 from mosaic_install.home.files import read_node
-from mosaic_install.home.paths import LOCAL
+from mosaic_install.home.paths import CLAIM, LOCAL
 from mosaic_install.home.site import Site
 
 PATIENCE = 30.0
@@ -23,26 +23,31 @@ def locked(site: Site, waiting: Callable[[str], None]) -> Iterator[None]:
     local, lock = site.place(LOCAL), site.place(f"{LOCAL}/lock")
     made: list[str] = []
     try:
-        descriptor = _acquire(local, lock, made, waiting)
+        descriptor = _acquire(site, made, waiting)
         try:
             os.ftruncate(descriptor, 0)
             os.write(descriptor, f"process {os.getpid()}, since {time.strftime('%X')}".encode())
             _make_folder(site.root, 0o777, made)
             _hide(local, made)
+            if site.state:
+                _claim(site)
             yield
         finally:
             _release(descriptor, local, lock)
     finally:
         for folder in reversed(made):
             with suppress(OSError):
-                os.rmdir(folder)
+                disk.remove_folder(folder)
 
 
-def _acquire(local: str, lock: str, made: list[str], waiting: Callable[[str], None]) -> int:
+def _acquire(site: Site, made: list[str], waiting: Callable[[str], None]) -> int:
+    local, lock = site.place(LOCAL), site.place(f"{LOCAL}/lock")
     deadline = time.monotonic() + _patience()
     while True:
         try:
             _make_folder(local, 0o700, made)
+            if site.state:  # again, now that it is there: someone else may have made it
+                state_folder.check(site)
             descriptor = os.open(lock, os.O_RDWR | os.O_CREAT, 0o600)
         except FileNotFoundError:  # another run has just removed the folder
             if time.monotonic() > deadline:
@@ -92,10 +97,11 @@ def _try_lock(descriptor: int) -> bool:
 
 def _make_folder(folder: str, mode: int, made: list[str]) -> None:
     if not probes.is_folder(folder):
-        _make_folder(os.path.dirname(folder), 0o777, made)
+        _make_folder(os.path.dirname(folder), 0o755 if reach.is_wary() else 0o777, made)
         made.append(folder)
         with suppress(FileExistsError):
-            os.mkdir(folder, mode)
+            disk.make_folder(folder, mode)
+            disk.settle_folder(folder, None)
 
 
 def _hide(local: str, made: list[str]) -> None:
@@ -104,18 +110,36 @@ def _hide(local: str, made: list[str]) -> None:
         with suppress(PermissionError):  # some file systems have no modes
             os.chmod(local, 0o700)
     ignore = os.path.join(local, ".gitignore")
-    if getattr(read_node(ignore, ignore), "data", None) != IGNORE_ALL:
-        disk.discard(ignore)
-        disk.create(ignore, [IGNORE_ALL])
+    if _ensure(ignore, IGNORE_ALL) or made:
         disk.flush([ignore, *map(os.path.dirname, made)])
+
+
+def _claim(site: Site) -> None:
+    """Tie a state folder and its home together, before there is a journal for another to find."""
+    state_folder.check(site)  # again: another home may have held the lock
+    real = site.real()
+    if _ensure(site.place(CLAIM), state_folder.claim_for(real)):
+        disk.flush([site.place(CLAIM), site.place(LOCAL)])
+    disk.set_attribute(real.root, state_folder.POINTER, real.state)
+
+
+def _ensure(place: str, data: bytes) -> bool:
+    """Returns whether the file had to be written."""
+    if getattr(read_node(place, place), "data", None) == data:
+        return False
+    disk.discard(place)
+    disk.create(place, [data])
+    return True
 
 
 def _release(descriptor: int, local: str, lock: str) -> None:
     if sys.platform == "win32":  # which removes no file that anyone has open
         os.close(descriptor)
     with suppress(OSError):
-        if set(os.listdir(local)) == {"lock", ".gitignore"}:
-            os.unlink(os.path.join(local, ".gitignore"))
+        left = set(os.listdir(local)) - {"lock"}
+        if left <= {".gitignore", os.path.basename(CLAIM)}:
+            for name in left:
+                os.unlink(os.path.join(local, name))
         os.unlink(lock)
     if sys.platform != "win32":
         with suppress(OSError):  # the lock is let go whatever it says, and the run has ended

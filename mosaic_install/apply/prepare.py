@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from mosaic_install.apply.folding import refuse_folded
 from mosaic_install.errors import MosaicError
-from mosaic_install.home import probes
-from mosaic_install.home.files import File, Obstacle, check_size, read_node
+from mosaic_install.home import probes, reach
+from mosaic_install.home.files import File, Obstacle, changes_hands, check_size, read_node
 from mosaic_install.home.folders import upwards
 from mosaic_install.home.history import head
 from mosaic_install.home.paths import HEAD, HISTORY, RECORD
@@ -63,7 +63,7 @@ def prepare(home: Home, planner: Planner) -> Prepared:
                     f"{first.path} and {write.path} are one file, through a link, and need "
                     "different changes. Nothing was changed. Replace the link with a copy.",
                 )
-    needed = [write for write in writes.values() if write.before != write.after]
+    needed = [w for w in writes.values() if w.before != w.after or changes_hands(w.before, w.after)]
     _check_allowed(home, plan, needed)
     check_names(needed)
     return Prepared(home, plan, needed, began)
@@ -95,7 +95,7 @@ def writes_of(home: Home, change: Change) -> Iterator[Write]:
     if not (before and after and after.link and before.link == after.link):
         yield Write(path, place, _link_alone(before), _link_alone(after))
     if after and after.link:
-        target = os.path.realpath(os.path.join(os.path.dirname(place), after.link))
+        target = reach.real(os.path.join(os.path.dirname(place), after.link))
         there = before if before and before.link == after.link else read_node(target, target)
         if isinstance(there, Obstacle):
             raise blocked(there)
@@ -141,11 +141,12 @@ def _check_allowed(home: Home, plan: Plan, writes: list[Write]) -> None:
 def check_user(folder: str) -> None:
     folder = existing_folder(folder)
     info = os.stat(folder)
-    if hasattr(os, "geteuid") and os.geteuid() == 0 and info.st_uid != 0:
+    if reach.is_root() and not reach.is_wary() and info.st_uid != 0:
         raise MosaicError(
             "permission",
             f"{folder} belongs to {_owner(info)}, and root would leave files there that they "
-            f"cannot change. Nothing was changed. Run this as {_owner(info)}, without sudo.",
+            f"cannot change. Nothing was changed. Run this as {_owner(info)}, without sudo, "
+            "or give --state-dir a folder of root's.",
         )
 
 

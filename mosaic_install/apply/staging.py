@@ -9,12 +9,12 @@ from contextlib import suppress
 from mosaic_install.apply import disk
 from mosaic_install.apply.journaling import Journaled
 from mosaic_install.apply.lock import IGNORE_ALL
-from mosaic_install.apply.prepare import Prepared, place_of
-from mosaic_install.home import snapshots
+from mosaic_install.apply.prepare import Prepared, existing_folder, place_of
+from mosaic_install.home import reach, snapshots
 from mosaic_install.home.codec.bases import dump_bases, dump_texts
 from mosaic_install.home.codec.effects import dump_index
 from mosaic_install.home.codec.journal import dump_journal
-from mosaic_install.home.files import File
+from mosaic_install.home.files import File, Ids
 from mosaic_install.home.journal import Journal, Rename
 from mosaic_install.home.paths import LOCAL, OWN_FOLDER, RECORD
 from mosaic_install.home.site import Site
@@ -71,14 +71,23 @@ def stage_rename(
     if rename.kind == "bases" and rename.adds:
         disk.twin(journal.pack(rename.path), rename.new)
     elif rename.after and rename.after.link:
-        os.symlink(rename.after.link, rename.new)
+        disk.symlink(rename.after.link, rename.new)
     elif rename.after:
         like = like or (rename.place if rename.removes else None)
-        disk.create(rename.new, [fetch(rename.after.digest)], rename.after.mode, like)
+        disk.create(rename.new, [fetch(rename.after.digest)], rename.after.mode, like, _ids(rename))
         yield rename.new
     if rename.removes and rename.adds:
-        with suppress(FileNotFoundError):  # the check before the rename will see that it is gone
+        # The check before the rename will see that it is gone, or has become a link.
+        with suppress(FileNotFoundError, reach.ForeignLink):
             disk.twin(rename.place, rename.old)
+
+
+def _ids(rename: Rename) -> Ids | None:
+    """Whose a file is to be. None leaves that to the file that it replaces."""
+    assert rename.after
+    if rename.after.ids or not reach.is_wary():
+        return rename.after.ids
+    return reach.heir_ids(existing_folder(os.path.dirname(rename.place)))
 
 
 def _stage_snapshot(prepared: Prepared, journaled: Journaled, folder: str) -> list[str]:
@@ -103,7 +112,7 @@ def _stage_snapshot(prepared: Prepared, journaled: Journaled, folder: str) -> li
         if rename.kind == "file" and rename.before and not rename.before.link
     }
     for path, file in copies.items():
-        if path in going and _has_one_name(going[path]):
+        if path in going and _can_become_copy(going[path]):
             disk.twin(going[path], f"{folder}/{path}")
         else:
             disk.create(f"{folder}/{path}", [file.data], file.mode & 0o777 | 0o400)
@@ -123,12 +132,12 @@ def _stage_undo_data(snapshot: str, folder: str) -> list[str]:
     return folders
 
 
-def _has_one_name(place: str) -> bool:
+def _can_become_copy(place: str) -> bool:
     try:
         info = os.lstat(place)
     except (FileNotFoundError, NotADirectoryError):
         return False
-    return stat.S_ISREG(info.st_mode) and info.st_nlink == 1
+    return stat.S_ISREG(info.st_mode) and info.st_nlink == 1 and not reach.is_exposed(place)
 
 
 def mend_snapshot(journal: Journal, edited: set[str], fetch: Callable[[str], bytes]) -> list[str]:

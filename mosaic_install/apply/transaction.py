@@ -6,6 +6,7 @@ from mosaic_install.apply.prepare import Planner, Progress, prepare
 from mosaic_install.home.paths import LOCAL
 from mosaic_install.home.reading import reading
 from mosaic_install.home.site import Site
+from mosaic_install.home.state_folder import entered
 from mosaic_install.plan.model import Plan
 
 
@@ -23,7 +24,8 @@ def transact(
             return first.plan, None
     from mosaic_install.apply.writer import write
 
-    return write(site, planner, first, progress)
+    with entered(site):
+        return write(site, planner, first, progress)
 
 
 def _work_in(site: Site, *kinds: str) -> bool:

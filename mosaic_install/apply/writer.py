@@ -23,7 +23,7 @@ from mosaic_install.apply.prepare import (
 from mosaic_install.apply.staging import stage, sweep
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.codec.journal import load_journal
-from mosaic_install.home.files import File, is_older
+from mosaic_install.home.files import File, changes_hands, is_older
 from mosaic_install.home.journal import interrupted
 from mosaic_install.home.locate import command_line
 from mosaic_install.home.paths import HEAD, LOCAL, RECORD, SOURCE_INDEX
@@ -145,7 +145,8 @@ def _check_unchanged(prepared: Prepared) -> None:
                 info = os.lstat(at)
                 if stat.S_ISREG(info.st_mode) and is_older(info, prepared.began):
                     continue
-        if now.read_afresh(path) != node:
+        found = now.read_afresh(path)
+        if found != node or changes_hands(node, found):
             raise Changed(path)
 
 

@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from mosaic_install.cli.installing import atomic_option, install, install_options, validate_option
-from mosaic_install.cli.options import Shared, shared
+from mosaic_install.cli.options import NEEDS_USER, Shared, shared
 from mosaic_install.results.question import Offered
 
 
@@ -14,6 +14,11 @@ from mosaic_install.results.question import Offered
 @click.option("--into", metavar="DIR", help="Put its files under this folder of the home.")
 @click.option("--only", metavar="PATH", multiple=True, help="Take this file or folder, not all.")
 @click.option("--skip", metavar="PATH", multiple=True, help="Leave out this file or folder.")
+@click.option(
+    "--unattended",
+    is_flag=True,
+    help="For a package's script: ask nothing, allow a downgrade, and exit 0 with open items.",
+)
 @install_options
 @atomic_option
 @validate_option
@@ -31,6 +36,7 @@ def command(options: Shared, **given: Any) -> int:
       mosaic add ./toolbox --only skills/review --only commands --home ~/.claude
       mosaic add ./review --into skills/review --home ~/.claude
     """
+    options = options._replace(unattended=given["unattended"])
 
     def pick(offered: Sequence[Offered]) -> Sequence[str]:
         from mosaic_install.cli import picker
@@ -38,4 +44,5 @@ def command(options: Shared, **given: Any) -> int:
         options.progress.wipe()
         return picker.pick(offered)
 
-    return install(options.mosaic.add, options, pick=pick if options.may_ask else None, **given)
+    code = install(options.mosaic.add, options, pick=pick if options.may_ask else None, **given)
+    return 0 if options.unattended and code == NEEDS_USER else code

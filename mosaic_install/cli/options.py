@@ -31,10 +31,11 @@ class Shared(NamedTuple):
     progress: ProgressLine
     verbose: bool
     """Only a command that prints a report has this option."""
+    unattended: bool = False
 
     @property
     def may_ask(self) -> bool:
-        return not self.json and at_terminal()
+        return not (self.json or self.unattended) and at_terminal()
 
     @property
     def mosaic(self) -> Mosaic:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from mosaic_install.home.files import File, digest
+from mosaic_install.home.files import File, Ids, digest
 from mosaic_install.home.record import Record
 
 
@@ -13,6 +13,16 @@ class Fingerprint(NamedTuple):
     digest: str
     mode: int
     link: str | None = None
+    ids: Ids | None = None
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Fingerprint) and self[:3] == other[:3]
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return hash(self[:3])
 
 
 class Transition(NamedTuple):
@@ -51,11 +61,11 @@ class Effects(NamedTuple):
 
 
 def fingerprint(file: File) -> Fingerprint:
-    return Fingerprint(digest(file.data), file.mode, file.link)
+    return Fingerprint(digest(file.data), file.mode, file.link, file.ids)
 
 
 def file_of(known: Fingerprint | None, fetch: Callable[[str], bytes]) -> File | None:
-    return File(fetch(known.digest), known.mode, known.link) if known else None
+    return File(fetch(known.digest), known.mode, known.link, known.ids) if known else None
 
 
 def release_digest(record: Record) -> str | None:

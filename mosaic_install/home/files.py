@@ -9,6 +9,7 @@ from hashlib import sha1
 from typing import NamedTuple
 
 from mosaic_install.errors import MosaicError, windows_advice
+from mosaic_install.home import reach
 
 MAX_FILE_BYTES = 32 * 2**20
 _CLOCK_SLACK = 2 * 10**9
@@ -17,12 +18,33 @@ _READ_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK
 _DROPPING = re.compile(r"\.DS_Store|Thumbs\.db|\._.*|\.#.*|#.*#|\..*\.sw[a-p]|.*~")
 
 
+Ids = tuple[int, int]
+"""A user's number and a group's."""
+
+
 class File(NamedTuple):
     """A regular file. With `link`, the path is a symlink and the rest describes its target."""
 
     data: bytes
     mode: int
     link: str | None = None
+    ids: Ids | None = None
+    """Whose it is. A file that is yet to be made may leave that open, so `==` leaves it out."""
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, File) and self[:3] == other[:3]
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return hash(self[:3])
+
+
+def changes_hands(before: object, after: object) -> bool:
+    """Whether two files, or their fingerprints, are known to differ in user or group."""
+    old, new = getattr(before, "ids", None), getattr(after, "ids", None)
+    return bool(old and new and old != new)
 
 
 class Obstacle(NamedTuple):
@@ -118,11 +140,14 @@ def read_node(location: str, path: str) -> Node:
         info = os.lstat(location)
         if stat.S_ISLNK(info.st_mode):
             link = os.readlink(location)
-            info = os.stat(location)
+            info = os.stat(reach.real(location))
         if not stat.S_ISREG(info.st_mode):
             kind = "a folder" if stat.S_ISDIR(info.st_mode) else "a pipe, socket or device"
             return Obstacle(path, f"is {kind}, where a file belongs")
-        return File(*read_file(location), link)
+        file = read_regular(location)
+        return file._replace(link=link) if link else file
+    except reach.ForeignLink as foreign:
+        return Obstacle(path, foreign.cause)
     except (FileNotFoundError, NotADirectoryError):
         return Obstacle(path, f"is a link to {link}, which is missing") if link else None
     except OSError as error:
@@ -137,9 +162,15 @@ def read_file(location: str) -> tuple[bytes, int]:
     return data, stat.S_IMODE(info.st_mode)
 
 
+def read_regular(location: str) -> File:
+    """Its bytes, mode and owner come from one descriptor, so they are one file's."""
+    data, info = read_with_info(location)
+    return File(data, stat.S_IMODE(info.st_mode), None, (info.st_uid, info.st_gid))
+
+
 def read_with_info(location: str) -> tuple[bytes, os.stat_result]:
     """Bare system calls halve the cost over thousands of files."""
-    descriptor = os.open(location, _READ_FLAGS)
+    descriptor = reach.opened(location, _READ_FLAGS)
     try:
         info = os.fstat(descriptor)
         check_size(location, info.st_size)

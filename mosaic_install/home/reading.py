@@ -9,6 +9,7 @@ from mosaic_install.home import probes
 from mosaic_install.home.files import read_node
 from mosaic_install.home.paths import HEAD, JOURNAL, LOCAL
 from mosaic_install.home.site import Site
+from mosaic_install.home.state_folder import entered
 from mosaic_install.home.view import Home
 
 Result = TypeVar("Result")
@@ -16,16 +17,17 @@ Result = TypeVar("Result")
 
 def reading(site: Site, function: Callable[[Home], Result]) -> Result:
     """Call `function` on the home as one run left it, again if another commits meanwhile."""
-    while True:
-        start = _generation(site)
-        try:
-            result = function(_view(site))
-        except (MosaicError, OSError):
-            if _generation(site) == start:
-                raise
-        else:
-            if _generation(site) == start:
-                return result
+    with entered(site):
+        while True:
+            start = _generation(site)
+            try:
+                result = function(_view(site))
+            except (MosaicError, OSError):
+                if _generation(site) == start:
+                    raise
+            else:
+                if _generation(site) == start:
+                    return result
 
 
 def _view(site: Site) -> Home:

@@ -4,9 +4,9 @@ import os
 import stat
 from typing import NamedTuple
 
-from mosaic_install.home import probes
-from mosaic_install.home.effects import Fingerprint
-from mosaic_install.home.files import Obstacle, digest, read_file
+from mosaic_install.home import probes, reach
+from mosaic_install.home.effects import Fingerprint, fingerprint
+from mosaic_install.home.files import Obstacle, changes_hands, read_regular
 from mosaic_install.home.journal import Journal, Rename
 
 Found = Fingerprint | Obstacle | None
@@ -27,7 +27,10 @@ def remaining(journal: Journal) -> Remaining:
                 left.renames.append(rename)
             continue
         now = _once_cleared(rename.place, going) if rename.adds else found_at(rename.place)
-        if now == rename.after or (not rename.adds and isinstance(now, Obstacle)):
+        is_left_to_hand_over = rename.before == rename.after and changes_hands(now, rename.after)
+        if (now == rename.after and not is_left_to_hand_over) or (
+            not rename.adds and isinstance(now, Obstacle)
+        ):
             continue
         if now == rename.before or rename.is_own:
             left.renames.append(rename)
@@ -46,10 +49,11 @@ def found_at(place: str) -> Found:
             return Fingerprint("", 0, os.readlink(place))
         if not stat.S_ISREG(mode):
             return Obstacle(place, "is neither a file nor a link")
-        data, mode = read_file(place)
+        return fingerprint(read_regular(place))
+    except reach.ForeignLink as foreign:
+        return Obstacle(place, foreign.cause)
     except (FileNotFoundError, NotADirectoryError):
         return None
-    return Fingerprint(digest(data), mode)
 
 
 def _is_still_due(rename: Rename) -> bool:

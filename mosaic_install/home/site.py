@@ -3,6 +3,7 @@
 import os
 from typing import NamedTuple
 
+from mosaic_install.home import reach
 from mosaic_install.home.paths import is_state
 
 
@@ -32,4 +33,4 @@ class Site(NamedTuple):
 
     def real(self) -> "Site":
         """With the links on the way to its folders followed."""
-        return Site(os.path.realpath(self.root), self.state and os.path.realpath(self.state))
+        return Site(reach.real(self.root), self.state and reach.real(self.state))

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from mosaic_install.errors import MosaicError
-from mosaic_install.home import probes
+from mosaic_install.home import probes, reach
 from mosaic_install.home.codec.bases import Bases
 from mosaic_install.home.files import File, Node, Obstacle, is_dropping, read_node, unreadable
 from mosaic_install.home.locate import as_argument, command_line
@@ -201,7 +201,7 @@ class Home:
     def location(self, path: str) -> str | Obstacle:
         """Where a path really is, with the links among its folders followed."""
         if os.path.isabs(path):
-            return os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
+            return os.path.join(reach.real(os.path.dirname(path)), os.path.basename(path))
         folder, _, name = path.rpartition("/")
         if cause := fault_here(name):
             return Obstacle(path, cause)
@@ -238,7 +238,7 @@ class Home:
                 if not probes.is_folder(found):
                     found = Obstacle(folder, "is not a folder, where one belongs")
                 elif probes.is_link(found):
-                    found = os.path.realpath(found)
+                    found = _followed(found, folder)
             self._folders[folder] = found
         return self._folders[folder]
 
@@ -252,9 +252,16 @@ class Home:
         return self._folder(path[:-1]) if path.endswith("/") else self.location(path)
 
 
+def _followed(link: str, path: str) -> str | Obstacle:
+    try:
+        return reach.real(link)
+    except reach.ForeignLink as foreign:
+        return Obstacle(path, foreign.cause)
+
+
 def _listed(location: str) -> list[str]:
     try:
-        return os.listdir(location)
+        return reach.listed(location)
     except FileNotFoundError:
         return []
     except OSError as error:

@@ -2,13 +2,14 @@
 
 import json
 import os
+import stat
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from threading import Lock
 from typing import TYPE_CHECKING, Any
 
-from mosaic_install.home import probes
-from mosaic_install.home.files import Blob, File, Node, Obstacle
+from mosaic_install.home import probes, reach
+from mosaic_install.home.files import Blob, File, Node, Obstacle, changes_hands
 from mosaic_install.home.items import OpenItem, ParkingNote
 from mosaic_install.home.paths import LOCAL
 from mosaic_install.home.record import Install
@@ -227,8 +228,17 @@ class Draft(Home):
         for path, after in sorted(self._written.items()):
             node = self.home.read(path)
             before = node if isinstance(node, File) else None
-            if before != after:
-                yield Change(path, before, after)
+            if before != after or changes_hands(before, after):
+                yield Change(path, before, after and _as_written(before, after))
+
+
+def _as_written(before: File | None, after: File) -> File:
+    """A file stays its owner's. What it may do in that owner's name goes to nobody else."""
+    if before and not after.ids and before.link == after.link:
+        after = after._replace(ids=before.ids)
+    if reach.is_wary() or changes_hands(before, after):
+        after = after._replace(mode=after.mode & ~(stat.S_ISUID | stat.S_ISGID))
+    return after
 
 
 def parents(path: str) -> Iterator[str]:

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Container, Mapping
 
+from mosaic_install.home.paths import STAMPS, is_own
 from mosaic_install.home.record import Entry, Owner
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
@@ -38,6 +39,8 @@ def is_taken(draft: Draft, taken: Container[str], path: str, owner: Owner) -> bo
 
 def without_clashes(draft: Draft, source: Source) -> tuple[Source, Release]:
     """The source without the paths that other frameworks own, and its release with only those."""
+    if draft.site.state:
+        source = _with_stamps_put_away(source)
     taken, release = owners(draft), source.release
     if not taken:
         return source, release._replace(files={})
@@ -51,6 +54,14 @@ def without_clashes(draft: Draft, source: Source) -> tuple[Source, Release]:
     source = _with_own_stamps(source.changed(free), draft.focus, taken)
     clashing = {p: file for p, file in release.files.items() if p not in source.release.files}
     return source, release._replace(files=clashing)
+
+
+def _with_stamps_put_away(source: Source) -> Source:
+    """A home with a state folder has only live files."""
+    manifest = source.release.manifest
+    stamps = {name: at if is_own(at) else f"{STAMPS}/{at}" for name, _, at in manifest.layers}
+    release = source.release._replace(manifest=manifest.with_stamps(stamps))
+    return source._replace(release=release, parts=source.parts._replace(stamps=stamps))
 
 
 def _with_own_stamps(source: Source, name: str, taken: Container[str]) -> Source:

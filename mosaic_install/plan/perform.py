@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from mosaic_install.home.files import Blob, File
 from mosaic_install.home.record import Entry, Install
+from mosaic_install.plan.access import as_declared, declared
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.earlier import Earlier
 from mosaic_install.plan.facts import classify, no_earlier_releases
@@ -150,6 +151,8 @@ def _follow_mode(draft: Draft, route: Route, place: str) -> None:
     entry, old, file = route.entry, route.old, draft.read(place)
     if not (HAS_MODES and isinstance(file, File)):
         return
+    if declared(draft.manifest, route.path, entry).mode:
+        return
     if entry.closed and not (old and old.closed) and file.mode & _OTHERS:
         file = file._replace(mode=file.mode & ~_OTHERS)
         draft.put(place, file)
@@ -173,10 +176,11 @@ def put_shipped(draft: Draft, path: str, data: bytes, entry: Entry | None) -> No
         is_another_file = not draft.has(path)  # whose right to run was its own
         follows_release = executable or is_another_file
         mode = _with_execute(there.mode, executable) if follows_release else there.mode
-        draft.put(path, File(data, mode, there.link))
+        draft.put(path, File(data, mode, there.link, there.ids))
     else:
         barred = _OTHERS if entry and entry.closed else 0
-        draft.put(path, File(data, draft.new_mode(executable) & ~barred))
+        file = File(data, draft.new_mode(executable) & ~barred)
+        draft.put(path, as_declared(draft, path, file, entry) if entry else file)
 
 
 def _with_execute(mode: int, executable: bool) -> int:

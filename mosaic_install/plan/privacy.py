@@ -4,6 +4,7 @@ import os
 import sys
 
 from mosaic_install.errors import MosaicError
+from mosaic_install.home import reach
 from mosaic_install.home.files import File
 from mosaic_install.plan.custody import Custody, custody_of, real_place
 from mosaic_install.plan.draft import Draft
@@ -91,7 +92,11 @@ def confine(draft: Draft, origin: str, path: str, moved: bool = False) -> None:
     shared = os.path.commonpath([os.path.dirname(place), os.path.dirname(target)])
     while (place := os.path.dirname(place)) != shared:
         closed |= _barred(place, 0o001, group)
-    if copy.mode & closed:
+    # Root would give a new file to its folder's owner, who may be one of those.
+    ids = source.ids if isinstance(source, File) and reach.is_wary() and closed & 0o007 else None
+    if ids and (copy.ids is None or ids[0] == 0):
+        draft.put(path, copy._replace(mode=copy.mode & ~closed, ids=ids))
+    elif copy.mode & closed:
         draft.put(path, copy._replace(mode=copy.mode & ~closed))
 
 

@@ -1,7 +1,7 @@
 """`uninstall` and `remove`: taking out what mosaic put there and nobody changed."""
 
 from mosaic_install.home.files import File
-from mosaic_install.home.paths import CHECKLIST
+from mosaic_install.home.paths import CHECKLIST, is_own
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.facts import is_unedited
@@ -14,6 +14,11 @@ from mosaic_install.sources.naming import named
 
 def plan(home: Home) -> Draft:
     home.installed()
+    return plan_all(home)
+
+
+def plan_all(home: Home) -> Draft:
+    """Take out whatever is installed, if anything is."""
     draft = Draft(home, Intent("uninstall"))
     draft.for_each(lambda: _take_out(draft))
     return settle_roster(draft)
@@ -52,7 +57,8 @@ def _take_out(draft: Draft) -> None:
         if draft.has(layer.stamp):
             draft.waive(layer.stamp)
             draft.remove(layer.stamp)
-            draft.report(FileReport(layer.stamp, "framework", "remove", "A layer's stamp."))
+            if not is_own(layer.stamp):
+                draft.report(FileReport(layer.stamp, "framework", "remove", "A layer's stamp."))
     if draft.manifest.legacy:
         draft.write_json(CHECKLIST, {})
     draft.install = None

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from mosaic_install.home.record import Install
 from mosaic_install.home.view import Home
 from mosaic_install.plan import guards
+from mosaic_install.plan.access import follow_access
 from mosaic_install.plan.answers import Answering, answer
 from mosaic_install.plan.committing import with_templates
 from mosaic_install.plan.deleted_folders import spare_deleted_folders
@@ -38,6 +39,8 @@ class Request(NamedTuple):
     """Whether the user supplied past releases, which may settle what waits."""
     named: bool = False
     """Whether the user said which framework the source is for."""
+    may_go_back: bool = False
+    """Something else, such as a package manager, has chosen the release."""
 
 
 def plan(home: Home, source: Source, request: Request, name: str | None = None) -> Draft:
@@ -67,7 +70,8 @@ def bring(draft: Draft, source: Source, request: Request) -> None:
         guard.check_empty_handed(request.intent)
     standing = found or Standing()
     stamps = layers.read_stamps(draft, manifest, standing)
-    guard.check_direction(standing, stamps)
+    if not request.may_go_back:
+        guard.check_direction(standing, stamps)
 
     # 2. Where does each file go? Migrations say, and other renames are found from the text.
     all_migrations = migrations(release)
@@ -116,6 +120,7 @@ def bring(draft: Draft, source: Source, request: Request) -> None:
         from mosaic_install.plan.migration.aftermath import complete
 
         complete(draft, steps, all_routes)
+    follow_access(draft)
     layers.write_stamps(draft, manifest, stamps, due)
     news = [route for route in all_routes if route.has_news]
     if news or release.version != standing.version:

@@ -9,6 +9,7 @@ from mosaic_install.home.files import is_inside
 from mosaic_install.home.paths import RECORD, is_own
 from mosaic_install.home.record import OWNERS, REPLACED, Owner
 from mosaic_install.home.view import Home
+from mosaic_install.release.access import Access, access_in, problems_of
 from mosaic_install.release.tables import Problems
 from mosaic_install.text.formats import FORMATS, Format, format_of
 
@@ -33,6 +34,7 @@ class Rule(NamedTuple):
     exclude: tuple[str, ...]
     format: str | None = None
     """How its files are read and merged, where their names do not show it."""
+    access: Access = Access()
 
     @property
     def is_folder(self) -> bool:
@@ -108,15 +110,15 @@ class Manifest(NamedTuple):
 
     def format_of(self, path: str) -> Format:
         """The format of a file in the home."""
-        rule = self._rule_for(path)
+        rule = self.rule_for(path)
         return format_of(path, rule.format if rule else None)
 
     def overrides_for(self, path: str) -> str | None:
         """Where the user's text for a file or folder goes, whether or not that is shipped."""
-        rule = self._rule_for(path)
+        rule = self.rule_for(path)
         return rule.overrides + path[len(rule.path) :] if rule and rule.overrides else None
 
-    def _rule_for(self, path: str) -> Rule | None:
+    def rule_for(self, path: str) -> Rule | None:
         """The rule with the longest matching path decides."""
         rules = [rule for rule in self.rules if rule.covers(path)]
         return max(rules, key=lambda rule: len(rule.path), default=None)
@@ -132,6 +134,9 @@ _RULE = {
     "template": bool,
     "exclude": list,
     "format": str,
+    "mode": object,
+    "user": str,
+    "group": str,
 }
 _QUESTION = {"prompt": str, "default": str, "detect": str, "secret": bool}
 
@@ -219,9 +224,13 @@ def _rule(problems: Problems, table: dict[str, Any], layers: tuple[Layer, ...]) 
     declared = table.get("format")
     if declared is not None and declared not in FORMATS:
         problems.add(f"{where}: the format must be one of {', '.join(FORMATS)}")
+    for problem in problems_of(table):
+        problems.add(f"{where}: {problem}")
     exclude = tuple(map(str, table.get("exclude", ())))
     template = table.get("template", owner in ("generated", "user"))
-    return Rule(path, source, owner, layer, overrides, template, exclude, declared)
+    return Rule(
+        path, source, owner, layer, overrides, template, exclude, declared, access_in(table)
+    )
 
 
 def _legacy(problems: Problems, table: Any, layers: tuple[Layer, ...]) -> Legacy | None:

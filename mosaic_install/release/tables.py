@@ -47,7 +47,7 @@ class Problems:
         for key, item in value.items():
             if key not in types:
                 self.add(f"{where} has the unknown key `{key}` (known: {', '.join(types)})")
-            elif type(item) is not types[key]:
+            elif types[key] not in (object, type(item)):
                 self.add(f"`{key}` in {where} must be {_KINDS[types[key]]}")
         return len(self._found) == before
 

@@ -2,8 +2,12 @@
 
 import os
 import sys
+from contextvars import ContextVar
 
 from mosaic_install.errors import MosaicError
+
+own_cache: ContextVar[str | None] = ContextVar("cache", default=None)
+"""Takes the place of the user's cache, while the home at hand has a state folder."""
 
 
 def absolute(typed: str) -> str:
@@ -20,10 +24,11 @@ def absolute(typed: str) -> str:
 
 
 def cache_folder() -> str:
-    return _folder("XDG_CACHE_HOME", "~/.cache")
+    return own_cache.get() or _folder("XDG_CACHE_HOME", "~/.cache")
 
 
 def approvals_folder() -> str:
+    """It is never in a state folder, which can come from another machine."""
     return os.path.join(_folder("XDG_STATE_HOME", "~/.local/state"), "approved")
 
 

@@ -73,6 +73,9 @@ class Disk:
             if not found:
                 continue
             call, arguments = found.groups()
+            # A name that is relative to a folder's descriptor becomes a whole path.
+            if call != "write":
+                arguments = re.sub(r'\d+<((?:\\x..)*)>, "', r'"\1\\x2f', arguments)
             quoted = re.findall(r'[<"]((?:\\x..)*)[>"]', re.sub(r"AT_FDCWD<.*?>", "", arguments))
             texts = [bytes.fromhex(text.replace("\\x", "")) for text in quoted]
             place = os.fsdecode(texts[call == "symlink"])

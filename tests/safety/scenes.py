@@ -3,9 +3,11 @@
 import contextlib
 import io
 import os
+import re
 import shutil
 import signal
 import subprocess
+from pathlib import Path
 from unittest import mock
 
 from mosaic_install.apply.transaction import transact
@@ -156,6 +158,19 @@ def frameworks(story):
     return ["upgrade"]
 
 
+def service(story):
+    """A state folder on another mount, and a home that others can change, so root is wary."""
+    state = story.user / "var"
+    story.env["MOSAIC_STATE_DIR"] = str(state)
+    story.install(ONE)
+    for name in ("merged.md", "LAW.md", "old/renamed.md"):
+        story.append(name, f"\nMy own words in {name}.\n")
+    story.home.chmod(0o775)
+    mount = 'mount --bind "$0" "$0" && exec "$@"'
+    story.launcher = ("unshare", "-rm" if os.geteuid() else "-m", "sh", "-c", mount, state)
+    return ["upgrade", "--source", str(story.release(TWO))]
+
+
 SCENES = {
     scene.__name__: scene
     for scene in (
@@ -168,6 +183,7 @@ SCENES = {
         link,
         pruning,
         frameworks,
+        service,
     )
 }
 
@@ -176,7 +192,7 @@ def strace(story, args, *options):
     """Run the real command under strace. Returns how it ended, and the trace's lines."""
     log = story.root / "trace"
     done = subprocess.run(
-        ["strace", "-qq", "-o", log, *options, MOSAIC, *args],
+        [*getattr(story, "launcher", ()), "strace", "-qq", "-o", log, *options, MOSAIC, *args],
         env=story.env | {"PYTHONDONTWRITEBYTECODE": "1"},  # whose renames would shift the count
         cwd=story.root,
         stdin=subprocess.DEVNULL,
@@ -217,8 +233,8 @@ class Scene:
 
     def __init__(self, story, name):
         self.story, self.name, self.home = story, name, str(story.home)
-        self.site = Site(self.home)
         self.args = SCENES[name](story)
+        self.site = Site(self.home, story.env.get("MOSAIC_STATE_DIR"))
         self.saved = story.root / "saved"
         copy(story.user, self.saved)
         self.untouched = self.picture(strict=True)
@@ -285,11 +301,15 @@ class Scene:
     def check_whole(self):
         """After any fault, readers and the next writer agree on old or new. Returns which."""
         crashed = self.picture()
-        for folder in self.story.home.glob(".backup-v*"):
-            inside = f".config/mosaic/{folder.name}/"
+        for folder in Path(self.site.state or self.home).glob(".backup-v*"):
+            inside = f"{folder.relative_to(self.story.user)}/"
             either = self.old | self.new  # a snapshot that is pruned is only in the old home
             whole = {p: found for p, found in either.items() if p.startswith(inside)}
             assert {p: f for p, f in crashed.items() if p.startswith(inside)} == whole
+        if self.site.state:  # what a crash leaves is at the home's top, and has no config's name
+            strays = crashed.keys() - self.old.keys() - self.new.keys()
+            strays = [path for path in strays if path.startswith(".config/")]
+            assert all(re.fullmatch(r".config/mosaic/\.mosaic-[^/]*~", p) for p in strays), strays
         seen = self.view()
         self.recover()
         now = self.picture()

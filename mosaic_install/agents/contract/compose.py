@@ -115,7 +115,7 @@ def _resident(home: Home, found: ContractSurvey, project: str | None) -> Iterato
             yield sections.of_reasoning(resolve(home, places, bound))
     yield from sections.of_settings(found.precedence)
     not_loaded = undelivered(home, found.layout, found.gathered)
-    yield from sections.of_absences(home.root, found.gathered.deleted, not_loaded, open_items(home))
+    yield from sections.of_absences(home.site, found.gathered.deleted, not_loaded, open_items(home))
 
 
 def _ever_smaller(mode: str, guides: int) -> Iterator[tuple[str, int]]:

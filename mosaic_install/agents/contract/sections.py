@@ -14,6 +14,7 @@ from mosaic_install.agents.rules.problems import why_void
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.checklist import UNREVIEWED
 from mosaic_install.home.items import OpenItem, has_reworded_heading
+from mosaic_install.home.site import Site
 from mosaic_install.system import shell
 from mosaic_install.text.visible import missing_fence
 
@@ -145,17 +146,17 @@ def of_settings(precedence: Precedence) -> Iterator[ContractSection]:
 
 
 def of_absences(
-    root: str, deleted: Sequence[str], undelivered: Sequence[str], items: Sequence[OpenItem]
+    site: Site, deleted: Sequence[str], undelivered: Sequence[str], items: Sequence[OpenItem]
 ) -> Iterator[ContractSection]:
     lines = [f"- {code(path)} was deleted by the operator." for path in deleted]
     lines += shortened(
         [f"- {code(path)} is not loaded, and is not in force." for path in undelivered],
-        f"{_command(root, 'doctor')} lists them",
+        f"{_command(site, 'doctor')} lists them",
     )
     if lines:
         yield ContractSection("Left out", None, "\n".join(lines))
     if items:
-        status, resolve = _command(root, "status"), _command(root, "resolve")
+        status, resolve = _command(site, "status"), _command(site, "resolve")
         lines = shortened([_open_item(item) for item in items], f"{status} lists them")
         opening = f"These wait for the operator, who settles them with {resolve}.\n"
         yield ContractSection("Open items", None, "\n".join([opening, *lines]))
@@ -166,9 +167,10 @@ def shortened(lines: list[str], way: str, limit: int = LIST_LIMIT) -> list[str]:
     return [*lines[:limit], f"- {omitted} omitted from this list: {way}."] if omitted > 0 else lines
 
 
-def _command(root: str, name: str) -> str:
+def _command(site: Site, name: str) -> str:
     """Always with `--home`: the text must not depend on the environment that it is composed in."""
-    return code(shell.join(("mosaic", name, "--home", root)))
+    state = ("--state-dir", site.state) if site.state else ()
+    return code(shell.join(("mosaic", name, "--home", site.root, *state)))
 
 
 def _open_item(item: OpenItem) -> str:

@@ -14,7 +14,8 @@ from contextlib import contextmanager, suppress
 from itertools import islice
 
 from mosaic_install.apply.prepare import place_of, writes_of
-from mosaic_install.home.files import File
+from mosaic_install.home import reach
+from mosaic_install.home.files import File, Ids
 from mosaic_install.home.folders import upwards
 from mosaic_install.home.paths import is_own
 from mosaic_install.home.view import Home
@@ -32,7 +33,7 @@ class Likeness:
 
     def __init__(self, home: Home, plan: Plan, top: str) -> None:
         self.top = top
-        self._root = os.path.realpath(home.root)
+        self._root = home.real.root
         self.staged = top + self._root
         changes = (c for c in plan.changes if not (os.path.isabs(c.path) or is_own(c.path)))
         self._written = {w.place: w.after for c in changes for w in writes_of(home, c)}
@@ -83,7 +84,9 @@ class Likeness:
             return self._link(place, os.readlink(_name(place, parent), dir_fd=parent))
         if stat.S_ISDIR(info.st_mode) and os.access(place, os.R_OK) and not _is_large(place):
             return self._folder(place, parent, info)
-        if stat.S_ISREG(info.st_mode) and (info.st_size <= LARGEST_COPY or place in self._managed):
+        is_wanted = info.st_size <= LARGEST_COPY or place in self._managed
+        may_be_foreign = info.st_nlink > 1 and reach.is_wary()
+        if stat.S_ISREG(info.st_mode) and is_wanted and not may_be_foreign:
             with _opened(place, parent) as source:
                 if source is not None and os.path.samestat(info, os.fstat(source)):
                     with open(source, "rb", closefd=False) as stream:
@@ -122,7 +125,7 @@ class Likeness:
             data = self._mention.sub(lambda _: os.fsencode(self.staged), data)
         with open(self.top + place, "xb") as copy:
             copy.write(data)
-        return self._set_access(place, file.mode, owner)
+        return self._set_access(place, file.mode, owner, file.ids)
 
     def _link(self, place: str, text: str) -> None:
         target = os.path.join(os.path.dirname(place), text)
@@ -132,9 +135,11 @@ class Likeness:
                 text = self.top + text
         os.symlink(text, self.top + place)
 
-    def _set_access(self, place: str, mode: int, owner: os.stat_result) -> None:
+    def _set_access(
+        self, place: str, mode: int, owner: os.stat_result, ids: Ids | None = None
+    ) -> None:
         with suppress(OSError):  # only root may give files away, and not to an unmapped user
-            os.chown(self.top + place, owner.st_uid, owner.st_gid)
+            os.chown(self.top + place, *(ids or (owner.st_uid, owner.st_gid)))
         with suppress(OSError, AttributeError):  # most files, and some systems, have no list
             access = os.getxattr(place, _ACCESS_LIST, follow_symlinks=False)
             os.setxattr(self.top + place, _ACCESS_LIST, access)

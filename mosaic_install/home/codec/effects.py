@@ -61,9 +61,11 @@ def effects_from_json(fields: dict[str, Any]) -> Effects:
 
 
 def fingerprint_to_json(known: Fingerprint | None) -> list[Any] | None:
-    return [known.digest, known.mode, known.link] if known else None
+    return [known.digest, known.mode, known.link, *(known.ids or ())] if known else None
 
 
 def fingerprint_from_json(row: list[Any]) -> Fingerprint:
-    text_digest, mode, link = row
-    return Fingerprint(digest=text_digest, mode=mode, link=link)
+    text_digest, mode, link, *ids = row
+    return Fingerprint(
+        digest=text_digest, mode=mode, link=link, ids=(ids[0], ids[1]) if ids else None
+    )

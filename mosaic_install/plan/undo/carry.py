@@ -1,6 +1,6 @@
 """Carrying the user's edit of a file over to another version of it."""
 
-from mosaic_install.home.files import File
+from mosaic_install.home.files import File, changes_hands
 from mosaic_install.merge.three_way import merge
 from mosaic_install.text.encoding import decode
 from mosaic_install.text.formats import Format
@@ -16,7 +16,8 @@ def carry(base: File, mine: File, other: File, path: str, form: Format) -> File 
     mode = other.mode if mine.mode == base.mode else mine.mode
     if mine.data != base.data:  # what they wrote gains no readers
         mode &= mine.mode | ~_READ_BY_OTHERS
-    return File(data, mode, other.link if mine.link == base.link else mine.link)
+    ids = other.ids if mine.ids == base.ids and changes_hands(base, other) else mine.ids
+    return File(data, mode, other.link if mine.link == base.link else mine.link, ids)
 
 
 def lines_in(*files: File | None) -> set[str]:

@@ -3,6 +3,7 @@
 import os
 from typing import NamedTuple
 
+from mosaic_install.home import reach
 from mosaic_install.home.files import Blob, File, Obstacle
 from mosaic_install.home.items import ParkingNote, parked
 from mosaic_install.home.paths import OLD_NOTES, is_bookkeeping
@@ -161,7 +162,8 @@ class Rewind:
         """The old file, with what the user has done since. None leaves the file as it is."""
         path, before, after, source, live, _ = returning
         if not (after and live):
-            return before
+            # Elsewhere the snapshot's copy says whose it is, which holds for a copied home too.
+            return before if reach.is_wary() else before._replace(ids=None)
         form = self._as_left.format_of(source)
         file = carry(after, live, before, path, form)
         if file and live.data != after.data:
@@ -192,8 +194,8 @@ class Rewind:
 
     def _target(self, path: str, link: str) -> str:
         site = self.draft.real
-        folder = os.path.realpath(os.path.dirname(site.place(path)))
-        return site.path(os.path.realpath(os.path.join(folder, link)))
+        folder = reach.real(os.path.dirname(site.place(path)))
+        return site.path(reach.real(os.path.join(folder, link)))
 
     def _base_of(self, path: str) -> Blob | None:
         entry = self._as_left.record.entry(path)

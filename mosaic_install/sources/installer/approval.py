@@ -8,6 +8,7 @@ other code.
 import os
 
 from mosaic_install.errors import MosaicError
+from mosaic_install.home.files import read_file
 from mosaic_install.sources.catalogue import Visit
 from mosaic_install.sources.installer.command import Command
 from mosaic_install.sources.store import name_for
@@ -53,3 +54,11 @@ def _approve(visit: Visit, command: Command, subdir: str) -> None:
 def _mark(visit: Visit, command: Command, location: str | None, subdir: str) -> str:
     name = name_for(os.path.realpath(visit.home.root), location, subdir, command.text)
     return os.path.join(approvals_folder(), name)
+
+
+def withdraw_approvals(root: str) -> None:
+    folder = approvals_folder()
+    for name in os.listdir(folder) if os.path.isdir(folder) else ():
+        mark = os.path.join(folder, name)
+        if read_file(mark)[0].startswith(f"{root}\n".encode(errors="replace")):
+            os.unlink(mark)

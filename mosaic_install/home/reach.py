@@ -1,0 +1,166 @@
+"""How root reaches a place when another user may be changing the folders on the way.
+
+One rule holds while it is wary: a link counts only where nobody but root could have put it. No
+check comes before the act, so nothing can be swapped in between. Each folder is opened from the
+one above it without following links, and the act is relative to the last.
+"""
+
+import errno
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import NamedTuple
+
+_NO_FOLLOW = getattr(os, "O_NOFOLLOW", 0)
+_FOLDER = os.O_RDONLY | getattr(os, "O_DIRECTORY", 0) | _NO_FOLLOW
+_MOST_LINKS = 40
+_wary = ContextVar("wary", default=False)
+
+
+class ForeignLink(NotADirectoryError):
+    """A link that another user could have made. Like a file in the way, it leads nowhere."""
+
+    def __init__(self, place: str, kind: str = "is a link") -> None:
+        self.cause = f"{kind} in a folder that another user can change, so root does not use it"
+        super().__init__(errno.ENOTDIR, f"It {self.cause}", place)
+
+
+class Way(NamedTuple):
+    real: str
+    exposed_by: str | None
+    """The first folder in which another user could replace a part of it."""
+
+
+def is_root() -> bool:
+    return hasattr(os, "geteuid") and os.geteuid() == 0
+
+
+def is_wary() -> bool:
+    return _wary.get()
+
+
+@contextmanager
+def wary(on: bool) -> Iterator[None]:
+    token = _wary.set(on)
+    try:
+        yield
+    finally:
+        _wary.reset(token)
+
+
+def real(place: str) -> str:
+    """A place, with the links that count followed."""
+    return way_to(place).real if is_wary() else os.path.realpath(place)
+
+
+def is_exposed(place: str) -> bool:
+    """Whether root has to reckon with another user replacing what is at a place."""
+    if not is_wary():
+        return False
+    folder = way_to(os.path.dirname(place))
+    return bool(folder.exposed_by) or _can_replace(_look(folder.real), _look(place))
+
+
+def way_to(place: str) -> Way:
+    """Only what nobody else can change is followed, so the answer cannot be raced."""
+    here, exposed_by, links = os.sep, None, 0
+    names = os.path.join(os.getcwd() if not os.path.isabs(place) else "", place).split(os.sep)
+    while names:
+        name = names.pop(0)
+        there = os.path.normpath(os.path.join(here, name))
+        info = None if name in ("", os.curdir, os.pardir) else _look(there)
+        if info and not exposed_by and _can_replace(_look(here), info):
+            exposed_by = here
+        if not (info and stat.S_ISLNK(info.st_mode)):
+            here = there
+            continue
+        if exposed_by:
+            raise ForeignLink(there)
+        if (links := links + 1) > _MOST_LINKS:
+            return Way(os.path.join(there, *names), None)  # a loop, which nothing can open
+        target = os.readlink(there)
+        here, names = os.sep if os.path.isabs(target) else here, [*target.split(os.sep), *names]
+    return Way(here, exposed_by)
+
+
+@contextmanager
+def entry(place: str) -> Iterator[tuple[str, int | None]]:
+    """A name and a `dir_fd` for a place, to give to a call that follows no last link."""
+    if not is_wary():
+        yield place, None
+        return
+    folder, name = os.path.split(place)
+    descriptor = os.open(os.sep, _FOLDER)
+    try:
+        for each in filter(None, real(folder).split(os.sep)):
+            above, descriptor = descriptor, os.open(each, _FOLDER, dir_fd=descriptor)
+            os.close(above)
+        yield name or os.curdir, descriptor
+    except OSError as error:
+        if not os.path.isabs(str(error.filename)):
+            error.filename = place
+        del error.filename2
+        raise
+    finally:
+        os.close(descriptor)
+
+
+def opened(place: str, flags: int, mode: int = 0o600) -> int:
+    """`os.open`. A file with a second name may be one from anywhere, so that is a link too."""
+    if not is_wary():
+        return os.open(place, flags, mode)
+    place = real(place)
+    with entry(place) as (name, folder):
+        descriptor = os.open(name, flags | _NO_FOLLOW | os.O_NONBLOCK, mode, dir_fd=folder)
+        try:
+            info = os.fstat(descriptor)
+            if not stat.S_ISDIR(info.st_mode) and is_exposed(place):
+                # Its one name must be this one, and not the other that it had a moment ago.
+                named = os.lstat(name, dir_fd=folder)
+                if (info.st_nlink, named.st_nlink) != (1, 1) or _state(info) != _state(named):
+                    raise ForeignLink(place, "has a second name (a hard link)")
+        except BaseException:
+            os.close(descriptor)
+            raise
+    return descriptor
+
+
+def listed(folder: str) -> list[str]:
+    """`os.listdir`."""
+    if not is_wary():
+        return os.listdir(folder)
+    descriptor = opened(folder, _FOLDER)
+    try:
+        return os.listdir(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def heir_ids(folder: str) -> tuple[int, int]:
+    """The user and group of a new file in a folder. What root adds to a user's is that user's."""
+    info = os.stat(real(folder))
+    if is_wary() and info.st_uid != 0:
+        return info.st_uid, info.st_gid
+    return os.geteuid(), info.st_gid if info.st_mode & stat.S_ISGID else os.getegid()
+
+
+def _state(info: os.stat_result) -> tuple[int, int, int]:
+    return info.st_dev, info.st_ino, info.st_ctime_ns
+
+
+def _look(place: str) -> os.stat_result | None:
+    try:
+        return os.lstat(place)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+
+
+def _can_replace(folder: os.stat_result | None, held: os.stat_result | None) -> bool:
+    """Whether anyone but root can put something else under a name in a folder."""
+    if folder is None or folder.st_uid != 0:
+        return True
+    if folder.st_mode & stat.S_ISVTX and held and held.st_uid == 0:  # as in /tmp
+        return not stat.S_ISDIR(held.st_mode) and held.st_nlink > 1
+    return bool(folder.st_mode & 0o022)
