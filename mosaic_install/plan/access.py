@@ -53,7 +53,7 @@ def follow_access(draft: Draft) -> None:
     installed = draft.home.install
     old_manifest = installed_manifest(draft.home) if installed else None
     told: dict[str, list[str]] = {}
-    for name, entry in draft.installed().files.items():
+    for name, entry in sorted(draft.installed().files.items()):
         new, path = declared(draft.manifest, name, entry), entry.lies_at or name
         origin = draft.origins.get(path, path)
         old_entry = installed and installed.files.get(origin, installed.files.get(name))

@@ -50,7 +50,7 @@ def test_a_mode_merges_like_text(story, mosaic):
 
     second = release(story, files, "2", mode=0o640)
     preview = mosaic.add(second, dry_run=True)
-    assert "plain: mode 0600 -> 0640." in preview.notes[0] and modes()[0] == 0o600
+    assert "edited, plain: mode 0600 -> 0640." in preview.notes and modes()[0] == 0o600
     assert mosaic.add(second).files == preview.files
     assert modes() == [0o640, 0o400, 0o640, 0o750]
     assert not mosaic.add(second).changed
