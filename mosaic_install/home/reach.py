@@ -55,6 +55,14 @@ def real(place: str) -> str:
     return way_to(place).real if is_wary() else os.path.realpath(place)
 
 
+def real_if_usable(place: str) -> str:
+    """The same, for a question about a place. Behind a link that does not count, it is as named."""
+    try:
+        return real(place)
+    except ForeignLink:
+        return os.path.abspath(place)
+
+
 def is_exposed(place: str) -> bool:
     """Whether root has to reckon with another user replacing what is at a place."""
     if not is_wary():

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 from weakref import WeakKeyDictionary
 
+from mosaic_install.home import reach
 from mosaic_install.home.folders import up_to_repository, upwards
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
@@ -70,7 +71,7 @@ def is_closed(draft: Draft, path: str) -> bool:
 
 
 def real_place(draft: Draft, path: str) -> str:
-    return draft.farmed.get(path) or os.path.realpath(draft.place(path))
+    return draft.farmed.get(path) or reach.real_if_usable(draft.place(path))
 
 
 def _managed(draft: Draft) -> Iterator[str]:

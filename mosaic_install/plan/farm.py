@@ -5,6 +5,7 @@ A new file for text that comes out of such a link is made in the repository too,
 
 import os
 
+from mosaic_install.home import reach
 from mosaic_install.home.files import File
 from mosaic_install.plan.custody import custody_of, real_place
 from mosaic_install.plan.draft import Draft
@@ -16,7 +17,7 @@ def place_beside(draft: Draft, origin: str, path: str) -> None:
     if place == draft.real.place(origin) or not place.endswith(tail) or draft.home.read(path):
         return
     custodian = custody_of(draft, origin).custodian
-    twin = os.path.realpath(os.path.join(place.removesuffix(tail), path))
+    twin = reach.real_if_usable(os.path.join(place.removesuffix(tail), path))
     is_in_home = draft.real.place(path) == os.path.join(draft.real.root, *path.split("/"))
     if custodian and is_in_home and draft.read(twin) is None:
         is_there_anyway = custody_of(draft, path).custodian == custodian
@@ -35,6 +36,6 @@ def link_farmed(draft: Draft) -> None:
     for path in draft.unfarmed:
         was = draft.home.read(path)
         if isinstance(was, File) and was.link and not draft.has(path):
-            twin = os.path.realpath(draft.place(path))
+            twin = reach.real_if_usable(draft.place(path))
             if twin.endswith(os.sep + path.replace("/", os.sep)):
                 draft.remove(twin)
