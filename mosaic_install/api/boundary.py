@@ -1,4 +1,6 @@
-"""What holds for every call: its arguments are checked, and it fails only with a MosaicError."""
+"""What holds for every call: its arguments are checked, it shows no secret, and it
+fails only with a MosaicError.
+"""
 
 import functools
 import inspect
@@ -10,6 +12,7 @@ from typing import Any, Literal, ParamSpec, TypeVar, Union, get_args, get_origin
 
 from mosaic_install.closing import closing_all
 from mosaic_install.errors import MosaicError, io_failure
+from mosaic_install.masking import masked, masking
 
 StrPath = str | os.PathLike[str]
 Readable = StrPath | io.BufferedIOBase
@@ -30,7 +33,7 @@ _NOUNS = {
 
 
 def boundary(method: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
-    """Hold a method's arguments to its annotations, and close what it opened."""
+    """Hold a method's arguments to its annotations, close what it opened, and mask secrets."""
 
     @functools.wraps(method)
     def checked(*args: Parameters.args, **keywords: Parameters.kwargs) -> Result:
@@ -41,8 +44,8 @@ def boundary(method: Callable[Parameters, Result]) -> Callable[Parameters, Resul
         for name, value in given.items():
             _check(name, value, method.__annotations__.get(name, object))
         try:
-            with closing_all():
-                return method(*args, **keywords)
+            with masking(), closing_all():
+                return masked(method(*args, **keywords))
         except OSError as error:
             raise io_failure(error) from error
 

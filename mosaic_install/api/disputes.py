@@ -24,6 +24,8 @@ from mosaic_install.results.resolving import Decision, Dispute, Part
 from mosaic_install.text.encoding import decode
 from mosaic_install.text.formats import format_of
 
+_CONTEXT = 2
+
 
 def dispute(context: Context, item: OpenItem, decisions: Sequence[Decision]) -> Dispute | None:
     if not isinstance(item, OpenItem):
@@ -97,8 +99,15 @@ def _check_text(disputed: Dispute, case: Case, data: bytes) -> None:
 def _laid_out(item: OpenItem, case: Case) -> Dispute:
     merged = differences(case)
     if merged and merged.pieces and merged.conflicts:
+        lines = (decode(case.mine or b"") or "").split("\n")
         parts = tuple(
-            Part(each.line, each.mine, each.new, each.base if case.form == "merge" else None)
+            Part(
+                each.line,
+                each.mine,
+                each.new,
+                each.base if case.form == "merge" else None,
+                above="\n".join(lines[max(0, each.line - 1 - _CONTEXT) : each.line - 1]),
+            )
             for each in merged.conflicts
         )
     else:

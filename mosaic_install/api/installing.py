@@ -92,10 +92,12 @@ def answering(
 
     @cache  # a run that has to plan again does not ask again
     def ask_once(question: manifests.Question) -> str:
-        answer = ask(Question(question.key, question.prompt or question.key, question.default))
+        key, secret = question.key, question.secret
+        default = "" if secret and question.default is not None else question.default
+        answer = ask(Question(key, question.prompt or key, default, secret))
         if not isinstance(answer, str):
             raise usage(f"ask must return text, and did not for {question.key}.")
-        return answer
+        return question.default or answer if answer == default else answer
 
     return Answering(given, detect, ask_once)
 

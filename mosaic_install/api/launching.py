@@ -6,6 +6,7 @@ from mosaic_install.agents.harness.launching import plan_refresh, plan_start
 from mosaic_install.agents.harness.starting import find_harness, write_files
 from mosaic_install.api.context import Context
 from mosaic_install.home.reading import reading
+from mosaic_install.masking import masked
 from mosaic_install.results.launch import Launch
 from mosaic_install.system.programs import startable
 
@@ -20,10 +21,13 @@ def launch(context: Context, runtime: str, args: list[str], dry_run: bool) -> La
         carry_out(context, plan_refresh, dry_run)
     if not dry_run:
         write_files(start.handover)
+    command, env = (program, *start.handover.args), MappingProxyType(dict(start.handover.env))
+    if dry_run:  # otherwise they are to be run
+        command, env = masked((command, env))
     return Launch(
         dry_run=dry_run,
-        command=(program, *start.handover.args),
-        env=MappingProxyType(dict(start.handover.env)),
+        command=command,
+        env=env,
         writes=tuple(start.handover.files),
         linked=start.linked,
         stale=start.stale,

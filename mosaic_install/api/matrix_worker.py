@@ -16,6 +16,7 @@ from mosaic_install.authoring.matrix.grid import Choices, run_matrix
 from mosaic_install.authoring.saving import save_file
 from mosaic_install.errors import MosaicError, io_failure
 from mosaic_install.extensions import matrix_checks
+from mosaic_install.masking import masked, masking
 from mosaic_install.results.matrix import Matrix
 from mosaic_install.sources.source import Source
 
@@ -33,7 +34,8 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so the scratch folder is removed
     with suppress(KeyboardInterrupt, BrokenPipeError):  # the caller has stopped listening
         try:
-            _send(run_job(pickle.load(sys.stdin.buffer), lambda *step: _send(step)))
+            with masking():
+                _send(masked(run_job(pickle.load(sys.stdin.buffer), lambda *step: _send(step))))
         except MosaicError as error:
             _send(error)
         except OSError as error:

@@ -96,7 +96,10 @@ def install(
 
     def ask(question: Question) -> str:
         options.progress.wipe()
-        return str(click.prompt(plain(question.prompt), question.default, err=True))
+        prompt, is_hidden = plain(question.prompt), question.secret
+        return str(
+            click.prompt(prompt, question.default, is_hidden, show_default=not is_hidden, err=True)
+        )
 
     report = method(
         set=dict(map(_setting, settings)),
@@ -110,5 +113,5 @@ def install(
 def _setting(typed: str) -> tuple[str, str]:
     key, equals, value = typed.partition("=")
     if not equals:
-        raise click.UsageError(f"--set takes KEY=VALUE, and got {typed!r}.")
+        raise click.UsageError("--set takes KEY=VALUE, and one has no =.")  # it may be a secret
     return key.strip(), value

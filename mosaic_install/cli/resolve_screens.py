@@ -7,11 +7,9 @@ from mosaic_install.cli.terminal import paint, plain, wrap
 from mosaic_install.merge.diff import edits
 from mosaic_install.results.report import OpenItem
 from mosaic_install.results.resolving import Dispute, Part
-from mosaic_install.text.encoding import decode
 
 _WIDTH = 79
 _LABEL = 8
-_CONTEXT = 2
 
 
 def heading(item: OpenItem, number: int, total: int) -> list[str]:
@@ -21,7 +19,6 @@ def heading(item: OpenItem, number: int, total: int) -> list[str]:
 
 def parts(dispute: Dispute) -> list[list[str]]:
     """A screen for each conflict, difference or block. None, if the file is a single question."""
-    lines = (decode(dispute.mine or b"") or "").split("\n")
     screens = []
     for number, part in enumerate(dispute.parts, 1):
         if part.new is None:
@@ -29,7 +26,7 @@ def parts(dispute: Dispute) -> list[list[str]]:
             body = _pane("yours", part.mine, "green")
         else:
             noun = "Difference" if part.base is None else "Conflict"
-            body = _sides(dispute, part, lines)
+            body = _sides(dispute, part)
         place = f"at line {part.line}" if part.heading is None else f'under "{part.heading}"'
         title = f"{noun} {number} of {len(dispute.parts)}, {place}"
         screens.append([paint(wrap(title), bold=True), *body])
@@ -68,11 +65,10 @@ def whole_file_choices(dispute: Dispute) -> dict[str, str]:
     return {"m": "keep your file", "n": "take the release's file"}
 
 
-def _sides(dispute: Dispute, part: Part, lines: list[str]) -> list[str]:
+def _sides(dispute: Dispute, part: Part) -> list[str]:
     """Each side is marked against the base or, where there is none, against the other side."""
     base, mine, new = part.base, part.mine, part.new or ""
-    above = lines[max(0, part.line - 1 - _CONTEXT) : part.line - 1]
-    screen = _pane("", "\n".join(above).strip("\n"), None) if "".join(above).strip() else []
+    screen = _pane("", part.above.strip("\n"), None) if part.above.strip() else []
     if base is not None:
         screen += _pane("base", base, "blue")
     ours, theirs = part_choices(dispute).values()

@@ -8,6 +8,8 @@ from typing import Any, Literal, NamedTuple, get_args
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import Blob, LocalText
+from mosaic_install.home.unknown import is_unknown
+from mosaic_install.masking import remember
 
 MARK_LENGTH = 12
 """How many hex digits of a hash `Entry.past` keeps."""
@@ -124,12 +126,40 @@ class Install(NamedTuple):
     """Its place among the home's frameworks, from 1. None has 0 but one that is being planned."""
     revisions: Mapping[str, int] = {}
     """How often each answer has changed in committed files. `home` counts as one."""
+    pinned: tuple[str, ...] = ()
+    """The keys of answers that are the user's choice, though they are the same as the default."""
+    former_secrets: Mapping[str, tuple[str, ...]] = {}
+    """By key. They are kept to be masked, in the files and copies that still hold them."""
 
     @property
     def own_name(self) -> str | None:
         """The name that its manifest gives it."""
         name: str | None = self.manifest.get("framework", {}).get("name")
         return name
+
+    @property
+    def defaulted(self) -> frozenset[str]:
+        """The keys of the answers that nobody gave, which follow the release's default."""
+        defaults = {each["key"]: each.get("default") for each in self.manifest.get("questions", ())}
+        alike = (key for key, answer in self.answers.items() if answer == defaults.get(key))
+        return frozenset(alike).difference(self.pinned)
+
+    def secrets(self) -> Iterator[tuple[str, str]]:
+        """Each secret that it has or had, after its key."""
+        for question in self.manifest.get("questions", ()):
+            if question.get("secret") and question["key"] in self.answers:
+                yield question["key"], self.answers[question["key"]]
+        for key, former in self.former_secrets.items():
+            yield from ((key, secret) for secret in former)
+
+    def secrets_besides(self, current: Mapping[str, str]) -> dict[str, tuple[str, ...]]:
+        """Its secrets that are former ones once these are the secret answers."""
+        marked = ((key, self.answers[key]) for key in current if key in self.answers)
+        former: dict[str, tuple[str, ...]] = {}
+        for key, secret in sorted({*self.secrets(), *marked}):
+            if secret and secret != current.get(key) and not is_unknown(secret):
+                former[key] = (*former.get(key, ()), secret)
+        return former
 
     @property
     def is_organisation(self) -> bool:
@@ -165,6 +195,12 @@ class Record(NamedTuple):
             return any(tables) and not is_organisation(manifest), *tables
 
         return max(self.installs, key=rank, default="")
+
+    def remember_secrets(self) -> None:
+        """So that the command at work shows none of them."""
+        for install in self.installs.values():
+            for key, secret in install.secrets():
+                remember(key, secret)
 
     def with_install(self, name: str, install: Install | None) -> "Record":
         if install is None:

@@ -78,6 +78,7 @@ class Home:
 
     @cached_property
     def record(self) -> Record:
+        self.stored.record.remember_secrets()
         return self.stored.record
 
     @property

@@ -1,9 +1,14 @@
 """The answer to each of a release's questions."""
 
-from collections.abc import Callable, Mapping
+import os
+import re
+from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from mosaic_install.errors import MosaicError
+from mosaic_install.masking import remember
+from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.standing import Standing
 from mosaic_install.release.manifest import Manifest, Question
 
 
@@ -15,10 +20,24 @@ class Answering(NamedTuple):
     """Asks a person, if one is there."""
 
 
-def answer(
-    manifest: Manifest, known: Mapping[str, str], how: Answering, fresh: bool
-) -> dict[str, str]:
-    """What was given wins over what is known. Only a first install asks what has a default."""
+class Answers(NamedTuple):
+    values: Mapping[str, str]
+    """For each of the release's questions, and each that the user answered in an earlier one."""
+    defaulted: frozenset[str]
+    """The keys of those that nobody gave."""
+
+    @property
+    def chosen(self) -> dict[str, str]:
+        return {key: value for key, value in self.values.items() if key not in self.defaulted}
+
+    def pinned(self, manifest: Manifest) -> tuple[str, ...]:
+        chosen = self.chosen
+        questions = (each for each in manifest.questions if each.key in chosen)
+        return tuple(sorted(each.key for each in questions if chosen[each.key] == each.default))
+
+
+def answer(manifest: Manifest, standing: Standing, how: Answering, fresh: bool) -> Answers:
+    """What was given wins over what is known, and that over the default."""
     keys = [question.key for question in manifest.questions]
     if unknown := sorted(how.given.keys() - keys):
         raise MosaicError(
@@ -26,31 +45,68 @@ def answer(
             f"The release asks no question {', '.join(unknown)}. "
             + (f"Its questions are {', '.join(keys)}." if keys else "Leave the answers out."),
         )
-    answers = {}
+    values = dict(Answers(standing.answers, standing.defaulted).chosen)
+    defaulted = set()
     for question in manifest.questions:
-        value = how.given.get(question.key)
-        if value is None and not (how.detect and question.detect):
-            value = known.get(question.key)
-        if value is None and question.detect:
-            from shutil import which
+        key, variable = question.key, _variable(manifest, question)
+        value = how.given.get(key, (variable and os.environ.get(variable)) or None)
+        if value is None:
+            value = _not_given(question, standing, how, fresh)
+        if value is None:
+            defaulted.add(key)
+        values[key] = _checked(question, question.default if value is None else value, variable)
+        if question.secret:
+            remember(key, values[key])
+            remember(key, standing.answers.get(key, ""))
+    return Answers(values, frozenset(defaulted))
 
-            value = which(question.detect)
-        elif value is None and how.ask and (fresh or question.default is None):
-            value = how.ask(question)
-        answers[question.key] = _checked(question, question.default if value is None else value)
-    return answers
+
+def new_defaults(
+    draft: Draft, manifest: Manifest, standing: Standing, answers: Answers
+) -> Iterator[str]:
+    """A note for each answer that has followed its default to another value."""
+    names = [draft.focus] if len(draft.record.installs) > 1 else []
+    for question in manifest.questions:
+        key, new = question.key, answers.values[question.key]
+        if key in answers.defaulted & standing.defaulted and (old := standing.answers[key]) != new:
+            command = draft.command("upgrade", *names, "--set", f"{key}={old}")
+            remedy = "" if question.secret else f" To keep {old!r}, run: {command}"
+            yield f"The answer to {key} was the default, and follows it to {new!r}.{remedy}"
 
 
-def _checked(question: Question, value: str | None) -> str:
-    flag = f"--set {question.key}=VALUE, to init or upgrade"
+def _not_given(question: Question, standing: Standing, how: Answering, fresh: bool) -> str | None:
+    """None stands for the default. Only a first install asks what has one."""
+    if question.key in standing.answers and not (how.detect and question.detect):
+        follows = question.key in standing.defaulted and question.default is not None
+        return None if follows else standing.answers[question.key]
+    if question.detect:
+        from shutil import which
+
+        return which(question.detect)
+    if how.ask and (fresh or question.default is None):
+        typed = how.ask(question)
+        return None if typed == question.default else typed
+    return None
+
+
+def _variable(manifest: Manifest, question: Question) -> str | None:
+    """Where CI can put a secret. It has the framework's name, so that no other is handed it."""
+    words = filter(None, ("MOSAIC_SECRET", manifest.name, question.key))
+    return re.sub(r"[^A-Z0-9]", "_", "_".join(words).upper()) if question.secret else None
+
+
+def _checked(question: Question, value: str | None, variable: str | None) -> str:
+    way = f"with --set {question.key}=VALUE, to init or upgrade"
+    if variable:
+        way = f"in the variable {variable}, or with --answers FILE"
     if value is None:
         raise MosaicError(
-            "answer", f"The release needs an answer to {question.key}. Give it with {flag}."
+            "answer", f"The release needs an answer to {question.key}. Give it {way}."
         )
     if any((c < " " and c not in "\t\n") or "\ud800" <= c <= "\udfff" for c in value):
         raise MosaicError(
             "answer",
             f"The answer to {question.key} holds a control character or is not UTF-8. "
-            f"Give plain text with {flag}.",
+            f"Give plain text {way}.",
         )
     return value

@@ -9,6 +9,7 @@ from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.farm import link_farmed
 from mosaic_install.plan.items import open_items
 from mosaic_install.plan.model import FileReport, FrameworkReport, Plan
+from mosaic_install.plan.secret_files import close_secrets
 
 
 def finish(draft: Draft, amend: Callable[[Draft], None] | None = None) -> Plan:
@@ -19,6 +20,9 @@ def finish(draft: Draft, amend: Callable[[Draft], None] | None = None) -> Plan:
     if amend:
         amend(draft)
     park_losses(draft, (each for each in draft.changes() if each != in_home.get(each.path)))
+    if draft.undoes is None:  # a rollback gives each file the mode that it had
+        close_secrets(draft)
+    draft.record.remember_secrets()  # and may bring earlier secrets back
     link_farmed(draft)
     rewrites_record = ready_record(draft)
     changes = tuple(draft.changes())

@@ -22,6 +22,8 @@ class Standing(NamedTuple):
     """Files whose name goes to a renamed one, and that go nowhere themselves."""
     possible_bases: Mapping[str, Sequence[Blob]] = {}
     """For a file whose base is guessed, by its path in the home: each text it may descend from."""
+    defaulted: frozenset[str] = frozenset()
+    """The keys of the answers that nobody gave."""
 
     def renamed(self, renames: Mapping[str, str]) -> "Standing":
         """With these files headed for new paths. The renames hold all at once, not in turn."""

@@ -7,7 +7,7 @@ from mosaic_install.home.record import Install
 from mosaic_install.home.view import Home
 from mosaic_install.plan import guards
 from mosaic_install.plan.access import follow_access
-from mosaic_install.plan.answers import Answering, answer
+from mosaic_install.plan.answers import Answering, answer, new_defaults
 from mosaic_install.plan.committing import with_templates
 from mosaic_install.plan.deleted_folders import spare_deleted_folders
 from mosaic_install.plan.draft import Draft
@@ -82,7 +82,8 @@ def bring(draft: Draft, source: Source, request: Request) -> None:
         from mosaic_install.plan.migration.steps import rearrange
 
         standing = rearrange(draft, standing, steps, source)
-    answers = answer(manifest, standing.answers, request.answering, fresh=not found)
+    answered = answer(manifest, standing, request.answering, fresh=not found)
+    answers = {question.key: answered.values[question.key] for question in manifest.questions}
     shipped = render(release, answers | {"home": home.root})
     standing = follow_renames(draft, standing, shipped, source.past)
     guard.check_related(standing, shipped, request.intent)
@@ -96,12 +97,15 @@ def bring(draft: Draft, source: Source, request: Request) -> None:
     # 3. What becomes of each file? Its facts give one decision, and that gives its outcome.
     moved = moved_paths(all_migrations)
     old_leftovers = home.install.leftovers if home.install else {}
+    secrets = {key: answers[key] for key in manifest.secrets}
     install = Install(
         name=_name(draft, manifest),
         version=release.version,
         source=source.portable,
         manifest=manifest.data,
-        answers={**standing.answers, **answers},  # a later release may ask an old question again
+        answers=answered.values,
+        pinned=answered.pinned(manifest),
+        former_secrets=home.install.secrets_besides(secrets) if home.install else {},
         moved=moved,
         leftovers={p: to for p, to in old_leftovers.items() if p not in shipped and draft.read(p)},
         retired={},
@@ -110,10 +114,11 @@ def bring(draft: Draft, source: Source, request: Request) -> None:
         parts=source.parts,
     )
     follow_overrides(draft, all_routes, shipped)
-    earlier = past_texts(home, source, all_routes, moved, answers)
+    earlier = past_texts(home, source, all_routes, moved, answered.chosen)
     draft.install = with_templates(follow_routes(draft, install, all_routes, earlier), shipped)
 
     # 4. The steps and stamps that need the final layout.
+    draft.notes += new_defaults(draft, manifest, standing, answered)
     if home.install and any(standing.answers.get(key, new) != new for key, new in answers.items()):
         _note_unreached(draft, all_routes)
     if steps:
@@ -140,6 +145,7 @@ def recorded(home: Home) -> Standing:
         layers={layer.name: layer.version for layer in installed_manifest(home).layers},
         files={**install.retired, **install.files, **settled_by_hand(Draft(home))},
         answers=install.answers,
+        defaulted=install.defaulted,
     )
 
 

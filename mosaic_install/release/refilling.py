@@ -70,11 +70,16 @@ class _Refill:
         is_same_release = local and local.version == install.version and self._has_same_rules
         return install._replace(
             answers=self._answers,
+            former_secrets=local.secrets_besides(self._current_secrets) if local else {},
             manifest=local.manifest if local and is_same_release else install.manifest,
             files=table(install.files, local.files if local else {}),
             retired=table(install.retired, local.retired if local else {}),
             withheld=table(install.withheld, local.withheld if local else {}),
         )
+
+    @property
+    def _current_secrets(self) -> dict[str, str]:
+        return {key: each for key, each in self._answers.items() if key in self._manifest.secrets}
 
     @cached_property
     def _has_same_rules(self) -> bool:
@@ -143,7 +148,7 @@ class _Refill:
                 answers[key] = found
             elif question.default is not None and not question.detect:
                 answers[key] = question.default
-        was_answered = answered(self._local) if self._local else {}
+        was_answered = {*answered(self._local), *self._local.pinned} if self._local else set()
         for key, shape in self._answered.items():
             found = self._answer(key, shape, is_known=key in was_answered)
             answers[key] = unknown_answer(key, shape) if found is None else found

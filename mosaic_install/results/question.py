@@ -7,6 +7,9 @@ class Question(NamedTuple):
     key: str
     prompt: str
     default: str | None
+    """Returning it leaves the question unanswered. A secret's default is given as ""."""
+    secret: bool = False
+    """Ask it without echo."""
 
 
 class Offered(NamedTuple):

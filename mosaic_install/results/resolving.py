@@ -45,6 +45,8 @@ class Part(NamedTuple):
     base: str | None = None
     heading: str | None = None
     """The heading that a block stands under."""
+    above: str = ""
+    """The lines of the user's file just before a conflict or difference."""
 
 
 class Dispute(NamedTuple):
@@ -66,6 +68,10 @@ class Dispute(NamedTuple):
     """Opaque. It lets `resolve` tell whether the item has changed since."""
     checklist: tuple[ChecklistLine, ...] = ()
     """For an `unreviewed` item, which is settled by Marks."""
+
+    def __repr__(self) -> str:
+        """The whole texts are left out, since no secret in them is masked."""
+        return f"Dispute({self.item!r}, ...)"
 
 
 class Decision(NamedTuple):

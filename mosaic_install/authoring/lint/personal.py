@@ -48,7 +48,11 @@ def secrets(subject: Subject) -> Iterator[Flaw]:
         folder = past.tree.name.removeprefix(subject.release.tree.name)[1:].replace("\\", "/")
         texts += (text._replace(source=f"{folder}/{text.source}") for text in texts_of(past))
     message = "This looks like a key, a token or a password. Revoke it, and remove it."
-    return _search(texts, "|".join(_SECRETS), message, lambda m: re.search(_DUMMY, m[0]))
+    yield from _search(texts, "|".join(_SECRETS), message, lambda m: re.search(_DUMMY, m[0]))
+    for question in subject.release.manifest.questions:
+        if question.secret and question.default:
+            message = f"The secret {question.key} has a default, which every user gets. Remove it."
+            yield Flaw(MANIFEST, None, message)
 
 
 def denied(subject: Subject) -> Iterator[Flaw]:

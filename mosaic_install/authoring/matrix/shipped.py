@@ -34,11 +34,17 @@ class Shipments(NamedTuple):
 
 def shipments_for(source: Source, trial: Trial) -> Shipments:
     old = trial.old_install
-    known = {**(old.answers if old else {}), **trial.install.answers, "home": trial.root}
+    known = {"home": trial.root}
+    for install in filter(None, (old, trial.install)):  # each release has its own defaults
+        known |= {
+            key: each for key, each in install.answers.items() if key not in install.defaulted
+        }
     releases = [*source.past(), source.release]
     rendered = [
         render(
-            release, {q.key: sample_answer(q.default) for q in release.manifest.questions} | known
+            release,
+            {q.key: sample_answer(q.default) for q in release.manifest.questions} | known,
+            refuse=False,
         )
         for release in releases
     ]

@@ -27,8 +27,7 @@ def dump_record(record: Record, shared: Mapping[str, str] = {}) -> bytes | None:
     if not record.installs:
         return None
     installs = (
-        dump_install(install, {"answers": install.answers}, row_of)
-        for install in record.installs.values()
+        dump_install(each, _local_fields(each), row_of) for each in record.installs.values()
     )
     listed = ",\n".join(installs)
     return (
@@ -36,11 +35,17 @@ def dump_record(record: Record, shared: Mapping[str, str] = {}) -> bytes | None:
     )
 
 
+def _local_fields(install: Install) -> dict[str, Any]:
+    former = {"former_secrets": install.former_secrets} if install.former_secrets else {}
+    return {"answers": install.answers, **former}
+
+
 def dump_install(install: Install, more: Mapping[str, Any], row: Callable[[Entry], Row]) -> str:
     """JSON with a line for each file, so that it merges, and its diffs are readable."""
     parts = install.parts
     optional = {
         "revisions": install.revisions,
+        "pinned": install.pinned,
         "only": parts.only,
         "skip": parts.skip,
         "into": parts.into,
@@ -172,6 +177,7 @@ def install_from_json(fields: dict[str, Any], fetch: Fetch) -> Install:
     def entries(rows: dict[str, Any]) -> dict[str, Entry]:
         return {path: _entry(row, fetch) for path, row in rows.items()}
 
+    former = fields.get("former_secrets", {})
     install = Install(
         name=fields["name"],
         version=fields["version"],
@@ -186,6 +192,8 @@ def install_from_json(fields: dict[str, Any], fetch: Fetch) -> Install:
         parts=_parts(fields),
         order=int(fields.get("order", 0)),
         revisions={key: int(count) for key, count in fields.get("revisions", {}).items()},
+        pinned=tuple(map(str, fields.get("pinned", ()))),
+        former_secrets={key: tuple(map(str, each)) for key, each in former.items()},
     )
     _check(install)
     return install

@@ -71,7 +71,9 @@ def adopt(draft: Draft, source: Source, told: str | None) -> Standing | None:
         layers = dict(manifest.legacy.versions[version])
     announce(draft, survey, vote, releases, "stated" if told else "legacy" if flat else None)
     answers.pop("home", None)
-    return Standing(version, layers, files, answers, possible_bases=doubts)
+    asked = (*start.manifest.questions, *releases[vote.best].manifest.questions)
+    defaulted = frozenset(q.key for q in asked if answers.get(q.key, ()) == q.default)
+    return Standing(version, layers, files, answers, possible_bases=doubts, defaulted=defaulted)
 
 
 def unrecorded_entries(

@@ -29,7 +29,9 @@ def rearrange(draft: Draft, standing: Standing, steps: Sequence[Step], source: S
                 standing = move_section(draft, standing, step)
             case "rename-answer" if step.old in standing.answers:
                 answers = {**standing.answers, step.new: standing.answers[step.old]}
-                standing = standing._replace(answers=answers)
+                defaulted = standing.defaulted - {step.new}
+                defaulted |= {step.new} if step.old in defaulted else set()
+                standing = standing._replace(answers=answers, defaulted=defaulted)
     return standing
 
 

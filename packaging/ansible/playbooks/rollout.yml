@@ -20,6 +20,7 @@
         ref: "{{ mosaic_ref | default(omit) }}"
         signers: "{{ mosaic_signers | default(omit) }}"
         answers: "{{ mosaic_answers | default({}) }}"
+        secret_answers: "{{ mosaic_secret_answers | default({}) }}"
       register: upgrade
 
     - name: Place the policy and check the home

@@ -77,6 +77,10 @@ options:
     description: Answers to the framework's questions.
     type: dict
     default: {}
+  secret_answers:
+    description: More answers, which Ansible keeps out of its logs. Use it for secret questions.
+    type: dict
+    default: {}
   force:
     description: Allow a downgrade, or a folder in which nothing is recognised.
     type: bool
@@ -163,6 +167,7 @@ ARGUMENTS = {
     "subdir": {"type": "str"},
     "signers": {"type": "path"},
     "answers": {"type": "dict", "default": {}},
+    "secret_answers": {"type": "dict", "default": {}, "no_log": True},
     "force": {"type": "bool", "default": False},
     "executable": {"type": "path", "default": "mosaic"},
 }
@@ -195,7 +200,8 @@ def options(module, *names):
 
 
 def bring_up_to_date(module):
-    name, source, answers = (module.params[key] for key in ("name", "source", "answers"))
+    name, source = module.params["name"], module.params["source"]
+    answers = {**module.params["answers"], **module.params["secret_answers"]}
     arguments = options(module, "ref", "subdir", "signers")
     if module.params["force"]:
         arguments.append("--force")

@@ -1,0 +1,118 @@
+"""The one place where secrets are taken out of what a command returns or raises.
+
+Whatever learns of a secret calls `remember`. The API's boundary then masks it everywhere.
+"""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import lru_cache
+from types import MappingProxyType
+from typing import Any, TypeVar
+
+from mosaic_install.errors import MosaicError
+
+Value = TypeVar("Value")
+
+_secrets: ContextVar[dict[str, str] | None] = ContextVar("secrets", default=None)
+
+_NAMES = {
+    *("path", "from_path", "from", "to", "home", "snapshot", "next", "command", "env", "seen"),
+    *("framework", "name", "key", "number", "kind", "action", "owner", "form"),
+    *("version", "from_version", "to_version"),
+}
+"""Fields that programs act on. No answer is ever filled into one, so a match is chance."""
+_ESCAPED = "\\s\\\\'\"`$%&<>{};\x7f-\x9f\ufeff"
+"""The characters that some format escapes."""
+_ESCAPE = r"""\\x20|\\u[0-9a-f]{4}|&#?\w{2,4};|[\\'"]|(?<=\\)[nt]"""
+_SHORT = 4
+"""A shorter secret is masked only as a whole word."""
+_LONG_LINE = 8
+_MOST_ESCAPES = 100
+
+
+def remember(key: str, secret: str) -> None:
+    known = _secrets.get()
+    if known is not None and secret.strip():
+        known.setdefault(secret, key)
+
+
+@contextmanager
+def masking() -> Iterator[None]:
+    """Collect secrets for `masked`, and mask an error on its way out. It may be nested."""
+    outer = _secrets.get()
+    token = _secrets.set({} if outer is None else outer)
+    try:
+        yield
+    except MosaicError as error:
+        error.args = (masked(str(error)),)
+        raise
+    finally:
+        _secrets.reset(token)
+
+
+def masked(value: Value) -> Value:
+    """With `[secret KEY]` for each secret in its texts. Bytes are a file's content, and stay."""
+    known = _secrets.get()
+    if not known:
+        return value
+    pattern, keys = _pattern(tuple(known.items()))
+
+    def mask(found: re.Match[str]) -> str:
+        return f"[secret {keys[found.lastindex - 1]}]" if found.lastindex else found[0]
+
+    def walk(each: Any, field: str = "") -> Any:
+        if field in _NAMES:
+            return each
+        if isinstance(each, str):
+            return (
+                json.dumps(walk(json.loads(each))) if field == "json" else pattern.sub(mask, each)
+            )
+        if hasattr(each, "_fields"):
+            return each._make(map(walk, each, each._fields))
+        if isinstance(each, tuple | list):
+            return type(each)(map(walk, each))
+        if isinstance(each, Mapping):
+            items = {name: walk(item, name) for name, item in each.items()}
+            return items if isinstance(each, dict) else MappingProxyType(items)
+        return each
+
+    result: Value = walk(value)
+    return result
+
+
+def has_secret(text: str) -> bool:
+    return masked(text) != text
+
+
+@lru_cache(maxsize=1)
+def _pattern(known: tuple[tuple[str, str], ...]) -> tuple[re.Pattern[str], list[str]]:
+    """A pattern with a group for each secret, and the groups' keys."""
+    keys = {part: key for secret, key in known for part in _parts(secret)}
+    parts = sorted(keys, key=len, reverse=True)
+    # A mask matches first, so that masking twice changes nothing.
+    spellings = [r"\[secret \w+\]", *(f"({_spellings(part)})" for part in parts)]
+    return re.compile("|".join(spellings), re.IGNORECASE), [keys[part] for part in parts]
+
+
+def _parts(secret: str) -> list[str]:
+    """A diff may show just some of its lines, and a heading is quoted without Markdown's marks."""
+    lines = [line.strip() for line in secret.split("\n")]
+    lines += [re.sub(r"[*`]|__", "", line).strip("_") for line in lines]
+    return [secret.strip(), *(line for line in lines if len(line) >= _LONG_LINE)]
+
+
+def _spellings(secret: str) -> str:
+    """A pattern for a secret, however often and for whichever formats it has been escaped."""
+    runs = re.split(f"([{_ESCAPED}]+)", secret)
+    pattern = "".join(_escaped(run) if n % 2 else re.escape(run) for n, run in enumerate(runs))
+    return rf"(?<!\w){pattern}(?!\w)" if len(secret) < _SHORT else pattern
+
+
+def _escaped(run: str) -> str:
+    """Its characters in any order, among escapes, margins and a diff's signs."""
+    spacing = r"|\s|(?<=\n)[+-]" if re.search(r"\s", run) else ""
+    fewest, most = max(1, len("".join(run.split()))), len(run) * _MOST_ESCAPES
+    return f"(?>{_ESCAPE}|[{re.escape(run)}]{spacing}){{{fewest},{most}}}"
