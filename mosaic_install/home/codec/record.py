@@ -151,7 +151,7 @@ def record_from_json(fields: dict[str, Any], fetch: Fetch, location: str) -> Rec
 def _from_format_1(install: Install) -> Install:
     """Format 1 kept no templates, so a text that may have been filled in stays on this machine."""
     rules = {rule["path"].removeprefix("./"): rule for rule in install.manifest.get("files", ())}
-    replaces = bool(install.manifest.get("framework", {}).get("replace"))
+    replaces = bool(install.manifest.get("replace"))
 
     def may_be_filled(path: str, entry: Entry) -> bool:
         fitting = (p for p in rules if p == path or (p[-1:] in "/" and path.startswith(p)))
