@@ -1,0 +1,259 @@
+"""Parked and lifted text is committed exactly when the file that it came from would be."""
+
+import re
+import shutil
+import subprocess
+
+import pytest
+from clones.repos import clone, commit, committed, git, kit
+from stored.homes import load, unpack
+
+from mosaic_install import Mosaic, MosaicError
+
+from story import numbered, write_files
+
+LAW, POLICY = "rules/LAW.md", "policy/law.md"
+
+
+def installed(story, top=None):
+    mosaic = Mosaic(story.home)
+    mosaic.init(story.release(kit("1")))
+    if top:
+        git(top, "init")
+    return mosaic
+
+
+def edit(story):
+    story.append(LAW, "- My rule.\n")
+    story.append("bin/a.sh", "echo my line\n")
+
+
+def paste(notes):
+    (command,) = (found[1] for note in notes if (found := re.search(r"run `(.*)`", note)))
+    subprocess.run(command, shell=True, check=True)
+
+
+@pytest.mark.parametrize("layout", ["root", "subfolder", "made later"])
+def test_an_open_item_is_resolved_in_a_clone(story, layout):
+    top = story.user if layout == "subfolder" else story.home
+    mosaic = installed(story, None if layout == "made later" else top)
+    edit(story)
+    (item,) = mosaic.upgrade(story.release(kit("2"))).open
+    git(top, "init")
+    commit(top)
+    other = clone(top, story.root / "other")
+    home = other / story.home.relative_to(top)
+    assert "- My rule." in (home / POLICY).read_text()
+    assert [each.path for each in Mosaic(home).status().open] == [item.path]
+
+    assert not Mosaic(home).resolve(item.path, mine=True).open
+    merged = kit("2")["bin/a.sh"] + "echo my line\n"
+    assert (home / "bin/a.sh").read_text() == merged  # so its base has travelled too
+    commit(other)
+    git(top, "pull", other)
+    assert not mosaic.status().open and story.read("bin/a.sh") == merged
+    assert not git(top, "status", "--porcelain")
+
+
+def test_unreviewed_text_and_its_checklist_travel(story):
+    story.start_from("unknown-text")
+    git(story.home, "init")
+    here = Mosaic(story.home)
+    here.upgrade()
+    commit(story.home)
+    there = Mosaic(clone(story.home, story.root / "other"))
+    assert [each[:2] for each in here.resolve().open] == [each[:2] for each in there.resolve().open]
+    (ours,), (theirs,) = (each.resolve(".review").open for each in (here, there))
+    assert there.dispute(theirs).checklist == here.dispute(ours).checklist != ()
+    in_force = [story.run("compose-contract", "claude", "--home", home).stdout
+                for home in (story.home, story.root / "other")]  # fmt: skip
+    assert ".review/AGENTS" in in_force[1]
+    assert in_force[1].replace(str(story.root / "other"), str(story.home)) == in_force[0]
+
+
+def test_two_clones_park_the_same_file_and_others_without_a_conflict(story):
+    installed(story, story.home)
+    commit(story.home)
+    other, newer = clone(story.home, story.root / "other"), story.release(kit("2"))
+    story.append("bin/a.sh", "echo ours\n")
+    write_files(
+        other, {name: kit("1")[name] + "echo theirs\n" for name in ("bin/a.sh", "bin/b.sh")}
+    )
+    for home in (story.home, other):
+        Mosaic(home).upgrade(newer)
+        commit(home)
+    git(story.home, "pull", "--no-rebase", other)
+    copies = [story.read(item.path) for item in Mosaic(story.home).status().open]
+    assert sorted(text.split()[-1] for text in copies) == ["ours", "theirs", "theirs"]
+
+
+def ignore(story):
+    story.write({".gitignore": f"/{LAW}\n/bin/a.sh\n"})
+
+
+def ignore_before_git_init(story):
+    ignore(story)
+    shutil.rmtree(story.home / ".git")
+
+
+def close(story):
+    for name in (LAW, "bin/a.sh"):
+        (story.home / name).chmod(0o600)
+
+
+def skip_worktree(story):
+    commit(story.home)
+    git(story.home, "update-index", "--skip-worktree", LAW, "bin/a.sh")
+
+
+def encrypt(story):
+    git(story.home, "config", "filter.crypt.clean", "tr a-z n-za-m")
+    story.write({".gitattributes": f"/{LAW} filter=crypt\n/bin/a.sh filter=crypt\n"})
+
+
+@pytest.mark.parametrize(
+    "keep_out", [ignore, ignore_before_git_init, close, skip_worktree, encrypt]
+)
+def test_text_that_git_did_not_have_stays_out(story, keep_out):
+    mosaic = installed(story, story.home)
+    keep_out(story)
+    edit(story)
+    report = mosaic.upgrade(story.release(kit("2")))
+    assert [item.kind for item in report.open] == ["parked"] * 2
+    with pytest.raises(MosaicError, match="would get into git"):
+        mosaic.resolve(LAW, into=POLICY)
+    git(story.home, "init")
+    commit(story.home)
+    assert not committed(story.home, "My rule") + committed(story.home, "my line")
+    assert "parked" not in git(story.home, "ls-files") and not committed(story.home, ".parked")
+    if keep_out is not close:  # which that commit has made a tracked file
+        assert not mosaic.resolve(all=True, mine=True).open
+        assert "- My rule." in story.read(LAW) and "Release 2" in story.read(LAW)
+        assert not story.has(POLICY) and not story.has(".review")
+
+
+def test_each_run_follows_a_change_of_ignores(story):
+    mosaic = installed(story)
+    story.append("bin/a.sh", "echo my line\n")
+    mosaic.upgrade(story.release(kit("2")))
+    git(story.home, "init")
+    ignore(story)
+    mosaic.upgrade()
+    commit(story.home)
+    assert not committed(story.home, "my line")
+    story.write({".gitignore": None})
+    assert "no longer hidden" in " ".join(mosaic.upgrade().notes)
+    commit(story.home)
+    assert committed(story.home, "my line") == [".review/bin/a.sh.parked"]
+
+
+def test_committed_text_is_not_lifted_into_an_ignored_file(story):
+    mosaic = installed(story, story.home)
+    story.write({".gitignore": "/policy/\n"})
+    story.append(LAW, "- My rule.\n")
+    (item,) = mosaic.upgrade(story.release(kit("2"))).open
+    commit(story.home)
+    assert committed(story.home, "My rule") == [item.path]
+
+
+def test_an_ignored_file_waits_for_a_new_name_that_is_ignored_too(story):
+    mosaic = installed(story, story.home)
+    story.write({".gitignore": "/notes/todo.txt\n"})
+    story.append("notes/todo.txt", "my password\n")
+    newer = kit("2", **{"notes/tasks.txt": numbered("todo")})
+    del newer["notes/todo.txt"]
+    (item,) = mosaic.upgrade(story.release(newer)).open
+    assert "notes/todo.txt is ignored by git" in item.reason
+    commit(story.home)
+    assert not committed(story.home, "my password")
+    story.append(".gitignore", "/notes/tasks.txt\n")
+    assert not mosaic.upgrade().open and "my password" in story.read("notes/tasks.txt")
+
+
+def test_what_an_older_mosaic_parked_is_committed_after_the_next_run(story):
+    unpack(story, load("parked")["files"])
+    git(story.home, "init")
+    story.write({".gitignore": "/bin/run.sh\n"})
+    story.run("upgrade", code=3)
+    commit(story.home)
+    assert not committed(story.home, "echo mine") and story.has("review/bin/run.sh")
+    other = clone(story.home, story.root / "other")
+    assert not Mosaic(other).resolve("review/law.md", mine=True).open
+    assert (other / "law.md").read_text() == "# Law\n\n- Rule 2.\n- Mine.\n"
+
+
+def test_a_note_from_another_clone_cannot_lead_out_of_the_home(story):
+    mosaic = installed(story)
+    edit(story)
+    mosaic.upgrade(story.release(kit("2")))
+    (note,) = (story.home / ".mosaic/parked").iterdir()
+    note.write_text(note.read_text().replace('"about": "bin/', '"about": "../'))
+    assert note.name in story.refused("resolve", "--all", "--mine")
+
+
+def test_a_bare_dotfiles_repository_is_told_what_to_add(story):
+    mosaic = installed(story)
+    git(story.user, "init", "--bare", ".cfg")
+    dotfiles = ("--git-dir=.cfg", "--work-tree=.")
+    edit(story)
+    git(story.user, *dotfiles, "add", story.home)
+    report = mosaic.upgrade(story.release(kit("2")))
+    assert len(report.open) == 2 and not story.has(POLICY)
+    paste(report.notes)
+    git(story.user, *dotfiles, "commit", "--all", "--message", "Save")
+    other = clone(story.user / ".cfg", story.root / "other") / ".config/mosaic"
+    assert not Mosaic(other).resolve(all=True, mine=True).open
+    assert "- My rule." in (other / POLICY).read_text()
+
+
+def link_farm(story, folded):
+    """What stow makes of a package, with a link for each folder or for each file."""
+    package = story.user / "dotfiles/agents/.config/mosaic"
+    Mosaic(package).init(story.release(kit("1")))
+    shutil.rmtree(package / ".mosaic/local")
+    git(story.user / "dotfiles", "init")
+    for place in package.iterdir() if folded else filter(lambda p: p.is_file(), package.rglob("*")):
+        link = story.home / place.relative_to(package)
+        link.parent.mkdir(parents=True, exist_ok=True)
+        link.symlink_to(place)
+    return story.user / "dotfiles"
+
+
+@pytest.mark.parametrize("folded", [False, True])
+def test_text_stays_in_the_repository_of_a_link_farm(story, folded):
+    dotfiles, mosaic, newer = link_farm(story, folded), Mosaic(story.home), story.release(kit("2"))
+    edit(story)
+    commit(dotfiles)
+    before = story.tree()
+    mosaic.upgrade(newer)
+    mosaic.rollback()
+    assert story.tree() == before and not git(dotfiles, "status", "--porcelain")
+
+    (item,) = mosaic.upgrade(newer).open
+    assert (story.home / POLICY).is_symlink() and "- My rule." in story.read(POLICY)
+    commit(dotfiles)
+    other = clone(dotfiles, story.root / "other") / "agents/.config/mosaic"
+    assert "- My rule." in (other / POLICY).read_text()
+    assert [each.path for each in Mosaic(other).status().open] == [item.path]
+
+    snapshot = mosaic.resolve(item.path, mine=True).snapshot
+    commit(dotfiles)
+    assert committed(dotfiles, "my line") == ["agents/.config/mosaic/bin/a.sh"]
+    assert "parked" not in git(dotfiles, "ls-files")
+    assert [each.path for each in mosaic.rollback(snapshot).open] == [item.path]
+    assert (story.home / item.path).is_symlink()
+
+
+@pytest.mark.parametrize("keeps_policy", [False, True])
+def test_text_is_lifted_only_into_a_file_that_chezmoi_keeps_too(story, keeps_policy):
+    mosaic = installed(story)
+    copies = {"exact_rules/private_LAW.md": ""} | (
+        {"policy/empty_law.md": ""} if keeps_policy else {}
+    )
+    source = story.user / ".local/share/chezmoi"
+    write_files(source, {".chezmoiroot": "home\n"})
+    write_files(source / "home/private_dot_config/mosaic", copies)
+    story.append(LAW, "- My rule.\n")
+    report = mosaic.upgrade(story.release(kit("2")))
+    assert story.has(POLICY) == keeps_policy == (not report.open)
+    assert ("`chezmoi add " in " ".join(report.notes)) != keeps_policy
