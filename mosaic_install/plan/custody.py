@@ -28,6 +28,8 @@ class Custodian(NamedTuple):
     """The folder whose files it can keep."""
     add: tuple[str, ...]
     """The command that makes it keep a file."""
+    forget: tuple[str, ...] = ()
+    """The command without which it would bring a deleted file back."""
 
 
 class Custody(NamedTuple):
@@ -52,13 +54,16 @@ def custody_of(
     draft: Draft, path: str, is_private: bool = False, soon: Iterable[str] = ()
 ) -> Custody:
     """`soon` are the paths that will be asked about next, which saves a call to git for each."""
-    if draft.home not in _lookups:
-        _lookups[draft.home] = _Lookup(draft.real.root)
     nearby = (real_place(draft, each) for paths in (soon, _managed(draft)) for each in paths)
-    found = _lookups[draft.home].custody(real_place(draft, path), nearby)
+    found = _lookup(draft).custody(real_place(draft, path), nearby)
     if is_private and not (found.is_tracked or found.withheld):
         return found._replace(withheld="is private")
     return found
+
+
+def swept_from(draft: Draft, path: str) -> str | None:
+    """The folder that chezmoi would clear of a new file."""
+    return _lookup(draft).chezmoi.exact_folder_over(real_place(draft, path))
 
 
 def is_closed(draft: Draft, path: str) -> bool:
@@ -110,12 +115,11 @@ class _Lookup:
                 # Nobody adds all of their own folder at once, so only what is tracked is kept.
                 if found.is_tracked or not found.custodian:
                     yield found
-        if copy := self._chezmoi.copy_of(place):
+        if copy := self.chezmoi.copy_of(place):
             from mosaic_install.sources.chezmoi import is_encrypted
 
-            custodian = Custodian(
-                "chezmoi", os.path.realpath(os.path.expanduser("~")), ("chezmoi", "add")
-            )
+            commands = ("chezmoi", "add"), ("chezmoi", "forget", "--force")
+            custodian = Custodian("chezmoi", self.chezmoi.user, *commands)
             yield Custody(custodian, True, True, None, "encryption" if is_encrypted(copy) else None)
         if not trail and (future := self._future) and _holds(future.top, place):
             yield _in_git(future, place, soon)._replace(custodian=None)
@@ -132,7 +136,7 @@ class _Lookup:
         return dotfiles_repositories()
 
     @cached_property
-    def _chezmoi(self) -> "Chezmoi":
+    def chezmoi(self) -> "Chezmoi":
         from mosaic_install.sources.chezmoi import Chezmoi
 
         return Chezmoi()
@@ -147,6 +151,10 @@ class _Lookup:
 
 
 _lookups: WeakKeyDictionary[Home, _Lookup] = WeakKeyDictionary()
+
+
+def _lookup(draft: Draft) -> _Lookup:
+    return _lookups.setdefault(draft.home, _Lookup(draft.real.root))
 
 
 def _in_git(tree: "WorkTree", place: str, soon: Iterable[str]) -> Custody:

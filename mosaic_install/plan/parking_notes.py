@@ -3,13 +3,21 @@
 import re
 from collections.abc import Collection, Iterable, Mapping
 
+from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import File, digest
 from mosaic_install.home.folders import upwards
 from mosaic_install.home.items import ParkingNote, dump_note, listed_notes, note_files, parked
 from mosaic_install.home.parked_base import base_in_snapshot
 from mosaic_install.home.paths import LOCAL_NOTES, OLD_NOTES, PARKING_IGNORES, SHARED_NOTES
 from mosaic_install.home.view import Home
-from mosaic_install.plan.custody import Custodian, Custody, custody_of, is_closed, real_place
+from mosaic_install.plan.custody import (
+    Custodian,
+    Custody,
+    custody_of,
+    is_closed,
+    real_place,
+    swept_from,
+)
 from mosaic_install.plan.draft import PRIVATE_FILE, Draft
 from mosaic_install.plan.farm import place_beside
 from mosaic_install.plan.parking import notes
@@ -37,9 +45,11 @@ def write_notes(draft: Draft) -> None:
         for path, note in current.items()
         if path not in still_listed
     }
-    for file in stored.keys() - files.values():
-        draft.unfarmed.add(file)
-        draft.remove(file)
+    if obsolete := stored.keys() - files.values():
+        for file in obsolete:
+            draft.unfarmed.add(file)
+            draft.remove(file)
+        _tell_how_to_forget(draft, [*sorted(obsolete), *draft.unparked])
     for folder, ignore in PARKING_IGNORES.items():
         own = [OLD_NOTES] if OLD_NOTES.startswith(f"{folder}/") else []
         wanted = [*(own if still_listed else ()), *sorted(_within(folder, hidden))]
@@ -95,6 +105,7 @@ def _tell_how_to_keep(draft: Draft, fresh: Mapping[str, tuple[ParkingNote, str]]
     for path, (note, file) in fresh.items():
         source = _source_custody(draft, note)
         if source.custodian and source.is_stranded_in(custody_of(draft, path)):
+            _refuse_if_swept(draft, path, note)
             missed.setdefault(source.custodian, []).extend(
                 real_place(draft, p) for p in (path, file)
             )
@@ -102,9 +113,29 @@ def _tell_how_to_keep(draft: Draft, fresh: Mapping[str, tuple[ParkingNote, str]]
         advice = "Resolve it before you commit"
         if all(custodian.top in upwards(place) for place in places):
             advice += f", or run `{shell.join([*custodian.add, *places])}`"
-        _tell(
-            draft, f"Text that {custodian.name} had is parked where it does not get it. {advice}."
+        _tell(draft, f"The parked text is not in {custodian.name}, as its file was. {advice}.")
+
+
+def _refuse_if_swept(draft: Draft, path: str, note: ParkingNote) -> None:
+    """Only an upgrade can wait for this to be mended: a rollback or a recovery has to go on."""
+    if draft.leaving and (folder := swept_from(draft, path)):
+        command = shell.join(["chezmoi", "chattr", "--recursive", "noexact", folder])
+        raise MosaicError(
+            "blocked",
+            f"Your copy of {note.source} has to be parked, and `chezmoi apply` would delete it, "
+            f"since {folder} is exact. Nothing was changed. Run: {command}",
         )
+
+
+def _tell_how_to_forget(draft: Draft, gone: Collection[str]) -> None:
+    kept: dict[Custodian, list[str]] = {}
+    for path in gone:
+        custodian = custody_of(draft, path, soon=gone).custodian
+        if custodian and custodian.forget:
+            kept.setdefault(custodian, []).append(real_place(draft, path))
+    for custodian, places in kept.items():
+        command = shell.join([*custodian.forget, *places])
+        _tell(draft, f"So that {custodian.name} does not bring it back, run `{command}`.")
 
 
 def _tell(draft: Draft, note: str) -> None:

@@ -7,6 +7,7 @@ import os
 import re
 from functools import cached_property
 
+from mosaic_install.home.folders import upwards
 from mosaic_install.system.programs import find_program
 
 _PREFIXES = re.compile(
@@ -17,20 +18,27 @@ _PREFIXES = re.compile(
 
 class Chezmoi:
     def __init__(self) -> None:
-        self._user = os.path.realpath(os.path.expanduser("~"))
+        self.user = os.path.realpath(os.path.expanduser("~"))
         self._listings: dict[str, dict[str, str]] = {}
 
     def copy_of(self, place: str) -> str | None:
         """Where chezmoi's copy of a file lies."""
-        inside = os.path.join(self._user, "")
+        inside = os.path.join(self.user, "")
         copy = self._source if place.startswith(inside) else None
         for name in place[len(inside) :].split(os.sep):
             copy = copy and self._listing(copy).get(name)
         return copy
 
+    def exact_folder_over(self, place: str) -> str | None:
+        """The folder from which `chezmoi apply` would delete a file that it has no copy of."""
+        folder, copy = next(
+            ((each, copy) for each in upwards(place) if (copy := self.copy_of(each))), (None, "")
+        )
+        return folder if os.path.basename(copy).startswith("exact_") else None
+
     @cached_property
     def _source(self) -> str | None:
-        data = os.environ.get("XDG_DATA_HOME") or os.path.join(self._user, ".local", "share")
+        data = os.environ.get("XDG_DATA_HOME") or os.path.join(self.user, ".local", "share")
         source = self._configured_source() or os.path.join(data, "chezmoi")
         root_file = os.path.join(source, ".chezmoiroot")
         if os.path.isfile(root_file):
@@ -39,7 +47,7 @@ class Chezmoi:
         return source if os.path.isdir(source) else None
 
     def _configured_source(self) -> str | None:
-        config = os.environ.get("XDG_CONFIG_HOME") or os.path.join(self._user, ".config")
+        config = os.environ.get("XDG_CONFIG_HOME") or os.path.join(self.user, ".config")
         program = os.path.isdir(os.path.join(config, "chezmoi")) and find_program("chezmoi")
         if not program:
             return None

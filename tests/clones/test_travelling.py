@@ -257,3 +257,17 @@ def test_text_is_lifted_only_into_a_file_that_chezmoi_keeps_too(story, keeps_pol
     report = mosaic.upgrade(story.release(kit("2")))
     assert story.has(POLICY) == keeps_policy == (not report.open)
     assert ("`chezmoi add " in " ".join(report.notes)) != keeps_policy
+    for item in report.open:  # which the user adds, and then resolves
+        copy = item.path.replace(".review", "private_dot_review")
+        write_files(source / "home/private_dot_config/mosaic", {copy: ""})
+        (note,) = mosaic.resolve(item.path, mine=True).notes
+        assert f"`chezmoi forget --force {story.home / item.path}`" in note
+        assert "- My rule." in story.read(LAW)
+
+
+def test_nothing_is_parked_where_chezmoi_would_delete_it(story):
+    installed(story)
+    write_files(story.user / ".local/share/chezmoi/dot_config/exact_mosaic", {"bin/a.sh": ""})
+    story.append("bin/a.sh", "echo my line\n")
+    refusal = story.refused("upgrade", "--source", story.release(kit("2")))
+    assert f"chezmoi chattr --recursive noexact {story.home}" in refusal

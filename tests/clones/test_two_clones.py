@@ -14,7 +14,7 @@ from mosaic_install.plan import parking_notes, privacy
 
 HISTORIES = int(os.environ.get("CLONE_HISTORIES", 6))
 SEED = int(os.environ.get("CLONE_SEED", 0))
-STEPS = 12
+STEPS = 20
 
 
 @pytest.fixture

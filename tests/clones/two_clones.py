@@ -5,6 +5,7 @@ Each line that a user writes has a word of its own, so it can be looked for anyw
 
 import re
 import shutil
+import sys
 from collections import Counter
 
 from clones.repos import clone, commit, git
@@ -175,18 +176,20 @@ class TwoClones(RuleBasedStateMachine):
         self.pull_and_push(1 - who)
 
     def teardown(self):
-        self.counts["histories"] += 1
+        """A history that has held so far ends with all its work in one place."""
+        if sys.exc_info()[0] is None:
+            self.pull_and_push(0)
+            self.pull_and_push(1)
+            self._resolve_in_a_fresh_clone()
+            self.counts["histories"] += 1
 
-    @precondition(lambda self: self.pushed)
-    @rule()
-    def resolve_in_a_fresh_clone(self):
+    def _resolve_in_a_fresh_clone(self):
         fresh = clone(self.root / "remote", self.root / "fresh")
         for item in Mosaic(fresh).status().open:
             if item.kind == "parked" and (fresh / item.path).exists():
                 Mosaic(fresh).resolve(item.path, mine=True)
                 self.counts["resolved in a fresh clone"] += 1
         _check_home(fresh, self.pushed - self.discarded, Mosaic(fresh).status().open)
-        shutil.rmtree(fresh)
 
     def _settle_conflicts(self, who):
         """In a live file the user keeps both sides. The record is left to `doctor`."""
