@@ -50,6 +50,12 @@ def test_the_company_guide(story):
     assert "- review-approvals: 2 (`organisation/" in (story.user / ".claude/CLAUDE.md").read_text()
 
 
+def test_the_sharing_guide(story):
+    (story.user / ".gitconfig").write_text("[user]\nname = Sam\nemail = sam@example.invalid\n")
+    printed = run_shell(story, "".join(shell_blocks("docs/guides/sharing.md")))
+    assert ".agents/SOUL.md" in printed and "USER.md" not in printed and "/local/" not in printed
+
+
 def test_links_lead_somewhere():
     for page in [PROJECT / "README.md", PROJECT / "CHANGELOG.md", *PROJECT.glob("docs/**/*.md")]:
         prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", page.read_text())

@@ -52,6 +52,8 @@ class ParkingNote(NamedTuple):
     """The file that it came from, which decides whether git gets it. Old lists do not say."""
     is_private: bool = False
     """Only its owner could read that file."""
+    has_secret: bool = False
+    """It holds a secret answer that git did not have, so it never goes to git."""
 
 
 def parked(home: Home) -> dict[str, ParkingNote]:
@@ -86,6 +88,7 @@ def dump_note(path: str, note: ParkingNote) -> bytes:
         "legacy_path": note.legacy_path,
         "whole": note.kept_whole,
         "private": note.is_private,
+        "secret": note.has_secret,
     }
     fields = {"path": path, "from": note.source, "about": note.about, "reason": note.reason}
     base = {} if note.base is None else {"base": note.base.decode(errors="surrogateescape")}
@@ -104,6 +107,7 @@ def _load_note(data: bytes) -> tuple[str, ParkingNote]:
         bool(fields.get("whole")),
         fields["from"],
         bool(fields.get("private")),
+        bool(fields.get("secret")),
     )
     return _checked(fields["path"], note)
 

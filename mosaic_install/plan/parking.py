@@ -9,9 +9,11 @@ from mosaic_install.home.files import MAX_FILE_BYTES, Blob, File, Obstacle, dige
 from mosaic_install.home.items import ParkingNote, parked
 from mosaic_install.home.paths import PARKED_SUFFIX, REVIEW, shortened
 from mosaic_install.home.view import blocked
+from mosaic_install.masking import has_secret
 from mosaic_install.plan.custody import Custody, custody_of, is_closed
 from mosaic_install.plan.draft import PRIVATE_FILE, PRIVATE_FOLDER, Draft, parents
 from mosaic_install.plan.farm import place_beside
+from mosaic_install.text.encoding import decode
 
 _TAG_LENGTH = 6
 _LONGEST_BASE = MAX_FILE_BYTES // 8
@@ -36,7 +38,8 @@ def park(
         origin = origin.replace("/", "-")  # a parked file has the name that it needs for a folder
     stem, suffix = posixpath.splitext(shortened(f"{REVIEW}/{origin}"))
     held = custody_of(draft, source, is_private)
-    is_committed = held.custodian and not (held.withheld or held.filter)
+    is_secret = not held.is_tracked and has_secret(decode(data) or "")
+    is_committed = held.custodian and not (held.withheld or held.filter or is_secret)
     if is_committed:  # two clones may park different copies of one file
         stem += f"-{digest(data)[:_TAG_LENGTH]}"
     for number in itertools.count(1):
@@ -56,7 +59,9 @@ def park(
     text = base.read() if base else None
     if text and len(text) > _LONGEST_BASE:
         text = None
-    notes(draft)[path] = ParkingNote(about, reason, text, source=source, is_private=is_private)
+    notes(draft)[path] = ParkingNote(
+        about, reason, text, source=source, is_private=is_private, has_secret=is_secret
+    )
     return path
 
 

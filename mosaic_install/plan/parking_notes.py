@@ -83,7 +83,7 @@ def _is_hidden(draft: Draft, path: str, note: ParkingNote, others: Iterable[str]
         source = custody_of(draft, note.about, is_closed(draft, note.about))
         if not source.custodian:
             return True
-    return bool(source.withheld or source.filter not in (None, copy.filter))
+    return bool(note.has_secret or source.withheld or source.filter not in (None, copy.filter))
 
 
 def _store(draft: Draft, path: str, note: ParkingNote, is_hidden: bool) -> str:

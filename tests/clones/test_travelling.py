@@ -147,6 +147,23 @@ def test_each_run_follows_a_change_of_ignores(story):
     assert committed(story.home, "my line") == [".review/bin/a.sh.parked"]
 
 
+def test_a_copy_that_holds_a_secret_stays_hidden_when_its_file_no_longer_does(story):
+    first = kit("1", **{"bin/a.sh": "echo {{ token }}\n"})
+    first["mosaic.toml"] = first["mosaic.toml"].replace(
+        '"bin/"\nowner = "framework"', '"bin/"\nowner = "generated"'
+    )
+    first["mosaic.toml"] += '[[questions]]\nkey = "token"\nprompt = "Token"\nsecret = true\n'
+    mosaic = Mosaic(story.home)
+    mosaic.init(story.release(first), set={"token": "hunter2"})
+    story.append("bin/a.sh", "echo my line\n")
+    (item,) = mosaic.upgrade(story.release(kit("2"))).open
+    git(story.home, "init")
+    for _ in range(2):  # the first commit makes it a tracked file
+        commit(story.home)
+        mosaic.upgrade()
+    assert "hunter2" in story.read(item.path) and not committed(story.home, "hunter2")
+
+
 def test_committed_text_is_not_lifted_into_an_ignored_file(story):
     mosaic = installed(story, story.home)
     story.write({".gitignore": "/policy/\n"})
