@@ -173,6 +173,23 @@ def test_committed_text_is_not_lifted_into_an_ignored_file(story):
     assert committed(story.home, "My rule") == [item.path]
 
 
+@pytest.mark.parametrize("ignored", ["AGENTS.md", "policy/"])
+def test_a_section_that_a_migration_moves_keeps_to_the_same_rule(story, ignored):
+    story.start_from("legacy/v2")
+    git(story.home, "init")
+    story.write({".gitignore": f"/{ignored}\n"})
+    mosaic = Mosaic(story.home)
+    assert not mosaic.upgrade(dry_run=True).open  # shipped text is nobody's secret or loss
+    story.append("AGENTS.md", "\n## Merge authority\n\nOnly Robin merges.\n")
+    if ignored == "AGENTS.md":
+        assert "would get into git" in story.refused("upgrade")
+    else:
+        (item,) = mosaic.upgrade().open
+        commit(story.home)
+        assert committed(story.home, "Only Robin") == [item.path]
+        assert "Only Robin" in story.read("policy/merge-authority.md")
+
+
 def test_an_ignored_file_waits_for_a_new_name_that_is_ignored_too(story):
     mosaic = installed(story, story.home)
     story.write({".gitignore": "/notes/todo.txt\n"})

@@ -186,7 +186,7 @@ class TwoClones(RuleBasedStateMachine):
     def _resolve_in_a_fresh_clone(self):
         fresh = clone(self.root / "remote", self.root / "fresh")
         for item in Mosaic(fresh).status().open:
-            if item.kind == "parked" and (fresh / item.path).exists():
+            if item in Mosaic(fresh).status().open:
                 Mosaic(fresh).resolve(item.path, mine=True)
                 self.counts["resolved in a fresh clone"] += 1
         _check_home(fresh, self.pushed - self.discarded, Mosaic(fresh).status().open)

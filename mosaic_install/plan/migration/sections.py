@@ -7,7 +7,8 @@ from mosaic_install.home.files import Blob, File, LocalText
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.lifting.overrides import append
 from mosaic_install.plan.model import FileReport
-from mosaic_install.plan.privacy import hand_over
+from mosaic_install.plan.parking import park
+from mosaic_install.plan.privacy import confine, hand_over, why_apart
 from mosaic_install.plan.standing import Standing
 from mosaic_install.release.migrations import Step
 from mosaic_install.text.encoding import decode, encode, foreign_line
@@ -44,12 +45,28 @@ def move_section(draft: Draft, standing: Standing, step: Step) -> Standing:
     known = _unwrapped(" ".join(unwanted))
     if fresh := [text for text in passages if _unwrapped(text) not in known]:
         append(draft, step.new, step.title, "\n\n".join(fresh), step.say)
-        hand_over(draft, origin, step.new)
+        is_filled_in = entry and isinstance(entry.base, LocalText) and entry.base.shareable
+        own = [text for text in fresh if is_filled_in or text not in shipped_passages]
+        _keep_custody(draft, origin, step.new, own)
     draft.write(origin, rest)
     draft.section_targets.setdefault(origin, set()).add(step.new)
     if not entry or entry.owner == "user":
         draft.report(FileReport(origin, "user", "update", step.say, yours=True))
     return standing
+
+
+def _keep_custody(draft: Draft, origin: str, target: str, own: list[str]) -> None:
+    """Where git would lose the user's own passages, it gets a parked copy of them."""
+    cause = why_apart(draft, origin, target)
+    if not own:
+        confine(draft, origin, target)
+        return
+    hand_over(draft, origin, target)
+    if cause:
+        reason = f"This text of yours is in {target} now, but {cause}. --new drops this copy."
+        data = encode("\n\n".join(own) + "\n", draft.data(origin) or b"")
+        place = park(draft, target, data, target, reason, read_from=origin)
+        draft.report(FileReport(place, "user", "park", reason, origin, yours=True))
 
 
 def _unwrapped(text: str) -> str:
