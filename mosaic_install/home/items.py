@@ -113,9 +113,10 @@ def _load_note(data: bytes) -> tuple[str, ParkingNote]:
 
 
 def _checked(path: str, note: ParkingNote) -> tuple[str, ParkingNote]:
-    """A note may come from another clone, so it must not lead out of the home."""
+    """A note may come from another clone, so it must not lead out of the home or into git."""
     paths = (path, note.about, note.legacy_path or path, note.source or path)
-    if path.partition("/")[0] not in PARKING_IGNORES or not all(map(is_inside, paths)):
+    is_gits = any(part.rstrip(". ") == ".git" for each in paths for part in each.lower().split("/"))
+    if is_gits or path.partition("/")[0] not in PARKING_IGNORES or not all(map(is_inside, paths)):
         raise ValueError(path)
     return path, note
 

@@ -45,7 +45,8 @@ def write_notes(draft: Draft) -> None:
         for path, note in current.items()
         if path not in still_listed
     }
-    if obsolete := stored.keys() - files.values():
+    unused = stored.keys() - files.values()
+    if obsolete := {file for file in unused if not _is_anothers(draft, file, stored[file][0])}:
         for file in obsolete:
             draft.unfarmed.add(file)
             draft.remove(file)
@@ -69,6 +70,13 @@ def _hidden_in(home: Home) -> set[str]:
     return {*local, *listed_notes(home)}
 
 
+def _is_anothers(draft: Draft, file: str, path: str) -> bool:
+    """Whether git has brought a note without its parked file, which another clone still has."""
+    if draft.has(path) or draft.home.has(path):
+        return False
+    return custody_of(draft, file).is_tracked and not custody_of(draft, path).is_tracked
+
+
 def _source_custody(draft: Draft, note: ParkingNote, soon: Iterable[str] = ()) -> Custody:
     return custody_of(draft, note.source or note.about, note.is_private, soon)
 
@@ -77,9 +85,7 @@ def _is_hidden(draft: Draft, path: str, note: ParkingNote, others: Iterable[str]
     source, copy = _source_custody(draft, note, others), custody_of(draft, path, soon=others)
     if copy.is_tracked:  # hiding it now would only take its note from the other clones
         return False
-    if (
-        note.source is None
-    ):  # an older mosaic hid it, and only a custodian is a reason to change that
+    if note.source is None:  # an older mosaic hid it, so it stays hidden until git wants it
         source = custody_of(draft, note.about, is_closed(draft, note.about))
         if not source.custodian:
             return True
@@ -89,7 +95,10 @@ def _is_hidden(draft: Draft, path: str, note: ParkingNote, others: Iterable[str]
 def _store(draft: Draft, path: str, note: ParkingNote, is_hidden: bool) -> str:
     """A note is named for its content, so that two clones never write one name differently."""
     if note.source is None:
-        note = note._replace(source=note.about, base=base_in_snapshot(draft.home, path))
+        entry = draft.record.entry(note.about)
+        has_no_answers = entry and entry.shipped.shareable == entry.shipped
+        base = base_in_snapshot(draft.home, path) if has_no_answers else None
+        note = note._replace(source=note.about, base=base)
     data = dump_note(path, note if is_hidden else note._replace(is_private=False))
     file = f"{LOCAL_NOTES if is_hidden else SHARED_NOTES}/{digest(data)[:_NAME_LENGTH]}"
     if not draft.has(file):

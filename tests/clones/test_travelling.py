@@ -216,12 +216,27 @@ def test_what_an_older_mosaic_parked_is_committed_after_the_next_run(story):
     assert (other / "law.md").read_text() == "# Law\n\n- Rule 2.\n- Mine.\n"
 
 
-def test_a_note_from_another_clone_cannot_lead_out_of_the_home(story):
+def test_a_clone_leaves_the_note_of_a_parked_file_that_it_never_got(story):
+    mosaic, newer = installed(story, story.home), story.release(kit("2"))
+    story.write({".git/info/exclude": "*.parked\n"})
+    edit(story)
+    assert "add --force" in " ".join(mosaic.upgrade(newer).notes)
+    commit(story.home)
+    other = clone(story.home, story.root / "other")
+    assert not Mosaic(other).upgrade(story.release(kit("3"))).open
+    commit(other)
+    git(story.home, "pull", other)
+    (item,) = mosaic.status().open
+    assert "my line" in story.read(item.path)
+
+
+@pytest.mark.parametrize("folder", ["..", ".git"])
+def test_a_note_from_another_clone_cannot_lead_out_of_the_home(story, folder):
     mosaic = installed(story)
     edit(story)
     mosaic.upgrade(story.release(kit("2")))
     (note,) = (story.home / ".mosaic/parked").iterdir()
-    note.write_text(note.read_text().replace('"about": "bin/', '"about": "../'))
+    note.write_text(note.read_text().replace('"about": "bin/', f'"about": "{folder}/'))
     assert note.name in story.refused("resolve", "--all", "--mine")
 
 
