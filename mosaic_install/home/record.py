@@ -10,6 +10,7 @@ from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import Blob, LocalText
 from mosaic_install.home.unknown import is_unknown
 from mosaic_install.masking import remember
+from mosaic_install.text.keys import KeyStep
 
 MARK_LENGTH = 12
 """How many hex digits of a hash `Entry.past` keeps."""
@@ -49,6 +50,8 @@ class Entry(NamedTuple):
     """The release ships it for its owner alone to read."""
     ignored: bool = False
     """Git ignored the file when it was last asked."""
+    key_steps: tuple[KeyStep, ...] = ()
+    """The keys that have moved or gone between its base and the shipped text."""
 
     @property
     def is_plain(self) -> bool:
@@ -82,7 +85,9 @@ class Entry(NamedTuple):
 
     def settled(self) -> "Entry":
         """The entry once the file has all that the installed release ships."""
-        return self._replace(base=self.shipped, waiting=False, guessed=False, lies_at=None)
+        return self._replace(
+            base=self.shipped, waiting=False, guessed=False, lies_at=None, key_steps=()
+        )
 
 
 class Parts(NamedTuple):

@@ -153,6 +153,11 @@ def has_markers(data: bytes, *originals: bytes) -> bool:
     return bool(_markers(data) - sum(map(_markers, originals), Counter()))
 
 
+def saved_like(result: str, data: bytes) -> bytes:
+    """A text in the encoding and line ends of the file that it was made from."""
+    return _saved(result, Versions(data, data, data, ""))
+
+
 def _markers(data: bytes) -> Counter[str]:
     lines = _text(data).split("\n")
     signs = ("<<<<<<<", "|||||||", ">>>>>>>")

@@ -14,7 +14,7 @@ from mosaic_install.home.items import OpenItem, ParkingNote
 from mosaic_install.home.paths import LOCAL
 from mosaic_install.home.record import Install
 from mosaic_install.home.view import Home, blocked
-from mosaic_install.plan.model import Change, FileReport, Intent, LayerReport
+from mosaic_install.plan.model import Change, FileReport, Intent, KeysMoved, LayerReport
 from mosaic_install.release.manifest import Manifest, installed_manifest
 from mosaic_install.results.report import Section
 from mosaic_install.system.modes import HAS_MODES, as_kept
@@ -83,6 +83,8 @@ class Draft(Home):
         """The files to which a migration, or the user, says that passages of a file go."""
         self.respellings: list[tuple[str, str]] = []
         """Old and new names, which a migration says mean the same."""
+        self.keys_moved: dict[str, list[KeysMoved]] = {}
+        """What each framework's key steps have made of a file, in turn."""
         self.undone: list[Sequence[Change]] = []
         """The changes of each automatic run that this one takes back."""
 

@@ -7,6 +7,8 @@ from mosaic_install.home.files import File
 from mosaic_install.home.items import OpenItem
 from mosaic_install.home.record import Owner, Record
 from mosaic_install.results.report import Section
+from mosaic_install.text.formats import Format
+from mosaic_install.text.keys import KeyStep
 
 if TYPE_CHECKING:
     from mosaic_install.results.preview import Preview
@@ -24,6 +26,15 @@ class Change(NamedTuple):
     path: str
     before: File | None
     after: File | None
+
+
+class KeysMoved(NamedTuple):
+    """A file's base and the user's text, once some key steps have been taken in them."""
+
+    form: Format
+    steps: tuple[KeyStep, ...]
+    base: bytes
+    mine: bytes
 
 
 class FileReport(NamedTuple):

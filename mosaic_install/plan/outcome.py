@@ -1,18 +1,21 @@
 """What a decision means for a file: its new bytes, if any, and what the report says of it."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from mosaic_install.home.files import File, Obstacle, digest
 from mosaic_install.plan.decide import Decision, decide
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.earlier import Earlier
 from mosaic_install.plan.facts import Facts, gather, no_earlier_releases
-from mosaic_install.plan.merging import merged
+from mosaic_install.plan.merging import merged, ready_to_merge
 from mosaic_install.plan.model import Action
 from mosaic_install.plan.privacy import why_exposed
 from mosaic_install.plan.route import Route
 from mosaic_install.plan.sharing import is_shared
 from mosaic_install.text.encoding import decode, encode
+
+if TYPE_CHECKING:
+    from mosaic_install.plan.rekeying import Rekeying
 
 
 class Row(NamedTuple):
@@ -35,6 +38,7 @@ class Write(NamedTuple):
     row: Row
     was_outdated: bool = False
     """It replaces an earlier release's text, which the record no longer has."""
+    rekeying: "Rekeying | None" = None
 
 
 class Rescue(NamedTuple):
@@ -70,8 +74,9 @@ class Withdraw(NamedTuple):
 Outcome = Keep | Write | Rescue | Wait | Remove | Abandon | Withdraw
 
 WHY_RETIRED = "The release no longer uses this file, and your edits are in it."
+_STAYS = "Your file stays as you had it."
 _WHY_WAITING = {
-    "conflict": "You and the release changed the same text. Your file stays as you had it.",
+    "conflict": f"You and the release changed the same text. {_STAYS}",
     "unknown-base": "It is not certain which release this file came from. It stays as you had it.",
     "taken": "The release now ships a file of this name. Yours stays as you had it.",
     "script": "This script is like none that was shipped. It stays, since others may call it.",
@@ -93,6 +98,8 @@ def outcome_of(draft: Draft, route: Route, earlier: Earlier = no_earlier_release
     decision = decide(facts)
     live, shipped = draft.read(route.origin), route.entry.shipped
     match decision:
+        case "keep" if route.entry.key_steps and facts.live == "edited" and isinstance(live, File):
+            return _merge(draft, route, live)  # the user may have set a key that is not shipped
         case "keep" if route.is_move:
             return Keep(Row("move", "The release keeps it at another path."))
         case "keep":
@@ -126,19 +133,29 @@ def _shared(draft: Draft, route: Route) -> Outcome | None:
         return Withdraw() if entry.base else Abandon()
     if route.is_move or not draft.has(route.path):
         return None
-    if entry.base == entry.shipped and not entry.guessed:
+    if entry.base == entry.shipped and not (entry.guessed or entry.key_steps):
         return Keep()
-    file = SharedFile(draft, route.path, entry)
+    live = draft.data(route.path) or b""
+    entry, mine, rekeying = ready_to_merge(draft, route.path, entry, live)
+    if rekeying and rekeying.result.stuck:
+        return Wait("conflict", f"{rekeying.told} {_STAYS}")
+    file = SharedFile(draft, route.path, entry, mine)
     if not (file.has_entries or entry.base):
         return None
     base, new = file.change()
     data = merged(draft, route.path, base, file.live, new).data if file.live.strip() else new
     if data is None:
         return Wait("conflict", _WHY_DISPUTED.format(draft.focus or "The release"))
-    if data == file.live:
+    if data == live:
         return Keep()
     reason = f"It has the entries of {draft.focus or 'the release'}, beside the rest."
-    return Write(data, Row("merge", reason, yours=True))
+    return _as_merged(data, reason, rekeying)
+
+
+def _as_merged(data: bytes, reason: str, rekeying: "Rekeying | None") -> Write:
+    if rekeying and rekeying.told:
+        reason += f" {rekeying.told}"
+    return Write(data, Row("merge", reason, yours=True), rekeying=rekeying)
 
 
 def _stay_deleted(draft: Draft, route: Route) -> Keep:
@@ -164,9 +181,11 @@ def _update(route: Route, facts: Facts, live: File) -> Write:
 
 
 def _merge(draft: Draft, route: Route, live: File) -> Outcome:
-    entry = route.entry
+    entry, mine, rekeying = ready_to_merge(draft, route.path, route.entry, live.data)
     assert entry.base
-    result = merged(draft, route.path, entry.base.read(), live.data, entry.shipped.read())
+    if rekeying and rekeying.result.stuck:
+        return Wait("conflict", f"{rekeying.told} {_STAYS}")
+    result = merged(draft, route.path, entry.base.read(), mine, entry.shipped.read())
     if result.data is None:
         return Wait("conflict", _WHY_WAITING["conflict"])
     if result.data == live.data and not route.is_move:
@@ -174,7 +193,7 @@ def _merge(draft: Draft, route: Route, live: File) -> Outcome:
     reason = "Your changes and the release's are both in it."
     if result.closer:
         reason += " They lay close together, so look it over."
-    return Write(result.data, Row("merge", reason, yours=True))
+    return _as_merged(result.data, reason, rekeying)
 
 
 def _why_waiting(draft: Draft, route: Route, facts: Facts, kind: str) -> str:

@@ -9,6 +9,7 @@ from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.earlier import Earlier
 from mosaic_install.plan.facts import classify, no_earlier_releases
 from mosaic_install.plan.joining import withdraw
+from mosaic_install.plan.merging import note_key_steps
 from mosaic_install.plan.model import Action, FileReport
 from mosaic_install.plan.order import in_safe_order
 from mosaic_install.plan.outcome import (
@@ -94,6 +95,7 @@ def _arrive(draft: Draft, route: Route, outcome: Keep | Write | Rescue, earlier:
             draft.waive(route.origin)
         if was_there:
             draft.write(route.path, outcome.data)
+            note_key_steps(draft, route.path, outcome.rekeying)
         else:
             put_shipped(draft, route.path, outcome.data, entry)
     _report(draft, route, outcome.row)

@@ -66,7 +66,7 @@ def _is_at_rest(old: Entry, new: Shipped) -> bool:
         and old.owner not in REPLACED
         and old.executable == new.executable
         and old.closed == new.closed
-        and not (old.waiting or old.guessed or old.lies_at)
+        and not (old.waiting or old.guessed or old.lies_at or old.key_steps)
         and old.base == old.shipped
     )
 

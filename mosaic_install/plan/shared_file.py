@@ -14,13 +14,13 @@ from mosaic_install.text.encoding import decode
 
 
 class SharedFile:
-    """`entry` is that of the framework in focus."""
+    """`entry` is that of the framework in focus. `live` stands in for the draft's text."""
 
-    def __init__(self, draft: Draft, path: str, entry: Entry) -> None:
+    def __init__(self, draft: Draft, path: str, entry: Entry, live: bytes | None = None) -> None:
         self._draft, self._path, self._entry = draft, path, entry
         self._form = draft.format_of(path)
         self._others = co_holders(draft, path)
-        self.live = draft.data(path) or b""
+        self.live = (draft.data(path) if live is None else live) or b""
         self._base, self._new = _delivered(entry), _text(entry.shipped)
         others = [_delivered(other) for other in self._others]
         self._joint = Joint(path, self._form, decode(self.live) or "", others)

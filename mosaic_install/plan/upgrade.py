@@ -25,7 +25,7 @@ from mosaic_install.plan.route import Route, routes
 from mosaic_install.plan.sharing import co_holders
 from mosaic_install.plan.standing import Standing
 from mosaic_install.release.manifest import Manifest, installed_manifest
-from mosaic_install.release.migrations import Step, migrations, moved_paths
+from mosaic_install.release.migrations import Step, key_steps, migrations, moved_paths
 from mosaic_install.release.templates import render
 from mosaic_install.sources.source import Source
 
@@ -87,6 +87,10 @@ def bring(draft: Draft, source: Source, request: Request) -> None:
     shipped = render(release, answers | {"home": home.root})
     standing = follow_renames(draft, standing, shipped, source.past)
     guard.check_related(standing, shipped, request.intent)
+    if (due or not home.install or _any_waits(standing)) and key_steps(all_migrations):
+        from mosaic_install.plan.migration.keys import with_key_steps
+
+        standing = with_key_steps(draft, standing, shipped, all_migrations, due)
     if any(standing.possible_bases.values()):
         from mosaic_install.plan.adoption.doubts import without_harmless_doubts
 
@@ -121,6 +125,10 @@ def bring(draft: Draft, source: Source, request: Request) -> None:
     draft.notes += new_defaults(draft, manifest, standing, answered)
     if home.install and any(standing.answers.get(key, new) != new for key, new in answers.items()):
         _note_unreached(draft, all_routes)
+    if key_steps(due):
+        from mosaic_install.plan.migration.keys import rekey_users_files
+
+        rekey_users_files(draft, due)
     if steps:
         from mosaic_install.plan.migration.aftermath import complete
 
@@ -174,6 +182,10 @@ def _standing(draft: Draft, source: Source, request: Request) -> Standing | None
 
         return reconsider(draft, standing, source, request.from_version)
     return standing
+
+
+def _any_waits(standing: Standing) -> bool:
+    return any(entry.waiting for entry in standing.files.values())
 
 
 def _cuts_anothers_file(draft: Draft, step: Step) -> bool:

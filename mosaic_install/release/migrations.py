@@ -8,6 +8,8 @@ from mosaic_install.home.files import is_inside
 from mosaic_install.release.manifest import is_reserved, is_under
 from mosaic_install.release.release import Release
 from mosaic_install.release.tables import Problems, load_toml
+from mosaic_install.release.versions import version_key
+from mosaic_install.text.keys import KeyStep, is_key, key_parts
 
 _FROM_TO = {"from": str, "to": str}
 _KEYS: dict[str, dict[str, type]] = {
@@ -15,6 +17,8 @@ _KEYS: dict[str, dict[str, type]] = {
     "remove": {"path": str},
     "rewrite-path": {**_FROM_TO},
     "move-section": {**_FROM_TO, "starts": str},
+    "move-key": {"path": str, **_FROM_TO},
+    "remove-key": {"path": str, "key": str},
     "rename-answer": {**_FROM_TO},
     "rename-clause": {**_FROM_TO},
 }
@@ -24,10 +28,11 @@ class Step(NamedTuple):
     do: str
     say: str
     old: str
-    """The step's `from`, or its `path`."""
+    """The step's `path` or, if it has none, its `from`."""
     new: str = ""
     starts: str = ""
     title: str = ""
+    keys: KeyStep | None = None
 
     def follow(self, path: str) -> str | None:
         """What this step makes of a path, or None if it is about another."""
@@ -89,6 +94,18 @@ def moved_paths(all_migrations: Iterable[Migration]) -> dict[str, str | None]:
     return {step.old: step.new or None for step in steps if step.do in ("move", "remove")}
 
 
+def key_steps(chosen: Iterable[Migration]) -> dict[str, list[KeyStep]]:
+    """The steps that move or remove a key, in order, by the path that their file ends up at."""
+    found: dict[str, list[KeyStep]] = {}
+    for migration in sorted(chosen, key=lambda migration: version_key(migration.release)):
+        for step in migration.steps:
+            if step.keys:
+                found.setdefault(step.old, []).append(step.keys)
+            elif step.do == "move":
+                found = {step.follow(path) or path: steps for path, steps in found.items()}
+    return found
+
+
 def _step(problems: Problems, number: int, table: Any, release: Release) -> Step:
     where = f"step {number}"
     do = str(table.get("do")) if isinstance(table, dict) else ""
@@ -101,7 +118,7 @@ def _step(problems: Problems, number: int, table: Any, release: Release) -> Step
     for key in _KEYS[do]:
         if not table[key].strip():
             problems.add(f"`{key}` in {where} is empty")
-    keys = [] if do.startswith("rename-") else [k for k in ("from", "path", "to") if k in table]
+    keys = ["path"] if "path" in table else [] if do.startswith("rename-") else ["from", "to"]
     table = table | {key: release.manifest.into + table[key] for key in keys}
     paths = [table[key] for key in keys]
     for path in paths:
@@ -113,5 +130,19 @@ def _step(problems: Problems, number: int, table: Any, release: Release) -> Step
             problems.add(f"{where} may not touch {path}")
     if len({path.endswith("/") for path in paths}) > 1:
         problems.add(f"`from` and `to` in {where} must both end in / or neither")
+    if do.endswith("-key"):
+        return Step(do, table["say"], paths[0], keys=_key_step(problems, where, table))
     old = table.get("from") or table.get("path", "")
     return Step(do, table["say"], old, *(table.get(key, "") for key in ("to", "starts", "title")))
+
+
+def _key_step(problems: Problems, where: str, table: dict[str, str]) -> KeyStep:
+    if table["path"].endswith("/"):
+        problems.add(f"`path` in {where} must name a file")
+    for name in ("key", "from", "to"):
+        if table.get(name, "").strip() and not is_key(table[name]):
+            problems.add(f'`{name}` in {where} must be a dotted key, such as a.b or a."b.c"')
+    step = KeyStep(table.get("key") or table.get("from", ""), table.get("to", ""))
+    if step.new and key_parts(step.old) == key_parts(step.new):
+        problems.add(f"`from` and `to` in {where} are the same key")
+    return step

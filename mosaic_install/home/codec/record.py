@@ -8,6 +8,7 @@ from typing import Any
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import Blob, LocalText, is_inside
 from mosaic_install.home.record import OWNERS, Entry, Install, Parts, Record, damaged
+from mosaic_install.text.keys import KeyStep, is_key
 
 NEWEST_FORMAT = 2
 UNFILLED = "unfilled"
@@ -18,7 +19,7 @@ Fetch = Callable[[str], bytes]
 Row = dict[str, Any]
 
 _ENTRY_KEYS = {"owner", "shipped", "base", "executable", "overrides", "waiting", "at"}
-_ENTRY_KEYS |= {"claimed", "past", "joined", "yours", "closed", "ignored"}
+_ENTRY_KEYS |= {"claimed", "past", "joined", "yours", "closed", "ignored", "keys"}
 _WAITING = ("conflict", "unknown-base", "taken", "script", "blocked")
 
 
@@ -95,6 +96,7 @@ def row_of(entry: Entry, named: Callable[[Blob], object] = _named) -> Row:
         "overrides": entry.overrides,
         "waiting": _waiting(entry),
         "at": entry.lies_at,
+        "keys": entry.key_steps,
         "claimed": entry.claimed,
         "past": entry.past,
         "joined": entry.joined,
@@ -234,6 +236,7 @@ def _entry(row: Row, fetch: Fetch) -> Entry:
         waiting=bool(row.get("waiting")),
         guessed=row.get("waiting") == "unknown-base",
         lies_at=row.get("at"),
+        key_steps=tuple(_key_step(*pair) for pair in row.get("keys", ())),
         claimed=row.get("claimed", False),
         past=tuple(row.get("past", ())),
         joined=bool(row.get("joined")),
@@ -241,6 +244,12 @@ def _entry(row: Row, fetch: Fetch) -> Entry:
         closed=bool(row.get("closed")),
         ignored=bool(row.get("ignored")),
     )
+
+
+def _key_step(old: str, new: str) -> KeyStep:
+    if not (is_key(old) and (new == "" or is_key(new))):
+        raise ValueError(f"bad key {old}")
+    return KeyStep(old, new)
 
 
 def _check(install: Install) -> None:

@@ -47,6 +47,9 @@ def _children(base: Entry, mine: Entry, new: Entry, keys: _Keys) -> list[Piece]:
         # Below a header of the user's, the release's settings would be in that section.
         if any(entries[name].kind == "section" for name in our_run):
             return not any(entries[name].kind == "section" for name in their_run)
+        # A comment of the user's is about the line below it.
+        if all(entries[name].kind == "comment" and entries[name].lines.strip() for name in our_run):
+            return not any(entries[name].kind == "section" for name in their_run)
         # In an ignore list the last match wins, which counts once there are exceptions.
         return any(entries[name].lines.startswith("!") for name in (*our_run, *their_run))
 

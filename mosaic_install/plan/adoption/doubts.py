@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from mosaic_install.home.files import Blob, File
+from mosaic_install.home.record import Entry
 from mosaic_install.plan.adoption.adopt import known_releases, place
 from mosaic_install.plan.adoption.ancestry import Ancestry
 from mosaic_install.plan.adoption.dating import with_named_commit
@@ -12,7 +13,7 @@ from mosaic_install.plan.adoption.survey import Files, Survey
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.facts import classify
 from mosaic_install.plan.lineage import Move, after_moves, heirs, stated_moves, texts_of
-from mosaic_install.plan.merging import merged
+from mosaic_install.plan.merging import merged, ready_to_merge
 from mosaic_install.plan.standing import Standing
 from mosaic_install.release.migrations import migrations, moved_paths
 from mosaic_install.release.release import Shipped
@@ -31,11 +32,17 @@ def without_harmless_doubts(
         origin = entry.lies_at or path
         bases, live = standing.possible_bases.get(origin), draft.read(origin)
         if bases and isinstance(live, File):
-            new = shipped[path].blob.read()
-            results = {merged(draft, path, base.read(), live.data, new).data for base in bases}
+            guesses = (entry._replace(base=base, shipped=shipped[path].blob) for base in bases)
+            results = {_merge_result(draft, path, guess, live.data) for guess in guesses}
             if len(results) == 1 and None not in results:
                 sure[path] = entry._replace(base=bases[0], guessed=False)
     return standing.with_entries(sure)
+
+
+def _merge_result(draft: Draft, path: str, entry: Entry, live: bytes) -> bytes | None:
+    entry, mine, _ = ready_to_merge(draft, path, entry, live)
+    assert entry.base
+    return merged(draft, path, entry.base.read(), mine, entry.shipped.read()).data
 
 
 def reconsider(draft: Draft, standing: Standing, source: Source, told: str | None) -> Standing:

@@ -33,7 +33,8 @@ def _park_lossy(draft: Draft, doubtful: list[Subject]) -> None:
         reason = f'{_REASON}: "{lost[:60]}".'
         # A merge that has lost a statement would lose it again, so that copy goes back whole.
         base = None if _is_merged(draft, subject) else subject.base
-        place = park(draft, about, subject.data, about, reason, base, subject.path)
+        data = draft.home.data(subject.path) or b""
+        place = park(draft, about, data, about, reason, base, subject.path)
         if subject.path in was_parked:  # so that resolving it again can end
             notes(draft)[place] = notes(draft)[place]._replace(kept_whole=True)
         told = f"{reason} Your copy is in {place}."
@@ -79,11 +80,25 @@ def _doubtful(draft: Draft, changes: Iterable[Change]) -> list[Subject]:
         if any(text.digest == name for text in ancestors) or file.data in in_review:
             continue
         result = draft.data(destination) if draft.has(destination) else None
-        if result == file.data or merged_from.get((file.data, result)) in ancestors:
+        if result == file.data:
+            continue
+        data = _past_key_steps(draft, path, file.data, ancestors)
+        if result == data or merged_from.get((data, result)) in ancestors:
             continue
         overrides = tuple(entry.overrides for entry in (old, new) if entry and entry.overrides)
-        found.append(Subject(path, file.data, destination, ancestors, _texts(new), overrides))
+        found.append(Subject(path, data, destination, ancestors, _texts(new), overrides))
     return found
+
+
+def _past_key_steps(draft: Draft, path: str, data: bytes, ancestors: list[Blob]) -> bytes:
+    """A text as its key steps left it, if they lost nothing. Their base joins `ancestors`."""
+    for moved in draft.keys_moved.get(path, ()):
+        from mosaic_install.plan.check.rekeyed import is_faithful
+
+        if is_faithful(data, ancestors, moved):
+            ancestors.append(Blob.of(moved.base))
+            data = moved.mine
+    return data
 
 
 def _by_place(record: Record) -> dict[str, Entry]:

@@ -1,6 +1,6 @@
 """An open item as the user sees it: its texts as they are now, and the questions that they pose."""
 
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from mosaic_install.home.checklist import UNREVIEWED, listed
 from mosaic_install.home.files import Obstacle, digest
@@ -18,6 +18,7 @@ from mosaic_install.plan.lifting.parked import (
     reworded_passages,
     users_blocks,
 )
+from mosaic_install.plan.merging import ready_to_merge
 from mosaic_install.plan.order import as_things_stand
 from mosaic_install.plan.parking import notes
 from mosaic_install.plan.privacy import why_apart
@@ -27,6 +28,9 @@ from mosaic_install.plan.sharing import is_shared
 from mosaic_install.text.encoding import decode, foreign_line, readable, same, split_lines
 from mosaic_install.text.formats import Format, is_prose
 from mosaic_install.text.markdown import Block
+
+if TYPE_CHECKING:
+    from mosaic_install.plan.rekeying import Rekeying
 
 Form = Literal[
     "merge",  # a conflict, with a base
@@ -53,6 +57,13 @@ class Case(NamedTuple):
     base: bytes | None = None
     overrides: str | None = None
     format: Format | None = None
+    rekeying: "Rekeying | None" = None
+    """Set when `new` and `base` have had key steps."""
+
+    @property
+    def ours(self) -> bytes | None:
+        """The user's side of the choice: `mine`, with its keys where the release has them."""
+        return self.rekeying.result.mine if self.rekeying else self.mine
 
 
 def case_of(draft: Draft, item: OpenItem) -> Case:
@@ -77,13 +88,14 @@ def case_of(draft: Draft, item: OpenItem) -> Case:
         return Case(item, "rename", mine)
     if route.is_move or mine is None or (item.kind == "ready" and entry.replaced):
         return Case(item, "retry", mine)
+    entry, ours, rekeying = ready_to_merge(draft, path, entry, mine)
     new, form = entry.shipped.read(), draft.format_of(path)
     if item.kind in ("conflict", "ready") and is_shared(draft, path, entry):
-        base, new = SharedFile(draft, path, entry).change()
-        return Case(item, "merge", mine, new, base, format=form)
+        base, new = SharedFile(draft, path, entry, ours).change()
+        return Case(item, "merge", mine, new, base, format=form, rekeying=rekeying)
     if item.kind in ("conflict", "ready") and entry.base:
-        return Case(item, "merge", mine, new, entry.base.read(), format=form)
-    return Case(item, "compare", mine, new, format=form)
+        return Case(item, "merge", mine, new, entry.base.read(), format=form, rekeying=rekeying)
+    return Case(item, "compare", mine, new, format=form, rekeying=rekeying)
 
 
 def _fingerprint(draft: Draft) -> bytes:
@@ -115,14 +127,14 @@ def refuse_obstacles(draft: Draft, path: str, origin: str | None = None) -> None
 
 def differences(case: Case) -> Merged | None:
     """Where the two texts disagree, or None if the case does not have two."""
-    if case.form not in ("merge", "compare", "swap") or case.mine is None or case.new is None:
+    if case.form not in ("merge", "compare", "swap") or case.ours is None or case.new is None:
         return None
     if case.base is not None:
-        return merge(case.base, case.mine, case.new, case.item.about, case.format)
-    if same(case.mine, case.new):
-        return Merged(case.mine)
-    mine, new = decode(case.mine), decode(case.new)
-    versions = Versions(case.mine, case.mine, case.new, case.item.about, case.format)
+        return merge(case.base, case.ours, case.new, case.item.about, case.format)
+    if same(case.ours, case.new):
+        return Merged(case.ours)
+    mine, new = decode(case.ours), decode(case.new)
+    versions = Versions(case.ours, case.ours, case.new, case.item.about, case.format)
     # A mix of a code page and UTF-8 would garble one of them.
     if mine is None or new is None or bool(foreign_line(mine)) != bool(foreign_line(new)):
         return Merged(None, dispute=lambda: UNMIXABLE, versions=versions)

@@ -13,7 +13,7 @@ from mosaic_install.plan.earlier import is_stale
 from mosaic_install.plan.facts import is_shipped, is_unedited
 from mosaic_install.plan.lifting.overrides import confirm_reworded, drop_reworded
 from mosaic_install.plan.lifting.parked import Passage
-from mosaic_install.plan.merging import merged
+from mosaic_install.plan.merging import merged, note_key_steps
 from mosaic_install.plan.migration.callers import name_callers
 from mosaic_install.plan.migration.mentions import follow_moves
 from mosaic_install.plan.model import Action, FileReport
@@ -105,6 +105,8 @@ def _choose_text(draft: Draft, case: Case, choice: Choice) -> None:
         return
     if entry.base or data != case.mine:
         put_shipped(draft, path, data, entry)
+    if data != case.mine:
+        note_key_steps(draft, path, case.rekeying)
     if data == case.mine:
         _tell(draft, path, "keep", f"It stays as you have it.{later}")
     elif takes_shipped:
@@ -136,9 +138,10 @@ def _chosen(draft: Draft, case: Case, choice: Choice, entry: Entry | None) -> by
         return restyled(case.new, case.mine)
     if case.base is None and choice == "mine":
         if case.form != "compare" or not (entry and entry.base):
-            return case.mine
+            return case.ours
         # A guessed base is still a shipped text, so what the release did to it can arrive.
-        sides = merged(draft, case.item.path, entry.base.read(), case.mine, case.new)
+        base = case.rekeying.result.base if case.rekeying else entry.base.read()
+        sides = merged(draft, case.item.path, base, case.ours or b"", case.new)
     picks = [choice] * len(sides.conflicts) if isinstance(choice, str) else choice
     _waive_unpicked(draft, case, sides, picks)
     return sides.pick(picks)

@@ -41,7 +41,7 @@ def _outline(text: str) -> Span:
         filler=re.compile(r"(?:\s++|#.*+)*+"),
         key=re.compile(rf"({_NAME})="),
         scalar=re.compile(rf"{_LONG_STRING}|{_STRING}|[\w.:+-]+(?: \d[\w.:+-]+)?"),
-        read_key=lambda written: ".".join(_key_path(written)),
+        read_key=lambda written: ".".join(key_path(written)),
         read_scalar=_scalar,
     )
     header = re.compile(rf"(\[\[?)({_NAME})(\]\]?)")
@@ -51,7 +51,7 @@ def _outline(text: str) -> Span:
     at = grammar.skip(text, 0)
     while at < len(text):
         if match := header.match(text, at):
-            path, entries = _key_path(match[2]), []
+            path, entries = key_path(match[2]), []
             name = match[1] + ".".join(path) + match[3]
             tables.append((Span(name, at, match.end(), {}, table=path), entries))
             at = grammar.skip(text, match.end())
@@ -82,7 +82,7 @@ def _holding(text: str, header: Span, children: list[Span]) -> Span:
     return header._replace(end=end, data=data, children=tuple(children))
 
 
-def _key_path(written: str) -> tuple[str, ...]:
+def key_path(written: str) -> tuple[str, ...]:
     return tuple(part.strip("\"'") for part in re.findall(rf"{_STRING}|[\w-]+", written))
 
 

@@ -1,0 +1,1 @@
+"""Move and remove keys as a release says, in the base and in the user's file, before they merge."""

@@ -1,0 +1,111 @@
+"""Take a member out of a text, with the comment above it and the one after it."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from mosaic_install.merge.rekeying.finding import Found
+from mosaic_install.merge.rekeying.outline import Member, Outline
+
+VERBATIM = ("toml", "env", "properties")
+"""In these, the indentation of a value's later lines may be part of it."""
+
+
+class Cutting(NamedTuple):
+    """A member without its key, and moved to the left margin."""
+
+    preface: Sequence[str]
+    head: str
+    """What precedes the key, such as `export`."""
+    tail: str
+    note: str = ""
+
+
+def cutting_of(outline: Outline, found: Found) -> Cutting:
+    member, text = found.member, outline.text
+    tail = text[member.key_end : member.end]
+    if outline.syntax not in VERBATIM:
+        tail = tail.replace(f"\n{outline.margin(member)}", "\n")
+    head = text[member.start : member.key_start]
+    return Cutting(preface(outline, found), head, tail, _note(outline, member))
+
+
+def preface(outline: Outline, found: Found) -> list[str]:
+    lines = outline.text[above(outline, found) : outline.line_start(found.member.start)]
+    return [line.strip() for line in lines.split("\n")[:-1]]
+
+
+def above(outline: Outline, found: Found) -> int:
+    """Where the comment that touches a member begins. A deeper one is about the line before."""
+    member, position = found.member, found.trail[-1].position
+    start = outline.line_start(member.start)
+    parent = found.parent
+    is_open_above = len(found.trail) == 2 and not parent.commas
+    floor = parent.children[position - 1].end if position else 0 if is_open_above else parent.key_end
+    while start > floor and outline.has_own_lines(member):
+        previous = outline.line_start(start - 1)
+        line = outline.text[previous:start]
+        depth = len(line) - len(line.lstrip())
+        is_comment = line.lstrip().startswith(outline.signs) and not line.startswith("#!")
+        if previous < floor or not is_comment or depth > len(outline.margin(member)):
+            break
+        start = previous
+    return start
+
+
+def said(outline: Outline, member: Member) -> tuple[str, ...]:
+    """The same for two members that differ only in their keys, spacing and quotes."""
+    written = outline.text[member.key_end : member.end] + _note(outline, member)
+    return (member.kind, re.sub(r"""[\s"',]+""", "", written), *member.values())
+
+
+def with_emptied(outline: Outline, found: Found, may_go: Callable[[Found], bool]) -> Found:
+    """The outermost container that holds a member and nothing else, not even a comment."""
+    text, inner = outline.text, found
+    while len(found.trail) > 2:
+        outer = Found(found.trail[:-1])
+        parent = outer.member
+        around = text[parent.start : min(above(outline, inner), inner.member.start)]
+        around += text[inner.member.end + len(_note(outline, inner.member)) : parent.end]
+        around += _note(outline, parent) if parent.commas else ""
+        is_bare = len(parent.children) == 1 and not any(sign in around for sign in outline.signs)
+        if not (is_bare and parent.key and may_go(outer)):
+            break
+        found = outer
+    return found
+
+
+def without(outline: Outline, found: Found, in_its_place: Sequence[str] = ()) -> str:
+    """The text with these comment lines in the place of a member and its preface."""
+    text, member = outline.text, found.member
+    siblings, position = found.parent.children, found.trail[-1].position
+    is_last = position + 1 == len(siblings)
+    if not outline.has_own_lines(member):
+        if not is_last:
+            return text[: member.start] + text[siblings[position + 1].start :]
+        start = siblings[position - 1].end if position else member.start
+        return text[:start] + text[member.end :]
+    before, after = text[: above(outline, found)], text[outline.line_end(member.end) :]
+    if found.parent.commas and position and not re.match(r"[ \t]*,", text[member.end :]):
+        end = siblings[position - 1].end
+        before = before[:end] + re.sub(r"\A(\s*),", r"\1", before[end:]) if is_last else before
+    if in_its_place:
+        return (
+            before + "".join(f"{outline.margin(member)}{line}\n" for line in in_its_place) + after
+        )
+    if before.endswith("\n\n") or not before:  # no second blank line is left behind
+        return before + after.removeprefix("\n") if after else before[:-1]
+    return before + after
+
+
+def as_comments(outline: Outline, member: Member) -> list[str]:
+    lines = outline.text[member.start : outline.line_end(member.end)].split("\n")[:-1]
+    margin, sign = outline.margin(member), outline.signs[0]
+    return [f"{sign} {line.removeprefix(margin)}".rstrip() for line in lines]
+
+
+def _note(outline: Outline, member: Member) -> str:
+    """The comment after a member, with the space before it. A setting's text has its own."""
+    after = outline.text[member.end : outline.line_end(member.end)].rstrip()
+    note = re.sub(r"\A[ \t]*,", "", after)
+    return note if note.lstrip().startswith(outline.signs) else ""

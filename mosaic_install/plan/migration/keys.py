@@ -1,0 +1,71 @@
+"""`move-key` and `remove-key`: which file each is for, and what the user is told."""
+
+from collections.abc import Mapping, Sequence
+
+from mosaic_install.home.files import File
+from mosaic_install.home.record import Entry
+from mosaic_install.merge.rekeying.steps import has_key
+from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.model import FileReport
+from mosaic_install.plan.parking import park
+from mosaic_install.plan.rekeying import carry_out, rekeying
+from mosaic_install.plan.sharing import co_holders
+from mosaic_install.plan.standing import Standing
+from mosaic_install.release.migrations import Migration, key_steps
+from mosaic_install.release.release import Shipped
+from mosaic_install.text.keys import KeyStep
+
+
+def with_key_steps(
+    draft: Draft,
+    standing: Standing,
+    shipped: Mapping[str, Shipped],
+    migrations: Sequence[Migration],
+    due: Sequence[Migration],
+) -> Standing:
+    """Enter each merged file's steps in its entry, where they stay for as long as it waits."""
+    now, earlier = key_steps(due), key_steps([each for each in migrations if each not in due])
+    entries = {}
+    for path, entry in standing.files.items():
+        if path not in shipped or shipped[path].rule.owner == "user":
+            continue
+        names = dict.fromkeys((entry.lies_at or path, path))  # a rename needs no step
+        steps = [*entry.key_steps, *(step for name in names for step in now.get(name, ()))]
+        if entry.waiting or not draft.home.install:
+            missed = [step for name in names for step in earlier.get(name, ()) if step not in steps]
+            steps[:0] = _overdue(draft, path, entry, shipped[path], missed)
+        if steps:
+            entries[path] = entry._replace(key_steps=tuple(steps))
+    return standing.with_entries(entries)
+
+
+def _overdue(
+    draft: Draft, path: str, entry: Entry, shipped: Shipped, steps: list[KeyStep]
+) -> list[KeyStep]:
+    """An adopted file may be older than its home. Its base shows from which step on."""
+    if not (entry.base and steps):
+        return []
+    form, base, new = draft.format_of(path), entry.base.read(), shipped.blob.read()
+    for index, step in enumerate(steps):
+        if has_key(base, step.old, form) and not has_key(new, step.old, form):
+            return steps[index:]
+    return []
+
+
+def rekey_users_files(draft: Draft, due: Sequence[Migration]) -> None:
+    """A file that takes no text of the release's has no merge to wait for, so it changes now."""
+    for path, steps in key_steps(due).items():
+        entry, live = draft.installed().files.get(path), draft.read(path)
+        is_users = entry.owner == "user" if entry else not co_holders(draft, path)
+        if not (is_users and isinstance(live, File)):
+            continue
+        done = rekeying(draft, path, steps, entry.base if entry else None, live.data, b"")
+        if done.result.mine != live.data:
+            draft.write(path, done.result.mine)
+            reason = done.told or "Its keys follow the release's."
+            draft.report(FileReport(path, "user", "update", reason, yours=True))
+            carry_out(draft, path, done)
+        if done.result.stuck:
+            reason = f"{done.told} Settle that in {path}, then discard this copy with --new."
+            place = park(draft, path, done.result.mine, path, reason)
+            draft.report(FileReport(place, "user", "park", reason, yours=True))

@@ -1,0 +1,43 @@
+"""Dotted keys, as a migration step names them."""
+
+import re
+from typing import NamedTuple
+
+Key = tuple[str, ...]
+"""A key's parts, outermost first. A part that was quoted may hold dots."""
+
+_PART = r""""((?:[^"\\]|\\.)+)"|'([^']+)'|((?!["'])(?:[^.\\]|\\.)+)"""
+
+
+class KeyStep(NamedTuple):
+    """A `move-key` or, with no `new`, a `remove-key`."""
+
+    old: str
+    new: str = ""
+
+
+def is_key(dotted: str) -> bool:
+    return dotted.isprintable() and bool(re.fullmatch(rf"(?:{_PART})(?:\.(?:{_PART}))*", dotted))
+
+
+def key_parts(dotted: str) -> Key:
+    found = re.findall(rf"(?:{_PART})(?:\.|$)", dotted)
+    return tuple(
+        single or re.sub(r"\\(.)", r"\1", double or bare) for double, single, bare in found
+    )
+
+
+def words_of(key: Key) -> Key:
+    """The key split at every dot. `a.b` in one file's key and `b` under `a` have the same words."""
+    return tuple(word for part in key for word in part.split("."))
+
+
+def between(key: Key, start: int, end: int | None = None) -> Key:
+    """The parts that hold some of a key's words, which are counted as in a slice."""
+    parts, at = [], 0
+    for part in key:
+        words = part.split(".")
+        if kept := words[max(start - at, 0) : None if end is None else max(end - at, 0)]:
+            parts.append(".".join(kept))
+        at += len(words)
+    return tuple(parts)
