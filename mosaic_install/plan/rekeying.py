@@ -76,5 +76,5 @@ def carry_out(draft: Draft, path: str, done: Rekeying) -> None:
             f"The release no longer uses {', '.join(dropped)}, which you had set, and {path} "
             "cannot keep that as a comment. This is the file as you had it: --new discards it."
         )
-        place = park(draft, path, original, path, reason, done.base)
+        place = park(draft, path, original, path, reason, done.base, origin)
         draft.report(FileReport(place, "user", "park", reason, yours=True))

@@ -41,7 +41,9 @@ def above(outline: Outline, found: Found) -> int:
     start = outline.line_start(member.start)
     parent = found.parent
     is_open_above = len(found.trail) == 2 and not parent.commas
-    floor = parent.children[position - 1].end if position else 0 if is_open_above else parent.key_end
+    floor = (
+        parent.children[position - 1].end if position else 0 if is_open_above else parent.key_end
+    )
     while start > floor and outline.has_own_lines(member):
         previous = outline.line_start(start - 1)
         line = outline.text[previous:start]

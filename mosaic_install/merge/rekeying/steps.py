@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
-from mosaic_install.merge.rekeying.cutting import above, preface, said, with_emptied, without
-from mosaic_install.merge.rekeying.finding import Found, find, in_force
+from mosaic_install.merge.rekeying.finding import find, in_force
 from mosaic_install.merge.rekeying.moving import Sides, moved
 from mosaic_install.merge.rekeying.outline import Outline, Stuck
 from mosaic_install.merge.rekeying.reconciling import reconciled
@@ -13,7 +12,7 @@ from mosaic_install.merge.rekeying.removing import removed
 from mosaic_install.merge.three_way import saved_like
 from mosaic_install.text.encoding import decode, encode
 from mosaic_install.text.formats import FRONT_MATTER, MARKDOWN, Format
-from mosaic_install.text.keys import Key, KeyStep, key_parts, words_of
+from mosaic_install.text.keys import KeyStep, key_parts, words_of
 
 
 class Effect(NamedTuple):
