@@ -84,8 +84,9 @@ def _longest_common(a: Sequence[str], b: Sequence[str]) -> list[tuple[int, int]]
     row = ones = (1 << len(a)) - 1
     rows = [row]
     for item in b:
-        hits = row & places.get(item, 0)
-        row = ((row + hits) | (row - hits)) & ones
+        if item in places:
+            hits = row & places[item]
+            row = ((row + hits) | (row - hits)) & ones
         rows.append(row)
     pairs = []
     i, j = len(a) - 1, len(b) - 1

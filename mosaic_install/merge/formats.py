@@ -1,15 +1,14 @@
 """Merge a text as its format allows, and check the result. Each merge is imported on demand."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple
 
-from mosaic_install.merge.check import merge_faults
+from mosaic_install.merge.check import faults, merge_faults
 from mosaic_install.merge.lines import merge_lines
 from mosaic_install.merge.pieces import Clash, Piece, joined, taking, whole_lines
 from mosaic_install.text.formats import XML, Format
-from mosaic_install.text.statements import statements
 
 
 class Attempt(NamedTuple):
@@ -26,17 +25,19 @@ def merge_text(base: str, mine: str, new: str, form: Format) -> Attempt:
     plain = merge_lines(base, mine, new)
     proposals = _proposals(base, mine, new, form, plain)
     refused = None
-    for pieces in proposals:
+    for proposal in proposals:
+        unread = iter(proposal)
+        pieces = _up_to_a_clash(unread)
         result = joined(pieces)
         if result is None:
             break
-        if result != refused and not merge_faults(base, mine, new, pieces, form):
-            return Attempt(result, pieces is not plain, pieces.copy)
+        if result != refused and not faults(base, mine, new, result, form):
+            return Attempt(result, proposal is not plain, pieces.copy)
         refused = result
-    rest = chain([pieces], proposals)
-    closer = pieces is not plain or refused is not None
+    closer = proposal is not plain or refused is not None
 
     def conflicting() -> list[Piece]:
+        rest = chain([[*pieces, *unread]], map(list, proposals))
         found = _with_conflicts(base, mine, new, form, rest)
         if not _repeats_an_addition(base, mine, new, found):
             return found
@@ -44,6 +45,16 @@ def merge_text(base: str, mine: str, new: str, form: Format) -> Attempt:
         return by_line if joined(by_line) is None else whole_lines([Clash(base, mine, new)])
 
     return Attempt(None, closer, conflicting)
+
+
+def _up_to_a_clash(unread: Iterator[Piece]) -> list[Piece]:
+    """One clash settles the verdict, so the rest of a file need not be merged yet."""
+    pieces = []
+    for piece in unread:
+        pieces.append(piece)
+        if isinstance(piece, Clash):
+            break
+    return pieces
 
 
 def _repeats_an_addition(base: str, mine: str, new: str, pieces: list[Piece]) -> bool:
@@ -72,7 +83,7 @@ def _with_conflicts(
 
 def _proposals(
     base: str, mine: str, new: str, form: Format, plain: list[Piece]
-) -> Iterator[list[Piece]]:
+) -> Iterator[Iterable[Piece]]:
     """Merges to try in turn, until one passes the check. `plain` is the merge by lines.
 
     Once one has a conflict, so have all that follow it.
@@ -100,7 +111,7 @@ def _line_merges(base: str, mine: str, new: str, plain: list[Piece]) -> Iterator
 
         if (respaced := merge_respaced(base, mine, new)) is not None:
             yield [respaced]
-        elif (followed := merge_with_moves(base, mine, new, merge_lines)) != plain:
+        elif (followed := list(merge_with_moves(base, mine, new, merge_lines))) != plain:
             yield followed
     yield plain
 
@@ -108,6 +119,8 @@ def _line_merges(base: str, mine: str, new: str, plain: list[Piece]) -> Iterator
 def finished(picked: str, mine: str, new: str, form: Format) -> str | None:
     """A text whose conflicts were picked, made ready to save. None if it cannot parse."""
     if form == XML:
+        from mosaic_install.text.statements import statements
+
         parses = [statements(text, form) is not None for text in (picked, mine, new)]
         return None if parses == [False, True, True] else picked
     if form.kind != "data":

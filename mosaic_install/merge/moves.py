@@ -2,24 +2,26 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+from itertools import count
 
 from mosaic_install.merge.diff import Edit, edits, kept
 from mosaic_install.merge.pieces import Clash, Piece
 from mosaic_install.text.encoding import split_lines
 
-_MARKER = re.compile(r"^(?:[-*+]|\d{1,9}[.)]) ", re.MULTILINE)
+_MARKER = re.compile(r"\n(?:[-*+]|\d{1,9}[.)]) ")
 
 
 def merge_with_moves(
-    base: str, mine: str, new: str, merge: Callable[[str, str, str], list[Piece]]
-) -> list[Piece]:
+    base: str, mine: str, new: str, merge: Callable[[str, str, str], Iterable[Piece]]
+) -> Iterable[Piece]:
     """What `merge` makes of the three texts, once each such edit is made in all of them."""
     old, ours = _edited_too(base, mine, new)
     old, theirs = _edited_too(old, new, ours)
-    pieces = merge(old, ours, theirs)
     if old == base:
-        return pieces
+        return merge(old, ours, theirs)
+    pieces = list(merge(old, ours, theirs))
     # An edit that followed its line into a conflict would go with the side that did not make it.
     followed = set(_unmarked(old)) - set(_unmarked(base))
     disputed = "".join(piece.mine + piece.new for piece in pieces if isinstance(piece, Clash))
@@ -48,20 +50,29 @@ def _edited_too(base: str, mover: str, editor: str) -> tuple[str, str]:
     return "".join(base_lines), "".join(mover_lines)
 
 
+@lru_cache(maxsize=4)
 def _unmarked(text: str) -> list[str]:
     """The lines without their bullets or numbers, which a move may change."""
-    return split_lines(_MARKER.sub("", text))
+    return split_lines(_MARKER.sub("\n", "\n" + text)[1:])
 
 
 def _moved(old: list[str], side: list[str]) -> dict[int, int]:
     """Where each moved line went, of those that both texts have just once."""
-    counts = Counter(old), Counter(side)
-    now = {line: index for index, line in enumerate(side)}
-    places = {i: now[line] for i, line in enumerate(old) if counts[0][line] == counts[1][line] == 1}
+    was, now = _unique(old), _unique(side)
+    places = {i: now[line] for line, i in was.items() if line in now}
     if list(places.values()) == sorted(places.values()):
         return {}
     in_place = kept(old, side)
     return {index: place for index, place in places.items() if index not in in_place}
+
+
+def _unique(lines: list[str]) -> dict[str, int]:
+    """The place of each line that is there just once, in order."""
+    places = dict(zip(lines, count()))
+    for line, copies in Counter(lines).items():
+        if copies > 1:
+            del places[line]
+    return places
 
 
 def _line_by_line(found: list[Edit]) -> list[Edit]:

@@ -1,6 +1,7 @@
 """Files as people save them: encodings, byte order marks, line ends and stray spaces."""
 
 import codecs
+import io
 
 from mosaic_install.errors import MosaicError
 
@@ -113,8 +114,7 @@ def foreign_line(text: str) -> int:
 
 def split_lines(text: str) -> list[str]:
     """The lines with their ends. Unlike in `str.splitlines`, only LF ends a line."""
-    *lines, last = text.split("\n")
-    return [line + "\n" for line in lines] + ([last] if last else [])
+    return io.StringIO(text, newline="\n").readlines()
 
 
 def _encoding(data: bytes) -> tuple[bytes, str, str]:

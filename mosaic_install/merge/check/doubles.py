@@ -4,10 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
+from typing import TYPE_CHECKING
 
 from mosaic_install.merge.check.fault import Fault, Placed
 from mosaic_install.merge.check.lines import only_in
-from mosaic_install.text.statements import Statement
+
+if TYPE_CHECKING:
+    from mosaic_install.text.statements import Statement
 
 _LABEL = re.compile(r"\n {0,3}(\[[^\]\n]+\]):")
 
@@ -37,12 +40,14 @@ def doubled_lines(*texts: str) -> set[Fault]:
 
 def doubled_labels(*texts: str) -> set[Fault]:
     """Links and footnotes that the result defines twice. A label holds for the whole page."""
+    if "]:" not in texts[-1]:
+        return set()
     mine, new, result = (Counter(map(str.casefold, _LABEL.findall("\n" + text))) for text in texts)
     return {Fault("surplus", (), label) for label in result - (mine | new)}
 
 
 def defined_twice(
-    versions: Sequence[list[Statement]], placed: list[list[Placed]], result: Counter[Placed]
+    versions: Sequence[list["Statement"]], placed: list[list[Placed]], result: Counter[Placed]
 ) -> set[Fault]:
     """Different statements on one subject, such as `Editor:`, that each side brought to a place."""
     base, mine, new = (

@@ -11,12 +11,11 @@ from typing import NamedTuple
 
 from mosaic_install.merge.check.containers import spelling
 from mosaic_install.merge.check.fault import Address, Fault
-from mosaic_install.merge.check.lines import only_in
+from mosaic_install.merge.check.lines import BOUNDARY, only_in
 from mosaic_install.merge.check.rewordings import share_words
 from mosaic_install.text import markdown
 from mosaic_install.text.statements.sentences import sentences
 
-_BOUNDARY = re.compile(r"\n[ \t]*+(</?[A-Za-z][^<>\n]*+>|:::.*|\{%[^%\n]*+%\})[ \t]*(?=\n)")
 _TAG_NAME = re.compile(r"</?([\w:-]+)")
 _OPENS = re.compile(r"\{%\W*(?:if|unless|for)\b|:::+ *[^\s:]")
 _TURNS = re.compile(r"\{%\W*(?:else|elif|elsif)\b")
@@ -39,8 +38,6 @@ def in_other_blocks(texts: Sequence[str]) -> set[Fault]:
 
     The lines that open and close blocks, if a side has changed them, are at fault with those.
     """
-    if not any(_BOUNDARY.search("\n" + text) for text in texts[1:]):
-        return set()
 
     def reframed(side: str, added: set[str]) -> list[str]:
         meant, now = _enclosing_blocks(side, added), _enclosing_blocks(texts[3], added)
@@ -48,7 +45,7 @@ def in_other_blocks(texts: Sequence[str]) -> set[Fault]:
 
     if not (lines := _added_lines(texts, reframed)):
         return set()
-    mine, new = (Counter(_BOUNDARY.findall("\n" + text)) for text in texts[1:3])
+    mine, new = (Counter(BOUNDARY.findall("\n" + text)) for text in texts[1:3])
     return {Fault("missing", (), line.strip()) for line in (*lines, *(mine - new), *(new - mine))}
 
 
@@ -86,7 +83,7 @@ def _rewords(line: str, old: str) -> bool:
 
 def _enclosing_blocks(text: str, wanted: set[str]) -> dict[str, Address]:
     """The tags, `:::` blocks and template conditions that are open at each wanted line."""
-    parts = _BOUNDARY.split("\n" + text)
+    parts = BOUNDARY.split("\n" + text)
     boundaries = parts[1::2]
     closed_tags = {_tag_name(line) for line in boundaries if line.startswith("</")}
     found: dict[str, Address] = {}

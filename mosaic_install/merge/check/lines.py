@@ -1,6 +1,14 @@
-"""Which lines one version has and another lacks. Several rules ask this of the same texts."""
+"""Quick questions about lines, which several rules ask of the same texts."""
 
+import re
 from functools import lru_cache
+
+BOUNDARY = re.compile(r"\n[ \t]*+(</?[A-Za-z][^<>\n]*+>|:::.*|\{%[^%\n]*+%\})[ \t]*(?=\n)")
+"""A line that may open or close a tag, a `:::` block or a template's condition."""
+
+
+def has_boundaries(texts: list[str]) -> bool:
+    return any(BOUNDARY.search("\n" + text) for text in texts)
 
 
 @lru_cache(maxsize=8)

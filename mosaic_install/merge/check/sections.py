@@ -6,9 +6,9 @@ from collections import defaultdict
 from mosaic_install.text.passages import passages, with_titles
 
 # Items of one line each. The last of a list is not among them, as it may have more lines.
-_LONG_LIST = re.compile(r"^((?:[-*+] .*+\n(?=[-*+] )){100,}+)", re.MULTILINE)
+_LONG_LIST = r"(?m)^((?:[-*+] .*+\n(?=[-*+] )){100,}+)"
 
-_Place = tuple[str, ...]
+Place = tuple[str, ...]
 """The titles down to a passage's own."""
 
 
@@ -17,12 +17,12 @@ class Sections:
 
     def __init__(self, texts: list[str]) -> None:
         self.versions = [with_titles(passages(text)) for text in texts]
-        self.bodies: dict[_Place, list[list[str]]] = defaultdict(lambda: [[], [], [], []])
+        self.bodies: dict[Place, list[list[str]]] = defaultdict(lambda: [[], [], [], []])
         for number, version in enumerate(self.versions):
             for place, passage in version:
                 self.bodies[place][number].append(passage.body)
 
-    def mixed(self) -> set[_Place]:
+    def mixed(self) -> set[Place]:
         """The places where the result is not simply the text of the one side that changed it."""
         return {
             place
@@ -30,7 +30,7 @@ class Sections:
             if (mine, new) not in ((base, result), (result, base))
         }
 
-    def edited(self) -> set[_Place]:
+    def edited(self) -> set[Place]:
         return {place for place, bodies in self.bodies.items() if bodies.count(bodies[0]) < 4}
 
     def have_one_outline(self) -> bool:
@@ -42,7 +42,7 @@ class Sections:
         """Whether every version has every heading."""
         return all(map(all, self.bodies.values()))
 
-    def only(self, places: set[_Place]) -> list[str]:
+    def only(self, places: set[Place]) -> list[str]:
         """The texts, with the heading alone of any passage that is not at one of `places`."""
         texts = [
             "".join(p.heading + (p.body if place in places else "\n") for place, p in version)
@@ -53,7 +53,7 @@ class Sections:
 
 def _without_steady_items(texts: list[str]) -> list[str]:
     """Leave out of long lists the items that all versions have once, if only such lists differ."""
-    versions = [_LONG_LIST.split(text) for text in texts]
+    versions = [re.split(_LONG_LIST, text) for text in texts]
     if len({tuple(version[::2]) for version in versions}) > 1 or any("```" in t for t in texts):
         return texts
     for index in range(1, len(versions[0]), 2):

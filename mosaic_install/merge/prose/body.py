@@ -20,13 +20,15 @@ from mosaic_install.text.passages import passages
 _FENCE_LINE = re.compile(r"^[ \t>]*(?:```|~~~)", re.MULTILINE)
 
 
-def merge_body(base: str, mine: str, new: str) -> list[Piece]:
-    return merge_with_moves(*follow_moves(base, mine, new), _merge_sections)
+def merge_body(base: str, mine: str, new: str) -> Iterator[Piece]:
+    """Each section is merged only when its pieces are asked for."""
+    yield from merge_with_moves(*follow_moves(base, mine, new), _merge_sections)
 
 
-def _merge_sections(*texts: str) -> list[Piece]:
+def _merge_sections(*texts: str) -> Iterator[Piece]:
     recount = numbering.can_recount(*texts)
-    return [piece for section in _sections(*texts) for piece in _merge_section(section, recount)]
+    for section in _sections(*texts):
+        yield from _merge_section(section, recount)
 
 
 def _sections(*texts: str) -> Iterator[list[str]]:

@@ -1,6 +1,7 @@
 """Merge a Markdown file: its front matter by key, and its body section by section."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from mosaic_install.merge.lines import merge_lines
 from mosaic_install.merge.pieces import Piece, joined
@@ -9,7 +10,9 @@ from mosaic_install.text.formats import FRONT_MATTER
 from mosaic_install.text.markdown import front_end
 
 
-def markdown_merges(base: str, mine: str, new: str, plain: list[Piece]) -> Iterator[list[Piece]]:
+def markdown_merges(
+    base: str, mine: str, new: str, plain: list[Piece]
+) -> Iterator[Iterable[Piece]]:
     """`plain`, the merge by lines, if it is clean; and then the closer merge."""
     fronts, bodies = zip(*map(_front_and_body, (base, mine, new)), strict=True)
     both_changed = len(set(fronts)) == 3
@@ -23,11 +26,13 @@ def markdown_merges(base: str, mine: str, new: str, plain: list[Piece]) -> Itera
     front = _merge_front(*fronts)
     if both_changed and joined(by_line := merge_lines(*bodies)) is not None:
         yield plain if joined(front + by_line) == joined(plain) is not None else front + by_line
-    yield front + merge_body(*bodies)
+    yield chain(front, merge_body(*bodies))
 
 
 def _front_and_body(text: str) -> tuple[str, str]:
-    lines = text.split("\n") if text.startswith("---") else [""]
+    if not text.startswith("---"):
+        return "", text
+    lines = text.split("\n")
     front = "".join(line + "\n" for line in lines[: front_end(lines) or 0])
     return front, text[len(front) :]
 

@@ -1,7 +1,6 @@
 """Take the numbers out of counted lists for the merge, and count them again after it."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 
 from mosaic_install.merge.pieces import Clash, Piece, taking
@@ -9,6 +8,7 @@ from mosaic_install.text import markdown as blocks
 
 BLANK_NUMBER = "98765432"  # a list number that nobody counts up to
 _NUMBER = re.compile(r"[ \t]*(\d{1,9})[.)][ \t]")
+_NUMBERED_ITEM = re.compile(r"\n[ \t]*+\d{1,9}[.)][ \t].*")
 _NUMBERED = re.compile(r"^(#+ (?:[^\W\d]+ )?| *)(\d+(?:\.\d+)*)[.):] ", re.MULTILINE)
 _REFERENCE = re.compile(r"\b(?:step|item|rule|point|option)s? #?\d", re.IGNORECASE)
 
@@ -19,11 +19,11 @@ def can_recount(base: str, mine: str, new: str) -> bool:
         return False
     if not any("2. " in text or "2) " in text for text in (mine, new)):
         return False
-    old, ours, theirs = (Counter(text.split("\n")) for text in (base, mine, new))
-    touched = (old.items() ^ ours.items()) | (old.items() ^ theirs.items())
-    if not any(_NUMBER.match(line) for line, _ in touched):
+    old, ours, theirs = (sorted(_NUMBERED_ITEM.findall("\n" + text)) for text in (base, mine, new))
+    if old == ours == theirs:
         return False
-    return not any(_REFERENCE.search(line) for line, _ in touched if line not in old)
+    written = set(f"{mine}\n{new}".split("\n")).difference(base.split("\n"))
+    return not any(map(_REFERENCE.search, written))
 
 
 def without_numbers(text: str) -> str:

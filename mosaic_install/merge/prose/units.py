@@ -16,6 +16,7 @@ _ITEM_NUMBER = re.compile(r"^\d{1,9}[.)] ")
 _ESCAPE = re.compile(r"\\(?=[_*\[\]#])")
 _FRAME = re.compile(r"\s*(?:</?[\w-]+>|:::.*)\s*$")  # a line that opens or closes a part of a page
 _PUNCTUATION = re.compile(r"(?<=[^\s.,;])[.,;](?=[\s|]|$)")
+_WORD = re.compile(r"\w+")
 _BELOW_HEADINGS = 10
 
 
@@ -95,7 +96,7 @@ def unpunctuated(unit: Unit) -> str:
 
 
 def words(unit: Unit) -> frozenset[str]:
-    return frozenset(re.findall(r"\w+", unit.key.lower()))
+    return frozenset(_WORD.findall(unit.key.lower()))
 
 
 def likeness(a: frozenset[str], b: frozenset[str]) -> float:

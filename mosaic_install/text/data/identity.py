@@ -39,17 +39,23 @@ def identity(list_key: str, item: Data) -> str:
             return _mount_point(str(item[key]))
     if list_key == "ports" and "published" in item:
         return _host_port(f"{item['published']}:/{item.get('protocol', 'tcp')}".replace('"', ""))
-    return next((f"{key}={name}" for key, name in names(item).items()), "")
+    for key in _NAMING_KEYS:
+        if key in item and isinstance(name := item[key], str):
+            return f"{key}={_as_name(key, name)}"
+    return ""
 
 
 def names(record: dict[str, Data]) -> dict[str, str]:
     """The fields that can name a record, the best first."""
-    found = {key: name for key in _NAMING_KEYS if isinstance(name := record.get(key), str)}
-    if "uses" in found:
-        found["uses"] = found["uses"].partition("@")[0]
-    if "command" in found:
-        found["command"] = _program(found["command"])
-    return found
+    return {
+        key: _as_name(key, name) for key in _NAMING_KEYS if isinstance(name := record.get(key), str)
+    }
+
+
+def _as_name(key: str, value: str) -> str:
+    if key == "uses":
+        return value.partition("@")[0]
+    return _program(value) if key == "command" else value
 
 
 def is_hook_group(item: Data) -> bool:

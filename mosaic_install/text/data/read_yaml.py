@@ -1,7 +1,7 @@
 """Read YAML from its parser's events, so that no tag runs and no alias expands."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable
 from itertools import accumulate
 from typing import Any
 
@@ -10,7 +10,7 @@ import yaml
 from mosaic_install.text.data.spans import MAX_DEPTH, Comment, Document, Span, container, string
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-_COMMENT = re.compile(r"(?<!\S)#.*")
+_COMMENT = re.compile(r"#(?<!\S#).*")  # a pattern that starts with a plain sign is found fast
 
 
 def read(text: str) -> Document:
@@ -43,8 +43,8 @@ def _parsed(text: str) -> tuple[list[tuple[int, Span]], tuple[Comment, ...]]:
     plain = text.encode("utf-8", "replace").decode()
     for line_break in "\r\x85\u2028\u2029":
         plain = plain.replace(line_break, "?")
-    reader = _Reader(plain, text)
     try:
+        reader = _Reader(plain, text)
         return reader.documents(), reader.comments()
     except yaml.YAMLError as error:
         raise ValueError(str(error)) from error
@@ -53,17 +53,17 @@ def _parsed(text: str) -> tuple[list[tuple[int, Span]], tuple[Comment, ...]]:
 class _Reader:
     def __init__(self, plain: str, text: str) -> None:
         self.plain, self.text = plain, text
-        self.events: Iterator[Any] = yaml.parse(plain, _LOADER)
+        self.next_event: Callable[[], Any] = _LOADER(plain).get_event
         self.lines = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
         self.anchors: set[str] = set()
         self.with_hashes: list[tuple[int, int]] = []  # scalars that hold what looks like a comment
 
     def documents(self) -> list[tuple[int, Span]]:
         found = []
-        for event in self.events:
+        for event in iter(self.next_event, None):
             if isinstance(event, yaml.DocumentStartEvent):
                 self.anchors.clear()
-                found.append((self._offset(event.start_mark), self._value(next(self.events), 0)))
+                found.append((self._offset(event.start_mark), self._value(self.next_event(), 0)))
         return found
 
     def comments(self) -> tuple[Comment, ...]:
@@ -116,16 +116,14 @@ class _Reader:
     def _collection(self, opening: Any, start: int, depth: int) -> Span:
         is_map, flow = isinstance(opening, yaml.MappingStartEvent), bool(opening.flow_style)
         children = []
-        while not isinstance(event := next(self.events), yaml.CollectionEndEvent):
+        while not isinstance(event := self.next_event(), yaml.CollectionEndEvent):
+            at = self._offset(event.start_mark)
             if is_map:
                 key = self._key(event, depth)
-                child = self._value(next(self.events), depth + 1).keyed(
-                    key, self._offset(event.start_mark)
-                )
+                children.append(self._value(self.next_event(), depth + 1).keyed(key, at))
             else:
                 child = self._value(event, depth + 1)
-                child = child if flow else child.keyed("", self._dash_before(child.start))
-            children.append(child)
+                children.append(child if flow else child.keyed("", self._dash_before(at)))
         end = self._offset(event.end_mark) if flow else self.text.index("\n", children[-1].end)
         return container(start, end, children, is_map, flow)
 

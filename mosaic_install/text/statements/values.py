@@ -10,6 +10,7 @@ Address = tuple[str, ...]
 Kind = Literal["entry", "code"]
 
 _PART_END = re.compile(r"\n|(?<=[.!?]) +")
+_STOP = re.compile(r"[.!?] ")
 _FULL_STOP = re.compile(r"[^\W\d][.!?]$")
 _LONGEST_LEAD_IN = 200
 
@@ -18,7 +19,7 @@ def value_statements(
     prefix: str, value: str, address: Address, kind: Kind, line: int
 ) -> list[Statement]:
     """One statement for a value, or for each line and sentence of a long one."""
-    if not _PART_END.search(value):
+    if "\n" not in value and not _STOP.search(value):
         return [Statement(address, prefix + value, kind, "", line)]
     parts = [part.strip() for part in _PART_END.split(value) if part.strip()]
     if len(parts) < 2:
