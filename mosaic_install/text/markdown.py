@@ -55,12 +55,12 @@ def split(text: str) -> list[Block]:
             continue
         in_table = bool(blocks) and blocks[-1].kind == "row" and blocks[-1].end == start
         kind, end, level = _block_at(lines, start, in_table)
+        if level:
+            outline = [outer for outer in outline if outer < level] + [level]
+            headings = headings[: len(outline) - 1]
         block = Block(kind, "\n".join(lines[start:end]), start, end, level, headings)
         if level:
-            outline = [outer for outer in outline if outer < level]
-            block = block._replace(headings=headings[: len(outline)])
-            outline.append(level)
-            headings = (*block.headings, block.title)
+            headings = (*headings, block.title)
         blocks.append(block)
         start = end
     return blocks
@@ -134,7 +134,7 @@ def unbulleted(line: str) -> str:
 
 
 def opens_item(line: str) -> bool:
-    return re.match(MARKER, line) is not None
+    return line[:2] == "- " or re.match(MARKER, line) is not None
 
 
 def fence_mark(line: str) -> str | None:

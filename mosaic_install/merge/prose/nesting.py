@@ -6,11 +6,13 @@ from mosaic_install.merge.respaced import margin_of, new_margins
 from mosaic_install.text import markdown
 
 _MARKER = re.compile(markdown.MARKER)
+_NESTED_ITEM = re.compile(rf"\n[ \t]{markdown.MARKER}")
 
 
 def follow_indents(base: str, mine: str, new: str) -> tuple[str, str, str]:
     """The three texts with one width for each depth, or as they were if that is in doubt."""
-    if any("```" in text or "~~~" in text for text in (base, mine, new)):
+    has_fences = any("```" in text or "~~~" in text for text in (base, mine, new))
+    if has_fences or not _NESTED_ITEM.search(base):
         return base, mine, new
     old = _items(base)
     ours, theirs = _margins(old, _items(mine)), _margins(old, _items(new))

@@ -44,11 +44,14 @@ def _renamed(side: list[_Section], base: list[_Section]) -> list[_Section]:
     """Give its old name to each section that has a new title over most of its old lines."""
     names, old_names = {s.name for s in side}, {s.name for s in base}
     lost = {s.name: _body(s) for s in base if s.name not in names}
+    if not lost:
+        return side
     owners = {line: name for name, body in lost.items() for line in body}
     result = []
     for section in side:
         body = set() if section.name in old_names else _body(section)
-        for name, shared in Counter(owners[line] for line in body & owners.keys()).most_common(1):
+        if old_lines := body & owners.keys():
+            ((name, shared),) = Counter(map(owners.__getitem__, old_lines)).most_common(1)
             if name in lost and 2 * shared > max(len(body), len(lost[name])):
                 section = section._replace(name=name)
                 del lost[name]

@@ -11,7 +11,7 @@ Role = Literal["heading", "item", "row", "paragraph", "code", "line"]
 
 _MARKER = re.compile(blocks.MARKER)
 _DEFINITION = re.compile(r"\[[^\]]+\]:")
-_EMPHASIS = re.compile(r"(?<![\w`/.])_++(?=\S)|(?<=[^\s_])_++(?![\w`/]|\.\w)")
+_EMPHASIS = re.compile(r"_(?:(?<![\w`/.]_)_*+(?=\S)|(?<=[^\s_]_)_*+(?![\w`/]|\.\w))")
 _ITEM_NUMBER = re.compile(r"^\d{1,9}[.)] ")
 _ESCAPE = re.compile(r"\\(?=[_*\[\]#])")
 _FRAME = re.compile(r"\s*(?:</?[\w-]+>|:::.*)\s*$")  # a line that opens or closes a part of a page
@@ -95,6 +95,7 @@ def unpunctuated(unit: Unit) -> str:
     return unit.key if unit.role in ("code", "line") else _PUNCTUATION.sub("", unit.key)
 
 
+@lru_cache(maxsize=1024)  # a unit of the base is compared with those of each side
 def words(unit: Unit) -> frozenset[str]:
     return frozenset(_WORD.findall(unit.key.lower()))
 

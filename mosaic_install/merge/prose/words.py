@@ -61,10 +61,16 @@ def merge_words(base: str, mine: str, new: str) -> str | None:
 
 def merge_restyled(base: str, mine: str, new: str) -> str | None:
     """Like `merge_words`, but only if one side changed no word."""
-    old, ours, theirs = (_keys(_split(text)) for text in (base, mine, new))
-    if not base.strip() or old not in (ours, theirs) or not (mine.strip() and new.strip()):
+    if not (base.strip() and mine.strip() and new.strip()):
         return None
-    return merge_words(base, mine, new)
+    letters = _letters(base)  # most texts differ even in these, which are far quicker to find
+    alike = (side for side in (mine, new) if _letters(side) == letters)
+    is_restyled = any(_keys(_split(side)) == _keys(_split(base)) for side in alike)
+    return merge_words(base, mine, new) if is_restyled else None
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalpha, text))
 
 
 def _end(text: str) -> str:

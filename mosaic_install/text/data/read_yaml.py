@@ -75,12 +75,13 @@ class _Reader:
         return tuple(found)
 
     def _value(self, event: Any, depth: int) -> Span:
-        start, end = self._offset(event.start_mark), self._offset(event.end_mark)
+        first, last, lines = event.start_mark, event.end_mark, self.lines
+        start, end = lines[first.line] + first.column, lines[last.line] + last.column
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self.anchors:
                 raise ValueError(f"no anchor is named {event.anchor}")
             return Span("", start, end, "*" + event.anchor)
-        marks = self._marks(event)
+        marks = self._marks(event) if event.anchor or event.tag else ""
         if isinstance(event, yaml.ScalarEvent):
             return self._scalar(event, start, end, marks)
         if depth > MAX_DEPTH:

@@ -133,7 +133,8 @@ def _item(text: str, depth: int) -> list[Statement]:
     # A closing tag right below a list is no part of its last item.
     end = next((i for i, line in enumerate(rest, 1) if _CLOSING_TAG.match(line)), len(lines))
     blocks = markdown.split("\n".join(lines[:end]))
-    below = _placed(_read(markdown.split("\n".join(lines[end:])), depth + 1), (), end)
+    after = markdown.split("\n".join(lines[end:])) if end < len(lines) else []
+    below = _placed(_read(after, depth + 1), (), end)
     if not blocks or blocks[0].kind != "paragraph":
         return _read(blocks, depth + 1) + below
     opening = _placed(_paragraph(blocks[0].text, depth + 1), (), blocks[0].start)

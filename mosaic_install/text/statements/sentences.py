@@ -10,7 +10,8 @@ from mosaic_install.text.markdown import MARKER
 # noncharacters while the marks around it are read.
 _MARKS = "*_~.,;:!?<>`\\"
 _STAND_INS = "".join(chr(0xFDD0 + index) for index in range(len(_MARKS)))
-_HIDE, _SHOW = str.maketrans(_MARKS, _STAND_INS), str.maketrans(_STAND_INS, _MARKS)
+_HIDE = str.maketrans(_MARKS, _STAND_INS)
+_SHOW = str.maketrans(_STAND_INS, _MARKS, "。，；：！？")  # and drop the wide punctuation
 _STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
 
 _LITERAL = re.compile(r"\\([!-/:-@\[-`{-~])|(?<!`)(`{1,3}+)(?!`)(.{1,500}?)(?<!`)\2(?!`)", re.S)
@@ -22,7 +23,8 @@ _EMPHASIS = re.compile(
 _STOP = re.compile(
     r"(?=[.!?。！？])(?:(?<=[^\s.!?])(?<!\b\w\.\w)(?<!\b[A-Z][a-z])[.!?]++[\"')\]~]*+(\s++)(?!\d)|[。！？]++(\s*+))"
 )
-_PUNCTUATION = re.compile(r"(?<=[^\s.,;:!?])[.,;:!?]++(?=[\"')\]~]*+(?:\s|$))|[。，；：！？]")
+# A pattern that starts with the marks that it seeks, and then looks behind, is much quicker.
+_PUNCTUATION = re.compile(r"[.,;:!?](?<=[^\s.,;:!?].)[.,;:!?]*+(?=[\"')\]~]*+(?:\s|$))")
 _CHECKBOX = re.compile(r"\[[ xX]\](?=\s)")
 _SWITCH = re.compile(r"~~|<!--|-->|</?(?:del|s)>")
 _MARKER = re.compile(MARKER)
@@ -79,8 +81,8 @@ def _literal(found: re.Match[str]) -> str:
 
 
 def _words(text: str) -> str:
-    words = " ".join(_PUNCTUATION.sub("", text).split())
-    return words if words.isascii() else words.translate(_SHOW)
+    bare = _PUNCTUATION.sub("", text)
+    return " ".join((bare if bare.isascii() else bare.translate(_SHOW)).split())
 
 
 def _up_to_stops(text: str) -> list[str]:
