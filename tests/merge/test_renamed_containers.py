@@ -56,11 +56,11 @@ def test_nothing_follows_a_selector_or_a_lone_switch(name, base, edit, rename):
     ("name", "base", "addition"),
     [
         ("a.yaml", "- name: one\n  run: make\n  x: 1\n", ("x: 1", "x: 1\n  m: 2")),
+        ("a.yaml", "- type: hook\n  command: one\n  x: 1\n", ("x: 1", "x: 1\n  m: 2")),
         ("nginx.conf", "server {\n  server_name one;\n  x 1;\n}\n", ("x 1;", "x 1;\n  m 2;")),
     ],
 )
 def test_an_addition_follows_what_is_known_by_more_than_its_name(name, base, addition):
     extended = base.replace(*addition)
-    assert both_ways(name, base, extended, base.replace("one", "two")) == (
-        extended.replace("one", "two")
-    )
+    renamed = base.replace("one", "bin/one")
+    assert both_ways(name, base, extended, renamed) == extended.replace("one", "bin/one")

@@ -79,6 +79,10 @@ def _keeps_a_name(was: str, now: str, kept: _Held) -> bool:
         return False
     if re.sub("[-_ ]", "", was.casefold()) == re.sub("[-_ ]", "", now.casefold()):
         return True
+    if was.startswith(("command=", "run=")):  # the same program, with a folder or an option
+        fewer, more = sorted((set(re.findall(r"\w+", name)) for name in (was, now)), key=len)
+        if fewer <= more:
+            return True
     fields = (text.partition(": ") for below, text in kept if not below)
     return "=" in was and bool(names({key: value for key, _, value in fields}))
 
