@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
-from mosaic_install.merge.diff import edits
+from mosaic_install.merge.diff import edits, kept
 from mosaic_install.merge.lines import merge_lines
 from mosaic_install.merge.pieces import Clash, Piece
 from mosaic_install.text.encoding import split_lines
@@ -35,16 +35,32 @@ def merge_long_value(base: str, mine: str, new: str, is_script: bool = False) ->
 
 def _neighbours(clash: Clash, is_script: bool) -> str | None:
     base, mine, new = map(split_lines, clash)
-    changes = sorted(
-        _Change(edit.start, edit.end, side[edit.new_start : edit.new_end])
-        for side in (mine, new)
-        for edit in edits(base, side)
-    )
+    by_place: dict[tuple[int, int], _Change] = {}
+    for side in (mine, new):
+        for start, end, new_start, new_end in edits(base, side):
+            change = _Change(start, end, side[new_start:new_end])
+            fuller = _fuller(change, by_place.get((start, end), change))
+            if fuller is None:
+                return None
+            by_place[start, end] = fuller
+    changes = sorted(by_place.values())
     if any(_interfere(above, below, is_script) for above, below in pairwise(changes)):
         return None
     for start, end, lines in reversed(changes):
         base[start:end] = lines
     return "".join(base)
+
+
+def _fuller(one: _Change, other: _Change) -> _Change | None:
+    """Of two changes to the same lines, the one that makes the other and adds lines to it.
+
+    Where the lesser also removed a line, those added lines may be that line reworded.
+    """
+    if one == other:
+        return one
+    lesser, fuller = sorted((one, other), key=lambda change: len(change.lines))
+    is_included = len(kept(lesser.lines, fuller.lines)) == len(lesser.lines)
+    return fuller if is_included and len(lesser.lines) >= lesser.end - lesser.start else None
 
 
 def _interfere(above: _Change, below: _Change, is_script: bool) -> bool:

@@ -12,6 +12,13 @@ def merged(suffix, *versions):
 
 
 CLEAN = {
+    "one change to a script, and the same with a line more": (
+        "yaml",
+        "run: |¶  a¶  b 1¶  c",
+        "run: |¶  a¶  b 2¶  c",
+        "run: |¶  a¶  n¶  b 2¶  c",
+        "run: |¶  a¶  n¶  b 2¶  c",
+    ),
     "two new keys": (
         "json",
         '{¶  "a": 1¶}',
@@ -219,6 +226,12 @@ CLEAN = {
 }
 
 CONFLICTING = {
+    "one change to a script, beside a line that is removed and reworded": (
+        "yaml",
+        "run: |¶  a¶  b 1¶  x¶  c",
+        "run: |¶  a¶  b 2¶  c",
+        "run: |¶  a¶  b 2¶  y¶  c",
+    ),
     "a sentence that wraps in a long string": (
         "yaml",
         "p: |¶  Ask before¶  you push¶  to staging.",

@@ -12,6 +12,24 @@ def merged(*versions, name="notes.md"):
 
 
 CLEAN = {
+    "two new sections with one subheading and one rule": (
+        "# Log//## Old//x",
+        "# Log//## Local//### Added//- m//---//## Old//x",
+        "# Log//## Spring//### Added//- n//---//## Old//x",
+        "# Log//## Local//### Added//- m//---//## Spring//### Added//- n//---//## Old//x",
+    ),
+    "two more items with a label that the list repeats": (
+        "- Fixed: a/- Fixed: b",
+        "- Fixed: a/- Fixed: b/- Fixed: my crash",
+        "- Fixed: a/- Fixed: b/- Fixed: their typo",
+        "- Fixed: a/- Fixed: b/- Fixed: my crash/- Fixed: their typo",
+    ),
+    "both remove a note, and one rewrites the item below": (
+        "# A//<!-- To do. -->//- old/- b",
+        "# A//- all new words/- b",
+        "# A//- old/- b",
+        "# A//- all new words/- b",
+    ),
     "a number above a growing list": (
         "On 3.//- a",
         "On 4.//- a",
@@ -198,6 +216,16 @@ CLEAN = {
 }
 
 CONFLICTING = {
+    "one new text under two titles": (
+        "# T//x",
+        "# T//x//## M//Same.//---",
+        "# T//x//## N//Same.//---",
+    ),
+    "a removed paragraph, as a list": (
+        "# A//Use tabs and short lines.//## B",
+        "# A//## B",
+        "# A//- tabs/- short lines//## B",
+    ),
     "a list cut by a sentence": ("- a/- b/- c", "- a/- b/- c/- m", "- a//These are fine.//- b/- c"),
     "swapped labels": ("Y/- a/- b//N/- c", "Y/- a/- b/- m//N/- c", "N/- a/- b//Y/- c"),
     "a sentence above a table": ("Yes.//|k|/|a|", "Yes.//|k|/|a|/|m|", "No.//|k|/|a|"),

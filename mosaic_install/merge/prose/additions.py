@@ -1,6 +1,8 @@
 """Combine what both sides added in one place, if it can stand together."""
 
 import re
+from collections import Counter
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -28,6 +30,7 @@ class Around(NamedTuple):
 
     above: Unit | None
     below: Unit | None
+    nearby: Sequence[Unit] = ()  # those two, and a few more on each side
 
 
 def combined(
@@ -38,6 +41,8 @@ def combined(
     Runs that are `replacing` the same text combine only where one has all that the other has.
     """
     shared = kept(*([unpunctuated(added.unit) for added in run] for run in (mine, new)))
+    if not replacing and _are_apart(mine, new, shared):
+        shared = {}
     if replacing and len(shared) < min(len(mine), len(new)):
         return None
     result: list[Added] = []
@@ -58,6 +63,15 @@ def combined(
     theirs = [added for j, added in enumerate(new) if j not in taken]
     # Runs with a part in common have one origin, so a slight likeness is already suspect.
     return None if shared and _overlap(ours, theirs, around, _RELATED) else result
+
+
+def _are_apart(mine: list[Added], new: list[Added], shared: dict[int, int]) -> bool:
+    """Whether two runs are different sections, with no more in common than a rule or subheading."""
+    ours, theirs = _outermost(mine), _outermost(new)
+    if any(unit.role != "heading" for unit in (*ours, *theirs)):
+        return False
+    common = [mine[i].unit for i in shared]
+    return all(u not in ours and (u.role == "heading" or not words(u)) for u in common)
 
 
 def disputed(own: list[Unit], other: list[Unit]) -> range:
@@ -120,11 +134,17 @@ def _overlap(mine: list[Added], new: list[Added], around: Around, limit: float) 
     """Whether two runs say something about the same thing."""
     ours, theirs = _outermost(mine), _outermost(new)
     subjects = set(map(_subject, ours)).intersection(map(_subject, theirs))
-    if subjects or len(ours) * len(theirs) > _MAX_PAIRS:
+    if (subjects and subjects - _labels(around)) or len(ours) * len(theirs) > _MAX_PAIRS:
         return True
-    patterns = [words(unit) for unit in around if unit]
+    patterns = [words(unit) for unit in (around.above, around.below) if unit]
     others = list(map(words, theirs))
     return any(_twins(a, b, patterns, limit) for a in map(words, ours) for b in others)
+
+
+def _labels(around: Around) -> set[str]:
+    """What looks like a subject, but already opens several items here, as `Fixed:` may."""
+    counts = Counter(_subject(unit) for unit in around.nearby if unit.role in ("item", "row"))
+    return {label for label, count in counts.items() if count > 1 and label.isalpha()}
 
 
 def _twins(

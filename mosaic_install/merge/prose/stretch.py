@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from mosaic_install.merge.prose import additions
 from mosaic_install.merge.prose.additions import Added, Around
-from mosaic_install.merge.prose.units import Unit, unpunctuated
+from mosaic_install.merge.prose.units import Unit, unpunctuated, words
 
 BASE, MINE, NEW = range(3)
+_NEARBY = 5  # units
 
 
 class Version(NamedTuple):
@@ -58,7 +59,11 @@ def merge_stretch(versions: list[Version], spans: list[range]) -> list[Added] | 
 
 
 def _around(base: list[Unit], span: range) -> Around:
-    return Around(*(base[i] if 0 <= i < len(base) else None for i in (span.start - 1, span.stop)))
+    above, below = (
+        base[max(0, span.start - _NEARBY) : span.start],
+        base[span.stop : span.stop + _NEARBY],
+    )
+    return Around(above[-1] if above else None, below[0] if below else None, above + below)
 
 
 def _bulleted(added: Added, versions: list[Version], span: range) -> Added:
@@ -95,11 +100,22 @@ def _runs(versions: list[Version], side: int, spans: list[range]) -> Iterator[_R
             yield _Run(i + 1, next_i, side, added)
 
 
+def _may_restate(run: list[Added], removed: list[Unit]) -> bool:
+    """Whether a run has text of the same kind as a removed unit, or a third of its words."""
+    if not removed:
+        return False
+    roles = {added.unit.role for added in run}
+    said = frozenset().union(*(words(added.unit) for added in run))
+    return any(
+        unit.role in roles or 3 * len(words(unit) & said) >= len(words(unit)) for unit in removed
+    )
+
+
 def _fits(versions: list[Version], span: range, run: _Run, above: _Run | None) -> bool:
     """Whether one side's run still means the same among the other side's changes."""
     base, first = versions[BASE].units, run.added[0].unit
     units, places, keys = versions[NEW if run.side == MINE else MINE]
-    if any(i not in places for i in range(run.start, run.end)):
+    if _may_restate(run.added, [base[i] for i in range(run.start, run.end) if i not in places]):
         return False  # it replaces what the other side removed
     amid = span.start < run.start == run.end < span.stop
     if amid and run.start - 1 not in places and run.start not in places:

@@ -31,7 +31,7 @@ class Span(NamedTuple):
 
     def keyed(self, key: str, start: int) -> "Span":
         """This value as an entry that starts at its key or dash."""
-        return self._make((key, start, *self[2:]))
+        return Span(key, start, self.end, self.data, self.children, self.commas, (), self.marks)
 
 
 class Comment(NamedTuple):
