@@ -26,7 +26,7 @@ from mosaic_install.home.effects import (
 )
 from mosaic_install.home.files import Blob, File, changes_hands, digest
 from mosaic_install.home.journal import Journal, Rename
-from mosaic_install.home.paths import BACKUP_SUFFIX, LOCAL, LOCAL_RECORD
+from mosaic_install.home.paths import BACKUP_SUFFIX, BASES, LOCAL, LOCAL_RECORD
 from mosaic_install.home.run import Run
 from mosaic_install.home.view import Home
 from mosaic_install.plan.model import Plan
@@ -71,6 +71,8 @@ def make_journal(prepared: Prepared) -> Journaled:
         for path, blobs in all_packs.items():
             place = os.path.realpath(place_of(home, path))
             renames.append(Rename("bases", path, place, probes.exists(place), blobs is not None))
+        if probes.is_link(link := place_of(home, BASES)):  # which would be left leading nowhere
+            renames.append(Rename("bases", BASES, link, removes=True, adds=False))
         packs = {path: blobs for path, blobs in all_packs.items() if blobs is not None}
         old_record = dump_record(plan.before)
         record_change = _record_change(plan, old_record, own_files[LOCAL_RECORD])

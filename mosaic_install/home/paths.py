@@ -60,6 +60,11 @@ def is_own(path: str) -> bool:
     return path == OWN_FOLDER or path.startswith(_OWN_PREFIXES)
 
 
+def is_frameworks_own(name: str) -> bool:
+    """Whether a name in the own folder is that of one framework's committed files."""
+    return name.endswith((INSTALL_SUFFIX, TEXTS_SUFFIX))
+
+
 def is_state(path: str) -> bool:
     """Whether a path lies in the state folder, for a home that has one."""
     return path.startswith(SNAPSHOT_PREFIX) or path.partition("/")[0] in (OWN_FOLDER, REVIEW)

@@ -15,7 +15,7 @@ from mosaic_install.home.codec.shared import (
     shared_texts,
     texts_path,
 )
-from mosaic_install.home.files import Node, digest, is_dropping
+from mosaic_install.home.files import Node, Obstacle, digest, is_dropping
 from mosaic_install.home.paths import INSTALL_SUFFIX, LOCAL_RECORD, OWN_FOLDER, RECORD
 from mosaic_install.home.record import Install, Record, damaged
 from mosaic_install.home.unknown import UNKNOWN_TEXT, is_unknown
@@ -35,6 +35,7 @@ class Files(Protocol):
     def read(self, path: str) -> Node: ...
     def data(self, path: str) -> bytes | None: ...
     def names(self, folder: str) -> list[str]: ...
+    def location(self, path: str) -> str | Obstacle: ...
     def place(self, path: str) -> str: ...
     def command(self, *words: str) -> str: ...
     def keep_out(self, paths: list[str]) -> None: ...
@@ -70,16 +71,19 @@ def load(home: Files) -> Stored:
     is_untouched = is_unchanged and not any(_is_newer(home, texts_path(path)) for path in paths)
     if is_untouched and not lacks_anything(local):
         return Stored(local)
+    all_shared = sorted((_shared(home, *each) for each in texts.items()), key=_rank)
+    if is_unchanged and not lacks_anything(local):
+        return Stored(local)
     from mosaic_install.release.refilling import completed  # it takes rendering, which is above
 
     installs = {}
-    for shared in sorted((_shared(home, *each) for each in texts.items()), key=rank):
+    for shared in all_shared:
         name = shared.install.name or ""
         if not name and len(texts) > 1:
             raise conflicted(home, install_path(name), "has no name, and is not the only framework")
         installs[name] = completed(home, shared, local_install(local, shared))
     record = Record(installs)
-    return Stored(record, is_current=is_untouched and record == local)
+    return Stored(record, is_current=is_unchanged and record == local)
 
 
 def install_paths(home: Files) -> list[str]:
@@ -110,7 +114,7 @@ def local_install(local: Record, shared: Shared) -> Install | None:
     return local.installs.get(shared.install.name or "", nameless if is_it else None)
 
 
-def rank(shared: Shared) -> tuple[int, str]:
+def _rank(shared: Shared) -> tuple[int, str]:
     """Two clones may each have added a framework in the same place."""
     return shared.install.order, shared.install.name or ""
 
@@ -153,7 +157,7 @@ def _shared(home: Files, path: str, data: bytes) -> Shared:
     if path != install_path(shared.install.name or ""):
         raise conflicted(home, path, "is not named after its framework")
     if not home.unfinished:  # whose texts may still be on their way
-        own = Bases(home.place(texts_path(path)))
+        own = Bases(str(home.location(texts_path(path))))
         with parsing(home.place(path)):
             is_whole = all(own.has(text.digest) for text in shared_texts(shared.install))
         own.close()
@@ -165,7 +169,9 @@ def _shared(home: Files, path: str, data: bytes) -> Shared:
 def _is_newer(home: Files, path: str) -> bool:
     """Whether something has replaced a file of texts since the record was written."""
     try:
-        texts, local = (os.stat(home.place(each)).st_mtime_ns for each in (path, LOCAL_RECORD))
+        texts, local = (
+            os.stat(str(home.location(each))).st_mtime_ns for each in (path, LOCAL_RECORD)
+        )
     except OSError:
         return not home.unfinished
     return texts > local and not home.unfinished

@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from itertools import filterfalse
 from typing import Any, TypeVar
 
 from mosaic_install.errors import MosaicError
@@ -16,8 +17,10 @@ from mosaic_install.home.paths import (
     BASES,
     LOCAL_TEXTS,
     OWN_FOLDER,
+    RECORD,
     SOURCE_INDEX,
     TEXTS_SUFFIX,
+    is_frameworks_own,
     is_own,
     is_state,
 )
@@ -67,10 +70,19 @@ class Home:
 
     def packs(self) -> list[str]:
         """Where the files of recorded texts are."""
-        folder = self.place(OWN_FOLDER)
-        names = sorted(_listed(folder)) if probes.is_folder(folder) else []
-        committed = (f"{OWN_FOLDER}/{name}" for name in names if name.endswith(TEXTS_SUFFIX))
-        return [*filter(probes.exists, map(self.place, (LOCAL_TEXTS, *committed, BASES)))]
+        names = (name for name in self._beside_record() if name.endswith(TEXTS_SUFFIX))
+        committed = (os.path.join(self._record_folder, name) for name in names)
+        places = (self.place(LOCAL_TEXTS), *committed, self.place(BASES))
+        return [*filter(os.path.isfile, places)]
+
+    @cached_property
+    def _record_folder(self) -> str:
+        """Where `state.json` really is. If it links into dotfiles, its fellows lie there too."""
+        return os.path.dirname(os.path.realpath(self.place(RECORD)))
+
+    def _beside_record(self) -> list[str]:
+        names = _listed(self._record_folder) if probes.is_folder(self._record_folder) else []
+        return sorted(filter(is_frameworks_own, names))
 
     @cached_property
     def stored(self) -> Stored:
@@ -178,6 +190,8 @@ class Home:
         if isinstance(location, Obstacle) or self._is_private(location):
             return []
         names = _listed(location)
+        if folder == OWN_FOLDER:
+            names = [*self._beside_record(), *filterfalse(is_frameworks_own, names)]
         if self.real.state and not folder:
             kept = filter(is_state, _listed(self.real.state))
             names = [*kept, *(name for name in names if not is_state(name))]
@@ -209,6 +223,8 @@ class Home:
         if self.real.state and not folder and is_state(name):
             return self.real.place(name)
         real = self._folder(folder)
+        if folder == OWN_FOLDER and isinstance(real, str) and is_frameworks_own(name):
+            real = self._record_folder
         return real + os.sep + name if isinstance(real, str) else real
 
     def place(self, path: str) -> str:

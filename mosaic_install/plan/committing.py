@@ -13,23 +13,27 @@ from mosaic_install.home.record import Entry, Install, Record
 from mosaic_install.home.stored import lacks_anything
 from mosaic_install.home.unknown import UNKNOWN, is_unknown
 from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.earlier import Earlier
 from mosaic_install.release.release import Shipped
 from mosaic_install.text.encoding import decode
 
 _CLEANED = (
-    f"Your answers, and the texts that they were filled into, are no longer in {RECORD} and "
+    f"Your answers, and the texts of filled-in and ignored files, are no longer in {RECORD} and "
     f"{OWN_FOLDER}/bases, but in {OWN_FOLDER}/local/, which git ignores. If this home was ever "
     "committed, git's history still has them: replace any secret among them."
 )
 
 
-def with_templates(install: Install, shipped: Mapping[str, Shipped]) -> Install:
+def with_templates(install: Install, shipped: Mapping[str, Shipped], earlier: Earlier) -> Install:
     """A text that the release leaves as it was may now come from a template that is known."""
     files = dict(install.files)
     for path, entry in files.items():
         new = shipped[path].blob if path in shipped else None
         if new and new == entry.shipped and new.shareable not in (None, entry.shipped.shareable):
             files[path] = entry._replace(shipped=new, base=new if entry.base == new else entry.base)
+        if entry.waiting and entry.base and not entry.base.shareable:
+            base = next((text for text in earlier(path) if text == entry.base), entry.base)
+            files[path] = files[path]._replace(base=base)
     return install._replace(files=files)
 
 
@@ -54,8 +58,8 @@ def ready_record(draft: Draft) -> bool:
         return stored.is_repaired or bool(differing)
     # A format 1 record is rewritten with any change. If it leaks, an upgrade needs no other reason.
     leaks = any(
-        each.answers or any(isinstance(entry.shipped, LocalText) for entry in each.entries())
-        for each in before.values()
+        each.answers or any(entry.has_local_text for entry in each.entries())
+        for each in (*before.values(), *installs.values())
     )
     is_cleaning = leaks and bool(draft.leaving or draft.intent.repairs)
     if is_cleaning or (leaks and (installs != before or any(draft.changes()))):
@@ -99,7 +103,7 @@ def _with_revisions(draft: Draft, install: Install, old: Install | None) -> Inst
     questions = install.manifest.get("questions", ())
     defaults = {each["key"] for each in questions if "detect" not in each}
     changed -= defaults - answered(install).keys()  # which the manifest tells every clone
-    if changed and refilled and refilled.keys() - _ignored(draft, [*refilled]):
+    if changed and refilled and refilled.keys() - (_ignored(draft, [*refilled]) or set()):
         revisions |= {key: revisions.get(key, 0) + 1 for key in changed}
     return install._replace(revisions=revisions)
 
@@ -107,6 +111,8 @@ def _with_revisions(draft: Draft, install: Install, old: Install | None) -> Inst
 def _with_ignored(draft: Draft, install: Install) -> Install:
     """Where git can say already that it ignores a file, not even the shipped text is committed."""
     ignored = _ignored(draft, [*install.files, *install.retired, *install.withheld])
+    if ignored is None:
+        return install
 
     def marked(entries: Mapping[str, Entry]) -> dict[str, Entry]:
         return {
@@ -116,33 +122,28 @@ def _with_ignored(draft: Draft, install: Install) -> Install:
             for path, entry in entries.items()
         }
 
-    if not (ignored or _repository(draft)):
-        return install  # a copy of the repository, say, which cannot tell
     files, retired, withheld = map(marked, (install.files, install.retired, install.withheld))
     return install._replace(files=files, retired=retired, withheld=withheld)
 
 
-def _repository(draft: Draft) -> str | None:
-    """The top of the git repository that holds the record."""
-    trail = up_to_repository(os.path.realpath(draft.place(OWN_FOLDER)))
-    return trail[-1] if trail else None
+def _ignored(draft: Draft, paths: list[str]) -> set[str] | None:
+    """Those that git ignores, where it does not ignore the record too. None if it cannot say."""
+    record = os.path.realpath(draft.place(RECORD))
+    trail = up_to_repository(os.path.dirname(record))
+    if not (trail or os.path.isfile(draft.place(".gitignore"))):
+        return None
+    from mosaic_install.sources.git.work_tree import WorkTree, future_repository
 
-
-def _ignored(draft: Draft, paths: list[str]) -> set[str]:
-    """Those that git ignores. None does where it ignores the record too."""
-    top = _repository(draft)
-    if top is None:
-        return set()
-    from mosaic_install.sources.git.process import ignored
-
-    places = {path: draft.location(path) for path in (RECORD, *paths)}
-    inside = {
-        path: place
-        for path, place in places.items()
-        if isinstance(place, str) and place.startswith(os.path.join(top, ""))
-    }
-    left_out = ignored(top, [*inside.values()]) or set()
-    found = {path for path, place in inside.items() if place in left_out}
+    tree = WorkTree(trail[-1]) if trail else future_repository(draft.real.root)
+    places = {RECORD: record, **{path: str(draft.location(path)) for path in paths}}
+    inside = {path: at for path, at in places.items() if at.startswith(os.path.join(tree.top, ""))}
+    found = set()
+    for path, place in inside.items():
+        standing = tree.standing(place, inside.values())
+        if standing is None:
+            return None
+        if standing.is_ignored and not standing.is_tracked:
+            found.add(path)
     return set() if RECORD in found else found
 
 

@@ -5,7 +5,7 @@ import os
 import posixpath
 from collections.abc import Mapping
 
-from mosaic_install.home.files import MAX_FILE_BYTES, Blob, File, Obstacle, digest
+from mosaic_install.home.files import MAX_FILE_BYTES, Blob, File, LocalText, Obstacle, digest
 from mosaic_install.home.items import ParkingNote, parked
 from mosaic_install.home.paths import PARKED_SUFFIX, REVIEW, shortened
 from mosaic_install.home.view import blocked
@@ -13,7 +13,7 @@ from mosaic_install.masking import has_secret
 from mosaic_install.plan.custody import Custody, custody_of, is_closed
 from mosaic_install.plan.draft import PRIVATE_FILE, PRIVATE_FOLDER, Draft, parents
 from mosaic_install.plan.farm import place_beside
-from mosaic_install.text.encoding import decode
+from mosaic_install.text.encoding import decode, encode_verbatim, verbatim
 
 _TAG_LENGTH = 6
 _LONGEST_BASE = MAX_FILE_BYTES // 8
@@ -59,10 +59,22 @@ def park(
     text = base.read() if base else None
     if text and len(text) > _LONGEST_BASE:
         text = None
+    if text and isinstance(base, LocalText):  # the note may be committed
+        text = _without_lost_answers(text, base, data)
     notes(draft)[path] = ParkingNote(
         about, reason, text, source=source, is_private=is_private, has_secret=is_secret
     )
     return path
+
+
+def _without_lost_answers(text: bytes, base: LocalText, data: bytes) -> bytes:
+    """A filled-in line that the user has since changed or deleted may hold a secret."""
+    lines, template = verbatim(text), base.shareable.read() if base.shareable else b""
+    if lines is None:
+        return text
+    known = {line.strip() for each in (template, data) for line in (decode(each) or "").split("\n")}
+    kept = (line if line.strip() in known else "(filled in)" for line in lines.split("\n"))
+    return encode_verbatim("\n".join(kept), text)
 
 
 def source_of(draft: Draft, path: str) -> tuple[str, bool]:

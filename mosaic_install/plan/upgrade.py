@@ -119,7 +119,9 @@ def bring(draft: Draft, source: Source, request: Request) -> None:
     )
     follow_overrides(draft, all_routes, shipped)
     earlier = past_texts(home, source, all_routes, moved, answered.chosen)
-    draft.install = with_templates(follow_routes(draft, install, all_routes, earlier), shipped)
+    draft.install = with_templates(
+        follow_routes(draft, install, all_routes, earlier), shipped, earlier
+    )
 
     # 4. The steps and stamps that need the final layout.
     draft.notes += new_defaults(draft, manifest, standing, answered)

@@ -148,3 +148,28 @@ def test_a_format_1_record_is_cleaned_and_a_rollback_leaves_it_clean(story):
     story.run("rollback", stored["snapshot"])
     assert "SECRET" not in str(committed(story)) and "Sam" not in str(committed(story))
     assert story.record()["answers"] == {"name": "Sam", "token": "FIRST-SECRET"}
+
+
+def test_the_note_of_a_parked_file_has_no_answer_that_the_user_took_out(story):
+    script = "#!/bin/sh\necho {}\n\n\nTOKEN={{{{ token }}}}\n"
+    story.install(kit("1", **{"auth.env": script.format(1)}), *ANSWERS)
+    story.replace("auth.env", "TOKEN=S3CRET", "TOKEN=$(pass kit)")
+    commit(story)
+    story.upgrade(kit("2", **{"auth.env": script.format(2)}), code=3)
+    assert "parked" in str(committed(story).keys()) and "S3CRET" not in str(committed(story))
+    story.run("resolve", "--all", "--mine")
+    assert story.read("auth.env") == "#!/bin/sh\necho 2\n\n\nTOKEN=$(pass kit)\n"
+
+
+def test_a_record_that_links_into_dotfiles_stays_there(story):
+    unpack(story, load("answers")["files"])
+    own, dotfiles = story.home / ".mosaic", story.user / "dotfiles/.mosaic"
+    dotfiles.mkdir(parents=True)
+    for name in ("state.json", "bases", ".gitattributes"):
+        (own / name).symlink_to((own / name).rename(dotfiles / name))
+    story.run("upgrade")
+    kept = {".gitattributes", "state.json", "acme.install.json", "acme.texts"}
+    assert {path.name for path in dotfiles.iterdir()} == kept
+    assert not story.has(".mosaic/bases") and not story.json("upgrade")["changed"]
+    story.run("rollback")
+    assert story.json("status")["version"] == "2"

@@ -166,12 +166,10 @@ def _from_format_1(install: Install) -> Install:
     files = dict(install.files)
     for path, entry in files.items():
         if may_be_filled(path, entry):
-            entry = entry._replace(shipped=local(entry.shipped))
-        if entry.base and entry.base != entry.shipped:  # whose rule is no longer known
-            entry = entry._replace(base=local(entry.base))
-        elif entry.base:
-            entry = entry._replace(base=entry.shipped)
-        files[path] = entry
+            base = entry.base and local(entry.base)
+            files[path] = entry._replace(shipped=local(entry.shipped), base=base)
+        elif entry.base and entry.base != entry.shipped and install.answers:  # of another rule
+            files[path] = entry._replace(base=local(entry.base))
     return install._replace(files=files, order=1)
 
 
