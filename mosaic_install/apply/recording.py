@@ -11,7 +11,16 @@ from mosaic_install.home.codec.shared import (
     texts_path,
 )
 from mosaic_install.home.files import Blob, digest
-from mosaic_install.home.paths import ATTRIBUTES, BASES, LOCAL_RECORD, LOCAL_TEXTS, RECORD
+from mosaic_install.home.paths import (
+    ATTRIBUTES,
+    BASES,
+    KEPT_SUFFIX,
+    LOCAL,
+    LOCAL_RECORD,
+    LOCAL_TEXTS,
+    RECORD,
+    kept_path,
+)
 from mosaic_install.home.record import Record
 from mosaic_install.home.stored import install_paths
 from mosaic_install.home.view import Home
@@ -32,14 +41,20 @@ def record_files(home: Home, record: Record) -> RecordFiles:
     """A framework whose committed file stays as it is keeps its texts untouched too."""
     small: dict[str, bytes | None] = dict.fromkeys(install_paths(home))
     packs: dict[str, list[Blob] | None] = {BASES: None, **dict.fromkeys(map(texts_path, small))}
+    packs |= {f"{LOCAL}/{name}": None for name in home.names(LOCAL) if name.endswith(KEPT_SUFFIX)}
     digests = {}
     for name, install in record.installs.items():
         path, data = install_path(name), dump_shared(install)
         small[path], digests[path] = data, digest(data)
-        if data == home.data(path) and not home.stored.is_repaired:
-            del packs[texts_path(path)]
+        committed, kept = texts_path(path), kept_path(texts_path(path))
+        if data != home.data(path) or home.stored.is_repaired:
+            packs[committed] = packs[kept] = shared_texts(install)
+            continue
+        del packs[committed]
+        if home.stored.is_current and kept in packs:
+            del packs[kept]
         else:
-            packs[texts_path(path)] = shared_texts(install)
+            packs[kept] = shared_texts(install)
     small[RECORD] = MARKER if record.installs else None
     small[ATTRIBUTES] = _ATTRIBUTES if record.installs else None
     small[LOCAL_RECORD] = dump_record(record, digests)
@@ -48,7 +63,7 @@ def record_files(home: Home, record: Record) -> RecordFiles:
 
 
 def _local_texts(record: Record) -> list[Blob]:
-    """All that a pull must not take away: every text of a file that is not simply as shipped."""
+    """Every text of each file that is filled in or ignored."""
     entries = (entry for install in record.installs.values() for entry in install.entries())
     texts = (text for entry in entries if entry.has_local_text for text in entry.texts())
     return list(dict.fromkeys(texts))

@@ -39,9 +39,9 @@ def stage(prepared: Prepared, journaled: Journaled, tick: Callable[[int, int], N
         disk.flush([listing, *fresh])  # or a power cut could leave files that nothing lists
 
     disk.create(journal.texts, dump_texts(texts.items()))
-    for path, blobs in journaled.packs.items():
-        disk.create(journal.pack(path), dump_bases(blobs, prepared.home.bases))
-        fresh.add(journal.pack(path))
+    for place, blobs in {journal.pack(p): blobs for p, blobs in journaled.packs.items()}.items():
+        disk.create(place, dump_bases(blobs, prepared.home.bases))
+        fresh.add(place)
     origins = {new: place_of(prepared.home, old) for old, new in journal.effects.moves.items()}
     for rename in journal.renames:
         if rename.adds and rename.kind == "snapshot":
@@ -117,9 +117,17 @@ def _stage_snapshot(prepared: Prepared, journaled: Journaled, folder: str) -> li
         else:
             disk.create(f"{folder}/{path}", [file.data], file.mode & 0o777 | 0o400)
     disk.twin(journal.texts, f"{folder}/{snapshots.TEXTS}")
-    for number, pack in enumerate(home.packs() if journaled.old_record else (), 1):
+    for number, pack in enumerate(_without_twins(home.packs()) if journaled.old_record else (), 1):
         disk.twin(os.path.realpath(pack), f"{folder}/{snapshots.pack_path(number)}")
     return [f"{folder}/{path}" for path in ("", ".gitignore", *folders, *copies)]
+
+
+def _without_twins(places: list[str]) -> list[str]:
+    return [
+        place
+        for number, place in enumerate(places)
+        if not any(os.path.samefile(place, other) for other in places[:number])
+    ]
 
 
 def _stage_undo_data(snapshot: str, folder: str) -> list[str]:

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from mosaic_install.home import probes
 from mosaic_install.home.effects import Effects, Fingerprint
-from mosaic_install.home.paths import JOURNAL, OWN_FOLDER
+from mosaic_install.home.paths import JOURNAL, KEPT_SUFFIX, LOCAL_TEXTS
 from mosaic_install.home.site import Site
 
 Kind = Literal[
@@ -75,8 +75,9 @@ class Journal(NamedTuple):
         return os.path.join(self.stage, "texts")
 
     def pack(self, path: str) -> str:
-        """Where a file of recorded texts is staged."""
-        return os.path.join(self.stage, path.removeprefix(f"{OWN_FOLDER}/").replace("/", "+"))
+        """Where a file of recorded texts is staged. A committed one shares that with its twin."""
+        name = "local+texts" if path == LOCAL_TEXTS else path.rpartition("/")[2]
+        return os.path.join(self.stage, name.removesuffix(KEPT_SUFFIX))
 
     def snapshot_folder(self) -> str | None:
         """Where the run's snapshot is now, if it has one."""

@@ -17,6 +17,8 @@ LOCAL = f"{OWN_FOLDER}/local"
 """Holds what is true only on this machine, hidden from git."""
 LOCAL_RECORD = f"{LOCAL}/record.json"
 LOCAL_TEXTS = f"{LOCAL}/record{TEXTS_SUFFIX}"
+KEPT_SUFFIX = ".kept"
+"""Ends this machine's second name for a committed file of texts, which outlasts a pull."""
 HISTORY = f"{LOCAL}/history"
 HEAD = f"{LOCAL}/head.json"
 JOURNAL = f"{LOCAL}/journal"
@@ -63,6 +65,10 @@ def is_own(path: str) -> bool:
 def is_frameworks_own(name: str) -> bool:
     """Whether a name in the own folder is that of one framework's committed files."""
     return name.endswith((INSTALL_SUFFIX, TEXTS_SUFFIX))
+
+
+def kept_path(texts: str) -> str:
+    return f"{LOCAL}/{texts.rpartition('/')[2]}{KEPT_SUFFIX}"
 
 
 def is_state(path: str) -> bool:

@@ -15,6 +15,8 @@ from mosaic_install.home.files import File, Node, Obstacle, is_dropping, read_no
 from mosaic_install.home.locate import as_argument, command_line
 from mosaic_install.home.paths import (
     BASES,
+    KEPT_SUFFIX,
+    LOCAL,
     LOCAL_TEXTS,
     OWN_FOLDER,
     RECORD,
@@ -72,7 +74,9 @@ class Home:
         """Where the files of recorded texts are."""
         names = (name for name in self._beside_record() if name.endswith(TEXTS_SUFFIX))
         committed = (os.path.join(self._record_folder, name) for name in names)
-        places = (self.place(LOCAL_TEXTS), *committed, self.place(BASES))
+        local = _listed(self.place(LOCAL)) if probes.is_folder(self.place(LOCAL)) else []
+        kept = (f"{LOCAL}/{name}" for name in sorted(local) if name.endswith(KEPT_SUFFIX))
+        places = (self.place(LOCAL_TEXTS), *committed, *map(self.place, (*kept, BASES)))
         return [*filter(os.path.isfile, places)]
 
     @cached_property

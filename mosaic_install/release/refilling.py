@@ -106,12 +106,15 @@ class _Refill:
 
     def _uncommitted(self, path: str, row: Entry, own: Entry | None) -> Entry:
         """A pull does not reach such a file, so it stands where this machine left it."""
-        if own:
+        if own and all(map(self._is_at_hand, own.texts())):
             return own._replace(owner=row.owner, overrides=row.overrides, ignored=row.ignored)
         is_here = self._home.read(path) is not None
         return row._replace(
             shipped=UNKNOWN_TEXT, base=None if is_here else UNKNOWN_TEXT, guessed=is_here
         )
+
+    def _is_at_hand(self, text: Blob) -> bool:
+        return text.fetch != self._home.bases.read or self._home.bases.has(text.digest)
 
     def _past(self, path: str, entry: Entry, own: Entry) -> tuple[str, ...]:
         if entry.owner == "user":

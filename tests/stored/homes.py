@@ -37,7 +37,7 @@ def unpack(story, files):
 
 
 def _is_pack(name):
-    return re.search(r"(texts|bases(-\d+)?)$", name)
+    return re.search(r"(texts|kept|bases(-\d+)?)$", name)
 
 
 def _relocator(files, root):

@@ -50,6 +50,7 @@ def test_it_is_the_same_whatever_the_answers_the_place_and_the_way_there(story):
     installed(story).upgrade(kit("2"))
     story.upgrade(kit("3"))
     other = Story(story.root / "other")
+    other.write({".gitignore": "auth.env\n"})
     other.install(kit("3"), "--set", "name=Kim", "--set", "motto=Yes. No", "--set", "token=x",
                   "--set", "git=/opt/git")  # fmt: skip
     assert committed(story) == committed(other)
@@ -104,10 +105,11 @@ def test_not_even_shipped_text_is_committed_once_git_can_say_that_it_is_ignored(
     story.install(release("1"))
     story.write({".gitignore": "key.txt\n"})
     commit(story)
-    story.run("doctor", "--yes")
-    assert "licence" not in str(committed(story))
     story.append("key.txt", "mine\n")
     other = clone(story)
+    third = clone(story, "third")
+    third.run("doctor", "--yes")
+    assert "licence" not in str(committed(third))
     other.upgrade(release("2"))
     assert "licence" not in str(committed(other)) and not other.has("key.txt")
     pull(story, other)
