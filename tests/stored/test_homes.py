@@ -21,6 +21,7 @@ from story import items, tree
 OPEN_ITEMS = {
     "claimed": {},
     "answers": {},
+    "filled": {},
     "git": {},
     "links": {},
     "parked": {"review/bin/run.sh": "parked", "review/law.md": "parked"},
@@ -202,3 +203,11 @@ def test_several_frameworks_keep_their_parts_stamps_and_entries(story):
     assert story.read("review.md") == "kitchen's\n"
     assert story.has("kitchen.core.version") and story.has("skills/a/SKILL.md")
     story.run("status", "--check")
+
+
+def test_the_committed_files_alone_give_the_answers_and_the_bases(story):
+    open_home(story, "filled")
+    shutil.rmtree(story.home / ".mosaic/local")
+    change_source(story, "notes.md", "release 2", "release 3")
+    story.run("upgrade", "--source", story.root / "source")
+    assert story.read("notes.md") == "release 3\n\nFor Sam\n\nend\nmine\n"
