@@ -74,7 +74,8 @@ def make_journal(prepared: Prepared) -> Journaled:
         if probes.is_link(link := place_of(home, BASES)):  # which would be left leading nowhere
             renames.append(Rename("bases", BASES, link, removes=True, adds=False))
         packs = {path: blobs for path, blobs in all_packs.items() if blobs is not None}
-        old_record = dump_record(plan.before)
+        is_as_stored = home.stored.is_current and plan.before is home.stored.record
+        old_record = home.data(LOCAL_RECORD) if is_as_stored else dump_record(plan.before)
         record_change = _record_change(plan, old_record, own_files[LOCAL_RECORD])
         if not home.stored.is_current:  # some texts were made up anew, and no file holds them yet
             made_up = (b for b in plan.before.blobs().values() if b.fetch != home.bases.read)

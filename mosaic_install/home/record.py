@@ -56,8 +56,8 @@ class Entry(NamedTuple):
     @property
     def is_plain(self) -> bool:
         """Whether there is no more to say of it than its owner and its shipped text."""
-        shipped = self.shipped
-        return type(shipped) is Blob and self.base == shipped and not any(self[3:])
+        shipped, base = self.shipped, self.base
+        return type(shipped) is Blob and (base is shipped or base == shipped) and not any(self[3:])
 
     @property
     def has_local_text(self) -> bool:

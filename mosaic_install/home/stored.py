@@ -123,7 +123,7 @@ def lacks_anything(record: Record) -> bool:
     """Whether it has a stand-in for something that only another machine knows."""
     return any(
         any(map(is_unknown, install.answers.values()))
-        or any(entry.shipped.digest == UNKNOWN_TEXT.digest for entry in install.files.values())
+        or UNKNOWN_TEXT.digest in [entry.shipped.digest for entry in install.files.values()]
         for install in record.installs.values()
     )
 

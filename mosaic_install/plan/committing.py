@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.codec.shared import answered, dump_shared, install_path
-from mosaic_install.home.files import LocalText
+from mosaic_install.home.files import Blob, LocalText
 from mosaic_install.home.folders import up_to_repository
 from mosaic_install.home.paths import OWN_FOLDER, RECORD
 from mosaic_install.home.record import Entry, Install, Record
@@ -29,6 +29,8 @@ def with_templates(install: Install, shipped: Mapping[str, Shipped], earlier: Ea
     files = dict(install.files)
     for path, entry in files.items():
         new = shipped[path].blob if path in shipped else None
+        if type(new) is Blob and type(entry.shipped) is Blob and not entry.waiting:
+            continue  # most files
         if new and new == entry.shipped and new.shareable not in (None, entry.shipped.shareable):
             files[path] = entry._replace(shipped=new, base=new if entry.base == new else entry.base)
         if entry.waiting and entry.base and not entry.base.shareable:
@@ -74,7 +76,13 @@ def _differs(draft: Draft, name: str, install: Install) -> bool:
         return True
     if install == old and _templates(install) == _templates(old):
         return False
-    return install.version != old.version or dump_shared(install) != draft.data(install_path(name))
+    if install.version != old.version or _plain_digests(install) != _plain_digests(old):
+        return True  # which spares writing it out twice
+    return dump_shared(install) != draft.data(install_path(name))
+
+
+def _plain_digests(install: Install) -> set[str]:
+    return {each.shipped.digest for each in install.files.values() if not each.has_local_text}
 
 
 def _templates(install: Install) -> dict[str, object]:
