@@ -22,7 +22,7 @@ from mosaic_install.home.unknown import UNKNOWN_TEXT, is_unknown
 
 CONFLICTED = "conflicted-record"
 """The kind of error that `doctor` can repair."""
-CONFLICT_MARKER = re.compile(rb"^<{7} .*\n(?s:.*?)^={7}\r?\n(?s:.*?)^>{7} ", re.MULTILINE)
+CONFLICT_MARKER = re.compile(rb"^<{7,} .*\n(?s:.*?)^={7,}\r?\n(?s:.*?)^>{7,} ", re.MULTILINE)
 
 
 class Files(Protocol):

@@ -29,10 +29,7 @@ from mosaic_install.release.refilling import completed
 from mosaic_install.release.versions import version_key
 from mosaic_install.sources.source import Source
 
-_HUNK = re.compile(
-    rb"^<{7} [^\n]*\n(?P<ours>.*?)(?:^\|{7}[^\n]*\n.*?)?^={7}\r?\n(?P<theirs>.*?)^>{7} [^\n]*\n?",
-    re.MULTILINE | re.DOTALL,
-)
+_HUNK = rb"(?ms)^<{N} [^\n]*\n(?P<ours>.*?)(?:^\|{N} .*?)?^={N}\r?\n(?P<theirs>.*?)^>{N} [^\n]*\n?"
 _HEADER = re.compile(rb"^([0-9a-f]{40}) (\d{1,9})\n", re.MULTILINE)
 
 
@@ -72,7 +69,9 @@ def is_sound(home: Home) -> bool:
 
 def _versions(data: bytes) -> list[bytes]:
     """A file as each side of its conflicts has it."""
-    sides = (_HUNK.sub(side, data) for side in (rb"\g<ours>", rb"\g<theirs>"))
+    opening = re.search(rb"(?m)^(<{7,}) ", data)  # git makes it longer for a renamed file
+    hunk = _HUNK.replace(b"N", b"%d" % len(opening[1] if opening else b"<" * 7))
+    sides = (re.sub(hunk, side, data) for side in (rb"\g<ours>", rb"\g<theirs>"))
     return list(dict.fromkeys(sides))
 
 
@@ -101,10 +100,14 @@ def _sides(home: Home, texts: dict[str, bytes]) -> Iterator[Install]:
                 yield _without_lost(home, install, texts)
     local, _ = load_local(home)
     for path in install_paths(home):
-        for data in _versions(home.data(path) or b""):
-            shared = parse_shared(data, fetch, home.place(path))
+        versions = [
+            parse_shared(d, fetch, home.place(path)) for d in _versions(home.data(path) or b"")
+        ]
+        name = versions[0].install.name  # each side may have named a nameless framework its own way
+        for shared in versions:
             keep_out_of_private(home, shared.install, path)
-            shared = Shared(_without_lost(home, shared.install, texts), shared.answered)
+            install = _without_lost(home, shared.install._replace(name=name), texts)
+            shared = Shared(install, shared.answered)
             own = local_install(local, shared)
             yield completed(home, shared, own and _without_lost(home, own, texts))
 

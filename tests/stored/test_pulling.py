@@ -89,3 +89,18 @@ def test_doctor_repairs_a_mix_of_two_records(story):
     assert "doctor --yes" in story.refused("status")
     story.run("doctor", "--yes")
     assert committed(story) == whole and story.read("a.md").endswith("mine\n")
+
+
+def test_doctor_settles_the_name_that_each_clone_gave_a_nameless_framework(story):
+    story.install({"notes.md": numbered("notes")})
+    story.append("notes.md", "mine\n")
+    other = clone(story)
+    add(story, "x", 1)
+    add(other, "y", 1)
+    assert pull(story, other, check=False)
+    assert "doctor --yes" in story.refused("list")
+    story.run("doctor", "--yes")
+    first, *others = (name for name, _ in versions(story))
+    assert others == ["x", "y"]
+    story.upgrade({"notes.md": numbered("notes", l1="new")}, first)
+    assert story.read("notes.md") == numbered("notes", l1="new") + "mine\n"
