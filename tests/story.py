@@ -5,12 +5,14 @@ import os
 import shutil
 import stat
 import subprocess
-import sys
+import sysconfig
 import tomllib
 from pathlib import Path
 
+from systems import WINDOWS, environment
+
 PROJECT = Path(__file__).resolve().parent.parent
-MOSAIC = str(Path(sys.executable).with_name("mosaic"))
+MOSAIC = str(Path(sysconfig.get_path("scripts"), "mosaic.exe" if WINDOWS else "mosaic"))
 
 
 def write_files(root, files):
@@ -60,7 +62,7 @@ class Story:
         self.user = self.root / "user"
         self.user.mkdir(parents=True)
         self.home = self.user / ".config" / "mosaic"
-        self.env = {"HOME": str(self.user), "PATH": os.environ["PATH"], "LANG": "C.UTF-8"}
+        self.env = environment(self.user)
         self._releases = 0
 
     def run(self, *args, code=0, env=None, **how):
