@@ -2,11 +2,19 @@
 
 import io
 import os
+import shlex
+import shutil
 import subprocess
 import sys
+import tempfile
 import zipfile
+from contextlib import suppress
 from importlib.resources import files
 from pathlib import Path
+
+import pytest
+
+from mosaic_install.system import shell
 
 WINDOWS = sys.platform == "win32"
 _NEEDED_ON_WINDOWS = ("SYSTEMROOT", "COMSPEC", "PATHEXT", "TEMP", "TMP", "WINEDEBUG")
@@ -30,7 +38,7 @@ def program(place, source, batch=False):
     place = Path(place)
     place.parent.mkdir(parents=True, exist_ok=True)
     if not WINDOWS:
-        place.write_text(f"#!{sys.executable}\n{source}", encoding="utf-8")
+        place.write_text(f"#!{sys.executable} -IS\n{source}", encoding="utf-8")
         place.chmod(0o755)
         return place
     if batch:
@@ -50,6 +58,55 @@ def program(place, source, batch=False):
 
 def typed(*words):
     """A command as a user of this system's shell types it."""
-    import shlex
-
     return (subprocess.list2cmdline if WINDOWS else shlex.join)(list(map(str, words)))
+
+
+def words_of(command):
+    """A printed command, as this system's shell would hand it to mosaic."""
+    return shell.split(command)
+
+
+def _can_link():
+    """Wine says that it has made the link, and makes none."""
+    with tempfile.TemporaryDirectory() as folder, suppress(OSError):
+        os.symlink("target", os.path.join(folder, "link"))
+        return os.path.islink(os.path.join(folder, "link"))
+    return False
+
+
+class _Lacking(pytest.skip.Exception, Exception):
+    """A skip that pytest can catch as an error, when it tries to link its own folders."""
+
+
+def skip_what_cannot_be_made():
+    """A test ends as skipped when it comes to make a thing that this system has none of."""
+
+    def lacking(reason):
+        def skip(*_, **__):
+            raise _Lacking(reason)
+
+        return skip
+
+    if not _can_link():
+        os.symlink = lacking("no symbolic link can be made here")
+    if WINDOWS:
+        os.mkfifo = lacking("Windows has no named pipes among its files")
+
+
+def open_terminal():
+    """Both ends of a pseudo-terminal."""
+    return pytest.importorskip("pty", reason="Windows has no pseudo-terminals").openpty()
+
+
+def _needs(is_there, reason):
+    return pytest.mark.skipif(not is_there, reason=reason)
+
+
+IS_ROOT = not WINDOWS and os.geteuid() == 0
+needs_root = _needs(IS_ROOT, "only root can give a file away, or become another user")
+needs_modes = _needs(not WINDOWS, "Windows' files have no modes or owners")
+needs_sh = _needs(not WINDOWS, "it runs a script for sh")
+needs_unix_names = _needs(not WINDOWS, "it makes a name that Windows cannot hold")
+needs_unix_processes = _needs(not WINDOWS, "Windows has no signals, exec or resource limits")
+needs_strace = _needs(shutil.which("strace"), "it needs strace")
+needs_both_cases = _needs(sys.platform == "linux", "names here are the same in either letter case")

@@ -5,17 +5,15 @@ import os
 import select
 import subprocess
 
-import pytest
-
 from story import MOSAIC
+from systems import open_terminal
 
-pty = pytest.importorskip("pty")
 END = "\x04"
 
 
 def walk(story, *replies, args=(), code=0, env=None):
     """Answer each question in turn. A function among the replies is called, and gives the reply."""
-    ours, theirs = pty.openpty()
+    ours, theirs = open_terminal()
     how = {"stdin": theirs, "stdout": theirs, "stderr": theirs, "cwd": story.root}
     env = story.env | {"NO_COLOR": "1", "TMPDIR": str(story.root)} | (env or {})
     process = subprocess.Popen([MOSAIC, "resolve", *args], env=env, **how)

@@ -19,8 +19,8 @@ _STARTABLE = (".com", ".exe", *_BATCH)
 
 
 def find_program(name: str) -> str | None:
-    """The whole path of a program on PATH. It is never sought in the current folder."""
-    folders = [""] if os.path.isabs(name) else filter(os.path.isabs, os.get_exec_path())
+    """A program, given its path or a name on PATH. A name is not sought in the current folder."""
+    folders = [""] if os.path.dirname(name) else filter(os.path.isabs, os.get_exec_path())
     # Beside `npm.cmd` lies an `npm`, which is a script for Git Bash.
     needs_suffix = sys.platform == "win32" and not name.lower().endswith(_STARTABLE)
     for folder in folders:

@@ -1,6 +1,5 @@
 """Taking only some parts of a source, and putting them under a folder."""
 
-import shlex
 import shutil
 import subprocess
 
@@ -10,6 +9,7 @@ from mosaic_install import Mosaic
 
 from frameworks.steps import add, live_files, publish
 from story import MOSAIC, actions, manifest, numbered
+from systems import open_terminal, words_of
 
 KIT = {"a/1.md": "a1\n", "a/2.md": "a2\n", "b/1.md": "b1\n", "top.md": "top\n"}
 SKILLS = {
@@ -124,7 +124,7 @@ def test_its_own_instructions_do_not_become_the_users_unless_asked_for(story):
     [note] = add(story, "toolbox", SKILLS | {"CLAUDE.md": "Run our tests.\n"})["notes"]
     assert not story.has("CLAUDE.md")
     assert not add(story, "toolbox", {"AGENTS.md": "Run our tests.\n"})["files"]
-    _, *words = shlex.split(note.split("`")[1])
+    _, *words = words_of(note.split("`")[1])
     assert actions(story.json(*words)) == {"CLAUDE.md": "add"}
 
 
@@ -141,9 +141,8 @@ def test_whoever_picks_every_skill_gets_later_ones_too(story):
 
 
 def test_the_picker_takes_numbers_and_names_and_asks_again_after_a_slip(story):
-    pty = pytest.importorskip("pty")
     publish(story, "toolbox", SKILLS)
-    ours, theirs = pty.openpty()
+    ours, theirs = open_terminal()
     with open(ours, "wb", buffering=0) as keyboard, open(theirs, "rb") as terminal:
         keyboard.write(b"9\n2, test\n")
         streams = {"stdin": terminal, "stdout": terminal, "stderr": terminal}

@@ -1,19 +1,18 @@
 import shutil
-import sys
 
 import pytest
 
-from story import Story, write_files
+from story import Story
+from systems import program
 
 FAKE = """\
-#!{python} -IS
 import json, os, signal, sys
 if sys.argv[1:] == ["--version"]:
     print(os.environ.get("FAKE_VERSION", "1.19.5"))
     sys.exit()
 if "--wait" in sys.argv:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(42))
-print(json.dumps({{"args": sys.argv[1:], "env": dict(os.environ), "pid": os.getpid()}}), flush=True)
+print(json.dumps({"args": sys.argv[1:], "env": dict(os.environ), "pid": os.getpid()}), flush=True)
 if "--wait" in sys.argv:
     sys.stdin.read()
 sys.exit(int(os.environ.get("FAKE_EXIT", 0)))
@@ -25,7 +24,8 @@ def fakes(tmp_path_factory):
     """A folder of programs that print how they were started."""
     folder = tmp_path_factory.mktemp("fakes")
     names = ("claude", "codex", "copilot", "gemini", "opencode", "pi", "newcomer")
-    write_files(folder, dict.fromkeys(names, FAKE.format(python=sys.executable)))
+    for name in names:
+        program(folder / name, FAKE, batch=True)
     return folder
 
 

@@ -4,9 +4,11 @@ import shlex
 
 import pytest
 
+from systems import words_of
+
 
 def paste(story, command):
-    return story.run(*shlex.split(command)[1:])
+    return story.run(*words_of(command)[1:])
 
 
 @pytest.mark.parametrize("command", ["init", "add"])
@@ -46,4 +48,4 @@ def test_every_command_on_a_legacy_home_points_to_the_preview(story):
             done = story.run(*command.split(), "--home", str(home), code=code)
             assert preview in done.stdout + done.stderr, command
             assert "mosaic init" not in done.stdout + done.stderr, command
-    assert "Dry run" in story.run(*shlex.split(preview)[1:], code=None).stdout
+    assert "Dry run" in story.run(*words_of(preview)[1:], code=None).stdout

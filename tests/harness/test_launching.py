@@ -2,7 +2,6 @@
 
 import json
 import os
-import pty
 import signal
 import stat
 import subprocess
@@ -12,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from story import MOSAIC, tree, write_files
+from systems import open_terminal
 
 RULE = "Deploy on Tuesdays."
 
@@ -254,7 +254,7 @@ def test_pi_keeps_the_file_that_it_would_have_appended(installed):
 
 def test_gemini_is_not_started_where_it_would_drop_the_contract(installed):
     def at_terminal(*args):
-        main, terminal = pty.openpty()
+        main, terminal = open_terminal()
         command = [MOSAIC, "launch", "gemini", "--", *args]
         streams = {"stdin": terminal, "stderr": terminal, "stdout": subprocess.PIPE}
         done = subprocess.run(command, env=installed.env, cwd=installed.root, **streams)

@@ -1,7 +1,6 @@
 """A sample of what `make torture` tries in full, and the stories around a crash."""
 
 import os
-import shutil
 import subprocess
 
 import pytest
@@ -10,8 +9,9 @@ from safety import faults, power
 from safety.scenes import ONE, TWO, Scene, family, kill_at, lines, strace, upgrade
 
 from story import MOSAIC, Story, items, tree
+from systems import needs_strace
 
-pytestmark = pytest.mark.skipif(not shutil.which("strace"), reason="needs strace")
+pytestmark = needs_strace
 
 
 @pytest.fixture(scope="module")

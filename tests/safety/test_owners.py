@@ -10,6 +10,7 @@ from mosaic_install.apply import commit, writer
 from mosaic_install.home import reach
 
 from story import items, manifest, numbered, tree, write_files
+from systems import needs_root
 
 SERVICE, OTHER = 54321, 54322
 as_root = pytest.mark.skipif(not reach.is_root(), reason="needs root")
@@ -87,7 +88,7 @@ def test_another_users_file_takes_root(story, mosaic, monkeypatch):
         mosaic.add(release(story, {"a": "a\n"}, user=str(SERVICE)), dry_run=True)
 
 
-@as_root
+@needs_root
 @pytest.mark.parametrize("has_state_folder", [True, False])
 def test_owners_merge_like_text(story, mosaic, has_state_folder):
     mosaic = mosaic if has_state_folder else Mosaic(story.home)
@@ -138,7 +139,7 @@ LINKS = {link_file: {"a.txt"}, link_folder: {"d/a.txt", "d/b.txt"}, hard_link: {
 NEXT = {"a.txt": NEW, "d/a.txt": NEW, "d/b.txt": "b\n"}
 
 
-@as_root
+@needs_root
 def test_root_keeps_the_services_folder_the_services(story, mosaic, outside):
     os.chown(story.home / "a.txt", 0, SERVICE)
     story.replace("a.txt", "a line 9", "mine")
@@ -157,7 +158,7 @@ def test_root_keeps_the_services_folder_the_services(story, mosaic, outside):
         mosaic.status()
 
 
-@as_root
+@needs_root
 @pytest.mark.parametrize("plant", LINKS)
 def test_a_link_that_is_there_is_an_open_item(story, mosaic, outside, plant):
     plant(story.home, outside)
@@ -168,7 +169,7 @@ def test_a_link_that_is_there_is_an_open_item(story, mosaic, outside, plant):
     mosaic.uninstall()
 
 
-@as_root
+@needs_root
 @pytest.mark.parametrize("plant", LINKS)
 @pytest.mark.parametrize(
     ("module", "step"),
@@ -197,7 +198,7 @@ def test_a_link_that_comes_during_the_run(story, mosaic, outside, monkeypatch, p
     assert not [name for name in os.listdir(story.home) if name.startswith(".")]
 
 
-@as_root
+@needs_root
 def test_the_home_itself_cannot_be_swapped(story, mosaic, outside):
     os.chown(story.home.parent, SERVICE, SERVICE)
     shutil.rmtree(story.home)
@@ -206,7 +207,7 @@ def test_the_home_itself_cannot_be_swapped(story, mosaic, outside):
         mosaic.add(release(story, NEXT, "2"))
 
 
-@as_root
+@needs_root
 def test_roots_own_links_are_followed(story, mosaic):
     mosaic.add(release(story, {"a.txt": numbered("a"), "d/a.txt": numbered("a")}))
     for plant in (link_file, link_folder):

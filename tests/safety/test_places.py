@@ -13,8 +13,8 @@ import pytest
 from safety.scenes import ONE, TWO, lines, lived_in, strace, upgrade
 
 from story import Story, actions, items, tree, write_files
+from systems import needs_root
 
-as_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file away")
 NOBODY = 65534
 
 
@@ -103,7 +103,7 @@ def test_two_paths_that_are_one_file_cannot_take_different_changes(story):
     assert (story.home / "b.md").is_symlink() and story.read("a.md") == "same\n"
 
 
-@as_root
+@needs_root
 def test_sudo_on_a_users_home_stops_before_any_write(story):
     args = upgrade(story)
     subprocess.run(["chown", "-R", str(NOBODY), story.user], check=True)
@@ -111,7 +111,7 @@ def test_sudo_on_a_users_home_stops_before_any_write(story):
     assert "without sudo" in story.refused("init", "--home", story.user / "another")
 
 
-@as_root
+@needs_root
 @pytest.mark.parametrize(("mode", "advice"), [(0o644, "sudo chown"), (0o600, "cannot be read")])
 def test_a_root_owned_file_stops_a_user_before_any_write(mode, advice):
     from mosaic_install.errors import MosaicError
@@ -291,7 +291,7 @@ def test_answers_in_the_record_are_closed_to_others(story):
     assert not [path for path in exposed(story, b"swordfish") if ".mosaic" in path.parts]
 
 
-@as_root
+@needs_root
 def test_a_file_keeps_its_group_through_a_merge_a_move_and_a_rollback(story):
     lived_in(story)
     names = ("merged.md", "old/renamed.md", "dropped.md")

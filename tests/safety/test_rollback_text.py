@@ -4,7 +4,6 @@ import contextlib
 import json
 import os
 import random
-import shutil
 
 import pytest
 
@@ -12,6 +11,7 @@ from mosaic_install.errors import MosaicError
 from safety.scenes import in_process, kill_at, lines
 
 from story import Story, items, manifest, write_files
+from systems import needs_strace
 
 RULES = (
     {"path": "./", "exclude": ["mosaic.toml"]},
@@ -125,7 +125,7 @@ def chain_of_moves(story):
     return chained(2, moved | {"steps/all/2.toml": f'release = "2"\n{steps}'})
 
 
-@pytest.mark.skipif(not shutil.which("strace"), reason="needs strace")
+@needs_strace
 def test_edits_made_after_a_crash_follow_a_chain_of_moves(story):
     source = story.release(chain_of_moves(story))
     kill_at(story, ["upgrade", "--source", str(source)], "rename", 2)

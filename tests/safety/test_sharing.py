@@ -1,7 +1,6 @@
 """A home that other runs, and the user's editor, are using at the same time."""
 
 import errno
-import fcntl
 import json
 import os
 import subprocess
@@ -9,6 +8,7 @@ import subprocess
 import pytest
 
 from mosaic_install.apply import disk
+from mosaic_install.apply.lock import _try_lock
 from mosaic_install.home.reading import reading
 from mosaic_install.home.site import Site
 from safety.scenes import TWO, in_process, lines, lived_in, upgrade
@@ -51,7 +51,7 @@ def test_a_writer_waits_then_names_the_holder(story):
     args = upgrade(story)
     with open(story.home / ".mosaic/local/lock", "w") as lock:
         print("process 4242", end="", file=lock, flush=True)
-        fcntl.flock(lock, fcntl.LOCK_EX)
+        assert _try_lock(lock.fileno())
         assert "process 4242" in story.refused(*args, env={"MOSAIC_LOCK_WAIT": "0"})
         story.run(*args, "--dry-run")
         waiter = start(story, *args)

@@ -2,12 +2,12 @@
 
 import json
 import random
-import shlex
 import shutil
 
 import pytest
 
 from story import write_files
+from systems import words_of
 
 VIDEO = random.Random(1).randbytes(400_000)
 
@@ -108,7 +108,7 @@ def test_the_error_for_bad_links_gives_a_command_that_leaves_them_out(story, rep
     def follow_advice(*words):
         message = story.json(*words, code=1)["error"]["message"]
         assert "leads out of the source" in message
-        story.run(*shlex.split(message.split("`")[-2])[1:])
+        story.run(*words_of(message.split("`")[-2])[1:])
 
     (repo.path / "my editor").symlink_to(story.user)
     (repo.path / "stale").symlink_to("gone")

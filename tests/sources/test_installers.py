@@ -1,8 +1,6 @@
 """`--run`: frameworks that are what their own installer writes. The installers here are stubs."""
 
 import os
-import pty
-import shlex
 import shutil
 import subprocess
 
@@ -11,6 +9,7 @@ import pytest
 from mosaic_install.sources.installer.command import parse_command
 
 from story import MOSAIC, Story, actions, numbered, tree
+from systems import open_terminal, words_of
 
 INSTALLER = """#!/bin/sh
 set -e
@@ -297,7 +296,7 @@ def test_a_secret_is_known_by_its_name_its_look_or_its_variable(monkeypatch, typ
     command = parse_command(typed, is_new=True)
     assert command.text == (stored or typed)
     if stored:
-        assert command.words(command.secrets()) == shlex.split(typed)
+        assert command.words(command.secrets()) == words_of(typed)
 
 
 def test_a_word_that_is_called_public_is_stored_and_may_be_written(story):
@@ -324,7 +323,7 @@ def test_a_command_from_a_pulled_record_is_shown_and_not_run(laptop, kit):
     for looking in (["status"], ["doctor"], ["list", "--outdated"]):
         laptop.run(*looking, code=None)
     assert (kit.runs(), laptop.tree(everything=True)) == (0, before)
-    laptop.run(*shlex.split(error["message"].split("`")[-2])[1:])
+    laptop.run(*words_of(error["message"].split("`")[-2])[1:])
     kit.release(2)
     laptop.run("upgrade")
     assert "from 2" in laptop.read("a.md")
@@ -332,7 +331,7 @@ def test_a_command_from_a_pulled_record_is_shown_and_not_run(laptop, kit):
 
 def at_terminal(story, *words, typed=""):
     """Run mosaic at a terminal. Returns its exit code and what it showed."""
-    keyboard, terminal = pty.openpty()
+    keyboard, terminal = open_terminal()
     os.write(keyboard, typed.encode())
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), terminal)
     done = subprocess.run([MOSAIC, *words], env=story.env, timeout=120, **streams)

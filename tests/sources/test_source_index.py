@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 import time
@@ -10,6 +9,7 @@ import time
 import pytest
 
 from story import MOSAIC, actions, write_files
+from systems import needs_strace
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no change time")
 INDEX = ".mosaic/local/source-index.json"
@@ -24,7 +24,7 @@ def source(story):
     return folder
 
 
-@pytest.mark.skipif(not shutil.which("strace"), reason="needs strace")
+@needs_strace
 def test_only_the_changed_file_is_opened(story, source):
     write_files(source, {"docs/7.md": "New text.\n"})
     trace = story.root / "trace"

@@ -2,7 +2,6 @@
 
 import json
 import os
-import pty
 import select
 import shutil
 import subprocess
@@ -16,6 +15,7 @@ from mosaic_install.release.quoting.holes import Hole, marked
 from mosaic_install.text.formats import format_of
 
 from story import MOSAIC, manifest, numbered
+from systems import open_terminal
 
 
 def with_default(story, default, version="1"):
@@ -147,7 +147,7 @@ def test_a_secret_that_arrives_in_the_users_own_file_closes_it(story):
 def test_a_secret_is_asked_without_echo_or_read_from_a_variable(story):
     source = story.release(kit())
     assert "MOSAIC_SECRET_ACME_TOKEN" in story.refused("init", "--source", source)
-    ours, theirs = pty.openpty()
+    ours, theirs = open_terminal()
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
     command = [MOSAIC, "init", "--source", source]
     with subprocess.Popen(command, env=story.env, start_new_session=True, **streams) as process:

@@ -1,7 +1,5 @@
 """Bad input gets one line with the cause and a next step, exit 1, and nothing changes."""
 
-import resource
-
 import pytest
 
 from story import manifest, numbered
@@ -152,6 +150,8 @@ def test_the_users_top_folder_is_a_slip(story):
 
 
 def capped():
+    import resource
+
     resource.setrlimit(resource.RLIMIT_DATA, (300 * 2**20,) * 2)
     resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
 

@@ -1,12 +1,12 @@
 """status, diff, doctor, restore, uninstall, and what people and scripts read."""
 
 import os
-import pty
 import subprocess
 
 import pytest
 
 from story import MOSAIC, actions, items, numbered
+from systems import open_terminal
 
 DOC = numbered("doc")
 
@@ -29,7 +29,7 @@ def test_the_legacy_story(story):
 
 
 def test_init_asks_at_a_terminal(story):
-    keyboard, terminal = pty.openpty()
+    keyboard, terminal = open_terminal()
     os.write(keyboard, b"Robin\n" + b"\n" * 20)
     ends = dict.fromkeys(("stdin", "stdout", "stderr"), terminal)
     subprocess.run([MOSAIC, "init"], env=story.env, check=True, timeout=60, **ends)

@@ -11,6 +11,7 @@ import pytest
 from mosaic_install import Mosaic, MosaicError
 
 from story import items, manifest, tree
+from systems import needs_root
 
 
 def release(version, name="acme", **files):
@@ -121,7 +122,7 @@ open("same", "w").write("scribbled")
     assert story.read("same") == "s\n" and not os.listdir(scratch)
 
 
-@pytest.mark.skipif(os.geteuid() != 0, reason="only root can run a validator as another user")
+@needs_root
 def test_a_copy_is_as_closed_to_other_users_as_its_file(story):
     story.install(release("1", a="one = 1\n"))
     story.user.chmod(0o700)

@@ -1,9 +1,7 @@
 """The shape of a report: the outcome first, like with like, and all of it on one screen."""
 
 import os
-import pty
 import re
-import shlex
 import subprocess
 
 import pytest
@@ -15,6 +13,7 @@ from mosaic_install.cli.naming import by_folder
 from mosaic_install.cli.screen import Part, fit, height, in_full
 
 from story import MOSAIC, items, numbered
+from systems import open_terminal, words_of
 
 SKILLS = [f"skills/skill-number-{n:02}/SKILL.md" for n in range(60)]
 CONFLICTS, MERGED, RETIRED = SKILLS[:9], SKILLS[10:22], SKILLS[50:57]
@@ -55,7 +54,7 @@ def test_a_large_upgrade_fits_one_screen_and_hides_nothing_that_matters(story, r
         ):
             assert told in report
 
-    undo = shlex.split(lines[-1].partition(": mosaic ")[2])
+    undo = words_of(lines[-1].partition(": mosaic ")[2])
     changed = story.run(*undo, "--dry-run", "--verbose").stdout
     assert all(path in changed for path in (*MERGED, "bin/tool-29.sh"))
     status = story.run("status", code=3).stdout
@@ -64,7 +63,7 @@ def test_a_large_upgrade_fits_one_screen_and_hides_nothing_that_matters(story, r
 
 def test_one_command_settles_one_kind(story, release):
     report = story.run("upgrade", "--source", release, "--quiet", code=3).stdout
-    conflicts, retired = map(shlex.split, re.findall(r"Run: mosaic (.*)", report))
+    conflicts, retired = map(words_of, re.findall(r"Run: mosaic (.*)", report))
     assert list(items(story.json(*conflicts, code=3))) == CONFLICTS
     assert list(items(story.json(*retired, "--new", code=3))) == CONFLICTS
     assert not any(map(story.has, RETIRED))
@@ -112,7 +111,7 @@ def test_an_error_is_wrapped_only_for_a_terminal(story):
     home = story.root / "a home with spaces"
     command = f"`{Mosaic(home).command_line('init')}`"
     assert command in story.refused("status", "--home", home)
-    screen, terminal = pty.openpty()
+    screen, terminal = open_terminal()
     subprocess.run([MOSAIC, "status", "--home", home], env=story.env, stderr=terminal)
     lines = os.read(screen, 4096).decode().splitlines()
     os.close(screen)

@@ -82,7 +82,7 @@ class Likeness:
     def _copy(self, place: str, parent: int | None, info: os.stat_result) -> None:
         if stat.S_ISLNK(info.st_mode):
             return self._link(place, os.readlink(_name(place, parent), dir_fd=parent))
-        if stat.S_ISDIR(info.st_mode) and os.access(place, os.R_OK) and not _is_large(place):
+        if stat.S_ISDIR(info.st_mode) and os.access(place, os.R_OK) and not is_large(place):
             return self._folder(place, parent, info)
         is_wanted = info.st_size <= LARGEST_COPY or place in self._managed
         may_be_foreign = info.st_nlink > 1 and reach.is_wary()
@@ -180,6 +180,6 @@ def _opened(place: str, parent: int | None) -> Iterator[int | None]:
         os.close(descriptor)
 
 
-def _is_large(folder: str) -> bool:
+def is_large(folder: str) -> bool:
     entries = (name for _, folders, files in os.walk(folder) for name in (*folders, *files))
     return any(islice(entries, MOST_ENTRIES, None))

@@ -18,6 +18,7 @@ CHECKS: dict[str, Lint] = {
     "duplicate": law.stated_twice,
     "link": links.broken_links,
     "invalid": validity.unasked,
+    "windows-name": validity.impossible_on_windows,
 }
 _NOT_FOR_EXAMPLES = ("home-path", "email", "secret", "deny", "user-file", "duplicate")
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from mosaic_install.authoring.lint.subject import Flaw, Subject
 from mosaic_install.release.templates import PLACEHOLDER, keys_in
+from mosaic_install.system.names import fault_on_windows
 
 
 def unasked(subject: Subject) -> Iterator[Flaw]:
@@ -15,3 +16,9 @@ def unasked(subject: Subject) -> Iterator[Flaw]:
         for number, line in enumerate(text.text.split("\n") if unknown else (), 1):
             for key in unknown.intersection(key for key, _ in PLACEHOLDER.findall(line)):
                 yield Flaw(text.source, number, f"No question asks for {{{{ {key} }}}}.")
+
+
+def impossible_on_windows(subject: Subject) -> Iterator[Flaw]:
+    for path, file in subject.release.files.items():
+        if cause := fault_on_windows(path):
+            yield Flaw(file.rule.source + path[len(file.rule.path) :], None, f"{path} {cause}.")

@@ -116,6 +116,7 @@ def _path_rewrite(draft: Draft, path: str, moves: Sequence[Move]) -> Rewrite:
 def _home_pattern(root: str) -> str:
     """The ways in which people write the home's own path."""
     homes = {root, abbreviate(root), CUSTOMARY, "$MOSAIC_HOME", "${MOSAIC_HOME}"}
+    homes |= {home.replace(os.sep, "/") for home in homes}
     abbreviated = [home for home in homes if home.startswith("~")]
     homes |= {name + home[1:] for home in abbreviated for name in ("$HOME", "${HOME}")}
     return "|".join([*map(re.escape, sorted(homes)), r"\$\{MOSAIC_HOME:-[^}]*\}"])

@@ -5,6 +5,7 @@ Any other variable might lead it to the user's real files, as CLAUDE_CONFIG_DIR 
 
 import os
 import re
+import sys
 
 from mosaic_install.home.files import read_file
 from mosaic_install.system.folders import cache_folder
@@ -12,6 +13,7 @@ from mosaic_install.system.programs import find_program
 
 _PASSED = re.compile(
     r"PATH|LANG|LANGUAGE|LC_\w+|TZ|USER|LOGNAME|USERNAME|SHELL|PATHEXT|SYSTEMROOT|COMSPEC"
+    r"|SYSTEMDRIVE|WINDIR|OS|PROGRAMDATA|PROGRAMFILES.*|PROCESSOR_ARCHITECTURE"
     r"|\w+_PROXY|SSL_CERT_\w+|\w+_CA_BUNDLE|NODE_EXTRA_CA_CERTS|GIT_SSL_\w+|NETRC"
     r"|NPM_CONFIG_(?!PREFIX$)\w+|PIP_(?!TARGET$|PREFIX$|ROOT$)\w+"
     r"|UV_(\w*INDEX\w*|FIND_LINKS|NATIVE_TLS|OFFLINE|CONFIG_FILE)"
@@ -25,8 +27,9 @@ _SETTINGS = {
         "{config}/pip/pip.conf",
         "{own}/Library/Application Support/pip/pip.conf",
         "{own}/.pip/pip.conf",
+        "{own}/AppData/Roaming/pip/pip.ini",
     ),
-    "UV_CONFIG_FILE": ("{config}/uv/uv.toml",),
+    "UV_CONFIG_FILE": ("{config}/uv/uv.toml", "{own}/AppData/Roaming/uv/uv.toml"),
     "NETRC": ("{own}/.netrc",),
     "RUSTUP_HOME": ("{own}/.rustup",),
     "ASDF_DATA_DIR": ("{own}/.asdf",),
@@ -49,12 +52,19 @@ def environment(scratch: str, own_folder: str, folder: str) -> dict[str, str]:
         **passed,
         **dict.fromkeys(("HOME", "USERPROFILE"), own_folder),
         **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), os.path.join(scratch, "tmp")),
+        **(_application_folders(own_folder) if sys.platform == "win32" else {}),
         "PWD": folder,
         "GIT_CEILING_DIRECTORIES": scratch,  # the cache may be inside a dotfiles repo
         "NPM_CONFIG_PREFIX": os.path.join(own_folder, ".local"),  # for `npm install --global`
         "NPM_CONFIG_UPDATE_NOTIFIER": "false",
         "DO_NOT_TRACK": "1",  # these runs are not the user's own installs
     }
+
+
+def _application_folders(own_folder: str) -> dict[str, str]:
+    """Where programs keep their settings on Windows."""
+    folder = os.path.join(own_folder, "AppData")
+    return {"APPDATA": f"{folder}\\Roaming", "LOCALAPPDATA": f"{folder}\\Local"}
 
 
 def _settings_files() -> dict[str, str]:

@@ -19,8 +19,10 @@ from mosaic_install.sources.installer.command import Command
 from mosaic_install.sources.installer.environment import environment
 from mosaic_install.sources.programs import Ended, last_words, run_program
 from mosaic_install.system import shell
+from mosaic_install.system.folders import absolute
 from mosaic_install.system.names import stored
 from mosaic_install.system.programs import find_program
+from mosaic_install.system.twins import made_real, spellings, twin
 
 FAILED = "installer-failed"
 """The kind of error that says nothing about the runs for other versions."""
@@ -63,10 +65,9 @@ def run_installer(
     """`into` is the folder of the home that the installer takes for its own."""
     secrets = command.secrets()
     with store.scratch_folder() as scratch:
-        # Each real path has a twin under `top`, so taking that prefix away makes a path real.
         top, copy = os.path.join(scratch, "top"), os.path.join(scratch, "source")
-        own_folder = _twin(top, os.path.expanduser("~"))
-        folder = _twin(top, os.path.join(home.root, into))
+        own_folder = twin(top, absolute("~"))
+        folder = twin(top, os.path.join(home.root, into))
         for each in (own_folder, folder, os.path.join(scratch, "tmp")):
             os.makedirs(each, exist_ok=True)
         if command.uses("source"):
@@ -91,14 +92,14 @@ def run_installer(
             _refuse_changes(home, changed if went_astray else watching.near(home, own, changed))
         outside = _outside(top, folder)
         if not written:
-            said = f"{ended.output}\n{ended.errors}".replace(top, "").replace(copy, "{source}")
+            said = made_real(f"{ended.output}\n{ended.errors}", top).replace(copy, "{source}")
             raise _failure(source, ended.failure, _masked(said, secrets), outside, home)
         _refuse_secrets(written, secrets)
-        gone = os.fsencode(copy)
+        gone = list(map(os.fsencode, spellings(copy)))
         return Output(
             {path: _made_real(file, top, copy, source) for path, file in written.items()},
             outside,
-            sorted(path for path, file in written.items() if gone in file.data),
+            sorted(path for path, file in written.items() if any(map(file.data.count, gone))),
             links,
             changed,
             began,
@@ -116,10 +117,6 @@ def source_text(source: Tree) -> bytes:
     return b"\n".join(file.blob.read() for file in usable_files(source).values())
 
 
-def _twin(top: str, real: str) -> str:
-    return os.path.normpath(top + os.path.splitdrive(os.path.abspath(real))[1])
-
-
 def _copy(source: Tree, folder: str) -> None:
     """An installer may write beside itself, so it never gets the cache's files or the user's."""
     os.mkdir(folder)
@@ -132,7 +129,10 @@ def _copy(source: Tree, folder: str) -> None:
 
 
 def _with_program(words: list[str], command: Command) -> list[str]:
-    program = find_program(words[0]) or (words[0] if os.path.isabs(words[0]) else None)
+    if os.path.isabs(words[0]):
+        program: str | None = find_program(os.path.normpath(words[0])) or words[0]
+    else:
+        program = None if os.path.dirname(words[0]) else find_program(words[0])
     if program is None:
         raise MosaicError(
             "installer",
@@ -192,13 +192,15 @@ def _outside(top: str, folder: str) -> list[str]:
     found: list[str] = []
     for parent, folders, files in os.walk(top):
         folders[:] = [name for name in folders if os.path.join(parent, name) != folder]
-        found += (abbreviate(os.path.join(parent, name).removeprefix(top)) for name in files)
+        found += (abbreviate(made_real(os.path.join(parent, name), top)) for name in files)
     return sorted(found)
 
 
 def _made_real(file: Written, top: str, copy: str, source: Tree) -> Written:
-    data = file.data.replace(os.fsencode(top), b"")
-    return file._replace(data=data.replace(os.fsencode(copy), os.fsencode(source.name)))
+    text = made_real(file.data.decode(errors="surrogateescape"), top)
+    for scratch, real in zip(spellings(copy), spellings(source.name), strict=True):
+        text = text.replace(scratch, real)
+    return file._replace(data=text.encode(errors="surrogateescape"))
 
 
 def _masked(text: str, secrets: Mapping[str, str]) -> str:
