@@ -9,10 +9,19 @@ import sysconfig
 import tomllib
 from pathlib import Path
 
-from systems import WINDOWS, environment
+from systems import WINDOWS, environment, program, typed
 
 PROJECT = Path(__file__).resolve().parent.parent
 MOSAIC = str(Path(sysconfig.get_path("scripts"), "mosaic.exe" if WINDOWS else "mosaic"))
+
+_EDITOR = """import os, re, sys
+path = sys.argv[-1]
+with open(path, encoding="utf-8", newline="") as file:
+    text = file.read()
+def save(text):
+    with open(path, "w", encoding="utf-8", newline="") as file:
+        file.write(text)
+"""
 
 
 def write_files(root, files):
@@ -100,6 +109,10 @@ class Story:
 
     def upgrade(self, files, *args, **how):
         return self.json("upgrade", "--source", self.release(files), *args, **how)
+
+    def editor(self, script):
+        """The variables for an editor that runs this Python, with its file's `path` and `text`."""
+        return {"EDITOR": typed(program(self.root / "editor", _EDITOR + script, batch=True))}
 
     def start_from(self, fixture):
         """Make the home one of those in fixtures/."""

@@ -56,6 +56,18 @@ def program(place, source, batch=False):
     return place
 
 
+def on_path(env, folder):
+    """The variable that puts a folder's programs before all others."""
+    return {"PATH": f"{folder}{os.pathsep}{env['PATH']}"}
+
+
+def shown_mode(shown):
+    """How `tree` shows a file that has, say, "-rwxr-x---" on a system with modes."""
+    if not WINDOWS:
+        return shown
+    return "-rw-rw-rw-" if shown[2] == "w" else "-r--r--r--"
+
+
 def typed(*words):
     """A command as a user of this system's shell types it."""
     return (subprocess.list2cmdline if WINDOWS else shlex.join)(list(map(str, words)))

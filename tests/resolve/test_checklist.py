@@ -131,8 +131,9 @@ def test_a_long_guide_is_one_question_and_is_not_kept_unread(legacy):
 
 
 def test_what_the_editor_leaves_unmarked_stays_in_force(migrated):
-    marks = r"s/\[ \]\( [0-9.]* - Keep away\)/[K]\1/; s/\[ \]\( [0-9.]* 2. Merge\)/[d]\1/"
-    env = {"EDITOR": f"sed -i '{marks}'", "TMPDIR": str(migrated.root)}
+    marks = r"""text = re.sub(r"\[ \](?= [0-9.]* - Keep away)", "[K]", text)
+save(re.sub(r"\[ \](?= [0-9.]* 2. Merge)", "[d]", text))"""
+    env = migrated.editor(marks) | {"TMPDIR": str(migrated.root)}
     migrated.run("resolve", ".review", "--edit", env=env, code=3)
     assert holding(migrated, "payroll") == [f"`{OVERRIDES}` (authority: operator policy)"]
     assert holding(migrated, "Never:\n\n- leave") == [
@@ -141,9 +142,10 @@ def test_what_the_editor_leaves_unmarked_stays_in_force(migrated):
     assert not holding(migrated, "without review")
 
 
-@pytest.mark.parametrize("change", [r"s/\[ \] 1 /[x] 1 /", r"s/\[ \] 1 /[k] 77 /"])
+@pytest.mark.parametrize("change", ["[x] 1 ", "[k] 77 "])
 def test_a_slip_in_the_editor_changes_nothing(migrated, change):
-    env = {"EDITOR": f"sed -i '{change}'", "TMPDIR": str(migrated.root)}
+    env = migrated.editor(f"save(text.replace('[ ] 1 ', '{change}'))")
+    env["TMPDIR"] = str(migrated.root)
     assert "checklist" in migrated.refused("resolve", ".review", "--edit", env=env)
 
 

@@ -423,7 +423,6 @@ def test_words_typed_while_resolving_are_an_edit(story):
     story.install({"a.md": lines("a")})
     story.replace("a.md", "a line 0", "mine")
     story.upgrade({"a.md": lines("a", "theirs\n")}, code=3)
-    write_files(story.root, {"editor": "#!/bin/sh\nprintf 'both at once\\n' > \"$1\"\n"})
-    story.run("resolve", "a.md", "--edit", env={"EDITOR": str(story.root / "editor")})
+    story.run("resolve", "a.md", "--edit", env=story.editor("save('both at once\\n')"))
     story.run("rollback", code=None)
     assert any(b"both at once" in (content or b"") for _, content in story.tree().values())

@@ -33,8 +33,7 @@ def all_text(story):
 
 
 def resolve_by_editing(story, path, script):
-    write_files(story.root, {"editor": f'#!/bin/sh\n{script} "$1"\n'})
-    story.run("resolve", path, "--edit", env={"EDITOR": str(story.root / "editor")}, code=None)
+    story.run("resolve", path, "--edit", env=story.editor(script), code=None)
 
 
 @pytest.mark.parametrize("side", ["--mine", "--new"])
@@ -68,7 +67,9 @@ def test_typed_words_stay_wherever_they_went(story, path):
     story.replace("law.md", "week", "month")
     story.append("run.sh", "echo mine\n")
     story.upgrade(release(2), code=3)
-    resolve_by_editing(story, path, "sed -i -e '$a Typed by me.' -e '/^[<|=>]\\{7\\}/d'")
+    resolve_by_editing(
+        story, path, r"save(re.sub(r'(?m)^[<|=>]{7}.*\n', '', text) + 'Typed by me.\n')"
+    )
     assert "Typed by me." in all_text(story)
     story.run("rollback", code=None)
     assert "Typed by me." in all_text(story)
@@ -82,7 +83,7 @@ def test_a_rule_that_was_only_moved_in_the_editor_counts_as_typed(story):
     story.upgrade({"a.md": text.format("Theirs.")}, code=3)
     moved = "## Always\n\n- Mine.\n\n## Never\n\n- Lie.\n- Push.\n"
     write_files(story.root, {"moved.md": moved})
-    resolve_by_editing(story, "a.md", f"cp {story.root}/moved.md")
+    resolve_by_editing(story, "a.md", f"save(open(r'{story.root}/moved.md').read())")
     story.run("rollback")
     assert story.read("a.md") == moved
 

@@ -12,6 +12,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from story import write_files
+from systems import WINDOWS, environment
 
 
 class Repo:
@@ -21,7 +22,7 @@ class Repo:
         self.path = story.root / name
         self.path.mkdir()
         self.url = self.path.as_uri()
-        self.env = {"HOME": str(self.path), "PATH": story.env["PATH"], "GIT_CONFIG_NOSYSTEM": "1"}
+        self.env = environment(self.path, story.env["PATH"]) | {"GIT_CONFIG_NOSYSTEM": "1"}
         for role in ("AUTHOR", "COMMITTER"):
             self.env |= {f"GIT_{role}_NAME": "Author", f"GIT_{role}_EMAIL": "author@example.com"}
         self.git("init", "-b", "main", *init)
@@ -35,6 +36,9 @@ class Repo:
     def commit(self, files, tag=None, key=None):
         write_files(self.path, files)
         self.git("add", "-A")
+        scripts = [name for name, text in files.items() if text and text[:2] in ("#!", b"#!")]
+        if scripts and WINDOWS:
+            self.git("update-index", "--chmod=+x", "--", *scripts)
         self.git("commit", "--allow-empty", "-m", "Change")
         if key:
             signing = ("-c", "gpg.format=ssh", "-c", f"user.signingKey={key}")
@@ -57,6 +61,8 @@ def repo(new_repo):
 @pytest.fixture
 def spy(story):
     """Puts a git on PATH that notes its arguments and the objects asked of it."""
+    if WINDOWS:
+        pytest.skip("it runs a script for sh")
     folder, real = story.root / "spy", shutil.which("git")
     script = f"""#!/bin/sh
 echo "$*" >> {folder}/calls
@@ -105,6 +111,9 @@ class Handler(Answering):
 @pytest.fixture
 def serve(story):
     """Serves the story's repositories to one `user:password`."""
+    programs = subprocess.check_output(["git", "--exec-path"], text=True).strip()
+    if not shutil.which("git-http-backend", path=programs):
+        pytest.skip("this git has no http")
     servers = []
 
     def start(login, redirect=None):

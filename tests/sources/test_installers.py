@@ -1,30 +1,37 @@
 """`--run`: frameworks that are what their own installer writes. The installers here are stubs."""
 
+import json
 import os
 import shutil
 import subprocess
+import sys
 
 import pytest
 
 from mosaic_install.sources.installer.command import parse_command
 
 from story import MOSAIC, Story, actions, numbered, tree
-from systems import open_terminal, words_of
+from systems import needs_modes, needs_sh, open_terminal, program, typed, words_of
 
-INSTALLER = """#!/bin/sh
-set -e
-echo run >> "$1"
-cp -R "$(dirname "$0")/files/." .
-cat > config.yaml <<END
-project: $(basename "$PWD")
-root: $PWD
-notes: $HOME/notes
-installed: $(date -u +%Y-%m-%dT%H:%M:%SZ)
-id: $(od -An -N8 -tx1 /dev/urandom | tr -d ' ')
+PYTHON = f"{typed(sys.executable)} -IS"
+START = """import os, shutil, sys, time
+HOME = os.path.expanduser("~")
+def put(path, text="", how="w"):
+    os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
+    with open(path, how, newline="") as file:
+        file.write(text)
+"""
+INSTALLER = """put(sys.argv[1], "run\\n", "a")
+shutil.copytree(os.path.join(os.path.dirname(__file__), "files"), ".", dirs_exist_ok=True)
+size = open("files.yaml").read()
+put("config.yaml", f'''project: {os.path.basename(os.getcwd())}
+root: {os.getcwd()}
+notes: {HOME}{os.sep}notes
+installed: {time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())}
+id: {os.urandom(8).hex()}
 colour: blue
-$(cat files.yaml)
-END
-rm files.yaml
+{size}''')
+os.remove("files.yaml")
 """
 
 
@@ -33,19 +40,19 @@ class Kit:
 
     def __init__(self, story, repo):
         self.story, self.repo, self.log = story, repo, story.root / "runs"
-        self.command = f"{{source}}/install.sh {self.log}"
+        self.command = f"{PYTHON} {{source}}/install.py {typed(self.log)}"
         self.log.touch()
 
     def release(self, n, more="", installer=INSTALLER):
         files = {"files/a.md": numbered("a", l9=f"from {n}"), "files/b.md": numbered("b", n)}
-        files |= {"files/files.yaml": f"size: {n * 11}\n", "install.sh": installer + more}
+        files |= {"files/files.yaml": f"size: {n * 11}\n", "install.py": START + installer + more}
         self.repo.commit(files, f"v{n}.0.0")
 
     def install_by_hand(self, n):
         """As on a day long ago."""
         self.repo.git("checkout", f"v{n}.0.0")
         self.story.home.mkdir(parents=True)
-        words = [self.repo.path / "install.sh", os.devnull]
+        words = [sys.executable, self.repo.path / "install.py", self.story.root / "by hand"]
         subprocess.run(words, cwd=self.story.home, env=self.story.env, check=True)
         self.repo.git("checkout", "main")
         self.story.replace("config.yaml", self.setting("installed"), "2020-02-03T04:05:06Z")
@@ -68,18 +75,19 @@ def kit(story, repo):
 
 
 def stub(story, script, *arguments):
-    """The words that install a folder whose installer is this script."""
-    folder = story.release({"go": f"#!/bin/sh\n{script}\n"})
+    """The words that install a folder whose installer is this Python. It is started as npx is."""
+    folder = story.release({})
+    program(folder / "go", START + script, batch=True)
     return "add", folder, "--run", " ".join(("{source}/go", *arguments))
 
 
 def test_a_release_is_what_its_installer_writes_for_this_very_home(story, kit):
-    kit.release(1, 'mkdir -p "$HOME/.tool"; touch "$HOME/.tool/prompt.md" "log-$$"')
+    kit.release(1, 'put(HOME + "/.tool/prompt.md"); put(f"log-{os.urandom(4).hex()}")')
     report = kit.add()
     assert sorted(actions(report)) == ["a.md", "b.md", "config.yaml"]
     places = [kit.setting(key) for key in ("project", "root", "notes")]
-    assert places == ["mosaic", str(story.home), f"{story.user}/notes"]
-    assert "~/.tool/prompt.md" in " ".join(report["notes"])
+    assert places == ["mosaic", str(story.home), str(story.user / "notes")]
+    assert os.path.normpath("~/.tool/prompt.md") in " ".join(report["notes"])
     assert not (story.user / ".tool").exists()
 
 
@@ -94,12 +102,13 @@ def test_into_makes_a_folder_of_the_home_the_installers_own(story, kit):
 
 
 def test_all_that_an_installer_writes_beside_skills_is_installed(story):
-    report = story.json(*stub(story, "mkdir -p skills/a; touch skills/a/SKILL.md README.md"))
+    report = story.json(*stub(story, "put('skills/a/SKILL.md'); put('README.md')"))
     assert sorted(actions(report)) == ["README.md", "skills/a/SKILL.md"]
 
 
+@needs_modes
 def test_what_an_installer_closes_to_others_stays_closed(story):
-    script = "mkdir -m 700 keys; touch keys/a open.md .env; chmod 600 .env"
+    script = "os.system('mkdir -m 700 keys; touch keys/a open.md .env; chmod 600 .env')"
     words, before = stub(story, script), os.umask(0o077)
     try:
         story.run(*words, "--dry-run")
@@ -112,8 +121,10 @@ def test_what_an_installer_closes_to_others_stays_closed(story):
     assert modes == [0o600, 0o600, 0o644]
 
 
+@needs_sh
 def test_a_link_is_followed_only_inside_the_scratch_folder(story):
-    script = f'ln -s "$0" copy; ln -s {story.release({"own": "x"})} door; ln -s gone broken'
+    script = f"os.system(f'ln -s {{__file__}} copy; ln -s {story.release({'own': 'x'})} door')"
+    script += "; os.symlink('gone', 'broken')"
     report = story.json(*stub(story, script))
     assert list(actions(report)) == ["copy"]
     assert "links to files elsewhere: broken, door." in " ".join(report["notes"])
@@ -175,7 +186,7 @@ def test_from_spares_the_search_and_an_edit_beside_a_timestamp_stays(story, kit)
 
 def test_a_past_release_that_the_command_does_not_fit_is_passed_over(story, kit):
     for n in range(1, 6):
-        kit.release(n, "exit 2" if n < 4 else "")
+        kit.release(n, "sys.exit(2)" if n < 4 else "")
     kit.install_by_hand(4)
     report = kit.add()
     assert report["adopted"]["release"] == "4.0.0"
@@ -193,13 +204,13 @@ def test_a_run_on_another_day_changes_nothing(story, kit):
 @pytest.mark.parametrize(
     ("script", "said"),
     [
-        ("echo a > a.md; echo No licence. >&2; exit 4", "exit code 4. It said: No licence."),
-        ("printf 'Your name? '; read name || exit 1", "Your name?"),
-        ("echo Which tools?; read tools < /dev/tty", "Which tools?"),
-        ("echo Cancelled", "wrote nothing"),
-        ('touch "$HOME/a.md"', "It wrote ~/a.md"),
-        ("echo Working; sleep 600", "not done in 1 seconds"),
-        ("mkfifo a.md", "wrote, a.md is a broken link, a pipe"),
+        ("put('a.md'); sys.exit('No licence.')", "exit code 1. It said: No licence."),
+        ("print('Your name?'); sys.exit(not sys.stdin.read())", "Your name?"),
+        pytest.param("os.system('echo Which?; read it < /dev/tty')", "Which?", marks=needs_sh),
+        ("print('Cancelled')", "wrote nothing"),
+        ("put(HOME + '/a.md')", f"It wrote ~{os.sep}a.md"),
+        ("time.sleep(600)", "not done in 1 seconds"),
+        pytest.param("os.system('mkfifo a.md')", "a.md is a broken link, a pipe", marks=needs_sh),
     ],
 )
 def test_an_installer_that_does_not_finish_changes_nothing(story, script, said):
@@ -212,7 +223,7 @@ def test_an_installer_that_does_not_finish_changes_nothing(story, script, said):
 
 def test_the_run_stops_if_the_real_home_changes(story):
     story.write({"notes/own.md": "mine\n"})
-    words = stub(story, f"echo a > a.md; echo more >> {story.home}/notes/own.md")
+    words = stub(story, f"put('a.md'); put(r'{story.home}/notes/own.md', 'more', 'a')")
     assert "changed while the installer ran (notes/own.md)" in story.run(*words, code=1).stderr
     assert not story.has("a.md")
 
@@ -221,7 +232,7 @@ def test_the_run_stops_if_the_real_home_changes(story):
 def test_another_programs_write_stops_the_run_only_among_the_frameworks_files(story, path, code):
     story.write({path: "one\n"})
     (story.root / "door").symlink_to(story.home)  # so that the installer does not name the home
-    words = stub(story, f"mkdir kit; touch kit/a.md; echo more >> {story.root}/door/{path}")
+    words = stub(story, f"put('kit/a.md'); put(r'{story.root}/door/{path}', 'more', 'a')")
     done = story.run(*words, code=code)
     assert path in done.stdout + done.stderr
     assert story.has("kit/a.md") == (code == 0)
@@ -229,18 +240,24 @@ def test_another_programs_write_stops_the_run_only_among_the_frameworks_files(st
 
 def test_no_variable_leads_the_installer_to_real_files(story):
     real = {name: str(story.user / name) for name in ("XDG_CONFIG_HOME", "ACME_CONFIG_DIR")}
-    script = 'echo "$XDG_CONFIG_HOME|$ACME_CONFIG_DIR|$PIP_INDEX_URL" > seen; '
-    script += 'mkdir -p "$NPM_CONFIG_PREFIX"; touch "$NPM_CONFIG_PREFIX/tool"'
+    script = f"put('seen', '|'.join(os.getenv(n, '') for n in {[*real, 'PIP_INDEX_URL']})); "
+    script += "put(os.environ['NPM_CONFIG_PREFIX'] + '/tool')"
     story.run(
         *stub(story, script), "--home", story.home, env=real | {"PIP_INDEX_URL": "file:///index"}
     )
-    assert story.read("seen") == "||file:///index\n"
+    assert story.read("seen") == "||file:///index"
     assert not (story.user / ".local" / "tool").exists()
 
 
 def test_placeholders_are_filled_in_without_a_shell(story):
-    story.home = story.user / "a $(touch x) {source} b"
-    words = stub(story, 'printf "%s\\n" "$@" > seen', "--to={home}/x", "'$HOME *'", "{other}")
+    story.home = story.user / "a $(touch x) {source} & b"
+    words = stub(
+        story,
+        "put('seen', '\\n'.join([*sys.argv[1:], '']))",
+        "--to={home}/x",
+        "'$HOME *'",
+        "{other}",
+    )
     story.run(*words, "--home", story.home)
     assert story.read("seen") == f"--to={story.home}/x\n$HOME *\n{{other}}\n"
 
@@ -252,8 +269,8 @@ def test_placeholders_are_filled_in_without_a_shell(story):
         ("go 'on", "quote"),
         ("./go", "{source}/PATH"),
         ("go \x1b[2K", "cannot be shown"),
-        ("echo {version}", "no plain version"),
-        ("echo {env:ACME_KEY}", "Set ACME_KEY"),
+        ("git {version}", "no plain version"),
+        ("git {env:ACME_KEY}", "Set ACME_KEY"),
     ],
 )
 def test_a_command_that_cannot_work_is_explained(story, command, cause):
@@ -262,10 +279,12 @@ def test_a_command_that_cannot_work_is_explained(story, command, cause):
 
 def test_a_secret_in_the_command_is_neither_stored_nor_printed(story):
     secrets = ("--token hunter2", "API_KEY=hunter3", "file://ann:hunter4@/x")
-    words = stub(story, '[ "$2" = "hun""ter2" ] && echo a > a.md', *secrets)
+    words = stub(story, "assert sys.argv[2] == 'hun' + 'ter2'; put('a.md')", *secrets)
     said = story.run(*words).stdout
-    said += story.run(*stub(story, 'echo "$@"; exit 1', *secrets), "--force", code=1).stderr
-    leaking = story.run(*stub(story, 'echo "$2" > a.md', *secrets), "--force", code=1).stderr
+    said += story.run(*stub(story, "sys.exit(sys.argv)", *secrets), "--force", code=1).stderr
+    leaking = story.run(
+        *stub(story, "put('a.md', sys.argv[2])", *secrets), "--force", code=1
+    ).stderr
     assert "into a.md" in leaking
     assert "hunter" not in f"{said}{leaking}{tree(story.user, everything=True)}"
     assert not story.json("upgrade")["changed"]
@@ -300,8 +319,8 @@ def test_a_secret_is_known_by_its_name_its_look_or_its_variable(monkeypatch, typ
 
 
 def test_a_word_that_is_called_public_is_stored_and_may_be_written(story):
-    report = story.json(*stub(story, 'echo "$1" > a.md', "{public:Web3Auth}"))
-    assert story.read("a.md") == "Web3Auth\n"
+    report = story.json(*stub(story, "put('a.md', sys.argv[1])", "{public:Web3Auth}"))
+    assert story.read("a.md") == "Web3Auth"
     assert "holds this command: {source}/go {public:Web3Auth}" in " ".join(report["notes"])
 
 
@@ -349,7 +368,7 @@ def test_at_a_terminal_the_user_is_asked(laptop, kit):
 
 
 def test_a_slow_installer_shows_progress(story):
-    code, shown = at_terminal(story, *stub(story, "sleep 0.8; touch a.md"))
+    code, shown = at_terminal(story, *stub(story, "time.sleep(0.8); put('a.md')"))
     assert code == 0 and "Running the installer" in shown
 
 
@@ -360,12 +379,12 @@ def test_an_approval_is_for_one_command_on_one_source(story, kit, changed):
     kit.runs()
     fork = shutil.copytree(kit.repo.path, story.root / "fork")
     swaps = {"command": (kit.command, f"{kit.command} x"), "source": (kit.repo.url, fork.as_uri())}
-    story.replace(story.install_file(), *swaps[changed])
+    story.replace(story.install_file(), *(json.dumps(each)[1:-1] for each in swaps[changed]))
     assert story.json("upgrade", code=1)["error"]["kind"] == "unapproved"
     assert kit.runs() == 0
 
 
 def test_an_approved_command_follows_a_folder_to_its_next_place(story):
-    story.run(*stub(story, "echo 1 > a.md"))
-    story.run("upgrade", "--source", stub(story, "echo 2 > a.md")[1])
-    assert story.read("a.md") == "2\n"
+    story.run(*stub(story, "put('a.md', '1')"))
+    story.run("upgrade", "--source", stub(story, "put('a.md', '2')")[1])
+    assert story.read("a.md") == "2"

@@ -30,9 +30,11 @@ def unpack(story, files):
             path.mkdir(exist_ok=True)
         elif _is_pack(name):
             texts = map(relocate, _texts_in(text))
-            path.write_text("".join(f"{_blob_id(t)} {len(t.encode())}\n{t}\n" for t in texts))
+            path.write_text(
+                "".join(f"{_blob_id(t)} {len(t.encode())}\n{t}\n" for t in texts), newline=""
+            )
         else:
-            path.write_text(relocate(text))
+            path.write_text(relocate(text), newline="")
         path.chmod(int(mode, 8))
 
 

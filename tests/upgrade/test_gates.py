@@ -58,21 +58,28 @@ def test_atomic_counts_a_source_that_is_down(story):
 
 def test_a_validator_that_fails_hangs_or_is_missing_changes_nothing(story):
     first = story.release(release("1", a="port = 1\n"))
-    assert "exit code 1" in stopped(story, "add", first, "--validate", "false")
-    story.run("add", first, "--validate", "grep -q 'port = 1' {staged}/a.conf")
+    assert "exit code 1" in stopped(
+        story, "add", first, "--validate", python("raise SystemExit(1)")
+    )
+    holds = "import sys; assert open(sys.argv[1] + '/a.conf').read() == 'port = 1\\n'"
+    story.run("add", first, "--validate", python(holds))
     upgrade = ("upgrade", "--source", story.release(release("2", a="port = x\n")), "--validate")
-    complaining = 'sh -c \'grep -H x "$0"; printf "\\033[2Jbad" >&2; exit 4\' {staged}/a.conf'
+    complaining = python(
+        "import sys; path = sys.argv[1] + '/a.conf'; print(f'{path}:{open(path).read()}');"
+        "print('\\033[2Jbad', file=sys.stderr); sys.exit(4)"
+    )
     for extra in ([], ["--dry-run"]):
         said = stopped(story, *upgrade, complaining, *extra)
         assert "exit code 4" in said
         assert said.endswith(f"\n  {story.home}/a.conf:port = x\n  \\x1b[2Jbad\n")
-    said = stopped(story, *upgrade, "sh -c 'echo up; sleep 60'", env={"MOSAIC_RUN_TIMEOUT": "1"})
-    assert "not done in 1 seconds" in said and said.endswith("\n  up\n")
+    hanging = python("import time; print('up', flush=True); time.sleep(60)")
+    said = stopped(story, *upgrade, hanging, env={"MOSAIC_RUN_TIMEOUT": "2"})
+    assert "not done in 2 seconds" in said and said.endswith("\n  up\n")
 
     mosaic, before = Mosaic(story.home), story.tree(everything=True)
     for command, cause in (
         ("./no-such-validator {staged}", "cannot be run"),
-        ("test -f {staged}/*.conf", "exit code 1"),  # no shell expands it
+        (python("import sys; open(sys.argv[1])") + "/*.conf", "exit code 1"),  # no shell expands it
         ("true && true", "needs a shell"),
         ("true 'x", "quote"),
         (" ", "empty"),

@@ -5,7 +5,8 @@ folder=$(realpath "$1")
 shift
 project=$(realpath "$(dirname "$0")/../..")
 export WINEPREFIX=$folder/prefix WINEDEBUG=-all LANG=C.UTF-8
-export WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe='
+# No installers, and no drivers, one of which would be asked about the drive at each stat.
+export WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe,winedevice.exe='
 export WINEPATH="Z:$folder/git" PYTHONPYCACHEPREFIX="Z:$folder/bytecode"
 unset PYTHONDONTWRITEBYTECODE
 

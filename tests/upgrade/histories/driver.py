@@ -41,7 +41,9 @@ def call(story, *args, env=None, read_only=False):
         report = json.loads(out.getvalue()) | {"exit": code}
     finally:
         _touched = None
-    assert not [path for path, _ in touched if "/secrets" in path], "a private path was read"
+    assert not [path for path, _ in touched if "/secrets" in path.replace(os.sep, "/")], (
+        "a private path was read"
+    )
     if read_only:
         written = [path for path, writes in touched if writes and "__pycache__" not in path]
         assert not written, f"a run that should change nothing wrote: {written}"

@@ -1,6 +1,5 @@
 """The steps of a history. Each takes its own source of chance, so that any can be left out."""
 
-import shlex
 import shutil
 
 from mosaic_install import Mosaic
@@ -43,10 +42,11 @@ _REHEARSED = 0.25
 _KEPT_SNAPSHOTS = 10
 
 # Keeps the user's side of each conflict, and types a word into the first entry that is theirs.
-_EDITOR = """awk '/^<<<<<<</ { next } /^(\\|\\|\\|\\|\\|\\|\\||=======)/ { skip = 1 }
-  /^>>>>>>>/ { skip = 0; next }
-  !skip && !done && !/^#|[]:{]$/ { done = sub(/me[0-9]+x/, "&-" ENVIRON["WORD"]) }
-  !skip' "$1" > "$SAVED" && cp "$SAVED" "$1"
+_EDITOR = r"""
+text = re.sub(r"(?ms)^(<{7}|(\|{7}|={7}).*?^>{7}).*?(\n|\Z)", "", text)
+entry = r"(?m)^(?!#|.*[]:{]$).*?me[0-9]+x"
+save(re.sub(entry, r"\g<0>-" + os.environ["WORD"], text, count=1))
+open(os.environ["SAVED"], "wb").write(open(path, "rb").read())
 """
 
 
@@ -239,8 +239,7 @@ class Machine:
 
     def _edit(self, path):
         word, saved = self.writer.word("me"), self.story.root / "saved"
-        editor = f"sh -c {shlex.quote(_EDITOR)} editor"
-        env = {"VISUAL": editor, "WORD": word, "SAVED": str(saved)}
+        env = self.story.editor(_EDITOR) | {"WORD": word, "SAVED": str(saved)}
         report = self._run("resolve", path, "--edit", env=env)
         if "error" not in report and word in (text := saved.read_text()):
             self.promise.user_typed(word, text)

@@ -2,6 +2,8 @@
 
 import json
 
+from mosaic_install.system.modes import HAS_MODES
+
 from upgrade.histories.documents import Order, Placement, facts_in, identity_of, joined, words_in
 
 
@@ -89,7 +91,7 @@ class Promise:
                 continue
             missing = words_in(text) - words_in(node.text) - self.declined - self.erased
             assert not missing, f"did not arrive: {sorted(missing)} in {path}"
-            if self.knows_modes and identity_of(node.text) == identity:
+            if HAS_MODES and self.knows_modes and identity_of(node.text) == identity:
                 runs = bool(node.mode & 0o100)
                 assert runs == executable, f"mode did not arrive: {path}"
 
