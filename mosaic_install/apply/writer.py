@@ -21,7 +21,7 @@ from mosaic_install.apply.prepare import (
     prepare,
 )
 from mosaic_install.apply.staging import stage, sweep
-from mosaic_install.errors import MosaicError
+from mosaic_install.errors import MosaicError, windows_advice
 from mosaic_install.home.codec.journal import load_journal
 from mosaic_install.home.files import File, changes_hands, is_older
 from mosaic_install.home.journal import interrupted
@@ -58,11 +58,12 @@ def write(
         kind, cause = "interrupted", "Interrupted"
     except OSError as error:
         kind, cause = "io", f"{_place_to_blame(error) or site.root}: {error.strerror}"
+        advice = windows_advice(error) or "Fix that"
     if interrupted(site):
         doctor = command_line(site, "doctor", "--yes")
         outcome = f"The run is recorded but unfinished: `{doctor}` finishes it."
     elif kind == "io":
-        outcome = "Nothing was changed. Fix that, then run this again."
+        outcome = f"Nothing was changed. {advice}, then run this again."
     else:
         outcome = "Nothing was changed."
     raise MosaicError(kind, f"{cause}. {outcome}")

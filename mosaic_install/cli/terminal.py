@@ -90,7 +90,7 @@ def say(*lines: str) -> None:
 
 def complain(message: str, details: Iterable[str] = ()) -> None:
     """Print to stderr: wrapped for a person, and on one line for a log."""
-    first = wrap(message) if sys.stderr.isatty() else plain(message)
+    first = wrap(message) if is_terminal(sys.stderr) else plain(message)
     click.echo("\n  ".join((first, *map(plain, details))), err=True)
 
 

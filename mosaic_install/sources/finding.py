@@ -112,7 +112,7 @@ def _is_git(folder: str, wanted: bool, subdir: str) -> bool:
 
 def _same_place(one: str, other: str) -> bool:
     def plain(location: str) -> str:
-        path = location.removeprefix("file://").rstrip("/").removesuffix("/.git")
+        path = re.sub(r"^file://(/(?=[A-Za-z]:/))?", "", location).rstrip("/").removesuffix("/.git")
         return os.path.realpath(path) if os.path.isabs(path) else path.removesuffix(".git")
 
     return plain(one) == plain(other)

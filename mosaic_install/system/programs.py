@@ -40,11 +40,11 @@ def startable(words: Sequence[str]) -> Sequence[str]:
     if sys.platform != "win32" or not words[0].rstrip(". ").lower().endswith(_BATCH):
         return words
     line = " ".join(map(_for_batch, words))
-    if "\n" in line or "\r" in line or line.count("%") > 1:
+    if any(each in line for each in "%\r\n"):
         raise MosaicError(
             "batch-file",
             f"{words[0]} is a batch file, and cmd would change an argument with a line break or "
-            "a second %. Put that text in a file and name it, or use the program's own .exe.",
+            "a % in it. Put that text in a file and name it, or use the program's own .exe.",
         )
     shell = os.path.join(os.environ.get("SYSTEMROOT", r"C:\Windows"), "System32", "cmd.exe")
     return f'"{shell}" /d /v:off /s /c "{line}"'

@@ -31,6 +31,13 @@ def test_a_second_call_sees_a_tag_made_since_the_first(user):
 
 
 @pytest.mark.skipif(not os.path.isdir("/proc/self/fd"), reason="open files are counted in /proc")
+def is_open(descriptor):
+    try:
+        return bool(os.fstat(descriptor))
+    except OSError:
+        return False
+
+
 def test_a_call_leaves_no_open_file_and_changes_nothing_of_the_process(user, monkeypatch):
     repo, mosaic = user.root / "acme", Mosaic()
     tag(repo, "v1", {"a.md": numbered("a")})
@@ -38,7 +45,8 @@ def test_a_call_leaves_no_open_file_and_changes_nothing_of_the_process(user, mon
     monkeypatch.setenv("GIT_EDITOR", "ed")
 
     def process():
-        return sorted(os.listdir("/proc/self/fd")), os.getcwd(), signal.getsignal(signal.SIGTERM)
+        opened = [each for each in range(256) if is_open(each)]
+        return opened, os.getcwd(), signal.getsignal(signal.SIGTERM)
 
     gc.collect()
     gc.disable()  # or it might close what the call did not

@@ -34,8 +34,9 @@ install_python() {
   program "Z:$folder/python/Scripts/mosaic" 'from mosaic_install.cli.main import main; main()'
   program "Z:$folder/python/Scripts/pip" 'import runpy; runpy.run_module("pip", None, "__main__")'
   # Git starts its other half by `sh -c`, and MSYS2's sh cannot fork under wine.
-  program "Z:$folder/git/sh" 'import shlex, subprocess, sys
-sys.exit(subprocess.call(shlex.split(sys.argv[2])))'
+  # That would also make C:/a of the /C:/a in a file:// URL.
+  program "Z:$folder/git/sh" 'import re, shlex, subprocess, sys
+sys.exit(subprocess.call([re.sub(r"^/(?=\w:/)", "", word) for word in shlex.split(sys.argv[2])]))'
   cp pyproject.toml "$folder/python"
 }
 

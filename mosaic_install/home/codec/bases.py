@@ -3,11 +3,12 @@
 One file costs one flush however many texts it holds.
 """
 
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from io import FileIO
+from io import BytesIO, FileIO
 from itertools import groupby
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from mosaic_install.closing import close_later
 from mosaic_install.errors import MosaicError
@@ -19,7 +20,7 @@ _BLOCK = 2**20
 class _Place(NamedTuple):
     """Offsets in a file."""
 
-    stream: FileIO
+    stream: BinaryIO
     header: int
     text: int
     end: int
@@ -31,7 +32,7 @@ class Bases:
     def __init__(self, *locations: str, advice: str = "Restore it from a backup.") -> None:
         self._locations, self._advice = locations, advice
         self._opened = 0
-        self._streams: list[FileIO] = []
+        self._streams: list[BinaryIO] = []
         self._places: dict[str, _Place] = {}
 
     def read(self, wanted: str) -> bytes:
@@ -44,7 +45,7 @@ class Bases:
     def has(self, wanted: str) -> bool:
         while wanted not in self._places and self._opened < len(self._locations):
             with suppress(FileNotFoundError, NotADirectoryError):
-                self._streams.append(FileIO(self._locations[self._opened]))
+                self._streams.append(_open(self._locations[self._opened]))
                 close_later(self._streams[-1].close)
                 self._places.update(_scan(self._streams[-1]))
             self._opened += 1
@@ -74,7 +75,7 @@ class Bases:
             raise self._damaged(" or ".join(self._locations), "a recorded text is missing")
         return self._places[wanted]
 
-    def _slice(self, stream: FileIO, start: int, end: int) -> bytes:
+    def _slice(self, stream: BinaryIO, start: int, end: int) -> bytes:
         stream.seek(start)
         data = stream.read(end - start)
         if len(data) != end - start:
@@ -85,7 +86,15 @@ class Bases:
         return MosaicError("damaged-state", f"{location} is damaged ({cause}). {self._advice}")
 
 
-def _scan(stream: FileIO) -> Iterator[tuple[str, _Place]]:
+def _open(location: str) -> BinaryIO:
+    """Windows cannot replace a file that is open, so a reader would stop every writer."""
+    if sys.platform == "win32":
+        with FileIO(location) as stream:
+            return BytesIO(stream.read())
+    return FileIO(location)
+
+
+def _scan(stream: BinaryIO) -> Iterator[tuple[str, _Place]]:
     """As far as the file is well formed."""
     offset = 0
     while header := stream.read(64).partition(b"\n")[0]:
