@@ -110,6 +110,11 @@ class Story:
     def upgrade(self, files, *args, **how):
         return self.json("upgrade", "--source", self.release(files), *args, **how)
 
+    def become(self, monkeypatch):
+        """Give this process the story's user, for calls of the API."""
+        for name, value in environment(self.user).items():
+            monkeypatch.setenv(name, value)
+
     def editor(self, script):
         """The variables for an editor that runs this Python, with its file's `path` and `text`."""
         return {"EDITOR": typed(program(self.root / "editor", _EDITOR + script, batch=True))}

@@ -6,6 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from systems import needs_sh
+
+pytestmark = needs_sh
+
 SCRIPT = Path(__file__).parent.parent / "framework/tools/git/detect-platform.sh"
 
 

@@ -128,8 +128,9 @@ def twin(source: str, place: str) -> None:
     if probes.is_link(source):
         with reach.entry(source) as (name, folder):
             return symlink(os.readlink(name, dir_fd=folder), place)
-    # A second name would look like another user's doing, or lose the mark when it is discarded.
-    if not (reach.is_exposed(source) or _is_marked_read_only(source)):
+    # A second name may look like another user's doing. On Windows it could not be discarded while
+    # the file is open or read-only.
+    if not (reach.is_exposed(source) or sys.platform == "win32"):
         try:
             with reach.entry(source) as (old, left), reach.entry(place) as (new, entered):
                 return os.link(old, new, src_dir_fd=left, dst_dir_fd=entered)

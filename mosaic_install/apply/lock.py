@@ -84,6 +84,8 @@ def _try_lock(descriptor: int) -> bool:
             os.lseek(descriptor, 4096, os.SEEK_SET)  # past the holder's name, which others read
             try:
                 msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+            except OSError:  # wine gives no error number
+                return False
             finally:
                 os.lseek(descriptor, 0, os.SEEK_SET)
         else:

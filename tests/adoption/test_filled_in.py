@@ -7,6 +7,7 @@ import pytest
 from adoption.shelves import adopt, text
 
 from story import write_files
+from systems import needs_sh
 
 MINE = "My own rule.\n"
 ASKING = """
@@ -121,6 +122,7 @@ def test_a_source_folders_own_path_stays_as_it_is(story):
     assert story.read("a.md") == with_path(source, "1")["a.md"]
 
 
+@needs_sh
 @pytest.mark.parametrize(
     "line",
     [

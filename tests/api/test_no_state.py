@@ -12,6 +12,7 @@ import pytest
 from mosaic_install import Mosaic
 
 from story import numbered, write_files
+from systems import WINDOWS
 
 
 def tag(folder, name, files):
@@ -52,7 +53,8 @@ def test_a_call_leaves_no_open_file_and_changes_nothing_of_the_process(user, mon
     gc.disable()  # or it might close what the call did not
     try:
         with monkeypatch.context() as patch:
-            for name in ("putenv", "unsetenv"):
+            # On Windows, GitPython sets one variable for as long as it takes to start git.
+            for name in () if WINDOWS else ("putenv", "unsetenv"):
                 patch.setattr(os, name, lambda *args: pytest.fail(f"{args} was changed"))
             before = process()
             mosaic.init(repo.as_uri(), ref="v1")

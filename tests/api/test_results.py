@@ -14,6 +14,7 @@ from mosaic_install.cli.main import mosaic as command_line
 from mosaic_install.results.resolving import Decision
 
 from story import PROJECT, write_files
+from systems import on_path, program
 
 
 def commands(group=command_line, prefix=""):
@@ -50,8 +51,9 @@ def test_the_page_lists_every_parameter_and_its_examples_run(user):
 def test_to_json_is_what_the_command_prints(user, monkeypatch, capfd):
     user.start_from("customised")
     write_files(user.root, {"a": "1\nmine\n", "b": "1\n", "c": "1\nnew\n", "plain/x.md": "x\n"})
-    write_files(user.root, {"bin/claude": "#!/bin/sh\n", "pr": "Owner rule applied: Rule 1 — Go\n"})
-    user.env["PATH"] += f":{user.root}/bin"
+    program(user.root / "bin/claude", "")
+    write_files(user.root, {"pr": "Owner rule applied: Rule 1 — Go\n"})
+    user.env |= on_path(user.env, user.root / "bin")
     monkeypatch.setenv("PATH", user.env["PATH"])
     mosaic = Mosaic()
 

@@ -7,6 +7,7 @@ import pytest
 from authors.acme import FIRST, REPEALED, RULES, change
 
 from story import MOSAIC, PROJECT, tree, write_files
+from systems import needs_sh
 
 
 def refused(story, folder, *args):
@@ -16,6 +17,7 @@ def refused(story, folder, *args):
     return message
 
 
+@needs_sh
 def test_the_guide_works_as_written(story):
     """A block under a path is a file, `sh` is run, and `text` is what that printed."""
     page = (PROJECT / "docs/guides/authoring.md").read_text()

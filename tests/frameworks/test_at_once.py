@@ -5,6 +5,7 @@ import shlex
 from stored.homes import tag_release
 
 from frameworks.steps import listed
+from systems import needs_sh
 
 # Stands in for ssh, and answers only once all three have called.
 _GATE = """
@@ -14,6 +15,7 @@ exit 1
 """
 
 
+@needs_sh
 def test_no_source_waits_for_another_to_answer(story):
     for name in ("garden", "kitchen", "attic"):
         (story.root / name).mkdir()

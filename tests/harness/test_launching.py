@@ -10,8 +10,10 @@ from pathlib import Path
 
 import pytest
 
+from mosaic_install.system.modes import as_kept
+
 from story import MOSAIC, tree, write_files
-from systems import open_terminal
+from systems import needs_unix_processes, open_terminal
 
 RULE = "Deploy on Tuesdays."
 
@@ -53,7 +55,7 @@ def test_the_harness_gets_the_contract_and_the_arguments_and_gives_the_exit_code
     assert text == installed.run("compose-contract", runtime).stdout
     assert started["args"][-len(args) :] == args
     assert RULE not in json.dumps(started)
-    assert stat.S_IMODE(path.stat().st_mode) == 0o600
+    assert stat.S_IMODE(path.stat().st_mode) == as_kept(0o600)
     assert installed.tree(everything=True) == before
 
     files = tree(installed.user).keys()
@@ -62,6 +64,7 @@ def test_the_harness_gets_the_contract_and_the_arguments_and_gives_the_exit_code
     assert tree(installed.user).keys() == files
 
 
+@needs_unix_processes
 def test_mosaic_becomes_the_harness_so_signals_reach_it(installed):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     command = [MOSAIC, "launch", "pi", "--", "--wait"]

@@ -7,6 +7,8 @@ import stat
 
 import pytest
 
+from mosaic_install.system.modes import as_kept
+
 from story import PROJECT, actions, tree, write_files
 
 CLAUDE, CODEX = ".claude/CLAUDE.md", ".codex/AGENTS.md"
@@ -47,7 +49,7 @@ def test_one_block_comes_and_goes_and_every_other_byte_stays(installed):
 
     installed.run("unlink", "claude")
     assert text(installed, CLAUDE) == "Above.\n# Mine\n\nBe brief.  \nBelow, unended"
-    assert stat.S_IMODE((installed.user / CLAUDE).stat().st_mode) == 0o640
+    assert stat.S_IMODE((installed.user / CLAUDE).stat().st_mode) == as_kept(0o640)
     assert not installed.json("unlink", "claude")["changed"]
 
 
@@ -56,7 +58,7 @@ def test_a_file_made_for_the_block_is_private_and_goes_with_it(installed):
     preview = installed.json("link", "pi", "--dry-run")
     assert tree(installed.user, everything=True) == before
     assert installed.json("link", "pi")["files"] == preview["files"]
-    assert stat.S_IMODE((installed.user / ".pi/agent/AGENTS.md").stat().st_mode) == 0o600
+    assert stat.S_IMODE((installed.user / ".pi/agent/AGENTS.md").stat().st_mode) == as_kept(0o600)
     installed.run("unlink", "pi")
     assert os.listdir(installed.user) == [".config"]
 

@@ -4,6 +4,7 @@ import subprocess
 import pytest
 
 from story import MOSAIC, tree, write_files
+from systems import shown_mode
 
 FILES = ("mine.md", "base.md", "new.md")
 
@@ -20,7 +21,7 @@ def test_it_merges_into_mine_through_a_symlink_and_keeps_the_mode(story):
     mine.symlink_to("user/real.md")
     story.run("merge-file", *FILES)
     assert mine.is_symlink()
-    assert tree(story.user) == {"real.md": ("-rw-r-----", b"- a\r\n- m\r\n- n\r\n")}
+    assert tree(story.user) == {"real.md": (shown_mode("-rw-r-----"), b"- a\r\n- m\r\n- n\r\n")}
 
 
 def test_the_exit_code_counts_the_conflicts(story):

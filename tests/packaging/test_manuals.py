@@ -8,6 +8,7 @@ import pytest
 from mosaic_install.cli.main import GROUPS
 
 from story import MOSAIC, PROJECT
+from systems import needs_sh
 
 
 def manuals(*args):
@@ -30,6 +31,7 @@ def test_every_command_has_a_man_page(share):
     assert r"\-\-dry\-run" in (share / "man/man1/mosaic-upgrade.1").read_text()
 
 
+@needs_sh
 @pytest.mark.parametrize(
     ("words", "offered"),
     [("upg", "upgrade"), ("upgrade --dr", "--dry-run"), ("resolve --mi", "--mine")],

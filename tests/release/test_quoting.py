@@ -18,6 +18,7 @@ from mosaic_install.release.quoting.holes import Hole, Unwritable, marked
 from mosaic_install.text.formats import format_of
 
 from story import manifest
+from systems import needs_sh, on_path
 
 EXAMPLES = int(os.environ.get("QUOTING_EXAMPLES", 25))
 BITS = [*"ab1 \t\n'\"\\$`#;:&|<>(){}[]*?!~%=,-/é", "$(echo RAN)", "\nE\n", ": ", " #", "]]>", "no"]
@@ -66,6 +67,7 @@ SOMETIMES = [
 ]
 
 
+@needs_sh
 @pytest.mark.parametrize("shell", ["sh", "bash"])
 @quick
 @given(answer=ANSWERS)
@@ -87,6 +89,7 @@ def test_what_a_shell_cannot_hold_is_refused_and_no_more():
     assert fill("a.sh", "run @", "-a -b", is_code=True) == "run -a -b"
 
 
+@needs_sh
 @pytest.mark.parametrize("line", ALWAYS[1:3] + SOMETIMES[:1] + ['p [; p @; p "]"'])
 def test_a_path_from_the_users_folder_is_expanded_in_any_quotes(line):
     script = fill("a.sh", f'p() {{ printf %s "$1"; }}\n{line}\n', "~/My Kit", has_tilde=True)
@@ -167,6 +170,7 @@ def test_a_place_without_quotes_takes_a_number_or_gets_them():
     assert fill("a.jsonc", '{"v": 1, /* @ */}', "*/ 2") == '{"v": 1, /* * / 2 */}'
 
 
+@needs_sh
 @quick
 @given(answer=ANSWERS)
 def test_commands_and_env_files_reach_a_real_shell_as_text(answer):
@@ -261,6 +265,7 @@ def test_a_template_holds_other_tools_braces(story):
     story.run("framework", "lint", story.release(files))
 
 
+@needs_sh
 @pytest.mark.parametrize("placeholder", ["{{ home }}", "{{ home | tilde }}"])
 def test_a_hook_runs_from_a_home_with_a_space(story, placeholder):
     story.home = story.user / "Ann's Files" / "kit"
@@ -284,6 +289,6 @@ def test_the_bundled_framework_writes_no_account_name(story):
     tool = story.user / "bin" / "gh"
     tool.parent.mkdir()
     tool.touch(0o755)
-    story.run("init", env={"PATH": f"{tool.parent}:{story.env['PATH']}"})
+    story.run("init", env=on_path(story.env, tool.parent))
     assert "`gh`: ~/bin/gh\n" in story.read("TOOLS.md")
     assert not any(bytes(story.user) in (data or b"") for _, data in story.tree().values())

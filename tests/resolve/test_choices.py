@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from story import actions, items
+from systems import shown_mode
 
 
 def test_mine_keeps_my_side_and_merges_the_rest(conflicted, notes):
@@ -179,7 +180,10 @@ def test_the_shipped_script_comes_with_its_own_line_ends_and_mode(script):
     script.write({"lib/new.sh": "#!/bin/sh\r\necho mine\r\n"})
     (script.home / "lib/new.sh").chmod(0o644)
     script.run("resolve", "lib/new.sh", "--new")
-    assert script.tree()["lib/new.sh"] == ("-rwxr-xr-x", b"#!/bin/sh\necho new\n\n\n# end\n")
+    assert script.tree()["lib/new.sh"] == (
+        shown_mode("-rwxr-xr-x"),
+        b"#!/bin/sh\necho new\n\n\n# end\n",
+    )
 
 
 @pytest.mark.parametrize(("flag", "stays"), [("--mine", True), ("--new", False)])
@@ -225,7 +229,7 @@ def test_mine_keeps_what_a_parked_file_has_beyond_the_release(parked):
 def test_parked_text_gains_no_readers(parked):
     parked.write({"my-rules.md": "- An older rule.\n"})
     parked.run("resolve", "RULES.md", "--mine")
-    assert parked.tree()["my-rules.md"][0] == "-rw-------"
+    assert parked.tree()["my-rules.md"][0] == shown_mode("-rw-------")
 
 
 def test_new_discards_a_parked_file(parked):
@@ -245,5 +249,5 @@ def test_a_copy_with_no_overrides_file_is_put_back_and_stays(story, framework):
     story.upgrade(framework(2), code=3)
     story.run("resolve", "lib/limits.txt", "--mine")
     story.upgrade(framework(3))
-    assert story.tree()["lib/limits.txt"] == ("-rw-------", b"twenty\n")
+    assert story.tree()["lib/limits.txt"] == (shown_mode("-rw-------"), b"twenty\n")
     assert not story.has(".review")

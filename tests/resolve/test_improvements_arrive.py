@@ -3,6 +3,7 @@
 import pytest
 
 from story import items, manifest, numbered
+from systems import needs_modes
 
 
 def tool(version, **lines):
@@ -34,6 +35,7 @@ def test_two_parked_copies_of_one_file_both_come_back(story):
     assert story.read("tool.sh") == tool("3", **lines)["tool.sh"]
 
 
+@needs_modes
 @pytest.mark.parametrize(("before", "after"), [(0o644, 0o755), (0o755, 0o644)])
 def test_a_mode_arrives_at_a_file_that_conflicts(story, before, after):
     old, new = story.release({"run": "echo a\n"}), story.release({"run": "echo b\n"})

@@ -10,6 +10,8 @@ import subprocess
 from pathlib import Path
 from unittest import mock
 
+import pytest
+
 from mosaic_install.apply.transaction import transact
 from mosaic_install.cli.main import mosaic
 from mosaic_install.home import history
@@ -190,6 +192,8 @@ SCENES = {
 
 def strace(story, args, *options):
     """Run the real command under strace. Returns how it ended, and the trace's lines."""
+    if not shutil.which("strace"):
+        pytest.skip("it needs strace")
     log = story.root / "trace"
     done = subprocess.run(
         [*getattr(story, "launcher", ()), "strace", "-qq", "-o", log, *options, MOSAIC, *args],

@@ -10,7 +10,9 @@ from mosaic_install.apply import commit, writer
 from mosaic_install.home import reach
 
 from story import items, manifest, numbered, tree, write_files
-from systems import needs_root
+from systems import needs_modes, needs_root
+
+pytestmark = needs_modes
 
 SERVICE, OTHER = 54321, 54322
 as_root = pytest.mark.skipif(not reach.is_root(), reason="needs root")

@@ -13,7 +13,7 @@ import pytest
 from safety.scenes import ONE, TWO, lines, lived_in, strace, upgrade
 
 from story import Story, actions, items, tree, write_files
-from systems import needs_root
+from systems import WINDOWS, needs_modes, needs_root, needs_strace
 
 NOBODY = 65534
 
@@ -65,6 +65,7 @@ def test_a_read_only_file_behind_a_link_is_named_first(story):
     assert "chmod u+w" in refused_either_way(story, *args)
 
 
+@needs_modes
 def test_a_home_of_read_only_files_is_migrated_and_keeps_its_modes(story):
     story.start_from("customised")
     for path in filter(Path.is_file, story.home.rglob("*")):
@@ -78,6 +79,7 @@ def test_a_home_of_read_only_files_is_migrated_and_keeps_its_modes(story):
     assert story.tree() == before
 
 
+@needs_modes
 def test_a_read_only_harness_file_takes_the_block_unless_a_link_leads_to_it(story):
     story.run("init")
     write_files(story.user, {".claude/CLAUDE.md": "Mine.\n", "store/AGENTS.md": "Mine.\n"})
@@ -142,7 +144,7 @@ def folding(tmp_path):
     make = (
         'truncate -s 8M "$0" && mkntfs -FQq "$0" && lowntfs-3g -o ignore_case,permissions "$0" "$1"'
     )
-    if subprocess.run(["sh", "-c", make, image, folder], capture_output=True).returncode:
+    if WINDOWS or subprocess.run(["sh", "-c", make, image, folder], capture_output=True).returncode:
         pytest.skip("no NTFS volume can be mounted")
     yield folder
     subprocess.run(["umount", folder], check=True)
@@ -180,6 +182,7 @@ def test_a_name_that_differs_from_the_users_only_in_unicode_form_loses_nothing(s
     assert story.read(mine) == story.read(shipped) == "mine\n"
 
 
+@needs_strace
 def test_nothing_in_a_private_folder_is_touched_so_its_size_is_free(story):
     story.start_from("legacy/v2")
     story.write({"memory/notes/a.md": "a\n"})
@@ -212,6 +215,7 @@ def exposed(story, secret):
     return [path for path in holders if is_open(path, 0o070) or is_open(path, 0o007)]
 
 
+@needs_modes
 @pytest.mark.parametrize("closed", ["files", "folders", "link targets"])
 def test_no_copy_is_more_open_than_its_original(story, closed):
     story.install(ONE)
@@ -235,6 +239,7 @@ def test_no_copy_is_more_open_than_its_original(story, closed):
     assert not exposed(story, b"swordfish")
 
 
+@needs_modes
 @pytest.mark.parametrize("closed", ["USER.md", "policy", "."])
 def test_a_linked_block_is_no_more_open_than_its_parts(story, closed):
     story.run("init")
@@ -246,6 +251,7 @@ def test_a_linked_block_is_no_more_open_than_its_parts(story, closed):
     assert not story.json("link", "claude")["changed"]
 
 
+@needs_modes
 def test_a_block_is_closed_by_the_run_that_brings_closed_text_into_it(story):
     story.run("init")
     write_files(story.user, {".claude/CLAUDE.md": "Mine.\n"})
@@ -258,6 +264,7 @@ def test_a_block_is_closed_by_the_run_that_brings_closed_text_into_it(story):
     assert not exposed(story, b"swordfish")
 
 
+@needs_modes
 @pytest.mark.parametrize("name", ["my-law.md", "new/renamed.md"])
 def test_a_later_edit_gains_no_readers_by_a_rollback(story, name):
     lived_in(story)
@@ -271,6 +278,7 @@ def test_a_later_edit_gains_no_readers_by_a_rollback(story, name):
     assert not exposed(story, b"swordfish")
 
 
+@needs_modes
 def test_an_access_list_does_not_open_a_file_again(story):
     lived_in(story)
     story.write({"my-law.md": "# Anyone may read this\n"})
@@ -286,6 +294,7 @@ def test_an_access_list_does_not_open_a_file_again(story):
     assert not exposed(story, b"My own words in LAW.md")
 
 
+@needs_modes
 def test_answers_in_the_record_are_closed_to_others(story):
     story.run("init", "--set", "user_name=swordfish")
     assert not [path for path in exposed(story, b"swordfish") if ".mosaic" in path.parts]

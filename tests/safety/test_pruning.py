@@ -6,6 +6,8 @@ import shutil
 from mosaic_install.apply import pruning
 from safety.scenes import in_process, layered_release, lines
 
+from systems import needs_modes
+
 
 def upgrade_to(story, version, files, rules=()):
     source = layered_release(story, version, {"count": f"{version}\n"} | files, rules)
@@ -80,6 +82,7 @@ def test_a_doubt_across_deleted_snapshots_is_refused_until_the_file_is_moved_out
     assert story.has("older.md")
 
 
+@needs_modes
 def test_a_mode_that_the_releases_do_not_explain_is_a_doubt(story):
     for version in (1, 2, 3):
         upgrade_to(story, version, {})

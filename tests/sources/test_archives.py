@@ -8,6 +8,7 @@ from tarfile import FIFOTYPE, LNKTYPE, SYMTYPE
 import pytest
 
 from story import actions, manifest, numbered, tree
+from systems import needs_modes
 
 
 @pytest.fixture
@@ -127,6 +128,7 @@ def test_a_redirect_must_stay_on_https(story, site):
     assert "not https" in fails(story, f"http://{site.host}/kit.tgz")
 
 
+@needs_modes
 def test_a_file_that_a_release_closes_to_others_is_closed_in_the_home(story):
     story.install({"keys.env": "a\n", "open.md": "a\n"})
     folder = story.release({"keys.env": "a\n", "open.md": "a\n", "new.env": "b\n"})

@@ -3,6 +3,7 @@
 import shutil
 
 from story import actions, write_files
+from systems import shown_mode
 
 LINES = "".join(f"line {n}\n" for n in range(12))
 
@@ -21,7 +22,7 @@ def test_the_newest_stable_tag_is_installed_and_edits_are_kept(story, repo):
     repo.commit({"a.md": "nightly\n" + LINES}, "nightly")
     assert actions(story.json("upgrade")) == {"a.md": "merge"}
     assert story.read("a.md") == f"1.10\n{LINES}mine\n"
-    assert story.tree()["run.sh"][0].startswith("-rwx")
+    assert story.tree()["run.sh"][0][:4] == shown_mode("-rwx")[:4]
     assert recorded(story) == {"kind": "git", "url": repo.url, "tag": "v1.10.0", "commit": commit}
     before = story.tree(everything=True)
     story.run("upgrade")

@@ -17,6 +17,7 @@ from mosaic_install.sources.origin import Fetching, SourceOptions
 from mosaic_install.sources.source import open_source
 
 from story import tree, write_files
+from systems import needs_sh
 
 SECRET = "s3cr3t"
 
@@ -58,6 +59,7 @@ def test_status_sees_a_new_tag_in_a_repository_named_by_its_path(story, released
     assert tree(story.user, everything=True) == before
 
 
+@needs_sh
 def test_a_long_fetch_tells_how_far_it_is_and_a_failed_one_why(story, released, monkeypatch):
     said = "remote: Total 8\\nReceiving objects:  50%% (4/8)\\r"
     git = f"""#!/bin/sh
@@ -173,6 +175,7 @@ def test_a_password_in_a_mistyped_or_a_file_url_is_not_kept(story, released):
     assert holders(story.user) == []
 
 
+@needs_sh
 def test_without_a_terminal_nothing_prompts(story, released, serve):
     ran = story.root / "ran"
     ssh = (
@@ -187,6 +190,7 @@ def test_without_a_terminal_nothing_prompts(story, released, serve):
     assert (story.root / "ssh-saw").read_text() == "never\n"
 
 
+@needs_sh
 def test_without_a_terminal_ssh_is_cut_off_from_the_callers(story):
     ssh = f'#!{sys.executable}\nimport os, sys\nsys.exit(f"session {{os.getsid(0)}}.")\n'
     write_files(story.root, {"ssh": ssh})

@@ -15,7 +15,7 @@ from mosaic_install.release.quoting.holes import Hole, marked
 from mosaic_install.text.formats import format_of
 
 from story import MOSAIC, manifest, numbered
-from systems import open_terminal
+from systems import needs_modes, open_terminal
 
 
 def with_default(story, default, version="1"):
@@ -135,6 +135,7 @@ def test_each_file_and_copy_that_holds_a_secret_is_private(story, secret_at_firs
     assert story.tree()["open.md"][0][4] == "r"
 
 
+@needs_modes
 def test_a_secret_that_arrives_in_the_users_own_file_closes_it(story):
     mosaic = Mosaic(story.home)
     mosaic.init(story.release(kit()), set={"token": FIRST})

@@ -3,6 +3,7 @@
 import pytest
 
 from story import manifest, numbered
+from systems import needs_unix_processes
 
 DOC = {"a.md": numbered("doc")}
 
@@ -156,6 +157,7 @@ def capped():
     resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
 
 
+@needs_unix_processes
 def test_a_file_over_the_limit_is_refused_unread(story):
     story.install(DOC)
     source = story.release({"a.md": "new\n", "big": ""})
@@ -168,11 +170,13 @@ def test_a_file_over_the_limit_is_refused_unread(story):
         path.unlink()
 
 
+@needs_unix_processes
 def test_nesting_over_the_limit_is_refused(story):
     source = story.release({"d/" * 70 + "a.md": "deep\n"})
     assert "64 nested" in story.refused("init", "--source", source, preexec_fn=capped)
 
 
+@needs_unix_processes
 def test_links_that_multiply_a_source_are_refused_at_the_limit_on_files(story):
     source = story.release({f"0/{n}.md": "" for n in range(100)})
     for level in range(1, 5):

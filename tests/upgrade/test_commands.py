@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from story import MOSAIC, actions, items, numbered
-from systems import open_terminal
+from systems import needs_unix_processes, open_terminal
 
 DOC = numbered("doc")
 
@@ -126,6 +126,7 @@ def test_help_groups_the_commands_and_a_typo_gets_a_suggestion(story):
     assert "Did you mean 'upgrade'?" in story.run("upgarde", code=2).stderr
 
 
+@needs_unix_processes
 def test_a_finished_run_does_not_fail_with_its_report(story):
     story.start_from("legacy/v2")
     reader, writer = os.pipe()

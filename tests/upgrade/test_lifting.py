@@ -3,6 +3,7 @@
 import pytest
 
 from story import actions, items, manifest
+from systems import shown_mode
 
 LAW = """\
 # Law
@@ -132,7 +133,7 @@ def test_a_stale_script_is_replaced_and_not_parked(story):
 def test_what_cannot_be_lifted_is_parked_whole_and_privately(home, data):
     home.write({"law.md": data})
     assert items(home.upgrade(release(NEW_LAW, "2"), code=3)) == {".review/law.md.parked": "parked"}
-    assert home.tree()[".review/law.md.parked"] == ("-rw-------", data)
+    assert home.tree()[".review/law.md.parked"] == (shown_mode("-rw-------"), data)
     assert home.tree()[".review"][0] == "drwx------"
     assert not home.has("mine.md")
 
@@ -164,7 +165,7 @@ def test_lifted_text_is_no_more_readable_than_its_source(home):
     home.append("law.md", "\n- The door code is 1234.\n")
     (home.home / "law.md").chmod(0o600)
     home.upgrade(release(NEW_LAW, "2"))
-    assert home.tree()["mine.md"][0] == home.tree()["law.md"][0] == "-rw-------"
+    assert home.tree()["mine.md"][0] == home.tree()["law.md"][0] == shown_mode("-rw-------")
 
 
 def test_dropping_a_rewording_takes_nothing_typed_since(home):

@@ -29,7 +29,7 @@ def release(version, notes=NOTES, step=None):
 
 @pytest.fixture
 def home(story, monkeypatch):
-    monkeypatch.setenv("HOME", str(story.user))
+    story.become(monkeypatch)
     story.install(release("1"))
     return story
 

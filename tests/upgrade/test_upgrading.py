@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from story import actions, items, manifest, numbered, tree
+from systems import needs_modes
 
 DOC = numbered("doc")
 OTHER = {"other.md": numbered("other")}
@@ -227,6 +228,7 @@ def test_the_old_law_put_back_over_the_loader_is_replaced_and_not_lifted_again(s
     assert story.tree() == after
 
 
+@needs_modes
 def test_the_executable_bit_follows_the_release_and_the_users_mode_stays(story):
     story.install({"a.sh": DOC})
     (story.home / "a.sh").chmod(0o640)

@@ -90,7 +90,9 @@ def _open(location: str) -> BinaryIO:
     """Windows cannot replace a file that is open, so a reader would stop every writer."""
     if sys.platform == "win32":
         with FileIO(location) as stream:
-            return BytesIO(stream.read())
+            copy = BytesIO(stream.read())
+        copy.name = location
+        return copy
     return FileIO(location)
 
 
