@@ -4,10 +4,15 @@ import os
 import re
 import subprocess
 
+import pytest
+
 from story import MOSAIC, PROJECT
+from systems import WINDOWS
 
 
 def run_shell(story, script):
+    if WINDOWS:
+        pytest.skip("it runs a script for sh")
     env = story.env | {"PATH": os.path.dirname(MOSAIC) + os.pathsep + story.env["PATH"]}
     how = {"stdin": subprocess.DEVNULL, "capture_output": True, "encoding": "utf-8"}
     done = subprocess.run(["sh", "-ec", script], cwd=story.root, env=env, **how)

@@ -42,7 +42,7 @@ def write_pack():
     for name in ("difflib", "git", "platformdirs", "runpy", "textwrap", "tomllib", "yaml"):
         importlib.import_module(name)  # which mosaic imports inside functions
     places = {}
-    with open(PACK, "wb") as stream:
+    with open(f"{PACK}.new", "wb") as stream:
         for name, module in sorted(sys.modules.items()):
             spec = getattr(module, "__spec__", None)
             if spec and spec.name == name and isinstance(spec.loader, SourceFileLoader):
@@ -55,7 +55,7 @@ def write_pack():
 
 if __name__ == "__main__":
     write_pack()
-elif os.path.exists(PACK):
+elif not sys.orig_argv[-1].endswith("packed_imports.py"):  # which must see the sources
     with open(PACK, "rb") as stream:
         pack = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
     index = marshal.loads(pack[int.from_bytes(pack[-8:]) : -8])

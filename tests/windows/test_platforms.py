@@ -168,8 +168,9 @@ def test_a_long_path_works_throughout_or_is_refused_beforehand(story):
     if done.returncode:
         assert WINDOWS and "LongPathsEnabled" in done.stderr and not story.home.exists()
     else:
+        story.run("add", tar(source, {"f": "new\n"}))
         story.run("rollback")
-        assert story.tree() == {}
+        assert story.read(f"{name}/f") == numbered("a")
 
 
 def test_arguments_reach_a_batch_file_as_they_are(tmp_path, monkeypatch):

@@ -30,6 +30,6 @@ python() {
 packages=$folder/python/Lib/site-packages
 cp "$project/tests/windows/packed_imports.py" "$packages"
 printf 'Z:%s\nimport packed_imports\n' "$project" >"$packages/mosaic.pth"
-rm -f "$folder/python/modules.pack"
 python "$packages/packed_imports.py"
+mv "$folder/python/modules.pack"{.new,}
 PYTHONUTF8=1 python "$@" # for the tests' own files: the commands that they run do not get it
