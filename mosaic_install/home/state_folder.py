@@ -101,7 +101,7 @@ def _check_claim(real: Site) -> None:
     if homes and real.root not in homes:
         raise _refusal(
             f"{real.state} is the state folder of {homes[0]}. Give {real.root} one of its own "
-            f"or, if the home has moved there, run: {shell.join(('rm', real.place(CLAIM)))}"
+            f"or, if the home has moved there, run: {shell.remove(real.place(CLAIM))}"
         )
 
 
@@ -141,9 +141,9 @@ def _in_the_home(site: Site, state: str) -> MosaicError:
             f"Settle its open items as that user, move {', '.join(names)} out of the home, then "
             "run this again to adopt the files."
         )
-    move = f"{shell.join(('mkdir', '-p', state))} && {shell.join(('mv', *kept, state))}"
+    move = shell.how_to_move(kept, state)
     return _refusal(
-        f"{site.root} holds its own state. Leave --state-dir out or, to move it, run: {move}"
+        f"{site.root} holds its own state. Leave --state-dir out or, to move it, {move}"
     )
 
 

@@ -1,5 +1,6 @@
 """Command lines as people type and paste them: for sh, or on Windows for cmd and PowerShell."""
 
+import os
 import re
 import shlex
 import sys
@@ -68,3 +69,15 @@ def through_a_shell() -> str:
 def make_writable(place: str) -> str:
     """The command with which the owner of a read-only file does that."""
     return join(["attrib", "-r", place] if sys.platform == "win32" else ["chmod", "u+w", place])
+
+
+def remove(place: str) -> str:
+    """The command that deletes a file."""
+    return join(["del", os.path.normpath(place)] if sys.platform == "win32" else ["rm", place])
+
+
+def how_to_move(places: Sequence[str], folder: str) -> str:
+    """The end of a sentence of advice. No command for it suits both cmd and PowerShell."""
+    if sys.platform == "win32":
+        return f"put {' and '.join(places)} into {folder}."
+    return f"run: {join(('mkdir', '-p', folder))} && {join(('mv', *places, folder))}"

@@ -14,6 +14,7 @@ from mosaic_install import Mosaic
 from safety.scenes import ONE, TWO
 
 from story import MOSAIC, PROJECT, items, manifest, numbered, tree, write_files
+from systems import WINDOWS
 
 
 @pytest.fixture
@@ -27,6 +28,8 @@ def files(folder):
 
 
 def shell(story, script, **env):
+    if WINDOWS:
+        pytest.skip("it runs a script for sh")
     """As dpkg runs a script: with no HOME, and stopping at the first failure."""
     env["PATH"] = os.path.dirname(MOSAIC) + os.pathsep + os.defpath
     how = {"stdin": subprocess.DEVNULL, "capture_output": True, "text": True, "cwd": "/"}
