@@ -5,12 +5,12 @@ Whatever learns of a secret calls `remember`. The API's boundary then masks it e
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import lru_cache
 from types import MappingProxyType
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from mosaic_install.errors import MosaicError
 
@@ -31,6 +31,15 @@ _SHORT = 4
 """A shorter secret is masked only as a whole word."""
 _LONG_LINE = 8
 _MOST_ESCAPES = 100
+
+
+class _Part(NamedTuple):
+    """A secret, or a line of one."""
+
+    key: str
+    pattern: str
+    clue: str
+    """Its longest stretch that no format escapes, which is far quicker to look for."""
 
 
 def remember(key: str, secret: str) -> None:
@@ -58,17 +67,14 @@ def masked(value: Value) -> Value:
     known = _secrets.get()
     if not known:
         return value
-    pattern, keys = _pattern(tuple(known.items()))
-
-    def mask(found: re.Match[str]) -> str:
-        return f"[secret {keys[found.lastindex - 1]}]" if found.lastindex else found[0]
+    parts = _all_parts(tuple(known.items()))
 
     def walk(each: Any, field: str = "") -> Any:
         if field in _NAMES:
             return each
         if isinstance(each, str):
             return (
-                json.dumps(walk(json.loads(each))) if field == "json" else pattern.sub(mask, each)
+                json.dumps(walk(json.loads(each))) if field == "json" else _masked_text(each, parts)
             )
         if hasattr(each, "_fields"):
             return each._make(map(walk, each, each._fields))
@@ -83,18 +89,32 @@ def masked(value: Value) -> Value:
     return result
 
 
+def _masked_text(text: str, parts: Sequence[_Part]) -> str:
+    folded = text.lower()
+    present = [part for part in parts if part.clue in folded]
+    if not present:
+        return text
+
+    def mask(found: re.Match[str]) -> str:
+        return f"[secret {present[found.lastindex - 1].key}]" if found.lastindex else found[0]
+
+    # A mask matches first, so that masking twice changes nothing.
+    patterns = [r"\[secret \w+\]", *(f"({part.pattern})" for part in present)]
+    return re.sub("|".join(patterns), mask, text, flags=re.IGNORECASE)
+
+
 def has_secret(text: str) -> bool:
     return masked(text) != text
 
 
 @lru_cache(maxsize=1)
-def _pattern(known: tuple[tuple[str, str], ...]) -> tuple[re.Pattern[str], list[str]]:
-    """A pattern with a group for each secret, and the groups' keys."""
+def _all_parts(known: tuple[tuple[str, str], ...]) -> list[_Part]:
+    """Longest first, since one may hold another."""
     keys = {part: key for secret, key in known for part in _parts(secret)}
-    parts = sorted(keys, key=len, reverse=True)
-    # A mask matches first, so that masking twice changes nothing.
-    spellings = [r"\[secret \w+\]", *(f"({_spellings(part)})" for part in parts)]
-    return re.compile("|".join(spellings), re.IGNORECASE), [keys[part] for part in parts]
+    return [
+        _Part(keys[part], _spellings(part), max(re.split(f"[{_ESCAPED}]", part.lower()), key=len))
+        for part in sorted(keys, key=len, reverse=True)
+    ]
 
 
 def _parts(secret: str) -> list[str]:
@@ -108,6 +128,8 @@ def _spellings(secret: str) -> str:
     """A pattern for a secret, however often and for whichever formats it has been escaped."""
     runs = re.split(f"([{_ESCAPED}]+)", secret)
     pattern = "".join(_escaped(run) if n % 2 else re.escape(run) for n, run in enumerate(runs))
+    if not re.search(r"""['"]""", secret):  # then those around it are the file's own
+        pattern = rf"""(?!['"]){pattern}(?<!['"])"""
     return rf"(?<!\w){pattern}(?!\w)" if len(secret) < _SHORT else pattern
 
 

@@ -34,6 +34,12 @@ def declared(manifest: Manifest, path: str, entry: Entry) -> Access:
     return rule.access
 
 
+def outsiders(manifest: Manifest, path: str) -> int:
+    """The mode bits that a private file lacks. A group that is given rights, a service's, is in."""
+    rule = manifest.rule_for(path)
+    return 0o077 & ~((rule.access.mode or 0) & 0o070) if rule else 0o077
+
+
 def as_declared(draft: Draft, path: str, file: File, entry: Entry) -> File:
     """A new file of the framework in focus."""
     access = declared(draft.manifest, path, entry)

@@ -1,28 +1,43 @@
 """A file that holds a secret answer is for its owner alone."""
 
-import sys
-
 from mosaic_install.home.files import File
 from mosaic_install.home.paths import is_bookkeeping
 from mosaic_install.masking import has_secret
+from mosaic_install.plan.access import outsiders
 from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.model import FileReport
+from mosaic_install.system.modes import HAS_MODES
 from mosaic_install.text.encoding import decode
 
 
 def close_secrets(draft: Draft) -> None:
     """Close each file that a secret newly arrives in: parked, lifted, restored or resolved."""
     installs = (*draft.record.installs.values(), *draft.home.record.installs.values())
-    if not any(any(install.secrets()) for install in installs) or sys.platform == "win32":
+    if not HAS_MODES or not any(any(install.secrets()) for install in installs):
         return
-    for path, before, after in list(draft.changes()):
-        if not (after and after.mode & 0o077) or is_bookkeeping(path):
+    newly_closed = {
+        path
+        for install in draft.record.installs.values()
+        for path, entry in install.files.items()
+        if entry.closed and (old := draft.home.record.entry(path)) and not old.closed
+    }
+    changed = {change.path for change in draft.changes() if not is_bookkeeping(change.path)}
+    for path in sorted(changed | newly_closed):
+        file, entry, barred = draft.read(path), draft.record.entry(path), 0o077
+        if not isinstance(file, File):
             continue
-        entry = draft.record.entry(path)
-        is_chance = entry and not entry.closed and after.data == entry.shipped.read()
-        origin = draft.home.read(draft.origins[path]) if path in draft.origins else before
-        had_one = entry and isinstance(origin, File) and _holds_secret(origin)
-        if _holds_secret(after) and not (is_chance or had_one):
-            draft.put(path, after._replace(mode=after.mode & ~0o077))
+        if entry:
+            if not entry.closed and file.data == entry.shipped.read():
+                continue  # it has no secret's placeholder, so a match is chance
+            with draft.focused(draft.record.holder(path)):
+                barred = outsiders(draft.manifest, path)
+            before = draft.home.read(draft.origins.get(path, path))
+            if path not in newly_closed and isinstance(before, File) and _holds_secret(before):
+                barred &= ~before.mode  # the user has opened it
+        if file.mode & barred and _holds_secret(file):
+            draft.put(path, file._replace(mode=file.mode & ~barred))
+            if entry and path not in changed:
+                draft.report(FileReport(path, entry.owner, "update", "It is private now."))
 
 
 def _holds_secret(file: File) -> bool:

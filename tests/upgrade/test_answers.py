@@ -145,6 +145,21 @@ def test_a_secret_that_arrives_in_the_users_own_file_closes_it(story):
     assert holders(story)["new.ini"] == "-rw-------"
 
 
+@pytest.mark.parametrize("secret_at_first", [True, False])
+def test_a_declared_mode_lets_only_the_group_read_a_secret(story, secret_at_first):
+    def release(version, secret):
+        files = kit(version, secret)
+        files["mosaic.toml"] += '[[files]]\npath = "s.json"\ntemplate = true\nmode = "0644"\n'
+        return story.release(files)
+
+    Mosaic(story.home).init(release("1", secret_at_first), set={"token": FIRST})
+    before = story.tree()
+    Mosaic(story.home).upgrade(release("2", True))
+    assert holders(story)["s.json"] == "-rw-r-----"
+    Mosaic(story.home).rollback()
+    assert story.tree() == before
+
+
 def test_a_secret_is_asked_without_echo_or_read_from_a_variable(story):
     source = story.release(kit())
     assert "MOSAIC_SECRET_ACME_TOKEN" in story.refused("init", "--source", source)
