@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from mosaic_install.cli.terminal import count, paint, plain, wrap
 from mosaic_install.results.matrix import ROUTES, Cell, Failure
 
-_NAME, _COLUMN = 42, 9
+_NAME, _COLUMN = 38, 9
 _LISTED = 8
 
 
@@ -16,7 +16,7 @@ def as_lines(cells: Sequence[Cell]) -> Iterator[str]:
     width = min(_NAME, max(len(plain(name)) for name in (*rows, "Start")) + 2)
     routes = "".join(route.ljust(_COLUMN) for route in ROUTES)
     yield paint(" " * width + "As it is".ljust(len(routes)) + "With edits", bold=True)
-    yield paint(f"{'Start':{width}}{routes}{routes}".rstrip(), bold=True)
+    yield paint(f"{'Start':{width}}{routes}{routes}open", bold=True)
     for name, row in rows.items():
         marks = [
             _mark([c for c in row if c.route == route and (c.seed is not None) == edited])
@@ -27,7 +27,9 @@ def as_lines(cells: Sequence[Cell]) -> Iterator[str]:
         if len(label) >= width:
             yield wrap(label)
             label = ""
-        yield (label.ljust(width) + "".join(marks)).rstrip()
+        counts = [len(cell.open) for cell in row if cell.seed is not None]
+        yield label.ljust(width) + "".join(marks) + str(max(counts, default="-"))
+    yield from _without_steps(cells)
     yield from _failures(cells)
     failed = sum(bool(cell.failures) for cell in cells)
     runs = count(len(cells), "run")
@@ -40,10 +42,22 @@ def _mark(cells: Sequence[Cell]) -> str:
     return paint("ok", "green") + " " * (_COLUMN - len("ok")) if cells else "-".ljust(_COLUMN)
 
 
+def _without_steps(cells: Sequence[Cell]) -> Iterator[str]:
+    keys: dict[str, list[str]] = {}
+    for path, key in dict.fromkeys(pair for cell in cells for pair in cell.without_step):
+        keys.setdefault(path, []).append(key)
+    if keys:
+        advice = "A user who set one of these keys needs a move-key or remove-key step for it:"
+        yield from ("", paint(wrap(advice), bold=True))
+    for path, names in keys.items():
+        more = f", and {len(names) - _LISTED} more in --json" if names[_LISTED:] else ""
+        yield wrap(f"{path}: {', '.join(names[:_LISTED])}{more}", 2)
+
+
 def _failures(cells: Sequence[Cell]) -> Iterator[str]:
     """Routes that fail in the same way are told once."""
     routes: dict[tuple[str, int | None, tuple[Failure, ...]], list[str]] = {}
-    for start, route, seed, failures in cells:
+    for start, route, seed, failures, *_ in cells:
         if failures:
             routes.setdefault((start, seed, failures), []).append(route)
     for (start, seed, found), names in routes.items():

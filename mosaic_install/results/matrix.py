@@ -16,6 +16,10 @@ class Cell(NamedTuple):
     seed: int | None
     """Of its generated edits, if it has any."""
     failures: tuple[Failure, ...]
+    open: tuple[str, ...] = ()
+    """The paths of the open items that the home ends with."""
+    without_step: tuple[tuple[str, str], ...] = ()
+    """Each file and key that the edits set, that the release lacks, and that no step is about."""
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -23,6 +27,8 @@ class Cell(NamedTuple):
             "route": self.route,
             "seed": self.seed,
             "failures": [{"check": f.check, "message": f.message} for f in self.failures],
+            "open": list(self.open),
+            "without_step": [{"path": path, "key": key} for path, key in self.without_step],
         }
 
 

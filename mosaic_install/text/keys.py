@@ -1,6 +1,7 @@
 """Dotted keys, as a migration step names them."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 Key = tuple[str, ...]
@@ -41,3 +42,14 @@ def between(key: Key, start: int, end: int | None = None) -> Key:
             parts.append(".".join(kept))
         at += len(words)
     return tuple(parts)
+
+
+def after_steps(key: Key, steps: Iterable[KeyStep]) -> Key | None:
+    """What some steps make of a key that is spelled as they spell it. None if they remove it."""
+    for step in steps:
+        old = words_of(key_parts(step.old))
+        if words_of(key)[: len(old)] == old:
+            if not step.new:
+                return None
+            key = key_parts(step.new) + between(key, len(old))
+    return key

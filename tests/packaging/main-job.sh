@@ -33,6 +33,11 @@ printf 'a: 2\nb: 1\n' >mine.yaml
 printf 'a: 1\nb: 2\n' >new.yaml
 mosaic merge-file mine.yaml base.yaml new.yaml
 printf 'a: 2\nb: 2\n' | cmp - mine.yaml
+printf 'a = {\n  b = 1,\n  c = 1,\n}\n' >base.toml
+sed 's/b = 1/b = 2/' base.toml >mine.toml
+sed 's/c = 1/c = 2/' base.toml >new.toml
+mosaic merge-file mine.toml base.toml new.toml
+sed 's/1/2/' base.toml | cmp - mine.toml
 seq 20000 >base.txt
 sed 's/100$/&m/' base.txt >mine.txt
 sed 's/500$/&n/' base.txt >new.txt

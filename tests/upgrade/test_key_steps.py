@@ -14,27 +14,8 @@ from mosaic_install.merge.three_way import merge
 from mosaic_install.text.formats import format_of
 from mosaic_install.text.keys import KeyStep
 
-from story import actions, items, manifest, write_files
-
-
-def step(path, old, new=None):
-    keys = {"from": old, "to": new} if new else {"key": old}
-    fields = {"do": "move-key" if new else "remove-key", "path": path, "say": "It moves.", **keys}
-    return "[[steps]]\n" + "".join(f"{k} = {json.dumps(v)}\n" for k, v in fields.items())
-
-
-def release(files, *migrations, owner="seeded", name="acme"):
-    """Each of `migrations` holds the steps of one more release."""
-    version = len(migrations) + 1
-    layer = f'[[layers]]\nname = "config"\nversion = {version}\nstamp = ".{name}-version"\n'
-    rules = ({"path": path, "owner": owner, "layer": "config"} for path in files)
-    extra = f'migrations = "migrations"\n{layer}'
-    text = manifest(*rules, version=str(version), name=name, extra=extra)
-    steps = {
-        f"migrations/config/{number}.toml": f'release = "{number}"\n{each}'
-        for number, each in enumerate(migrations, 2)
-    }
-    return {"mosaic.toml": text, "migrations/.gitkeep": "", **files, **steps}
+from story import actions, items, write_files
+from upgrade.keyed import release, step
 
 
 def upgraded(story, path, base, mine, new, *migrations, owner="seeded"):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from mosaic_install.authoring.lint import law, links, personal, user_files, validity
+from mosaic_install.authoring.lint import keys, law, links, personal, user_files, validity
 from mosaic_install.authoring.lint.subject import Lint, Subject, settings_of, texts_of
 from mosaic_install.sources.source import Source
 
@@ -17,6 +17,7 @@ CHECKS: dict[str, Lint] = {
     "length": law.too_long,
     "duplicate": law.stated_twice,
     "link": links.broken_links,
+    "key": keys.misfitting_steps,
     "invalid": validity.unasked,
     "windows-name": validity.impossible_on_windows,
 }

@@ -58,10 +58,11 @@ def user_files(trial: Trial, shipments: Shipments) -> Iterator[str]:
 
 def user_lines(trial: Trial, shipments: Shipments) -> Iterator[str]:
     kept = _lines_in((f.data for p, f in trial.after.items() if not is_reserved(p)), shipments)
+    rekeyed = {step.old for step in shipments.steps if step.keys}
     merged = {
         file.from_path or file.path: trial.after[file.path].data
         for file in trial.reported
-        if file.action == "merge" and file.path in trial.after
+        if (file.action == "merge" or file.path in rekeyed) and file.path in trial.after
     }
     for path, form, line in users_lines(trial, shipments):
         if form not in kept and not (

@@ -40,19 +40,24 @@ def shipments_for(source: Source, trial: Trial) -> Shipments:
             key: each for key, each in install.answers.items() if key not in install.defaulted
         }
     releases = [*source.past(), source.release]
-    rendered = [
-        render(
-            release,
-            {q.key: sample_answer(q.default) for q in release.manifest.questions} | known,
-            refuse=False,
-        )
-        for release in releases
-    ]
+    rendered = rendered_releases(source, known)
     manifest = source.release.manifest
     stamps = {layer.stamp for release in releases for layer in release.manifest.layers}
     stamps |= {manifest.legacy.stamp} if manifest.legacy else set()
     steps = [step for migration in migrations(source.release) for step in migration.steps]
     return Shipments(manifest, rendered[-1], rendered, stamps, steps)
+
+
+def rendered_releases(source: Source, known: Mapping[str, str]) -> list[Mapping[str, Shipped]]:
+    """Oldest first, with a sample for each answer that is not `known`."""
+    return [
+        render(
+            release,
+            {**{q.key: sample_answer(q.default) for q in release.manifest.questions}, **known},
+            refuse=False,
+        )
+        for release in (*source.past(), source.release)
+    ]
 
 
 def lines(data: bytes, steps: Iterable[Step]) -> dict[str, str]:

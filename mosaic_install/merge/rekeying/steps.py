@@ -35,7 +35,7 @@ class Rekeyed(NamedTuple):
         return next((effect for effect in self.effects if effect.kind == "stuck"), None)
 
 
-class _Keyed(NamedTuple):
+class KeyedPart(NamedTuple):
     """The part of a file that has keys, with what stands around it."""
 
     data: bytes
@@ -56,7 +56,7 @@ def rekeyed(
     base: bytes, mine: bytes, new: bytes, steps: Sequence[KeyStep], form: Format
 ) -> Rekeyed:
     """`new` is empty for a file that takes no text of the release's."""
-    files = [_keyed(data, form) for data in (base, mine, new)]
+    files = [keyed_part(data, form) for data in (base, mine, new)]
     old, ours, theirs = (file.outline for file in files)
     if ours is None:
         return Rekeyed(base, mine, new, _unreadable(files[1].before, steps, form))
@@ -77,15 +77,11 @@ def rekeyed(
 
 def has_key(data: bytes, dotted: str, form: Format) -> bool:
     """Whether a file sets a key, or shows it commented out."""
-    outline = _keyed(data, form).outline
+    outline = keyed_part(data, form).outline
     return bool(outline and find(outline, key_parts(dotted)))
 
 
-def is_readable(data: bytes, form: Format) -> bool:
-    return _keyed(data, form).outline is not None
-
-
-def _keyed(data: bytes, form: Format) -> _Keyed:
+def keyed_part(data: bytes, form: Format) -> KeyedPart:
     text = decode(data) or ""
     text += "\n" if text and not text.endswith("\n") else ""
     before, after = "", ""
@@ -94,13 +90,13 @@ def _keyed(data: bytes, form: Format) -> _Keyed:
 
         lines = text.split("\n")
         if not (end := front_end(lines)):
-            return _Keyed(data, "", None, text)
+            return KeyedPart(data, "", None, text)
         before, after = f"{lines[0]}\n", "\n".join(lines[end - 1 :])
         text, form = text[len(before) : -len(after)], FRONT_MATTER
     with suppress(Stuck):
         if text and form.is_keyed:
-            return _Keyed(data, before, Outline(text, form), after)
-    return _Keyed(data, before + text, None, after)
+            return KeyedPart(data, before, Outline(text, form), after)
+    return KeyedPart(data, before + text, None, after)
 
 
 def _unreadable(text: str, steps: Sequence[KeyStep], form: Format) -> tuple[Effect, ...]:
