@@ -337,13 +337,13 @@ def test_a_home_in_a_dotfiles_repo_travels_between_machines(story):
     story.run("upgrade", "--source", source, code=3)
     commit()
     tracked = git(story, "ls-files").split()
-    assert not [p for p in tracked if ".backup-v" in p or ".review/" in p or "/local/" in p]
+    assert not [p for p in tracked if ".backup-v" in p or "/local/" in p]
 
     git(other, "pull")
-    other.run("upgrade", "--source", source)
+    other.run("upgrade", "--source", source, code=3)  # the parked file has come along
     assert git(other, "status", "--porcelain") == ""
     write_files(source, {"merged.md": lines("merged", "best\n")})
-    other.run("upgrade", "--source", source)
+    other.run("upgrade", "--source", source, code=3)
     assert other.read("merged.md").startswith("best\r\n")
 
 
