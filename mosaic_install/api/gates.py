@@ -5,7 +5,7 @@ from typing import NamedTuple
 from mosaic_install.api.boundary import usage
 from mosaic_install.api.context import Progress
 from mosaic_install.errors import MosaicError
-from mosaic_install.home.view import Home
+from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.model import Plan
 
 
@@ -13,15 +13,15 @@ class Gates(NamedTuple):
     atomic: bool = False
     validator: tuple[str, ...] = ()
 
-    def passed(self, home: Home, plan: Plan, progress: Progress) -> Plan:
+    def passed(self, draft: Draft, plan: Plan, progress: Progress) -> Plan:
         if self.atomic:
             from mosaic_install.apply.gates.atomic import refuse_new_items
 
-            refuse_new_items(home, plan)
+            refuse_new_items(draft, plan)
         if self.validator and not plan.is_empty:
             from mosaic_install.apply.gates.validator import validate
 
-            validate(home, plan, self.validator, progress)
+            validate(draft.home, plan, self.validator, progress)
         return plan
 
 

@@ -28,7 +28,8 @@ def carry_out(
     gates: Gates = NO_GATES,
 ) -> Report:
     def make_plan(home: Home) -> Plan:
-        return gates.passed(home, conclude(planner(home)), context.progress)
+        draft = planner(home)
+        return gates.passed(draft, conclude(draft), context.progress)
 
     plan, snapshot = transact(context.site, make_plan, dry_run, context.progress)
     report = report_of(plan, context.root, dry_run, snapshot)

@@ -36,7 +36,7 @@ def test_atomic_takes_both_of_a_pair_or_neither(story):
     story.write({"a.conf": "port = 7\n"})
     second = story.release(release("2", a="port = 2\n", b="peer = 2\n"))
     for command in (["upgrade", "--dry-run", "--source"], ["add"]):
-        assert "\n  a.conf (conflict): " in stopped(story, *command, second, "--atomic")
+        assert "\n  a.conf (conflict near line 1): " in stopped(story, *command, second, "--atomic")
 
     story.run("upgrade", "--source", second, code=3)
     # An item that was open already stops nothing, until it would keep out more.

@@ -140,6 +140,11 @@ FOLLOWED = {
         "#force_mode = off\nb = 1\n", "force_mode = on\t# test\nb = 1\nforce_mode = all\n",
         "#debug.mode = off\nb = 2\n", "debug.mode = on\t# test\nb = 2\ndebug.mode = all\n",
     ),
+    "key = value, to a key that the release does not show": (
+        "a.conf", [("force", "debug")],
+        "a = 1\n#force = off\nb = 1\n", "a = 1\nforce = on\nb = 1\n",
+        "a = 1\nb = 2\n", "a = 1\ndebug = on\nb = 2\n",
+    ),
     "key value, commented out": (
         "a.conf", [("slave-read-only", "replica-read-only")],
         "slave-read-only yes\nb 1\n", "#slave-read-only yes\nb 1\n",

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from mosaic_install.authoring.lint.subject import Flaw, Subject
-from mosaic_install.merge.rekeying.finding import find
+from mosaic_install.merge.rekeying.finding import find, in_force
 from mosaic_install.merge.rekeying.outline import Outline
 from mosaic_install.merge.rekeying.steps import keyed_part
 from mosaic_install.release.migrations import Step, migrations
@@ -51,8 +51,9 @@ def _fault(
         if find(now, old) and not any(key_parts(other.new) == old for other in following):
             return "the release still has that key"
     elif end and not find(now, end):
-        # A key that was never shipped may move too, but then neither name is in the file.
-        return f"the release has no {'.'.join(end)}" if was_shipped or find(now, old) else None
+        # A key that no release sets may move too, and then the file need not show it.
+        was_set = any(past and in_force(past, old) for past in pasts)
+        return f"the release has no {'.'.join(end)}" if was_set or find(now, old) else None
     return None if is_known else f"no past release has {step.keys.old}"
 
 

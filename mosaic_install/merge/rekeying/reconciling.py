@@ -10,10 +10,13 @@ def reconciled(
     key: Key, base: Outline, mine: Outline, new: Outline
 ) -> tuple[Outline, Outline, Outline]:
     olds, ours, theirs = (find(side, key) for side in (base, mine, new))
+    if len(olds) == 1 and not theirs and any(_differ(base, olds[0], mine, each) for each in ours):
+        # The key lives on, though the release does not show it. The user's value is an addition.
+        return base.edited(without(base, olds[0], preface(base, olds[0]))), mine, new
     if len(olds) != 1 or len(theirs) != 1 or len(ours) > 1:
         return base, mine, new
     if not ours:  # the user deleted it, which must not look like deleting its new container
-        if said(base, olds[0].member) != said(new, theirs[0].member):
+        if _differ(base, olds[0], new, theirs[0]):
             return base, mine, new
         return _lacking(base, olds[0]), mine, _lacking(new, theirs[0])
     was, own, now = preface(base, olds[0]), preface(mine, ours[0]), preface(new, theirs[0])
@@ -28,6 +31,10 @@ def reconciled(
     is_reordered = mine.dialect is not None and our_place == old_place != their_place
     after = their_place if is_reordered and not ours[0].member.is_container else None
     return _rewritten(base, olds[0], was, after), _rewritten(mine, ours[0], own, after), new
+
+
+def _differ(one: Outline, in_one: Found, other: Outline, in_other: Found) -> bool:
+    return said(one, in_one.member) != said(other, in_other.member)
 
 
 def _lacking(outline: Outline, found: Found) -> Outline:
