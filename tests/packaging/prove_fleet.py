@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from story import MOSAIC, PROJECT, Story, actions, tree
+from story import MOSAIC, PROJECT, Story, actions, tree, write_files
 
 CANARY, CONFLICTED, EDITED = "home00", "home07", ("home03", "home11", "home19")
 RULE = "- Never deploy on a Friday."
@@ -145,3 +145,29 @@ def test_the_module_adds_upgrades_and_removes_one_framework_of_several(tmp_path)
     assert fleet.module(name="team", state="absent")["changed"]
     assert not fleet.module(name="team", state="absent")["changed"]
     assert story.tree() == before
+
+
+def test_the_module_validates_holds_back_and_purges_a_services_config(tmp_path):
+    fleet = Fleet(tmp_path, 1)
+    story = fleet.stories[CANARY]
+    source = story.release({"a.conf": "port 1\n", "b.conf": "b 1\n"})
+    where = {"state_dir": str(story.user / "state")}
+    task = where | {"source": str(source), "validate": "grep -q port {staged}/a.conf"}
+    assert fleet.module(**task, atomic=True)["changed"]
+    assert list(story.tree(everything=True)) == ["a.conf", "b.conf"]
+
+    story.write({"b.conf": "b mine\n"})
+    before = story.tree()
+    write_files(source, {"a.conf": "broken\n"})
+    assert fleet.module(**task, code=2)["kind"] == "validate"
+    write_files(source, {"a.conf": "port 2\n", "b.conf": "b 2\n"})
+    assert fleet.module(**task, atomic=True, code=2)["kind"] == "atomic"
+    assert story.tree() == before
+    assert "--state-dir" in fleet.module(**task)["open"][0]["next"]
+
+    purge = where | {"state": "absent", "purge": True}
+    assert not fleet.module(**purge, name="another")["changed"]
+    assert fleet.module("--check", **purge)["changed"]
+    assert fleet.module(**purge)["changed"]
+    assert not fleet.module(**purge)["changed"]
+    assert list(story.tree()) == ["b.conf"] and not (story.user / "state").exists()

@@ -12,7 +12,8 @@ DOCUMENTATION = """
 module: mosaic_home
 short_description: Install, upgrade, remove or roll back the frameworks of a mosaic home
 description:
-  - Runs C(mosaic --json) on one home. Run it as the user who owns that home.
+  - Runs C(mosaic --json) on one home. Run it as the user who owns that home or, with
+    O(state_dir), as root.
   - Open items, such as conflicts, are returned and do not fail the task.
 author: The mosaic authors
 requirements:
@@ -27,6 +28,9 @@ attributes:
 options:
   home:
     description: The home. By default, the one that mosaic finds for the remote user.
+    type: path
+  state_dir:
+    description: A folder for all that mosaic keeps, so that the home has only live files.
     type: path
   state:
     description:
@@ -85,6 +89,21 @@ options:
     description: Allow a downgrade, or a folder in which nothing is recognised.
     type: bool
     default: false
+  validate:
+    description:
+      - A command that must accept the result before it goes live, in check mode too.
+      - C({staged}) in it is a scratch folder that looks as the home will. No shell runs it.
+    type: str
+  atomic:
+    description: Fail, and change nothing, if the run would leave a new open item.
+    type: bool
+    default: false
+  purge:
+    description:
+      - With O(state=absent), also delete the history, snapshots and O(state_dir), for good.
+      - Without O(name), every framework goes. With it, the purge waits for the last one.
+    type: bool
+    default: false
   executable:
     description: The mosaic command. A bare name is sought on the PATH, then in C(~/.local/bin).
     type: path
@@ -106,6 +125,16 @@ EXAMPLES = """
     name: team
     source: /srv/team.git
     only: [skills]
+
+- name: Upgrade a service's config, wholly and only if the service accepts it
+  become: true
+  mosaic.fleet.mosaic_home:
+    name: acme
+    source: /usr/share/acme/config
+    home: /etc/acme
+    state_dir: /var/lib/acme-config
+    validate: acme -t -c {staged}/acme.conf
+    atomic: true
 
 - name: Undo Sam's upgrade
   become: true
@@ -156,6 +185,7 @@ kind:
 
 ARGUMENTS = {
     "home": {"type": "path"},
+    "state_dir": {"type": "path"},
     "state": {"type": "str", "choices": ["latest", "absent", "rolled_back"], "default": "latest"},
     "name": {"type": "str"},
     "into": {"type": "str"},
@@ -169,14 +199,18 @@ ARGUMENTS = {
     "answers": {"type": "dict", "default": {}},
     "secret_answers": {"type": "dict", "default": {}, "no_log": True},
     "force": {"type": "bool", "default": False},
+    "validate": {"type": "str"},
+    "atomic": {"type": "bool", "default": False},
+    "purge": {"type": "bool", "default": False},
     "executable": {"type": "path", "default": "mosaic"},
 }
 
 
 def run(module, command, arguments, answers=None):
     """One mosaic command's JSON object, which is a report or an error."""
-    line = [find_mosaic(module), command, "--json", *options(module, "home")]
-    line += ["--dry-run"] * module.check_mode + ["--diff"] * module._diff
+    line = [find_mosaic(module), command, "--json", *options(module, "home", "state_dir")]
+    if command != "list":
+        line += ["--dry-run"] * module.check_mode + ["--diff"] * module._diff
     # Answers go through stdin, since every user of a machine can read a command line.
     line += ["--answers=-"] * bool(answers)
     data = json.dumps(answers) if answers else None
@@ -196,15 +230,15 @@ def find_mosaic(module):
 
 
 def options(module, *names):
-    return [f"--{name}={module.params[name]}" for name in names if module.params[name] is not None]
+    given = {name.replace("_", "-"): module.params[name] for name in names}
+    return [f"--{name}={value}" for name, value in given.items() if value is not None]
 
 
 def bring_up_to_date(module):
     name, source = module.params["name"], module.params["source"]
     answers = {**module.params["answers"], **module.params["secret_answers"]}
-    arguments = options(module, "ref", "subdir", "signers")
-    if module.params["force"]:
-        arguments.append("--force")
+    arguments = options(module, "ref", "subdir", "signers", "validate")
+    arguments += (f"--{flag}" for flag in ("force", "atomic") if module.params[flag])
     parts = options(module, "into")
     parts += (f"--{key}={path}" for key in ("only", "skip") for path in module.params[key])
     if source and (name or parts):
@@ -215,15 +249,23 @@ def bring_up_to_date(module):
         module.fail_json(msg="`into`, `only` and `skip` need `source`.")
     if name:
         return run(module, "upgrade", [*arguments, "--", name], answers)
-    arguments += options(module, "source")
-    report = run(module, "upgrade", arguments, answers)
-    if report.get("error", {}).get("kind") == "no-home":
-        return run(module, "init", arguments, answers)
-    return report
+    report = run(module, "upgrade", arguments + options(module, "source"), answers)
+    if report.get("error", {}).get("kind") != "no-home":
+        return report
+    if module.params["validate"] or module.params["atomic"]:  # which `init` does not take
+        return run(module, "add", [*arguments, "--", *filter(None, [source])], answers)
+    return run(module, "init", arguments + options(module, "source"), answers)
 
 
 def take_out(module):
-    report = run(module, "remove", ["--", module.params["name"]])
+    name = module.params["name"]
+    if module.params["purge"]:
+        listed = run(module, "list", []).get("frameworks", []) if name else []
+        if all(framework["name"] == name for framework in listed):
+            return run(module, "uninstall", ["--purge"])
+    elif not name:
+        module.fail_json(msg="`state: absent` needs `name` or `purge`.")
+    report = run(module, "remove", ["--", name])
     if report.get("error", {}).get("kind") in ("no-home", "unknown-framework"):
         nothing = {key: [] for key in ("frameworks", "files", "layers", "open", "notes")}
         return {"changed": False, "snapshot": None, **nothing}
@@ -231,11 +273,12 @@ def take_out(module):
 
 
 def main():
-    needs = [("state", "absent", ["name"])]
-    module = AnsibleModule(ARGUMENTS, supports_check_mode=True, required_if=needs)
+    module = AnsibleModule(ARGUMENTS, supports_check_mode=True)
     state, snapshot = module.params["state"], module.params["snapshot"]
     if snapshot and state != "rolled_back":
         module.fail_json(msg="`snapshot` goes with `state: rolled_back`.")
+    if module.params["purge"] and state != "absent":
+        module.fail_json(msg="`purge` goes with `state: absent`.")
     if state == "latest":
         report = bring_up_to_date(module)
     elif state == "absent":
