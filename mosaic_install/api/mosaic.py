@@ -216,16 +216,18 @@ class Mosaic:
         return carry_out(self._context, lambda home: plan_removal(home, name), dry_run, diff)
 
     @boundary
-    def uninstall(self, *, purge: bool = False, dry_run: bool = False) -> "Report":
+    def uninstall(
+        self, *, purge: bool = False, diff: bool = False, dry_run: bool = False
+    ) -> "Report":
         """Remove what mosaic installed and nobody changed and, with `purge`, all that it keeps."""
         if purge:
             from mosaic_install.api.purging import uninstall_and_purge
 
-            return uninstall_and_purge(self._context, dry_run)
+            return uninstall_and_purge(self._context, dry_run, diff)
         from mosaic_install.api.writing import carry_out
         from mosaic_install.plan.uninstall import plan
 
-        return carry_out(self._context, plan, dry_run)
+        return carry_out(self._context, plan, dry_run, diff)
 
     # Look
 

@@ -10,9 +10,9 @@ from mosaic_install.results.report import Report
 from mosaic_install.sources.installer.approval import withdraw_approvals
 
 
-def uninstall_and_purge(context: Context, dry_run: bool) -> Report:
+def uninstall_and_purge(context: Context, dry_run: bool, diff: bool) -> Report:
     site = context.site
-    report = carry_out(context, plan_all, dry_run)
+    report = carry_out(context, plan_all, dry_run, diff)
     going, staying = reading(site, lambda home: (purgeable(home), sorted(parked(home))))
     notes = [f"{site.place(path)} holds text of yours, so it stays." for path in staying]
     if going:

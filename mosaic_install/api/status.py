@@ -30,6 +30,7 @@ def status(context: Context, check: bool) -> Status:
     reasons = (about(each.name, each.behind) for each in frameworks if each.behind)
     return Status(
         home=context.root,
+        state_dir=context.site.state,
         framework=lone.name if lone else None,
         version=lone.version if lone else None,
         available=lone.available if lone else None,

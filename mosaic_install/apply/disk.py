@@ -126,6 +126,8 @@ def _in_blocks(pieces: Iterable[bytes]) -> Iterator[bytes]:
 def twin(source: str, place: str) -> None:
     """Give a file or a symlink a second name, or a copy where it cannot or may not have one."""
     if probes.is_link(source):
+        if reach.is_exposed(source):  # the copy would be root's, which others trust
+            raise reach.ForeignLink(source)
         with reach.entry(source) as (name, folder):
             return symlink(os.readlink(name, dir_fd=folder), place)
     # A second name may look like another user's doing. On Windows it could not be discarded while
@@ -238,6 +240,11 @@ def discard(place: str) -> None:
 
 
 def _discard_folder(place: str) -> None:
+    if reach.is_wary():  # a rename may have brought in a folder that its owner still holds open
+        import shutil
+
+        shutil.rmtree(place)
+        return
     if not os.access(place, os.R_OK | os.W_OK | os.X_OK):
         os.chmod(place, 0o700)
     with os.scandir(place) as entries:

@@ -16,6 +16,7 @@ from mosaic_install.home.folders import upwards
 from mosaic_install.home.history import head
 from mosaic_install.home.paths import HEAD, HISTORY, RECORD
 from mosaic_install.home.view import Home, blocked
+from mosaic_install.plan.draft import parents
 from mosaic_install.plan.model import Change, Plan
 from mosaic_install.system import shell
 from mosaic_install.system.modes import HAS_MODES
@@ -124,6 +125,9 @@ def _check_allowed(home: Home, plan: Plan, writes: list[Write]) -> None:
             path = next((write.path for write in within), None)
             raise _unwritable(folder, info, user, path)
     for write in writes:
+        if write.place != home.real.place(write.path) and not os.path.isabs(write.path):
+            for folder in parents(write.path):  # whoever owns one may have made the link
+                check_user(home.place(folder))
         if not write.before or write.before.link:
             continue
         with suppress(FileNotFoundError, NotADirectoryError):  # an unfinished run may still owe it

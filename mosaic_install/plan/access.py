@@ -15,7 +15,7 @@ from mosaic_install.home.record import Entry
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.facts import is_unedited
 from mosaic_install.plan.model import FileReport
-from mosaic_install.release.access import Access
+from mosaic_install.release.access import Access, heeds_owners
 from mosaic_install.release.manifest import Manifest, installed_manifest
 
 Kind = Literal["user", "group"]
@@ -28,10 +28,11 @@ def declared(manifest: Manifest, path: str, entry: Entry) -> Access:
     rule = manifest.rule_for(path)
     if not rule or os.name != "posix":
         return Access()
-    mode = rule.access.mode
+    access = rule.access if heeds_owners.get() else Access(rule.access.mode)
+    mode = access.mode
     if mode and rule.is_folder and entry.executable:
-        return rule.access._replace(mode=mode | (mode & 0o444) >> 2)
-    return rule.access
+        return access._replace(mode=mode | (mode & 0o444) >> 2)
+    return access
 
 
 def outsiders(manifest: Manifest, path: str) -> int:

@@ -27,7 +27,8 @@ def open_items(home: Home) -> list[OpenItem]:
     for path, note in parked(draft).items():
         if draft.has(path) and path not in on_checklist:
             with draft.focused(draft.record.holder(note.about)):
-                items.append(_item(draft, path, "parked", note.reason, note.about))
+                where = f" It lies at {draft.place(path)}." if draft.site.state else ""
+                items.append(_item(draft, path, "parked", note.reason + where, note.about))
     for found in draft.for_each(lambda: _framework_items(draft)).values():
         items += found
     return sorted(items)

@@ -2,11 +2,15 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from contextvars import ContextVar
 from typing import Any, NamedTuple
 
 _NAME = re.compile(r"\w[\w.@-]{0,63}\$?", re.ASCII)
 _MEANT_AS_OCTAL = (400, 440, 444, 500)
 """Valid as numbers too, but not what their authors mean."""
+
+heeds_owners = ContextVar("heeds owners", default=True)
+"""A trial on an author's machine does not, since that lacks the users and the right to them."""
 
 
 class Access(NamedTuple):

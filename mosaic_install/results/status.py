@@ -73,6 +73,7 @@ class Status(NamedTuple):
     links: tuple[LinkedFile, ...]
     notes: tuple[str, ...]
     needs_user: bool
+    state_dir: str | None = None
 
     @property
     def behind(self) -> bool:
@@ -81,6 +82,7 @@ class Status(NamedTuple):
     def to_json(self) -> dict[str, Any]:
         return {
             "home": self.home,
+            **({"state_dir": self.state_dir} if self.state_dir else {}),
             "framework": self.framework,
             "version": self.version,
             "available": self.available,

@@ -218,3 +218,24 @@ def test_roots_own_links_are_followed(story, mosaic):
     assert not mosaic.add(release(story, NEXT, "2")).open
     assert (story.root / "link_file/a.txt").read_text() == NEW
     assert (story.root / "link_folder/a.txt").read_text() == NEW
+
+
+@as_root
+def test_without_a_state_folder_root_writes_through_no_users_link(story, mosaic):
+    Mosaic(story.home).add(release(story, {"d/a.txt": numbered("a")}))
+    write_files(story.root / "outside", {"a.txt": numbered("a")})
+    os.chown(story.home / "d", SERVICE, SERVICE)
+    link_file(story.home / "d", story.root / "outside")
+    with pytest.raises(MosaicError, match="give --state-dir"):
+        Mosaic(story.home).add(release(story, {"d/a.txt": NEW}, "2"))
+
+
+def test_the_matrix_needs_none_of_a_services_users(story):
+    def describe(version, mode):
+        rule = {"path": "./", "mode": mode, "user": "no-such-user-here"}
+        return {"mosaic.toml": manifest(rule, version=version, extra='history = "past"')}
+
+    folder = story.release(describe("1", "0640") | {"a.txt": numbered("a")})
+    story.run("framework", "release", folder)
+    write_files(folder, describe("2", "0600") | {"a.txt": NEW})
+    story.run("framework", "matrix", folder)

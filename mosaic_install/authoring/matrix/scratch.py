@@ -12,6 +12,7 @@ from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import File, read_file
 from mosaic_install.home.locate import CUSTOMARY
 from mosaic_install.home.paths import LOCAL, SNAPSHOT_PREFIX
+from mosaic_install.release.access import heeds_owners
 
 Files = Mapping[str, File]
 """A home by path. A link holds no data, and a folder's path ends in a slash."""
@@ -21,6 +22,7 @@ Files = Mapping[str, File]
 def scratch_home() -> Iterator[str]:
     """Become a new user, with none of the real one's files, settings or programs."""
     environment, mask = dict(os.environ), os.umask(0o022)
+    heeded = heeds_owners.set(False)
     try:
         with tempfile.TemporaryDirectory(prefix="mosaic-matrix-") as folder:
             user = os.path.realpath(folder)
@@ -31,6 +33,7 @@ def scratch_home() -> Iterator[str]:
         os.environ.clear()
         os.environ.update(environment)
         os.umask(mask)
+        heeds_owners.reset(heeded)
 
 
 def lay(root: str, files: Files) -> None:
