@@ -74,6 +74,7 @@ def report_of(plan: Plan, root: str, dry_run: bool, snapshot: str | None) -> Rep
                 file.reason,
                 file.yours,
                 file.framework,
+                file.gist,
             )
             for file in plan.files
         ),

@@ -7,7 +7,7 @@ from mosaic_install.cli.naming import by_folder, grouped
 from mosaic_install.cli.screen import Part
 from mosaic_install.cli.terminal import count, paint, plain, series, wrap
 from mosaic_install.home.locate import abbreviate
-from mosaic_install.results.report import FileChange, OpenItem, Report
+from mosaic_install.results.report import FileChange, Gist, OpenItem, Report
 
 _ACTIONS = {
     "add": ("added", "green"),
@@ -24,19 +24,6 @@ _INDENT = 12
 _LINE = 66
 """The room for paths beside an action."""
 
-_TASKS = {
-    "scripts are not rewritten": "Update the paths of moved files here: scripts are not rewritten.",
-    "so look it over": "Your changes lay close to the release's, so look it over.",
-    "A safety check found": "A safety check found text of yours missing, and kept it in .review/.",
-}
-"""A reason with these words leaves the user work, so even the shortest report names each file."""
-_GISTS = {
-    **_TASKS,
-    "What it points to has moved": "Paths in it follow the files that moved.",
-    "The rest is unreviewed": "Your own rules are in policy/, and the rest is in .review/.",
-}
-"""What a short report says for a reason with these words, whatever its details."""
-
 
 def totals(lead: str, files: Sequence[FileChange]) -> str:
     return series(f"{lead}{count(len(files), 'file')}: ", _tally(files), 2) + "."
@@ -52,8 +39,8 @@ def your_edits(report: Report) -> Part:
     files = [file for file in report.files if file.yours and not _is_told(file, items)]
     forms = [
         _with_reasons(files),
-        _with_gists(files, _GISTS, 4 * _LINE),
-        _with_gists(files, _GISTS, _LINE),
+        _with_gists(files, 4 * _LINE),
+        _with_gists(files, _LINE),
         _with_tasks(files),
     ]
     return Part("Your edits", forms)
@@ -64,7 +51,7 @@ def _is_told(file: FileChange, items: Mapping[str, OpenItem]) -> bool:
     item = items.get(file.path)
     if item is None or file.action not in ("conflict", "keep"):
         return False
-    return file.reason in item.reason or (item.kind == "leftover" and not _gist(file, _TASKS))
+    return file.reason in item.reason or (item.kind == "leftover" and not file.is_task)
 
 
 def _with_reasons(files: Sequence[FileChange]) -> Iterator[str]:
@@ -73,29 +60,27 @@ def _with_reasons(files: Sequence[FileChange]) -> Iterator[str]:
         yield wrap(reason, _INDENT)
 
 
-def _with_gists(files: Sequence[FileChange], gists: Mapping[str, str], width: int) -> Iterator[str]:
-    def fate(file: FileChange) -> tuple[str, str]:
-        parked = "Your copies are in .review/." if file.action == "park" else None
-        return file.action, _gist(file, gists) or parked or file.reason
-
-    for (action, gist), alike in grouped(files, fate).items():
+def _with_gists(files: Sequence[FileChange], width: int) -> Iterator[str]:
+    for (action, gist), alike in grouped(files, lambda file: (file.action, _gist(file))).items():
         paths = [_known_as(file) for file in alike]
-        names = paths if gist in _TASKS.values() else by_folder(paths, width)
+        names = paths if gist.is_task else by_folder(paths, width)
         is_lone_park = action == "park" and len(alike) == 1
         yield series(_action(action), names, _INDENT)
-        yield wrap(alike[0].reason if is_lone_park else gist, _INDENT)
+        yield wrap(alike[0].reason if is_lone_park else gist.text, _INDENT)
 
 
 def _with_tasks(files: Sequence[FileChange]) -> Iterator[str]:
     """Only the files that leave the user work have a reason."""
-    others = (file for file in files if not _gist(file, _TASKS))
+    others = (file for file in files if not file.is_task)
     for action, alike in grouped(others, lambda file: file.action).items():
         yield series(_action(action), by_folder(list(map(_known_as, alike)), _LINE), _INDENT)
-    yield from _with_gists([file for file in files if _gist(file, _TASKS)], _TASKS, _LINE)
+    yield from _with_gists([file for file in files if file.is_task], _LINE)
 
 
-def _gist(file: FileChange, gists: Mapping[str, str]) -> str | None:
-    return next((gist for words, gist in gists.items() if words in file.reason), None)
+def _gist(file: FileChange) -> Gist:
+    if file.gist:
+        return file.gist
+    return Gist("Your copies are in .review/." if file.action == "park" else file.reason)
 
 
 def _known_as(file: FileChange) -> str:

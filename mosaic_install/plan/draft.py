@@ -218,10 +218,12 @@ class Draft(Home):
         if self._focus:
             report = report._replace(framework=self.focus)
         if first := self.reports.get(report.path):
+            gists = [gist for gist in (first.gist, report.gist) if gist]
             report = first._replace(
                 action=report.action if first.action == "keep" else first.action,
                 reason=first.reason if said in self._reasons else f"{first.reason} {report.reason}",
                 yours=first.yours or report.yours,
+                gist=max(gists, key=lambda gist: gist.is_task, default=None),
             )
         self._reasons.add(said)
         self.reports[report.path] = report

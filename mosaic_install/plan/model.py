@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from mosaic_install.home.files import File
 from mosaic_install.home.items import OpenItem
 from mosaic_install.home.record import Owner, Record
-from mosaic_install.results.report import Section
+from mosaic_install.results.report import Gist, Section
 from mosaic_install.text.formats import Format
 from mosaic_install.text.keys import KeyStep
 
@@ -47,6 +47,7 @@ class FileReport(NamedTuple):
     yours: bool = False
     """Whether this is about something that the user wrote or did."""
     framework: str | None = None
+    gist: Gist | None = None
 
 
 class FrameworkReport(NamedTuple):

@@ -12,6 +12,7 @@ from mosaic_install.plan.model import Action
 from mosaic_install.plan.privacy import why_exposed
 from mosaic_install.plan.route import Route
 from mosaic_install.plan.sharing import is_shared
+from mosaic_install.results.report import Gist
 from mosaic_install.text.encoding import decode, encode
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ class Row(NamedTuple):
     reason: str
     yours: bool = False
     """Whether it is about something that the user wrote or did."""
+    gist: Gist | None = None
 
 
 class Keep(NamedTuple):
@@ -152,10 +154,12 @@ def _shared(draft: Draft, route: Route) -> Outcome | None:
     return _as_merged(data, reason, rekeying)
 
 
-def _as_merged(data: bytes, reason: str, rekeying: "Rekeying | None") -> Write:
+def _as_merged(
+    data: bytes, reason: str, rekeying: "Rekeying | None", gist: Gist | None = None
+) -> Write:
     if rekeying and rekeying.told:
         reason += f" {rekeying.told}"
-    return Write(data, Row("merge", reason, yours=True), rekeying=rekeying)
+    return Write(data, Row("merge", reason, yours=True, gist=gist), rekeying=rekeying)
 
 
 def _stay_deleted(draft: Draft, route: Route) -> Keep:
@@ -191,9 +195,11 @@ def _merge(draft: Draft, route: Route, live: File) -> Outcome:
     if result.data == live.data and not route.is_move:
         return Keep()
     reason = "Your changes and the release's are both in it."
+    gist = None
     if result.closer:
         reason += " They lay close together, so look it over."
-    return _as_merged(result.data, reason, rekeying)
+        gist = Gist("Your changes lay close to the release's, so look it over.", is_task=True)
+    return _as_merged(result.data, reason, rekeying, gist)
 
 
 def _why_waiting(draft: Draft, route: Route, facts: Facts, kind: str) -> str:

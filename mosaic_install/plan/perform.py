@@ -10,7 +10,7 @@ from mosaic_install.plan.earlier import Earlier
 from mosaic_install.plan.facts import classify, no_earlier_releases
 from mosaic_install.plan.joining import withdraw
 from mosaic_install.plan.merging import note_key_steps
-from mosaic_install.plan.model import Action, FileReport
+from mosaic_install.plan.model import FileReport
 from mosaic_install.plan.order import in_safe_order
 from mosaic_install.plan.outcome import (
     Abandon,
@@ -106,29 +106,30 @@ def _arrive(draft: Draft, route: Route, outcome: Keep | Write | Rescue, earlier:
 
 
 def _rescue(draft: Draft, route: Route, live: File, earlier: Earlier) -> Write:
-    action, reason = _lift_or_park(draft, route, live, earlier)
+    row = _lift_or_park(draft, route, live, earlier)
     data = route.entry.shipped.read()
-    if action != "park":
+    if row.action != "park":
         data = restyled(data, live.data)
-    if action == "update" and route.is_move:
-        action = "move"
-    return Write(data, Row(action, reason, yours=True))
+    if row.action == "update" and route.is_move:
+        row = row._replace(action="move")
+    return Write(data, row)
 
 
 def _rescue_and_remove(draft: Draft, route: Route, live: File, earlier: Earlier) -> None:
-    action, reason = _lift_or_park(draft, route, live, earlier)
+    row = _lift_or_park(draft, route, live, earlier)
     draft.remove(route.origin)
-    action = "remove" if action == "update" else action
-    _report(draft, route, Row(action, f"{route.path} replaces it. {reason}", yours=True))
+    if row.action == "update":
+        row = row._replace(action="remove")
+    _report(draft, route, row._replace(reason=f"{route.path} replaces it. {row.reason}"))
 
 
-def _lift_or_park(draft: Draft, route: Route, live: File, earlier: Earlier) -> tuple[Action, str]:
+def _lift_or_park(draft: Draft, route: Route, live: File, earlier: Earlier) -> Row:
     from mosaic_install.plan.lifting.rescue import rescue  # most runs lift nothing
 
-    action, reason, repealed = rescue(draft, route.path, route.origin, live, route.entry, earlier)
-    if repealed:
-        draft.note_ancestor(route.origin, Blob.of(repealed.encode()))
-    return action, reason
+    rescued = rescue(draft, route.path, route.origin, live, route.entry, earlier)
+    if rescued.repealed:
+        draft.note_ancestor(route.origin, Blob.of(rescued.repealed.encode()))
+    return Row(rescued.action, rescued.reason, yours=True, gist=rescued.gist)
 
 
 def _as_retired(entry: Entry) -> Entry:
@@ -145,7 +146,11 @@ def _report(draft: Draft, route: Route, row: Row | None) -> None:
     if row:
         path = route.path if route.fate == "shipped" else route.origin
         origin = route.origin if route.is_move else None
-        draft.report(FileReport(path, route.entry.owner, row.action, row.reason, origin, row.yours))
+        draft.report(
+            FileReport(
+                path, route.entry.owner, row.action, row.reason, origin, row.yours, gist=row.gist
+            )
+        )
 
 
 def _follow_mode(draft: Draft, route: Route, place: str) -> None:

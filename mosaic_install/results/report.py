@@ -65,6 +65,14 @@ class LayerChange(NamedTuple):
         }
 
 
+class Gist(NamedTuple):
+    """What a short report says in place of a reason. Many files can share it."""
+
+    text: str
+    is_task: bool = False
+    """It leaves the user work, so even the shortest report names each file."""
+
+
 class FileChange(NamedTuple):
     path: str
     from_path: str | None
@@ -74,6 +82,11 @@ class FileChange(NamedTuple):
     yours: bool
     """Whether this is about something that the user wrote or did."""
     framework: str | None = None
+    gist: Gist | None = None
+
+    @property
+    def is_task(self) -> bool:
+        return self.gist is not None and self.gist.is_task
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -11,8 +11,10 @@ from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.model import Change, FileReport
 from mosaic_install.plan.parking import name_in_review, notes, park
 from mosaic_install.plan.parking_notes import write_notes
+from mosaic_install.results.report import Gist
 
 _REASON = "A safety check found that some of your text would have been lost, or lost its place"
+_GIST = Gist("A safety check found text of yours missing, and kept it in .review/.", is_task=True)
 
 
 def park_losses(draft: Draft, changes: Iterable[Change]) -> None:
@@ -38,7 +40,7 @@ def _park_lossy(draft: Draft, doubtful: list[Subject]) -> None:
         if subject.path in was_parked:  # so that resolving it again can end
             notes(draft)[place] = notes(draft)[place]._replace(kept_whole=True)
         told = f"{reason} Your copy is in {place}."
-        draft.report(FileReport(place, "user", "park", told, subject.path, yours=True))
+        draft.report(FileReport(place, "user", "park", told, subject.path, yours=True, gist=_GIST))
 
 
 def _is_merged(draft: Draft, subject: Subject) -> bool:

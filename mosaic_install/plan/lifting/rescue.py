@@ -18,6 +18,7 @@ from mosaic_install.plan.lifting.wording import words
 from mosaic_install.plan.model import Action
 from mosaic_install.plan.parking import park
 from mosaic_install.plan.privacy import confine, why_apart
+from mosaic_install.results.report import Gist
 from mosaic_install.text.encoding import decode, encode, foreign_line
 from mosaic_install.text.formats import MARKDOWN, is_prose
 from mosaic_install.text.limits import is_too_large
@@ -36,6 +37,7 @@ class Rescue(NamedTuple):
     repealed: str = ""
     """What was dropped on purpose as an earlier release's text: all of the file, or blocks of it
     under their headings and lead-ins."""
+    gist: Gist | None = None
 
 
 def rescue(
@@ -103,7 +105,8 @@ def _set_aside(draft: Draft, path: str, origin: str, live: File, entry: Entry) -
                 lifted = f"Your blocks ({len(own)} added) stay in force in {entry.overrides}. "
     place = park(draft, origin, data, path, _UNEXPLAINED)
     if lifted:
-        return Rescue("lift", f"{lifted}The rest is unreviewed, in {place}.")
+        gist = Gist("Your own rules are in policy/, and the rest is in .review/.")
+        return Rescue("lift", f"{lifted}The rest is unreviewed, in {place}.", gist=gist)
     return Rescue("park", f"{_UNEXPLAINED} It is in {place}.")
 
 

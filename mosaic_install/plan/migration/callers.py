@@ -10,12 +10,14 @@ from mosaic_install.home.files import File, is_dropping
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.facts import is_unedited
 from mosaic_install.plan.model import FileReport
+from mosaic_install.results.report import Gist
 from mosaic_install.text.encoding import decode
 
 _SUFFIXES = (".sh", ".bash", ".zsh", ".fish", ".ps1", ".bat", ".cmd", ".py", ".js", ".mjs", ".ts")
 _SETTINGS = (".json", ".toml", ".yaml", ".yml")
 """These may hold a hook's command."""
 _LARGEST_SCRIPT = 256 * 1024
+_GIST = Gist("Update the paths of moved files here: scripts are not rewritten.", is_task=True)
 
 
 def name_callers(draft: Draft, successors: Mapping[str, str]) -> set[str]:
@@ -28,7 +30,7 @@ def name_callers(draft: Draft, successors: Mapping[str, str]) -> set[str]:
     for script, path in calls(draft, gone):
         fate = "is gone" if successors[path] == path else f"is now {successors[path]}"
         reason = f"It mentions {path}, which {fate}. Update it: scripts are not rewritten."
-        draft.report(FileReport(script, "user", "keep", reason, yours=True))
+        draft.report(FileReport(script, "user", "keep", reason, yours=True, gist=_GIST))
         callers.add(script)
     return callers
 

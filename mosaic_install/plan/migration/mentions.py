@@ -9,6 +9,7 @@ from mosaic_install.home.locate import CUSTOMARY, abbreviate
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.lineage import Move, after_moves, stated_moves
 from mosaic_install.plan.model import FileReport
+from mosaic_install.results.report import Gist
 from mosaic_install.text.encoding import decode, encode_verbatim, split_lines, verbatim
 
 Rewrite = Callable[[str], str]
@@ -73,9 +74,9 @@ def _rewrite(draft: Draft, path: str, rewrites: Sequence[Rewrite]) -> None:
     if changed:
         draft.write(path, encode_verbatim("".join(lines), live.data))
         reason = f"What it points to has moved: {'; '.join(changed)}."
-        draft.report(
-            FileReport(path, entry.owner if entry else "user", "update", reason, yours=True)
-        )
+        owner = entry.owner if entry else "user"
+        gist = Gist("Paths in it follow the files that moved.")
+        draft.report(FileReport(path, owner, "update", reason, yours=True, gist=gist))
 
 
 def _changes(old: str, new: str) -> Iterator[str]:
