@@ -57,6 +57,7 @@ def masking() -> Iterator[None]:
         yield
     except MosaicError as error:
         error.args = (masked(str(error)),)
+        error.summary, error.details = masked(error.summary), masked(error.details)
         raise
     finally:
         _secrets.reset(token)

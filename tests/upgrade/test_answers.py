@@ -106,6 +106,10 @@ def test_no_command_shows_a_secret_or_the_one_before_it(story):
         mosaic.upgrade(story.release(newer), validate="sh -c 'cat $0/run.sh; exit 1' {staged}")
     assert "[secret token]" in str(refusal.value)
     assert_hidden(refusal.value)
+    validator = ("--validate", "sh -c 'cat $0/run.sh; exit 1' {staged}")
+    said = story.run("upgrade", "--source", story.release(newer), *validator, code=1).stderr
+    assert "[secret token]" in said
+    assert_hidden(said)
 
 
 def test_what_changes_for_agents_is_masked(story, monkeypatch):
