@@ -73,12 +73,6 @@ def run(repository: str, *arguments: str, feed: str = "") -> Finished:
     return Finished(done.returncode, os.fsdecode(done.stdout), done.stderr.decode(errors="replace"))
 
 
-def ignored(work_tree: str, paths: Sequence[str]) -> set[str] | None:
-    """The paths that git ignores, by the user's own settings. None if git cannot say."""
-    found = ask(["-C", work_tree, "check-ignore", "-z", "--stdin"], paths)
-    return None if found is None else set(found)
-
-
 def ask(arguments: Sequence[str], paths: Iterable[str]) -> list[str] | None:
     """Put a question to one of the user's repositories, with their settings. None if git fails.
 
