@@ -44,6 +44,17 @@ def test_other_runs_survive_a_kill_and_a_power_cut(story, name):
     assert power.sweep(scene, disk, [*range(0, len(disk.events), 60), len(disk.events)]) > 1
 
 
+def test_a_state_folder_on_another_mount_survives_them_too(story):
+    if subprocess.run(["sh", "-c", "unshare -rm true"]).returncode:
+        pytest.skip("cannot mount a file system here")
+    scene = Scene(story, "service")
+    renames = [point for point in faults.points(scene, "kill") if point[0].startswith("rename")]
+    assert any(".mosaic-stage-" in line for line in scene.traces[faults.CALLS])
+    assert faults.attempt(scene, "kill", *renames[-8]) == "new"
+    disk = power.record(scene)
+    assert power.sweep(scene, disk, [*range(0, len(disk.events), 60), len(disk.events)]) > 1
+
+
 def test_the_power_cut_notices_a_missing_flush(scene):
     disk = power.record(scene)
     staged, committed, renamed = disk.barriers()[1:4]  # the first is for the list of staged files
