@@ -215,7 +215,7 @@ def settle_folder(place: str, mode: int | None) -> None:
     try:
         if not os.listdir(descriptor):  # or it is done already, or another has been put there
             above = os.stat(os.pardir, dir_fd=descriptor)
-            if above.st_uid != 0:
+            if reach.is_another(above.st_uid):
                 os.fchown(descriptor, above.st_uid, above.st_gid)
             if mode:
                 os.fchmod(descriptor, mode)

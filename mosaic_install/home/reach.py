@@ -37,6 +37,11 @@ def is_root() -> bool:
     return hasattr(os, "geteuid") and os.geteuid() == 0
 
 
+def is_another(user: int) -> bool:
+    """Whether a user is other than root. In a user namespace, the real root still owns `/`."""
+    return user != 0 and user != os.stat(os.sep).st_uid
+
+
 def is_wary() -> bool:
     return _wary.get()
 
@@ -149,7 +154,7 @@ def listed(folder: str) -> list[str]:
 def heir_ids(folder: str) -> tuple[int, int]:
     """The user and group of a new file in a folder. What root adds to a user's is that user's."""
     info = os.stat(real(folder))
-    if is_wary() and info.st_uid != 0:
+    if is_wary() and is_another(info.st_uid):
         return info.st_uid, info.st_gid
     return os.geteuid(), info.st_gid if info.st_mode & stat.S_ISGID else os.getegid()
 
@@ -167,8 +172,8 @@ def _look(place: str) -> os.stat_result | None:
 
 def _can_replace(folder: os.stat_result | None, held: os.stat_result | None) -> bool:
     """Whether anyone but root can put something else under a name in a folder."""
-    if folder is None or folder.st_uid != 0:
+    if folder is None or is_another(folder.st_uid):
         return True
-    if folder.st_mode & stat.S_ISVTX and held and held.st_uid == 0:  # as in /tmp
+    if folder.st_mode & stat.S_ISVTX and held and not is_another(held.st_uid):  # as in /tmp
         return not stat.S_ISDIR(held.st_mode) and held.st_nlink > 1
     return bool(folder.st_mode & 0o022)

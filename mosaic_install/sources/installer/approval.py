@@ -57,7 +57,10 @@ def _mark(visit: Visit, command: Command, location: str | None, subdir: str) -> 
 
 
 def withdraw_approvals(root: str) -> None:
-    folder = approvals_folder()
+    try:
+        folder = approvals_folder()
+    except MosaicError:  # a user with no folder has approved nothing
+        return
     for name in os.listdir(folder) if os.path.isdir(folder) else ():
         mark = os.path.join(folder, name)
         if read_file(mark)[0].startswith(f"{root}\n".encode(errors="replace")):
