@@ -169,7 +169,8 @@ def service(story):
         story.append(name, f"\nMy own words in {name}.\n")
     story.home.chmod(0o775)
     mount = 'mount --bind "$0" "$0" && exec "$@"'
-    story.launcher = ("unshare", "-rm" if os.geteuid() else "-m", "sh", "-c", mount, state)
+    as_oneself = ("--map-current-user", "--keep-caps") if os.geteuid() else ()
+    story.launcher = ("unshare", "-m", *as_oneself, "sh", "-c", mount, state)
     return ["upgrade", "--source", str(story.release(TWO))]
 
 
