@@ -113,6 +113,15 @@ def test_hooks_permissions_and_servers_are_named(story):
     ]
 
 
+def test_a_key_that_is_only_about_a_command_is_not_named(story):
+    story.install({"a.md": "a"})
+    settings = {"runDir": "out", "command_timeout": 30, "run_on_save": "fmt", "dir_command": "ls"}
+    settings |= {"drawing_tools": ["file:help/a.md", "Bash"], "allow": ["a.md"]}
+    settings["scripts"] = {"count": "wc"}
+    found = can_run(story, {"a.md": "a", "s.json": json.dumps(settings)})
+    assert [detail for *_, detail in found] == ["fmt", "ls", "Bash", "a.md", "wc"]
+
+
 def test_a_command_in_a_conflict_is_named_and_the_users_own_is_not(story):
     story.install({"s.json": '{"command": "a"}', "gone.sh": "one\n"})
     story.write({"s.json": '{"command": "a --token mine"}', "gone.sh": None})

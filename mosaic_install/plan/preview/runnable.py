@@ -25,6 +25,9 @@ _GRANTS = {"permission", "permissions", "allow", "allowed", "allowlist", "approv
 _GRANTS |= {"trust", "trusted", "sandbox", "tools", "permit"}
 _LIMITS = {"deny", "denied", "denylist", "disallowed", "ask", "exclude", "blocked"}
 _WHOLE_LISTS = {"tools", "enabled", "include", "core"}
+_NO_PROGRAMS = {"pattern", "folder", "dir", "directory", "id", "count", "timeout", "interval"}
+"""A key that ends in one of these, as `run_folder` does, says something about a command."""
+_DOCUMENT = r"[\w:{}./-]+\.(md|txt)"
 _REMARKS = {"description", "comment", "title"}
 _TELLING = _COMMANDS | _HOOKS | _SERVERS | _GRANTS | _LIMITS
 
@@ -46,7 +49,9 @@ def settings_in(data: bytes, form: Format) -> str:
     """All of a file that merges by key, or the front matter of a Markdown one."""
     if form.is_keyed:
         return decode(data) or ""
-    return front_matter(decode(data) or "") or "" if b"-" in data[:16] else ""
+    if b"-" not in data[:16]:  # most have no front matter, and need not be decoded
+        return ""
+    return front_matter(decode(data) or "") or ""
 
 
 def powers(text: str, form: Format) -> list[Power]:
@@ -100,7 +105,7 @@ def _in_value(address: Address, value: str) -> Iterator[Power]:
     if not value or own <= _REMARKS:
         return
     key = ".".join(address)
-    runs = own & _COMMANDS or "scripts" in above
+    runs = (own & _COMMANDS and not _ends_in(address[-1], _NO_PROGRAMS)) or "scripts" in above
     if above & _SERVERS and (runs or own & _ADDRESSES):
         yield Power("server", key, value)
     elif (own | above) & _HOOKS:
@@ -112,18 +117,28 @@ def _in_value(address: Address, value: str) -> Iterator[Power]:
         or ("tools" in above and value.lower() == "false")
     ):
         yield Power("limit", key, value)
-    elif (own | above) & _GRANTS:
-        yield Power("permission", key, value)
+    elif grants := (own | above) & _GRANTS:
+        # A list of "tools" may be one of documents to read, and that allows nothing.
+        if not (grants == {"tools"} and "tools" in own and re.fullmatch(_DOCUMENT, value)):
+            yield Power("permission", key, value)
     elif runs:
         yield Power("command", key, value)
 
 
 def _words(key: str) -> set[str]:
     """Some formats fold their keys to lower case, as in `proxycommand` and `execstart`."""
-    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", key.partition("[")[0])
-    folded = {word.lower() for word in words}
+    folded = set(_split(key))
     is_command = any(re.fullmatch(r"\w+command|exec(start|stop|reload)\w*", w) for w in folded)
     return folded | {"command"} if is_command else folded
+
+
+def _ends_in(key: str, words: set[str]) -> bool:
+    return not words.isdisjoint(_split(key)[-1:])
+
+
+def _split(key: str) -> list[str]:
+    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", key.partition("[")[0])
+    return [word.lower() for word in words]
 
 
 def _holds_maps(data: Data) -> bool:
