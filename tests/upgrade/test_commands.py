@@ -113,6 +113,25 @@ def test_uninstall_leaves_what_is_the_users(story):
     assert story.tree() == before
 
 
+@pytest.mark.parametrize(
+    ("choice", "left"),
+    [(["--mine"], ["AGENTS.md"]), (["--new"], []), (["--into", "old.md"], ["old.md"])],
+)
+def test_a_parked_file_can_be_resolved_after_uninstall(story, choice, left):
+    story.run("init")
+    story.write({"AGENTS.md": "All mine.\n"})
+    story.run("upgrade", code=3)
+    [item] = story.json("uninstall", code=3)["open"]
+    words = item["next"].split()[1:]
+    assert items(story.json(*words, code=3)) == {item["path"]: "parked"}
+    story.run(*words, *choice)
+    assert not story.has(item["path"])
+    assert [name for name in story.tree() if not name.startswith(".review")] == left
+    assert all("All mine." in story.read(name) for name in left)
+    story.run("rollback", story.json("history")["entries"][0]["snapshot"], code=3)
+    assert story.read(item["path"]) == "All mine.\n"
+
+
 def test_quiet_prints_only_what_needs_the_user(story):
     assert story.run("init", "--quiet", "--home", "other").stdout == ""
     story.start_from("tools-conflicts")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.checklist import UNREVIEWED, listed, within
-from mosaic_install.home.items import OpenItem
+from mosaic_install.home.items import OpenItem, parked
 from mosaic_install.home.paths import REVIEW
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
@@ -63,9 +63,15 @@ def _settle(draft: Draft, case: Case, choice: Choice | Marks) -> None:
         apply_choice(draft, case, choice)
 
 
+def _require_something_to_settle(home: Home) -> None:
+    """Parked files outlast an uninstall, so they are settled without a record."""
+    if not parked(home):
+        home.installed()
+
+
 def _begin(home: Home) -> Draft:
     """A draft whose record has caught up with what the user has settled by hand."""
-    home.installed()
+    _require_something_to_settle(home)
     draft = Draft(home, Intent("resolve"))
     for name, settled in draft.for_each(lambda: settled_by_hand(draft)).items():
         install = draft.record.installs[name]
@@ -94,7 +100,7 @@ def select(home: Home, path: str | None, kind: str | None = None) -> list[OpenIt
 
 def _items_at(home: Home, path: str | None) -> list[OpenItem]:
     """The items at a path, else those about it. Files that wait to move come first."""
-    home.installed()
+    _require_something_to_settle(home)
     entries = (each for install in home.record.installs.values() for each in install.files.items())
     origins = {name: entry.lies_at for name, entry in entries if entry.lies_at}
     items = sorted(open_items(home), key=lambda item: item.path not in origins)

@@ -45,7 +45,7 @@ def carry_into(draft: Draft, case: Case, target: str) -> str:
             draft.put(place, File(data, file.mode))
         else:
             draft.write(place, data)
-        entry = draft.installed().files.get(place)
+        entry = draft.record.entry(place)
         reason = f"It has your edits of {origin}."
         action: Action = "add" if there is None else "merge"
         draft.report(
@@ -74,7 +74,7 @@ def _place_for(draft: Draft, origin: str, target: str) -> str:
         raise _cannot(draft, origin, target, "that is not a place for your files in the home")
     if target == origin or draft.same_place(origin, target):
         raise _cannot(draft, origin, target, "they are one file")
-    entry = draft.installed().files.get(target)
+    entry = draft.record.entry(target)
     if not entry or not entry.replaced:
         return target
     if entry.overrides and is_prose(target):

@@ -67,6 +67,8 @@ class Case(NamedTuple):
 
 
 def case_of(draft: Draft, item: OpenItem) -> Case:
+    if item.kind == "parked":
+        return _parked(draft, item)
     install, path = draft.installed(), item.path
     if item.kind == UNREVIEWED:
         return Case(item, "checklist", _fingerprint(draft))
@@ -79,8 +81,6 @@ def case_of(draft: Draft, item: OpenItem) -> Case:
         return Case(item, "clash", live, install.withheld[path].shipped.read())
     if item.kind == "reworded":
         return Case(item, "reworded", draft.data(path))
-    if item.kind == "parked":
-        return _parked(draft, item)
     route = as_things_stand(draft, recorded_route(draft, path))
     refuse_obstacles(draft, path, route.origin if route.is_move else None)
     entry, mine = route.entry, draft.data(path) if draft.has(path) else None
@@ -105,7 +105,7 @@ def _fingerprint(draft: Draft) -> bytes:
 
 
 def _parked(draft: Draft, item: OpenItem) -> Case:
-    entry, mine = draft.installed().files.get(item.about), draft.data(item.path) or b""
+    entry, mine = draft.record.entry(item.about), draft.data(item.path) or b""
     note = notes(draft)[item.path]
     base = note.base or base_in_snapshot(draft.home, item.path)
     text = decode(mine) if is_prose(item.about) and not note.kept_whole else None

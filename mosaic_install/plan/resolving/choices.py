@@ -268,7 +268,7 @@ def _lift(draft: Draft, case: Case, choice: Choice) -> None:
 def _swap(draft: Draft, case: Case, choice: Choice) -> None:
     """A parked copy goes back, with what the release has changed since, if its base is known."""
     path = case.item.about
-    entry = draft.installed().files.get(path)
+    entry = draft.record.entry(path)
     data = _chosen(draft, case, choice, entry) or b""
     _unpark(draft, case, f"What you kept is in {path}.")
     sides = differences(case)
@@ -321,5 +321,5 @@ def _enter(draft: Draft, path: str, entry: Entry) -> None:
 
 
 def _tell(draft: Draft, path: str, action: Action, reason: str) -> None:
-    entry = draft.installed().files.get(path)
+    entry = draft.record.entry(path)
     draft.report(FileReport(path, entry.owner if entry else "user", action, reason, yours=True))
