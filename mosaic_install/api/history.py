@@ -41,4 +41,5 @@ def _entry(home: Home, run: Run) -> HistoryEntry:
         files=run.files,
         snapshot=run.snapshot if kept else None,
         undoes=run.undoes,
+        framework=run.framework,
     )

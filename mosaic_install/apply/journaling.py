@@ -239,17 +239,22 @@ def _run(plan: Plan, number: int, snapshot: str | None, effects: Effects) -> Run
         role=role_of(plan.intent.label),
         old=_versions(plan, [(each.name, each.old) for each in frameworks if each.was_there]),
         new=_versions(plan, [(each.name, each.new) for each in frameworks if each.is_there]),
-        files=len(plan.changes),
+        files=len(plan.files),
         snapshot=snapshot,
         seal=seal_of(effects) if snapshot else None,
         migration=bool(plan.preserve),
         undoes=plan.undoes,
+        framework=frameworks[0].name if frameworks and not _has_several(plan) else None,
     )
+
+
+def _has_several(plan: Plan) -> bool:
+    return len(plan.before.installs) > 1 or len(plan.after.installs) > 1
 
 
 def _versions(plan: Plan, releases: list[tuple[str | None, str | None]]) -> str | None:
     """In a home of several frameworks, each version comes after its framework's name."""
-    if len(plan.before.installs) < 2 and len(plan.after.installs) < 2:
+    if not _has_several(plan):
         return releases[0][1] if releases else None
     return ", ".join(" ".join(filter(None, release)) for release in releases) or None
 

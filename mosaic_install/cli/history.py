@@ -22,12 +22,11 @@ def _lines(history: History, mosaic: Mosaic) -> Iterator[str]:
     rows = []
     for entry in history.entries:
         versions = dict.fromkeys(filter(None, (entry.from_version, entry.to_version)))
-        what = f"{entry.command} {' -> '.join(versions)}"
+        what = " ".join(filter(None, (entry.command, entry.framework, " -> ".join(versions))))
         when = entry.time[:16].replace("T", " ")
-        files = count(entry.files, "file")
-        rows.append((str(entry.number), when, what, files, entry.snapshot or "-"))
+        rows.append((str(entry.number), when, what, str(entry.files), entry.snapshot or "-"))
     if rows:
-        rows.insert(0, ("#", "When (UTC)", "What", "Changed", "Snapshot"))
+        rows.insert(0, ("#", "When (UTC)", "What", "Files", "Snapshot"))
         yield from table(rows)
     else:
         yield "No run has changed this home on this machine."

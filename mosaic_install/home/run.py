@@ -22,12 +22,15 @@ class Run(NamedTuple):
     new: str | None
     """The versions left and reached."""
     files: int
+    """How many its report counted."""
     snapshot: str | None
     seal: str | None
     """The digest of the snapshot's index."""
     migration: bool
     undoes: int | None
     """For a rollback, the earliest run that it undid."""
+    framework: str | None = None
+    """The name of a home's only framework. In a home of several, the versions have the names."""
     previous: str = ""
     """The hash of the entry before."""
 

@@ -15,12 +15,15 @@ class HistoryEntry(NamedTuple):
     files: int
     snapshot: str | None
     undoes: int | None
+    framework: str | None = None
+    """The name of a home's only framework. In a home of several, the versions have the names."""
 
     def to_json(self) -> dict[str, Any]:
         return {
             "number": self.number,
             "time": self.time,
             "command": self.command,
+            "framework": self.framework,
             "from": self.from_version,
             "to": self.to_version,
             "files": self.files,

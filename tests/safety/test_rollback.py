@@ -301,6 +301,15 @@ def test_a_snapshot_that_the_history_has_lost_is_named(story):
     assert "from it by hand" in story.refused("rollback", ".backup-v0")
 
 
+def test_the_history_names_the_framework_and_counts_files_as_the_report_did(story):
+    story.run("add", story.release({"a.md": "one\n", "b.md": "two\n"}), "--name", "kit")
+    assert "  add kit  " in story.run("history").stdout
+    moved = story.upgrade({"docs/a.md": "one\n", "b.md": "two\n"})
+    assert [file["action"] for file in moved["files"]] == ["move"]
+    entry = story.json("history")["entries"][0]
+    assert (entry["framework"], entry["files"]) == ("kit", 1)
+
+
 def test_verify_finds_any_altered_or_missing_entry(story):
     story.install({"a.md": "1\n"})
     for number in (2, 3):

@@ -29,6 +29,7 @@ def dump_run(run: Run) -> bytes:
         "number": run.number,
         "time": run.time,
         "command": run.command,
+        "framework": run.framework,
         "old": run.old,
         "new": run.new,
         "files": run.files,
@@ -48,6 +49,7 @@ def parse_run(data: bytes) -> Run:
         time=fields["time"],
         command=fields["command"],
         role=role_of(fields["command"]),
+        framework=fields.get("framework"),  # format 1 has none
         old=fields["old"],
         new=fields["new"],
         files=fields["files"],
