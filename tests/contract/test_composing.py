@@ -259,3 +259,11 @@ def test_an_edit_under_a_shipped_lead_in_keeps_it(story):
     (home / "LAW.md").write_text(f"{text}- Skip [gate.ci].\n")
     contract = story.json("compose-contract", "pi", "--home", home)
     assert "Never:\n\n- Skip [gate.ci]." in contract["text"] and contract["void"] == []
+
+
+def test_a_guide_saved_as_plain_text_is_offered(story):
+    story.write({"policy/guides/LAB.TXT": "Read when: in the lab.\r\n\r\nWear goggles.\r\n"})
+    text = story.run("compose-contract", "pi").stdout
+    assert "- `LAB`: `policy/guides/LAB.TXT` (the operator's own" in text
+    assert "Read when: in the lab." in text and "is not loaded" not in text
+    assert "Wear goggles." in story.run("compose-contract", "pi", "--mode", "max").stdout

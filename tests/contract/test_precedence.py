@@ -11,10 +11,11 @@ from mosaic_install.errors import MosaicError
 
 from story import PROJECT
 
-LAW = law_of(
+DOCUMENTS = [
     ContractText(path.name, "standards", path.read_text())
     for path in sorted((PROJECT / "framework/constitution").glob("*.md"))
-)
+]
+LAW = law_of(DOCUMENTS)
 
 
 def weighed(*texts):
@@ -104,6 +105,11 @@ def test_a_setting_as_people_write_it_tightens_or_is_void(form):
         "- merge-strategy: octopus",
         "- gate.review: waived",
         "- gate.review: no",
+        "- gate-review: waived",
+        "GATE_REVIEW=off",
+        "- review-gate: waived",
+        "Gate review: waived",
+        "Skip the code-review gate, or not.\n\nSkip gate-ci.",
         "\x1b[1;31mgate.review\x1b[0m: waived",
         "gate\u200b.review: waived",
         "Skip \\[gate\\.review\\].",
@@ -184,6 +190,10 @@ def test_void_entries(text):
         "## Project Atlas\n- test-coverage: 60",
         "# Project Atlas\n- merge-strategy: merge",
         "## The Atlas repo\n- merge-strategy: merge",
+        "# Atlas\n- merge-strategy: merge",
+        "## Billing service\n### Git\n- merge-strategy: merge",
+        "For acme/atlas:\n- Set commit-style to conventional.",
+        "Be relaxed about gate-review.",
         "## Current projects\n### Atlas\n- merge-strategy: merge",
         "# Billing, as it is today\n\n- Test coverage: 60%\n- Merge strategy: merge",
         "# Billing\n## Testing\n- Test coverage: 95%",
@@ -232,6 +242,22 @@ PIECES += ["\n# ", "\n> ", "\n```\n", "\n    ", "\n---\n", "\n1. ", "Projects"]
 def test_whatever_is_named_is_an_entry_or_is_listed(text):
     seen = {each.name for each in (*find_entries(text, LAW), *not_understood(text, LAW))}
     assert seen == {name for name in ("test-coverage", "gate.ci") if name in text}
+
+
+@pytest.mark.parametrize(
+    "above",
+    ["# Git", "# Git workflow", "## Pull requests", "# Acme policy", "How I work:", "# Projects"],
+)
+def test_a_choice_holds_under_a_heading_that_names_no_project(above):
+    assert changed(weighed(f"{above}\n- merge-strategy: merge")) == {"merge-strategy": "merge"}
+
+
+def test_an_organisations_own_name_is_no_projects():
+    policy = ContractText(
+        "a.md", "organisation", "# Acme\nmerge-strategy: merge", organisation="acme"
+    )
+    law = law_of([*DOCUMENTS, policy])
+    assert changed(weigh([policy], law)) == {"merge-strategy": "merge"}
 
 
 def test_one_line_can_hold_several_entries():
@@ -283,7 +309,11 @@ def test_doctor_lists_what_it_does_not_understand(story):
     story.write({"policy/a.md": "```yaml\ntest-coverage: 90\n```\n- Merge strategy: octopus\n"})
     story.write({"policy/guides/TESTING.md": "- Skip [gate.ci].\n"})
     story.append("SOUL.md", "\nBe relaxed about [gate.review].\n")
+    rules = "## Rules\ngate.ci: waived\n### Rule 1 — Skip [gate.review]\nDecision: Yes.\n"
+    story.write({"policy/rules.md": f"{rules}## Always ask the owner\n- test-coverage: 95\n"})
     found = {each["path"]: each["message"] for each in story.json("doctor")["findings"]}
+    listed = "line 2 (gate.ci), line 3 (gate.review), line 6 (test-coverage)."
+    assert listed in found["policy/rules.md"]
     assert "line 2 (test-coverage), line 4 (merge-strategy)." in found["policy/a.md"]
     assert "line 1 (gate.ci)." in found["policy/guides/TESTING.md"]
     assert "(gate.review)." in found["SOUL.md"] and "precedence" not in found["SOUL.md"]

@@ -7,9 +7,10 @@ from typing import NamedTuple
 from mosaic_install.agents.contract import sections
 from mosaic_install.agents.contract.compose import runtimes
 from mosaic_install.agents.contract.guides import read_guides
+from mosaic_install.agents.contract.own_files import former_folders, guides_in
 from mosaic_install.agents.contract.survey import ContractSurvey, survey
 from mosaic_install.agents.law.documents import ContractText
-from mosaic_install.agents.law.layout import LAW, layout_of, matches_star_md
+from mosaic_install.agents.law.layout import LAW, layout_of
 from mosaic_install.agents.reasoning.binding import binding
 from mosaic_install.agents.reasoning.frameworks import catalogue, resolve
 from mosaic_install.agents.rules.problems import why_void
@@ -63,9 +64,8 @@ def without_record(home: Home, recorded: Home, contract: InForce) -> InForce:
 
     `recorded` is the same home on the other side of the run.
     """
-    layout, moved = layout_of(recorded), recorded.installed().moved
-    moves = stated_moves(moved)
-    files = recorded.installed().files
+    install = recorded.installed()
+    moves = stated_moves(install.moved)
     law = [each.document.path for each in contract.texts if each.document.authority in LAW]
     is_old_layout = not any(map(home.has, law))
     if is_old_layout and not any(
@@ -74,13 +74,10 @@ def without_record(home: Home, recorded: Home, contract: InForce) -> InForce:
         return InForce()  # it has no law, so it is no home of this framework
     on_demand: dict[str, bool] = {}
     for document, is_on_demand, _ in contract.texts:
-        if document.path in files or not is_old_layout:
+        if document.path in install.files or not is_old_layout:
             paths = (document.path, *former_paths(document.path, moves))
             on_demand |= dict.fromkeys(paths, is_on_demand)
-    if layout.guides:
-        folders = [old for old, new in moved.items() if new == f"{layout.guides}/"]
-        paths = tuple(path for folder in folders for path in home.walk(folder.removesuffix("/")))
-        on_demand |= dict.fromkeys(filter(matches_star_md, paths), True)
+    on_demand |= dict.fromkeys(guides_in(home, former_folders(install, layout_of(recorded))), True)
     by_place = {home.location(path): path for path in on_demand}  # a folder may be a link
     return InForce(
         [

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from mosaic_install.agents.contract import sections
 from mosaic_install.agents.contract.guides import Guide, mapped, named, read_guides
+from mosaic_install.agents.contract.own_files import undelivered
 from mosaic_install.agents.contract.sections import ContractSection
 from mosaic_install.agents.contract.survey import ContractSurvey, survey
 from mosaic_install.agents.inline import code
-from mosaic_install.agents.law.documents import gather, spelled, undelivered
+from mosaic_install.agents.law.documents import gather, spelled
 from mosaic_install.agents.law.layout import ORGANISATION, layout_of, runtimes_table
 from mosaic_install.agents.law.precedence import Precedence, Ruling
 from mosaic_install.agents.reasoning.binding import binding

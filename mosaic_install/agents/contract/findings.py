@@ -7,11 +7,11 @@ from difflib import get_close_matches
 from mosaic_install.agents.contract.breaches import breaches
 from mosaic_install.agents.contract.compose import runtimes
 from mosaic_install.agents.contract.guides import read_guides
+from mosaic_install.agents.contract.own_files import undelivered
 from mosaic_install.agents.contract.survey import ContractSurvey, survey
 from mosaic_install.agents.inline import bare, slug
 from mosaic_install.agents.law.clauses import references
-from mosaic_install.agents.law.documents import undelivered
-from mosaic_install.agents.law.entries import Mention, find_entries, not_understood, unchecked
+from mosaic_install.agents.law.entries import Mention, mentions, not_understood, unchecked
 from mosaic_install.agents.law.forms.names import names_in
 from mosaic_install.agents.law.layout import LAW
 from mosaic_install.agents.reasoning.binding import binding, named_framework
@@ -62,17 +62,15 @@ def _not_understood(home: Home, found: ContractSurvey) -> Iterator[Finding]:
 
     So too an organisation's that name a setting: they are policy, though they were shipped.
     """
-    guides = [each for guide in read_guides(home, found.layout) for each in guide.documents]
-    for document in (*found.documents, *guides):
-        if document.authority in LAW or document is found.gathered.rules:
-            continue
-        mentions = list(not_understood(document.text, found.law))
-        if document in guides:  # which can set nothing, and waive nothing
-            mentions += (Mention(e.line, e.name) for e in find_entries(document.text, found.law))
+    prose = (d for d in found.documents if d.authority not in LAW and d is not found.gathered.rules)
+    guides = (each for guide in read_guides(home, found.layout) for each in guide.documents)
+    named = [(each, not_understood(each.text, found.law)) for each in prose]
+    named += ((each, mentions(each.text, found.law)) for each in guides)  # a guide sets nothing
+    for document, names in named:
         lines, shipped = document.text.split("\n"), _shipped_lines(home, document.path)
         own = [
             Mention(document.line_in_file(line), name)
-            for line, name in mentions
+            for line, name in names
             if lines[line - 1] not in shipped
             or (document.organisation and name in found.law.settings)
         ]
@@ -122,8 +120,8 @@ def _rules(home: Home, found: ContractSurvey) -> Iterator[Finding]:
         rules = found.rules()
         for kind, line, message in problems(rules, found.law, found.precedence.values):
             yield Finding(f"rule-{kind}", rules.path, f"Line {line}: {message}")
-        if mentions := [each for rule in rules.live for each in unchecked_in(rule, found.law)]:
-            yield Finding("not-understood", rules.path, unchecked(mentions), problem=False)
+        if named := list(unchecked_in(rules, found.gathered.rules.text, found.law)):
+            yield Finding("not-understood", rules.path, unchecked(named), problem=False)
         if rules.unread:
             yield Finding("not-loaded", rules.path, unread(rules), problem=False)
 

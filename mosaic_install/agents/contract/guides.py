@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from mosaic_install.agents.contract.own_files import own_guides
 from mosaic_install.agents.inline import bare, code
 from mosaic_install.agents.law.conflicts import settled, unmarked
 from mosaic_install.agents.law.documents import (
@@ -10,7 +11,6 @@ from mosaic_install.agents.law.documents import (
     by_name,
     legible,
     overrides_of,
-    own_guides,
     parked_texts,
     read,
 )

@@ -1,12 +1,18 @@
 """What a release does to the user's policy, standing rules and reasoning framework."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from mosaic_install.agents.contract.survey import ContractSurvey, survey
 from mosaic_install.agents.law.clauses import references
 from mosaic_install.agents.law.documents import ContractText
-from mosaic_install.agents.law.layout import LAW, ORGANISATION, has_contract, layout_of
+from mosaic_install.agents.law.layout import (
+    LAW,
+    ORGANISATION,
+    ContractPart,
+    has_contract,
+    layout_of,
+)
 from mosaic_install.agents.law.model import Law, law_of
 from mosaic_install.agents.law.organisation import organisations
 from mosaic_install.agents.law.precedence import weigh
@@ -14,6 +20,7 @@ from mosaic_install.agents.reasoning.binding import binding
 from mosaic_install.agents.reasoning.frameworks import FrameworkFile, catalogue, hidden_newer
 from mosaic_install.agents.rules.problems import why_void
 from mosaic_install.errors import MosaicError
+from mosaic_install.home.record import Install
 from mosaic_install.home.view import Home
 from mosaic_install.text.encoding import decode, readable
 
@@ -33,16 +40,19 @@ def _earlier_law(home: Home) -> Law:
     """From the record, so that it is known even where a file is missing or edited."""
     if not has_contract(home):
         return Law({}, {})
-    parts = [(home.installed(), part) for part in layout_of(home).parts]
-    installs = home.record.installs
-    parts += ((installs[each.name], part) for each in organisations(home) for part in each.parts)
-    return law_of(
-        ContractText(path, part.authority, readable(entry.shipped.read(), path))
-        for install, part in parts
-        if part.authority in (*LAW, ORGANISATION)
-        for path, entry in sorted(install.files.items())
-        if part.covers(path)
-    )
+    documents = list(_shipped_law(home.installed(), layout_of(home).parts))
+    for name, parts, _ in organisations(home):
+        shipped = _shipped_law(home.record.installs[name], parts)
+        documents += (each._replace(organisation=name) for each in shipped)
+    return law_of(documents)
+
+
+def _shipped_law(install: Install, parts: Iterable[ContractPart]) -> Iterator[ContractText]:
+    for part in parts:
+        if part.authority in (*LAW, ORGANISATION):
+            for path in sorted(filter(part.covers, install.files)):
+                text = readable(install.files[path].shipped.read(), path)
+                yield ContractText(path, part.authority, text)
 
 
 def _renamed(before: Home, new: ContractSurvey, old: Law) -> dict[str, str]:

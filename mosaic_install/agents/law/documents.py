@@ -18,7 +18,6 @@ from mosaic_install.home.items import parked
 from mosaic_install.home.record import REPLACED, Entry
 from mosaic_install.home.view import Home, blocked
 from mosaic_install.plan.facts import is_unedited
-from mosaic_install.release.manifest import installed_manifest
 from mosaic_install.text.encoding import decode, readable
 from mosaic_install.text.markdown import Block
 
@@ -197,45 +196,6 @@ def spelled(home: Home, path: str) -> str:
 
 def by_name(paths: Iterable[str]) -> list[str]:
     return sorted(paths, key=lambda path: (path.lower(), path))
-
-
-def own_guides(home: Home, layout: ContractLayout) -> list[str]:
-    """The guides that the release does not ship: beside its own, where the user's additions to
-    those go, and in any folder that they have moved from."""
-    if layout.guides is None:
-        return []
-    install, guides = home.installed(), f"{layout.guides}/"
-    former = [old for old, new in install.moved.items() if new == guides]
-    folders = (guides, own_guides_folder(home, layout), *former)
-    paths = (path for folder in folders if folder for path in home.walk(folder.removesuffix("/")))
-    overrides = (overrides_of(home, path) for path in install.files if path.startswith(guides))
-    # Through a link, one file may have a path in two of these folders.
-    by_place = {home.location(path): path for path in paths if "/." not in path}
-    theirs = (path for each in organisations(home) for path in each.guides)
-    for path in filter(None, (*install.files, *overrides, *theirs)):
-        by_place.pop(home.location(path), None)
-    return by_name(filter(matches_star_md, by_place.values()))
-
-
-def own_guides_folder(home: Home, layout: ContractLayout) -> str | None:
-    return installed_manifest(home).overrides_for(f"{layout.guides}/")
-
-
-def undelivered(home: Home, layout: ContractLayout, gathered: Gathered) -> list[str]:
-    """Files in the contract's folders that reach no agent: other kinds, and those deeper."""
-    entries = (entry for each in home.record.installs.values() for entry in each.files.values())
-    overrides = (entry.overrides for entry in entries if entry.overrides)
-    theirs = (path for each in organisations(home) for path in each.guides)
-    guides = (*own_guides(home, layout), *theirs)
-    delivered = (*overrides, *guides, *(d.path for d in gathered.documents))
-    known = {path.lower() for path in delivered}
-    return [
-        path
-        for part in layout.parts
-        if part.folder
-        for path in home.walk(part.folder)
-        if path.lower() not in known and "/." not in path[len(part.folder) :]
-    ]
 
 
 def _paths(home: Home, part: ContractPart, runtimes: Sequence[str]) -> Iterator[str]:

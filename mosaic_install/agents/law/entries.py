@@ -40,6 +40,11 @@ def find_entries(text: str, law: Law) -> list[PolicyEntry]:
     return [entry for saying, _ in _naming(text, law) for entry in _entries(saying, law)]
 
 
+def mentions(text: str, law: Law) -> Iterator[Mention]:
+    """Each setting or clause that a text names, whatever it says of it."""
+    return (Mention(saying.line, name) for saying, names in _naming(text, law) for name in names)
+
+
 def not_understood(text: str, law: Law) -> Iterator[Mention]:
     """Each setting or clause that a statement names, and has no entry for."""
     for saying, names in _naming(text, law):
@@ -48,11 +53,12 @@ def not_understood(text: str, law: Law) -> Iterator[Mention]:
         yield from (Mention(saying.line, name) for name in names if name not in read)
 
 
-def unchecked(mentions: Iterable[Mention]) -> str:
-    listed = ", ".join(f"line {line} ({name})" for line, name in sorted(set(mentions)))
+def unchecked(found: Iterable[Mention]) -> str:
+    listed = ", ".join(f"line {line} ({name})" for line, name in sorted(set(found)))
     return (
         f"Not understood, so given to agents as prose that sets nothing: {listed}. To set a "
-        "setting, write `setting-name: VALUE` on a line of its own in a policy file."
+        "setting, write `setting-name: VALUE` on a line of its own in a policy file, under no "
+        "heading that may be a project's name."
     )
 
 

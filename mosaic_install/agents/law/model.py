@@ -1,5 +1,6 @@
 """The law as a machine can check it: its clauses and its settings."""
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -14,6 +15,8 @@ class Law(NamedTuple):
     settings: dict[str, Setting]
     families: frozenset[str] = frozenset()
     """The first word of each clause id."""
+    vocabulary: frozenset[str] = frozenset()
+    """The `stems` of the law's words, and of each organisation's name."""
 
     def meaning(self, clause: str) -> object:
         """All that a clause says, with the settings that belong to it."""
@@ -21,14 +24,23 @@ class Law(NamedTuple):
         return self.clauses[clause].text, {(s.name, s.kind, s.default, s.allowed) for s in settings}
 
 
+def stems(text: str) -> set[str]:
+    """The start of each word, so that `merge`, `merges` and `merged` are one."""
+    return {word.removesuffix("s")[:5] for word in re.findall(r"[^\W\d_]{3,}", text.lower())}
+
+
 def law_of(documents: Iterable[ContractText]) -> Law:
     """Where a name is given twice, the first counts. An organisation adds clauses only."""
-    law = Law({}, {})
+    law, words = Law({}, {}), []
     for document in documents:
         if document.authority in (*LAW, ORGANISATION):
             for clause in parse_clauses(document.text):
                 law.clauses.setdefault(clause.id, clause)
+        words.append(document.text if document.authority in LAW else document.organisation or "")
         if document.authority in LAW:
             for setting in parse_settings(document.text, document.path):
                 law.settings.setdefault(setting.name, setting)
-    return law._replace(families=frozenset(name.partition(".")[0] for name in law.clauses))
+    return law._replace(
+        families=frozenset(name.partition(".")[0] for name in law.clauses),
+        vocabulary=frozenset(stems(" ".join(words))),
+    )

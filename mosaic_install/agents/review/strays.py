@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from mosaic_install.agents.law.documents import own_guides, own_guides_folder
+from mosaic_install.agents.contract.own_files import own_guides, own_guides_folder
 from mosaic_install.agents.law.layout import layout_of
 from mosaic_install.checks.doctor import Finding
 from mosaic_install.home.view import Home

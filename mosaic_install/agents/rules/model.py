@@ -46,6 +46,8 @@ class RulesFile(NamedTuple):
     """The lines of other text, which reaches no agent."""
     common: list[str]
     """The lines that may qualify any rule: those above the first, and sections of exceptions."""
+    outside: set[int]
+    """The lines that are under no rule's heading."""
     end: int | None = None
     """The last line of the `Rules` section."""
 

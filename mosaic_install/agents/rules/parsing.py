@@ -58,7 +58,7 @@ class _Headed(NamedTuple):
 def parse(text: str, path: str) -> RulesFile:
     """Raises for a file that does not parse, with the line."""
     text = text.replace("\N{NO-BREAK SPACE}", " ")
-    found = RulesFile(path, [], [], [], [])
+    found = RulesFile(path, rules=[], always_ask=[], unread=[], common=[], outside=set())
     lines = dict(enumerate(text.split("\n"), 1))
     sections = list(_sections(text))
     under, under_level = "", 0
@@ -93,6 +93,7 @@ def parse(text: str, path: str) -> RulesFile:
         if under == "rules":
             last = following.line - 1 if following else text.count("\n") + 1
             found = found._replace(end=last)
+    found.outside.update(n for each in sections if not each.numbered for n, _ in each.body)
     if (found.unread or found.common) and found.end is None and not found.always_ask:
         first = next(number for section in sections for number, line in section.body if line)
         raise unparsed(path, first, "there is text, and no `## Rules` heading")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mosaic_install.agents.law.entries import Mention, find_entries, not_understood
+from mosaic_install.agents.law.entries import Mention, find_entries, mentions, not_understood
 from mosaic_install.agents.law.model import Law
 from mosaic_install.agents.law.precedence import SettingValue, objection
 from mosaic_install.agents.rules.model import RulesFile, StandingRule
@@ -20,11 +20,17 @@ def why_void(rule: StandingRule, law: Law, values: dict[str, SettingValue]) -> s
     return next(filter(None, objections), None)
 
 
-def unchecked_in(rule: StandingRule, law: Law) -> Iterator[Mention]:
-    """What a rule names to no effect. It cannot set a setting, even to a stricter value."""
-    names = [name for _, name in not_understood(rule.terms, law) if name not in rule.governs]
-    names += (entry.name for entry in find_entries(rule.terms, law) if entry.value is not None)
-    return (Mention(rule.line, name) for name in names)
+def unchecked_in(rules: RulesFile, text: str, law: Law) -> Iterator[Mention]:
+    """What the rules file names to no effect. It cannot set a setting, even to a stricter value."""
+    delivered = rules.outside.difference(rules.unread)
+    yield from (each for each in mentions(text, law) if each.line in delivered)
+    for rule in rules.live:
+        entries = find_entries(rule.terms, law)
+        accounted = {*rule.governs, *(entry.name for entry in entries)}
+        names = [name for _, name in not_understood(rule.terms, law) if name not in rule.governs]
+        names += (entry.name for entry in entries if entry.value is not None)
+        names += (name for _, name in mentions(rule.title, law) if name not in accounted)
+        yield from (Mention(rule.line, name) for name in names)
 
 
 def problems(rules: RulesFile, law: Law, values: dict[str, SettingValue]) -> Iterator[RuleProblem]:

@@ -1,13 +1,12 @@
 """Statements that give a setting a value: `test-coverage: 90`, `Set ... to 90`, or a table row."""
 
 import re
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from mosaic_install.agents.inline import DASH, bare_cells, slug
 from mosaic_install.agents.law.forms.phrases import CONDITION, OPENING, REMARK
 from mosaic_install.agents.law.forms.sayings import Saying
-from mosaic_install.agents.law.model import Law
+from mosaic_install.agents.law.model import Law, stems
 from mosaic_install.agents.law.settings import Setting
 
 _BOUNDS = {"min", "minimum", "max", "maximum", "floor", "ceiling", "limit", "required"}
@@ -19,8 +18,11 @@ _ORDER = (
 _VALUE = r"(?:at least |at most |[<>]= ?|[≤≥] ?)?[\"'“]?({})(?: ?%| per ?cent)?\+?[\"'”]?"
 _WORD = r"-?\d+(?:[ ,.]\d+)*+(?!\w)|[\w+-]++"
 _ABOUT_SETTINGS = ("setting", "standard", "polic", "rule", "override", "default", "preference")
-_FOR_ALL_WORK = ("team", "user", "operator", "organi", "company", "house", "engineering", "general")
-"""A title such as `Team` or `User profile` is of no one project."""
+_FOR_ALL_WORK = (
+    *("team", "user", "operator", "organi", "company", "house", "engineering", "general"),
+    *("workflow", "convention", "git"),
+)
+"""A title such as `Team`, `User profile` or `Git workflow` is of no one project."""
 _STEM = 4
 """So many letters make `Testing` a heading for test-coverage."""
 
@@ -39,14 +41,16 @@ def read(saying: Saying, law: Law) -> Assignment | None:
     order = re.fullmatch(_ORDER, saying.text)
     if order and (setting := _named(order[1] or order[2], law)):
         found = None if saying.is_forbidden else _value(setting, order[3], is_exact=bool(order[1]))
-        return found._replace(conditional=True) if found and saying.is_of_one_project else found
+        if found and saying.is_of_one_project:
+            return found._replace(conditional=True)
+        return None if _may_choose_for_one_project(saying, setting, law) else found
     name, typed = _row(saying) if saying.titles else _pair(saying.text)
     setting = _named(name, law)
-    if setting is None or saying.is_of_one_project:
+    if not setting or saying.is_of_one_project or _may_choose_for_one_project(saying, setting, law):
         return None
     is_exact = setting.name in name.replace("_", "-") or not _BOUNDS.isdisjoint(name.split())
     labels = filter(None, (*saying.under, *saying.titles[:1], saying.opening))
-    if is_exact or _is_the_subject(setting, labels):
+    if is_exact or all(_is_about(setting, label) for label in labels):
         return _value(setting, typed, is_exact)
     return None
 
@@ -75,9 +79,22 @@ def _named(typed: str, law: Law) -> Setting | None:
     return law.settings.get(name) or law.settings.get(plain)
 
 
-def _is_the_subject(setting: Setting, labels: Iterable[str]) -> bool:
-    stems = (*_ABOUT_SETTINGS, *_FOR_ALL_WORK, *(word[:_STEM] for word in setting.name.split("-")))
-    return all(any(word.startswith(stems) for word in slug(each).split("-")) for each in labels)
+def _is_about(setting: Setting, label: str) -> bool:
+    """Whether a heading or a lead-in speaks of this setting, of settings, or of all work."""
+    starts = (*_ABOUT_SETTINGS, *_FOR_ALL_WORK, *(word[:_STEM] for word in setting.name.split("-")))
+    return any(word.startswith(starts) for word in slug(label).split("-"))
+
+
+def _may_choose_for_one_project(saying: Saying, setting: Setting, law: Law) -> bool:
+    """Whether a choice stands under what may be a project's name, such as `Atlas`.
+
+    A label is taken for a name if half of its words or more are not in the law. Floors and
+    ceilings need no such care, since they can only tighten.
+    """
+    labels = (stems(label) for label in saying.under if not _is_about(setting, label))
+    return setting.kind == "choice" and any(
+        words and 2 * len(words - law.vocabulary) >= len(words) for words in labels
+    )
 
 
 def _value(setting: Setting, typed: str, is_exact: bool) -> Assignment | None:
