@@ -28,8 +28,10 @@ def machine(story):
 def test_any_history(machine):
     counts = Counter()
     how = settings(max_examples=HISTORIES, stateful_step_count=STEPS, report_multiple_bugs=False)
-    run_state_machine_as_test(seed(SEED)(lambda: machine(counts)), settings=how)
-    print(f"\n{dict(counts)}")
+    try:
+        run_state_machine_as_test(seed(SEED)(lambda: machine(counts)), settings=how)
+    finally:
+        print(f"\n{dict(counts)}")
     assert counts["histories"] >= HISTORIES and counts["park"] and counts["pulls that merged"]
 
 
