@@ -135,6 +135,34 @@ FOLLOWED = {
         "store.sql.host=h\nstore.sql.port=2\ndbx=1\n",
         "store.sql.host=mine\nstore.sql.port=2\nstore.sql.user=me\ndbx=1\n",
     ),
+    "properties, a deleted key is no prefix": (
+        "a.properties", [("db", "store"), ("log", None)],
+        "db=1\ndb.host=h\nlog=1\nlog.level=1\n", "db.host=mine\nlog=1\nlog.level=5\n",
+        "store=1\ndb.host=h\nlog.level=1\n", "db.host=mine\nlog.level=5\n",
+    ),
+    "ssh, in each Match": (
+        "sshd_config", [("Match.Old", "Match.New")],
+        "Port 1\n", "Port 1\nMatch User a\n\tOld no\nMatch User b\n\tOld yes\n",
+        "Port 2\n", "Port 2\nMatch User a\n\tNew no\nMatch User b\n\tNew yes\n",
+    ),
+    "nginx, a whole block": (
+        "nginx.conf", [("http.upstream", "stream.upstream")],
+        "http {\n\ta 1;\n\tupstream db {\n\t\tzone 1;\n\t}\n}\n",
+        "http {\n\ta 1;\n\tupstream db {\n\t\tzone 5;\n\t}\n}\n",
+        "http {\n\ta 2;\n}\nstream {\n\tupstream db {\n\t\tzone 1;\n\t}\n}\n",
+        "http {\n\ta 2;\n}\nstream {\n\tupstream db {\n\t\tzone 5;\n\t}\n}\n",
+    ),
+    "nginx, one of several blocks": (
+        "nginx.conf", [("upstream", "stream.upstream")],
+        "a 1;\n", "a 1;\nupstream x {\n\tzone 5;\n}\nupstream y {\n\tzone 6;\n}\n", "a 2;\n",
+        "a 2;\nstream {\n\tupstream x {\n\t\tzone 5;\n\t}\n\tupstream y {\n\t\tzone 6;\n\t}\n}\n",
+    ),
+    "git, a subsection": (
+        ".gitconfig", [("remote.old", "remote.new")],
+        '[remote "old"]\n\turl = a\n', '[remote "old"]\n\turl = mine\n',
+        '[remote "new"]\n\turl = a\n\tprune = true\n',
+        '[remote "new"]\n\turl = mine\n\tprune = true\n',
+    ),
     "key = value, switched on and appended": (
         "a.conf", [("force_mode", "debug.mode")],
         "#force_mode = off\nb = 1\n", "force_mode = on\t# test\nb = 1\nforce_mode = all\n",
@@ -171,8 +199,23 @@ FOLLOWED = {
     ),
     "removed, with all that held it": (
         "a.yaml", [("old.age", None)],
-        "a: 1\nold:\n  age: 0\n", "a: 1\nold:\n  age: 9\n",
-        "a: 2\n", "a: 2\n# No longer used:\n# old:\n#   age: 9\n",
+        "a: 1\nold:\n  age: 0\n", "a: 1\nold:\n  # why\n  age: 9\n",
+        "a: 2\n", "a: 2\n# No longer used:\n# old:\n  # why\n#   age: 9\n",
+    ),
+    "removed, with spaces in its name": (
+        "smb.conf", [("global.max log size", None)],
+        "[global]\n  a = 1\n  max log size = 1\n", "[global]\n  a = 1\n  max log size = 9\n",
+        "[global]\n  a = 2\n", "[global]\n  a = 2\n  # No longer used:\n  # max log size = 9\n",
+    ),
+    "removed, switched on at its default": (
+        "a.conf", [("age", None)],
+        "#age = 0\nb = 1\n", "age = 0\nb = 1\n",
+        "b = 2\n", "# No longer used:\n# age = 0\nb = 2\n",
+    ),
+    "removed, all under a prefix": (
+        "a.json", [("x", None)],
+        '{\n "a": 1,\n "x.a": 0,\n "x.b": 0\n}\n', '{\n "a": 5,\n "x.a": 0,\n "x.b": 0\n}\n',
+        '{\n "a": 1\n}\n', '{\n "a": 5\n}\n',
     ),
     "removed, as it was shipped": (
         "a.json", [("age", None)],

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from mosaic_install.merge.rekeying.finding import Found
-from mosaic_install.merge.rekeying.outline import Member, Outline
+from mosaic_install.merge.rekeying.outline import Edit, Member, Outline
 
 VERBATIM = ("toml", "env", "properties")
 """In these, the indentation of a value's later lines may be part of it."""
@@ -77,33 +77,35 @@ def with_emptied(outline: Outline, found: Found, may_go: Callable[[Found], bool]
     return found
 
 
-def without(outline: Outline, found: Found, in_its_place: Sequence[str] = ()) -> str:
-    """The text with these comment lines in the place of a member and its preface."""
+def cut(outline: Outline, found: Found, in_its_place: Sequence[str] = ()) -> Edit:
+    """Put these comment lines in the place of a member and its preface."""
     text, member = outline.text, found.member
     siblings, position = found.parent.children, found.trail[-1].position
     is_last = position + 1 == len(siblings)
     if not outline.has_own_lines(member):
         if not is_last:
-            return text[: member.start] + text[siblings[position + 1].start :]
-        start = siblings[position - 1].end if position else member.start
-        return text[:start] + text[member.end :]
-    before, after = text[: above(outline, found)], text[outline.line_end(member.end) :]
-    if found.parent.commas and position and not re.match(r"[ \t]*,", text[member.end :]):
-        end = siblings[position - 1].end
-        before = before[:end] + re.sub(r"\A(\s*),", r"\1", before[end:]) if is_last else before
-    if in_its_place:
-        return (
-            before + "".join(f"{outline.margin(member)}{line}\n" for line in in_its_place) + after
-        )
-    if before.endswith("\n\n") or not before:  # no second blank line is left behind
-        return before + after.removeprefix("\n") if after else before[:-1]
-    return before + after
+            return Edit(member.start, siblings[position + 1].start)
+        return Edit(siblings[position - 1].end if position else member.start, member.end)
+    start, end = above(outline, found), outline.line_end(member.end)
+    lines = "".join(f"{outline.margin(member)}{line}\n" for line in in_its_place)
+    has_comma = text[member.end : end].lstrip().startswith(",")
+    if found.parent.commas and position and is_last and not has_comma:
+        previous = siblings[position - 1].end
+        return Edit(previous, end, re.sub(r"\A(\s*),", r"\1", text[previous:start]) + lines)
+    if not lines and (not start or text.endswith("\n\n", 0, start)):  # no second blank line stays
+        start, end = max(0, start - (end == len(text))), end + text.startswith("\n", end)
+    return Edit(start, end, lines)
+
+
+def without(outline: Outline, found: Found, in_its_place: Sequence[str] = ()) -> Outline:
+    return outline.with_edits([cut(outline, found, in_its_place)])
 
 
 def as_comments(outline: Outline, member: Member) -> list[str]:
     lines = outline.text[member.start : outline.line_end(member.end)].split("\n")[:-1]
     margin, sign = outline.margin(member), outline.signs[0]
-    return [f"{sign} {line.removeprefix(margin)}".rstrip() for line in lines]
+    bare = (line.removeprefix(margin).rstrip() for line in lines)
+    return [line if line.lstrip().startswith(sign) else f"{sign} {line}".rstrip() for line in bare]
 
 
 def _note(outline: Outline, member: Member) -> str:

@@ -1,11 +1,14 @@
 """Find the members that a dotted key names."""
 
 from collections.abc import Iterator
-from itertools import accumulate
+from functools import lru_cache
+from itertools import accumulate, islice
 from typing import NamedTuple
 
 from mosaic_install.merge.rekeying.outline import Member, Outline
-from mosaic_install.text.keys import Key, between, words_of
+from mosaic_install.text.keys import Key, between
+
+_FEW = 4
 
 
 class Hop(NamedTuple):
@@ -43,6 +46,7 @@ def top(outline: Outline) -> Trail:
 def find(outline: Outline, key: Key, within: Trail = ()) -> list[Found]:
     """In the file's order. A key leads through a list to each of its items."""
     found = list(_below(outline, within or top(outline), outline.folded(key)))
+    found.sort(key=lambda each: each.member.start)
     if not outline.dialect:  # a quoted part is one key, and never a path
         joints = {0, *accumulate(len(part.split(".")) for part in key)}
         found = [each for each in found if all(hop.used in joints for hop in each.trail)]
@@ -53,13 +57,28 @@ def find(outline: Outline, key: Key, within: Trail = ()) -> list[Found]:
     return as_named if as_named and not outline.dialect else whole
 
 
+@lru_cache(maxsize=8)  # it is asked again for each member that moves
+def first(outline: Outline, key: Key) -> Found | None:
+    """One member with just this key, and quickly so among many."""
+    found = _below(outline, top(outline), outline.folded(key))
+    some = [each for each in islice(found, _FEW) if not each.rest]
+    return min(some, key=lambda each: _parts_on(each.trail) != key, default=None)
+
+
 def in_force(outline: Outline, key: Key, within: Trail = ()) -> list[Found]:
     return [each for each in find(outline, key, within) if each.member.kind != "default"]
 
 
-def names(outline: Outline, member: Member) -> Iterator[Key]:
-    yield outline.folded(member.key)
-    yield from (outline.folded((alias,)) for alias in member.aliases)
+def hops(outline: Outline, trail: Trail, words: Key) -> Iterator[Hop]:
+    """The children at a trail's end whose names are the next of some words, or none of them."""
+    parent, used = trail[-1].member, trail[-1].used
+    named = outline.index(parent).named
+    seen = set()  # a block has several names
+    for end in range(len(words), used - 1, -1):
+        for position in named.get(words[used:end], ()):
+            if position not in seen:
+                seen.add(position)
+                yield Hop(parent.children[position], position, end)
 
 
 def retraced(outline: Outline, trail: Trail) -> Trail:
@@ -71,19 +90,15 @@ def retraced(outline: Outline, trail: Trail) -> Trail:
 
 
 def _below(outline: Outline, trail: Trail, words: Key) -> Iterator[Found]:
-    used = trail[-1].used
-    left = words[used:]
-    for position, child in enumerate(trail[-1].member.children):
-        fitting = (name for name in names(outline, child) if name[: len(left)] == left[: len(name)])
-        if (name := next(fitting, None)) is None:
-            continue
-        further = (*trail, Hop(child, position, min(used + len(name), len(words))))
-        if len(name) < len(left):
-            yield from _below(outline, further, words)
-        elif len(name) == len(left):
-            yield Found(further)
-        elif len(name) == len(words_of(child.key)):
-            yield Found(further, between(child.key, len(left)))
+    for hop in hops(outline, trail, words):
+        if hop.used < len(words):
+            yield from _below(outline, (*trail, hop), words)
+        else:
+            yield Found((*trail, hop))
+    parent, left = trail[-1].member, words[trail[-1].used :]
+    for position in outline.index(parent).starting.get(left, ()):
+        child = parent.children[position]
+        yield Found((*trail, Hop(child, position, len(words))), between(child.key, len(left)))
 
 
 def _parts_on(trail: Trail) -> Key:

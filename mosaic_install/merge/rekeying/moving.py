@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from functools import cache
 
 from mosaic_install.merge.rekeying.cutting import (
     as_comments,
@@ -13,31 +13,48 @@ from mosaic_install.merge.rekeying.cutting import (
     with_emptied,
     without,
 )
-from mosaic_install.merge.rekeying.finding import Found, Trail, find, in_force, retraced
-from mosaic_install.merge.rekeying.outline import Member, Outline, Stuck
+from mosaic_install.merge.rekeying.finding import Found, Trail, find, first, in_force, retraced
+from mosaic_install.merge.rekeying.outline import Edit, Member, Outline, Stuck
 from mosaic_install.merge.rekeying.placing import inserted, opened_up, spelled, target_of, way_in
-from mosaic_install.text.keys import Key, between, words_of
+from mosaic_install.text.keys import Key, between
 
 _ASIDE = ("mosaic0aside",)
+_ALWAYS_MOVED = 10
+_MOST_READ = 2_000_000
 
 
-class Sides(NamedTuple):
+class Sides:
     """What a step needs to know beside the text."""
 
-    base: Outline | None
-    """As it was before this step. What it has is not the user's."""
-    release: Outline | None
-    may_empty: Callable[[Key], bool] = lambda _: True
-    """Whether the container at a key goes with its last member."""
+    def __init__(
+        self,
+        base: Outline | None,
+        release: Outline | None,
+        may_empty: Callable[[Key], bool] = lambda _: True,
+    ) -> None:
+        self.base = base
+        """As it was before this step. What it has is not the user's."""
+        self.release = release
+        self.may_empty = cache(may_empty)
+        """Whether the container at a key goes with its last member."""
+        self._shipped = cache(
+            lambda key: {said(base, old.member) for old in find(base, key)} if base else set()
+        )
+
+    def named(self, outline: Outline, key: Key) -> list[Found]:
+        """What a step is about. Where `db` itself was shipped, that is never `db.host`."""
+        is_whole = self.base and outline.syntax != "toml" and first(self.base, key)
+        return [each for each in find(outline, key) if not (each.rest and is_whole)]
+
+    def in_force(self, outline: Outline, key: Key) -> list[Found]:
+        return [each for each in self.named(outline, key) if each.member.kind != "default"]
 
     def is_shipped(self, outline: Outline, found: Found, key: Key) -> bool:
-        base, mine = self.base, said(outline, found.member)
-        olds = find(base, key + found.rest) if base else []
-        return base is not None and any(said(base, old.member) == mine for old in olds)
+        return said(outline, found.member) in self._shipped(key + found.rest)
 
 
 def moved(outline: Outline, old: Key, new: Key, sides: Sides) -> Outline:
-    if not find(outline, old):
+    if not sides.named(outline, old):
         return outline
     was, now = outline.folded(old), outline.folded(new)
     shorter = min(len(was), len(now))
@@ -48,7 +65,13 @@ def moved(outline: Outline, old: Key, new: Key, sides: Sides) -> Outline:
         return outline
     aside = between(old, 0, shorter - 1) + _ASIDE
     outline = _carried(outline, old, aside, Sides(None, None))
-    return moved(outline, aside, new, sides._replace(base=None))
+    return moved(outline, aside, new, Sides(None, sides.release, sides.may_empty))
+
+
+def _check_work(outline: Outline, moves: int) -> None:
+    """The file is read again after each member that leaves its place."""
+    if moves > _ALWAYS_MOVED and moves * len(outline.text) > _MOST_READ:
+        raise Stuck(f"has to move in {moves} places, which is too many for a file of this size")
 
 
 def _scope(outline: Outline, found: Found, old: Key, new: Key) -> Trail:
@@ -72,12 +95,14 @@ def _is_table_item(outline: Outline, member: Member) -> bool:
 def _rivals(outline: Outline, found: Found, old: Key, new: Key) -> list[Found]:
     """What is in force at the new key already, unless the key may repeat."""
     there = in_force(outline, new + found.rest, _scope(outline, found, old, new))
+    arguments = _arguments(found.member, old, new).lstrip() or new[-1].partition(" ")[2]
     repeats = outline.dialect.repeatable if outline.dialect else "(?!)"
     return [
         each
         for each in there
-        if not each.rest and each.member != found.member
+        if not each.rest and each.member is not found.member
         if not _is_table_item(outline, each.member)
+        if each.member.key[0].partition(" ")[2] == arguments or not each.member.aliases
         if each.member.is_container or not re.fullmatch(repeats, outline.folded(new)[-1])
     ]
 
@@ -85,26 +110,28 @@ def _rivals(outline: Outline, found: Found, old: Key, new: Key) -> list[Found]:
 def _without_doubles(outline: Outline, old: Key, new: Key, sides: Sides) -> Outline:
     """Where both keys are set, leave the one that the user gave its value."""
     while True:
-        pairs = (
+        pairs = [
             (source, rivals[-1])
-            for source in in_force(outline, old)
+            for source in sides.in_force(outline, old)
             if (rivals := _rivals(outline, source, old, new))
-        )
-        source, rival = next(pairs, (None, None))
-        if not (source and rival):
+        ]
+        if not pairs:
             return outline
+        _check_work(outline, len(pairs))
+        source, rival = pairs[0]
         text = outline.text
         if source.member.is_container and rival.member.is_container and source.member.children:
+            _check_work(outline, len(source.member.children))
             for key in dict.fromkeys(child.key for child in source.member.children):
                 inner = source.rest + key
                 outline = moved(outline, old + inner, new + inner, sides)
         elif sides.is_shipped(outline, source, old) or _adds_nothing(outline, source, rival):
-            outline = outline.edited(without(outline, source, preface(outline, source)))
+            outline = without(outline, source, preface(outline, source))
         elif sides.is_shipped(outline, rival._replace(rest=source.rest), new):
-            outline = outline.edited(without(outline, rival, preface(outline, rival)))
+            outline = without(outline, rival, preface(outline, rival))
         elif [*source.member.values()] == [*rival.member.values()] and outline.takes_comments:
             kept = [*preface(outline, source), *as_comments(outline, source.member)]
-            outline = outline.edited(without(outline, source, kept))
+            outline = without(outline, source, kept)
         if outline.text == text:
             raise Stuck(f"is now {'.'.join(new)}, and you have set both")
 
@@ -121,18 +148,18 @@ def _carried(outline: Outline, old: Key, new: Key, sides: Sides) -> Outline:
         # A line that is commented out stays behind once the new key is in force.
         return [
             each
-            for each in find(outline, old)
+            for each in sides.named(outline, old)
             if each.member.kind != "default" or not _rivals(outline, each, old, new)
         ]
 
     before, found = outline, sources(outline)
     renames = [list(_renames(outline, each, old, new, sides)) for each in found]
-    text = outline.text
-    for member, key in sorted((e for each in renames for e in each), key=lambda e: -e[0].start):
-        text = text[: member.key_start] + key + text[member.key_end :]
-    outline = outline.edited(text)
+    outline = outline.with_edits(
+        Edit(member.key_start, member.key_end, key) for each in renames for member, key in each
+    )
+    _check_work(outline, renames.count([]))
     for _ in range(renames.count([])):
-        if left := find(outline, old):
+        if left := sources(outline):
             outline = _carried_one(outline, left[0], old, new, sides)
     arrived = Counter(v for each in find(outline, new) for v in each.member.values())
     is_whole = Counter(before.root.values()) == Counter(outline.root.values())
@@ -157,17 +184,24 @@ def _renames(
     trail, missing = (scope, []) if member.kind == "section" else way_in(outline, scope, target)
     if not missing and trail[-1].member is found.parent:
         name = spelled(outline, between(target.key, trail[-1].used), written)
-        if member.kind == "block" and " " not in words_of(old)[-1] + name:
-            name = " ".join([name, *written.split(None, 1)[1:]])  # it keeps its arguments
-        elif member.kind == "section" and written.endswith('"'):
+        name += _arguments(member, old, new)
+        if member.kind == "section" and written.endswith('"') and not member.aliases:
             name = re.sub(r"\.(.*)", r' "\1"', name)
         yield member, name
+
+
+def _arguments(member: Member, old: Key, new: Key) -> str:
+    """The rest of a block's header, where a step names it by its first word alone."""
+    if not member.aliases or " " in old[-1] + new[-1]:
+        return ""
+    return "".join(member.key[0].partition(" ")[1:])
 
 
 def _carried_one(outline: Outline, found: Found, old: Key, new: Key, sides: Sides) -> Outline:
     scope, member = _scope(outline, found, old, new), found.member
     target = target_of(outline, new + found.rest, found, sides.release)
     cutting, like = cutting_of(outline, found), outline.text[member.key_start : member.key_end]
+    cutting = cutting._replace(tail=_arguments(member, old, new) + cutting.tail)
 
     def may_go(outer: Found) -> bool:
         key = between(old, 0, outer.trail[-1].used)
@@ -175,7 +209,7 @@ def _carried_one(outline: Outline, found: Found, old: Key, new: Key, sides: Side
 
     going = with_emptied(outline, found, may_go)
     left = preface(outline, going) if going != found else []
-    outline = outline.edited(without(outline, going, left))
+    outline = without(outline, going, left)
     parent = way_in(outline, retraced(outline, scope), target)[0][-1].member
     if text := opened_up(outline, parent):
         outline = outline.edited(text)

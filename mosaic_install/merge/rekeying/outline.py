@@ -1,7 +1,7 @@
 """One view of every format that merges by key: its members, and where each is written."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from mosaic_install.text.data.reading import read_data, syntax
@@ -53,6 +53,20 @@ class Member(NamedTuple):
             yield from child.values()
 
 
+class Edit(NamedTuple):
+    start: int
+    end: int
+    text: str = ""
+
+
+class Index(NamedTuple):
+    """The positions of a member's children, by the folded words of their names."""
+
+    named: dict[Key, list[int]]
+    starting: dict[Key, list[int]]
+    """By each shorter start of a name with dots in it."""
+
+
 class Outline:
     """`text` ends in a newline, or is empty."""
 
@@ -62,6 +76,7 @@ class Outline:
         self.dialect = DIALECTS.get(form.name)
         self.signs: tuple[str, ...] = ("//", "/*") if self.syntax == "json" else ("#",)
         self.takes_comments = True
+        self._indexes: dict[int, Index] = {}
         if self.dialect and (settings := read_settings(text, form)):
             self.signs = self.dialect.comment_signs
             self.root = Member("map", (), 0, len(text), children=self._settings(settings, 0))
@@ -73,6 +88,27 @@ class Outline:
 
     def edited(self, text: str) -> "Outline":
         return Outline(text, self.form)
+
+    def with_edits(self, edits: Iterable[Edit]) -> "Outline":
+        """One that overlaps an earlier one is left out."""
+        pieces: list[str] = []
+        at = 0
+        for edit in sorted(edits):
+            if edit.start >= at:
+                pieces += (self.text[at : edit.start], edit.text)
+                at = edit.end
+        return self.edited("".join(pieces) + self.text[at:]) if pieces else self
+
+    def index(self, parent: Member) -> Index:
+        if id(parent) not in self._indexes:
+            index = self._indexes[id(parent)] = Index({}, {})
+            for position, child in enumerate(parent.children):
+                own = self.folded(child.key)
+                for name in {own, *(self.folded((alias,)) for alias in child.aliases)}:
+                    index.named.setdefault(name, []).append(position)
+                for size in range(1, 0 if child.aliases else len(own)):
+                    index.starting.setdefault(own[:size], []).append(position)
+        return self._indexes[id(parent)]
 
     def folded(self, key: Key) -> Key:
         """A key's words, in one spelling for all that mean the same."""
@@ -151,6 +187,8 @@ class Outline:
         name = re.sub(r"^[\[<]\s*|\s*[\]>{:]?\s*$", "", line)
         key_start = start + line.index(name)
         place = (start, end, key_start, key_start + len(name))
+        if entry.kind == "section" and self.syntax == "ssh":
+            return Member("section", (entry.key,), *place, aliases=(name.split()[0],))
         if entry.kind == "section":  # git writes `remote.origin` as `[remote "origin"]`
             return Member("section", (re.sub(r' "(.*)"$', r".\1", name),), *place)
         aliases = (entry.name, *name.split()[:1])

@@ -7,7 +7,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from mosaic_install.merge.rekeying.cutting import VERBATIM, Cutting, above
-from mosaic_install.merge.rekeying.finding import Found, Hop, Trail, find, names
+from mosaic_install.merge.rekeying.finding import Found, Hop, Trail, first, hops
 from mosaic_install.merge.rekeying.outline import Kind, Member, Outline, Stuck
 from mosaic_install.text.keys import Key, between, words_of
 
@@ -31,9 +31,8 @@ class Target(NamedTuple):
 
 def target_of(outline: Outline, key: Key, source: Found, release: Outline | None) -> Target:
     """Whether a dot nests or is part of a key, the release shows, or else the old key does."""
-    models = [found for found in find(release, key) if not found.rest] if release else []
-    if release and models:
-        trail = models[0].trail
+    if release and (model := first(release, key)):
+        trail = model.trail
         levels = tuple(_level(release, hop) for hop in trail[1:-1] if hop.member.key)
         spelled = tuple(part for hop in trail for part in hop.member.key)
         return Target(key if release.dialect else spelled, levels, True)
@@ -57,18 +56,15 @@ def way_in(outline: Outline, scope: Trail, target: Target) -> tuple[Trail, list[
     is_free = outline.syntax == "toml" or not target.is_shipped
     while True:
         used = trail[-1].used
-        hops = [
-            Hop(child, position, used + len(name))
-            for position, child in enumerate(trail[-1].member.children)
-            if child.is_container
-            for name in {*names(outline, child)}
-            if name and name == words[used:-1][: len(name)]
-            if is_free or used + len(name) in joints
+        further = [
+            hop
+            for hop in hops(outline, trail, words[:-1])
+            if hop.member.is_container and hop.used > used and (is_free or hop.used in joints)
         ]
-        if not hops:
+        if not further:
             break
-        nearest = max(hops, key=lambda hop: (hop.used, hop.position))
-        if nearest.member.kind == "block" and sum(hop.used == nearest.used for hop in hops) > 1:
+        nearest = max(further, key=lambda hop: (hop.used, hop.position))
+        if nearest.member.kind == "block" and sum(hop.used == nearest.used for hop in further) > 1:
             raise Stuck(f"could go into any of your {nearest.member.key[0]} blocks")
         trail = (*trail, nearest)
     missing = [level for level in target.levels if level.used > used]

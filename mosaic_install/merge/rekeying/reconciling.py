@@ -10,9 +10,11 @@ def reconciled(
     key: Key, base: Outline, mine: Outline, new: Outline
 ) -> tuple[Outline, Outline, Outline]:
     olds, ours, theirs = (find(side, key) for side in (base, mine, new))
+    if len({each.rest for each in (*olds, *ours, *theirs)}) > 1:
+        return base, mine, new
     if len(olds) == 1 and not theirs and any(_differ(base, olds[0], mine, each) for each in ours):
         # The key lives on, though the release does not show it. The user's value is an addition.
-        return base.edited(without(base, olds[0], preface(base, olds[0]))), mine, new
+        return without(base, olds[0], preface(base, olds[0])), mine, new
     if len(olds) != 1 or len(theirs) != 1 or len(ours) > 1:
         return base, mine, new
     if not ours:  # the user deleted it, which must not look like deleting its new container
@@ -38,7 +40,7 @@ def _differ(one: Outline, in_one: Found, other: Outline, in_other: Found) -> boo
 
 
 def _lacking(outline: Outline, found: Found) -> Outline:
-    return outline.edited(without(outline, with_emptied(outline, found, lambda _: True)))
+    return without(outline, with_emptied(outline, found, lambda _: True))
 
 
 def _siblings(outline: Outline, found: Found) -> dict[Key, Member]:

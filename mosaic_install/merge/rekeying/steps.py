@@ -111,7 +111,7 @@ def _taken(
 ) -> tuple[Outline | None, Outline, Effect | None]:
     old, new = key_parts(step.old), key_parts(step.new)
     sides = Sides(base, release)
-    is_users = any(not sides.is_shipped(mine, found, old) for found in in_force(mine, old))
+    is_users = any(not sides.is_shipped(mine, found, old) for found in sides.in_force(mine, old))
     if new:
         ours, effect = moved(mine, old, new, sides), Effect(step, "followed")
     else:
@@ -119,6 +119,6 @@ def _taken(
         effect = Effect(step, "dropped" if has_lost else "commented")
     if base:
         # A container in which the user has more stays, so the merge sees the release drop it.
-        sides = sides._replace(may_empty=lambda key: not in_force(ours, key))
+        sides = Sides(base, release, may_empty=lambda key: not in_force(ours, key))
         base = moved(base, old, new, sides) if new else removed(base, old, sides)[0]
     return base, ours, effect if is_users else None

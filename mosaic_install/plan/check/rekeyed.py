@@ -22,10 +22,10 @@ def is_faithful(data: bytes, shipped: Sequence[Blob], moved: KeysMoved) -> bool:
     steps = [[_dotted(key_parts(key), form) for key in step] for step in moved.steps]
     was, now = _spelled(before, form), set(_spelled(after, form).values())
     comments = re.findall(r"(?m)^[ \t]*(?:#|//).*", reader.text(moved.mine) or "")
-    commented = words(_folded(" ".join(comments)))
+    commented = _folded("".join(comments)).replace(" ", "")
     for said in was.keys() - {*after, *theirs}:
         places = list(_places(was[said], steps))
-        is_removed = None in places and words(_folded(said[1])) <= commented
+        is_removed = None in places and all(word in commented for word in words(_folded(said[1])))
         if now.isdisjoint(places) and not is_removed:
             return False
     return reader.parses(moved.mine, form)
@@ -46,7 +46,7 @@ def _spelled(all_said: list[Said], form: Format) -> dict[Said, str]:
             is_off = text.startswith("#") and not text.startswith("#:")
             own = f"{text[1:]}#" if is_off else text
             own = _dotted([own], form) if re.fullmatch(r"\[.*\]", own) else _folded(own)
-            spelled[address, text] = f"{place}.{own}".lstrip(".").replace(" ", "")
+            spelled[address, text] = (f"{place}.{own}" if place else own).replace(" ", "")
     return spelled
 
 
