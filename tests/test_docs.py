@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from story import MOSAIC, PROJECT
+from story import MOSAIC, PROJECT, write_files
 from systems import WINDOWS
 
 
@@ -33,13 +33,20 @@ def test_the_demo(story):
 
 
 def test_the_readme(story):
-    make_targets, *commands = shell_blocks("README.md")
+    make_targets, legacy, others, service = shell_blocks("README.md")
     for line in make_targets.splitlines():
         assert f"\n{line.split()[1]}:" in (PROJECT / "Makefile").read_text()
     story.start_from("customised")
     before = story.tree()
-    assert "Never deploy on a Friday afternoon." in run_shell(story, "".join(commands))
+    assert "Never deploy on a Friday afternoon." in run_shell(story, legacy)
     assert story.tree() == before
+
+    source = story.release({"skills/plan/SKILL.md": "Plan.\n"})
+    run_shell(story, others.replace("gh:obra/superpowers", f"'{source}'"))
+    assert (story.user / ".claude/skills/plan/SKILL.md").exists()
+    write_files(story.root, {"usr/share/acme/config/acme.conf": "port 80\n"})
+    run_shell(story, service.replace(" /", " ./"))
+    assert os.listdir(story.root / "etc/acme") == ["acme.conf"]
 
 
 def test_the_quick_start(story):
@@ -61,8 +68,21 @@ def test_the_sharing_guide(story):
     assert ".agents/SOUL.md" in printed and "USER.md" not in printed and "/local/" not in printed
 
 
+def anchors(page):
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text(encoding="utf-8"))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 def test_links_lead_somewhere():
-    for page in [PROJECT / "README.md", PROJECT / "CHANGELOG.md", *PROJECT.glob("docs/**/*.md")]:
-        prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", page.read_text())
-        for target in re.findall(r"\]\((?!https?:)([^)#]+)", prose):
-            assert (page.parent / target).exists(), f"{page.name} links to {target}"
+    broken, reached = [], set()
+    pages = list(PROJECT.glob("docs/**/*.md"))
+    for page in [PROJECT / "README.md", PROJECT / "CHANGELOG.md", *pages]:
+        prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"))
+        for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+            target = (page.parent / path).resolve() if path else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append(f"{page.name} links to {path}#{anchor}")
+            if page.name == "README.md":
+                reached.add(target)
+    assert broken == []
+    assert [page for page in pages if page.resolve() not in reached] == []
