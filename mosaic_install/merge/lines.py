@@ -14,14 +14,16 @@ def merge_lines(base: str, mine: str, new: str) -> list[Piece]:
     """Merge as git does, but blind to spaces at the ends of lines."""
     sides = [split_lines(text) for text in (base, mine, new)]
     pieces: list[Piece] = []
-    for old, ours, theirs, steady in _regions(*sides):
+    for old, ours, theirs in _regions(*sides):
         if old == theirs:
             pieces.append("".join(ours))
-        elif steady or _keys(ours) == _keys(theirs) == _keys(old):
+            continue
+        was, our_keys, their_keys = map(_keys, (old, ours, theirs))
+        if our_keys == their_keys == was:
             pieces.append("".join(map(changed, old, ours, theirs)))
-        elif _keys(theirs) in (_keys(old), _keys(ours)):
+        elif their_keys in (was, our_keys):
             pieces.append("".join(ours))
-        elif _keys(ours) == _keys(old):
+        elif our_keys == was:
             pieces.append(_with_line_breaks(old, ours, theirs))
         else:
             pieces.append(Clash("".join(old), "".join(ours), "".join(theirs)))
@@ -40,14 +42,14 @@ def _with_line_breaks(old: list[str], spaced: list[str], edited: list[str]) -> s
 
 def _regions(
     base: list[str], mine: list[str], new: list[str]
-) -> Iterator[tuple[list[str], list[str], list[str], bool]]:
-    """Each stretch of the three texts in turn, and whether neither side changed it."""
+) -> Iterator[tuple[list[str], list[str], list[str]]]:
+    """Each stretch of the three texts in turn."""
     matcher: Any = _Matcher
     merger = Merge3(_keys(base), _keys(mine), _keys(new), sequence_matcher=matcher)
     b = m = n = 0
     for b_start, b_end, m_start, m_end, n_start, n_end in merger.find_sync_regions():
-        yield base[b:b_start], mine[m:m_start], new[n:n_start], False
-        yield base[b_start:b_end], mine[m_start:m_end], new[n_start:n_end], True
+        yield base[b:b_start], mine[m:m_start], new[n:n_start]
+        yield base[b_start:b_end], mine[m_start:m_end], new[n_start:n_end]
         b, m, n = b_end, m_end, n_end
 
 

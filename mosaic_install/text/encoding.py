@@ -1,7 +1,6 @@
 """Files as people save them: encodings, byte order marks, line ends and stray spaces."""
 
 import codecs
-import io
 
 from mosaic_install.errors import MosaicError
 
@@ -114,7 +113,8 @@ def foreign_line(text: str) -> int:
 
 def split_lines(text: str) -> list[str]:
     """The lines with their ends. Unlike in `str.splitlines`, only LF ends a line."""
-    return io.StringIO(text, newline="\n").readlines()
+    *lines, last = text.split("\n")
+    return [line + "\n" for line in lines] + ([last] if last else [])
 
 
 def _encoding(data: bytes) -> tuple[bytes, str, str]:

@@ -14,6 +14,7 @@ Kind = Literal["heading", "item", "row", "paragraph", "fence", "front"]
 _ATX = r" {0,3}(#{1,6})(?:[ \t]|$)"
 _UNDERLINE = r" {0,3}(?:=+|-+)[ \t]*$"
 _FENCE = r"[ \t]*(`{3,}+(?!.*`)|~{3,})"
+_OPENING = rf"{_ATX}|{_FENCE}| {{0,3}}(?:(?:[-*+]|1[.)])[ \t]+\S|<!--)"
 _TABLE_RULE = r"(?=.*\|)(?=.*-)[ \t|:-]+$"
 MARKER = r"[ \t]*(?:[-*+]|\d{1,9}[.)])(?:[ \t]+|$)"
 
@@ -250,10 +251,7 @@ def _interrupts(lines: list[str], index: int) -> bool:
     """Whether a line ends the paragraph above it."""
     line = lines[index]
     return bool(
-        not line.strip()
-        or re.match(rf"{_ATX}|{_FENCE}| {{0,3}}(?:(?:[-*+]|1[.)])[ \t]+\S|<!--)", line)
-        or _is_rule(line)
-        or _opens_table(lines, index)
+        not line.strip() or re.match(_OPENING, line) or _is_rule(line) or _opens_table(lines, index)
     )
 
 

@@ -212,4 +212,4 @@ def _alike(a: Node, b: Node) -> bool:
 
 
 def _bare(text: str) -> str:
-    return re.sub(r"""[\s"',]+""", "", text)
+    return "".join(text.split()).replace('"', "").replace("'", "").replace(",", "")

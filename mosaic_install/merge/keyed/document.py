@@ -27,10 +27,11 @@ def merge_document(base: str, mine: str, new: str, form: Format, plain: list[Pie
     if form == FRONT_MATTER and result is not None and broken_rules([*texts, result], form):
         return whole_lines([Clash(base, mine, new)])
     by_lines = joined(plain)
+    if by_lines is None:
+        return pieces
     # They are compared as text, since a map's order counts where the last match wins.
-    if by_lines is not None and {*map(repr, picks)} == {repr(_data(by_lines, form))}:
-        return plain
-    return pieces
+    is_same = by_lines == result or {*map(repr, picks)} == {repr(_data(by_lines, form))}
+    return plain if is_same else pieces
 
 
 def finish(picked: str, mine: str, new: str, form: Format) -> str | None:

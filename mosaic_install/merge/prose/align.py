@@ -50,8 +50,10 @@ def _most_alike(gone: list[Unit], come: list[Unit]) -> list[tuple[int, int]]:
     for unit in gone:
         own, above, row = words(unit), best[-1], [0.0]
         for j, (role, other) in enumerate(candidates):
-            score = likeness(own, other) if role == unit.role else 0.0
-            row.append(max(row[j], above[j + 1], above[j] + score if score >= _ALIKE else 0.0))
+            most = max(row[j], above[j + 1])
+            if role == unit.role and (score := likeness(own, other)) >= _ALIKE:
+                most = max(most, above[j] + score)
+            row.append(most)
         best.append(row)
     pairs = []
     i, j = len(gone), len(come)

@@ -9,7 +9,7 @@ from mosaic_install.text import markdown as blocks
 BLANK_NUMBER = "98765432"  # a list number that nobody counts up to
 _NUMBER = re.compile(r"[ \t]*(\d{1,9})[.)][ \t]")
 _NUMBERED_ITEM = re.compile(r"\n[ \t]*+\d{1,9}[.)][ \t].*")
-_NUMBERED = re.compile(r"^(#+ (?:[^\W\d]+ )?| *)(\d+(?:\.\d+)*)[.):] ", re.MULTILINE)
+_NUMBERED = re.compile(r"\n(#+ (?:[^\W\d]+ )?| *)(\d+(?:\.\d+)*)[.):] ")
 _REFERENCE = re.compile(r"\b(?:step|item|rule|point|option)s? #?\d", re.IGNORECASE)
 
 
@@ -40,7 +40,7 @@ def without_numbers(text: str) -> str:
 
 def fixed_numbers(text: str) -> list[tuple[str, str]]:
     """The hashes or indent, and the number, of each heading and item that is not counted again."""
-    numbered = _NUMBERED.findall(text)
+    numbered = _NUMBERED.findall("\n" + text)
     return [found for found in numbered if found[1].lstrip("0") not in ("1", BLANK_NUMBER)]
 
 

@@ -44,7 +44,7 @@ def prose_statements(
             found.append(Statement(headings[:-1], name, kind, name, line, name.casefold()))
         line += passage.heading.count("\n")
         if not passage.body.isspace():
-            found += _placed(_body(passage.body), headings, line)
+            found += _placed(_body(passage.body), headings, line - 1)
         line += passage.body.count("\n")
     return found
 
@@ -56,8 +56,8 @@ def _title(title: str) -> str:
 
 @lru_cache(maxsize=1024)
 def _body(text: str) -> tuple[Statement, ...]:
-    """The statements of a passage. The blank line keeps a rule from opening front matter."""
-    return tuple(_placed(_read(markdown.split("\n" + text), 0), (), -1))
+    """Its statements, from line 1: the blank line keeps a rule from opening front matter."""
+    return tuple(_read(markdown.split("\n" + text), 0))
 
 
 def _read(blocks: list[Block], depth: int) -> list[Statement]:
