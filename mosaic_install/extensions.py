@@ -5,10 +5,9 @@ left over from a release that had one. Plain config loads no module of `agents`.
 """
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
-from mosaic_install.home.paths import LOCAL
+from mosaic_install.home.paths import LINKS
 from mosaic_install.home.record import Record
 from mosaic_install.home.view import Home
 
@@ -22,7 +21,6 @@ if TYPE_CHECKING:  # each command loads only its own share of these
     from mosaic_install.release.release import Release
 
 _TABLES = ("contract", "runtimes")
-_LINKS = f"{LOCAL}/links.json"
 
 
 def conclude(draft: "Draft") -> "Plan":
@@ -46,7 +44,7 @@ def findings(home: Home, repaired: Home) -> "Iterator[Finding]":
 
 
 def breaches(home: Home) -> list[str]:
-    """What `status --check` fails for, of the files that a company or a team has shipped."""
+    """Each file of a company's or a team's that is not as shipped. `status --check` fails then."""
     contracts = [each for each in home.record.installs.values() if "contract" in each.manifest]
     if len(contracts) < 2 and not any(each.is_organisation for each in contracts):
         return []
@@ -66,7 +64,7 @@ def related_text(home: Home) -> Callable[[str], str | None]:
 
 def links(home: Home) -> "tuple[LinkStatus, ...]":
     """The files outside the home that the extensions keep current, for `status`."""
-    if not home.has(_LINKS):
+    if not home.has(LINKS):
         return ()
     from mosaic_install.agents import hook
 
@@ -92,20 +90,21 @@ def matrix_checks(release: "Release") -> "dict[str, Check]":
 
 
 def _amend(draft: "Draft") -> None:
-    is_linked = draft.has(_LINKS) or draft.home.has(_LINKS)
-    name = _for_agents(draft.record, draft.home.record)
-    if is_linked or name is not None:
-        from mosaic_install.agents import hook
+    is_linked = draft.has(LINKS) or draft.home.has(LINKS)
+    name = _agent_framework(draft.record, draft.home.record)
+    if name is None and not is_linked:
+        return
+    from mosaic_install.agents import hook
 
-        # A home's only framework is in focus as it is, under its old name and its new one.
-        is_lone = len(draft.home.record.installs) <= 1 and len(draft.record.installs) <= 1
-        with (
-            nullcontext() if is_lone else draft.focused(draft.record.main if name is None else name)
-        ):
+    if len(draft.home.record.installs) <= 1 and len(draft.record.installs) <= 1:
+        # A lone framework is in focus already, even if this run gives it another name.
+        hook.amend(draft, is_linked)
+    else:
+        with draft.focused(draft.record.main if name is None else name):
             hook.amend(draft, is_linked)
 
 
-def _for_agents(*records: Record) -> str | None:
+def _agent_framework(*records: Record) -> str | None:
     """The name of the framework for agents, in the first record that has one."""
     for record in records:
         if record.installs and _has_table(record.installs[record.main].manifest):

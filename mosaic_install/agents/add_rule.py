@@ -41,7 +41,7 @@ def plan(home: Home, title: str, decision: str, governs: Sequence[str], applies_
     if not (rule.title and rule.decision) or foreign_line(title + decision + applies_to):
         raise MosaicError("rules", "A rule needs a title and a decision, in UTF-8. Give both.")
     for problem in problems(rules._replace(rules=[rule]), found.law, found.precedence.values):
-        raise MosaicError("rules", f"{problem.message.rpartition('. ')[0]}. Nothing was added.")
+        raise MosaicError("rules", f"{problem.cause}. Nothing was added.")
 
     old = home.data(path)
     data = _with_rule(old or b"", rules, rule)

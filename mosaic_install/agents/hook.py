@@ -47,10 +47,8 @@ def findings(home: Home, repaired: Home) -> "Iterator[Finding]":
     if repaired.install and "contract" in repaired.install.manifest:
         from mosaic_install.agents.contract import findings as contract
         from mosaic_install.agents.harness import findings as harness
-        from mosaic_install.agents.review import strays
 
         yield from contract.findings(repaired)
-        yield from strays.findings(repaired)
         yield from harness.findings(home)
 
 
@@ -67,7 +65,7 @@ def related_text(home: Home) -> Callable[[str], str | None]:
     from mosaic_install.agents.law.documents import gather
     from mosaic_install.agents.law.layout import layout_of
     from mosaic_install.agents.law.model import law_of
-    from mosaic_install.agents.review.related import Clauses
+    from mosaic_install.agents.law.related import Clauses
 
     return Clauses(law_of(gather(home, layout_of(home)).documents).clauses.values()).nearest
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from mosaic_install.agents.contract.compose import compose, runtimes
+from mosaic_install.agents.contract.compose import compose, runtime_names
 from mosaic_install.authoring.matrix.promises import users_lines
 from mosaic_install.authoring.matrix.shipped import Shipments, lines
 from mosaic_install.authoring.matrix.trial import Trial
@@ -15,7 +15,7 @@ from mosaic_install.text.markdown import split
 
 def in_force(trial: Trial, shipments: Shipments) -> Iterator[str]:
     """Text lifted or parked from a file that the contract delivers is delivered too."""
-    names = reading(Site(trial.root), runtimes)
+    names = reading(Site(trial.root), runtime_names)
     if not names:
         return
     contract = reading(
@@ -29,6 +29,7 @@ def in_force(trial: Trial, shipments: Shipments) -> Iterator[str]:
         )
         for path in {file.path, heir} & shipments.current.keys():
             text = lines(shipments.current[path].blob.read(), shipments.steps)
+            # The contract carries a file if it has most of that file's lines.
             if 2 * len(text.keys() & delivered) > len(text):
                 lifted.add(file.from_path or file.path)
     titles = {path: _title(trial, path) for path in lifted}

@@ -2,7 +2,7 @@
 
 import os
 
-from mosaic_install.agents.contract.compose import compose, runtimes
+from mosaic_install.agents.contract.compose import compose, runtime_names
 from mosaic_install.agents.contract.survey import survey
 from mosaic_install.agents.law.precedence import Precedence, Ruling
 from mosaic_install.api.boundary import usage
@@ -17,10 +17,12 @@ def compose_contract(
     if budget is not None and budget < 0:
         raise usage("budget cannot be negative.")
     if runtime is None and not explain:
-        known = ", ".join(reading(context.site, runtimes))
+        known = ", ".join(reading(context.site, runtime_names))
         raise usage(f"Missing argument 'RUNTIME'. Name one of: {known}.")
     if runtime is None:
-        return _settled(reading(context.site, lambda home: survey(home, runtimes(home)).precedence))
+        return _settled(
+            reading(context.site, lambda home: survey(home, runtime_names(home)).precedence)
+        )
     limit = None if explain else budget
     composed = reading(context.site, lambda home: compose(home, runtime, mode, limit, os.curdir))
     return _settled(composed.precedence)._replace(

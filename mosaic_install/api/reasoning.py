@@ -7,8 +7,8 @@ from mosaic_install.agents.contract.survey import survey
 from mosaic_install.agents.reasoning import answers
 from mosaic_install.agents.reasoning.binding import Binding, binding
 from mosaic_install.agents.reasoning.frameworks import (
-    Framework,
     FrameworkFile,
+    ReasoningFramework,
     catalogue,
     load,
     resolve,
@@ -33,7 +33,7 @@ def list_frameworks(context: Context) -> ReasoningList:
 
 
 def show_framework(context: Context, name: str | None) -> Reasoning:
-    def chosen(home: Home) -> Framework:
+    def chosen(home: Home) -> ReasoningFramework:
         known, bound = _available(home)
         wanted = name or bound
         if not wanted:
@@ -76,6 +76,6 @@ def _files(home: Home) -> Iterator[ReasoningFile]:
             yield file._replace(error=str(error))
 
 
-def _public(found: Framework) -> Reasoning:
+def _public(found: ReasoningFramework) -> Reasoning:
     steps = tuple(ReasoningStep(s.id, s.move, s.question, s.emits, s.cites) for s in found.steps)
     return Reasoning(found.id, found.version, found.role, found.summary, steps, found.path)

@@ -13,6 +13,10 @@ from mosaic_install.home.view import Home
 
 REWORDED = "(reworded: yields to the current text where they differ)"
 """Ends the heading over a lifted block that rewords shipped text, until the user settles it."""
+UNTITLED = "Other rules"
+"""The heading for lifted blocks that had none."""
+OVERRIDES_TITLE = "Your rules for {}"
+"""The title of a new overrides file, with the path of the file that it overrides."""
 
 
 def has_reworded_heading(text: str) -> bool:

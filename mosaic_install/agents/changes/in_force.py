@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from mosaic_install.agents.contract import sections
-from mosaic_install.agents.contract.compose import runtimes
+from mosaic_install.agents.contract.compose import runtime_names
 from mosaic_install.agents.contract.guides import read_guides
 from mosaic_install.agents.contract.own_files import former_folders, guides_in
 from mosaic_install.agents.contract.survey import ContractSurvey, survey
@@ -43,7 +43,7 @@ class InForce(NamedTuple):
 
 def by_contract(home: Home) -> InForce:
     """For all runtimes together. Raises if no contract can be composed."""
-    found = survey(home, runtimes(home))
+    found = survey(home, runtime_names(home))
     void: dict[ContractText, set[int]] = {}
     for ruling in found.precedence.void:
         void.setdefault(ruling.document, set()).add(ruling.entry.line)

@@ -27,7 +27,7 @@ class Difference(NamedTuple):
 
 
 def difference(before: Sequence[Rule], after: Sequence[Rule]) -> Difference:
-    """Rules are paired by the surest sign first. The file that a rule is in does not matter."""
+    """Rules are paired by the surest sign first, so a rule that moved still finds its pair."""
     signs: tuple[Callable[[Rule], Hashable], ...] = (
         lambda rule: (rule.key, rule.under, rule.force, rule.path),
         lambda rule: (rule.key, rule.under, rule.force),

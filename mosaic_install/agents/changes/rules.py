@@ -8,10 +8,8 @@ from mosaic_install.agents.changes.in_force import Given
 from mosaic_install.agents.contract.tidying import is_mosaics_heading
 from mosaic_install.agents.inline import bare
 from mosaic_install.agents.law.clauses import ID
-from mosaic_install.home.checklist import UNREVIEWED
-from mosaic_install.home.items import REWORDED
+from mosaic_install.home.items import REWORDED, UNTITLED
 from mosaic_install.plan.lifting.addresses import Placed, place
-from mosaic_install.plan.lifting.rendering import UNTITLED
 from mosaic_install.plan.lifting.wording import wording, words
 from mosaic_install.text.markdown import split
 
@@ -59,14 +57,10 @@ def rules_of(given: Given, respell: Callable[[str], str]) -> Iterator[Rule]:
             state = "void"
         elif any(REWORDED in heading.text for heading in each.headings):
             state = "yields"
-        force = Force(_authority(given), given.on_demand, state)
+        force = Force(document.shown_authority, given.on_demand, state)
         text = " ".join((block.text if block.kind == "row" else words(block)).split())
         key = respell(bare(wording(block)))
         yield Rule(document.path, lines[0] or None, text, _under(each), force, key)
-
-
-def _authority(given: Given) -> str:
-    return UNREVIEWED if given.document.replaced_by else given.document.authority
 
 
 def _under(placed: Placed) -> str:

@@ -16,7 +16,7 @@ from mosaic_install.results.report import Row, Section
 _KEY = "agents"
 _TITLE = "What changes for your agents"
 _FEW = 10
-"""Of more new rules than this, the first few tell nothing."""
+"""If more rules than this arrive, the short report only counts them."""
 _NO_DIFFERENCE = Difference([], [], [], [])
 
 

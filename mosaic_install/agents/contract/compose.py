@@ -35,7 +35,7 @@ class Contract(NamedTuple):
     precedence: Precedence
 
 
-def runtimes(home: Home) -> list[str]:
+def runtime_names(home: Home) -> list[str]:
     """The runtimes that the framework declares, or that the home has notes for."""
     install = home.installed()
     names = set(runtimes_table(install))
@@ -61,7 +61,7 @@ def compose(
 
     `project` is the folder that the agent works in, whose reasoning frameworks then count.
     """
-    if runtime not in (known := runtimes(home)):
+    if runtime not in (known := runtime_names(home)):
         way = f"Name one of: {', '.join(known)}." if known else "This framework has none."
         raise MosaicError("unknown-runtime", f"There is no runtime `{runtime}`. {way}")
     found = survey(home, [runtime])

@@ -1,13 +1,13 @@
 """Doctor's findings about the contract: void entries, standing rules and reasoning frameworks."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from difflib import get_close_matches
 
 from mosaic_install.agents.contract.breaches import breaches
-from mosaic_install.agents.contract.compose import runtimes
+from mosaic_install.agents.contract.compose import runtime_names
 from mosaic_install.agents.contract.guides import read_guides
-from mosaic_install.agents.contract.own_files import undelivered
+from mosaic_install.agents.contract.own_files import own_guides, own_guides_folder, undelivered
 from mosaic_install.agents.contract.survey import ContractSurvey, survey
 from mosaic_install.agents.inline import bare, slug
 from mosaic_install.agents.law.clauses import references
@@ -24,19 +24,16 @@ from mosaic_install.text.encoding import decode
 from mosaic_install.text.markdown import unbulleted
 from mosaic_install.text.visible import visible_lines
 
-_Check = Callable[[Home, ContractSurvey], Iterator[Finding]]
-
 
 def findings(home: Home) -> Iterator[Finding]:
     try:
         yield from breaches(home)
-        found = survey(home, runtimes(home))
+        found = survey(home, runtime_names(home))
     except MosaicError as error:
         yield Finding("contract", None, f"No contract can be composed. {error}")
         return
-    checks: list[_Check] = [_entries, _not_understood, _pointers, _misspelt]
-    checks += [_left_out, _rules, _reasoning]
-    for check in checks:
+    of_policy = (_entries, _not_understood, _pointers, _misspelt)
+    for check in (*of_policy, _left_out, _rules, _reasoning, _strays):
         try:
             yield from check(home, found)
         except MosaicError as error:
@@ -115,11 +112,22 @@ def _left_out(home: Home, found: ContractSurvey) -> Iterator[Finding]:
         yield Finding("not-loaded", path, message, problem=False)
 
 
+def _strays(home: Home, found: ContractSurvey) -> Iterator[Finding]:
+    """The user's files that lie among the framework's guides."""
+    folder = own_guides_folder(home, found.layout)
+    if folder is None:  # the framework gives them no other place
+        return
+    for path in own_guides(home, found.layout):
+        if path.startswith(f"{found.layout.guides}/") and path not in home.installed().retired:
+            message = f"It is not the release's, so agents get it as yours. Move it to {folder}."
+            yield Finding("stray", path, message, problem=False)
+
+
 def _rules(home: Home, found: ContractSurvey) -> Iterator[Finding]:
     if found.gathered.rules:
         rules = found.rules()
-        for kind, line, message in problems(rules, found.law, found.precedence.values):
-            yield Finding(f"rule-{kind}", rules.path, f"Line {line}: {message}")
+        for each in problems(rules, found.law, found.precedence.values):
+            yield Finding(f"rule-{each.kind}", rules.path, f"Line {each.line}: {each.message}")
         if named := list(unchecked_in(rules, found.gathered.rules.text, found.law)):
             yield Finding("not-understood", rules.path, unchecked(named), problem=False)
         if rules.unread:

@@ -12,7 +12,7 @@ from mosaic_install.agents.law.documents import (
     legible,
     overrides_of,
     parked_texts,
-    read,
+    read_document,
 )
 from mosaic_install.agents.law.layout import ORGANISATION, ContractLayout, matches_star_md
 from mosaic_install.agents.law.organisation import organisations
@@ -46,13 +46,17 @@ def read_guides(home: Home, layout: ContractLayout) -> list[Guide]:
     files = home.installed().files
     shipped = {path for path in files if layout.guides and path.startswith(f"{layout.guides}/")}
     older = list(parked_texts(home, lambda about: "operator" if about in shipped else None))
-    guides = [_shipped(home, path, older) for path in by_name(filter(matches_star_md, shipped))]
+    guides = [
+        _shipped_guide(home, path, older) for path in by_name(filter(matches_star_md, shipped))
+    ]
     for organisation in organisations(home):
         with home.focused(organisation.name):
-            guides += (_organisations(home, path) for path in organisation.guides)
+            guides += (_organisations_guide(home, path) for path in organisation.guides)
     for path in filter(home.has, own_guides(home, layout)):
-        text, author = legible(home, path), UNREVIEWED if _may_be_old(home, path) else "operator"
-        text = unmarked(text) if author == UNREVIEWED else settled(text, path)
+        if _may_be_old(home, path):
+            author, text = UNREVIEWED, unmarked(legible(home, path))
+        else:
+            author, text = "operator", settled(legible(home, path), path)
         guides.append(Guide(path, text, [ContractText(path, author, text)], author))
     return guides
 
@@ -64,17 +68,17 @@ def _may_be_old(home: Home, path: str) -> bool:
     return path in install.retired or (in_old_folder and "legacy" in install.manifest)
 
 
-def _organisations(home: Home, path: str) -> Guide:
+def _organisations_guide(home: Home, path: str) -> Guide:
     author = "operator" if home.installed().files[path].owner == "user" else ORGANISATION
-    return _shipped(home, path, (), author)._replace(author=author)
+    return _shipped_guide(home, path, (), author)._replace(author=author)
 
 
-def _shipped(
+def _shipped_guide(
     home: Home, path: str, older: Sequence[ContractText], authority: str = "guide"
 ) -> Guide:
-    documents = read(home, path, authority, "operator")
+    documents = read_document(home, path, authority, "operator")
     if overrides := overrides_of(home, path):
-        documents += read(home, overrides, "operator", "operator")
+        documents += read_document(home, overrides, "operator", "operator")
     documents += (each for each in older if each.replaced_by == path)
     data = home.data(path)
     return Guide(path, None if data is None else readable(data, path), documents)

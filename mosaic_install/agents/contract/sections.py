@@ -8,8 +8,8 @@ from mosaic_install.agents.contract.tidying import tidied
 from mosaic_install.agents.inline import code
 from mosaic_install.agents.law.documents import ContractText
 from mosaic_install.agents.law.precedence import Precedence, Ruling
-from mosaic_install.agents.reasoning.frameworks import Framework
-from mosaic_install.agents.rules.model import CITATION
+from mosaic_install.agents.reasoning.frameworks import ReasoningFramework
+from mosaic_install.agents.rules.model import CITATION, StandingRule
 from mosaic_install.agents.rules.problems import why_void
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.checklist import UNREVIEWED
@@ -74,8 +74,8 @@ def of_document(document: ContractText, void: Iterable[Ruling] = ()) -> Contract
         if r.document is document
     )
     quoted = "\n".join(f"> {notice}" for notice in notices)
-    authority = UNREVIEWED if document.replaced_by else document.authority
-    return ContractSection(document.path, authority, f"{quoted}\n\n{_closed(text)}".strip("\n"))
+    body = f"{quoted}\n\n{_closed(text)}".strip("\n")
+    return ContractSection(document.path, document.shown_authority, body)
 
 
 def of_rules(found: ContractSurvey, path: str) -> ContractSection:
@@ -103,13 +103,7 @@ def of_rules(found: ContractSurvey, path: str) -> ContractSection:
                 "",
             ]
     for rule in rules.live:
-        lines.append(f"- {rule.name}")
-        if cause := why_void(rule, found.law, found.precedence.values):
-            lines.append(f"  - VOID, do not apply, because {cause}.")
-        lines += (f"  - {label}: {text}" for label, text in rule.fields)
-        lines += (f"  > {line}" for line in rule.more)
-        dangling = (clause for clause in rule.governs if clause not in found.law.clauses)
-        lines += (f"  - [{clause}] is not a clause of the current law." for clause in dangling)
+        lines += _rule_lines(rule, found)
     retired = len(rules.rules) - len(rules.live)
     counts = {"retired rules": retired, "lines of other text": len(rules.unread)}
     if left := ", ".join(f"{what} ({count})" for what, count in counts.items() if count):
@@ -117,7 +111,17 @@ def of_rules(found: ContractSurvey, path: str) -> ContractSection:
     return ContractSection(path, "operator", "\n".join(lines).strip())
 
 
-def of_reasoning(framework: Framework) -> ContractSection:
+def _rule_lines(rule: StandingRule, found: ContractSurvey) -> Iterator[str]:
+    yield f"- {rule.name}"
+    if cause := why_void(rule, found.law, found.precedence.values):
+        yield f"  - VOID, do not apply, because {cause}."
+    yield from (f"  - {label}: {text}" for label, text in rule.fields)
+    yield from (f"  > {line}" for line in rule.more)
+    dangling = (clause for clause in rule.governs if clause not in found.law.clauses)
+    yield from (f"  - [{clause}] is not a clause of the current law." for clause in dangling)
+
+
+def of_reasoning(framework: ReasoningFramework) -> ContractSection:
     needs = {"source": "a source", "prior-step": "an earlier step"}
     lines = [
         f"Reasoning framework {code(framework.id)}, version {framework.version}. When you analyse, "

@@ -2,11 +2,11 @@
 
 import re
 
-from mosaic_install.home.items import REWORDED
+from mosaic_install.home.items import OVERRIDES_TITLE, REWORDED, UNTITLED
 from mosaic_install.text.markdown import Block, sections, split
 
 _TAGS = rf"(?<={re.escape(REWORDED)}) \[[0-9a-f ]+\]"
-_OWN_TITLE = r"Other rules|Your rules for \S+"
+_OWN_TITLE = UNTITLED + "|" + OVERRIDES_TITLE.format(r"\S+")
 """What lifting calls text that had no heading, and a new overrides file."""
 
 

@@ -147,6 +147,7 @@ def _fenced_lines(text: str) -> set[int]:
     """The lines of each code fence that is closed."""
     if "```" not in text and "~~~" not in text:
         return set()
+    # Only a fence that is left open takes in the added line, and it is dropped below.
     lines = list(visible_lines(f"{_with_lf(text)}\n\nfollowing"))
     while lines and lines[-1].fence:
         lines.pop()

@@ -16,7 +16,7 @@ def escape(text: str, rewrites: Collection[str], after: str = "") -> str:
     if not rewrites:
         return text
     active = "|".join(_ACTIVE[each] for each in sorted(rewrites))
-    # One stray backtick turns the rest inside out, for a harness that pairs them blindly.
+    # After a backtick with no partner, a harness may take code for prose. So escape code too.
     stray = "`" in re.sub(CODE, "", f"{after}\n{text}", flags=re.MULTILINE)
     pattern = f"({active})" if stray else f"{CODE}|({active})"
     return re.sub(pattern, lambda m: f"\\{m[1]}" if m[1] else m[0], text, flags=re.MULTILINE)

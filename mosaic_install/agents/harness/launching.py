@@ -38,9 +38,10 @@ def plan_start(home: Home, name: str, args: Sequence[str], at_terminal: bool) ->
     contract = compose(home, name, project=project)
     text = contract.text
     start = LaunchPlan(Handover(args), old_contracts.warnings(home, [runtime]))
+    # Asked at most once, and only if needed, since it runs the harness.
     server_args = cache(lambda: _server_args(runtime, args, link_command))
     if not home.has(path) and server_args() is not None:
-        # Only some of the releases with a shared server read another file in its place.
+        # Not every release with a shared server falls back to another file, so count on none.
         runtime = runtime._replace(falls_back_to=())
     if linked := _linked_file(home, runtime, path, args):
         served, stale = _block_status(home, linked, name)
@@ -56,11 +57,7 @@ def plan_start(home: Home, name: str, args: Sequence[str], at_terminal: bool) ->
             f"Run `{link_command}`, and start it yourself.",
         )
     if given := arguments.first_given(args, launcher.defeated_by):
-        advice = "" if given in runtime.skips_file else f", or run `{link_command}`"
-        raise MosaicError(
-            "harness-settings",
-            f"With `{given}`, {name} would not get the contract. Leave that out{advice}.",
-        )
+        raise _defeated(runtime, given, link_command)
     if arguments.has(args, launcher.keeps_old):
         advice = f"Run `{link_command}` to give such sessions the current one."
         start.notes.append(f"A resumed session keeps the contract that it began with. {advice}")
@@ -72,6 +69,14 @@ def plan_start(home: Home, name: str, args: Sequence[str], at_terminal: bool) ->
 
 def plan_refresh(home: Home) -> Draft:
     return Draft(home, Intent("launch"))
+
+
+def _defeated(runtime: Runtime, argument: str, link_command: str) -> MosaicError:
+    advice = "" if argument in runtime.skips_file else f", or run `{link_command}`"
+    return MosaicError(
+        "harness-settings",
+        f"With `{argument}`, {runtime.name} would not get the contract. Leave that out{advice}.",
+    )
 
 
 def _server_args(runtime: Runtime, args: Sequence[str], link_command: str) -> list[str] | None:

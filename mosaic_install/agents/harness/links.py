@@ -5,11 +5,9 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from mosaic_install.errors import MosaicError
-from mosaic_install.home.paths import LOCAL
+from mosaic_install.home.paths import LINKS
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
-
-LINKS = f"{LOCAL}/links.json"
 
 
 class Link(NamedTuple):

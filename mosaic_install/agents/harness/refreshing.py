@@ -33,7 +33,7 @@ _NAMED = 5
 
 
 class Uncomposable(MosaicError):
-    """The fault is in the contract, and not in the harness's file."""
+    """The contract cannot be composed, or may not go there. The harness's file is sound."""
 
 
 class _NotingView(Draft):
@@ -133,7 +133,7 @@ def _write(
     rewrites = {each for link in links for each in known[link.runtime].rewrites}
     sources = _NotingView(draft)
     try:
-        body = block.as_body(escape(_text(sources, links), rewrites, after=page.above))
+        body = block.as_body(escape(_block_text(sources, links), rewrites, after=page.above))
     except MosaicError as error:
         raise Uncomposable(error.kind, str(error)) from error
     made = written[0].made if written else ()
@@ -145,20 +145,25 @@ def _write(
         _check_untracked(draft, path, links, sources.paths)
         typed = _typed(page, [*(each.body for each in written), body])
         draft.write(path, page.with_block(body, below=typed))
-        names = " and ".join(link.runtime for link in links)
-        if page.body is not None:
-            reason = f"The contract for {names} was stale here."
-        elif written:
-            unlink = draft.command("unlink", links[0].runtime)
-            reason = f"The block for {names} was deleted, and is back. `{unlink}` removes it."
-        else:
-            reason = f"The contract for {names}, in a block that mosaic keeps current."
-        if page.open_fence:
-            reason += " A code fence that was left open above it is closed."
         is_back = page.body is None and bool(written)
+        reason = _why_written(draft, page, links, is_back)
         _report(draft, path, reason, typed, yours=is_back or bool(page.open_fence))
     _keep_private(draft, path, sources.paths)
     return WrittenBlock(body, made)
+
+
+def _why_written(draft: Draft, page: HarnessFile, links: Sequence[Link], is_back: bool) -> str:
+    names = " and ".join(link.runtime for link in links)
+    if page.body is not None:
+        reason = f"The contract for {names} was stale here."
+    elif is_back:
+        unlink = draft.command("unlink", links[0].runtime)
+        reason = f"The block for {names} was deleted, and is back. `{unlink}` removes it."
+    else:
+        reason = f"The contract for {names}, in a block that mosaic keeps current."
+    if page.open_fence:
+        reason += " A code fence that was left open above it is closed."
+    return reason
 
 
 def _check_untracked(
@@ -223,7 +228,7 @@ def _check_place(draft: Draft, link: Link, path: str) -> None:
         )
 
 
-def _text(home: Home, links: Sequence[Link]) -> str:
+def _block_text(home: Home, links: Sequence[Link]) -> str:
     first, *others = sorted({link.runtime for link in links})
     texts = [compose(home, first).text, *(runtime_notes(home, name) for name in others)]
     for link in links:

@@ -94,6 +94,8 @@ class Launcher(NamedTuple):
 
 
 class Runtime(NamedTuple):
+    """One harness. Its fields are the table's keys, which docs/reference/runtimes.md explains."""
+
     name: str
     folder: Sequence[str]
     file: str
@@ -243,6 +245,7 @@ def _table(
     """Like `Problems.table`, where lists hold text."""
     if not problems.table(table, where, required, optional):
         return False
+    # `yes` and `yes_parent` hold values of the harness's own, which may be true or false.
     lists = {k: v for k, v in table.items() if isinstance(v, list) and not k.startswith("yes")}
     lists["text_options"] = list(table.get("text_options", {}).values())
     odd = [key for key, items in lists.items() if not all(isinstance(i, str) for i in items)]

@@ -13,6 +13,7 @@ from mosaic_install.agents.law.layout import (
 )
 from mosaic_install.agents.law.organisation import organisations
 from mosaic_install.errors import MosaicError
+from mosaic_install.home.checklist import UNREVIEWED
 from mosaic_install.home.files import Obstacle
 from mosaic_install.home.items import parked
 from mosaic_install.home.record import REPLACED, Entry
@@ -37,6 +38,11 @@ class ContractText(NamedTuple):
     organisation: str | None = None
     """The framework that gives it, if its authority is an organisation's."""
 
+    @property
+    def shown_authority(self) -> str:
+        """What agents are told. Unreviewed text is weighed as the user's, but not called so."""
+        return UNREVIEWED if self.replaced_by else self.authority
+
     def line_in_file(self, number: int) -> int:
         return self.lines[number - 1] if self.lines else number
 
@@ -56,30 +62,30 @@ def gather(home: Home, layout: ContractLayout, runtimes: Sequence[str] = ()) -> 
     rules = layout.rules and spelled(home, layout.rules)
     if rules:
         listed.setdefault(rules, ContractPart(rules, "operator"))
-    joined = _organisations_parts(home, listed, runtimes)
-    taken = {path for parts in joined.values() for path in parts}
-    listed = {path: part for path, part in listed.items() if path not in taken}
-    documents, deleted = _read_parts(home, listed, {*listed, *taken})
-    theirs: list[ContractText] = []
-    for name, parts in joined.items():
+    by_organisation = _organisations_parts(home, listed, runtimes)
+    claimed = {path for parts in by_organisation.values() for path in parts}
+    all_paths = {*listed, *claimed}
+    listed = {path: part for path, part in listed.items() if path not in claimed}
+    documents, deleted = _read_parts(home, listed, all_paths)
+    imposed: list[ContractText] = []
+    for name, parts in by_organisation.items():
         with home.focused(name):
-            found, gone = _read_parts(home, parts, {*listed, *taken})
-        theirs += (each._replace(organisation=name) for each in found if _binds(each))
-        documents += (each for each in found if not _binds(each))
+            found, gone = _read_parts(home, parts, all_paths)
+        imposed += (d._replace(organisation=name) for d in found if d.authority == ORGANISATION)
+        documents += (d for d in found if d.authority != ORGANISATION)
         deleted += gone
     after_law = max((n for n, d in enumerate(documents, 1) if d.authority in LAW), default=0)
-    documents[after_law:after_law] = (*theirs, *_unreviewed(home, layout, listed, rules))
+    documents[after_law:after_law] = (*imposed, *_unreviewed(home, layout, listed, rules))
     return Gathered(documents, next((d for d in documents if d.path == rules), None), deleted)
-
-
-def _binds(document: ContractText) -> bool:
-    return document.authority == ORGANISATION
 
 
 def _organisations_parts(
     home: Home, listed: Collection[str], runtimes: Sequence[str]
 ) -> dict[str, dict[str, ContractPart]]:
-    """Each one's files. It may share a folder: a file there that it does not ship is not its."""
+    """Each organisation's files, by its name.
+
+    In a folder that it shares with another framework, only the files that it ships are its own.
+    """
     joined: dict[str, dict[str, ContractPart]] = {}
     seen = set(listed)
     for name, parts, _ in organisations(home):
@@ -104,13 +110,14 @@ def _read_parts(
     deleted = []
     for path, part in parts.items():
         entry = files.get(path)
-        own = "operator" if part.authority in (*LAW, ORGANISATION) else part.authority
+        users_authority = "operator" if part.authority in (*LAW, ORGANISATION) else part.authority
         if part.authority == ORGANISATION:
             is_users = entry is None or entry.owner == "user"
         else:
             is_users = bool(part.folder) and entry is None  # even in a folder of the law
         is_needed = part.authority in LAW or (part.authority == ORGANISATION and not is_users)
-        if found := read(home, path, own if is_users else part.authority, own):
+        authority = users_authority if is_users else part.authority
+        if found := read_document(home, path, authority, users_authority):
             documents += found
         elif is_needed or (entry and entry.owner in REPLACED):
             way = (
@@ -120,11 +127,13 @@ def _read_parts(
         elif entry:
             deleted.append(path)
         if (overrides := overrides_of(home, path)) and overrides not in listed:
-            documents += read(home, overrides, own, own)
+            documents += read_document(home, overrides, users_authority, users_authority)
     return documents, deleted
 
 
-def read(home: Home, path: str, authority: str, users_authority: str) -> list[ContractText]:
+def read_document(
+    home: Home, path: str, authority: str, users_authority: str
+) -> list[ContractText]:
     """A file, or nothing if it is absent.
 
     An edited framework file is two documents, the shipped text and the user's, so that an edit
@@ -166,7 +175,10 @@ def legible(home: Home, path: str) -> str:
 def _unreviewed(
     home: Home, layout: ContractLayout, parts: Mapping[str, ContractPart], rules: str | None
 ) -> Iterator[ContractText]:
-    """It can tighten as the user's own text would. Standing rules only grant, so theirs wait."""
+    """The parked text of the contract's files, which can tighten as the user's own would.
+
+    Parked standing rules are left out, since a standing rule grants and does not restrict.
+    """
     folders = {part.folder: part for part in layout.parts if part.folder}
 
     def authority_of(about: str) -> str | None:
@@ -212,16 +224,21 @@ def _paths(home: Home, part: ContractPart, runtimes: Sequence[str]) -> Iterator[
 
 
 def _users_text(path: str, authority: str, text: str, entry: Entry) -> ContractText:
+    """What the user typed into a shipped file. If that cannot be told, it is unreviewed."""
     from mosaic_install.plan.lifting.edits import as_lifted, users_edits
 
     edits = users_edits(text, entry)
     lifted = as_lifted(edits if edits.recognised else edits._replace(added=edits.own, reworded=[]))
-    lines, replaced_by = _source_lines(lifted, edits.own), None if edits.recognised else path
+    lines = _source_lines(lifted, edits.own)
+    replaced_by = None if edits.recognised else path
     return ContractText(path, authority, lifted, edits=True, lines=lines, replaced_by=replaced_by)
 
 
 def _source_lines(lifted: str, own: Sequence[Block]) -> tuple[int, ...]:
-    """A heading or lead-in that lifting adds gets the line of the user's text that it is for."""
+    """The line in the file for each line of lifted text.
+
+    A heading or lead-in that lifting adds gets the line of the user's text below it.
+    """
     places: dict[str, list[int]] = {}
     for block in own:
         for number, line in enumerate(block.text.split("\n"), block.start + 1):

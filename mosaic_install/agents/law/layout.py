@@ -10,9 +10,9 @@ from mosaic_install.home.view import Home
 from mosaic_install.release.tables import Problems
 
 ORGANISATION = "organisation"
-AUTHORITIES = ("constitution", "standards", ORGANISATION, "operator", "persona", "runtime")
+LAW = ("constitution", "standards")
+AUTHORITIES = (*LAW, ORGANISATION, "operator", "persona", "runtime")
 """From highest to lowest."""
-LAW = AUTHORITIES[:2]
 TIERS = ("project", "user", "shipped")
 """Where reasoning frameworks are looked for, in order."""
 

@@ -33,7 +33,7 @@ class SettingValue(NamedTuple):
     source: Ruling | None = None
     """None for the default."""
     outranked: tuple[Ruling, ...] = ()
-    binding: Ruling | None = None
+    imposed: Ruling | None = None
     """The entry of an organisation's that those below it may not relax, or choose again."""
 
     @property
@@ -75,15 +75,15 @@ def objection(entry: PolicyEntry, values: dict[str, SettingValue]) -> str | None
     if entry.value is None:
         return f"it waives [{entry.name}], and no lower layer can"
     above = values[entry.name]
-    setting, value, binding = above.setting, above.value, above.binding
+    setting, value, imposed = above.setting, above.value, above.imposed
     cause = setting.objection(entry.value, value)
     offered = setting.read(entry.value)
-    if not (binding and offered):
+    if not (imposed and offered):
         return cause
-    whose = f"{binding.document.organisation} ({binding.place})"
+    whose = f"{imposed.document.organisation} ({imposed.place})"
     if setting.kind == "choice" and offered != value:
         return f"{whose} has chosen {value} for {setting.name}"
-    return f"{cause}, set by {whose}" if cause and above.source is binding else cause
+    return f"{cause}, set by {whose}" if cause and above.source is imposed else cause
 
 
 def _ruling(document: ContractText, entry: PolicyEntry, above: dict[str, SettingValue]) -> Ruling:
@@ -108,8 +108,8 @@ def _in_force(above: SettingValue, rulings: list[Ruling], rank: str | None) -> S
     value, source = above.value, above.source
     for ruling in (each for each in valid if each.document.organisation == rank):
         offered = setting.read(ruling.entry.value or "")
-        only_repeats = above.binding and offered == above.value
+        only_repeats = above.imposed and offered == above.value
         if offered and not (only_repeats or setting.relaxes(offered, value)):
             value, source = offered, ruling
     differing = (ruling for ruling in valid if setting.read(ruling.entry.value or "") != value)
-    return SettingValue(setting, value, source, tuple(differing), source if rank else above.binding)
+    return SettingValue(setting, value, source, tuple(differing), source if rank else above.imposed)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from mosaic_install.agents.inline import DASH, bare, slug
-from mosaic_install.agents.reasoning.frameworks import CITES, Framework, ReasoningStep
+from mosaic_install.agents.reasoning.frameworks import CITES, ReasoningFramework, ReasoningStep
 from mosaic_install.text.markdown import unbulleted
 from mosaic_install.text.visible import Heading, headings, prose_lines, visible_lines
 
@@ -22,13 +22,15 @@ class Output(NamedTuple):
 
 
 class AnswerVerdict(NamedTuple):
-    identified: Framework | None
+    identified: ReasoningFramework | None
     """The framework that the labels point to."""
-    expected: Framework | None
+    expected: ReasoningFramework | None
     problems: list[str]
 
 
-def check(text: str, known: Sequence[Framework], expected: Framework | None) -> AnswerVerdict:
+def check(
+    text: str, known: Sequence[ReasoningFramework], expected: ReasoningFramework | None
+) -> AnswerVerdict:
     """Check against `expected`, or without one against the framework that the labels identify."""
     found = _outputs(text, {step.emits for framework in known for step in framework.steps})
     identified = _identify([output.label for output in found], known, expected)
@@ -81,9 +83,9 @@ def _label(line: str) -> tuple[str, str]:
 
 
 def _identify(
-    labels: list[str], known: Sequence[Framework], expected: Framework | None
-) -> Framework | None:
-    def likeness(framework: Framework) -> tuple[float, bool]:
+    labels: list[str], known: Sequence[ReasoningFramework], expected: ReasoningFramework | None
+) -> ReasoningFramework | None:
+    def likeness(framework: ReasoningFramework) -> tuple[float, bool]:
         own = [step.emits for step in framework.steps]
         return len({*own} & {*labels}) / len({*own, *labels}), own == labels
 

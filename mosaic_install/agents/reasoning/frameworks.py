@@ -26,7 +26,7 @@ class ReasoningStep(NamedTuple):
     cites: str
 
 
-class Framework(NamedTuple):
+class ReasoningFramework(NamedTuple):
     id: str
     version: str
     role: str
@@ -34,7 +34,7 @@ class Framework(NamedTuple):
     steps: tuple[ReasoningStep, ...]
     path: str
 
-    def is_newer_than(self, other: "Framework") -> bool:
+    def is_newer_than(self, other: "ReasoningFramework") -> bool:
         return _numbers(self.version) > _numbers(other.version)
 
 
@@ -61,11 +61,13 @@ def is_framework(name: str) -> bool:
     return matches_star_md(name) and name.lower() != "readme.md"
 
 
-def load(home: Home, place: FrameworkFile) -> Framework:
+def load(home: Home, place: FrameworkFile) -> ReasoningFramework:
     return parse(readable(home.data(place.path) or b"", place.path), place.path)
 
 
-def resolve(home: Home, places: dict[str, list[FrameworkFile]], wanted: Binding | str) -> Framework:
+def resolve(
+    home: Home, places: dict[str, list[FrameworkFile]], wanted: Binding | str
+) -> ReasoningFramework:
     """An invalid file is an error, and never gives way to the one that it hides."""
     name = wanted.lower() if isinstance(wanted, str) else wanted.id
     if name in places:
@@ -87,7 +89,7 @@ def hidden_newer(home: Home, places: list[FrameworkFile]) -> str | None:
     return None
 
 
-def parse(text: str, path: str) -> Framework:
+def parse(text: str, path: str) -> ReasoningFramework:
     """Raises for an invalid framework, with its file and field."""
     try:
         fields = _mapping(_front(text), "the front matter")
@@ -98,7 +100,9 @@ def parse(text: str, path: str) -> Framework:
         if not re.fullmatch(r"\d{1,9}(\.\d{1,9}){0,2}", version):
             raise ValueError("`version` must be a number such as 1 or 1.2")
         summary = _text(fields, "summary") if fields.get("summary") else ""
-        return Framework(name.lower(), version, role, summary, _steps(fields.get("steps")), path)
+        return ReasoningFramework(
+            name.lower(), version, role, summary, _steps(fields.get("steps")), path
+        )
     except ValueError as error:
         raise MosaicError("reasoning", f"{path}: {error}. Correct it, or remove it.") from error
 

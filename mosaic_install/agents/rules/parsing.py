@@ -61,7 +61,7 @@ def parse(text: str, path: str) -> RulesFile:
     found = RulesFile(path, rules=[], always_ask=[], unread=[], common=[], outside=set())
     lines = dict(enumerate(text.split("\n"), 1))
     sections = list(_sections(text))
-    under, under_level = "", 0
+    under, under_level = "", 0  # the enclosing heading: "rules", "retired", "ask" or any other
     for section, following in zip(sections, [*sections[1:], None], strict=True):
         name = slug(section.title)
         if section.numbered:
@@ -78,18 +78,8 @@ def parse(text: str, path: str) -> RulesFile:
         elif under == "rules" and section.level > under_level and not name.startswith("retired"):
             raise unparsed(path, section.line, BAD_HEADING)
         else:
-            under, under_level = name.removesuffix("-rules"), section.level
-            under = "rules" if name in ("standing-rules", "owner-rules") else under
-            if section.level < 2 and not (following and following.numbered):
-                under = ""  # the file's own title
-            other = list(_other_text(section, path))
-            said = [section.title, *(lines[number] for number in other)]
-            if under == "rules":
-                found.common.extend(said[1:])
-            elif under != "retired" and other and re.search(_QUALIFIES, " ".join(said)):
-                found.common.extend(filter(None, said))
-            else:
-                found.unread.extend(other)
+            under, under_level = _topic(section, following), section.level
+            _add_other_text(found, section, under, lines)
         if under == "rules":
             last = following.line - 1 if following else text.count("\n") + 1
             found = found._replace(end=last)
@@ -100,6 +90,26 @@ def parse(text: str, path: str) -> RulesFile:
     if not found.rules:
         _refuse_listed_rules(sections, path)
     return found
+
+
+def _topic(section: _Headed, following: _Headed | None) -> str:
+    """What a heading stands over: "rules", "retired", or else its own name."""
+    if section.level < 2 and not (following and following.numbered):
+        return ""  # the file's own title
+    name = slug(section.title)
+    return "rules" if name in ("standing-rules", "owner-rules") else name.removesuffix("-rules")
+
+
+def _add_other_text(found: RulesFile, section: _Headed, topic: str, lines: dict[int, str]) -> None:
+    """Text that is no rule goes to agents if it may qualify one, and is unread otherwise."""
+    numbers = list(_other_text(section, found.path))
+    said = [lines[number] for number in numbers]
+    if topic == "rules":
+        found.common.extend(said)
+    elif topic != "retired" and said and re.search(_QUALIFIES, " ".join([section.title, *said])):
+        found.common.extend(filter(None, [section.title, *said]))
+    else:
+        found.unread.extend(numbers)
 
 
 def _refuse_listed_rules(sections: list[_Headed], path: str) -> None:

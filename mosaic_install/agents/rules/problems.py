@@ -12,7 +12,12 @@ from mosaic_install.agents.rules.model import RulesFile, StandingRule
 class RuleProblem(NamedTuple):
     kind: str
     line: int
-    message: str
+    cause: str
+    advice: str
+
+    @property
+    def message(self) -> str:
+        return f"{self.cause}. {self.advice}"
 
 
 def why_void(rule: StandingRule, law: Law, values: dict[str, SettingValue]) -> str | None:
@@ -38,21 +43,23 @@ def problems(rules: RulesFile, law: Law, values: dict[str, SettingValue]) -> Ite
     for rule in rules.rules:
         name = f"Rule {rule.number}"
         if (other := first.setdefault(rule.number, rule)) is not rule:
-            message = f"{name} is also on line {other.line}. Give one a new number."
-            yield RuleProblem("doubled", rule.line, message)
+            doubled = f"{name} is also on line {other.line}"
+            yield RuleProblem("doubled", rule.line, doubled, "Give one a new number.")
         if rule.retired:
             continue
         for pointer in rule.governs:
             governs = f"{name} governs [{pointer}], which is"
             if pointer not in law.clauses:
-                message = f"{governs} not a clause of the law. Point it at one, or retire it."
-                yield RuleProblem("dangling", rule.line, message)
+                advice = "Point it at one, or retire it."
+                yield RuleProblem(
+                    "dangling", rule.line, f"{governs} not a clause of the law", advice
+                )
             elif law.clauses[pointer].deprecated:
-                message = f"{governs} deprecated. Point it at another, or retire it."
-                yield RuleProblem("deprecated", rule.line, message)
+                advice = "Point it at another, or retire it."
+                yield RuleProblem("deprecated", rule.line, f"{governs} deprecated", advice)
         if cause := why_void(rule, law, values):
-            message = f"{name} is void: {cause}. Change its decision, or retire it."
-            yield RuleProblem("void", rule.line, message)
+            advice = "Change its decision, or retire it."
+            yield RuleProblem("void", rule.line, f"{name} is void: {cause}", advice)
 
 
 def unread(rules: RulesFile) -> str:

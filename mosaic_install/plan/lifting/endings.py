@@ -4,9 +4,10 @@ import re
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+from mosaic_install.home.items import UNTITLED
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.lifting.addresses import place, title_of
-from mosaic_install.plan.lifting.rendering import UNTITLED, fence_left_open
+from mosaic_install.plan.lifting.rendering import fence_left_open
 from mosaic_install.text.encoding import decode, encode, readable
 from mosaic_install.text.markdown import Block, front_end, split
 

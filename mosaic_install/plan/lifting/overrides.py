@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import Obstacle
-from mosaic_install.home.items import REWORDED
+from mosaic_install.home.items import OVERRIDES_TITLE, REWORDED
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.lifting.addresses import Key, Placed, place, title_of
 from mosaic_install.plan.lifting.endings import Ending, ending_of, extend
@@ -65,7 +65,7 @@ def lift(
     reason = f"Holds your text from {about}."
     if ending.is_extended:
         reason = "It has text from other files too."
-    append(draft, target, f"Your rules for {about}", text, reason)
+    append(draft, target, OVERRIDES_TITLE.format(about), text, reason)
 
 
 def _lifted_key(placed: Placed, title: Block | None) -> Key:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from mosaic_install.home.items import REWORDED
+from mosaic_install.home.items import REWORDED, UNTITLED
 from mosaic_install.plan.lifting.addresses import (
     Placed,
     lead_in,
@@ -13,9 +13,6 @@ from mosaic_install.plan.lifting.addresses import (
 )
 from mosaic_install.plan.lifting.wording import mark, wording
 from mosaic_install.text.markdown import Block, fence_end, fence_mark, hashed_heading, indent
-
-UNTITLED = "Other rules"
-"""The heading for blocks that had none."""
 
 
 class _Section(NamedTuple):

@@ -9,13 +9,13 @@ from collections.abc import Iterator
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import File
+from mosaic_install.home.items import OVERRIDES_TITLE, UNTITLED
 from mosaic_install.home.paths import is_bookkeeping
 from mosaic_install.home.record import Entry, Record
 from mosaic_install.home.view import Home
 from mosaic_install.merge.three_way import Side, merge
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.lifting.overrides import confirm_reworded
-from mosaic_install.plan.lifting.rendering import UNTITLED
 from mosaic_install.plan.undo.carry import lines_in
 from mosaic_install.plan.undo.changes import RunChanges
 from mosaic_install.text.encoding import decode
@@ -82,7 +82,7 @@ def _wordings(*files: File | None) -> set[str]:
 
 def _headings(paths: list[str]) -> set[str]:
     """The headings that mosaic writes in the overrides file of these paths."""
-    return {UNTITLED, *(f"Your rules for {path}" for path in paths)} if paths else set()
+    return {UNTITLED, *map(OVERRIDES_TITLE.format, paths)} if paths else set()
 
 
 def _is_rearranged(form: Format, file: File, sources: list[File]) -> bool:

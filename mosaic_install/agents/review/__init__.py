@@ -1,1 +1,0 @@
-"""What the contract adds to the review of text that no release explains."""
