@@ -13,7 +13,8 @@ from mosaic_install.home import probes, reach
 from mosaic_install.home.files import Ids
 
 _CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
-_UNSUPPORTED = (errno.EPERM, errno.ENOTSUP, errno.EINVAL, errno.ENOSYS)
+_UNSUPPORTED = (errno.EPERM, errno.ENOTSUP, errno.EOPNOTSUPP, errno.EINVAL, errno.ENOSYS)
+_UNFLUSHABLE = (errno.EINVAL, errno.ENOTSUP, errno.ENOTTY)
 _BLOCK = 2**20
 _MANY = 64
 """From this many paths on, one flush of the file system beats a flush of each."""
@@ -290,7 +291,7 @@ def _flush_one(place: str, barrier: bool) -> None:
 
             fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
     except OSError as error:
-        if error.errno not in (errno.EINVAL, errno.ENOTSUP):  # nothing there can be flushed
+        if error.errno not in _UNFLUSHABLE:
             error.filename = place
             raise
     finally:

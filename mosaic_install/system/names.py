@@ -1,6 +1,6 @@
-"""The names that Windows cannot give a file.
+"""The names that Windows or macOS cannot give a file.
 
-It refuses some. It takes others for a device, for another file or for a hidden stream of one.
+Windows refuses some. It takes others for a device, for another file or for a hidden stream of one.
 """
 
 import re
@@ -31,7 +31,14 @@ def fault_on_windows(path: str) -> str | None:
 
 
 def fault_here(path: str) -> str | None:
+    if sys.platform in ("win32", "darwin") and re.search("[\udc80-\udcff]", path):
+        return "has a name that is not UTF-8, which this system does not allow"
     return fault_on_windows(path) if sys.platform == "win32" else None
+
+
+def decoded(name: bytes) -> str:
+    """`os.fsdecode`, which on Windows would raise for what is not UTF-8."""
+    return name.decode(sys.getfilesystemencoding(), "surrogateescape")
 
 
 def stored(path: str) -> str:

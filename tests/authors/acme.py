@@ -88,4 +88,4 @@ def second_release(story):
 
 def change(path, old, new):
     assert old in path.read_text()
-    path.write_text(path.read_text().replace(old, new))
+    path.write_text(path.read_text().replace(old, new), newline="")

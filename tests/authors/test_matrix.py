@@ -17,6 +17,7 @@ from mosaic_install.authoring.matrix.scratch import differing, look
 from mosaic_install.extensions import matrix_checks
 
 from story import tree, write_files
+from systems import needs_modes
 
 FIXTURE = {
     "fixtures/own/fixture.toml": f'start = "1.0"\nkeeps = ["{OWN}"]\n',
@@ -197,12 +198,12 @@ def writing(files):
     ("check", "moment", "fault", "words"),
     [
         ("dry-run", PREVIEW, lambda home, _: os.utime(home / "USER.md", (1, 1)), "touched"),
-        ("dry-run", PREVIEW, writing({"../../.cache": ""}), "~/.cache"),
+        ("dry-run", PREVIEW, writing({"../../.cache": ""}), os.path.normpath("~/.cache")),
         ("dry-run", PREVIEW, lambda _, plan: plan._replace(files=()), "something else"),
         ("dry-run", REAL, writing({"surprise.md": "x"}), "surprise.md"),
         ("second-run", REPEAT, writing({".mosaic/local/x": ""}), "second upgrade"),
         ("user-files", REAL, writing({"diary.txt": "Dear diary\r\n"}), "diary.txt"),
-        ("user-files", REAL, lambda home, _: (home / "USER.md").chmod(0o600), "USER.md"),
+        ("user-files", REAL, lambda home, _: (home / "USER.md").chmod(0o400), "USER.md"),
         ("user-files", REAL, writing({"secrets/key": None}), "private"),
         ("user-lines", REAL, writing({"policy/rules.md": None}), OWN),
         ("stale-law", REAL, writing({"law/RULES.md": RULES + REPEALED}), "not the release's"),
@@ -213,7 +214,7 @@ def writing(files):
             lambda home, plan: write_files(home, {"RULES.md": RULES}) or plan._replace(files=()),
             "without a word",
         ),
-        ("rollback", UNDO, lambda home, _: (home / "RULES.md").chmod(0o600), "RULES.md"),
+        ("rollback", UNDO, lambda home, _: (home / "RULES.md").chmod(0o400), "RULES.md"),
         ("rollback", UNDO, lambda home, _: (home / "law").mkdir(), "law/"),
     ],
 )
@@ -228,7 +229,9 @@ def test_a_faulty_engine_fails(acme, monkeypatch, check, moment, fault, words):
     ("fault", "words"),
     [
         (writing({"tools/check.sh": None}), "is missing"),
-        (lambda home, _: (home / "tools/check.sh").chmod(0o644), "differs"),
+        pytest.param(
+            lambda home, _: (home / "tools/check.sh").chmod(0o644), "differs", marks=needs_modes
+        ),
         (writing({"law.version": "1\n"}), "differs"),
         (writing({"RULES.md.orig": RULES}), "is left over"),
     ],

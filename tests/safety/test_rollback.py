@@ -12,6 +12,7 @@ from mosaic_install.errors import MosaicError
 from safety.scenes import ONE, TWO, in_process, lines, lived_in
 
 from story import PROJECT, Story, actions, items, manifest, tree, write_files
+from systems import needs_modes
 
 
 def snapshots(story):
@@ -281,6 +282,7 @@ def test_a_folder_of_the_users_with_a_snapshots_name_is_left_alone(story):
     assert story.read(".backup-v0/mine") == "mine\n"
 
 
+@needs_modes
 def test_a_write_protected_snapshot_stays_and_holds_up_no_upgrade(story):
     story.install({"d/a.md": "0\n"})
     for number in (1, 2):

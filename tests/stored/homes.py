@@ -20,7 +20,7 @@ def load(name):
 
 def unpack(story, files):
     """Write a stored tree, in which each path has its mode and its text, link or None."""
-    relocate = _relocator(files, str(story.root))
+    relocate = _relocator(files, story.root.as_posix())
     for name, (mode, text) in files.items():
         path = story.root / name
         if mode == "link":

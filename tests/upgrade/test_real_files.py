@@ -5,6 +5,7 @@ import os
 import pytest
 
 from story import actions, items, manifest, numbered, write_files
+from systems import needs_unix_names
 
 DOC, NEW = numbered("doc"), numbered("doc", l11="“new”")
 
@@ -150,7 +151,8 @@ def test_a_name_that_the_volume_folds_onto_the_users_is_a_collision(story):
     """A hard link gives what such a volume gives: two spellings that open one file."""
     story.install({"a.md": DOC})
     story.write({"Review.md": "mine\n"})
-    os.link(story.home / "Review.md", story.home / "review.md")
+    if not story.has("review.md"):
+        os.link(story.home / "Review.md", story.home / "review.md")
     assert items(story.upgrade({"a.md": DOC, "review.md": "shipped\n"}, code=3)) == {
         "review.md": "taken"
     }
@@ -181,6 +183,7 @@ def test_a_huge_log_is_neither_read_nor_copied(story):
     assert not list(story.home.glob(".backup-*/**/agent.log*"))
 
 
+@needs_unix_names
 def test_odd_names_and_text_cannot_steer_the_terminal(story):
     name = "a\x1b[2J é.md"
     story.install({name: DOC})

@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import re
 from collections.abc import Iterator
 
 from mosaic_install.authoring.matrix.fixtures import DESCRIPTION, Fixture
@@ -11,6 +12,7 @@ from mosaic_install.home.files import File, digest, read_file
 from mosaic_install.home.locate import CUSTOMARY
 from mosaic_install.home.paths import is_bookkeeping
 from mosaic_install.release.manifest import is_reserved, is_under
+from mosaic_install.system.modes import HAS_MODES
 from mosaic_install.text.encoding import canonical, decode
 
 _OPENING = "# Written by `mosaic framework matrix --update`. What is not listed is as shipped."
@@ -34,7 +36,12 @@ def open_items(trial: Trial, fixture: Fixture) -> Iterator[str]:
 def recorded(fixture: Fixture) -> str | None:
     if not os.path.lexists(fixture.expected):
         return None
-    return canonical(read_file(fixture.expected)[0]).decode(errors="replace")
+    text = canonical(read_file(fixture.expected)[0]).decode(errors="replace")
+    return (
+        text
+        if HAS_MODES
+        else re.sub(r"(?m)^\S.* \(mode \d+\): as shipped\n| \(mode \d+\)(?=: )", "", text)
+    )
 
 
 def differences(wanted: str | None, found: str) -> Iterator[str]:
@@ -62,7 +69,7 @@ def _entry(path: str, trial: Trial, shipments: Shipments) -> list[str]:
     if live is None or live.link:
         return [f"{path}: a link to {live.link}" if live else f"{path}: missing"]
     usual = 0o755 if shipped and shipped.executable else 0o644
-    title = path if live.mode == usual or os.name == "nt" else f"{path} (mode {live.mode:o})"
+    title = path if live.mode == usual or not HAS_MODES else f"{path} (mode {live.mode:o})"
     old = trial.before.get(path, File(b"", 0))
     if shipped and live.data == shipped.blob.read():
         return [] if title == path else [f"{title}: as shipped"]

@@ -16,6 +16,7 @@ from mosaic_install.plan.lifting.wording import words
 from mosaic_install.release.manifest import is_reserved, is_under
 from mosaic_install.release.release import Shipped
 from mosaic_install.results.report import Report
+from mosaic_install.system.modes import HAS_MODES
 from mosaic_install.text.encoding import decode, same
 from mosaic_install.text.markdown import Block, split
 
@@ -99,7 +100,9 @@ def like_fresh(trial: Trial, shipments: Shipments) -> Iterator[str]:
         return
     yield from (f"An unedited home has the open item {path}." for path in sorted(trial.open))
     fresh = {layer.stamp: (b"%d\n" % layer.version, False) for layer in shipments.manifest.layers}
-    fresh |= {path: (f.blob.read(), f.executable) for path, f in shipments.current.items()}
+    fresh |= {
+        path: (f.blob.read(), HAS_MODES and f.executable) for path, f in shipments.current.items()
+    }
     given = {step.new for step in shipments.steps if step.do == "move-section"}
     given |= {f.path for f in trial.reported if f.owner == "user"}
     for path in sorted({*fresh, *trial.after}):

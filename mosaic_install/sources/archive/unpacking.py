@@ -58,7 +58,7 @@ class _Unpacked:
         if member.kind == "folder":
             os.makedirs(place, exist_ok=True)
         elif member.kind == "symlink":
-            self._links[path] = os.fsdecode(member.read())
+            self._links[path] = names.decoded(member.read())
         else:
             data = self._linked(member) if member.kind == "hard link" else member.read()
             # Where names fold case, one file would silently replace another.
@@ -121,7 +121,7 @@ class _Unpacked:
         return path
 
     def _linked(self, member: Member) -> bytes:
-        target = self._path(os.fsdecode(member.read()))
+        target = self._path(names.decoded(member.read()))
         if target not in self._files:
             raise _refused(self._name, f"holds {member.name}, a link to a file that it lacks")
         data, _ = read_file(self._place(target))

@@ -6,6 +6,7 @@ import re
 from mosaic_install.home.files import read_file
 from mosaic_install.sources.git.refs import TAGS, Ref, numbered_tags
 from mosaic_install.sources.git.series import of_framework
+from mosaic_install.system.names import decoded
 
 
 def release_tags(folder: str, subdir: str = "") -> list[Ref]:
@@ -38,5 +39,5 @@ def _tag_names(repository: str) -> list[str]:
     paths = (os.path.join(place, name) for place, _, files in os.walk(loose) for name in files)
     names = [TAGS + os.path.relpath(path, loose).replace(os.sep, "/") for path in paths]
     if os.path.exists(packed):
-        names += re.findall(rf"(?m) ({TAGS}\S+)$", os.fsdecode(read_file(packed)[0]))
+        names += re.findall(rf"(?m) ({TAGS}\S+)$", decoded(read_file(packed)[0]))
     return names

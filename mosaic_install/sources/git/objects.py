@@ -1,6 +1,5 @@
 """A clone's objects, read on demand through one git process."""
 
-import os
 import re
 import stat
 from collections.abc import Callable
@@ -14,6 +13,7 @@ from mosaic_install.release.tree import SourceFile, check_limits
 from mosaic_install.sources.git.cache import Fill, damaged
 from mosaic_install.sources.git.partial import absent
 from mosaic_install.sources.git.process import object_reader, run
+from mosaic_install.system.names import decoded
 
 _ENTRY = re.compile(rb"[0-7]+ [^\0]+\0.{20}", re.DOTALL)
 _LFS_POINTER = re.compile(rb"version https://git-lfs\S+\noid sha256:\w{64}\nsize \d+\n")
@@ -106,7 +106,7 @@ class Objects:
                 pass
             check_size(name, size)
         # GitPython gives these two as bytes, whatever its annotations say.
-        found = Object(os.fsdecode(raw_id), os.fsdecode(raw_kind), stream.read())
+        found = Object(decoded(raw_id), decoded(raw_kind), stream.read())
         # Git does not check what it reads, and a signature vouches only for ids.
         if sha1(f"{found.kind} {size}\0".encode() + found.data).hexdigest() != found.id:
             raise damaged(self.folder, f"{name} has been altered")
@@ -140,4 +140,4 @@ class Objects:
 
 def _entry(raw: bytes) -> tuple[str, TreeEntry]:
     mode, _, name = raw[:-21].partition(b" ")
-    return os.fsdecode(name), TreeEntry(int(mode, 8), raw[-20:].hex())
+    return decoded(name), TreeEntry(int(mode, 8), raw[-20:].hex())

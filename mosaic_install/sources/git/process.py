@@ -12,6 +12,7 @@ from typing import IO, TYPE_CHECKING, NamedTuple
 from mosaic_install.closing import close_later
 from mosaic_install.errors import MosaicError
 from mosaic_install.sources.tools import time_limit
+from mosaic_install.system.names import decoded
 from mosaic_install.system.programs import family, find_program
 
 if TYPE_CHECKING:
@@ -70,7 +71,7 @@ def run(repository: str, *arguments: str, feed: str = "") -> Finished:
     done = subprocess.run(
         [_program(), *arguments], input=feed.encode(), capture_output=True, env=env
     )
-    return Finished(done.returncode, os.fsdecode(done.stdout), done.stderr.decode(errors="replace"))
+    return Finished(done.returncode, decoded(done.stdout), done.stderr.decode(errors="replace"))
 
 
 def ask(arguments: Sequence[str], paths: Iterable[str]) -> list[str] | None:
@@ -87,7 +88,7 @@ def ask(arguments: Sequence[str], paths: Iterable[str]) -> list[str] | None:
         )
     except MosaicError:
         return None
-    return os.fsdecode(done.stdout).split("\0")[:-1] if done.returncode in (0, 1) else None
+    return decoded(done.stdout).split("\0")[:-1] if done.returncode in (0, 1) else None
 
 
 def object_reader(repository: str) -> "Git":

@@ -1,6 +1,5 @@
 """A commit's files, with no checkout. Listing them reads folders and links, and no file."""
 
-import os
 import posixpath
 import stat
 from collections.abc import Callable
@@ -9,6 +8,7 @@ from typing import NamedTuple
 from mosaic_install.errors import MosaicError
 from mosaic_install.release.tree import SourceFile, Unusable, check_limits, refused
 from mosaic_install.sources.git.objects import Objects, TreeEntry
+from mosaic_install.system.names import decoded
 
 _SUBMODULE = 0o160000
 _MAX_LINKS = 40
@@ -139,7 +139,7 @@ class GitTree:
             elif name not in ("", "."):
                 entry = self._child(here, name)
                 if entry and stat.S_ISLNK(entry.mode):
-                    target = os.fsdecode(self._objects.file(entry, self.name, path).blob.read())
+                    target = decoded(self._objects.file(entry, self.name, path).blob.read())
                     if target.startswith("/"):
                         return None
                     links += 1
