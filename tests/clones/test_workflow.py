@@ -10,6 +10,7 @@ from markdown_it import MarkdownIt
 from mosaic_install import Mosaic
 
 from story import MOSAIC, PROJECT, write_files
+from systems import needs_sh
 
 WORKFLOW = yaml.safe_load((PROJECT / "packaging/examples/upgrade-frameworks.yml").read_text())
 STEPS = [step for step in WORKFLOW["jobs"]["upgrade"]["steps"] if "run" in step]
@@ -54,6 +55,7 @@ def run_job(story, remote, number):
     return done.returncode, log
 
 
+@needs_sh
 def test_an_upgrade_becomes_one_pull_request(story):
     assert not any("${{" in step["run"] for step in STEPS)
     write_files(story.root, {"bin/gh": GH})

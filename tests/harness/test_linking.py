@@ -8,6 +8,7 @@ import stat
 import pytest
 
 from mosaic_install.system.modes import as_kept
+from mosaic_install.system.shell import quote
 
 from story import PROJECT, actions, tree, write_files
 
@@ -373,7 +374,7 @@ def test_commands_in_a_block_name_the_home_whatever_the_environment(installed):
     installed.write({"policy/notes.txt": "Not loaded.\n", "USER.md": None})
     installed.write({f"policy/old/{number}.md": "Old.\n" for number in range(25)})
     installed.run("link", "codex")
-    assert f"`mosaic doctor --home {installed.home}`" in text(installed, CODEX)
+    assert f"`mosaic doctor --home {quote(str(installed.home))}`" in text(installed, CODEX)
     elsewhere = {"MOSAIC_HOME": str(installed.root / "other")}
     installed.run("status", "--check", "--home", installed.home, env=elsewhere)
 

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from mosaic_install import Mosaic
+from mosaic_install.system.shell import quote
 from safety.scenes import ONE, TWO
 
 from story import MOSAIC, PROJECT, items, manifest, numbered, tree, write_files
@@ -55,7 +56,7 @@ def test_the_home_has_only_live_files(story, parent):
         [item] = report["open"]
         parked = Path(Mosaic(story.home, state_dir=state).place(item["path"]))
         assert parked.is_relative_to(state) and "echo mine" in parked.read_text()
-        assert item["next"].endswith(f"--state-dir {state}")
+        assert item["next"].endswith(f"--state-dir {quote(str(state))}")
         assert story.json("resolve", parked, *where, code=3)["open"] == [item]
         assert files(story.user) == {f".config/mosaic/{name}" for name in files(story.home)}
 
