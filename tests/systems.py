@@ -68,6 +68,13 @@ def shown_mode(shown):
     return "-rw-rw-rw-" if shown[2] == "w" else "-r--r--r--"
 
 
+def delete(place):
+    """Remove a file or a folder. Windows keeps what is read-only, as git's objects are."""
+    for each in (place, *place.rglob("*")) if WINDOWS else ():
+        each.chmod(0o700)
+    shutil.rmtree(place) if place.is_dir() else place.unlink()
+
+
 def typed(*words):
     """A command as a user of this system's shell types it."""
     return (subprocess.list2cmdline if WINDOWS else shlex.join)(list(map(str, words)))

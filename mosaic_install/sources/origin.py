@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, Literal, NamedTuple
 
 from mosaic_install.errors import MosaicError
+from mosaic_install.system.names import fault_here
 
 Kind = Literal["bundled", "folder", "git", "archive", "npm", "pypi"]
 SINGLE_RELEASE: tuple[Kind, ...] = ("bundled", "folder", "archive")
@@ -76,4 +77,9 @@ def is_url(typed: str) -> bool:
     So does USER:PASSWORD@, so that a mistyped URL is not printed as a folder that is missing.
     """
     looks_like_one = re.search(r"^[^/\\]{2,}:|:[^/\\]*@", typed)
-    return "://" in typed or bool(looks_like_one and not os.path.isdir(typed))
+    return "://" in typed or bool(looks_like_one and not _is_folder(typed))
+
+
+def _is_folder(typed: str) -> bool:
+    """Windows would take `gh:a/..` for the current folder, without looking for `gh:a`."""
+    return os.path.isdir(typed) and not fault_here(os.path.splitdrive(typed)[1])

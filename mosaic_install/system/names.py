@@ -9,7 +9,7 @@ import sys
 _DEVICES = r"con|prn|aux|nul|conin\$|conout\$|(?:com|lpt)[1-9¹²³]"
 _FAULTS = (
     r'(?P<character>[<>:"|?*\x01-\x1f])'
-    r"|(?P<ending> |(?<=[^./])\.+|\.{3,})(?=/|$)"
+    r"|(?P<ending> |(?<=[^./\\])\.+|\.{3,})(?=/|$)"
     rf"|(?<![^/])(?P<device>(?:{_DEVICES}) *)(?=[./]|$)"
     r"|(?<![^/])(?P<short>(?:git|mosaic|backup)~\d)(?=[./]|$)"
 )

@@ -11,6 +11,7 @@ from stored.homes import load, unpack
 from mosaic_install import Mosaic, MosaicError
 
 from story import numbered, write_files
+from systems import delete
 
 LAW, POLICY = "rules/LAW.md", "policy/law.md"
 
@@ -93,7 +94,7 @@ def ignore(story):
 
 def ignore_before_git_init(story):
     ignore(story)
-    shutil.rmtree(story.home / ".git")
+    delete(story.home / ".git")
 
 
 def close(story):

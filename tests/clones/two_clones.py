@@ -15,6 +15,7 @@ from hypothesis.stateful import RuleBasedStateMachine, precondition, rule
 from mosaic_install import Mosaic
 
 from story import manifest, numbered, write_files
+from systems import delete
 
 NAMES = ("acme", "beta")
 LINES = 8
@@ -79,7 +80,7 @@ class TwoClones(RuleBasedStateMachine):
     def __init__(self, start, root, counts=None):
         """`start` is a copy of what `set_up` made at `root`."""
         super().__init__()
-        shutil.rmtree(root)
+        delete(root)
         shutil.copytree(start, root)
         self.root, self.homes = root, [root / "first", root / "second"]
         self.counts = Counter() if counts is None else counts

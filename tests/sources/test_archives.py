@@ -46,7 +46,7 @@ def test_an_older_mosaic_is_told_that_the_record_is_newer(story, archive):
 
 @pytest.mark.parametrize("name", ["./skills/a.md", ".claude/a.md", "a.md"])
 def test_only_a_wrapping_folder_is_taken_off(story, archive, name):
-    assert list(actions(story.json("add", archive({name: "a\n"})))) == [os.path.normpath(name)]
+    assert list(actions(story.json("add", archive({name: "a\n"})))) == [name.removeprefix("./")]
 
 
 def test_links_inside_are_installed_as_files(story, archive):

@@ -2,12 +2,11 @@
 
 import json
 import random
-import shutil
 
 import pytest
 
 from story import write_files
-from systems import words_of
+from systems import delete, words_of
 
 VIDEO = random.Random(1).randbytes(400_000)
 
@@ -50,7 +49,7 @@ def test_a_subfolder_is_fetched_alone_with_its_past(story, large):
     assert cache_size(story) < len(VIDEO) / 4
     (clone,) = (story.user / ".cache/mosaic/git").iterdir()
     assert "acme" not in (clone / "config").read_text()
-    shutil.rmtree(large.path)
+    delete(large.path)
     assert story.json("status")["notes"] == []
 
 
@@ -98,7 +97,7 @@ def test_a_credential_helper_gets_its_variables(story, repo, serve):
 def test_a_source_that_lacks_a_file_is_blamed_itself(story, repo):
     repo.commit({"a.md": "one\n"}, "v1")
     lost = repo.git("rev-parse", "HEAD:a.md")
-    (repo.path / ".git/objects" / lost[:2] / lost[2:]).unlink()
+    delete(repo.path / ".git/objects" / lost[:2] / lost[2:])
     said = story.run("init", "--source", repo.url, code=1).stderr
     assert "lacks some of its own files" in said and "cached clone" not in said
 

@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from story import PROJECT, manifest, tree
+from systems import needs_unix_names
 
 
 def test_the_bundled_framework_migrates_a_legacy_home_from_a_subdir(story, repo):
@@ -21,6 +22,7 @@ def test_the_bundled_framework_migrates_a_legacy_home_from_a_subdir(story, repo)
     assert any(layer["migrations"] for layer in homes[1][0])
 
 
+@needs_unix_names
 def test_links_and_odd_names_install_as_from_a_folder(story, repo):
     repo.commit({"fw/docs/a b.md": "a\n", "fw/é\t.md": "crlf\r\n", "fw/run": "#!/bin/sh\n"})
     links = {"file": "docs/a b.md", "folder": "./docs/", "docs/up": "../../fw/run", "chain": "file"}

@@ -11,7 +11,7 @@ import pytest
 from mosaic_install.sources.installer.command import parse_command
 
 from story import MOSAIC, Story, actions, numbered, tree
-from systems import needs_modes, needs_sh, open_terminal, program, typed, words_of
+from systems import delete, needs_modes, needs_sh, open_terminal, program, typed, words_of
 
 PYTHON = f"{typed(sys.executable)} -IS"
 START = """import os, shutil, sys, time
@@ -196,7 +196,7 @@ def test_a_past_release_that_the_command_does_not_fit_is_passed_over(story, kit)
 def test_a_run_on_another_day_changes_nothing(story, kit):
     kit.release(1)
     kit.add()
-    shutil.rmtree(story.user / ".cache")
+    delete(story.user / ".cache")
     assert not story.json("upgrade")["changed"]
     assert kit.runs() == 4
 
@@ -288,7 +288,7 @@ def test_a_secret_in_the_command_is_neither_stored_nor_printed(story):
     assert "into a.md" in leaking
     assert "hunter" not in f"{said}{leaking}{tree(story.user, everything=True)}"
     assert not story.json("upgrade")["changed"]
-    shutil.rmtree(story.user / ".cache")
+    delete(story.user / ".cache")
     assert "Set MOSAIC_TOKEN" in story.run("upgrade", code=1).stderr
 
 

@@ -17,7 +17,7 @@ from mosaic_install.sources.origin import Fetching, SourceOptions
 from mosaic_install.sources.source import open_source
 
 from story import tree, write_files
-from systems import needs_sh
+from systems import delete, needs_sh
 
 SECRET = "s3cr3t"
 
@@ -39,7 +39,7 @@ def test_status_knows_what_a_dry_run_fetched_and_never_calls_the_remote(story, r
     home = story.tree(everything=True)
     story.run("upgrade", "--dry-run")
     assert story.tree(everything=True) == home
-    shutil.rmtree(released.path)
+    delete(released.path)
     before = tree(story.user, everything=True)
     assert story.json("status", "--check", code=3)["available"] == "2"
     assert tree(story.user, everything=True) == before
@@ -87,8 +87,8 @@ def test_status_and_rollback_work_with_no_remote_and_no_cache(story, released):
     story.run("init", "--source", released.url)
     released.commit({"a.md": "two\n"}, "v2")
     story.run("upgrade")
-    shutil.rmtree(released.path)
-    shutil.rmtree(story.user / ".cache")
+    delete(released.path)
+    delete(story.user / ".cache")
     assert "has not been fetched" in story.json("status")["notes"][0]
     story.run("rollback")
     assert story.read("a.md") == "one\n"

@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from story import write_files
+from systems import delete
 
 needs_ssh = pytest.mark.skipif(not shutil.which("ssh-keygen"), reason="needs ssh-keygen")
 
@@ -117,7 +118,7 @@ def test_a_moved_tag_is_refused_until_its_new_commit_is_accepted(story, repo):
     moved = repo.commit({"a.md": "moved\n"}, "v1")
     assert f"--accept-moved {moved}" in refusal(story, kind="moved-tag")
     assert "has moved" in story.json("status")["notes"][0]
-    shutil.rmtree(story.user / ".cache")
+    delete(story.user / ".cache")
     repo.git("clone", "--bare", ".", story.root / "mirror.git")
     for args in (["--ref", "v1"], ["--source", "mirror.git"], ["--accept-moved", "0" * 40]):
         refusal(story, *args, kind="moved-tag")

@@ -17,6 +17,7 @@ from mosaic_install.home.site import Site
 from stored.homes import load, tag_release, unpack
 
 from story import items, tree
+from systems import delete
 
 OPEN_ITEMS = {
     "claimed": {},
@@ -73,7 +74,7 @@ def test_it_opens_verifies_and_rolls_back(story, name):
     assert story.run("rollback", stored["snapshot"], code=None).returncode in (0, 3)
     story.run("history", "--verify")
     rolled_back = users_files(story)
-    shutil.rmtree(story.user)
+    delete(story.user)
     story.user.mkdir()
     unpack(story, stored["before"])
     assert rolled_back == users_files(story)
