@@ -29,9 +29,11 @@ class Repo:
 
     def git(self, *args, input=None):
         command = ["git", "-C", self.path, *args]
-        done = subprocess.run(command, env=self.env, input=input, capture_output=True, text=True)
+        done = subprocess.run(
+            command, env=self.env, input=input and input.encode(), capture_output=True
+        )
         assert done.returncode == 0, done.stderr
-        return done.stdout.strip()
+        return done.stdout.decode().strip()
 
     def commit(self, files, tag=None, key=None):
         write_files(self.path, files)

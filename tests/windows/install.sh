@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# install.sh FOLDER: put wine, and in FOLDER Windows' Python, git, npm and mosaic's libraries.
+# install.sh FOLDER: put wine, and in FOLDER Windows' Python, git and mosaic's libraries.
 # Run it from the top of the checkout. What is there already is left as it is.
 set -euo pipefail
 mkdir -p "$1"
@@ -66,12 +66,6 @@ install_git() {
   rm -r "$work"
 }
 
-install_npm() {
-  micromamba create -y -p "$folder/node" --platform win-64 -c conda-forge nodejs=22
-  sed -i '/^::/d' "$folder"/node/np[mx].cmd # wine's cmd would print these comments
-}
-
 need wine wine64
-[[ -f $folder/node/npm.cmd ]] || install_npm
 [[ -f $folder/git/git.exe ]] || install_git
 cmp -s pyproject.toml "$folder/python/pyproject.toml" || install_python

@@ -7,7 +7,7 @@ project=$(realpath "$(dirname "$0")/../..")
 export WINEPREFIX=$folder/prefix WINEDEBUG=-all LANG=C.UTF-8
 # No installers, and no drivers, one of which would be asked about the drive at each stat.
 export WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe,winedevice.exe='
-export WINEPATH="Z:$folder/git;Z:$folder/node;Z:$folder/python/Scripts"
+export WINEPATH="Z:$folder/git;Z:$folder/python/Scripts"
 export PYTHONPYCACHEPREFIX="Z:$folder/bytecode"
 unset PYTHONDONTWRITEBYTECODE
 
