@@ -7,6 +7,8 @@ from collections.abc import Sequence
 LONGEST_WINDOWS_PATH = 247
 """Unless long paths are on. That is a folder's limit, and a file's is 12 more."""
 LONG_PATH_ADVICE = "Turn on Windows' long paths (LongPathsEnabled), or use a shorter folder"
+# Windows' own numbers for errors:
+IMPOSSIBLE_NAME = 123
 _NO_PRIVILEGE = 1314
 
 
@@ -41,6 +43,8 @@ def windows_advice(error: OSError) -> str | None:
         return None
     if error.winerror == _NO_PRIVILEGE:
         return "Making a link takes Developer Mode. Turn that on, or replace the link with a copy"
+    if error.winerror == IMPOSSIBLE_NAME:
+        return "Correct that name, which Windows does not allow"
     if isinstance(error, PermissionError):
         return "Close any program that has it open, and check that you have access to it"
     if len(str(error.filename)) > LONGEST_WINDOWS_PATH:

@@ -4,11 +4,10 @@ import errno
 import os
 import stat
 
+from mosaic_install.errors import IMPOSSIBLE_NAME
 from mosaic_install.system.links import is_link_status
 
 _ABSENT = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP, errno.EACCES, errno.ENAMETOOLONG)
-_IMPOSSIBLE_NAME = 123
-"""Windows' own number for that error."""
 
 
 def exists(place: str) -> bool:
@@ -30,6 +29,6 @@ def _status(place: str, follow: bool) -> os.stat_result | None:
     try:
         return os.stat(place, follow_symlinks=follow)
     except OSError as error:
-        if error.errno not in _ABSENT and getattr(error, "winerror", 0) != _IMPOSSIBLE_NAME:
+        if error.errno not in _ABSENT and getattr(error, "winerror", 0) != IMPOSSIBLE_NAME:
             raise
         return None

@@ -86,7 +86,7 @@ def test_a_forgotten_state_folder_is_named(story, state):
         pytest.skip("this file system has no attributes")
     forgotten = {"MOSAIC_STATE_DIR": ""}
     for command in (["status"], ["add", source], ["add", source, "--state-dir", f"{state}-2"]):
-        assert f"--state-dir {state}," in story.refused(*command, env=forgotten)
+        assert f"--state-dir {quote(str(state))}," in story.refused(*command, env=forgotten)
 
     # A copy that drops attributes is adopted, and then has two records.
     os.removexattr(story.home, "user.mosaic.state")

@@ -44,9 +44,8 @@ class PyPI:
         index = f"http://ann:hunter2@{site.host}/simple"
         # These override whatever the machine's own pip.conf says.
         others = f"extra-index-url = {index}\nfind-links = {story.root}\n"
-        write_files(
-            story.user, {".config/pip/pip.conf": f"[global]\nindex-url = {index}\n{others}"}
-        )
+        write_files(story.user, {"pip.conf": f"[global]\nindex-url = {index}\n{others}"})
+        story.env["PIP_CONFIG_FILE"] = str(story.user / "pip.conf")
 
     def publish(self, version, files):
         version = version.replace("-rc.", "rc")

@@ -15,7 +15,7 @@ from mosaic_install.release.quoting.holes import Hole, marked
 from mosaic_install.text.formats import format_of
 
 from story import MOSAIC, manifest, numbered
-from systems import needs_modes, open_terminal
+from systems import needs_modes, open_terminal, words_of
 
 
 def with_default(story, default, version="1"):
@@ -29,7 +29,7 @@ def test_an_answer_that_nobody_gave_follows_the_default(story):
     mosaic.init(with_default(story, "old"), ask=lambda question: question.default)
     report = mosaic.upgrade(with_default(story, "new", "2"))
     assert story.read("c.txt") == "new\n"
-    story.run(*report.notes[0].partition("run: mosaic ")[2].split())
+    story.run(*words_of(report.notes[0].partition("run: mosaic ")[2]))
     assert story.read("c.txt") == "old\n"
 
 

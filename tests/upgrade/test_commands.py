@@ -38,7 +38,9 @@ def test_init_asks_at_a_terminal(story):
 
 
 def test_the_home_is_found_in_order(story):
-    xdg = {"XDG_CONFIG_HOME": str(story.root / "xdg")}
+    xdg = dict.fromkeys(
+        ("XDG_CONFIG_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"), str(story.root / "xdg")
+    )
     story.run("init", env=xdg)
     assert story.json("status", env=xdg)["home"] == str(story.root / "xdg/mosaic")
     story.run("init")

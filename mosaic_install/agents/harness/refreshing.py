@@ -18,11 +18,12 @@ from mosaic_install.agents.harness.links import (
 from mosaic_install.agents.harness.runtimes import Runtime
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import Blob, File
+from mosaic_install.home.folders import upwards
 from mosaic_install.home.items import OpenItem
 from mosaic_install.home.paths import is_bookkeeping
 from mosaic_install.home.record import REPLACED, Entry
 from mosaic_install.home.view import Home
-from mosaic_install.plan.draft import PRIVATE_FILE, Draft, parents
+from mosaic_install.plan.draft import PRIVATE_FILE, Draft
 from mosaic_install.plan.facts import is_unedited
 from mosaic_install.plan.model import Action, FileReport
 from mosaic_install.plan.privacy import confine
@@ -138,7 +139,8 @@ def _write(
         raise Uncomposable(error.kind, str(error)) from error
     made = written[0].made if written else ()
     if not draft.has(path):
-        made = (path, *takewhile(lambda folder: not os.path.isdir(folder), parents(path)))
+        folders = upwards(os.path.dirname(path))
+        made = (path, *takewhile(lambda folder: not os.path.isdir(folder), folders))
         draft.put(path, File(b"", PRIVATE_FILE))
     is_current = page.body is not None and page.seal == block.seal(page.body) == block.seal(body)
     if not is_current or page.open_fence:
