@@ -1,5 +1,6 @@
 """A clone's objects, read on demand through one git process."""
 
+import os
 import re
 import stat
 from collections.abc import Callable
@@ -106,7 +107,7 @@ class Objects:
                 pass
             check_size(name, size)
         # GitPython gives these two as bytes, whatever its annotations say.
-        found = Object(decoded(raw_id), decoded(raw_kind), stream.read())
+        found = Object(os.fsdecode(raw_id), os.fsdecode(raw_kind), stream.read())
         # Git does not check what it reads, and a signature vouches only for ids.
         if sha1(f"{found.kind} {size}\0".encode() + found.data).hexdigest() != found.id:
             raise damaged(self.folder, f"{name} has been altered")
