@@ -106,6 +106,17 @@ def test_a_failing_canary_is_rolled_back_and_stops_the_rollout(tmp_path, old_pol
     assert fleet.trees() == before
 
 
+def test_a_replaced_policy_is_kept_out_of_force(tmp_path):
+    fleet = legacy_fleet(tmp_path, 1)
+    story = fleet.stories[CANARY]
+    story.write({"policy/company.md": "- My own rule.\n"})
+    fleet.roll_out()
+    (backup,) = story.home.glob("policy/company.md.*~")
+    assert backup.read_text() == "- My own rule.\n"
+    assert "My own rule" not in story.run("compose-contract", "claude").stdout
+    story.run("doctor")
+
+
 def test_the_module_installs_where_there_is_no_home(tmp_path):
     fleet = Fleet(tmp_path, 1)
     story = fleet.stories[CANARY]

@@ -31,7 +31,8 @@
             state: directory
           when: mosaic_policy is defined
 
-        # The backup's name ends in ~, so mosaic never composes it.
+        # The backup stays, since it may hold the user's edits. Its name ends in ~, so mosaic
+        # never composes it.
         - name: Place the company's policy
           ansible.builtin.copy:
             src: "{{ mosaic_policy }}"
@@ -53,13 +54,6 @@
           mosaic.fleet.mosaic_home:
           when: placed is changed and not ansible_check_mode
 
-        - &remove_backup
-          name: Remove the policy's backup
-          ansible.builtin.file:
-            path: "{{ placed.backup_file }}"
-            state: absent
-          when: placed.backup_file is defined
-
       rescue:
         - name: Put the previous policy back
           ansible.builtin.copy:
@@ -69,7 +63,11 @@
             follow: true
           when: placed.backup_file is defined
 
-        - *remove_backup
+        - name: Remove the policy's backup
+          ansible.builtin.file:
+            path: "{{ placed.backup_file }}"
+            state: absent
+          when: placed.backup_file is defined
 
         - name: Remove a policy that was not there before
           ansible.builtin.file:
