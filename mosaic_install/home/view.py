@@ -34,8 +34,6 @@ from mosaic_install.system.names import fault_here
 
 Result = TypeVar("Result")
 
-_REPAIR = "`mosaic doctor` repairs it, or restore it from your dotfiles."
-
 
 class Home:
     """Paths are relative to `root`, with `/`. An absolute one names a file outside the home.
@@ -57,7 +55,8 @@ class Home:
         self.private: tuple[str, ...] = ()
         self._focus: list[str] = []  # a stack, which the drafts of this home share
         self._folders: dict[str, str | Obstacle] = {"": self.real.root}
-        self.bases = Bases(*self.packs(), advice=_REPAIR)
+        repair = f"`{self.command('doctor')}` repairs it, or restore it from your dotfiles."
+        self.bases = Bases(*self.packs(), advice=repair)
         self.source_index = SourceIndex(self.place(SOURCE_INDEX))
 
     def _look_through(self, other: "Home") -> None:

@@ -93,7 +93,8 @@ def _folder(home: Home, typed: str) -> str:
     folder = absolute(typed)
     if not os.path.isdir(folder):
         cause = "is not a folder or an archive" if os.path.lexists(folder) else "does not exist"
-        raise MosaicError("source", f"The source {folder} {cause}. Name another source.")
+        advice = "Name another source (`upgrade` takes it as --source)."
+        raise MosaicError("source", f"The source {folder} {cause}. {advice}")
     if os.path.realpath(folder) == os.path.realpath(home.root):
         raise MosaicError(
             "source", f"{folder} is the home itself. Name another --source or --home."

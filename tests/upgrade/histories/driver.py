@@ -19,7 +19,8 @@ _touched = None
 
 
 def _audit(event, args):
-    if _touched is not None and event in _WATCHED:
+    # A number is a descriptor that is open already, such as a pipe to git.
+    if _touched is not None and event in _WATCHED and not isinstance(args[0], int):
         opens_to_write = event == "open" and args[2] & (os.O_WRONLY | os.O_RDWR)
         _touched.append((str(args[0]), event in _WRITES or bool(opens_to_write)))
 
