@@ -25,7 +25,7 @@ class Machine:
 
     def __init__(self, root):
         self.root, self.roots = root, Path(os.environ["DEBIAN_ROOTS"]).resolve()
-        subprocess.run(["cp", "-a", self.roots / "bookworm", root], check=True)
+        subprocess.run(["cp", "-aH", self.roots / "bookworm", root], check=True)
         for folder in ("proof", "var/log/nginx", "var/lib/nginx"):
             (root / folder).mkdir()
         for release in RELEASES:

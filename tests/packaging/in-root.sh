@@ -6,7 +6,7 @@ kind=$2
 work=$(mktemp -d)
 trap 'rm -rf --one-file-system "$work"' EXIT
 root=$work/root
-cp -a "$1" "$root"
+cp -aH "$1" "$root"
 mkdir "$root/proof"
 cp -R fixtures tests/packaging/main-job.sh "$root/proof"
 cp dist/*."$kind" "$root/proof/old.$kind"
