@@ -118,6 +118,7 @@ def _open_whole(home: Home, options: SourceOptions, fetching: Fetching | None) -
     url = origin.location if is_url(origin.location) else None
     path = None if url or origin.kind == "bundled" else origin.location
     portable = {"kind": origin.kind, "url": url, "subdir": subdir, "signers": signers}
+    typed_run = options.run and offer.local.get("whole_run", offer.portable.get("run"))
     return Source(
         release,
         past.whole,
@@ -125,7 +126,7 @@ def _open_whole(home: Home, options: SourceOptions, fetching: Fetching | None) -
         _stated({"url": url, "path": path, "manifest": given_path, **offer.local}),
         offer.newer,
         past.holding if origin.kind == "git" else None,
-        _arguments(origin, options._replace(run=options.run and offer.portable.get("run"))),
+        _arguments(origin, options._replace(run=typed_run)),
         notes=offer.notes,
         commits=offer.log.as_releases(subdir, given) if offer.log else None,
         around=offer.tree if subdir else offer.around,
@@ -182,8 +183,12 @@ def _catalogue(visit: Visit) -> Catalogue:
 
 
 def _command(origin: Origin, options: SourceOptions) -> str | None:
-    """A --run holds until `--run none`."""
-    command: str | None = origin.recorded.get("run") if options.run is None else options.run
+    """A --run holds until `--run none`. This machine may have words of it that the record lacks."""
+    command: str | None = origin.recorded.get("run")
+    if options.run is not None:
+        command = options.run
+    elif command and command == origin.remembered.get("run"):
+        command = origin.remembered.get("whole_run", command)
     return None if command == "none" else command
 
 

@@ -318,6 +318,22 @@ def test_a_secret_is_known_by_its_name_its_look_or_its_variable(monkeypatch, typ
         assert command.words(command.secrets()) == words_of(typed)
 
 
+def test_a_plain_word_that_the_source_lacks_stays_on_this_machine(story):
+    words = stub(story, "put('a.md', str(len(sys.argv[2])))  # setup", "setup", "hunter2")
+    assert "{source}/go setup {local}" in " ".join(story.json(*words)["notes"])
+    shutil.rmtree(story.user / ".cache")
+    assert not story.json("upgrade")["changed"]
+    story.run(*words[:-1], "{source}/go setup swordfish")
+    assert story.read("a.md") == "9"
+    assert not story.json("upgrade")["changed"]
+
+    shutil.rmtree(story.home / ".mosaic/local")  # as in a clone
+    assert not any(word in str(tree(story.home / ".mosaic")) for word in ("hunter2", "swordfish"))
+    assert "in place of {local}" in story.run("upgrade", "--source", words[1], code=1).stderr
+    story.run("upgrade", "--source", *words[1:])
+    assert story.read("a.md") == "7"
+
+
 def test_a_word_that_is_called_public_is_stored_and_may_be_written(story):
     report = story.json(*stub(story, "put('a.md', sys.argv[1])", "{public:Web3Auth}"))
     assert story.read("a.md") == "Web3Auth"

@@ -6,14 +6,14 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from mosaic_install.errors import MosaicError
-from mosaic_install.sources.installer.secrecy import PLACEHOLDER, without_secrets
+from mosaic_install.sources.installer.secrecy import LOCAL_WORD, PLACEHOLDER, without_secrets
 from mosaic_install.sources.programs import command_words
 from mosaic_install.system import shell
 
 
 class Command(NamedTuple):
     text: str
-    """As it is stored and shown, with `{env:NAME}` in the place of each secret."""
+    """As this machine stores and shows it, with `{env:NAME}` in the place of each secret."""
     typed_secrets: Mapping[str, str]
     """By that name. They serve for this run alone."""
 
@@ -49,11 +49,18 @@ class Command(NamedTuple):
 def parse_command(typed: str, is_new: bool) -> Command:
     """One that is not new comes from the record.
 
-    No message repeats what was typed, since its secrets may not have been found.
+    One that cannot be split is not repeated, since its secrets may not have been found.
     """
     if not command_words(typed, _bad):
         raise _bad("is empty. Give the installer's command, or --run none")
-    return Command(*without_secrets(typed)) if is_new else Command(typed, {})
+    command = Command(*without_secrets(typed)) if is_new else Command(typed, {})
+    if LOCAL_WORD in typed:
+        raise MosaicError(
+            "installer",
+            f"The command `{command.text}` has words that stayed on the machine where it was "
+            f"typed. If you trust it, give it with --run, and each word in place of {LOCAL_WORD}.",
+        )
+    return command
 
 
 def _bad(cause: str) -> MosaicError:

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import File
@@ -16,7 +16,15 @@ from mosaic_install.sources.installer import approval, outputs
 from mosaic_install.sources.installer.command import Command, parse_command
 from mosaic_install.sources.installer.fitted import FittedTree, Models
 from mosaic_install.sources.installer.outputs import Kept
-from mosaic_install.sources.installer.running import FAILED, Output, run_installer, some
+from mosaic_install.sources.installer.running import (
+    FAILED,
+    Output,
+    run_installer,
+    some,
+    source_text,
+)
+from mosaic_install.sources.installer.secrecy import LOCAL_WORD, without_private_words
+from mosaic_install.system.programs import find_program
 
 MOST_RUNS = 8
 """For one command. The release to install takes two, to tell what differs from run to run."""
@@ -49,12 +57,13 @@ class InstallerCatalogue:
             place = self._place(offer)
         kept = self._kept(offer, place, twice=True)
         tree = FittedTree(kept, self._name(offer), self._in_home, self._blanked)
-        stated = {**offer.portable, "run": self._command.text, "subdir": self._subdir}
+        recorded, whole = self._for_the_record(offer), self._command.text
+        local = {"run": recorded, "whole_run": whole} if recorded != whole else {}
         self._notes += offer.notes
-        if self._is_new(offer):
+        if self._is_new(offer, recorded):
             self._notes += _notes(kept)
-        if self._command.text != self._visit.origin.recorded.get("run"):
-            self._notes.append(_what_is_stored(self._command))
+        if recorded != self._visit.origin.recorded.get("run"):
+            self._notes += _what_is_stored(self._command, recorded)
 
         def models(path: str) -> Iterator[bytes]:
             newest = tree.file(path)
@@ -72,14 +81,25 @@ class InstallerCatalogue:
         return Offer(
             tree,
             offer.version,
-            tuple,
-            stated,
-            offer.local,
-            offer.newer,
-            shelf,
+            portable={**offer.portable, "run": recorded, "subdir": self._subdir},
+            local={**offer.local, **local},
+            newer=offer.newer,
+            shelf=shelf,
             notes=self._notes,
             around=offer.tree,
         )
+
+    def _for_the_record(self, offer: Offer) -> str:
+        """A word is public if it names a program, or if the source has it."""
+        if self._visit.options.run is None:
+            return str(self._visit.origin.recorded["run"])
+        shipped = cache(lambda: source_text(self._source(offer)))
+
+        def is_public(word: str) -> bool:
+            is_name = find_program(word) or word in self._visit.origin.location
+            return bool(is_name) or os.fsencode(word) in shipped()
+
+        return without_private_words(self._command.text, is_public)
 
     def _commits_before(self, offer: Offer) -> list[str]:
         """The past of a repository that has no release. Only adoption needs it."""
@@ -175,10 +195,10 @@ class InstallerCatalogue:
     def _name(self, offer: Offer) -> str:
         return f"{offer.tree.name} (as its installer writes it)"
 
-    def _is_new(self, offer: Offer) -> bool:
+    def _is_new(self, offer: Offer, recorded: str) -> bool:
         install = self._visit.home.install
         was = (install.version, install.source.get("run")) if install else None
-        return was != (offer.version, self._command.text)
+        return was != (offer.version, recorded)
 
     def _blanked(self, data: bytes, varying: Sequence[str]) -> bytes | None:
         return blanked(data, self._visit.home.root, varying)
@@ -197,14 +217,18 @@ def _is_left_out(path: str) -> bool:
     return is_reserved(path) or is_cache(path)
 
 
-def _what_is_stored(command: Command) -> str:
-    note = f"The record, which may be committed, holds this command: {command.text}"
-    if not command.typed_secrets:
-        return note
-    return (
-        f"{note} (what may be a secret is left out: set {', '.join(command.typed_secrets)} for "
-        "the next release, or write a word that is no secret as {public:WORD})"
-    )
+def _what_is_stored(command: Command, recorded: str) -> Iterator[str]:
+    yield f"The record, which may be committed, holds this command: {recorded}"
+    if command.typed_secrets:
+        yield (
+            f"What may be a secret is left out: set {', '.join(command.typed_secrets)} for the "
+            "next release, or write a word that is no secret as {public:WORD}."
+        )
+    if recorded != command.text:
+        yield (
+            f"{LOCAL_WORD} is a word that only this machine keeps. To share it with your other "
+            "machines, write it as {public:WORD}."
+        )
 
 
 def _notes(kept: Kept) -> Iterator[str]:
