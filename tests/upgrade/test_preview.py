@@ -137,6 +137,18 @@ def test_an_answer_is_not_quoted(story):
     assert actions(report) == {"s.json": "add"}
 
 
+def test_a_short_answer_does_not_garble_a_command(story):
+    manifest = '[[files]]\npath = "./"\ntemplate = true\n[[questions]]\nkey = "ok"\n'
+    source = story.release({"mosaic.toml": manifest, "s.json": '{"command": "sync -y {{ ok }}"}'})
+    report = story.json("init", "--source", source, "--set", "ok=y")
+    assert report["preview"]["can_run"][0]["detail"] == "sync -y {{ ok }}"
+
+
+def test_a_name_that_only_folds_to_a_changelogs_is_none(story):
+    story.install(versioned("1.0.0", {}))
+    assert preview(story, versioned("2.0.0", {"new\u017f.md": CHANGELOG}))["changelog"] == []
+
+
 def test_hidden_unicode_is_named_and_ordinary_unicode_is_not(story):
     story.install({"a.md": "old\u200b\n"})
     family = "\U0001f469\u200d\U0001f467 \u2764\ufe0f\u200d\U0001f525 1\ufe0f\u20e3"

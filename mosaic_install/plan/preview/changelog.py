@@ -10,7 +10,7 @@ from mosaic_install.release.versions import Number, parse_version
 from mosaic_install.text.encoding import decode
 
 _NAMES = ("changelog", "changes", "release-notes", "release_notes", "releases", "history", "news")
-_FILE = re.compile(rf"({'|'.join(_NAMES)})(\.(md|markdown|rst|txt))?", re.IGNORECASE)
+_FILE = re.compile(rf"({'|'.join(_NAMES)})(\.(md|markdown|rst|txt))?", re.IGNORECASE | re.ASCII)
 _VERSION = re.compile(
     r"(?<![\w.])(?:v?\d+(?:\.\d+)+|\d{4}-\d\d-\d\d|v\d+|(?<![^\[])\d+)(?:[.+-]?[a-z0-9])*",
     re.IGNORECASE,

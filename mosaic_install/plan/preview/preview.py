@@ -70,16 +70,18 @@ def _arrivals(draft: Draft, routes: Sequence[Route]) -> Iterator[_Arrival]:
 
 
 def _script(arrival: _Arrival) -> Iterator[Runnable]:
-    origin, path, entry, old, *_ = arrival.route
-    if arrival.new and is_script(path, arrival.new, entry.executable):
-        if not old:
-            yield Runnable("script", path, None, "new")
-        elif old.executable < entry.executable or not is_script(
-            origin, arrival.old, old.executable
-        ):
-            yield Runnable("script", path, None, "now executable")
-        else:
-            yield Runnable("script", path, None, "changed")
+    route = arrival.route
+    entry, old = route.entry, route.old
+    if not (arrival.new and is_script(route.path, arrival.new, entry.executable)):
+        return
+    if not old:
+        detail = "new"
+    elif entry.executable and not old.executable:
+        detail = "now executable"
+    else:
+        was_script = is_script(route.origin, arrival.old, old.executable)
+        detail = "changed" if was_script else "now executable"
+    yield Runnable("script", route.path, None, detail)
 
 
 def _settings(draft: Draft, arrival: _Arrival) -> Iterator[Runnable]:
@@ -102,34 +104,49 @@ def _settings(draft: Draft, arrival: _Arrival) -> Iterator[Runnable]:
     for power in before:
         if power.kind == "limit" and power not in after and power in in_force:
             yield Runnable("permission", path, power.key, f"no longer has {power.value}")
-    lists = dict.fromkeys(p.key for p in before if p in in_force and is_whole_list(p))
-    for key in lists if arrival.new else ():
-        *holders, name = key.split(".")
-        is_emptied = not holders and re.search(rf"(?m)^\W*{re.escape(name)}\W*\[\s*\]", new)
-        is_held = all(holder in new for holder in holders)  # else its agent or server is gone too
-        if (
-            is_held
-            and not is_emptied
-            and all(power.key != key for power in after if power.kind == "permission")
-        ):
-            yield Runnable("permission", path, key, "no longer limited to a list")
+    if arrival.new:
+        lists = dict.fromkeys(p.key for p in before if p in in_force and is_whole_list(p))
+        still_listed = {power.key for power in after if power.kind == "permission"}
+        for key in lists:
+            if key not in still_listed and _lifts_limit(new, key):
+                yield Runnable("permission", path, key, "no longer limited to a list")
+
+
+def _lifts_limit(settings: str, key: str) -> bool:
+    """Whether a list that lost its items is gone, while the agent or server that had it stays."""
+    *holders, name = key.split(".")
+    if holders:
+        return all(holder in settings for holder in holders)
+    is_left_empty = re.search(rf"(?m)^\W*{re.escape(name)}\W*\[\s*\]", settings)
+    return not is_left_empty
 
 
 def _safe_to_show(runnable: Runnable, answers: Mapping[str, str]) -> Runnable:
-    """An answer may be a secret, so a template shows its placeholders."""
     from mosaic_install.text.hidden import revealed
 
-    detail = runnable.detail
-    for key, answer in sorted(answers.items(), key=lambda item: -len(item[1])):
-        detail = detail.replace(answer, f"{{{{ {key} }}}}") if answer and runnable.key else detail
-    return runnable._replace(key=runnable.key and revealed(runnable.key), detail=revealed(detail))
+    if runnable.key is None:
+        return runnable
+    detail = _with_placeholders(runnable.detail, answers)
+    return runnable._replace(key=revealed(runnable.key), detail=revealed(detail))
+
+
+def _with_placeholders(text: str, answers: Mapping[str, str]) -> str:
+    """An answer may be a secret. A short one is taken out only where it is a word of its own."""
+    keys = {answer: key for key, answer in answers.items() if answer}
+    if not keys:
+        return text
+    patterns = (
+        re.escape(answer) if len(answer) > 3 else rf"(?<![\w-]){re.escape(answer)}(?!\w)"
+        for answer in sorted(keys, key=len, reverse=True)
+    )
+    return re.sub("|".join(patterns), lambda found: f"{{{{ {keys[found[0]]} }}}}", text)
 
 
 def _hidden(arrival: _Arrival) -> Iterator[HiddenText]:
     from mosaic_install.text.hidden import hidden_runs, may_hide
 
-    text = decode(arrival.new) or "" if may_hide(arrival.new) else ""
-    if not any(hidden_runs(text)):
+    text = decode(arrival.new) if may_hide(arrival.new) else None
+    if not (text and any(hidden_runs(text))):
         return
     known = set((decode(arrival.old) or "").split("\n"))
     lines = enumerate(text.split("\n"), 1)
