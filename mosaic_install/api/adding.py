@@ -12,7 +12,7 @@ from mosaic_install.plan.upgrade import Request, plan
 from mosaic_install.results.question import Offered
 from mosaic_install.results.report import Report
 from mosaic_install.sources.choosing import for_adding
-from mosaic_install.sources.collection import Pick, picked_from
+from mosaic_install.sources.collection import Picker, picked_from
 from mosaic_install.sources.origin import Fetching, SourceOptions
 
 
@@ -36,7 +36,7 @@ def add(
     dry_run: bool,
     diff: bool,
     name: str | None,
-    pick: Pick | None,
+    pick: Picker | None,
     demanded: Gates,
 ) -> Report:
     if name is not None and not (name.isprintable() and name.strip(" -") == name != ""):
@@ -54,7 +54,7 @@ def add(
     return carry_out(context, planner, dry_run, diff, demanded)
 
 
-def _asking_once(pick: Pick) -> Pick:
+def _asking_once(pick: Picker) -> Picker:
     """A run that has to plan again does not ask again."""
     answers: dict[tuple[Offered, ...], Sequence[str]] = {}
 

@@ -60,6 +60,7 @@ def report_of(plan: Plan, root: str, dry_run: bool, snapshot: str | None) -> Rep
         ),
         installed=bool(plan.before.installs or plan.after.installs),
         first_install=plan.intent.may_start and lone is not None and not lone.was_there,
+        is_errand=plan.intent.is_errand,
         runtimes=first_runtimes(plan),
         layers=tuple(
             LayerChange(layer.name, layer.old, layer.new, tuple(layer.migrations))

@@ -4,11 +4,12 @@ import os
 from functools import cache
 
 from mosaic_install.errors import MosaicError
+from mosaic_install.home.folders import up_to_repository
 from mosaic_install.release.manifest import MANIFEST
 from mosaic_install.release.release import Release, load
 from mosaic_install.release.tree import FolderTree, refuse_unusable
 from mosaic_install.release.versions import version_key
-from mosaic_install.sources.git.local import release_tags, top_folder
+from mosaic_install.sources.git.local import release_tags
 from mosaic_install.sources.past import oldest_first, recorded, tagged
 from mosaic_install.sources.source import Source
 from mosaic_install.system import shell
@@ -45,7 +46,8 @@ def source_path(release: Release, path: str) -> str:
 def tagged_releases(release: Release) -> list[Release]:
     """This framework's releases so far, among the tags of the repository that its folder is in."""
     folder = os.path.realpath(release.tree.name)
-    top = top_folder(folder)
+    trail = up_to_repository(folder)
+    top = trail[-1] if trail else None
     subdir = os.path.relpath(folder, top or folder).replace(os.sep, "/")
     if not (top and release_tags(top, subdir)):
         return []

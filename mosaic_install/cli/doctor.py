@@ -32,10 +32,9 @@ def command(options: Shared, dry_run: bool, yes: bool) -> int:
         if not click.confirm("Make these repairs?", err=True):
             return NEEDS_USER
         report = mosaic.doctor(yes=True)
-        options.show(report, closing(report, mosaic), urgent=True)
-        return exit_code(report)
+        lines = list(closing(report, mosaic))
     with reporting(changed=report.changed and not report.dry_run):
-        options.show(report, lines, urgent=report.needs_user)
+        options.show(report, lines, urgent=asks or report.needs_user)
     return exit_code(report)
 
 

@@ -55,9 +55,8 @@ class Commands(click.Group):
             from difflib import get_close_matches
 
             close = get_close_matches(args[0], names, n=1, cutoff=0.5)
-            ctx.fail(
-                f"No such command {args[0]!r}." + "".join(f" Did you mean {c!r}?" for c in close)
-            )
+            hint = f" Did you mean {close[0]!r}?" if close else ""
+            ctx.fail(f"No such command {args[0]!r}.{hint}")
         return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

@@ -77,23 +77,26 @@ def _counted(
 def _changelog(entries: Sequence[ChangelogEntry], most: int | None) -> Iterator[str]:
     """`most` lines of text in all. The bar marks words that are the release's, not mosaic's."""
     room = None if most is None else most // max(len(entries), 1)
+    owners = _owners(entries)
     for entry in entries:
         lines = [f"  |   {line}" for line in entry.text.split("\n") if line.strip()]
-        yield paint(plain(f"  | {_owner(entry, entries)}{entry.title}"), bold=True)
+        yield paint(plain(f"  | {owners[entry.framework]}{entry.title}"), bold=True)
         yield from map(plain if room is None else clip, lines[:room])
         if room is not None and lines[room:]:
             yield plain(f"      and {count(len(lines) - room, 'more line')} in {entry.file}")
 
 
 def _versions(entries: Sequence[ChangelogEntry]) -> Iterator[str]:
-    for (_, file), alike in grouped(entries, lambda entry: (entry.framework, entry.file)).items():
+    owners = _owners(entries)
+    for (name, file), alike in grouped(entries, lambda each: (each.framework, each.file)).items():
         versions = first_few([entry.version for entry in alike], _LINE)
-        yield series(plain(f"  {_owner(alike[0], entries)}{file} has "), versions, 4)
+        yield series(plain(f"  {owners[name]}{file} has "), versions, 4)
 
 
-def _owner(entry: ChangelogEntry, entries: Sequence[ChangelogEntry]) -> str:
-    has_several = any(other.framework != entry.framework for other in entries)
-    return f"{entry.framework}: " if has_several else ""
+def _owners(entries: Sequence[ChangelogEntry]) -> dict[str | None, str]:
+    """What goes before each framework's entries: its name, unless it is the only one."""
+    names = {entry.framework for entry in entries}
+    return {name: f"{name}: " if len(names) > 1 else "" for name in names}
 
 
 def _skills(skills: Sequence[Group], width: int | None) -> Iterator[str]:

@@ -15,8 +15,6 @@ from mosaic_install.system.programs import find_program
 UNCHANGED = "Nothing was changed. To do this, run it again without --dry-run."
 
 _UNNAMED = "the source's files"
-_ERRANDS = ("link", "unlink", "rules add")
-"""These commands are about no release, and leave its open items as they are."""
 _ROWS_TO_ADOPT = 44
 """A home is adopted once, and its user has more to check then."""
 
@@ -38,8 +36,10 @@ def as_lines(report: Report, mosaic: Mosaic, verbose: bool, ending: Sequence[str
 
 def _parts(report: Report, mosaic: Mosaic, verbose: bool) -> Iterator[Part]:
     """A part with no lines is left out."""
-    is_errand = report.command in _ERRANDS and not verbose
-    yield (still_open if is_errand else needs_you)(report.open, mosaic)
+    if report.is_errand and not verbose:
+        yield still_open(report.open, mosaic)
+    else:
+        yield needs_you(report.open, mosaic)
     yield Part("Findings", [_findings(report.findings or (), width) for width in (None, 130)])
     if report.preview:
         from mosaic_install.cli import preview
@@ -47,7 +47,8 @@ def _parts(report: Report, mosaic: Mosaic, verbose: bool) -> Iterator[Part]:
         yield from preview.warnings(report.preview, report.dry_run)
     yield your_edits(report)
     for section in report.sections:
-        yield Part(section.title, [_section(section), *(_gist(section, n) for n in (8, 4, 2, 0))])
+        shorter = (_notable_rows(section, most) for most in (8, 4, 2, 0))
+        yield Part(section.title, [_section(section), *shorter])
     yield Part("Notes", [(wrap(note, 2) for note in report.notes)])
     if report.preview:
         yield from preview.news(report.preview)
@@ -58,7 +59,7 @@ def _parts(report: Report, mosaic: Mosaic, verbose: bool) -> Iterator[Part]:
 
 
 def _opening(report: Report) -> Iterator[str]:
-    releases = "" if report.command in _ERRANDS else ", ".join(map(_release, report.frameworks))
+    releases = "" if report.is_errand else ", ".join(map(_release, report.frameworks))
     title = " ".join(filter(None, (report.command, releases, "in", abbreviate(report.home))))
     yield paint(wrap(f"Dry run: {title}" if report.dry_run else title), bold=True)
     if report.changed and report.files:
@@ -95,7 +96,7 @@ def _section(section: Section) -> Iterator[str]:
         yield from (wrap(detail, 14) for detail in row.details)
 
 
-def _gist(section: Section, most: int) -> Iterator[str]:
+def _notable_rows(section: Section, most: int) -> Iterator[str]:
     yield from (wrap(line, 2) for line in section.summary)
     notable = [row for row in section.rows if row.notable]
     yield from (clip(f"  {row.label:9} {row.text}") for row in notable[:most])

@@ -1,6 +1,7 @@
 """What the walk shows of a checklist, one group at a time, and the numbers typed in answer."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from mosaic_install.cli.terminal import count, paint, plain, wrap
@@ -35,9 +36,10 @@ def screen(group: Lines, position: int, total: int) -> Iterator[str]:
     head, is_folded = group[0], _is_folded(group)
     yield paint(wrap(f"Group {position} of {total}: {head.label}"), bold=True)
     yield wrap(head.text)
+    rules_in = Counter(line.number.rpartition(".")[0] for line in group if line.kind == "rule")
     for line in group[1:]:
         if line.kind == "section" and is_folded:
-            rules = sum(each.kind == "rule" for each in _under(group, line.number))
+            rules = rules_in[line.number]
             yield _row(line, f"{line.label} ({count(rules, 'rule')})" if rules else line.label)
         elif line.kind == "file":
             body = _body(line)

@@ -18,7 +18,7 @@ def heading(item: OpenItem, number: int, total: int) -> list[str]:
 
 
 def parts(dispute: Dispute) -> list[list[str]]:
-    """A screen for each conflict, difference or block. None, if the file is a single question."""
+    """A screen for each conflict, difference or block, and none for a single question."""
     screens = []
     for number, part in enumerate(dispute.parts, 1):
         if part.new is None:

@@ -10,11 +10,8 @@ from mosaic_install.cli import resolve_screens as screens
 from mosaic_install.cli.resolve_editing import SideCopies
 from mosaic_install.cli.terminal import paint, wrap
 from mosaic_install.errors import MosaicError
-from mosaic_install.results.report import OpenItem
+from mosaic_install.results.report import DISUSED, OpenItem
 from mosaic_install.results.resolving import ChecklistLine, Decision, Dispute, Into, Marks, Pick
-
-_DISUSED = ("retired", "leftover", "parked")
-"""The kinds of item whose file the framework no longer reads."""
 
 
 class _Quit(Exception):
@@ -107,7 +104,7 @@ class Walk:
         """Ask about each part, or about the whole file, unless the user edits or skips it."""
         parts = screens.parts(dispute)
         choices = screens.part_choices(dispute) if parts else screens.whole_file_choices(dispute)
-        always = {"i": "into another file"} if dispute.item.kind in _DISUSED else {}
+        always = {"i": "into another file"} if dispute.item.kind in DISUSED else {}
         if dispute.editable is not None:
             always["e"] = "edit"
         always |= {"s": "skip file", "q": "quit"}

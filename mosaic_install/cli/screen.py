@@ -1,5 +1,6 @@
 """Fitting a report on one screen."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
@@ -74,4 +75,4 @@ def _titled(part: Part, form: Iterable[str]) -> Iterator[str]:
 def height(lines: Iterable[str]) -> int:
     """The rows that lines take, where a terminal folds those that are too long."""
     rows = (row for line in lines for row in click.unstyle(line).split("\n"))
-    return sum(max(1, -(-len(row) // COLUMNS)) for row in rows)
+    return sum(max(1, math.ceil(len(row) / COLUMNS)) for row in rows)

@@ -147,10 +147,10 @@ def _ignored(draft: Draft, paths: list[str]) -> set[str] | None:
     inside = {path: at for path, at in places.items() if at.startswith(os.path.join(tree.top, ""))}
     found = set()
     for path, place in inside.items():
-        standing = tree.standing(place, inside.values())
-        if standing is None:
+        treatment = tree.treatment(place, inside.values())
+        if treatment is None:
             return None
-        if standing.is_ignored and not standing.is_tracked:
+        if treatment.is_ignored and not treatment.is_tracked:
             found.add(path)
     return set() if RECORD in found else found
 

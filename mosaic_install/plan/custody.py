@@ -160,12 +160,12 @@ def _lookup(draft: Draft) -> _Lookup:
 def _in_git(tree: "WorkTree", place: str, soon: Iterable[str]) -> Custody:
     name = f"the repository {tree.git_dir or tree.top}"
     custodian = Custodian(name, tree.top, ("git", *tree.options, "add", "--force"))
-    standing = tree.standing(place, soon)
-    if standing is None:
+    treatment = tree.treatment(place, soon)
+    if treatment is None:
         return Custody(custodian, True, withheld="lies in a repository that git cannot read")
-    if standing.is_ignored:
+    if treatment.is_ignored:
         return Custody(withheld="is ignored by git")
-    return Custody(custodian, True, standing.is_tracked, None, standing.filter)
+    return Custody(custodian, True, treatment.is_tracked, None, treatment.filter)
 
 
 def _holds(folder: str, place: str) -> bool:

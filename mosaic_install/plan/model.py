@@ -81,6 +81,8 @@ class Intent(NamedTuple):
     """It is also to mend what it finds amiss around the home."""
     typed: bool = False
     """It writes text that the user typed for it, which a later rollback keeps."""
+    is_errand: bool = False
+    """It is about no release, and leaves the open items as they are."""
 
 
 class Plan(NamedTuple):

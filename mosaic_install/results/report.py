@@ -21,6 +21,8 @@ RESOLVABLE = (
     "unreviewed",
 )
 """The kinds of open item that `resolve` settles."""
+DISUSED = ("leftover", "parked", "retired")
+"""Those whose file the framework no longer reads."""
 
 
 class OpenItem(NamedTuple):
@@ -198,6 +200,8 @@ class Report(NamedTuple):
     """From `doctor`: there are repairs, and it was not told to make them."""
     unread: str | None = None
     """From `link`: why the harness would not read the file."""
+    is_errand: bool = False
+    """The run is about no release, and leaves the open items as they are."""
 
     @property
     def needs_user(self) -> bool:

@@ -10,14 +10,14 @@ from mosaic_install.release.parts import narrowed
 from mosaic_install.results.question import Offered
 from mosaic_install.sources.source import Source
 
-Pick = Callable[[Sequence[Offered]], Sequence[str]]
+Picker = Callable[[Sequence[Offered]], Sequence[str]]
 
 _MARKS = {"/.claude-plugin/plugin.json": "plugin", "/SKILL.md": "skill"}
 _INSTRUCTIONS = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
 """At a repository's top they are for those who work on it. In a home they would rule all work."""
 
 
-def picked_from(home: Home, source: Source, pick: Pick | None) -> Source:
+def picked_from(home: Home, source: Source, pick: Picker | None) -> Source:
     """For a source that is being added. Any other kind than a collection is left as it is."""
     parts = source.parts
     paths = [path.removeprefix(parts.into) for path in source.release.files]

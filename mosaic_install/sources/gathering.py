@@ -1,6 +1,5 @@
 """Asking several frameworks' sources at once, so that the wait is that for the slowest."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from contextvars import copy_context
 from copy import copy
@@ -11,14 +10,13 @@ from threading import Semaphore, Thread
 from mosaic_install.errors import MosaicError, io_failure
 from mosaic_install.home.view import Home
 from mosaic_install.sources.naming import location_of
-from mosaic_install.sources.origin import Fetching, SourceOptions
+from mosaic_install.sources.origin import Fetching, LoginRefused, SourceOptions
 from mosaic_install.sources.source import Source, open_source
 
 Opened = dict[str, Source | MosaicError]
 """Each framework's source, or why it cannot be read."""
 
 _AT_ONCE = 32
-_NEEDS_LOGIN = r"stores no password|Permission denied|Host key"
 
 
 def open_all(home: Home, names: Sequence[str], fetching: Fetching) -> Opened:
@@ -36,7 +34,7 @@ def open_all(home: Home, names: Sequence[str], fetching: Fetching) -> Opened:
         fetching.progress("Asking the sources", len(opened), len(names))
     left = [name for name in names if name not in opened]
     if fetching.may_ask:
-        left += (name for name, found in opened.items() if _needs_login(found))
+        left += (name for name, found in opened.items() if isinstance(found, LoginRefused))
     opened |= _open(home, left, fetching)
     return {name: opened[name] for name in names}
 
@@ -51,10 +49,6 @@ def _open(home: Home, names: Sequence[str], fetching: Fetching) -> Opened:
         except OSError as error:
             opened[name] = io_failure(error)
     return opened
-
-
-def _needs_login(found: Source | MosaicError) -> bool:
-    return isinstance(found, MosaicError) and bool(re.search(_NEEDS_LOGIN, str(found)))
 
 
 def _side_by_side(jobs: Sequence[Callable[[], Opened]]) -> Iterator[Opened]:

@@ -1,4 +1,4 @@
-"""What the frameworks in a home are called, and which of them a source is for."""
+"""What the frameworks in a home are called."""
 
 import re
 from collections.abc import Iterable

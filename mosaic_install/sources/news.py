@@ -1,7 +1,5 @@
 """Whether a home's source offers something other than what is installed."""
 
-from operator import ne
-
 from mosaic_install.home.codec.shared import shared_manifest
 from mosaic_install.home.view import Home
 from mosaic_install.release.release import Release
@@ -10,8 +8,9 @@ from mosaic_install.release.templates import render
 
 def has_news(home: Home, release: Release) -> bool:
     install = home.installed()
-    manifests = map(shared_manifest, (release.manifest.data, install.manifest))
-    if release.version != install.version or ne(*manifests):
+    if release.version != install.version:
+        return True
+    if shared_manifest(release.manifest.data) != shared_manifest(install.manifest):
         return True
     offered = render(release, {**install.answers, "home": home.root}, refuse=False)
     entries = {**install.files, **install.withheld}

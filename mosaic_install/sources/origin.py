@@ -55,6 +55,10 @@ class Fetching:
         """Why an installer did not work for a past release, by location and version."""
 
 
+class LoginRefused(MosaicError):
+    """A remote would not let the run in. It might, if the user were asked for a password."""
+
+
 class Origin(NamedTuple):
     kind: Kind
     location: str

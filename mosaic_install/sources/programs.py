@@ -10,7 +10,7 @@ from tempfile import TemporaryFile
 from typing import IO, NamedTuple
 
 from mosaic_install.errors import MosaicError
-from mosaic_install.sources.tools import time_limit
+from mosaic_install.sources.time_limits import time_limit
 from mosaic_install.system import shell
 from mosaic_install.system.programs import family, startable
 

@@ -1,4 +1,4 @@
-"""The folders in the user's cache that hold unpacked and installed releases.
+"""The folders in the user's cache that hold clones, and unpacked and installed releases.
 
 Each is made aside and renamed, so no run sees half of one, and none needs a lock.
 """

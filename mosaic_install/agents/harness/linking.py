@@ -19,7 +19,7 @@ from mosaic_install.plan.model import Intent
 def link(home: Home, name: str, allow_tracked: bool = False) -> Draft:
     runtime = runtimes.named(home, name)
     path = runtime.global_file()
-    draft, found = Refreshed(home, Intent("link")), read_links(home)
+    draft, found = Refreshed(home, Intent("link", is_errand=True)), read_links(home)
     if not any(_is_at(each, name, path) for each in found.links):
         fallbacks = () if home.has(path) else loading.fallbacks(runtime, path)
         found.links.append(Link(name, path, _only_import(home, runtime, path), fallbacks))
@@ -39,7 +39,7 @@ def unlink(home: Home, name: str) -> Draft:
     """Unlinks the file that the harness reads now or, if that is not linked, its other files."""
     runtime = runtimes.named(home, name)
     path = runtime.global_file()
-    draft, found = Draft(home, Intent("unlink")), read_links(home)
+    draft, found = Draft(home, Intent("unlink", is_errand=True)), read_links(home)
     going = [each for each in found.links if _is_at(each, name, path)]
     going = going or [each for each in found.links if each.runtime == name]
     staying = [each for each in found.links if each not in going]

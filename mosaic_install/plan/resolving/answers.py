@@ -21,6 +21,7 @@ from mosaic_install.plan.resolving.cases import Case, case_of
 from mosaic_install.plan.resolving.choices import Choice, Into, Whole, apply_choice
 from mosaic_install.plan.resolving.reviewing import Marks, review, unread
 from mosaic_install.plan.restore import managed
+from mosaic_install.results.report import DISUSED
 
 
 class Answer(NamedTuple):
@@ -122,7 +123,7 @@ def _items_at(home: Home, path: str | None) -> list[OpenItem]:
 
 def is_open(draft: Draft, item: OpenItem) -> bool:
     """Whether an item is still as it was listed. Settling one may settle or change another."""
-    if item.kind in ("leftover", "retired", "parked"):
+    if item.kind in DISUSED:
         return draft.read(item.path) is not None
     if item.kind == "clash":
         return item.path in draft.installed().withheld

@@ -25,6 +25,7 @@ from mosaic_install.plan.resolving.carrying import carry_into, keep_blocks
 from mosaic_install.plan.resolving.cases import Case, differences, passages, unshipped
 from mosaic_install.plan.resolving.clashes import give_way, take_over
 from mosaic_install.plan.route import recorded_route
+from mosaic_install.results.report import DISUSED
 from mosaic_install.text.encoding import decode, encode, encode_verbatim, same, verbatim
 
 
@@ -199,7 +200,7 @@ def _left_behind(draft: Draft, case: Case, choice: Choice) -> None:
 
 def _into(draft: Draft, case: Case, target: str) -> None:
     path = case.item.path
-    if case.item.kind not in ("retired", "leftover", "parked"):
+    if case.item.kind not in DISUSED:
         raise MosaicError(
             "usage",
             f"{path} is still in use, and --into is for a file that is retired or parked. "

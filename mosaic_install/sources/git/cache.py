@@ -12,13 +12,11 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from mosaic_install.errors import MosaicError
-from mosaic_install.home.locate import command_line
-from mosaic_install.home.site import Site
 from mosaic_install.sources.git.address import Address, without_secrets
 from mosaic_install.sources.git.partial import complete_folder
 from mosaic_install.sources.git.process import Finished, call_remote, run
 from mosaic_install.sources.git.refs import BRANCHES, DEFAULT_BRANCH, TAGS
-from mosaic_install.sources.origin import Fetching
+from mosaic_install.sources.origin import Fetching, LoginRefused
 from mosaic_install.system.folders import cache_folder
 
 _SETTINGS = (
@@ -45,6 +43,7 @@ _NO_SINGLE_FILES = r"unadvertised object|not our ref"
 _BAD_OBJECT = r"bad object|corrupt|unable to read|missing (blob|tree)|did not send all"
 _RACED = r"cannot lock ref|\.lock': File exists|shallow file has changed"
 _LOGIN_FAILED = r"Authentication failed|could not read (Username|Password)|error: 40[13]"
+_SSH_REFUSED = r"Permission denied|Host key"
 
 
 Fill = Callable[[Collection[str]], None]
@@ -59,15 +58,11 @@ class Clone(NamedTuple):
     """Set for a partial clone."""
 
 
-def cached(address: Address, site: Site, subdir: str) -> Clone:
-    """The repository as it was last fetched, for a home."""
+def cached(address: Address, subdir: str, not_fetched: Callable[[], MosaicError]) -> Clone:
+    """The repository as it was last fetched. `not_fetched` gives the error for what it lacks."""
 
     def refuse(_: Collection[str] = ()) -> None:
-        raise MosaicError(
-            "source",
-            f"{address.location} has not been fetched on this machine. "
-            f"Run `{command_line(site, 'upgrade', '--dry-run')}` to fetch it.",
-        )
+        raise not_fetched()
 
     folder = _folder(address, subdir)
     refs = list_refs(folder) if os.path.isdir(folder) else {}
@@ -127,25 +122,18 @@ def _clones_folder() -> str:
 
 
 def _create(folder: str) -> None:
-    """The clone is made aside and renamed, so that no other run sees half of it."""
-    from tempfile import TemporaryDirectory
+    from mosaic_install.sources import store  # only a first fetch needs it
 
-    clones = _clones_folder()
-    os.makedirs(clones, 0o700, exist_ok=True)
-    with TemporaryDirectory(dir=clones) as scratch:
-        fresh = os.path.join(scratch, "clone")
+    def make(fresh: str) -> None:
         done = run(fresh, "init", "--bare", "--template=", "--object-format=sha1")
         if not done.ok:
             raise MosaicError(
                 "source",
-                f"git cannot make a clone in {clones} ({done.cause}). "
+                f"git cannot make a clone in {_clones_folder()} ({done.cause}). "
                 "Check that there is room there, and that git is 2.34 or newer.",
             )
-        try:
-            os.rename(fresh, folder)
-        except OSError:
-            if not os.path.isdir(folder):
-                raise
+
+    store.kept(folder, make)
 
 
 def _fetch(
@@ -222,4 +210,7 @@ def _failure(folder: str, address: Address, done: Finished) -> MosaicError:
             "mosaic stores no password: give a valid one in the --source URL, "
             "or set up a git credential helper."
         )
-    return MosaicError("unreachable", f"{address.location} cannot be fetched ({cause}). {advice}")
+    message = f"{address.location} cannot be fetched ({cause}). {advice}"
+    if re.search(f"{_LOGIN_FAILED}|{_SSH_REFUSED}", done.errors):
+        return LoginRefused("unreachable", message)
+    return MosaicError("unreachable", message)

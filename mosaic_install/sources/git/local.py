@@ -20,15 +20,6 @@ def tags_in(folder: str) -> list[Ref]:
     return numbered_tags(dict.fromkeys(_tag_names(inner if os.path.exists(inner) else folder), ""))
 
 
-def top_folder(folder: str) -> str | None:
-    """The working repository that a folder is in."""
-    while not os.path.exists(os.path.join(folder, ".git")):
-        if folder == os.path.dirname(folder):
-            return None
-        folder = os.path.dirname(folder)
-    return folder
-
-
 def _tag_names(repository: str) -> list[str]:
     """The usual layout is read without git, so that an untagged folder installs without it."""
     loose, packed = os.path.join(repository, TAGS), os.path.join(repository, "packed-refs")

@@ -11,7 +11,7 @@ from typing import IO, TYPE_CHECKING, NamedTuple
 
 from mosaic_install.closing import close_later
 from mosaic_install.errors import MosaicError
-from mosaic_install.sources.tools import time_limit
+from mosaic_install.sources.time_limits import time_limit
 from mosaic_install.system.names import decoded
 from mosaic_install.system.programs import family, find_program
 

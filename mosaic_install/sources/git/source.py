@@ -26,7 +26,7 @@ class GitCatalogue:
         address = parse_url(options.source or location) if is_url(location) else Address(location)
         subdir, recorded = _subdir(visit), visit.origin.recorded
         if options.offline:
-            clone = cached(address, visit.home.site, subdir)
+            clone = cached(address, subdir, visit.not_fetched)
         else:
             clone = fetched(address, visit.fetching, subdir)
         stays = options.ref != "latest" and subdir == recorded.get("subdir", "")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from mosaic_install.closing import close_later
 
 
-class Standing(NamedTuple):
+class Treatment(NamedTuple):
     """How git treats one path."""
 
     is_tracked: bool
@@ -23,9 +23,9 @@ class WorkTree:
 
     def __init__(self, top: str, git_dir: str | None = None) -> None:
         self.top, self.git_dir = top, git_dir
-        self._known: dict[str, Standing | None] = {}
+        self._known: dict[str, Treatment | None] = {}
 
-    def standing(self, place: str, soon: Iterable[str] = ()) -> Standing | None:
+    def treatment(self, place: str, soon: Iterable[str] = ()) -> Treatment | None:
         """None if git cannot say. The places that are needed `soon` share the one call."""
         if place not in self._known:
             inside = os.path.join(self.top, "")
@@ -44,9 +44,9 @@ class WorkTree:
         for path, (name, place), value in zip(paths, places.items(), filters[2::3], strict=True):
             tag = self._index.get(name)
             # The tags of skip-worktree and assume-unchanged, which keep edits on one machine.
-            is_ignored = tag == "S" or tag.islower() if tag else path in left_out
+            is_ignored = (tag == "S" or tag.islower()) if tag else path in left_out
             is_plain = value in ("unspecified", "unset", "set", "lfs")
-            self._known[place] = Standing(bool(tag), is_ignored, None if is_plain else value)
+            self._known[place] = Treatment(bool(tag), is_ignored, None if is_plain else value)
 
     @cached_property
     def _index(self) -> dict[str, str] | None:

@@ -85,9 +85,8 @@ def run_installer(
 
         written, links = ({}, []) if ended.failure else _written(scratch, folder)
         if changed:
-            went_astray = not (written or ended.failure) or _names_home(
-                home, command, words, source
-            )
+            wrote_nothing = not (written or ended.failure)
+            went_astray = wrote_nothing or _names_home(home, command, words, source)
             own = [into + path for path in written]
             _refuse_changes(home, changed if went_astray else watching.near(home, own, changed))
         outside = _outside(top, folder)
@@ -95,15 +94,14 @@ def run_installer(
             said = made_real(f"{ended.output}\n{ended.errors}", top).replace(copy, "{source}")
             raise _failure(source, ended.failure, _masked(said, secrets), outside, home)
         _refuse_secrets(written, secrets)
-        gone = list(map(os.fsencode, spellings(copy)))
         return Output(
-            {path: _made_real(file, top, copy, source) for path, file in written.items()},
-            outside,
-            sorted(path for path, file in written.items() if any(map(file.data.count, gone))),
-            links,
-            changed,
-            began,
-            time.time(),
+            files={path: _made_real(file, top, copy, source) for path, file in written.items()},
+            outside=outside,
+            needs_source=sorted(path for path, file in written.items() if _mentions(file, copy)),
+            links=links,
+            meanwhile=changed,
+            began=began,
+            ended=time.time(),
         )
 
 
@@ -155,7 +153,7 @@ def _refuse_changes(home: Home, paths: list[str]) -> None:
     if paths:
         raise MosaicError(
             "home-changed",
-            f"{home.root} changed while the installer ran ({some(paths)}), so mosaic stopped and "
+            f"{home.root} changed while the installer ran ({a_few(paths)}), so mosaic stopped and "
             "changed nothing. If the installer did that, check those files, and put {home} in "
             "--run wherever it names the home. If another program did, close it and try again.",
         )
@@ -196,6 +194,10 @@ def _outside(top: str, folder: str) -> list[str]:
     return sorted(found)
 
 
+def _mentions(file: Written, place: str) -> bool:
+    return any(os.fsencode(spelling) in file.data for spelling in spellings(place))
+
+
 def _made_real(file: Written, top: str, copy: str, source: Tree) -> Written:
     text = made_real(file.data.decode(errors="surrogateescape"), top)
     for scratch, real in zip(spellings(copy), spellings(source.name), strict=True):
@@ -217,7 +219,7 @@ def _refuse_secrets(written: Mapping[str, Written], secrets: Mapping[str, str]) 
         if holders and len(value) >= _SHORTEST_SECRET:
             raise MosaicError(
                 "installer",
-                f"The installer wrote the secret {{{placeholder}}} into {some(holders)}, so the "
+                f"The installer wrote the secret {{{placeholder}}} into {a_few(holders)}, so the "
                 "record would hold it. Nothing was changed. Leave it out of --run, and put it in "
                 "the file afterwards: that is kept as your edit. If it is no secret, write it as "
                 "{public:WORD}.",
@@ -231,7 +233,7 @@ def _failure(
         "It gets no terminal and no input, so give --run the options that answer its questions."
     )
     if failure is None and outside:
-        advice = f"It wrote {some(outside)}: check --home, or give it {{home}} in --run."
+        advice = f"It wrote {a_few(outside)}: check --home, or give it {{home}} in --run."
     return MosaicError(
         FAILED,
         f"The installer of {source.name} {failure or f'wrote nothing in {home.root}'}. It said: "
@@ -239,7 +241,6 @@ def _failure(
     )
 
 
-def some(paths: list[str]) -> str:
-    """The first few, for a message."""
+def a_few(paths: list[str]) -> str:
     more = f" and {len(paths) - 5} more" if len(paths) > 5 else ""
     return ", ".join(paths[:5]) + more

@@ -19,8 +19,8 @@ from mosaic_install.sources.installer.outputs import Kept
 from mosaic_install.sources.installer.running import (
     FAILED,
     Output,
+    a_few,
     run_installer,
-    some,
     source_text,
 )
 from mosaic_install.sources.installer.secrecy import LOCAL_WORD, without_private_words
@@ -161,7 +161,7 @@ class InstallerCatalogue:
             self._has_told_of_others = True
             self._notes.append(
                 "These changed while the installer ran, and were taken for another program's "
-                f"work: {some(output.meanwhile)}."
+                f"work: {a_few(output.meanwhile)}."
             )
         return output
 
@@ -232,14 +232,14 @@ def _what_is_stored(command: Command, recorded: str) -> Iterator[str]:
 
 
 def _notes(kept: Kept) -> Iterator[str]:
-    if outside := some(kept.outside):
+    if outside := a_few(kept.outside):
         yield f"The installer also writes outside the home, and mosaic does not: {outside}."
     if kept.fleeting:
-        yield f"Left out, since the installer names them anew on each run: {some(kept.fleeting)}."
+        yield f"Left out, since the installer names them anew on each run: {a_few(kept.fleeting)}."
     if kept.links:
-        yield f"Left out, since they are links to files elsewhere: {some(kept.links)}."
+        yield f"Left out, since they are links to files elsewhere: {a_few(kept.links)}."
     if kept.needs_source:
         yield (
             "The installer wrote the place of its own files, which mosaic does not keep, into "
-            f"{some(kept.needs_source)}. The source's name stands there instead: check it."
+            f"{a_few(kept.needs_source)}. The source's name stands there instead: check it."
         )

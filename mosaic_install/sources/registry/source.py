@@ -66,7 +66,7 @@ class RegistryCatalogue:
 
     def _choose(self, ref: str | None) -> str:
         versions = self.versions()
-        chosen = self._listing.tags.get(ref) or newest(versions, ref) if ref else self._latest()
+        chosen = (self._listing.tags.get(ref) or newest(versions, ref)) if ref else self._latest()
         if chosen:
             return chosen
         wanted = f"version {ref!r}" if ref else "stable version"
