@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.view import Home
+from mosaic_install.sources.gathering import open_all
 from mosaic_install.sources.git.address import parse_url
 from mosaic_install.sources.origin import Fetching, SourceOptions
 from mosaic_install.sources.source import open_source
@@ -133,6 +134,19 @@ def test_a_password_or_token_is_used_and_kept_nowhere(story, released, serve, sp
     runs += [story.run("upgrade", "--source", url, "--json", code=1), story.run("history")]
     assert not any(SECRET in run.stdout + run.stderr for run in runs)
     assert holders(story.user) + holders(spy) == []
+
+
+@needs_sh
+def test_a_source_that_wants_a_login_is_called_again_if_git_may_ask(
+    story, released, serve, monkeypatch
+):
+    story.run("add", f"http://sam:sam@{serve('sam:sam').host}/acme")
+    write_files(story.root, {"ask": "#!/bin/sh\necho sam\n"})
+    story.become(monkeypatch)
+    monkeypatch.setenv("GIT_ASKPASS", str(story.root / "ask"))
+    home = Home(str(story.home))
+    assert open_all(home, ["acme"], Fetching())["acme"].kind == "unreachable"
+    assert open_all(home, ["acme"], Fetching(may_ask=True))["acme"].release.version == "1"
 
 
 def test_a_password_does_not_follow_a_redirect(story, released, serve):
