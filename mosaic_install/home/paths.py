@@ -33,8 +33,10 @@ SNAPSHOT_PREFIX = ".backup-v"
 
 REVIEW = ".review"
 """Holds the parked files, and may hold files of the user's own. No skill is named with a dot."""
-SHARED_NOTES = f"{OWN_FOLDER}/parked"
-LOCAL_NOTES = f"{LOCAL}/parked"
+_NOTES = f"{REVIEW}/{OWN_FOLDER}"
+"""Lies with the parked files, so that they stay open items if the record is lost."""
+SHARED_NOTES = f"{_NOTES}/shared"
+LOCAL_NOTES = f"{_NOTES}/local"
 """Each parked file has a note in one of these two: the first, if git is to get the file."""
 OLD_NOTES = "review/.parked.json"
 """Lists what an older mosaic parked in `review/`, where it stays."""
@@ -45,7 +47,7 @@ PARKING_IGNORES = {folder: f"{folder}/.gitignore" for folder in (REVIEW, "review
 BACKUP_SUFFIX = ".backup"
 PARKED_SUFFIX = ".parked"
 
-_OWN_PREFIXES = (f"{OWN_FOLDER}/", SNAPSHOT_PREFIX, OLD_NOTES)
+_OWN_PREFIXES = (f"{OWN_FOLDER}/", f"{_NOTES}/", SNAPSHOT_PREFIX, OLD_NOTES)
 _LONGEST_STEM = 230
 """In bytes. It leaves room for a number and a suffix within the 255 that a name may have."""
 

@@ -51,10 +51,10 @@ def write_notes(draft: Draft) -> None:
             draft.unfarmed.add(file)
             draft.remove(file)
         _tell_how_to_forget(draft, [*sorted(obsolete), *draft.unparked])
+    its_notes = {OLD_NOTES if path in still_listed else LOCAL_NOTES for path in hidden}
     for folder, ignore in PARKING_IGNORES.items():
-        own = [OLD_NOTES] if OLD_NOTES.startswith(f"{folder}/") else []
-        wanted = [*(own if still_listed else ()), *sorted(_within(folder, hidden))]
-        known = [ignore, *own, *_within(folder, was_hidden)]
+        wanted = sorted(_within(folder, hidden | its_notes))
+        known = [ignore, *_within(folder, {*was_hidden, OLD_NOTES, LOCAL_NOTES})]
         if wanted or _within(folder, was_hidden):
             _ignore(draft, ignore, [ignore, *wanted] if wanted else [], known)
 

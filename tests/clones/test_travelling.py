@@ -126,7 +126,7 @@ def test_text_that_git_did_not_have_stays_out(story, keep_out):
     git(story.home, "init")
     commit(story.home)
     assert not committed(story.home, "My rule") + committed(story.home, "my line")
-    assert "parked" not in git(story.home, "ls-files") and not committed(story.home, ".parked")
+    assert ".review" not in git(story.home, "ls-files") and not committed(story.home, ".parked")
     if keep_out is not close:  # which that commit has made a tracked file
         assert not mosaic.resolve(all=True, mine=True).open
         assert "- My rule." in story.read(LAW) and "Release 2" in story.read(LAW)
@@ -236,7 +236,7 @@ def test_a_note_from_another_clone_cannot_lead_out_of_the_home(story, folder):
     mosaic = installed(story)
     edit(story)
     mosaic.upgrade(story.release(kit("2")))
-    (note,) = (story.home / ".mosaic/parked").iterdir()
+    (note,) = (story.home / ".review/.mosaic/shared").iterdir()
     note.write_text(note.read_text().replace('"about": "bin/', f'"about": "{folder}/'))
     assert note.name in story.refused("resolve", "--all", "--mine")
 
@@ -289,7 +289,7 @@ def test_text_stays_in_the_repository_of_a_link_farm(story, folded):
     snapshot = mosaic.resolve(item.path, mine=True).snapshot
     commit(dotfiles)
     assert committed(dotfiles, "my line") == ["agents/.config/mosaic/bin/a.sh"]
-    assert "parked" not in git(dotfiles, "ls-files")
+    assert ".review" not in git(dotfiles, "ls-files")
     assert [each.path for each in mosaic.rollback(snapshot).open] == [item.path]
     assert (story.home / item.path).is_symlink()
 

@@ -70,7 +70,9 @@ def words_in(home):
     """The files that hold each word. A snapshot or a note is no place for the only copy."""
     found = {}
     for top in (each for each in home.iterdir() if each.name in (*NAMES, ".review")):
-        for file in filter(lambda each: each.is_file(), top.rglob("*")):
+        for file in filter(
+            lambda each: each.is_file() and ".mosaic" not in each.parts, top.rglob("*")
+        ):
             for word in _WORD.findall(file.read_text()):
                 found.setdefault(word, set()).add(file.relative_to(home).as_posix())
     return found
@@ -152,7 +154,7 @@ class TwoClones(RuleBasedStateMachine):
         git(home, "add", "--all")
         staged = git(home, "grep", "--cached", "-aE", f"{HIDDEN}|mine[0-9]+x", codes=(0, 1))
         assert HIDDEN not in staged, f"a secret is staged: {staged}"
-        live = "\n".join(line for line in staged.split("\n") if not line.startswith(".mosaic/"))
+        live = "\n".join(line for line in staged.split("\n") if ".mosaic/" not in line)
         lacking = self._shared(who) - set(_WORD.findall(live))
         assert not lacking, f"the commit lacks a line: {lacking}"
         git(home, "commit", "--quiet", "--message", "Save", codes=(0, 1))
@@ -196,7 +198,7 @@ class TwoClones(RuleBasedStateMachine):
         """In a live file the user keeps both sides. The record is left to `doctor`."""
         home = self.homes[who]
         paths = git(home, "diff", "--name-only", "--diff-filter=U").splitlines()
-        parked = [path for path in paths if path.startswith((".review/", ".mosaic/parked/"))]
+        parked = [path for path in paths if path.startswith(".review/")]
         assert not parked, f"parked files conflict: {parked}"
         for path in paths:
             if not path.startswith(".mosaic/") and (home / path).exists():

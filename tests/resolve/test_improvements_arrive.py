@@ -21,7 +21,7 @@ def test_a_parked_script_comes_back_with_every_fix_since(story):
         story.read("tool.sh")
         == tool("3", l2="echo fix", l6="echo mine", l10="echo more")["tool.sh"]
     )
-    assert not story.has(".review") and not story.has(".mosaic/parked")
+    assert not story.has(".review")
 
 
 def test_two_parked_copies_of_one_file_both_come_back(story):

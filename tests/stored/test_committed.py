@@ -158,7 +158,8 @@ def test_the_note_of_a_parked_file_has_no_answer_that_the_user_took_out(story):
     story.replace("auth.env", "TOKEN=S3CRET", "TOKEN=$(pass kit)")
     commit(story)
     story.upgrade(kit("2", **{"auth.env": script.format(2)}), code=3)
-    assert "parked" in str(committed(story).keys()) and "S3CRET" not in str(committed(story))
+    (note,) = (story.home / ".review/.mosaic/shared").iterdir()
+    assert '"base"' in note.read_text() and "S3CRET" not in note.read_text() + str(committed(story))
     story.run("resolve", "--all", "--mine")
     assert story.read("auth.env") == "#!/bin/sh\necho 2\n\n\nTOKEN=$(pass kit)\n"
 

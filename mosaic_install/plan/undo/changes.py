@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from mosaic_install.home.paths import SHARED_NOTES, is_own
+from mosaic_install.home.paths import REVIEW, is_own
 from mosaic_install.home.snapshots import Snapshot, copy_path
 from mosaic_install.plan.model import Change
 
@@ -31,5 +31,7 @@ class RunChanges(NamedTuple):
 def recorded_changes(snapshot: Snapshot) -> RunChanges:
     effects = snapshot.effects
     files = {p: Change(p, snapshot.before(p), snapshot.after(p)) for p in effects.changes}
-    made = {folder: None for folder in effects.made if folder == SHARED_NOTES or not is_own(folder)}
+    made = {
+        folder: None for folder in effects.made if folder.startswith(REVIEW) or not is_own(folder)
+    }
     return RunChanges(files, effects.moves, made | effects.removed, snapshot)
