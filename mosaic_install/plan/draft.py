@@ -121,7 +121,7 @@ class Draft(Home):
         return None if isinstance(node, Obstacle) and self.is_gone(node.path) else node
 
     def names(self, folder: str) -> list[str]:
-        prefix = folder and folder + "/"
+        prefix = folder and folder + _separator(folder)
         names = {*self.home.names(folder), *self._made.get(folder, ())}
         return sorted(
             name
@@ -136,9 +136,9 @@ class Draft(Home):
         """Whether this draft removes a file, or all that a folder holds."""
         if path in self._written:
             return self._written[path] is None
-        if self.folders.get(path, 0) is not None or probes.is_link(f"{self.root}/{path}"):
+        if self.folders.get(path, 0) is not None or probes.is_link(self.place(path)):
             return False
-        return all(self.is_gone(f"{path}/{name}") for name in self.names(path))
+        return all(self.is_gone(path + _separator(path) + name) for name in self.names(path))
 
     def blocks_itself(self, origin: str, path: str) -> bool:
         """Whether a file is all that keeps it from a path: `a` from `a/b`, or `a/b` from `a`."""
@@ -159,8 +159,9 @@ class Draft(Home):
         self._written[path] = (
             file if HAS_MODES or not file else file._replace(mode=as_kept(file.mode))
         )
+        separator = _separator(path)
         while file and path:
-            path, _, name = path.rpartition("/")
+            path, _, name = path.rpartition(separator)
             self._made.setdefault(path, set()).add(name)
 
     def write(self, path: str, data: bytes) -> None:
@@ -243,6 +244,11 @@ def _as_written(before: File | None, after: File) -> File:
     if reach.is_wary() or changes_hands(before, after):
         after = after._replace(mode=after.mode & ~(stat.S_ISUID | stat.S_ISGID))
     return after
+
+
+def _separator(path: str) -> str:
+    """A path outside the home is spelled as the system spells it."""
+    return os.sep if os.sep != "/" and os.path.isabs(path) else "/"
 
 
 def parents(path: str) -> Iterator[str]:
