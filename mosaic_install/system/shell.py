@@ -6,7 +6,7 @@ import shlex
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 
-_BARE = r"(?:-\w+|--[\w-]+|[\w./][\w./:+@-]*)"
+_BARE = r"(?:-\w+|--[\w-]+|[\w./][\w./:+@=-]*)"
 _EXPANDED = r'["“”„$`]|%.*%'
 """What cmd or PowerShell acts on between double quotes."""
 

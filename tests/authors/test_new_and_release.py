@@ -7,7 +7,7 @@ import pytest
 from authors.acme import FIRST, REPEALED, RULES, change
 
 from story import MOSAIC, PROJECT, tree, write_files
-from systems import needs_sh
+from systems import needs_sh, needs_unix_names
 
 
 def refused(story, folder, *args):
@@ -38,6 +38,7 @@ def test_the_guide_works_as_written(story):
     assert tree(story.user, everything=True) == {}
 
 
+@needs_unix_names
 def test_new_lists_the_frameworks_files_and_not_the_repositorys(story):
     shipped = {'rules "é".md': "x\n", "skills/a.md": "a\n", ".claude/b.md": "b\n"}
     others = {"README.md": "", ".env": "KEY=1", ".git/HEAD": "", ".github/ci.yml": "", "a.md~": ""}
