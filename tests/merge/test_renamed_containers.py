@@ -64,3 +64,10 @@ def test_an_addition_follows_what_is_known_by_more_than_its_name(name, base, add
     extended = base.replace(*addition)
     renamed = base.replace("one", "bin/one")
     assert both_ways(name, base, extended, renamed) == extended.replace("one", "bin/one")
+
+
+def test_a_setting_follows_a_long_section_that_lost_one_of_its_entries():
+    base = "[old]\n" + "".join(f"#key{number} = 1\n" for number in range(12)) + "last = 1\n"
+    mine, new = base.replace("#key3 = 1", "key3 = 2"), base.replace("last = 1\n", "")
+    expected = new.replace("#key3 = 1", "key3 = 2").replace("old", "new")
+    assert both_ways("a.cnf", base, mine, new.replace("old", "new")) == expected

@@ -88,11 +88,12 @@ def _keeps_a_name(was: str, now: str, kept: _Held) -> bool:
 
 
 def _is_whole(was: str, now: str, before: _Held, after: _Held) -> bool:
-    """Whether all entries moved as they were. A lone `enabled: true` is no sign of a move."""
-    lost = {text for _, text in before - after} - {was.replace("=", ": ", 1)}
+    """Whether nine entries in ten moved as they were. A lone `enabled: true` shows no move."""
+    lost = [text for _, text in before - after if text != was.replace("=", ": ", 1)]
     are_plain = _PLAIN_NAME.fullmatch(was) and _PLAIN_NAME.fullmatch(now)
     kept = [text for _, text in before & after]
-    return bool(are_plain and not lost and (kept[1:] or not _SWITCH.search(kept[0])))
+    is_telling = len(kept) > 1 or not _SWITCH.search(kept[0])
+    return bool(are_plain) and is_telling and len(kept) >= 9 * len(lost)
 
 
 def _keys(held: _Held) -> set[tuple[Address, str]]:
