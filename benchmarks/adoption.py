@@ -21,7 +21,7 @@ from mosaic_install.apply.transaction import transact
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import Blob
 from mosaic_install.home.site import Site
-from mosaic_install.home.view import Home
+from mosaic_install.opening.reading import open_home
 from mosaic_install.plan.finish import finish
 from mosaic_install.plan.lineage import texts_of
 from mosaic_install.plan.model import Intent
@@ -60,7 +60,7 @@ class Outcome(NamedTuple):
 
 def upgraded(root: Path, files: Tree, newest: Release, past: list[Release]) -> dict[str, Outcome]:
     """What an upgrade would make of each file of a home."""
-    home = Home(str(root))
+    home = open_home(Site(str(root)))
     source = open_source(home, SourceOptions(newest.tree.name))._replace(past=lambda: past)
     try:
         planned = finish(plan(home, source, Request()))

@@ -6,8 +6,8 @@ from mosaic_install.agents.contract.compose import compose, runtime_names
 from mosaic_install.authoring.matrix.promises import users_lines
 from mosaic_install.authoring.matrix.shipped import Shipments, lines
 from mosaic_install.authoring.matrix.trial import Trial
-from mosaic_install.home.reading import reading
 from mosaic_install.home.site import Site
+from mosaic_install.opening.reading import reading
 from mosaic_install.plan.lifting.addresses import title_of
 from mosaic_install.text.encoding import decode
 from mosaic_install.text.markdown import split

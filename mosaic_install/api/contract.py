@@ -7,7 +7,7 @@ from mosaic_install.agents.contract.survey import survey
 from mosaic_install.agents.law.precedence import Precedence, Ruling
 from mosaic_install.api.boundary import usage
 from mosaic_install.api.context import Context
-from mosaic_install.home.reading import reading
+from mosaic_install.opening.reading import reading
 from mosaic_install.results.contract import Contract, PartSize, SettingValue, Stated, Void
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from mosaic_install.api.context import Context
 from mosaic_install.checks.status import edited_files, unedited_text
 from mosaic_install.home.files import File
-from mosaic_install.home.reading import reading
 from mosaic_install.home.view import Home
+from mosaic_install.opening.reading import reading
 from mosaic_install.plan.diffs import of_file
 from mosaic_install.plan.restore import managed
 from mosaic_install.results.diff import Diff, FileDiff

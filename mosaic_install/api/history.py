@@ -5,10 +5,10 @@ from itertools import islice
 from mosaic_install.api.context import Context
 from mosaic_install.errors import MosaicError
 from mosaic_install.home import history
-from mosaic_install.home.reading import reading
 from mosaic_install.home.run import Run
 from mosaic_install.home.snapshots import is_intact
 from mosaic_install.home.view import Home
+from mosaic_install.opening.reading import reading
 from mosaic_install.results.history import RECENT, History, HistoryEntry
 
 

@@ -5,8 +5,8 @@ from types import MappingProxyType
 from mosaic_install.agents.harness.launching import plan_refresh, plan_start
 from mosaic_install.agents.harness.starting import find_harness, write_files
 from mosaic_install.api.context import Context
-from mosaic_install.home.reading import reading
 from mosaic_install.masking import masked
+from mosaic_install.opening.reading import reading
 from mosaic_install.results.launch import Launch
 from mosaic_install.system.programs import startable
 

@@ -3,7 +3,7 @@
 from mosaic_install.agents.harness import linking
 from mosaic_install.api.context import Context
 from mosaic_install.api.writing import carry_out
-from mosaic_install.home.reading import reading
+from mosaic_install.opening.reading import reading
 from mosaic_install.results.report import Report
 
 

@@ -5,8 +5,8 @@ from collections import Counter
 from mosaic_install.api.context import Context
 from mosaic_install.checks.status import standing_of
 from mosaic_install.errors import MosaicError
-from mosaic_install.home.reading import reading
 from mosaic_install.home.view import Home
+from mosaic_install.opening.reading import reading
 from mosaic_install.plan.items import open_items
 from mosaic_install.results.listing import Framework, FrameworkList
 from mosaic_install.sources.gathering import open_all

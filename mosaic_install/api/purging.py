@@ -4,7 +4,7 @@ from mosaic_install.api.context import Context
 from mosaic_install.api.writing import carry_out
 from mosaic_install.apply.purging import purge, purgeable
 from mosaic_install.home.items import parked
-from mosaic_install.home.reading import reading
+from mosaic_install.opening.reading import reading
 from mosaic_install.plan.uninstall import plan_all
 from mosaic_install.results.report import Report
 from mosaic_install.sources.installer.approval import withdraw_approvals

@@ -17,8 +17,8 @@ from mosaic_install.api.boundary import Readable
 from mosaic_install.api.context import Context
 from mosaic_install.api.given import read_text
 from mosaic_install.errors import MosaicError
-from mosaic_install.home.reading import reading
 from mosaic_install.home.view import Home
+from mosaic_install.opening.reading import reading
 from mosaic_install.results.reasoning import (
     Reasoning,
     ReasoningCheck,

@@ -7,7 +7,7 @@ from mosaic_install.api.boundary import usage
 from mosaic_install.api.context import Context
 from mosaic_install.api.items import public_items
 from mosaic_install.api.writing import carry_out
-from mosaic_install.home.reading import reading
+from mosaic_install.opening.reading import reading
 from mosaic_install.plan.resolving.answers import answered, plan_whole, select
 from mosaic_install.plan.resolving.choices import Into, Whole
 from mosaic_install.results.report import RESOLVABLE, Report

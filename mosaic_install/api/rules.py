@@ -8,7 +8,7 @@ from mosaic_install.agents.rules.problems import problems, unread
 from mosaic_install.api.boundary import Readable
 from mosaic_install.api.context import Context
 from mosaic_install.api.given import read_text
-from mosaic_install.home.reading import reading
+from mosaic_install.opening.reading import reading
 from mosaic_install.results.rules import (
     CitationCheck,
     CitedRule,

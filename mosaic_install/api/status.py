@@ -4,7 +4,7 @@ from mosaic_install import extensions
 from mosaic_install.api.context import Context
 from mosaic_install.api.items import public_items
 from mosaic_install.checks.status import survey
-from mosaic_install.home.reading import reading
+from mosaic_install.opening.reading import reading
 from mosaic_install.results.status import (
     EditedFile,
     FrameworkStanding,

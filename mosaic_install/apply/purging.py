@@ -15,6 +15,7 @@ from mosaic_install.home.paths import CLAIM, LOCAL, OWN_FOLDER, SNAPSHOT_PREFIX
 from mosaic_install.home.site import Site
 from mosaic_install.home.snapshots import INDEX
 from mosaic_install.home.view import Home
+from mosaic_install.opening.reading import open_home
 
 _HELD = (f"{LOCAL}/lock", f"{LOCAL}/.gitignore", CLAIM)
 """These go with the lock."""
@@ -31,7 +32,7 @@ def purge(site: Site, progress: Progress) -> None:
     with state_folder.entered(site):
         check_user(site.root)
         with locked(site, lambda holder: progress(holder, 0, 0)):
-            home = Home(*site)
+            home = open_home(site)
             if home.record.installs or interrupted(site):
                 raise MosaicError(
                     "busy", f"Another mosaic has just installed in {site.root}. Run this again."

@@ -22,8 +22,8 @@ from mosaic_install.home.paths import (
     kept_path,
 )
 from mosaic_install.home.record import Record
-from mosaic_install.home.stored import install_paths
 from mosaic_install.home.view import Home
+from mosaic_install.opening.stored import install_paths
 
 _ATTRIBUTES = b"* -text -ident -filter\n*.texts -diff linguist-generated\n"
 """Git must not touch the line ends, since texts are found by length and digest. A review has no

@@ -4,9 +4,9 @@ import os
 
 from mosaic_install.apply.prepare import Planner, Progress, prepare
 from mosaic_install.home.paths import LOCAL
-from mosaic_install.home.reading import reading
 from mosaic_install.home.site import Site
 from mosaic_install.home.state_folder import entered
+from mosaic_install.opening.reading import reading
 from mosaic_install.plan.model import Plan
 
 

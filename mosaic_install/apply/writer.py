@@ -29,6 +29,7 @@ from mosaic_install.home.locate import command_line
 from mosaic_install.home.paths import HEAD, LOCAL, RECORD, SOURCE_INDEX
 from mosaic_install.home.site import Site
 from mosaic_install.home.view import Home
+from mosaic_install.opening.reading import open_home
 from mosaic_install.plan.model import Plan
 
 _ATTEMPTS = 5
@@ -49,7 +50,7 @@ def write(
                 try:
                     _recover(site, apply)
                     if not prepared or _is_outdated(prepared.home):
-                        prepared = prepare(Home(*site), planner)
+                        prepared = prepare(open_home(site), planner)
                     return prepared.plan, None if prepared.plan.is_empty else apply(prepared)
                 except Changed as changed:
                     prepared, busy = None, str(changed)
@@ -82,7 +83,9 @@ def _recover(site: Site, apply: Callable[[Prepared], object]) -> None:
         if edited := complete(journal):
             from mosaic_install.plan.undo.recovery import plan_recovery
 
-            prepared = prepare(Home(*site), partial(plan_recovery, journal=journal, edited=edited))
+            prepared = prepare(
+                open_home(site), partial(plan_recovery, journal=journal, edited=edited)
+            )
             if not prepared.plan.is_empty:
                 apply(prepared)  # whose journal takes the place of this one
                 continue
@@ -132,13 +135,13 @@ def _clear_up(site: Site) -> None:
 
 def _is_outdated(home: Home) -> bool:
     """Whether another run came between reading the home and getting the lock."""
-    now = Home(*home.site)
+    now = open_home(home.site)
     return home.unfinished or any(now.read(p) != home.read(p) for p in (HEAD, RECORD))
 
 
 def _check_unchanged(prepared: Prepared) -> None:
     """Compare all that was read with the disk. A file that is clearly older needs no reading."""
-    now = Home(*prepared.home.site)
+    now = open_home(prepared.home.site)
     now.private = prepared.home.private
     for path, node in prepared.home.seen.items():
         if isinstance(node, File) and not node.link and isinstance(at := now.location(path), str):

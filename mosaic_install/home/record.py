@@ -230,6 +230,17 @@ class Record(NamedTuple):
         return {name: blob for install in installs for name, blob in install.blobs().items()}
 
 
+class Stored(NamedTuple):
+    """A record, and how it stands to the files that it was read from."""
+
+    record: Record
+    is_current: bool = True
+    """Whether the files hold just this record. If not, the next run that writes will see to it."""
+    is_format_1: bool = False
+    is_repaired: bool = False
+    """The committed files are in conflict or damaged, and this is what `doctor` makes of them."""
+
+
 def is_organisation(manifest: Mapping[str, Any]) -> bool:
     """Whether a framework is a company's or a team's layer, which has no law of its own."""
     try:

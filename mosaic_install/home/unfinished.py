@@ -8,14 +8,14 @@ from mosaic_install.home.files import File, Node, Obstacle
 from mosaic_install.home.journal import Journal, folder_now
 from mosaic_install.home.remaining import remaining
 from mosaic_install.home.site import Site
-from mosaic_install.home.view import Home
+from mosaic_install.home.view import Home, LoadRecord
 
 
 class Unfinished(Home):
     unfinished = True
 
-    def __init__(self, site: Site, journal: Journal) -> None:
-        super().__init__(*site)
+    def __init__(self, site: Site, load_record: LoadRecord, journal: Journal) -> None:
+        super().__init__(site, load_record)
         self.journal = journal
         pending, self.edited = remaining(journal)
         if journal.effects.record:

@@ -26,30 +26,33 @@ from mosaic_install.home.paths import (
     is_own,
     is_state,
 )
-from mosaic_install.home.record import Install, Record
+from mosaic_install.home.record import Install, Record, Stored
 from mosaic_install.home.site import Site
 from mosaic_install.home.source_index import SourceIndex
-from mosaic_install.home.stored import Stored, load
 from mosaic_install.system.names import fault_here
 
 Result = TypeVar("Result")
+LoadRecord = Callable[["Home"], Stored]
 
 
 class Home:
     """Paths are relative to `root`, with `/`. An absolute one names a file outside the home.
 
     One framework at a time is in focus. `install` is that one, and `record` has them all.
+    `opening/reading.py` makes one.
     """
 
     unfinished = False
     """Whether this view sees through a run that has committed and not finished."""
 
-    def __init__(self, root: str, state: str | None = None) -> None:
+    def __init__(self, site: Site, load_record: LoadRecord) -> None:
+        root = site.root
         if probes.exists(root) and not probes.is_folder(root):
             raise MosaicError("no-home", f"{root} is not a folder. Name the home with --home DIR.")
         self.root = root
-        self.site = Site(root, state)
-        self.real = self.site.real()
+        self.site = site
+        self.real = site.real()
+        self._load_record = load_record
         self.seen: dict[str, Node] = {}
         """Everything read so far. A path reads the same for as long as this view lives."""
         self.private: tuple[str, ...] = ()
@@ -89,7 +92,7 @@ class Home:
 
     @cached_property
     def stored(self) -> Stored:
-        return load(self)
+        return self._load_record(self)
 
     @cached_property
     def record(self) -> Record:

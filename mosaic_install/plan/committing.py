@@ -10,8 +10,8 @@ from mosaic_install.home.files import Blob, LocalText
 from mosaic_install.home.folders import up_to_repository
 from mosaic_install.home.paths import OWN_FOLDER, RECORD
 from mosaic_install.home.record import Entry, Install, Record
-from mosaic_install.home.stored import lacks_anything
 from mosaic_install.home.unknown import UNKNOWN, is_unknown
+from mosaic_install.opening.stored import lacks_anything
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.earlier import Earlier
 from mosaic_install.release.release import Shipped

@@ -13,19 +13,18 @@ from mosaic_install.home.codec.record import UNFILLED, parse_fields, record_from
 from mosaic_install.home.codec.shared import Shared, parse_shared
 from mosaic_install.home.files import Blob, File, LocalText, digest
 from mosaic_install.home.paths import RECORD
-from mosaic_install.home.record import Entry, Install, Record
-from mosaic_install.home.stored import (
+from mosaic_install.home.record import Entry, Install, Record, Stored
+from mosaic_install.home.unknown import UNKNOWN_TEXT
+from mosaic_install.home.view import Home
+from mosaic_install.opening.refilling import completed
+from mosaic_install.opening.stored import (
     CONFLICT_MARKER,
     CONFLICTED,
-    Stored,
     install_paths,
     keep_out_of_private,
     load_local,
     local_install,
 )
-from mosaic_install.home.unknown import UNKNOWN_TEXT
-from mosaic_install.home.view import Home
-from mosaic_install.release.refilling import completed
 from mosaic_install.release.versions import version_key
 from mosaic_install.sources.source import Source
 

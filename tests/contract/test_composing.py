@@ -7,7 +7,8 @@ import pytest
 from mosaic_install.agents.contract.compose import compose, runtime_notes
 from mosaic_install.agents.law import layout
 from mosaic_install.errors import MosaicError
-from mosaic_install.home.view import Home
+from mosaic_install.home.site import Site
+from mosaic_install.opening.reading import open_home
 from mosaic_install.plan.draft import Draft
 
 from story import Story, manifest
@@ -17,7 +18,7 @@ GUIDE = "constitution/guides/TESTING.md"
 
 
 def contract(story, runtime="claude", **how):
-    return compose(Home(str(story.home)), runtime, **how).text
+    return compose(open_home(Site(str(story.home))), runtime, **how).text
 
 
 def parts(text):
@@ -83,7 +84,7 @@ def test_a_runtimes_overrides_reach_only_that_runtime(story):
     story.write({"policy/runtime/codex/RUNTIME.md": "- Sandbox on.\n"})
     assert "Sandbox on" in contract(story, "codex")
     assert "codex" not in contract(story, "claude")
-    notes = runtime_notes(Home(str(story.home)), "codex")
+    notes = runtime_notes(open_home(Site(str(story.home))), "codex")
     assert [path for path, _ in parts(notes)] == [
         "runtime/codex/RUNTIME.md",
         "policy/runtime/codex/RUNTIME.md",
@@ -199,7 +200,7 @@ def test_a_users_text_cannot_pose_as_another_part_or_swallow_one(story):
 
 
 def test_a_draft_composes_as_the_home_will(story):
-    draft = Draft(Home(str(story.home)))
+    draft = Draft(open_home(Site(str(story.home))))
     draft.write("policy/a.md", b"- test-coverage: 95\n")
     planned = compose(draft, "pi").text
     story.write({"policy/a.md": "- test-coverage: 95\n"})

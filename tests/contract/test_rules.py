@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from mosaic_install.agents.contract.compose import compose
 from mosaic_install.agents.rules.parsing import parse
 from mosaic_install.errors import MosaicError
-from mosaic_install.home.view import Home
+from mosaic_install.home.site import Site
+from mosaic_install.opening.reading import open_home
 
 PATH = "policy/rules.md"
 RULES = """\
@@ -109,7 +110,7 @@ def test_nothing_under_always_ask_goes_missing_in_silence():
 )
 def test_a_rule_arrives_with_its_exceptions(story, old, new):
     story.write({PATH: RULES.replace(old, new) + "\n## History\n\nUNHEARD\n"})
-    text = compose(Home(str(story.home)), "claude").text.partition(f"`{PATH}`")[2]
+    text = compose(open_home(Site(str(story.home))), "claude").text.partition(f"`{PATH}`")[2]
     assert "- Rule 1 — Main wins\n  - Decision: Take main's side, and say so.\n" in text
     assert "Owner rule applied: Rule N — title" in text and "- Prices" in text
     assert "production" in text and "UNHEARD" not in text and "Fridays" not in text

@@ -16,8 +16,8 @@ from mosaic_install.apply.transaction import transact
 from mosaic_install.cli.main import mosaic
 from mosaic_install.home import history
 from mosaic_install.home.files import File
-from mosaic_install.home.reading import reading
 from mosaic_install.home.site import Site
+from mosaic_install.opening.reading import reading
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.finish import finish
 

@@ -9,8 +9,8 @@ import pytest
 
 from mosaic_install.apply import disk
 from mosaic_install.apply.lock import _try_lock
-from mosaic_install.home.reading import reading
 from mosaic_install.home.site import Site
+from mosaic_install.opening.reading import reading
 from safety.scenes import TWO, in_process, lines, lived_in, upgrade
 
 from story import MOSAIC

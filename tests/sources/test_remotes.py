@@ -11,7 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mosaic_install.errors import MosaicError
-from mosaic_install.home.view import Home
+from mosaic_install.home.site import Site
+from mosaic_install.opening.reading import open_home
 from mosaic_install.sources.gathering import open_all
 from mosaic_install.sources.git.address import parse_url
 from mosaic_install.sources.origin import Fetching, SourceOptions
@@ -79,7 +80,7 @@ exec {shutil.which("git")} "$@"
     told = story.root / "told"
     fetching = Fetching(progress=lambda *step: told.write_text(repr(step)))
     with pytest.raises(MosaicError, match=r"cannot be fetched \(early EOF\)"):
-        open_source(Home(str(story.home)), SourceOptions(released.url), fetching)
+        open_source(open_home(Site(str(story.home))), SourceOptions(released.url), fetching)
     assert told.read_text() == "('Fetching the source: receiving objects', 4, 8)"
     assert os.environ["GIT_EDITOR"] == "ed"  # for an editor or a harness that is started next
 
@@ -144,7 +145,7 @@ def test_a_source_that_wants_a_login_is_called_again_if_git_may_ask(
     write_files(story.root, {"ask": "#!/bin/sh\necho sam\n"})
     story.become(monkeypatch)
     monkeypatch.setenv("GIT_ASKPASS", str(story.root / "ask"))
-    home = Home(str(story.home))
+    home = open_home(Site(str(story.home)))
     assert open_all(home, ["acme"], Fetching())["acme"].kind == "unreachable"
     assert open_all(home, ["acme"], Fetching(may_ask=True))["acme"].release.version == "1"
 

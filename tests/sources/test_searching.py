@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mosaic_install.home.files import Blob
-from mosaic_install.home.view import Home
+from mosaic_install.home.site import Site
+from mosaic_install.opening.reading import open_home
 from mosaic_install.sources.installer.clock import stamps_made
 from mosaic_install.sources.installer.volatile import differing, stamped, with_values_of
 from mosaic_install.sources.search import Search
@@ -36,7 +37,7 @@ def search(folder, releases, live):
         opened.append(version)
         return {p: Blob.of(text.encode()) for p, text in releases[versions.index(version)].items()}
 
-    found = Search(Home(str(folder)), versions, bool, texts(versions[-1])).run(texts, 6)
+    found = Search(open_home(Site(str(folder))), versions, bool, texts(versions[-1])).run(texts, 6)
     return versions.index(found), len(opened) - 1
 
 

@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 
 from mosaic_install.home.files import Blob, File
 from mosaic_install.home.record import Entry
-from mosaic_install.home.view import Home
+from mosaic_install.home.site import Site
+from mosaic_install.opening.reading import open_home
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.lifting import endings
 from mosaic_install.plan.lifting.overrides import confirm_reworded
@@ -92,7 +93,7 @@ def entry_for(base, new, oldest=None):
 def test_each_new_statement_is_lifted_with_its_address(tmp_path_factory, old, theirs, mine, there):
     shipped = changed(old, theirs)
     base, live = document(shipped), document(changed(shipped, mine + theirs[:1]))
-    draft = Draft(Home(tmp_path_factory.getbasetemp() / "no-home"))
+    draft = Draft(open_home(Site(str(tmp_path_factory.getbasetemp() / "no-home"))))
     before = "".join(there)
     draft.write("mine.md", before.encode())
 
@@ -110,7 +111,7 @@ def test_each_new_statement_is_lifted_with_its_address(tmp_path_factory, old, th
 def test_lifting_many_files_into_one_reads_each_part_of_it_once(tmp_path, monkeypatch):
     read, split = [], endings.split
     monkeypatch.setattr(endings, "split", lambda text: read.append(len(text)) or split(text))
-    draft = Draft(Home(tmp_path))
+    draft = Draft(open_home(Site(str(tmp_path))))
     base = "# Law\n\n## Git\n\n- One.\n"
     for number in range(200):
         rescued(draft, f"{number}.md", f"{base}- Rule {number}.\n", entry_for(base, base))

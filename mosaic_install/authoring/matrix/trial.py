@@ -8,7 +8,8 @@ from mosaic_install.authoring.matrix.commands import Commands
 from mosaic_install.authoring.matrix.scratch import Files, differing, lay, look, times
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.record import Install
-from mosaic_install.home.view import Home
+from mosaic_install.home.site import Site
+from mosaic_install.opening.reading import open_home
 from mosaic_install.release.release import Release
 from mosaic_install.results.report import FileChange, Report
 
@@ -55,12 +56,12 @@ class Trial(NamedTuple):
 def try_route(mosaic: Commands, files: Files, release: Release, route: str) -> Trial:
     root = mosaic.home
     lay(root, files)
-    start, old_install = look(root, folders=True), Home(root).install
+    start, old_install = look(root, folders=True), open_home(Site(root)).install
     runs = [_thrice(mosaic, name, release) for name in _opening(mosaic, files, route)]
     # Doctor brings in a release only for the sake of its migrations.
     if any(finding.kind == "behind" for finding in runs[-1].report.findings or ()):
         runs.append(_thrice(mosaic, "upgrade", release))
-    return Trial(root, runs, old_install, Home(root).installed(), start)
+    return Trial(root, runs, old_install, open_home(Site(root)).installed(), start)
 
 
 def undo(mosaic: Commands, trial: Trial) -> list[str]:

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Mapping
-from typing import Any, NamedTuple, Protocol
+from typing import Any
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.codec.bases import Bases
@@ -15,42 +15,18 @@ from mosaic_install.home.codec.shared import (
     shared_texts,
     texts_path,
 )
-from mosaic_install.home.files import Node, Obstacle, digest, is_dropping
+from mosaic_install.home.files import digest, is_dropping
 from mosaic_install.home.paths import INSTALL_SUFFIX, LOCAL_RECORD, OWN_FOLDER, RECORD
-from mosaic_install.home.record import Install, Record, damaged
+from mosaic_install.home.record import Install, Record, Stored, damaged
 from mosaic_install.home.unknown import UNKNOWN_TEXT, is_unknown
+from mosaic_install.home.view import Home
 
 CONFLICTED = "conflicted-record"
 """The kind of error that `doctor` can repair."""
 CONFLICT_MARKER = re.compile(rb"^<{7,} .*\n(?s:.*?)^={7,}\r?\n(?s:.*?)^>{7,} ", re.MULTILINE)
 
 
-class Files(Protocol):
-    """What it takes of a Home to read its record."""
-
-    root: str
-    bases: Bases
-    unfinished: bool
-
-    def read(self, path: str) -> Node: ...
-    def data(self, path: str) -> bytes | None: ...
-    def names(self, folder: str) -> list[str]: ...
-    def location(self, path: str) -> str | Obstacle: ...
-    def place(self, path: str) -> str: ...
-    def command(self, *words: str) -> str: ...
-    def keep_out(self, paths: list[str]) -> None: ...
-
-
-class Stored(NamedTuple):
-    record: Record
-    is_current: bool = True
-    """Whether the files hold just this record. If not, the next run that writes will see to it."""
-    is_format_1: bool = False
-    is_repaired: bool = False
-    """The committed files are in conflict or damaged, and this is what `doctor` makes of them."""
-
-
-def load(home: Files) -> Stored:
+def load_record(home: Home) -> Stored:
     marker, paths = home.data(RECORD), install_paths(home)
     if marker is None and not paths:
         return Stored(Record({}), home.data(LOCAL_RECORD) is None)
@@ -64,17 +40,18 @@ def load(home: Files) -> Stored:
     if fields["format"] < 2:
         if paths:
             raise conflicted(home, RECORD, f"is from an older mosaic than {paths[0]}")
-        return Stored(_whole(home, fields, RECORD), is_current=False, is_format_1=True)
+        return Stored(_parsed(home, fields, RECORD), is_current=False, is_format_1=True)
 
     local, goes_with = load_local(home)
     is_unchanged = goes_with == {path: digest(data) for path, data in texts.items()}
-    is_untouched = is_unchanged and not any(_is_newer(home, texts_path(path)) for path in paths)
-    if is_untouched and not lacks_anything(local):
+    is_whole = is_unchanged and not lacks_anything(local)
+    if is_whole and not any(_is_newer(home, texts_path(path)) for path in paths):
         return Stored(local)
-    all_shared = sorted((_shared(home, *each) for each in texts.items()), key=_rank)
-    if is_unchanged and not lacks_anything(local):
+    # Reading the committed files also checks their texts, which something may have replaced.
+    all_shared = sorted((_shared(home, path, data) for path, data in texts.items()), key=_rank)
+    if is_whole:
         return Stored(local)
-    from mosaic_install.release.refilling import completed  # it takes rendering, which is above
+    from mosaic_install.opening.refilling import completed
 
     installs = {}
     for shared in all_shared:
@@ -86,19 +63,19 @@ def load(home: Files) -> Stored:
     return Stored(record, is_current=is_unchanged and record == local)
 
 
-def install_paths(home: Files) -> list[str]:
+def install_paths(home: Home) -> list[str]:
     names = (name for name in home.names(OWN_FOLDER) if not is_dropping(name))
     return [f"{OWN_FOLDER}/{name}" for name in names if name.endswith(INSTALL_SUFFIX)]
 
 
-def load_local(home: Files) -> tuple[Record, object]:
+def load_local(home: Home) -> tuple[Record, object]:
     """This machine's copy, and the digests of the committed files that it was written with."""
     data = home.data(LOCAL_RECORD)
     if data is None:
         return Record({}), None
     try:
         fields = parse_fields(data, LOCAL_RECORD)
-        return _whole(home, fields, LOCAL_RECORD), fields.get("shared")
+        return _parsed(home, fields, LOCAL_RECORD), fields.get("shared")
     except MosaicError:
         raise MosaicError(
             "damaged-state",
@@ -128,7 +105,7 @@ def lacks_anything(record: Record) -> bool:
     )
 
 
-def conflicted(home: Files, path: str, cause: str) -> MosaicError:
+def conflicted(home: Home, path: str, cause: str) -> MosaicError:
     return MosaicError(
         CONFLICTED,
         f"{home.place(path)} {cause}, so the record is a mix of two. Nothing was changed. "
@@ -136,7 +113,7 @@ def conflicted(home: Files, path: str, cause: str) -> MosaicError:
     )
 
 
-def keep_out_of_private(home: Files, install: Install, path: str) -> None:
+def keep_out_of_private(home: Home, install: Install, path: str) -> None:
     try:
         rules = [r for r in install.manifest.get("files", ()) if r.get("owner") == "private"]
         home.keep_out([install.parts.into + rule["path"].removeprefix("./") for rule in rules])
@@ -144,14 +121,14 @@ def keep_out_of_private(home: Files, install: Install, path: str) -> None:
         raise damaged(home.place(path), "its manifest is malformed") from None
 
 
-def _whole(home: Files, fields: Mapping[str, Any], path: str) -> Record:
+def _parsed(home: Home, fields: Mapping[str, Any], path: str) -> Record:
     record = record_from_json({**fields}, home.bases.read, home.place(path))
     for install in record.installs.values():
         keep_out_of_private(home, install, path)
     return record
 
 
-def _shared(home: Files, path: str, data: bytes) -> Shared:
+def _shared(home: Home, path: str, data: bytes) -> Shared:
     shared = parse_shared(data, home.bases.read, home.place(path))
     keep_out_of_private(home, shared.install, path)
     if path != install_path(shared.install.name or ""):
@@ -166,12 +143,12 @@ def _shared(home: Files, path: str, data: bytes) -> Shared:
     return shared
 
 
-def _is_newer(home: Files, path: str) -> bool:
+def _is_newer(home: Home, path: str) -> bool:
     """Whether something has replaced a file of texts since the record was written."""
+    if home.unfinished:  # whose texts may still be on their way
+        return False
     try:
-        texts, local = (
-            os.stat(str(home.location(each))).st_mtime_ns for each in (path, LOCAL_RECORD)
-        )
+        texts, local = (os.stat(str(home.location(each))) for each in (path, LOCAL_RECORD))
     except OSError:
-        return not home.unfinished
-    return texts > local and not home.unfinished
+        return True
+    return texts.st_mtime_ns > local.st_mtime_ns

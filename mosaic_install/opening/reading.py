@@ -11,8 +11,14 @@ from mosaic_install.home.paths import HEAD, JOURNAL, LOCAL
 from mosaic_install.home.site import Site
 from mosaic_install.home.state_folder import entered
 from mosaic_install.home.view import Home
+from mosaic_install.opening.stored import load_record
 
 Result = TypeVar("Result")
+
+
+def open_home(site: Site) -> Home:
+    """The home as it is on the disk. Only for whoever holds its lock, or has it to themselves."""
+    return Home(site, load_record)
 
 
 def reading(site: Site, function: Callable[[Home], Result]) -> Result:
@@ -36,8 +42,8 @@ def _view(site: Site) -> Home:
         from mosaic_install.home.unfinished import Unfinished
 
         if journal := load_journal(site):
-            return Unfinished(site, journal)
-    return Home(*site)
+            return Unfinished(site, load_record, journal)
+    return open_home(site)
 
 
 def _generation(site: Site) -> object:

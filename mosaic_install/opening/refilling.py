@@ -22,7 +22,6 @@ from mosaic_install.home.codec.shared import (
 from mosaic_install.home.files import Blob, File, LocalText, digest
 from mosaic_install.home.paths import OWN_FOLDER
 from mosaic_install.home.record import LOCAL_MARK, MARK_LENGTH, Entry, Install
-from mosaic_install.home.stored import Files
 from mosaic_install.home.unknown import (
     REMARK,
     UNKNOWN_TEXT,
@@ -30,6 +29,7 @@ from mosaic_install.home.unknown import (
     is_unknown,
     unknown_answer,
 )
+from mosaic_install.home.view import Home
 from mosaic_install.release.blanks import with_blanks_filled
 from mosaic_install.release.filled import sightings_in
 from mosaic_install.release.manifest import Manifest, Rule, parse
@@ -50,12 +50,12 @@ class _Sighting(NamedTuple):
     entry: Entry
 
 
-def completed(home: Files, shared: Shared, local: Install | None) -> Install:
+def completed(home: Home, shared: Shared, local: Install | None) -> Install:
     return _Refill(home, shared, local).completed()
 
 
 class _Refill:
-    def __init__(self, home: Files, shared: Shared, local: Install | None) -> None:
+    def __init__(self, home: Home, shared: Shared, local: Install | None) -> None:
         self._home, self._install, self._answered = home, shared.install, shared.answered
         self._local = local
         self._known = local.answers if local else {}

@@ -1,0 +1,1 @@
+"""Opening a home for reading, with its record, which a clone has to complete."""
