@@ -22,10 +22,10 @@ from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import Blob
 from mosaic_install.home.site import Site
 from mosaic_install.opening.reading import open_home
-from mosaic_install.plan.finish import finish
-from mosaic_install.plan.lineage import texts_of
+from mosaic_install.plan.finishing.finish import finish
+from mosaic_install.plan.lineage.pairing import find_renames
+from mosaic_install.plan.lineage.renames import texts_of
 from mosaic_install.plan.model import Intent
-from mosaic_install.plan.pairing import find_renames
 from mosaic_install.plan.upgrade import Request, plan
 from mosaic_install.release.release import Release, load
 from mosaic_install.release.tree import FolderTree

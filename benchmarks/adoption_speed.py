@@ -17,7 +17,7 @@ from pathlib import Path
 from adoption_homes import edited, framework, write
 
 from mosaic_install.home.files import Blob
-from mosaic_install.plan.pairing import find_renames
+from mosaic_install.plan.lineage.pairing import find_renames
 from mosaic_install.release.versions import version_key
 
 MOSAIC = str(Path(sys.executable).with_name("mosaic"))

@@ -25,7 +25,7 @@ _TABLES = ("contract", "runtimes")
 
 def conclude(draft: "Draft") -> "Plan":
     """A planner's Draft as a Plan, with what the extensions add to it."""
-    from mosaic_install.plan.finish import finish
+    from mosaic_install.plan.finishing.finish import finish
 
     return finish(draft, _amend)
 

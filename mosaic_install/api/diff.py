@@ -7,7 +7,7 @@ from mosaic_install.checks.status import edited_files, unedited_text
 from mosaic_install.home.files import File
 from mosaic_install.home.view import Home
 from mosaic_install.opening.reading import reading
-from mosaic_install.plan.diffs import of_file
+from mosaic_install.plan.preview.diffs import of_file
 from mosaic_install.plan.restore import managed
 from mosaic_install.results.diff import Diff, FileDiff
 

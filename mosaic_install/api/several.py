@@ -7,7 +7,7 @@ from mosaic_install.errors import MosaicError
 from mosaic_install.home.items import OpenItem
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.roster import settle_roster
+from mosaic_install.plan.frameworks.roster import settle_roster
 from mosaic_install.plan.upgrade import Request, bring, plan
 from mosaic_install.sources.gathering import Opened, open_all
 from mosaic_install.sources.origin import Fetching, SourceOptions

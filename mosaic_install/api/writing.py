@@ -39,7 +39,7 @@ def carry_out(
         report = report._replace(preview=plan.preview._replace(summary=summarise(plan)))
     if not diff:
         return report
-    from mosaic_install.plan.diffs import of_plan
+    from mosaic_install.plan.preview.diffs import of_plan
 
     return report._replace(diff=of_plan(plan))
 

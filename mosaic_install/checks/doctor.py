@@ -10,7 +10,7 @@ from mosaic_install.home.record import Install
 from mosaic_install.home.view import Home
 from mosaic_install.plan import repair
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.letter_case import near_misses
+from mosaic_install.plan.migration.letter_case import near_misses
 from mosaic_install.plan.record_repair import is_sound, mend_record
 from mosaic_install.release.manifest import installed_manifest
 from mosaic_install.sources.news import has_news

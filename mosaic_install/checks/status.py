@@ -10,9 +10,9 @@ from mosaic_install.home.record import Entry, Install, Owner
 from mosaic_install.home.stamps import read_stamp
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.facts import classify
 from mosaic_install.plan.items import open_items
-from mosaic_install.plan.sharing import co_holders
+from mosaic_install.plan.merging.sharing import co_holders
+from mosaic_install.plan.per_file.facts import classify
 from mosaic_install.release.manifest import installed_manifest
 from mosaic_install.release.versions import version_key
 from mosaic_install.sources.news import has_news
@@ -133,7 +133,7 @@ def unedited_text(home: Home, path: str, entry: Entry) -> bytes:
     """What a file would hold without the user's edits. Other frameworks' entries are none."""
     if not co_holders(home, path):
         return (entry.base or entry.shipped).read()
-    from mosaic_install.plan.shared_file import SharedFile
+    from mosaic_install.plan.merging.shared_file import SharedFile
 
     return SharedFile(Draft(home), path, entry).unedited()
 

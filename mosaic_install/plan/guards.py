@@ -79,7 +79,7 @@ class Guard(NamedTuple):
         is_same_place = all(self.source.local.get(key) == last.get(key) for key in ("path", "url"))
         if is_same_place and self.source.portable.get("subdir") == install.source.get("subdir"):
             return
-        from mosaic_install.plan.kinship import is_next_release
+        from mosaic_install.plan.lineage.kinship import is_next_release
 
         if not is_next_release(standing.files, shipped, says_so=not intent.may_start or self.named):
             self._refuse_another(f"other files than those of {self.source.release.tree.name}")

@@ -9,11 +9,11 @@ from mosaic_install.home.paths import REVIEW
 from mosaic_install.home.record import Entry
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.facts import classify
-from mosaic_install.plan.order import as_things_stand
-from mosaic_install.plan.outcome import WHY_RETIRED, Keep, Wait, outcome_of
-from mosaic_install.plan.ownership import owners
-from mosaic_install.plan.route import recorded_route
+from mosaic_install.plan.frameworks.ownership import owners
+from mosaic_install.plan.per_file.facts import classify
+from mosaic_install.plan.per_file.order import as_things_stand
+from mosaic_install.plan.per_file.outcome import WHY_RETIRED, Keep, Wait, outcome_of
+from mosaic_install.plan.per_file.route import recorded_route
 from mosaic_install.text.encoding import decode
 
 _WHY_READY = "Nothing holds it up any more, and it has yet to get the release's changes."

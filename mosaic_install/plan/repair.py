@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from mosaic_install.home.view import Home
 from mosaic_install.plan import upgrade
 from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.frameworks.roster import settle_roster
 from mosaic_install.plan.migration import layers
 from mosaic_install.plan.model import Intent
-from mosaic_install.plan.perform import follow_routes
-from mosaic_install.plan.roster import settle_roster
-from mosaic_install.plan.route import recorded_route
+from mosaic_install.plan.per_file.perform import follow_routes
+from mosaic_install.plan.per_file.route import recorded_route
 from mosaic_install.release.migrations import migrations
 from mosaic_install.sources.news import has_news
 from mosaic_install.sources.source import Source

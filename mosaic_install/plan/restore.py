@@ -6,9 +6,9 @@ from mosaic_install.errors import MosaicError
 from mosaic_install.home.record import Entry
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.merging.sharing import co_holders
 from mosaic_install.plan.model import FileReport, Intent
-from mosaic_install.plan.perform import put_shipped
-from mosaic_install.plan.sharing import co_holders
+from mosaic_install.plan.per_file.perform import put_shipped
 
 
 def plan(home: Home, paths: Iterable[str]) -> Draft:
@@ -39,7 +39,7 @@ def _restore(draft: Draft, paths: Iterable[str]) -> None:
 def _shipped(draft: Draft, path: str, entry: Entry) -> bytes:
     if not co_holders(draft, path):
         return entry.shipped.read()
-    from mosaic_install.plan.shared_file import SharedFile
+    from mosaic_install.plan.merging.shared_file import SharedFile
 
     return SharedFile(draft, path, entry).as_shipped()
 

@@ -4,11 +4,11 @@ from mosaic_install.home.files import File
 from mosaic_install.home.paths import CHECKLIST, is_own
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.facts import is_unedited
-from mosaic_install.plan.joining import withdraw
+from mosaic_install.plan.frameworks.roster import settle_roster
+from mosaic_install.plan.merging.sharing import can_share, is_shared
 from mosaic_install.plan.model import FileReport, Intent
-from mosaic_install.plan.roster import settle_roster
-from mosaic_install.plan.sharing import can_share, is_shared
+from mosaic_install.plan.per_file.facts import is_unedited
+from mosaic_install.plan.per_file.joining import withdraw
 from mosaic_install.sources.naming import named
 
 

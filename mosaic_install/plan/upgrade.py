@@ -6,23 +6,23 @@ from typing import NamedTuple
 from mosaic_install.home.record import Install
 from mosaic_install.home.view import Home
 from mosaic_install.plan import guards
-from mosaic_install.plan.access import follow_access
 from mosaic_install.plan.answers import Answering, answer, new_defaults
-from mosaic_install.plan.committing import with_templates
-from mosaic_install.plan.deleted_folders import spare_deleted_folders
 from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.finishing.committing import with_templates
+from mosaic_install.plan.frameworks.ownership import withheld, without_clashes
+from mosaic_install.plan.frameworks.roster import settle_roster
 from mosaic_install.plan.items import settled_by_hand
-from mosaic_install.plan.joining import with_shared_files
-from mosaic_install.plan.lineage import follow_renames
+from mosaic_install.plan.lineage.past_texts import past_texts
+from mosaic_install.plan.lineage.renames import follow_renames
+from mosaic_install.plan.merging.sharing import co_holders
 from mosaic_install.plan.migration import layers
 from mosaic_install.plan.model import Intent
-from mosaic_install.plan.overrides_moves import follow_overrides
-from mosaic_install.plan.ownership import withheld, without_clashes
-from mosaic_install.plan.past_texts import past_texts
-from mosaic_install.plan.perform import follow_routes
-from mosaic_install.plan.roster import settle_roster
-from mosaic_install.plan.route import Route, routes
-from mosaic_install.plan.sharing import co_holders
+from mosaic_install.plan.per_file.access import follow_access
+from mosaic_install.plan.per_file.deleted_folders import spare_deleted_folders
+from mosaic_install.plan.per_file.joining import with_shared_files
+from mosaic_install.plan.per_file.overrides_moves import follow_overrides
+from mosaic_install.plan.per_file.perform import follow_routes
+from mosaic_install.plan.per_file.route import Route, routes
 from mosaic_install.plan.standing import Standing
 from mosaic_install.release.manifest import Manifest, installed_manifest
 from mosaic_install.release.migrations import Step, key_steps, migrations, moved_paths

@@ -4,7 +4,7 @@ import pytest
 from adoption.shelves import adopt, text
 
 from mosaic_install.home.files import Blob
-from mosaic_install.plan.pairing import find_renames
+from mosaic_install.plan.lineage.pairing import find_renames
 
 from story import actions
 

@@ -10,7 +10,7 @@ from clones.two_clones import TwoClones, set_up
 from hypothesis import seed, settings
 from hypothesis.stateful import run_state_machine_as_test
 
-from mosaic_install.plan import parking_notes, privacy
+from mosaic_install.plan.keeping import parking_notes, privacy
 
 HISTORIES = int(os.environ.get("CLONE_HISTORIES", 6))
 SEED = int(os.environ.get("CLONE_SEED", 0))

@@ -19,7 +19,7 @@ from mosaic_install.home.files import File
 from mosaic_install.home.site import Site
 from mosaic_install.opening.reading import reading
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.finish import finish
+from mosaic_install.plan.finishing.finish import finish
 
 from story import MOSAIC, tree, write_files
 from story import manifest as rules_manifest

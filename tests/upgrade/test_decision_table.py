@@ -5,9 +5,9 @@ from typing import get_args
 
 import pytest
 
-from mosaic_install.plan import facts
-from mosaic_install.plan.decide import decide
-from mosaic_install.plan.facts import Facts
+from mosaic_install.plan.per_file import facts
+from mosaic_install.plan.per_file.decide import decide
+from mosaic_install.plan.per_file.facts import Facts
 
 from story import actions, items, manifest, numbered
 

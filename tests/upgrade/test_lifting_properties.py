@@ -11,7 +11,7 @@ from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.lifting import endings
 from mosaic_install.plan.lifting.overrides import confirm_reworded
 from mosaic_install.plan.lifting.rescue import rescue
-from mosaic_install.plan.route import remember_past
+from mosaic_install.plan.per_file.route import remember_past
 from mosaic_install.text.formats import MARKDOWN
 from mosaic_install.text.statements import HEADING, statements
 

@@ -4,9 +4,9 @@ import pytest
 
 from mosaic_install import Mosaic
 from mosaic_install.merge.three_way import Merged
-from mosaic_install.plan import outcome
 from mosaic_install.plan.lifting import rescue
 from mosaic_install.plan.migration import mentions, sections
+from mosaic_install.plan.per_file import outcome
 from mosaic_install.plan.resolving import carrying, choices
 from mosaic_install.plan.undo import rewind
 

@@ -24,9 +24,9 @@ from mosaic_install.home.paths import is_bookkeeping
 from mosaic_install.home.record import REPLACED, Entry
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import PRIVATE_FILE, Draft
-from mosaic_install.plan.facts import is_unedited
+from mosaic_install.plan.keeping.privacy import confine
 from mosaic_install.plan.model import Action, FileReport
-from mosaic_install.plan.privacy import confine
+from mosaic_install.plan.per_file.facts import is_unedited
 from mosaic_install.system import shell
 
 _NAMED = 5

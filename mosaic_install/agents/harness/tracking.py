@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from mosaic_install.plan.custody import custody_of
 from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.keeping.custody import custody_of
 
 
 def exposed(draft: Draft, path: str, sources: Sequence[str]) -> list[str]:

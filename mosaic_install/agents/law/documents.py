@@ -18,7 +18,7 @@ from mosaic_install.home.files import Obstacle
 from mosaic_install.home.items import parked
 from mosaic_install.home.record import REPLACED, Entry
 from mosaic_install.home.view import Home, blocked
-from mosaic_install.plan.facts import is_unedited
+from mosaic_install.plan.per_file.facts import is_unedited
 from mosaic_install.text.encoding import decode, readable
 from mosaic_install.text.markdown import Block
 

@@ -18,7 +18,7 @@ from mosaic_install.plan.adoption.entries import (
 from mosaic_install.plan.adoption.recognition import Recognition, stated
 from mosaic_install.plan.adoption.survey import Files, Survey
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.lineage import texts_of
+from mosaic_install.plan.lineage.renames import texts_of
 from mosaic_install.plan.standing import Standing
 from mosaic_install.release.filled import recover
 from mosaic_install.release.manifest import Legacy, Manifest

@@ -13,7 +13,7 @@ from mosaic_install.home.view import Home
 from mosaic_install.plan.adoption.nearness import Nearness
 from mosaic_install.plan.adoption.recognition import Recognition
 from mosaic_install.plan.adoption.survey import Survey
-from mosaic_install.plan.lineage import texts_of
+from mosaic_install.plan.lineage.renames import texts_of
 from mosaic_install.release.manifest import Manifest, is_reserved, is_under
 from mosaic_install.release.release import Release
 from mosaic_install.sources.commits import Commit, Commits, Edit

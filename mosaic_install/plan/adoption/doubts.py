@@ -11,9 +11,9 @@ from mosaic_install.plan.adoption.entries import entry_for
 from mosaic_install.plan.adoption.recognition import stated
 from mosaic_install.plan.adoption.survey import Files, Survey
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.facts import classify
-from mosaic_install.plan.lineage import Move, after_moves, heirs, stated_moves, texts_of
-from mosaic_install.plan.merging import merged, ready_to_merge
+from mosaic_install.plan.lineage.renames import Move, after_moves, heirs, stated_moves, texts_of
+from mosaic_install.plan.merging.merges import merged, ready_to_merge
+from mosaic_install.plan.per_file.facts import classify
 from mosaic_install.plan.standing import Standing
 from mosaic_install.release.migrations import migrations, moved_paths
 from mosaic_install.release.release import Shipped

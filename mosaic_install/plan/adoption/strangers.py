@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from mosaic_install.home.files import Blob
 from mosaic_install.plan.adoption.dating import committed_texts
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.sharing import can_share, co_holders
+from mosaic_install.plan.merging.sharing import can_share, co_holders
 from mosaic_install.release.release import Release
 from mosaic_install.sources.source import Source
 from mosaic_install.text.encoding import decode

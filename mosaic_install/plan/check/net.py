@@ -8,9 +8,9 @@ from mosaic_install.home.paths import is_bookkeeping
 from mosaic_install.home.record import Entry, Record
 from mosaic_install.plan.check.subject import Subject
 from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.keeping.parking import name_in_review, notes, park
+from mosaic_install.plan.keeping.parking_notes import write_notes
 from mosaic_install.plan.model import Change, FileReport
-from mosaic_install.plan.parking import name_in_review, notes, park
-from mosaic_install.plan.parking_notes import write_notes
 from mosaic_install.results.report import Gist
 
 _REASON = "A safety check found that some of your text would have been lost, or lost its place"

@@ -9,6 +9,8 @@ from mosaic_install.home.files import Blob, File
 from mosaic_install.home.record import MARK_LENGTH, Entry
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.earlier import Earlier, is_stale, up_to_base
+from mosaic_install.plan.keeping.parking import park
+from mosaic_install.plan.keeping.privacy import confine, why_apart
 from mosaic_install.plan.lifting.addresses import OPENING_TAG, place
 from mosaic_install.plan.lifting.edits import Edits, text_of, users_edits
 from mosaic_install.plan.lifting.overrides import Unliftable, lift, lifted_already, unusable
@@ -16,8 +18,6 @@ from mosaic_install.plan.lifting.rendering import excerpt
 from mosaic_install.plan.lifting.unreviewed import unreviewed, without
 from mosaic_install.plan.lifting.wording import words
 from mosaic_install.plan.model import Action
-from mosaic_install.plan.parking import park
-from mosaic_install.plan.privacy import confine, why_apart
 from mosaic_install.results.report import Gist
 from mosaic_install.text.encoding import decode, encode, foreign_line
 from mosaic_install.text.formats import MARKDOWN, is_prose

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.letter_case import near_misses
 from mosaic_install.plan.migration.callers import name_callers
 from mosaic_install.plan.migration.enrolling import enrol
+from mosaic_install.plan.migration.letter_case import near_misses
 from mosaic_install.plan.migration.mentions import update_mentions, users_files
 from mosaic_install.plan.model import FileReport
-from mosaic_install.plan.route import Route
+from mosaic_install.plan.per_file.route import Route
 from mosaic_install.release.migrations import Step
 
 _MOST_LISTED = 50

@@ -5,9 +5,9 @@ from fnmatch import fnmatchcase
 
 from mosaic_install.home.paths import CHECKLIST
 from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.keeping.parking import notes
 from mosaic_install.plan.model import FileReport
-from mosaic_install.plan.parking import notes
-from mosaic_install.plan.route import Route
+from mosaic_install.plan.per_file.route import Route
 from mosaic_install.text.encoding import decode, foreign_line
 from mosaic_install.text.formats import is_prose
 

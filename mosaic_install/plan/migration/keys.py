@@ -6,10 +6,10 @@ from mosaic_install.home.files import File
 from mosaic_install.home.record import Entry
 from mosaic_install.merge.rekeying.steps import has_key
 from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.keeping.parking import park
+from mosaic_install.plan.merging.rekeying import carry_out, rekeying
+from mosaic_install.plan.merging.sharing import co_holders
 from mosaic_install.plan.model import FileReport
-from mosaic_install.plan.parking import park
-from mosaic_install.plan.rekeying import carry_out, rekeying
-from mosaic_install.plan.sharing import co_holders
 from mosaic_install.plan.standing import Standing
 from mosaic_install.release.migrations import Migration, key_steps
 from mosaic_install.release.release import Shipped

@@ -5,10 +5,10 @@ import textwrap
 
 from mosaic_install.home.files import Blob, File, LocalText
 from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.keeping.parking import park
+from mosaic_install.plan.keeping.privacy import confine, hand_over, why_apart
 from mosaic_install.plan.lifting.overrides import append
 from mosaic_install.plan.model import FileReport
-from mosaic_install.plan.parking import park
-from mosaic_install.plan.privacy import confine, hand_over, why_apart
 from mosaic_install.plan.standing import Standing
 from mosaic_install.release.migrations import Step
 from mosaic_install.text.encoding import decode, encode, foreign_line

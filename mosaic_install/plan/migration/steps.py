@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from mosaic_install.home.record import Entry
 from mosaic_install.plan.adoption.adopt import unrecorded_entries
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.facts import is_script
 from mosaic_install.plan.migration.sections import move_section
+from mosaic_install.plan.per_file.facts import is_script
 from mosaic_install.plan.standing import Standing
 from mosaic_install.release.migrations import Step
 from mosaic_install.release.release import Shipped

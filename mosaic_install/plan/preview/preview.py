@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from mosaic_install.home.files import File
 from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.per_file.route import Route
 from mosaic_install.plan.preview.changelog import find_changelog, read_entries
 from mosaic_install.plan.preview.runnable import is_script, is_whole_list, powers, settings_in
-from mosaic_install.plan.route import Route
 from mosaic_install.plan.standing import Standing
 from mosaic_install.release.templates import templates
 from mosaic_install.release.versions import parse_version

@@ -6,11 +6,11 @@ from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import File, is_inside
 from mosaic_install.home.paths import is_bookkeeping
 from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.keeping.privacy import hand_over
 from mosaic_install.plan.lifting.overrides import lift, unusable
 from mosaic_install.plan.lifting.parked import is_bound
-from mosaic_install.plan.merging import merged
+from mosaic_install.plan.merging.merges import merged
 from mosaic_install.plan.model import Action, FileReport
-from mosaic_install.plan.privacy import hand_over
 from mosaic_install.plan.resolving.cases import Case, unshipped
 from mosaic_install.release.manifest import is_reserved
 from mosaic_install.text.encoding import decode, readable

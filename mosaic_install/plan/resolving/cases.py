@@ -11,6 +11,8 @@ from mosaic_install.merge.diff import edits
 from mosaic_install.merge.pieces import Clash, Piece
 from mosaic_install.merge.three_way import UNMIXABLE, Conflict, Dispute, Merged, Versions, merge
 from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.keeping.parking import notes
+from mosaic_install.plan.keeping.privacy import why_apart
 from mosaic_install.plan.lifting.parked import (
     Passage,
     is_bound,
@@ -18,19 +20,17 @@ from mosaic_install.plan.lifting.parked import (
     reworded_passages,
     users_blocks,
 )
-from mosaic_install.plan.merging import ready_to_merge
-from mosaic_install.plan.order import as_things_stand
-from mosaic_install.plan.parking import notes
-from mosaic_install.plan.privacy import why_apart
-from mosaic_install.plan.route import recorded_route
-from mosaic_install.plan.shared_file import SharedFile
-from mosaic_install.plan.sharing import is_shared
+from mosaic_install.plan.merging.merges import ready_to_merge
+from mosaic_install.plan.merging.shared_file import SharedFile
+from mosaic_install.plan.merging.sharing import is_shared
+from mosaic_install.plan.per_file.order import as_things_stand
+from mosaic_install.plan.per_file.route import recorded_route
 from mosaic_install.text.encoding import decode, foreign_line, readable, same, split_lines
 from mosaic_install.text.formats import Format, is_prose
 from mosaic_install.text.markdown import Block
 
 if TYPE_CHECKING:
-    from mosaic_install.plan.rekeying import Rekeying
+    from mosaic_install.plan.merging.rekeying import Rekeying
 
 Form = Literal[
     "merge",  # a conflict, with a base

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from mosaic_install.home.checklist import Listed
 from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.keeping.parking import notes
 from mosaic_install.plan.lifting.addresses import Placed
 from mosaic_install.plan.lifting.unreviewed import explaining, unreviewed
-from mosaic_install.plan.parking import notes
 from mosaic_install.text.encoding import decode, readable
 from mosaic_install.text.markdown import Block
 

@@ -10,21 +10,21 @@ from mosaic_install.merge.diff import edits
 from mosaic_install.merge.three_way import Merged, Pick, has_markers
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.earlier import is_stale
-from mosaic_install.plan.facts import is_shipped, is_unedited
+from mosaic_install.plan.keeping.parking import park, unpark
+from mosaic_install.plan.keeping.privacy import hand_over
 from mosaic_install.plan.lifting.overrides import confirm_reworded, drop_reworded
 from mosaic_install.plan.lifting.parked import Passage
-from mosaic_install.plan.merging import merged, note_key_steps
+from mosaic_install.plan.merging.merges import merged, note_key_steps
 from mosaic_install.plan.migration.callers import name_callers
 from mosaic_install.plan.migration.mentions import follow_moves
 from mosaic_install.plan.model import Action, FileReport
-from mosaic_install.plan.outcome import restyled
-from mosaic_install.plan.parking import park, unpark
-from mosaic_install.plan.perform import follow_routes, put_shipped
-from mosaic_install.plan.privacy import hand_over
+from mosaic_install.plan.per_file.facts import is_shipped, is_unedited
+from mosaic_install.plan.per_file.outcome import restyled
+from mosaic_install.plan.per_file.perform import follow_routes, put_shipped
+from mosaic_install.plan.per_file.route import recorded_route
 from mosaic_install.plan.resolving.carrying import carry_into, keep_blocks
 from mosaic_install.plan.resolving.cases import Case, differences, passages, unshipped
 from mosaic_install.plan.resolving.clashes import give_way, take_over
-from mosaic_install.plan.route import recorded_route
 from mosaic_install.results.report import DISUSED
 from mosaic_install.text.encoding import decode, encode, encode_verbatim, same, verbatim
 

@@ -3,11 +3,11 @@
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.record import Install
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.facts import is_unedited
+from mosaic_install.plan.frameworks.ownership import owners
+from mosaic_install.plan.frameworks.roster import take_freed_paths
+from mosaic_install.plan.keeping.parking import park
 from mosaic_install.plan.model import FileReport
-from mosaic_install.plan.ownership import owners
-from mosaic_install.plan.parking import park
-from mosaic_install.plan.roster import take_freed_paths
+from mosaic_install.plan.per_file.facts import is_unedited
 
 
 def give_way(draft: Draft, path: str) -> None:

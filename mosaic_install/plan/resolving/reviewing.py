@@ -10,14 +10,14 @@ from mosaic_install.home.files import Blob, File
 from mosaic_install.home.items import OpenItem
 from mosaic_install.home.paths import CHECKLIST, REVIEW
 from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.keeping.parking import unpark
+from mosaic_install.plan.keeping.privacy import confine, exposing, hand_over, why_exposed
 from mosaic_install.plan.lifting.addresses import title_of
 from mosaic_install.plan.lifting.rendering import excerpt
 from mosaic_install.plan.lifting.unreviewed import without
 from mosaic_install.plan.migration.callers import name_callers
 from mosaic_install.plan.migration.mentions import follow_moves, update_mentions
 from mosaic_install.plan.model import Action, FileReport
-from mosaic_install.plan.parking import unpark
-from mosaic_install.plan.privacy import confine, exposing, hand_over, why_exposed
 from mosaic_install.plan.resolving.carrying import keep_blocks
 from mosaic_install.plan.resolving.checklist import Point, groups, numbered, overrides_for, rules_of
 from mosaic_install.text.encoding import encode

@@ -18,7 +18,7 @@ from mosaic_install.home.run import Run
 from mosaic_install.home.snapshots import Snapshot
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft, parents
-from mosaic_install.plan.merging import merged
+from mosaic_install.plan.merging.merges import merged
 from mosaic_install.plan.model import Change
 from mosaic_install.plan.undo.changes import RunChanges
 from mosaic_install.release.manifest import installed_manifest

@@ -17,9 +17,9 @@ from mosaic_install.home.snapshots import Snapshot
 from mosaic_install.home.unfinished import Unfinished
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.finish import finish
+from mosaic_install.plan.finishing.finish import finish
+from mosaic_install.plan.keeping.parking import park
 from mosaic_install.plan.model import Intent, Plan
-from mosaic_install.plan.parking import park
 from mosaic_install.plan.undo.carry import carry, lines_in
 
 

@@ -6,8 +6,8 @@ from mosaic_install.home.files import File
 from mosaic_install.home.paths import is_bookkeeping
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.keeping.parking import keep_parked, name_in_review, park
 from mosaic_install.plan.model import Action, FileReport, LayerReport
-from mosaic_install.plan.parking import keep_parked, name_in_review, park
 from mosaic_install.plan.undo.rewind import Rewind, owner
 from mosaic_install.release.manifest import installed_manifest
 from mosaic_install.text.encoding import decode

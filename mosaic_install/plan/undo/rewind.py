@@ -10,8 +10,8 @@ from mosaic_install.home.paths import OLD_NOTES, is_bookkeeping
 from mosaic_install.home.record import REPLACED, Owner
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.keeping.privacy import confine
 from mosaic_install.plan.model import Action, Intent
-from mosaic_install.plan.privacy import confine
 from mosaic_install.plan.undo.carry import carry, lines_in
 from mosaic_install.plan.undo.changes import RunChanges
 

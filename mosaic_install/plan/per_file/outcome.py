@@ -3,20 +3,20 @@
 from typing import TYPE_CHECKING, NamedTuple
 
 from mosaic_install.home.files import File, Obstacle, digest
-from mosaic_install.plan.decide import Decision, decide
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.earlier import Earlier
-from mosaic_install.plan.facts import Facts, gather, no_earlier_releases
-from mosaic_install.plan.merging import merged, ready_to_merge
+from mosaic_install.plan.keeping.privacy import why_exposed
+from mosaic_install.plan.merging.merges import merged, ready_to_merge
+from mosaic_install.plan.merging.sharing import is_shared
 from mosaic_install.plan.model import Action
-from mosaic_install.plan.privacy import why_exposed
-from mosaic_install.plan.route import Route
-from mosaic_install.plan.sharing import is_shared
+from mosaic_install.plan.per_file.decide import Decision, decide
+from mosaic_install.plan.per_file.facts import Facts, gather, no_earlier_releases
+from mosaic_install.plan.per_file.route import Route
 from mosaic_install.results.report import Gist
 from mosaic_install.text.encoding import decode, encode
 
 if TYPE_CHECKING:
-    from mosaic_install.plan.rekeying import Rekeying
+    from mosaic_install.plan.merging.rekeying import Rekeying
 
 
 class Row(NamedTuple):
@@ -128,7 +128,7 @@ def outcome_of(draft: Draft, route: Route, earlier: Earlier = no_earlier_release
 
 def _shared(draft: Draft, route: Route) -> Outcome | None:
     """For a file that others have entries in. None where the table decides as for any file."""
-    from mosaic_install.plan.shared_file import SharedFile
+    from mosaic_install.plan.merging.shared_file import SharedFile
 
     entry = route.entry
     if route.fate != "shipped":

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 
 from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.keeping.privacy import confine, why_apart, why_exposed
 from mosaic_install.plan.model import FileReport
-from mosaic_install.plan.privacy import confine, why_apart, why_exposed
-from mosaic_install.plan.route import Route
+from mosaic_install.plan.per_file.route import Route
 from mosaic_install.release.release import Shipped
 from mosaic_install.text.encoding import readable
 

@@ -7,8 +7,8 @@ from mosaic_install.home.files import Blob, File, Node, Obstacle, digest
 from mosaic_install.home.record import Entry
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.earlier import Earlier, is_stale
-from mosaic_install.plan.privacy import why_exposed
-from mosaic_install.plan.route import Route
+from mosaic_install.plan.keeping.privacy import why_exposed
+from mosaic_install.plan.per_file.route import Route
 from mosaic_install.text.encoding import adds_line_breaks, same
 
 Keeper = Literal["framework", "both", "user"]

@@ -1,11 +1,11 @@
 """What follows for the whole home when frameworks come, go or change."""
 
 from mosaic_install.home.record import Record
-from mosaic_install.plan.deleted_folders import keep_folders_in_use
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.ownership import is_taken, owners
-from mosaic_install.plan.perform import follow_routes
-from mosaic_install.plan.route import Route
+from mosaic_install.plan.frameworks.ownership import is_taken, owners
+from mosaic_install.plan.per_file.deleted_folders import keep_folders_in_use
+from mosaic_install.plan.per_file.perform import follow_routes
+from mosaic_install.plan.per_file.route import Route
 from mosaic_install.sources.memory import memory_for, memory_path
 from mosaic_install.sources.naming import shown_name
 

@@ -4,12 +4,12 @@ import os
 from collections.abc import Callable, Iterator
 
 from mosaic_install.plan.check.net import park_losses
-from mosaic_install.plan.committing import keep_unknowns_out, ready_record
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.farm import link_farmed
+from mosaic_install.plan.finishing.committing import keep_unknowns_out, ready_record
+from mosaic_install.plan.finishing.secret_files import close_secrets
 from mosaic_install.plan.items import open_items
+from mosaic_install.plan.keeping.farm import link_farmed
 from mosaic_install.plan.model import FileReport, FrameworkReport, Plan
-from mosaic_install.plan.secret_files import close_secrets
 
 
 def finish(draft: Draft, amend: Callable[[Draft], None] | None = None) -> Plan:

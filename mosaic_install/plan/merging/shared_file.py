@@ -8,8 +8,8 @@ from mosaic_install.home.record import LOCAL_MARK, Entry
 from mosaic_install.merge.holdings import Holding, holdings
 from mosaic_install.merge.joint import Joint, as_bytes
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.merging import merged
-from mosaic_install.plan.sharing import co_holders
+from mosaic_install.plan.merging.merges import merged
+from mosaic_install.plan.merging.sharing import co_holders
 from mosaic_install.text.encoding import decode
 
 

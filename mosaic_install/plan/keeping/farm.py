@@ -7,8 +7,8 @@ import os
 
 from mosaic_install.home import reach
 from mosaic_install.home.files import File
-from mosaic_install.plan.custody import custody_of, real_place
 from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.keeping.custody import custody_of, real_place
 
 
 def place_beside(draft: Draft, origin: str, path: str) -> None:

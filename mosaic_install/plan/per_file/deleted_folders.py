@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Iterable
 
 from mosaic_install.plan.draft import Draft, parents
-from mosaic_install.plan.route import Route
+from mosaic_install.plan.per_file.route import Route
 from mosaic_install.plan.standing import Standing
 
 

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from mosaic_install.home.files import Blob
 from mosaic_install.home.view import Home
-from mosaic_install.plan.facts import classify
-from mosaic_install.plan.pairing import Texts, find_renames, is_rewritten, unique
+from mosaic_install.plan.lineage.pairing import Texts, find_renames, is_rewritten, unique
+from mosaic_install.plan.per_file.facts import classify
 from mosaic_install.plan.standing import Standing
 from mosaic_install.release.migrations import moved_path
 from mosaic_install.release.release import Release, Shipped

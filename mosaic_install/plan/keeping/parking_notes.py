@@ -10,7 +10,8 @@ from mosaic_install.home.items import ParkingNote, dump_note, listed_notes, note
 from mosaic_install.home.parked_base import base_in_snapshot
 from mosaic_install.home.paths import LOCAL_NOTES, OLD_NOTES, PARKING_IGNORES, SHARED_NOTES
 from mosaic_install.home.view import Home
-from mosaic_install.plan.custody import (
+from mosaic_install.plan.draft import PRIVATE_FILE, Draft
+from mosaic_install.plan.keeping.custody import (
     Custodian,
     Custody,
     custody_of,
@@ -18,9 +19,8 @@ from mosaic_install.plan.custody import (
     real_place,
     swept_from,
 )
-from mosaic_install.plan.draft import PRIVATE_FILE, Draft
-from mosaic_install.plan.farm import place_beside
-from mosaic_install.plan.parking import notes
+from mosaic_install.plan.keeping.farm import place_beside
+from mosaic_install.plan.keeping.parking import notes
 from mosaic_install.system import shell
 
 _NAME_LENGTH = 16

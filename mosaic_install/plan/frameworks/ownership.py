@@ -8,7 +8,7 @@ from mosaic_install.home.paths import STAMPS, is_own
 from mosaic_install.home.record import Entry, Owner
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.sharing import can_share, co_holders
+from mosaic_install.plan.merging.sharing import can_share, co_holders
 from mosaic_install.release.manifest import installed_manifest
 from mosaic_install.release.release import Release, Shipped
 from mosaic_install.sources.source import Source

@@ -7,7 +7,7 @@ from mosaic_install.plan.draft import Draft
 
 if TYPE_CHECKING:
     from mosaic_install.merge.three_way import Merged
-    from mosaic_install.plan.rekeying import Rekeying
+    from mosaic_install.plan.merging.rekeying import Rekeying
 
 
 def merged(draft: Draft, path: str, base: bytes, mine: bytes, new: bytes) -> "Merged":
@@ -26,7 +26,7 @@ def ready_to_merge(
     """An entry and the live text once the entry's key steps are taken, and how that went."""
     if not entry.key_steps:
         return entry, live, None
-    from mosaic_install.plan.rekeying import before_merge
+    from mosaic_install.plan.merging.rekeying import before_merge
 
     done = before_merge(draft, path, entry, live)
     return done.entry(entry), done.result.mine, done
@@ -35,6 +35,6 @@ def ready_to_merge(
 def note_key_steps(draft: Draft, path: str, done: "Rekeying | None") -> None:
     """To call when the merge of what `ready_to_merge` gave is written."""
     if done:
-        from mosaic_install.plan.rekeying import carry_out
+        from mosaic_install.plan.merging.rekeying import carry_out
 
         carry_out(draft, path, done)

@@ -7,9 +7,9 @@ from mosaic_install.home.files import Blob
 from mosaic_install.home.record import Entry
 from mosaic_install.merge.rekeying.steps import Effect, Rekeyed, has_key, rekeyed
 from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.keeping.parking import park
+from mosaic_install.plan.merging.sharing import co_holders
 from mosaic_install.plan.model import FileReport, KeysMoved
-from mosaic_install.plan.parking import park
-from mosaic_install.plan.sharing import co_holders
 from mosaic_install.text.keys import KeyStep
 
 _TOLD = {

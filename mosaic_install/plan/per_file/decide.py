@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from mosaic_install.plan.facts import Facts
+from mosaic_install.plan.per_file.facts import Facts
 
 Decision = Literal[
     # For a file that the release ships:

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.record import Entry
 from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.merging.sharing import co_holders, is_shared
 from mosaic_install.plan.model import FileReport
-from mosaic_install.plan.route import Route
-from mosaic_install.plan.sharing import co_holders, is_shared
+from mosaic_install.plan.per_file.route import Route
 
 
 def with_shared_files(draft: Draft, routes: Iterable[Route]) -> Iterator[Route]:
@@ -21,7 +21,7 @@ def with_shared_files(draft: Draft, routes: Iterable[Route]) -> Iterator[Route]:
 
 def withdraw(draft: Draft, path: str, entry: Entry) -> bool:
     """Take the entries of the framework in focus out of a file. Returns whether it changed."""
-    from mosaic_install.plan.shared_file import SharedFile
+    from mosaic_install.plan.merging.shared_file import SharedFile
 
     if not draft.has(path):
         return False
@@ -61,7 +61,7 @@ def _without_moving(draft: Draft, route: Route) -> list[Route]:
 
 
 def _with_users_own(draft: Draft, route: Route) -> Route:
-    from mosaic_install.plan.shared_file import SharedFile
+    from mosaic_install.plan.merging.shared_file import SharedFile
 
     if not draft.has(route.path):
         return route

@@ -4,15 +4,16 @@ from collections.abc import Iterable
 
 from mosaic_install.home.files import Blob, File
 from mosaic_install.home.record import Entry, Install
-from mosaic_install.plan.access import as_declared, declared
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.earlier import Earlier
-from mosaic_install.plan.facts import classify, no_earlier_releases
-from mosaic_install.plan.joining import withdraw
-from mosaic_install.plan.merging import note_key_steps
+from mosaic_install.plan.keeping.privacy import confine, tell_if_left_behind
+from mosaic_install.plan.merging.merges import note_key_steps
 from mosaic_install.plan.model import FileReport
-from mosaic_install.plan.order import in_safe_order
-from mosaic_install.plan.outcome import (
+from mosaic_install.plan.per_file.access import as_declared, declared
+from mosaic_install.plan.per_file.facts import classify, no_earlier_releases
+from mosaic_install.plan.per_file.joining import withdraw
+from mosaic_install.plan.per_file.order import in_safe_order
+from mosaic_install.plan.per_file.outcome import (
     Abandon,
     Keep,
     Remove,
@@ -24,8 +25,7 @@ from mosaic_install.plan.outcome import (
     outcome_of,
     restyled,
 )
-from mosaic_install.plan.privacy import confine, tell_if_left_behind
-from mosaic_install.plan.route import Route
+from mosaic_install.plan.per_file.route import Route
 from mosaic_install.system.modes import HAS_MODES
 
 _OTHERS = 0o077

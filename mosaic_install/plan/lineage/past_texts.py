@@ -6,9 +6,9 @@ from functools import cache
 from mosaic_install.home.files import Blob
 from mosaic_install.home.view import Home
 from mosaic_install.plan.earlier import Earlier
-from mosaic_install.plan.facts import classify
-from mosaic_install.plan.lineage import former_paths, stated_moves
-from mosaic_install.plan.route import Route
+from mosaic_install.plan.lineage.renames import former_paths, stated_moves
+from mosaic_install.plan.per_file.facts import classify
+from mosaic_install.plan.per_file.route import Route
 from mosaic_install.release.release import Shipped
 from mosaic_install.release.templates import as_installed
 from mosaic_install.sources.source import Source

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from mosaic_install.home.files import Obstacle
 from mosaic_install.home.record import REPLACED
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.facts import is_script, way_of
-from mosaic_install.plan.route import Route
+from mosaic_install.plan.per_file.facts import is_script, way_of
+from mosaic_install.plan.per_file.route import Route
 
 
 def in_safe_order(draft: Draft, routes: Iterable[Route]) -> Iterator[Route]:

@@ -6,10 +6,10 @@ import sys
 from mosaic_install.errors import MosaicError
 from mosaic_install.home import reach
 from mosaic_install.home.files import File
-from mosaic_install.plan.custody import Custody, custody_of, real_place
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.farm import place_beside
-from mosaic_install.plan.parking import custody_of_text, source_of
+from mosaic_install.plan.keeping.custody import Custody, custody_of, real_place
+from mosaic_install.plan.keeping.farm import place_beside
+from mosaic_install.plan.keeping.parking import custody_of_text, source_of
 from mosaic_install.system import shell
 
 

@@ -10,9 +10,9 @@ from mosaic_install.home.items import ParkingNote, parked
 from mosaic_install.home.paths import PARKED_SUFFIX, REVIEW, shortened
 from mosaic_install.home.view import blocked
 from mosaic_install.masking import has_secret
-from mosaic_install.plan.custody import Custody, custody_of, is_closed
 from mosaic_install.plan.draft import PRIVATE_FILE, PRIVATE_FOLDER, Draft, parents
-from mosaic_install.plan.farm import place_beside
+from mosaic_install.plan.keeping.custody import Custody, custody_of, is_closed
+from mosaic_install.plan.keeping.farm import place_beside
 from mosaic_install.text.encoding import decode, encode_verbatim, verbatim
 
 _TAG_LENGTH = 6

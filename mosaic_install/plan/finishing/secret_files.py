@@ -3,9 +3,9 @@
 from mosaic_install.home.files import File
 from mosaic_install.home.paths import is_bookkeeping
 from mosaic_install.masking import has_secret
-from mosaic_install.plan.access import outsiders
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.model import FileReport
+from mosaic_install.plan.per_file.access import outsiders
 from mosaic_install.system.modes import HAS_MODES
 from mosaic_install.text.encoding import decode
 
