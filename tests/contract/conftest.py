@@ -28,10 +28,10 @@ def next_release(story):
         for name in ("framework", "migrations"):
             shutil.copytree(PROJECT / name, folder / name)
         manifest = folder / "framework/mosaic.toml"
-        text = manifest.read_text().replace('version = "3.0.0"', 'version = "3.1.0"')
+        text = manifest.read_text().replace('version = "3.1.0"', 'version = "3.2.0"')
         if steps:
-            text = text.replace('"standards"\nversion = 3', '"standards"\nversion = 4')
-            (folder / "migrations/standards/4.toml").write_text(f'release = "3.1.0"\n{steps}')
+            text = text.replace('"standards"\nversion = 4', '"standards"\nversion = 5')
+            (folder / "migrations/standards/5.toml").write_text(f'release = "3.2.0"\n{steps}')
         manifest.write_text(text)
         for name, change in changes.items():
             path = folder / "framework" / name

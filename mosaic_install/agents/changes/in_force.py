@@ -75,8 +75,10 @@ def without_record(home: Home, recorded: Home, contract: InForce) -> InForce:
     on_demand: dict[str, bool] = {}
     for document, is_on_demand, _ in contract.texts:
         if document.path in install.files or not is_old_layout:
-            paths = (document.path, *former_paths(document.path, moves))
-            on_demand |= dict.fromkeys(paths, is_on_demand)
+            former = former_paths(document.path, moves)
+            if home.has(document.path):  # it has moved already, and another file has its old name
+                former -= install.files.keys()
+            on_demand |= dict.fromkeys((document.path, *former), is_on_demand)
     on_demand |= dict.fromkeys(guides_in(home, former_folders(install, layout_of(recorded))), True)
     by_place = {home.location(path): path for path in on_demand}  # a folder may be a link
     return InForce(
