@@ -29,7 +29,7 @@ def dump_run(run: Run) -> bytes:
         "number": run.number,
         "time": run.time,
         "command": run.command,
-        "framework": run.framework,
+        **({"framework": run.framework} if run.framework else {}),
         "old": run.old,
         "new": run.new,
         "files": run.files,
