@@ -80,6 +80,11 @@ def typed(*words):
     return (subprocess.list2cmdline if WINDOWS else shlex.join)(list(map(str, words)))
 
 
+def python_command(code):
+    """For --run or --validate."""
+    return f"{shlex.quote(sys.executable)} -ISc {shlex.quote(code)}"
+
+
 def words_of(command):
     """A printed command, as this system's shell would hand it to mosaic."""
     return shell.split(command)

@@ -31,7 +31,6 @@ def test_a_second_call_sees_a_tag_made_since_the_first(user):
     assert user.read("a.md") == "two\n"
 
 
-@pytest.mark.skipif(not os.path.isdir("/proc/self/fd"), reason="open files are counted in /proc")
 def is_open(descriptor):
     try:
         return bool(os.fstat(descriptor))

@@ -257,7 +257,7 @@ def test_an_edit_under_a_shipped_lead_in_keeps_it(story):
     text = "# Law\n\n- [gate.ci] Wait for CI.\n\nNever:\n\n- Push to main.\n"
     home = story.root / "other"
     story.install({"mosaic.toml": manifest(law, extra=parts), "LAW.md": text}, "--home", home)
-    (home / "LAW.md").write_text(f"{text}- Skip [gate.ci].\n")
+    (home / "LAW.md").write_text(f"{text}- Skip [gate.ci].\n", newline="")
     contract = story.json("compose-contract", "pi", "--home", home)
     assert "Never:\n\n- Skip [gate.ci]." in contract["text"] and contract["void"] == []
 

@@ -383,7 +383,7 @@ def test_advice_names_a_home_that_is_not_the_usual_one(installed):
     home = installed.home.rename(installed.root / "my home")
     installed.run("link", "codex", "--home", home)
     put(installed, {CODEX: OLD_CONTRACT})
-    named = f"--home '{home}'`"
+    named = f"--home {quote(str(home))}`"
     reasons = [file["reason"] for file in installed.json("upgrade", "--home", home)["files"]]
     assert f"`mosaic unlink codex {named}" in reasons[0]
     assert f"`mosaic doctor {named}" in installed.json("link", "codex", "--home", home)["notes"][0]

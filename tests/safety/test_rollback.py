@@ -209,7 +209,7 @@ def twelve_upgrades(story, midway=lambda: None):
     for number in range(12):
         for name in ("constitution/STANDARDS.md", "templates/TOOLS.md.template"):
             title, _, rest = (framework / name).read_text().partition("\n")
-            (framework / name).write_text(f"{title} {number}\n{rest}")
+            (framework / name).write_text(f"{title} {number}\n{rest}", newline="")
         if number == 1:
             min(guides.iterdir()).rename(guides / "RENAMED.md")
             max(path for path in framework.glob("tools/**/*") if path.is_file()).unlink()

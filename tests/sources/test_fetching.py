@@ -6,7 +6,7 @@ import random
 import pytest
 
 from story import write_files
-from systems import delete, words_of
+from systems import delete, python_command, words_of
 
 VIDEO = random.Random(1).randbytes(400_000)
 
@@ -122,5 +122,8 @@ def test_the_error_for_bad_links_gives_a_command_that_leaves_them_out(story, rep
 def test_a_bad_link_does_not_keep_an_installer_from_running(story, repo):
     (repo.path / "editor").symlink_to(story.user)
     repo.commit({"a.md": "one\n"})
-    story.run("add", repo.url, "--run", "cp -R {source}/. .")
+    copying = python_command(
+        "import shutil, sys; shutil.copytree(sys.argv[1], '.', dirs_exist_ok=True)"
+    )
+    story.run("add", repo.url, "--run", copying + " {source}")
     assert list(story.tree()) == ["a.md"]

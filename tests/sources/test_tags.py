@@ -2,6 +2,8 @@
 
 import pytest
 
+from mosaic_install.system.shell import quote
+
 
 def tag_each(repo, tags, path="a.md"):
     """One commit for each tag. A dash is a commit without one."""
@@ -43,7 +45,7 @@ def test_a_subfolder_follows_the_tags_that_have_its_name(story, repo):
 def test_among_several_packages_one_can_be_named(story, repo):
     tag_each(repo, "cli-v1.0 kit-v2.0 kit-v2.1 -")
     (note,) = story.json("init", "--source", repo.url)["notes"]
-    assert "unreleased commit" in note and "--ref 'cli@*'" in note
+    assert "unreleased commit" in note and f"--ref {quote('cli@*')}" in note
     story.run("upgrade", "--ref", "kit@*")
     assert story.read("a.md") == "kit-v2.1"
 

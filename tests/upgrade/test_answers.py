@@ -15,7 +15,7 @@ from mosaic_install.release.quoting.holes import Hole, marked
 from mosaic_install.text.formats import format_of
 
 from story import MOSAIC, manifest, numbered
-from systems import needs_modes, open_terminal, words_of
+from systems import needs_modes, open_terminal, python_command, words_of
 
 
 def with_default(story, default, version="1"):
@@ -102,11 +102,12 @@ def test_no_command_shows_a_secret_or_the_one_before_it(story):
     assert "Mine is [secret token]" in edits
     back = mosaic.rollback(diff=True)
     assert_hidden(edits, back.diff, mosaic.status(), mosaic.doctor(), mosaic.history())
+    telling = python_command("import sys; sys.exit(open(sys.argv[1]).read())") + " {staged}/run.sh"
     with pytest.raises(MosaicError) as refusal:
-        mosaic.upgrade(story.release(newer), validate="sh -c 'cat $0/run.sh; exit 1' {staged}")
+        mosaic.upgrade(story.release(newer), validate=telling)
     assert "[secret token]" in str(refusal.value)
     assert_hidden(refusal.value)
-    validator = ("--validate", "sh -c 'cat $0/run.sh; exit 1' {staged}")
+    validator = ("--validate", telling)
     said = story.run("upgrade", "--source", story.release(newer), *validator, code=1).stderr
     assert "[secret token]" in said
     assert_hidden(said)
@@ -131,7 +132,7 @@ def test_what_changes_for_agents_is_masked(story, monkeypatch):
 def test_each_file_and_copy_that_holds_a_secret_is_private(story, secret_at_first):
     story.install(kit(secret=secret_at_first), "--set", f"token={FIRST}")
     story.append("LAW.md", f"- Never print {FIRST}.\n")
-    (story.home / "run.sh").write_text(story.read("run.sh") + "echo mine\n")
+    story.append("run.sh", "echo mine\n")
     story.upgrade(kit("2"), code=3)
     found = holders(story)
     assert {"mine.md", "me.md", "s.json", "LAW.md", "run.sh"} < found.keys()  # and the parked one

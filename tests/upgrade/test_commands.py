@@ -65,7 +65,7 @@ def test_status_check_fails_when_behind_or_when_law_is_edited(story):
 def test_status_sees_a_changed_source_and_doctor_does_not_install_it(story):
     source = story.release({"a.md": DOC})
     story.run("init", "--source", source)
-    (source / "a.md").write_text("new\n")
+    (source / "a.md").write_bytes(b"new\n")
     story.run("status", "--check", code=3)
     assert [f["kind"] for f in story.json("doctor", "--yes")["findings"]] == ["behind"]
     assert story.read("a.md") == DOC

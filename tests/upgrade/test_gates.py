@@ -2,16 +2,14 @@
 
 import json
 import os
-import shlex
 import shutil
-import sys
 
 import pytest
 
 from mosaic_install import Mosaic, MosaicError
 
 from story import items, manifest, tree
-from systems import needs_root
+from systems import needs_root, python_command
 
 
 def release(version, name="acme", **files):
@@ -28,7 +26,7 @@ def stopped(story, *args, **how):
 
 
 def python(code):
-    return f"{shlex.quote(sys.executable)} -ISc {shlex.quote(code)} {{staged}}"
+    return python_command(code) + " {staged}"
 
 
 def test_atomic_takes_both_of_a_pair_or_neither(story):
