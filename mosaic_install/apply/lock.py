@@ -136,7 +136,8 @@ def _ensure(place: str, data: bytes) -> bool:
 
 def _release(descriptor: int, local: str, lock: str) -> None:
     if sys.platform == "win32":  # which removes no file that anyone has open
-        os.close(descriptor)
+        with suppress(OSError):
+            os.close(descriptor)
     with suppress(OSError):
         left = set(os.listdir(local)) - {"lock"}
         if left <= {".gitignore", os.path.basename(CLAIM)}:

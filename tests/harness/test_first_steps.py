@@ -1,8 +1,9 @@
 """What a newcomer is told to do next, and that it works when pasted."""
 
-import shlex
 
 import pytest
+
+from mosaic_install.system import shell
 
 from systems import words_of
 
@@ -42,7 +43,7 @@ def test_every_command_on_a_legacy_home_points_to_the_preview(story):
             *("rules list", "reasoning list"),
         ],
     }
-    preview = shlex.join(["mosaic", "upgrade", "--dry-run", "--home", str(home)])
+    preview = shell.join(["mosaic", "upgrade", "--dry-run", "--home", str(home)])
     for code, group in commands.items():
         for command in group:
             done = story.run(*command.split(), "--home", str(home), code=code)

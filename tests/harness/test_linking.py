@@ -313,7 +313,7 @@ def test_an_old_contract_is_named_and_doctor_offers_to_remove_it(story):
     notes = story.read("runtime/codex/RUNTIME.md")
     mine = "# Mine\n\nBe brief.\n"
     put(story, {CODEX: f"{OLD_CONTRACT}\n{notes}\n{mine}", CLAUDE: OLD_CONTRACT[:150]})
-    assert [note for note in story.json("upgrade")["notes"] if CODEX in note]
+    assert [note for note in story.json("upgrade")["notes"] if str(story.user / CODEX) in note]
     assert "old contract" in story.run("launch", "codex").stderr
     assert [note for note in story.json("link", "codex")["notes"] if "mosaic doctor" in note]
     assert findings(story)["old-contract"]["path"] == str(story.user / CODEX)

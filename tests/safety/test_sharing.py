@@ -7,8 +7,7 @@ import subprocess
 
 import pytest
 
-from mosaic_install.apply import disk
-from mosaic_install.apply.lock import _try_lock
+from mosaic_install.apply import disk, lock
 from mosaic_install.home.site import Site
 from mosaic_install.opening.reading import reading
 from safety.scenes import TWO, in_process, lines, lived_in, upgrade
@@ -34,12 +33,15 @@ def test_of_twenty_runs_at_once_one_works(story, command):
 
 def test_an_error_in_letting_go_of_the_lock_does_not_deny_the_run(story, monkeypatch):
     args, close, failed = upgrade(story), os.close, []
+    locks = set()
+    monkeypatch.setattr(lock, "_try_lock", lambda descriptor: locks.add(descriptor) or True)
 
     def failing(descriptor):
-        name = os.readlink(f"/proc/self/fd/{descriptor}")
+        is_lock = descriptor in locks
+        locks.discard(descriptor)
         close(descriptor)
-        if "/local/lock" in name:
-            failed.append(name)
+        if is_lock:
+            failed.append(descriptor)
             raise OSError(errno.EIO, "Input/output error")
 
     monkeypatch.setattr(os, "close", failing)
@@ -49,9 +51,9 @@ def test_an_error_in_letting_go_of_the_lock_does_not_deny_the_run(story, monkeyp
 
 def test_a_writer_waits_then_names_the_holder(story):
     args = upgrade(story)
-    with open(story.home / ".mosaic/local/lock", "w") as lock:
-        print("process 4242", end="", file=lock, flush=True)
-        assert _try_lock(lock.fileno())
+    with open(story.home / ".mosaic/local/lock", "w") as held:
+        print("process 4242", end="", file=held, flush=True)
+        assert lock._try_lock(held.fileno())
         assert "process 4242" in story.refused(*args, env={"MOSAIC_LOCK_WAIT": "0"})
         story.run(*args, "--dry-run")
         waiter = start(story, *args)

@@ -128,6 +128,7 @@ def test_what_changes_for_agents_is_masked(story, monkeypatch):
     assert_hidden(report.to_json(), report.sections[0].rows)
 
 
+@needs_modes
 @pytest.mark.parametrize("secret_at_first", [True, False])
 def test_each_file_and_copy_that_holds_a_secret_is_private(story, secret_at_first):
     story.install(kit(secret=secret_at_first), "--set", f"token={FIRST}")
@@ -150,6 +151,7 @@ def test_a_secret_that_arrives_in_the_users_own_file_closes_it(story):
     assert holders(story)["new.ini"] == "-rw-------"
 
 
+@needs_modes
 @pytest.mark.parametrize("secret_at_first", [True, False])
 def test_a_declared_mode_lets_only_the_group_read_a_secret(story, secret_at_first):
     def release(version, secret):

@@ -101,7 +101,7 @@ def _given_file(path: str) -> str:
 
 def _displaced(session: Session, route: OptionRoute) -> str | None:
     """The file that the harness would have appended by itself, had it not been given one."""
-    local = os.path.join(session.project, route.displaces_in_project)
+    local = os.path.normpath(os.path.join(session.project, route.displaces_in_project))
     if os.path.isfile(local) and session.trusts(session.project):
         return local
     own = os.path.join(session.folder, route.displaces)
