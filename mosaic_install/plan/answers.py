@@ -2,12 +2,13 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.masking import remember
 from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.per_file.route import Route
 from mosaic_install.plan.standing import Standing
 from mosaic_install.release.manifest import Manifest, Question
 
@@ -25,6 +26,8 @@ class Answers(NamedTuple):
     """For each of the release's questions, and each that the user answered in an earlier one."""
     defaulted: frozenset[str]
     """The keys of those that nobody gave."""
+    current: dict[str, str]
+    """Just those for the release's questions."""
 
     @property
     def chosen(self) -> dict[str, str]:
@@ -45,7 +48,9 @@ def answer(manifest: Manifest, standing: Standing, how: Answering, fresh: bool) 
             f"The release asks no question {', '.join(unknown)}. "
             + (f"Its questions are {', '.join(keys)}." if keys else "Leave the answers out."),
         )
-    values = dict(Answers(standing.answers, standing.defaulted).chosen)
+    values = {
+        key: known for key, known in standing.answers.items() if key not in standing.defaulted
+    }
     defaulted = set()
     for question in manifest.questions:
         key, variable = question.key, _variable(manifest, question)
@@ -58,15 +63,34 @@ def answer(manifest: Manifest, standing: Standing, how: Answering, fresh: bool) 
         if question.secret:
             remember(key, values[key])
             remember(key, standing.answers.get(key, ""))
-    return Answers(values, frozenset(defaulted))
+    return Answers(values, frozenset(defaulted), {key: values[key] for key in keys})
 
 
-def new_defaults(
-    draft: Draft, manifest: Manifest, standing: Standing, answers: Answers
-) -> Iterator[str]:
+def tell_of_changes(
+    draft: Draft, standing: Standing, answers: Answers, routes: Sequence[Route]
+) -> None:
+    """Say which answers have changed by themselves, and which files a change does not reach."""
+    draft.notes += _new_defaults(draft, standing, answers)
+    has_changed = any(standing.answers.get(key, new) != new for key, new in answers.current.items())
+    if has_changed and draft.home.install:
+        draft.notes += _unreached(draft, routes)
+
+
+def _unreached(draft: Draft, routes: Sequence[Route]) -> Iterator[str]:
+    """A user's file is rendered once, so a changed answer does not reach it."""
+    for route in routes:
+        path, entry, old = route.path, route.entry, route.old
+        if entry.owner == "user" and old and old.shipped != entry.shipped and draft.has(path):
+            yield (
+                f"{path} is yours, so changed answers are not written into it. Edit it, or "
+                f"render it again with `{draft.command_on('restore', path)}`."
+            )
+
+
+def _new_defaults(draft: Draft, standing: Standing, answers: Answers) -> Iterator[str]:
     """A note for each answer that has followed its default to another value."""
     names = [draft.focus] if len(draft.record.installs) > 1 else []
-    for question in manifest.questions:
+    for question in draft.manifest.questions:
         key, new = question.key, answers.values[question.key]
         if key in answers.defaulted & standing.defaulted and (old := standing.answers[key]) != new:
             command = draft.command("upgrade", *names, "--set", f"{key}={old}")

@@ -4,12 +4,12 @@ import json
 import os
 import stat
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from threading import Lock
 from typing import TYPE_CHECKING, Any
 
 from mosaic_install.home import probes, reach
-from mosaic_install.home.files import Blob, File, Node, Obstacle, changes_hands
+from mosaic_install.home.files import Blob, File, Node, Obstacle, changes_hands, digest
 from mosaic_install.home.items import OpenItem, ParkingNote
 from mosaic_install.home.paths import LOCAL
 from mosaic_install.home.record import Install
@@ -92,6 +92,7 @@ class Draft(Home):
         self.parking: dict[str, ParkingNote] | None = None
         self.unparked: dict[str, ParkingNote] = {}
         self.merges: dict[tuple[str, bytes, bytes, bytes], Merged] = {}
+        self.digest = cache(digest)
 
     @property
     def manifest(self) -> Manifest:
@@ -101,10 +102,12 @@ class Draft(Home):
         return self.manifests[self.focus]
 
     def format_of(self, path: str) -> Format:
-        holder = None if self._focus else self.record.holder(path)
-        with self.focused(holder):
-            has_manifest = self.focus in self.manifests or self.install or self.home.install
-            return self.manifest.format_of(path) if has_manifest else format_of(path)
+        """As the manifest in focus has it or, with none in focus, that of the file's framework."""
+        if not self._focus:
+            with self.focused(self.record.holder(path)):
+                return self.format_of(path)
+        has_manifest = self.focus in self.manifests or self.install or self.home.install
+        return self.manifest.format_of(path) if has_manifest else format_of(path)
 
     @property
     def install(self) -> Install | None:
@@ -181,7 +184,7 @@ class Draft(Home):
     def remove(self, path: str) -> None:
         self.put(path, None)
         for folder in parents(path):
-            if not os.path.isabs(folder) and not LOCAL.startswith(folder):
+            if not os.path.isabs(folder) and not f"{LOCAL}/".startswith(f"{folder}/"):
                 self.folders.setdefault(folder, None)
 
     def move(self, origin: str, path: str, keep_link: bool = True) -> None:

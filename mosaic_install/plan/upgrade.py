@@ -1,21 +1,20 @@
 """An upgrade, from top to bottom. A first install and an adoption are upgrades too."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from mosaic_install.home.record import Install
 from mosaic_install.home.view import Home
 from mosaic_install.plan import guards
-from mosaic_install.plan.answers import Answering, answer, new_defaults
+from mosaic_install.plan.answers import Answering, Answers, answer, tell_of_changes
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.finishing.committing import with_templates
 from mosaic_install.plan.frameworks.ownership import withheld, without_clashes
 from mosaic_install.plan.frameworks.roster import settle_roster
 from mosaic_install.plan.items import settled_by_hand
 from mosaic_install.plan.lineage.past_texts import past_texts
-from mosaic_install.plan.lineage.renames import follow_renames
-from mosaic_install.plan.merging.sharing import co_holders
 from mosaic_install.plan.migration import layers
+from mosaic_install.plan.migration.schedule import Schedule
 from mosaic_install.plan.model import Intent
 from mosaic_install.plan.per_file.access import follow_access
 from mosaic_install.plan.per_file.deleted_folders import spare_deleted_folders
@@ -25,7 +24,8 @@ from mosaic_install.plan.per_file.perform import follow_routes
 from mosaic_install.plan.per_file.route import Route, routes
 from mosaic_install.plan.standing import Standing
 from mosaic_install.release.manifest import Manifest, installed_manifest
-from mosaic_install.release.migrations import Step, key_steps, migrations, moved_paths
+from mosaic_install.release.migrations import migrations, moved_paths
+from mosaic_install.release.release import Release, Shipped
 from mosaic_install.release.templates import render
 from mosaic_install.sources.source import Source
 
@@ -53,18 +53,15 @@ def plan(home: Home, source: Source, request: Request, name: str | None = None) 
 
 def bring(draft: Draft, source: Source, request: Request) -> None:
     """Bring the framework in focus to its source's release. Several can share one draft."""
-    # What is on offer? A path that another framework owns is set aside.
     home = draft.home
     guard = guards.Guard(home, source, request.force, request.named)
-    guard.check_source()
-    draft.manifests[draft.focus] = source.release.manifest  # for the files' formats
-    source, clashing = without_clashes(draft, source)
-    release, manifest = source.release, source.release.manifest
-    home.keep_out(manifest.private)
-    draft.keep_out(manifest.private)
-    draft.manifests[draft.focus] = manifest
 
-    # 1. Where does the home stand? Each file gets its base, and each layer its stamp.
+    # 1. What is on offer? A path that another framework owns is set aside.
+    guard.check_source()
+    source, clashing = _take_offer(draft, source)
+    release, manifest = source.release, source.release.manifest
+
+    # 2. Where does the home stand? Each file gets its base, and each layer its stamp.
     found = _standing(draft, source, request)
     if found is None:
         guard.check_empty_handed(request.intent)
@@ -73,77 +70,42 @@ def bring(draft: Draft, source: Source, request: Request) -> None:
     if not request.may_go_back:
         guard.check_direction(standing, stamps)
 
-    # 2. Where does each file go? Migrations say, and other renames are found from the text.
-    all_migrations = migrations(release)
-    due = layers.pending(all_migrations, stamps, standing.version) if found else []
-    steps = [step for migration in due for step in migration.steps]
-    steps = [step for step in steps if not _cuts_anothers_file(draft, step)]
-    if steps:
-        from mosaic_install.plan.migration.steps import rearrange
+    # 3. Which migrations are due? They say what has moved.
+    known = migrations(release)
+    schedule = Schedule(known, layers.pending(known, stamps, standing.version) if found else [])
+    standing = schedule.rearrange(draft, standing, source)
 
-        standing = rearrange(draft, standing, steps, source)
-    answered = answer(manifest, standing, request.answering, fresh=not found)
-    answers = {question.key: answered.values[question.key] for question in manifest.questions}
-    shipped = render(release, answers | {"home": home.root})
-    standing = follow_renames(draft, standing, shipped, source.past)
+    # 4. What does this home get? The release, with the answers filled in.
+    answers = answer(manifest, standing, request.answering, fresh=not found)
+    fillings = answers.current | {"home": home.root}
+    shipped = render(release, fillings)
+
+    # 5. Where does each file go? Renames that no migration states are found from the text.
+    standing = _with_renames(draft, standing, shipped, source)
     guard.check_related(standing, shipped, request.intent)
-    if (due or not home.install or _any_waits(standing)) and key_steps(all_migrations):
-        from mosaic_install.plan.migration.keys import with_key_steps
+    standing = schedule.enter_key_steps(draft, standing, shipped)
+    standing = _with_doubts_settled(draft, standing, shipped)
+    all_routes = _routes(draft, standing, shipped)
 
-        standing = with_key_steps(draft, standing, shipped, all_migrations, due)
-    if any(standing.possible_bases.values()):
-        from mosaic_install.plan.adoption.doubts import without_harmless_doubts
-
-        standing = without_harmless_doubts(draft, standing, shipped)
-    shared_routes = with_shared_files(draft, routes(draft, standing, shipped))
-    all_routes = spare_deleted_folders(draft, standing, shared_routes)
-
-    # 3. What becomes of each file? Its facts give one decision, and that gives its outcome.
-    moved = moved_paths(all_migrations)
-    old_leftovers = home.install.leftovers if home.install else {}
-    secrets = {key: answers[key] for key in manifest.secrets}
-    install = Install(
-        name=_name(draft, manifest),
-        version=release.version,
-        source=source.portable,
-        manifest=manifest.data,
-        answers=answered.values,
-        pinned=answered.pinned(manifest),
-        former_secrets=home.install.secrets_besides(secrets) if home.install else {},
-        moved=moved,
-        leftovers={p: to for p, to in old_leftovers.items() if p not in shipped and draft.read(p)},
-        retired={},
-        files={path: entry for path, entry in standing.files.items() if path in shipped},
-        withheld=withheld(render(clashing, answers | {"home": home.root})),
-        parts=source.parts,
+    # 6. What becomes of each file? Its facts give one decision, and that gives its outcome.
+    install = _next_install(draft, source, standing, answers, shipped)._replace(
+        moved=moved_paths(known), withheld=withheld(render(clashing, fillings))
     )
+    earlier = past_texts(home, source, all_routes, install.moved, answers.chosen)
     follow_overrides(draft, all_routes, shipped)
-    earlier = past_texts(home, source, all_routes, moved, answered.chosen)
-    draft.install = with_templates(
-        follow_routes(draft, install, all_routes, earlier), shipped, earlier
-    )
+    install = follow_routes(draft, install, all_routes, earlier)
+    draft.install = with_templates(install, shipped, earlier)
+    tell_of_changes(draft, standing, answers, all_routes)
 
-    # 4. The steps and stamps that need the final layout.
-    draft.notes += new_defaults(draft, manifest, standing, answered)
-    if home.install and any(standing.answers.get(key, new) != new for key, new in answers.items()):
-        _note_unreached(draft, all_routes)
-    if key_steps(due):
-        from mosaic_install.plan.migration.keys import rekey_users_files
-
-        rekey_users_files(draft, due)
-    if steps:
-        from mosaic_install.plan.migration.aftermath import complete
-
-        complete(draft, steps, all_routes)
+    # 7. What needs the final layout: the last steps of migrations, modes and owners, and stamps.
+    schedule.complete(draft, all_routes)
     follow_access(draft)
-    layers.write_stamps(draft, manifest, stamps, due)
-    news = [route for route in all_routes if route.has_news]
-    if news or release.version != standing.version:
-        from mosaic_install.plan.preview.preview import preview
+    layers.write_stamps(draft, manifest, stamps, schedule.due)
 
-        draft.preview = preview(draft, source, standing, news, answers)
-    draft.memories[draft.focus] = source.local
+    # 8. What the user should know of the release, and what this machine remembers of its source.
+    _add_preview(draft, source, standing, all_routes, answers)
     draft.notes += dict.fromkeys(source.notes)
+    draft.memories[draft.focus] = source.local
     draft.leaving[draft.focus] = standing.version
 
 
@@ -159,11 +121,15 @@ def recorded(home: Home) -> Standing:
     )
 
 
-def _name(draft: Draft, manifest: Manifest) -> str | None:
-    """A home's only framework goes by its manifest's name, unless it was added under another."""
-    old = draft.home.install
-    follows_manifest = len(draft.record.installs) == 1 and old and old.name == old.own_name
-    return manifest.name if follows_manifest or not draft.focus else draft.focus
+def _take_offer(draft: Draft, source: Source) -> tuple[Source, Release]:
+    """What `without_clashes` gives. The draft goes by the release's manifest from here on."""
+    draft.manifests[draft.focus] = source.release.manifest  # a file's format may prevent a clash
+    source, clashing = without_clashes(draft, source)
+    manifest = source.release.manifest  # whose stamps may have made way
+    draft.manifests[draft.focus] = manifest
+    draft.home.keep_out(manifest.private)
+    draft.keep_out(manifest.private)
+    return source, clashing
 
 
 def _standing(draft: Draft, source: Source, request: Request) -> Standing | None:
@@ -186,20 +152,72 @@ def _standing(draft: Draft, source: Source, request: Request) -> Standing | None
     return standing
 
 
-def _any_waits(standing: Standing) -> bool:
-    return any(entry.waiting for entry in standing.files.values())
+def _with_renames(
+    draft: Draft, standing: Standing, shipped: Mapping[str, Shipped], source: Source
+) -> Standing:
+    files = standing.files.items()
+    if all(path in shipped and old.shipped == shipped[path].blob for path, old in files):
+        return standing
+    from mosaic_install.plan.lineage.renames import follow_renames
+
+    return follow_renames(draft, standing, shipped, source.past)
 
 
-def _cuts_anothers_file(draft: Draft, step: Step) -> bool:
-    """The other steps move only the framework's own files. These edit whatever is at their path."""
-    return step.do == "move-section" and bool(co_holders(draft, step.old))
+def _with_doubts_settled(
+    draft: Draft, standing: Standing, shipped: Mapping[str, Shipped]
+) -> Standing:
+    if not any(standing.possible_bases.values()):
+        return standing
+    from mosaic_install.plan.adoption.doubts import without_harmless_doubts
+
+    return without_harmless_doubts(draft, standing, shipped)
 
 
-def _note_unreached(draft: Draft, all_routes: Sequence[Route]) -> None:
-    """A user's file is rendered once, so a changed answer does not reach it."""
-    for _, path, entry, old, *_ in all_routes:
-        if entry.owner == "user" and old and old.shipped != entry.shipped and draft.has(path):
-            draft.notes.append(
-                f"{path} is yours, so changed answers are not written into it. Edit it, or "
-                f"render it again with `{draft.command_on('restore', path)}`."
-            )
+def _routes(draft: Draft, standing: Standing, shipped: Mapping[str, Shipped]) -> list[Route]:
+    """A file that others have entries in never moves, and a deleted folder stays deleted."""
+    found = with_shared_files(draft, routes(draft, standing, shipped))
+    return spare_deleted_folders(draft, standing, found)
+
+
+def _next_install(
+    draft: Draft,
+    source: Source,
+    standing: Standing,
+    answers: Answers,
+    shipped: Mapping[str, Shipped],
+) -> Install:
+    """The framework's record under the release, before any file has followed its route."""
+    old, manifest = draft.home.install, source.release.manifest
+    leftovers = old.leftovers if old else {}
+    secrets = {key: answers.current[key] for key in manifest.secrets}
+    return Install(
+        name=_name(draft, manifest),
+        version=source.release.version,
+        source=source.portable,
+        manifest=manifest.data,
+        answers=answers.values,
+        pinned=answers.pinned(manifest),
+        former_secrets=old.secrets_besides(secrets) if old else {},
+        moved={},
+        leftovers={p: to for p, to in leftovers.items() if p not in shipped and draft.read(p)},
+        retired={},
+        files={path: entry for path, entry in standing.files.items() if path in shipped},
+        parts=source.parts,
+    )
+
+
+def _name(draft: Draft, manifest: Manifest) -> str | None:
+    """A home's only framework goes by its manifest's name, unless it was added under another."""
+    old = draft.home.install
+    follows_manifest = len(draft.record.installs) == 1 and old and old.name == old.own_name
+    return manifest.name if follows_manifest or not draft.focus else draft.focus
+
+
+def _add_preview(
+    draft: Draft, source: Source, standing: Standing, all_routes: Sequence[Route], answers: Answers
+) -> None:
+    news = [route for route in all_routes if route.has_news]
+    if news or source.release.version != standing.version:
+        from mosaic_install.plan.preview.preview import preview
+
+        draft.preview = preview(draft, source, standing, news, answers.current)

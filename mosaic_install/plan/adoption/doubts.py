@@ -11,7 +11,8 @@ from mosaic_install.plan.adoption.entries import entry_for
 from mosaic_install.plan.adoption.recognition import stated
 from mosaic_install.plan.adoption.survey import Files, Survey
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.lineage.renames import Move, after_moves, heirs, stated_moves, texts_of
+from mosaic_install.plan.lineage.moves import Move, after_moves, stated_moves
+from mosaic_install.plan.lineage.renames import heirs, texts_of
 from mosaic_install.plan.merging.merges import merged, ready_to_merge
 from mosaic_install.plan.per_file.facts import classify
 from mosaic_install.plan.standing import Standing

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable
 
-from mosaic_install.home.files import Blob, digest
+from mosaic_install.home.files import Blob
 from mosaic_install.home.items import parked
 from mosaic_install.home.paths import is_bookkeeping
 from mosaic_install.home.record import Entry, Record
 from mosaic_install.plan.check.subject import Subject
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.keeping.parking import name_in_review, notes, park
-from mosaic_install.plan.keeping.parking_notes import write_notes
 from mosaic_install.plan.model import Change, FileReport
 from mosaic_install.results.report import Gist
 
@@ -21,7 +20,6 @@ def park_losses(draft: Draft, changes: Iterable[Change]) -> None:
     """Park the old copy of each of these files, if the draft would lose a statement of it."""
     if doubtful := _doubtful(draft, changes):
         _park_lossy(draft, doubtful)
-    write_notes(draft)
 
 
 def _park_lossy(draft: Draft, doubtful: list[Subject]) -> None:
@@ -78,7 +76,7 @@ def _doubtful(draft: Draft, changes: Iterable[Change]) -> list[Subject]:
         ancestors = [*draft.ancestors.get(path, ()), *_texts(old), *_of_all_holders(draft, path)]
         if note and note.base:
             ancestors.insert(0, Blob.of(note.base))
-        name = digest(file.data)
+        name = draft.digest(file.data)
         if any(text.digest == name for text in ancestors) or file.data in in_review:
             continue
         result = draft.data(destination) if draft.has(destination) else None

@@ -1,21 +1,17 @@
-"""Readying a Draft's record for git, and keeping stand-ins for the unknown out of live files."""
+"""Readying a Draft's record for git, which gets no answer and no text that it ignores."""
 
 import os
-import re
 from collections.abc import Mapping
 
-from mosaic_install.errors import MosaicError
 from mosaic_install.home.codec.shared import answered, dump_shared, install_path
 from mosaic_install.home.files import Blob, LocalText
 from mosaic_install.home.folders import up_to_repository
 from mosaic_install.home.paths import OWN_FOLDER, RECORD
 from mosaic_install.home.record import Entry, Install, Record
-from mosaic_install.home.unknown import UNKNOWN, is_unknown
-from mosaic_install.opening.stored import lacks_anything
+from mosaic_install.home.unknown import is_unknown
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.earlier import Earlier
 from mosaic_install.release.release import Shipped
-from mosaic_install.text.encoding import decode
 
 _CLEANED = (
     f"Your answers, and the texts of filled-in and ignored files, are no longer in {RECORD} and "
@@ -153,30 +149,3 @@ def _ignored(draft: Draft, paths: list[str]) -> set[str] | None:
         if treatment.is_ignored and not treatment.is_tracked:
             found.add(path)
     return set() if RECORD in found else found
-
-
-def keep_unknowns_out(draft: Draft) -> None:
-    """A file that needs what only another machine knows stays absent, or the run is refused."""
-    if not (lacks_anything(draft.record) or lacks_anything(draft.home.record)):
-        return
-    for path, before, after in list(draft.changes()):
-        found = re.search(UNKNOWN, decode(after.data) or "") if after else None
-        if not found or (before and found[0] in (decode(before.data) or "")):
-            continue
-        holder = draft.record.holder(path)
-        names = [holder] if holder and len(draft.record.installs) > 1 else []
-        if key := found[2]:
-            command = draft.command("upgrade", *names, "--set", f"{key}=VALUE")
-            need = f"{path} needs the answer to {key}, which no file on this machine shows."
-        else:
-            command = draft.command("upgrade", *names)
-            need = f"The shipped text of {path} was not committed, so it has to be fetched."
-        if (
-            before
-            or not draft.home.record.entry(path)
-            or not (draft.leaving or draft.intent.repairs)
-        ):
-            raise MosaicError("answer", f"{need} Nothing was changed. Run: {command}")
-        draft.put(path, None)
-        draft.reports.pop(path, None)
-        draft.notes.append(f"{need} It stays absent until you run: {command}")

@@ -3,28 +3,49 @@
 import os
 from collections.abc import Callable, Iterator
 
-from mosaic_install.plan.check.net import park_losses
+from mosaic_install.home.items import parked
+from mosaic_install.opening.stored import lacks_anything
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.finishing.committing import keep_unknowns_out, ready_record
+from mosaic_install.plan.finishing.committing import ready_record
 from mosaic_install.plan.finishing.secret_files import close_secrets
 from mosaic_install.plan.items import open_items
-from mosaic_install.plan.keeping.farm import link_farmed
-from mosaic_install.plan.model import FileReport, FrameworkReport, Plan
+from mosaic_install.plan.model import Change, FileReport, FrameworkReport, Plan
 
 
 def finish(draft: Draft, amend: Callable[[Draft], None] | None = None) -> Plan:
     """`amend` lets an extension add to the draft, once the home's own files are final."""
-    keep_unknowns_out(draft)
+    if lacks_anything(draft.record) or lacks_anything(draft.home.record):
+        from mosaic_install.plan.finishing.unknowns import keep_unknowns_out
+
+        keep_unknowns_out(draft)
     in_home = {each.path: each for each in draft.changes() if not os.path.isabs(each.path)}
-    park_losses(draft, in_home.values())
+    _check(draft, list(in_home.values()))
     if amend:
         amend(draft)
-    park_losses(draft, (each for each in draft.changes() if each != in_home.get(each.path)))
+    _check(draft, [each for each in draft.changes() if each != in_home.get(each.path)])
     if draft.undoes is None:  # a rollback gives each file the mode that it had
         close_secrets(draft)
-    draft.record.remember_secrets()  # and may bring earlier secrets back
-    link_farmed(draft)
-    rewrites_record = ready_record(draft)
+    draft.record.remember_secrets()  # a rollback may bring earlier ones back
+    if draft.farmed or draft.unfarmed:
+        from mosaic_install.plan.keeping.farm import link_farmed
+
+        link_farmed(draft)
+    return _as_plan(draft, rewrites_record=ready_record(draft))
+
+
+def _check(draft: Draft, changes: list[Change]) -> None:
+    """Run the plan check on these changes, and store the notes on all that is parked."""
+    if changes:
+        from mosaic_install.plan.check.net import park_losses
+
+        park_losses(draft, changes)
+    if draft.parking is not None or parked(draft):
+        from mosaic_install.plan.keeping.parking_notes import write_notes
+
+        write_notes(draft)
+
+
+def _as_plan(draft: Draft, rewrites_record: bool) -> Plan:
     changes = tuple(draft.changes())
     left = {change.path for change in changes if change.before}
     come = {change.path for change in changes if change.after}

@@ -7,7 +7,6 @@ from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import File, digest
 from mosaic_install.home.folders import upwards
 from mosaic_install.home.items import ParkingNote, dump_note, listed_notes, note_files, parked
-from mosaic_install.home.parked_base import base_in_snapshot
 from mosaic_install.home.paths import LOCAL_NOTES, OLD_NOTES, PARKING_IGNORES, SHARED_NOTES
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import PRIVATE_FILE, Draft
@@ -94,7 +93,9 @@ def _is_hidden(draft: Draft, path: str, note: ParkingNote, others: Iterable[str]
 
 def _store(draft: Draft, path: str, note: ParkingNote, is_hidden: bool) -> str:
     """A note is named for its content, so that two clones never write one name differently."""
-    if note.source is None:
+    if note.source is None:  # an older mosaic parked it
+        from mosaic_install.home.parked_base import base_in_snapshot
+
         entry = draft.record.entry(note.about)
         has_no_answers = entry and entry.shipped.shareable == entry.shipped
         base = base_in_snapshot(draft.home, path) if has_no_answers else None

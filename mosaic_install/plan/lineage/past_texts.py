@@ -6,7 +6,7 @@ from functools import cache
 from mosaic_install.home.files import Blob
 from mosaic_install.home.view import Home
 from mosaic_install.plan.earlier import Earlier
-from mosaic_install.plan.lineage.renames import former_paths, stated_moves
+from mosaic_install.plan.lineage.moves import former_paths, stated_moves
 from mosaic_install.plan.per_file.facts import classify
 from mosaic_install.plan.per_file.route import Route
 from mosaic_install.release.release import Shipped

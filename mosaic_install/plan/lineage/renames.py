@@ -1,33 +1,13 @@
-"""Following a file from release to release: by the moves that migrations state, or by its text."""
+"""Following a file from release to release by its text, where no migration states its move."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from mosaic_install.home.files import Blob
-from mosaic_install.home.view import Home
+from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.lineage.pairing import Texts, find_renames, is_rewritten, unique
 from mosaic_install.plan.per_file.facts import classify
 from mosaic_install.plan.standing import Standing
-from mosaic_install.release.migrations import moved_path
 from mosaic_install.release.release import Release, Shipped
-
-Move = tuple[str, str]
-"""A file's or a folder's old path and its new one."""
-
-
-def stated_moves(moved: Mapping[str, str | None]) -> list[Move]:
-    """The moves among the paths that a release's migrations have moved or removed."""
-    return [(old, new) for old, new in moved.items() if new]
-
-
-def after_moves(path: str, moves: Iterable[Move]) -> str:
-    for old, new in moves:
-        path = moved_path(path, old, new) or path
-    return path
-
-
-def former_paths(path: str, moves: Iterable[Move]) -> set[str]:
-    """The paths that a file may have had before any of these moves."""
-    return set(filter(None, (moved_path(path, new, old) for old, new in moves)))
 
 
 def heirs(releases: Sequence[Texts], latest: Texts) -> Iterator[dict[str, str]]:
@@ -48,7 +28,7 @@ def heirs(releases: Sequence[Texts], latest: Texts) -> Iterator[dict[str, str]]:
 
 
 def follow_renames(
-    home: Home,
+    draft: Draft,
     standing: Standing,
     shipped: Mapping[str, Shipped],
     past: Callable[[], Sequence[Release]],
@@ -67,10 +47,10 @@ def follow_renames(
         old = {path: e.shipped for path, e in files.items() if path in shipped or path in dropped}
         new = texts_of(shipped)
         renames = find_renames(old, new)
-        if touched := {p for p in dropped - renames.keys() if _is_touched(home, standing, p)}:
+        if touched := {p for p in dropped - renames.keys() if _is_touched(draft, standing, p)}:
             releases = [texts_of(release.files) for release in past()]
             renames |= _traced(touched, releases, new, vacant - set(renames.values()))
-    renames |= _with_name_reused(home, standing, shipped, vacant - set(renames.values()))
+    renames |= _with_name_reused(draft, standing, shipped, vacant - set(renames.values()))
     ousted = {
         path: files[path] for path in renames.values() if path in files and path not in renames
     }
@@ -81,10 +61,10 @@ def texts_of(files: Mapping[str, Shipped]) -> dict[str, Blob]:
     return {path: file.blob for path, file in files.items()}
 
 
-def _is_touched(home: Home, standing: Standing, path: str) -> bool:
-    """Whether the user edited or deleted a file. If not, it is all one whether it is followed."""
+def _is_touched(draft: Draft, standing: Standing, path: str) -> bool:
+    """Whether the user edited or deleted a file. If not, following it changes nothing."""
     entry = standing.files[path]
-    return classify(entry, home.read(entry.lies_at or path)) not in ("current", "pristine")
+    return classify(entry, draft.read(entry.lies_at or path)) not in ("current", "pristine")
 
 
 def _traced(
@@ -104,7 +84,7 @@ def _traced(
 
 
 def _with_name_reused(
-    home: Home, standing: Standing, shipped: Mapping[str, Shipped], vacant: set[str]
+    draft: Draft, standing: Standing, shipped: Mapping[str, Shipped], vacant: set[str]
 ) -> dict[str, str]:
     """Edits belong to a text, so they follow it when the release gives its name to another."""
     changed = {
@@ -116,7 +96,7 @@ def _with_name_reused(
     edited = {
         path
         for path, entry in changed.items()
-        if classify(entry, home.read(entry.lies_at or path)) == "edited"
+        if classify(entry, draft.read(entry.lies_at or path), draft.digest) == "edited"
     }
     if not any(is_rewritten(changed[path].shipped, shipped[path].blob) for path in edited):
         return {}

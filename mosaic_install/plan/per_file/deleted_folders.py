@@ -33,8 +33,9 @@ def spare_deleted_folders(draft: Draft, standing: Standing, routes: Iterable[Rou
 def keep_folders_in_use(draft: Draft) -> None:
     """An emptied folder stays while files are shipped to it, or it would look deleted."""
     if emptied := {folder for folder, mode in draft.folders.items() if mode is None}:
-        shipped = (path for install in draft.record.installs.values() for path in install.files)
-        for folder in emptied & {folder for path in shipped for folder in parents(path)}:
+        installs = draft.record.installs.values()
+        used = {path.rpartition("/")[0] for install in installs for path in install.files}
+        for folder in emptied & used.union(*map(parents, used)):
             del draft.folders[folder]
 
 

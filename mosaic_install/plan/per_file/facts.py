@@ -1,13 +1,12 @@
 """All that the decision for a file depends on, read from the home."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Literal, NamedTuple
 
 from mosaic_install.home.files import Blob, File, Node, Obstacle, digest
 from mosaic_install.home.record import Entry
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.earlier import Earlier, is_stale
-from mosaic_install.plan.keeping.privacy import why_exposed
 from mosaic_install.plan.per_file.route import Route
 from mosaic_install.text.encoding import adds_line_breaks, same
 
@@ -54,7 +53,7 @@ def no_earlier_releases(path: str) -> Iterable[Blob]:
 
 def gather(draft: Draft, route: Route, earlier: Earlier = no_earlier_releases) -> Facts:
     entry, node = route.entry, draft.read(route.origin)
-    live = classify(entry, node)
+    live = classify(entry, node, draft.digest)
     if live == "edited" and isinstance(node, File) and entry.owner != "user":
         # Past releases are slow to open, and only a file that is to be replaced needs them.
         needs_past = entry.replaced and route.fate != "dropped"
@@ -72,13 +71,13 @@ def gather(draft: Draft, route: Route, earlier: Earlier = no_earlier_releases) -
     )
 
 
-def classify(entry: Entry, node: Node) -> Live:
+def classify(entry: Entry, node: Node, digest_of: Callable[[bytes], str] = digest) -> Live:
     """The one meaning of "edited". How a file was saved is no edit."""
     if node is None:
         return "absent"
     if isinstance(node, Obstacle):
         return "blocked"
-    name = digest(node.data)
+    name = digest_of(node.data)
     if name == entry.shipped.digest:
         return "current"
     if entry.base and name == entry.base.digest:
@@ -117,6 +116,8 @@ def is_script(entry: Entry, node: Node) -> bool:
 def way_of(draft: Draft, route: Route) -> Way:
     if not route.is_move:
         return "clear"
+    from mosaic_install.plan.keeping.privacy import why_exposed  # most runs move nothing
+
     there = draft.read(route.path)
     if there is None or draft.blocks_itself(route.origin, route.path):
         return "blocked" if why_exposed(draft, route.origin, route.path) else "clear"

@@ -2,10 +2,9 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from mosaic_install.home.files import File, Obstacle, digest
+from mosaic_install.home.files import File, Obstacle
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.earlier import Earlier
-from mosaic_install.plan.keeping.privacy import why_exposed
 from mosaic_install.plan.merging.merges import merged, ready_to_merge
 from mosaic_install.plan.merging.sharing import is_shared
 from mosaic_install.plan.model import Action
@@ -115,7 +114,7 @@ def outcome_of(draft: Draft, route: Route, earlier: Earlier = no_earlier_release
         case "stay deleted":
             return _stay_deleted(draft, route)
         case "update" if isinstance(live, File):
-            return _update(route, facts, live)
+            return _update(draft, route, facts, live)
         case "merge" if isinstance(live, File):
             return _merge(draft, route, live)
         case "rescue" if isinstance(live, File):
@@ -171,7 +170,7 @@ def _stay_deleted(draft: Draft, route: Route) -> Keep:
     return Keep(Row("keep", reason, yours=True))
 
 
-def _update(route: Route, facts: Facts, live: File) -> Write:
+def _update(draft: Draft, route: Route, facts: Facts, live: File) -> Write:
     entry = route.entry
     action: Action = "move" if route.is_move else "update"
     if facts.live == "outdated":
@@ -179,7 +178,7 @@ def _update(route: Route, facts: Facts, live: File) -> Write:
         data = restyled(entry.shipped.read(), live.data)
         return Write(data, Row(action, reason, yours=True), was_outdated=True)
     data = entry.shipped.read()
-    if not (entry.base and digest(live.data) == entry.base.digest):
+    if not (entry.base and draft.digest(live.data) == entry.base.digest):
         data = restyled(data, live.data, keep_ending=True)
     return Write(data, Row(action, "Unedited, so it takes the release's text."))
 
@@ -203,6 +202,8 @@ def _merge(draft: Draft, route: Route, live: File) -> Outcome:
 
 
 def _why_waiting(draft: Draft, route: Route, facts: Facts, kind: str) -> str:
+    from mosaic_install.plan.keeping.privacy import why_exposed
+
     if kind == "blocked" and (cause := why_exposed(draft, route.origin, route.path)):
         return f"The release renames a file, but {cause}. Have git treat both names alike."
     if kind == "blocked":

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.keeping.privacy import confine, why_apart, why_exposed
 from mosaic_install.plan.model import FileReport
 from mosaic_install.plan.per_file.route import Route
 from mosaic_install.release.release import Shipped
@@ -40,7 +39,8 @@ def _next_overrides(route: Route) -> str | None:
 
 def _move(draft: Draft, old: str, new: str, about: str) -> bool:
     """Returns whether it could."""
-    from mosaic_install.plan.lifting.overrides import append, unusable  # few runs come here
+    from mosaic_install.plan.keeping.privacy import confine, why_apart, why_exposed
+    from mosaic_install.plan.lifting.overrides import append, unusable
 
     reason = f"Your rules for {about} are read from here now."
     if draft.read(new) is None:

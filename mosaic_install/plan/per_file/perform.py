@@ -6,7 +6,6 @@ from mosaic_install.home.files import Blob, File
 from mosaic_install.home.record import Entry, Install
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.earlier import Earlier
-from mosaic_install.plan.keeping.privacy import confine, tell_if_left_behind
 from mosaic_install.plan.merging.merges import note_key_steps
 from mosaic_install.plan.model import FileReport
 from mosaic_install.plan.per_file.access import as_declared, declared
@@ -78,7 +77,9 @@ def _wait(draft: Draft, route: Route, wait: Wait) -> Entry:
 
 
 def _move(draft: Draft, route: Route) -> None:
-    if classify(route.entry, draft.read(route.origin)) == "edited":
+    from mosaic_install.plan.keeping.privacy import confine, tell_if_left_behind
+
+    if classify(route.entry, draft.read(route.origin), draft.digest) == "edited":
         tell_if_left_behind(draft, route.origin, route.path)
     draft.move(route.origin, route.path, keep_link=not route.origin_owner)
     confine(draft, route.origin, route.path, moved=True)
@@ -158,13 +159,17 @@ def _follow_mode(draft: Draft, route: Route, place: str) -> None:
     entry, old, file = route.entry, route.old, draft.read(place)
     if not (HAS_MODES and isinstance(file, File)):
         return
-    if declared(draft.manifest, route.path, entry).mode:
+    closes = entry.closed and not (old and old.closed) and file.mode & _OTHERS
+    runs_as_shipped = bool(file.mode & 0o100) == entry.executable
+    if runs_as_shipped and not closes:
         return
-    if entry.closed and not (old and old.closed) and file.mode & _OTHERS:
+    if declared(draft.manifest, route.path, entry).mode:
+        return  # `follow_access` sees to it
+    if closes:
         file = file._replace(mode=file.mode & ~_OTHERS)
         draft.put(place, file)
         _report(draft, route, Row("update", "Only you can read it now."))
-    if bool(file.mode & 0o100) == entry.executable:
+    if runs_as_shipped:
         return
     is_changed = old is not None and old.executable != entry.executable
     # A file that has waited may have missed the release that made it executable.

@@ -1,0 +1,63 @@
+"""The migrations that a run takes, and the three points of an upgrade at which their steps act.
+
+Most runs take none, so the code for each kind of step is imported only when there is one.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.merging.sharing import co_holders
+from mosaic_install.plan.per_file.route import Route
+from mosaic_install.plan.standing import Standing
+from mosaic_install.release.migrations import Migration, Step, key_steps
+from mosaic_install.release.release import Shipped
+from mosaic_install.sources.source import Source
+
+
+class Schedule(NamedTuple):
+    known: Sequence[Migration]
+    """All that the release has."""
+    due: Sequence[Migration]
+
+    def rearrange(self, draft: Draft, standing: Standing, source: Source) -> Standing:
+        """Before any file is compared: head files, sections and answers for their new places."""
+        if not (steps := self._steps(draft)):
+            return standing
+        from mosaic_install.plan.migration.steps import rearrange
+
+        return rearrange(draft, standing, steps, source)
+
+    def enter_key_steps(
+        self, draft: Draft, standing: Standing, shipped: Mapping[str, Shipped]
+    ) -> Standing:
+        """Once each file's new path is known: note the keys that move before it is merged."""
+        if not key_steps(self.known):
+            return standing
+        # A file that waits, or has just been adopted, may have missed steps that are not due.
+        any_waits = any(entry.waiting for entry in standing.files.values())
+        if not (self.due or any_waits or draft.home.install is None):
+            return standing
+        from mosaic_install.plan.migration.keys import with_key_steps
+
+        return with_key_steps(draft, standing, shipped, self.known, self.due)
+
+    def complete(self, draft: Draft, routes: Sequence[Route]) -> None:
+        """When every file is in its place: bring the user's own files in line."""
+        if key_steps(self.due):
+            from mosaic_install.plan.migration.keys import rekey_users_files
+
+            rekey_users_files(draft, self.due)
+        if steps := self._steps(draft):
+            from mosaic_install.plan.migration.aftermath import complete
+
+            complete(draft, steps, routes)
+
+    def _steps(self, draft: Draft) -> list[Step]:
+        """`move-section` cuts whatever file is at its path, so it skips another framework's."""
+        return [
+            step
+            for migration in self.due
+            for step in migration.steps
+            if not (step.do == "move-section" and co_holders(draft, step.old))
+        ]
