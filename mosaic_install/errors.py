@@ -31,6 +31,10 @@ class MosaicError(Exception):
         return type(self), (self.kind, self.summary, self.details)
 
 
+class HeldBack(MosaicError):
+    """`--atomic` or `--validate` has kept a release out, and the config from before stays live."""
+
+
 def io_failure(error: OSError) -> MosaicError:
     place = f"{os.fsdecode(error.filename)}: " if isinstance(error.filename, str | bytes) else ""
     advice = windows_advice(error) or "Fix that"

@@ -5,7 +5,11 @@ import click
 
 from mosaic_install.cli.installing import atomic_option, install, install_options, validate_option
 from mosaic_install.cli.options import NEEDS_USER, Shared, shared
+from mosaic_install.cli.terminal import complain
+from mosaic_install.errors import HeldBack
 from mosaic_install.results.question import Offered
+
+_AFTER_A_HOLD = "The old config stays live. Once the cause is gone, reinstall the package."
 
 
 @click.command("add")
@@ -17,7 +21,8 @@ from mosaic_install.results.question import Offered
 @click.option(
     "--unattended",
     is_flag=True,
-    help="For a package's script: ask nothing, allow a downgrade, and exit 0 with open items.",
+    help="For a package's script: ask nothing, allow a downgrade, and exit 0 with open items or "
+    "when --atomic or --validate keeps the old config.",
 )
 @install_options
 @atomic_option
@@ -44,5 +49,15 @@ def command(options: Shared, **given: Any) -> int:
         options.progress.wipe()
         return picker.pick(offered)
 
-    code = install(options.mosaic.add, options, pick=pick if options.may_ask else None, **given)
+    try:
+        code = install(options.mosaic.add, options, pick=pick if options.may_ask else None, **given)
+    except HeldBack as hold:
+        if not options.unattended:
+            raise
+        options.progress.wipe()
+        if options.json:
+            options.show(hold, ())
+        else:
+            complain(f"mosaic: {hold.summary}", (*hold.details, _AFTER_A_HOLD))
+        return 0
     return 0 if options.unattended and code == NEEDS_USER else code

@@ -45,6 +45,20 @@ def test_atomic_takes_both_of_a_pair_or_neither(story):
     assert json.loads(said)["error"]["kind"] == "atomic"
 
 
+def test_a_hold_fails_no_package_but_an_error_does(story):
+    first = story.release(release("1", a="port = 1\n"))
+    rejecting = ("--unattended", "--validate", python("raise SystemExit('bad port')"))
+    assert "bad port" in stopped(story, "add", first, *rejecting)  # it would leave no config
+    story.run("add", first)
+    story.write({"a.conf": "port = 7\n"})
+    second = story.release(release("2", a="port = 2\n", b="peer = 2\n"))
+    before = tree(story.user, everything=True)
+    assert "bad port\n  The old config stays" in story.run("add", second, *rejecting).stderr
+    assert story.json("add", second, "--unattended", "--atomic")["error"]["kind"] == "atomic"
+    assert tree(story.user, everything=True) == before
+    assert "cannot be run" in stopped(story, "add", second, "--unattended", "--validate", "./none")
+
+
 def test_atomic_counts_a_source_that_is_down(story):
     one, other = story.release(release("1", a="x\n")), story.release(release("1", "zed", z="y\n"))
     story.run("add", one)
