@@ -13,8 +13,9 @@ from mosaic_install.cli.writing import show_report
 def command(options: Shared, purge: bool, dry_run: bool, diff: bool) -> int:
     """Remove what mosaic installed and nobody changed.
 
-    Your own files and the ones you edited stay, though a settings file keeps only your entries.
-    The snapshots stay too, so `mosaic rollback` can undo this. --purge cannot be undone. It
-    leaves parked files, and does not mind if nothing is installed.
+    Your own files and the ones you edited stay, though a settings file that is shared, or that
+    runs commands, keeps only your entries. The snapshots stay too, so `mosaic rollback` can undo
+    this. --purge cannot be undone. It leaves parked files, and does not mind if nothing is
+    installed.
     """
     return show_report(options, options.mosaic.uninstall(purge=purge, diff=diff, dry_run=dry_run))

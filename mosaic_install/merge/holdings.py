@@ -7,7 +7,7 @@ from mosaic_install.merge.keyed.members import is_positional
 from mosaic_install.merge.keyed.tree import Node, node_at, opened
 from mosaic_install.text.data.identity import identity, is_hook_group, respelled
 from mosaic_install.text.data.reading import read_data, syntax
-from mosaic_install.text.data.spans import fingerprint
+from mosaic_install.text.data.spans import Data, fingerprint
 from mosaic_install.text.formats import Format
 from mosaic_install.text.settings.entries import Entry
 from mosaic_install.text.settings.reading import read_settings
@@ -35,6 +35,18 @@ def holdings(text: str, form: Format) -> set[Holding] | None:
         return True
 
     return None if keeping(text, form, collect) is None else found
+
+
+def has_commands(text: str, form: Format) -> bool:
+    """Whether a data file has a `command` to run, as a hook, a server or a status line does."""
+
+    def has_one(data: Data) -> bool:
+        if isinstance(data, dict):
+            return isinstance(data.get("command"), str) or any(map(has_one, data.values()))
+        return isinstance(data, list) and any(map(has_one, data))
+
+    document = read_data(text, form) if form.kind == "data" else None
+    return document is not None and has_one(document.data)
 
 
 def without_filled(held: Set[Holding]) -> set[Holding]:

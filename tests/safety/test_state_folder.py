@@ -128,6 +128,18 @@ def test_a_purge_leaves_only_what_the_user_wrote(story, state):
     assert not story.json("uninstall", "--purge")["changed"]
 
 
+def test_a_purge_leaves_an_edited_config_whole(story, state):
+    shipped = {
+        "sshd_config": "Port 22\nPasswordAuthentication no\n",
+        "acme.yaml": "port: 22\nlogin: required\n",
+    }
+    story.run("add", story.release(shipped))
+    edited = {path: text.replace("22", "2222") for path, text in shipped.items()}
+    story.write(edited)
+    story.run("uninstall", "--purge")
+    assert {path: story.read(path) for path in shipped} == edited
+
+
 def test_a_purge_without_a_state_folder(story):
     story.install(ONE)
     story.upgrade(TWO)
