@@ -5,6 +5,7 @@ import stat
 import sys
 import time
 from collections.abc import Iterator
+from operator import attrgetter
 from typing import NamedTuple
 
 from mosaic_install.apply import disk
@@ -289,8 +290,25 @@ def _staging_folder(journal: Journal, near: str) -> str | None:
         return near
     if disk.can_rename(local, near) and not disk.is_labelled(near):
         return None
-    # A service includes whole folders, and seldom the top one.
-    return root if disk.can_rename(root, near) else near
+    # A service may include a whole folder, the home's top too, so go as far out as is safe.
+    while _is_within(near, root) and _can_stage_above(near, is_top=near == root):
+        near = os.path.dirname(near)
+    return near
+
+
+def _can_stage_above(folder: str, is_top: bool) -> bool:
+    above = os.path.dirname(folder)
+    if above == folder or not os.access(above, os.R_OK | os.W_OK | os.X_OK):
+        return False
+    inner, outer = os.stat(folder), os.stat(above)
+    access = attrgetter("st_uid", "st_gid", "st_mode")
+    if not inner.st_mode & stat.S_IXOTH and access(inner) != access(outer):
+        return False  # a closed folder's files would gain readers
+    # Outside the home, nobody else may be able to swap a file, and SELinux has other labels.
+    is_open = outer.st_uid != os.geteuid() or outer.st_mode & 0o022
+    if is_top and (is_open or disk.is_labelled(folder)):
+        return False
+    return disk.can_rename(above, folder)
 
 
 def _is_within(place: str, folder: str) -> bool:

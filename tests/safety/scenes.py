@@ -311,10 +311,10 @@ class Scene:
             either = self.old | self.new  # a snapshot that is pruned is only in the old home
             whole = {p: found for p, found in either.items() if p.startswith(inside)}
             assert {p: f for p, f in crashed.items() if p.startswith(inside)} == whole
-        if self.site.state:  # what a crash leaves is at the home's top, and has no config's name
+        if self.site.state:  # what a crash leaves is beside the home, and has no config's name
             strays = crashed.keys() - self.old.keys() - self.new.keys()
             strays = [path for path in strays if path.startswith(".config/")]
-            assert all(re.fullmatch(r".config/mosaic/\.mosaic-[^/]*~", p) for p in strays), strays
+            assert all(re.fullmatch(r".config/\.mosaic-[^/]*~", p) for p in strays), strays
         seen = self.view()
         self.recover()
         now = self.picture()
