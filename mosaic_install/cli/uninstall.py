@@ -14,7 +14,7 @@ def command(options: Shared, purge: bool, dry_run: bool, diff: bool) -> int:
     """Remove what mosaic installed and nobody changed.
 
     Your own files and the ones you edited stay, though a settings file that is shared, or that
-    runs commands, keeps only your entries. The snapshots stay too, so `mosaic rollback` can undo
+    has hooks, keeps only your entries. The snapshots stay too, so `mosaic rollback` can undo
     this. --purge cannot be undone. It leaves parked files, and does not mind if nothing is
     installed.
     """

@@ -38,14 +38,14 @@ def holdings(text: str, form: Format) -> set[Holding] | None:
 
 
 def has_commands(text: str, form: Format) -> bool:
-    """Whether a data file has a `command` to run, as a hook, a server or a status line does."""
+    """Whether a file may be a harness's, with a `command` for a hook, server or status line."""
 
     def has_one(data: Data) -> bool:
         if isinstance(data, dict):
             return isinstance(data.get("command"), str) or any(map(has_one, data.values()))
         return isinstance(data, list) and any(map(has_one, data))
 
-    document = read_data(text, form) if form.kind == "data" else None
+    document = read_data(text, form) if form.name in ("json", "toml") else None
     return document is not None and has_one(document.data)
 
 

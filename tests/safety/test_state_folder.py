@@ -123,7 +123,7 @@ def test_a_purge_leaves_only_what_the_user_wrote(story, state):
     assert tree(story.user, everything=True) == before
     assert story.json("uninstall", "--purge") == preview | {"dry_run": False}
     assert files(story.home) == {"merged.md"}
-    left = {name for name in files(state) if not os.path.basename(name).startswith(".")}
+    left = {name for name in files(state) if "/." not in name}  # a parked file keeps its note
     assert left == {parked, ".backup-v9/own.txt"}
     assert not story.json("uninstall", "--purge")["changed"]
 
@@ -131,7 +131,7 @@ def test_a_purge_leaves_only_what_the_user_wrote(story, state):
 def test_a_purge_leaves_an_edited_config_whole(story, state):
     shipped = {
         "sshd_config": "Port 22\nPasswordAuthentication no\n",
-        "acme.yaml": "port: 22\nlogin: required\n",
+        "acme.yaml": "port: 22\ncommand: serve\n",
     }
     story.run("add", story.release(shipped))
     edited = {path: text.replace("22", "2222") for path, text in shipped.items()}
