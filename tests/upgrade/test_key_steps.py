@@ -255,6 +255,16 @@ def test_it_is_previewed_reported_and_undone(story):
     assert story.tree() == before
 
 
+def test_a_short_report_names_a_setting_that_is_no_longer_in_force(story):
+    others = [f"{number}.conf" for number in range(40)]
+    story.install(release(dict.fromkeys([*others, "z.conf"], "old = 1\nb = 1\nc = 1\n")))
+    story.write(dict.fromkeys([*others, "z.conf"], "old = 7\nb = 1\nc = 1\n"))
+    files = dict.fromkeys(others, "old = 1\nb = 2\nc = 1\n") | {"z.conf": "b = 2\nc = 1\n"}
+    second = story.release(release(files, step("z.conf", "old")))
+    said = story.run("upgrade", "--source", second).stdout
+    assert "old is no longer used" in " ".join(said.split())
+
+
 def test_a_waiting_file_keeps_its_steps_over_later_releases(story):
     mine, first = "A=5 # mine\nZ=7\n", step(".env", "A", "B")
     report = upgraded(story, ".env", "A=1\nZ=1\n", mine, "B=1\nZ=2\n", first)

@@ -10,6 +10,7 @@ from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.keeping.parking import park
 from mosaic_install.plan.merging.sharing import co_holders
 from mosaic_install.plan.model import FileReport, KeysMoved
+from mosaic_install.results.report import Gist
 from mosaic_install.text.keys import KeyStep
 
 _TOLD = {
@@ -34,6 +35,12 @@ class Rekeying(NamedTuple):
         """It names keys and no values, since those may be secret."""
         effects = [self.result.stuck] if self.result.stuck else self.result.effects
         return " ".join(_TOLD[e.kind].format(cause=e.cause, **e.step._asdict()) for e in effects)
+
+    @property
+    def gist(self) -> Gist | None:
+        """Even the shortest report names a setting of the user's that is no longer in force."""
+        is_ended = any(effect.kind == "commented" for effect in self.result.effects)
+        return Gist(self.told, is_task=True) if is_ended else None
 
     def entry(self, entry: Entry) -> Entry:
         """The entry with the texts that its merge is to use."""

@@ -63,7 +63,7 @@ def rekey_users_files(draft: Draft, due: Sequence[Migration]) -> None:
         if done.result.mine != live.data:
             draft.write(path, done.result.mine)
             reason = done.told or "Its keys follow the release's."
-            draft.report(FileReport(path, "user", "update", reason, yours=True))
+            draft.report(FileReport(path, "user", "update", reason, yours=True, gist=done.gist))
             carry_out(draft, path, done)
         if done.result.stuck:
             reason = f"{done.told} Settle that in {path}, then discard this copy with --new."

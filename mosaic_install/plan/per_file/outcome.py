@@ -158,6 +158,8 @@ def _as_merged(
 ) -> Write:
     if rekeying and rekeying.told:
         reason += f" {rekeying.told}"
+        if ended := rekeying.gist:
+            gist = ended._replace(text=f"{gist.text} {ended.text}") if gist else ended
     return Write(data, Row("merge", reason, yours=True, gist=gist), rekeying=rekeying)
 
 
