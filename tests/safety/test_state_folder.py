@@ -128,6 +128,15 @@ def test_a_purge_leaves_only_what_the_user_wrote(story, state):
     assert not story.json("uninstall", "--purge")["changed"]
 
 
+def test_a_folder_that_a_service_includes_outlasts_its_last_file(story, state):
+    both = {"mosaic.toml": manifest({"path": "./"}), "main.conf": "Include conf.d/\n"}
+    story.install(both | {"conf.d/a.conf": "a 1\n", "x/y/z": "z\n"})
+    story.upgrade(both | {"x": "A file now.\n", "new/n": "n\n"})
+    assert os.listdir(story.home / "conf.d") == [] and story.read("x") == "A file now.\n"
+    story.run("rollback")
+    assert sorted(os.listdir(story.home)) == ["conf.d", "main.conf", "x"]
+
+
 def test_a_purge_leaves_an_edited_config_whole(story, state):
     shipped = {
         "sshd_config": "Port 22\nPasswordAuthentication no\n",

@@ -3,6 +3,7 @@
 import posixpath
 from collections.abc import Iterable
 
+from mosaic_install.home.paths import is_state
 from mosaic_install.plan.draft import Draft, parents
 from mosaic_install.plan.per_file.route import Route
 from mosaic_install.plan.standing import Standing
@@ -31,12 +32,22 @@ def spare_deleted_folders(draft: Draft, standing: Standing, routes: Iterable[Rou
 
 
 def keep_folders_in_use(draft: Draft) -> None:
-    """An emptied folder stays while files are shipped to it, or it would look deleted."""
+    """An emptied folder stays while files are shipped to it, or it would look deleted.
+
+    With a state folder it stays in any case, since its package may own it and a service include it.
+    """
     if emptied := {folder for folder, mode in draft.folders.items() if mode is None}:
         installs = draft.record.installs.values()
         used = {path.rpartition("/")[0] for install in installs for path in install.files}
+        if installs and draft.site.state:
+            used.update(folder for folder in emptied if _can_stay(draft, folder))
         for folder in emptied & used.union(*map(parents, used)):
             del draft.folders[folder]
+
+
+def _can_stay(draft: Draft, folder: str) -> bool:
+    gives_way_to_file = any(map(draft.has, (folder, *parents(folder))))
+    return not (gives_way_to_file or is_state(folder))
 
 
 def _deleted(draft: Draft, standing: Standing, folders: set[str]) -> set[str]:
