@@ -111,10 +111,10 @@ def _some(paths: list[str]) -> str:
 
 
 def _files(release: Release, name: str) -> dict[str, File]:
-    files = {
-        source_path(release, path): File(file.blob.read(), 0o777 if file.executable else 0o666)
-        for path, file in release.files.items()
-    }
+    files = {}
+    for path, file in release.files.items():
+        mode = (0o777 if file.executable else 0o666) & (0o700 if file.closed else 0o777)
+        files[source_path(release, path)] = File(file.blob.read(), mode)
     return files | {MANIFEST: File(_past_manifest(release, name), 0o666)}
 
 

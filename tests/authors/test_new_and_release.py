@@ -7,7 +7,7 @@ import pytest
 from authors.acme import FIRST, REPEALED, RULES, change
 
 from story import MOSAIC, PROJECT, tree, write_files
-from systems import needs_sh, needs_unix_names
+from systems import needs_modes, needs_sh, needs_unix_names
 
 
 def refused(story, folder, *args):
@@ -78,6 +78,13 @@ def test_a_recorded_release_is_a_source_with_no_history_of_its_own(story, acme):
     assert manifest["framework"] == {"name": "acme", "version": "1.0"}
     story.run("init", "--source", past, "--set", "name=Sam")
     assert story.read("RULES.md") == RULES + REPEALED
+
+
+@needs_modes
+def test_a_private_file_is_recorded_as_private(story, acme):
+    (acme / "tools/check.sh").chmod(0o700)
+    version = story.json("framework", "release", acme)["version"]
+    assert (acme / "history" / version / "tools/check.sh").stat().st_mode & 0o777 == 0o700
 
 
 def test_release_previews_records_and_then_has_nothing_to_do(story, acme):
