@@ -12,7 +12,7 @@ from mosaic_install.release.manifest import MANIFEST
 from mosaic_install.release.migrations import migrations
 from mosaic_install.release.release import Release
 from mosaic_install.release.tables import Problems, load_toml
-from mosaic_install.release.versions import version_key
+from mosaic_install.release.versions import parse_version, version_key
 from mosaic_install.sources.past import oldest_first
 from mosaic_install.sources.source import Source
 from mosaic_install.text.encoding import readable
@@ -36,7 +36,7 @@ def plan_recording(source: Source) -> Recording:
     if not version or not history:
         key = "`history`, a folder for past releases" if version else "`version`"
         raise MosaicError("manifest", f"{name}: [framework] lacks {key}. Add it.")
-    if version_key(version) < (1,) or version != version.strip():
+    if not parse_version(version) or version != version.strip():
         raise MosaicError(
             "manifest", f"{name}: the version {version!r} has no order. Use one such as 1.2.0."
         )
@@ -49,7 +49,10 @@ def plan_recording(source: Source) -> Recording:
     previous = earlier[-1] if earlier else None
 
     problems = Problems(name, "release")
-    for problem in (*_unraised(release, recorded or previous), *_stranded(release, previous)):
+    for problem in (
+        *_unraised_layers(release, recorded or previous),
+        *_stranded_migrations(release, previous),
+    ):
         problems.add(problem)
     if recorded and (changed := _differences(recorded, release)):
         problems.add(
@@ -67,7 +70,7 @@ def plan_recording(source: Source) -> Recording:
     return Recording(version, place, previous.version if previous else None, files)
 
 
-def _unraised(release: Release, previous: Release | None) -> Iterator[str]:
+def _unraised_layers(release: Release, previous: Release | None) -> Iterator[str]:
     """A layer's stamp must tell one text from another."""
     if previous is None:
         return
@@ -83,7 +86,7 @@ def _unraised(release: Release, previous: Release | None) -> Iterator[str]:
             )
 
 
-def _stranded(release: Release, previous: Release | None) -> Iterator[str]:
+def _stranded_migrations(release: Release, previous: Release | None) -> Iterator[str]:
     """A new migration runs only if it is for a version that homes have not reached."""
     versions = {layer.name: layer.version for layer in previous.manifest.layers} if previous else {}
     for layer, version, since, _ in migrations(release):
@@ -101,7 +104,9 @@ def _stranded(release: Release, previous: Release | None) -> Iterator[str]:
 
 
 def _differences(recorded: Release, release: Release) -> list[str]:
-    same = _without_shelves(recorded.manifest.data) == _without_shelves(release.manifest.data)
+    same = _without_folder_keys(recorded.manifest.data) == _without_folder_keys(
+        release.manifest.data
+    )
     return differing_files(recorded, release) + ([] if same else [MANIFEST])
 
 
@@ -127,7 +132,7 @@ def _past_manifest(release: Release, name: str) -> bytes:
         value = re.escape(release.manifest.data["framework"][key])
         line = rf"""(?m)^[ \t]*(?:framework\.)?["']?{key}["']?[ \t]*=[ \t]*["']{value}["'].*\n?"""
         text = re.sub(line, "", text, count=1)
-    if load_toml(text.encode(), name, "manifest") != _without_shelves(release.manifest.data):
+    if load_toml(text.encode(), name, "manifest") != _without_folder_keys(release.manifest.data):
         raise MosaicError(
             "manifest",
             f"{name}: `history` and `migrations` cannot be cut from the recorded copy. "
@@ -136,7 +141,7 @@ def _past_manifest(release: Release, name: str) -> bytes:
     return text.encode()
 
 
-def _without_shelves(data: Mapping[str, Any]) -> dict[str, Any]:
+def _without_folder_keys(data: Mapping[str, Any]) -> dict[str, Any]:
     about = {
         key: value for key, value in data.get("framework", {}).items() if key not in _FOLDER_KEYS
     }

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 
 from mosaic_install.home.unknown import REMARK, unknown_answer
-from mosaic_install.release.filled import HOLE, aligned, holes
+from mosaic_install.release.filled import SLOT_MARK, aligned, values_between
 from mosaic_install.text.encoding import decode, encode_verbatim, verbatim
 
 _BLANK = re.compile(r"mosaic_blank_(home|user|value)_")
@@ -45,12 +45,12 @@ def with_blanks_filled(template: bytes, live: bytes, root: str) -> bytes:
         return template
     own = {"home": root, "user": os.path.expanduser("~"), "value": unknown_answer("", "word")}
     lines = text.splitlines(keepends=True)
-    shapes = [_BLANK.sub(rf"{HOLE}\1{HOLE}", line.rstrip()) for line in lines]
+    shapes = [_BLANK.sub(rf"{SLOT_MARK}\1{SLOT_MARK}", line.rstrip()) for line in lines]
     shown: dict[str, list[str]] = {}
     for shape, line in aligned(
         shapes, [each.rstrip() for each in (decode(live) or "").split("\n")]
     ):
-        values = holes(shape.split(HOLE)[::2], line)
+        values = values_between(shape.split(SLOT_MARK)[::2], line)
         if not any(re.search(REMARK, value) for value in values):
             shown.setdefault(shape, []).append(line)
 

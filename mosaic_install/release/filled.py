@@ -20,7 +20,8 @@ from mosaic_install.release.release import Release
 from mosaic_install.release.templates import Piece, Slot, filled, keys_in, pieces, templates
 from mosaic_install.text.encoding import decode
 
-HOLE = "\0"
+SLOT_MARK = "\0"
+"""A shape is a template's line with this on each side of every placeholder."""
 _LONGEST_LINE = 2000
 _NEARBY = 200
 """How many lines a placeholder's line is looked for in, to keep the cost linear."""
@@ -76,7 +77,7 @@ def _trimmed(value: str, question: Question, lasts: bool) -> str:
         return value
     if question.detect:
         program = rf".*?[/\\]{re.escape(question.detect)}(?:\.\w+)?(?![\w/\\-])"
-        if found := re.match(f"{re.escape(question.default or HOLE)}|{program}", value):
+        if found := re.match(f"{re.escape(question.default or SLOT_MARK)}|{program}", value):
             return found[0]
     return re.split(REMARK if lasts and not question.detect else r"\s", value)[0]
 
@@ -93,13 +94,13 @@ def sightings_in(
         yield from (("home", root, line) for line in text.splitlines() if root in line)
     elif keys:
         template = "".join(
-            f"{HOLE}{index}{HOLE}" if isinstance(part, Slot) else part
+            f"{SLOT_MARK}{index}{SLOT_MARK}" if isinstance(part, Slot) else part
             for index, part in enumerate(parts)
         )
         answer_behind = cache(partial(_answer_behind, release, path, parts))
         for shape, line in aligned(_lines(template), _lines(text)):
-            literals, indexes = shape.split(HOLE)[::2], shape.split(HOLE)[1::2]
-            for n, value in enumerate(holes(literals, line)):
+            literals, indexes = shape.split(SLOT_MARK)[::2], shape.split(SLOT_MARK)[1::2]
+            for n, value in enumerate(values_between(literals, line)):
                 slot = slots[int(indexes[n]) // 2]
                 answer = answer_behind(slot, literals[n], value, literals[n + 1])
                 if answer is not None:
@@ -131,21 +132,21 @@ def aligned(shapes: list[str], lines: list[str]) -> Iterator[tuple[str, str]]:
     unshipped = set(lines).difference(shapes)
     for start, end, live_start, live_end in edits(shapes, lines):
         for offset, shape in enumerate(shapes[start:end]):
-            if HOLE not in shape:
+            if SLOT_MARK not in shape:
                 continue
-            literals = shape.split(HOLE)[::2]
+            literals = shape.split(SLOT_MARK)[::2]
             facing = lines[live_start + offset] if end - start == live_end - live_start else None
-            if facing is not None and holes(literals, facing):
+            if facing is not None and values_between(literals, facing):
                 yield shape, facing
             elif any(map(str.isalnum, "".join(literals))):
                 middle = live_start + offset
                 nearby = unshipped.intersection(lines[max(0, middle - _NEARBY) : middle + _NEARBY])
-                fits = [line for line in nearby if holes(literals, line)]
+                fits = [line for line in nearby if values_between(literals, line)]
                 if len(fits) == 1:
                     yield shape, fits[0]
 
 
-def holes(literals: list[str], line: str) -> list[str]:
+def values_between(literals: list[str], line: str) -> list[str]:
     """What stands between the literals in a line. Empty if the line is not made of them."""
     first, *middle, last = literals
     if not last and line == first.rstrip():  # an empty answer, and the space before it trimmed

@@ -141,9 +141,9 @@ _RULE = {
 _QUESTION = {"prompt": str, "default": str, "detect": str, "secret": bool}
 
 
-def parse(data: Mapping[str, Any], name: str) -> Manifest:
+def parse(data: Mapping[str, Any], file_name: str) -> Manifest:
     """Check a manifest. An empty one makes the whole source a layer of seeded files."""
-    problems = Problems(name, "manifest")
+    problems = Problems(file_name, "manifest")
     problems.table(data, "the file", {}, _TOP)
     problems.raise_any()
     about = data.get("framework", {})
@@ -170,9 +170,9 @@ def parse(data: Mapping[str, Any], name: str) -> Manifest:
     replace = data.get("replace", {})
     problems.table(replace, "[replace]", {}, {text: str for text in replace if text})
     legacy = _legacy(problems, data["legacy"], layers) if "legacy" in data else None
-    name_, version, migrations, history = map(about.get, texts)
+    name, version, migrations, history = map(about.get, texts)
     manifest = Manifest(
-        name_, version, migrations, history, layers, rules, questions, replace, legacy, data
+        name, version, migrations, history, layers, rules, questions, replace, legacy, data
     )
     _check_whole(problems, manifest)
     problems.raise_any()

@@ -159,8 +159,8 @@ def _swapped(parts: list[Piece], pattern: re.Pattern[str], swaps: Mapping[str, s
         if isinstance(part, Slot):
             result.append(part)
             continue
-        for place, text in enumerate(pattern.split(part)):
-            result += _split(swaps[text]) if place % 2 else [text]
+        for index, text in enumerate(pattern.split(part)):  # every second one is a match
+            result += _split(swaps[text]) if index % 2 else [text]
     return result
 
 

@@ -28,6 +28,7 @@ def misfitting_steps(subject: Subject) -> Iterator[Flaw]:
 def _fault(
     subject: Subject, step: Step, earlier: Sequence[Step], later: Sequence[Step]
 ) -> str | None:
+    """Why a step does not fit the releases, as the end of a sentence. None if it does."""
     assert step.keys
     path, paths, following = step.old, {step.old}, list[KeyStep]()
     for other in later:

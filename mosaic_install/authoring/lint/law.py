@@ -47,13 +47,14 @@ def stated_twice(subject: Subject) -> Iterator[Flaw]:
 
 def repeats(readings: Iterable[Reading]) -> Iterator[Flaw]:
     """Each rule belongs where it is first read."""
-    homes: dict[tuple[str, ...], tuple[str, str]] = {}
+    first_stated: dict[tuple[str, ...], tuple[str, str]] = {}
     for text, group, rule_lines in readings:
         for line, words, is_rule in _sentences(text):
             if is_rule or line in rule_lines:
-                homes.setdefault(words, (group, f"{text.source}:{line}"))
-            if words in homes and homes[words][0] != group:
-                message = f"This rule is stated in {homes[words][1]} too. Point to it instead."
+                first_stated.setdefault(words, (group, f"{text.source}:{line}"))
+            if words in first_stated and first_stated[words][0] != group:
+                _, place = first_stated[words]
+                message = f"This rule is stated in {place} too. Point to it instead."
                 yield Flaw(text.source, line, message)
 
 

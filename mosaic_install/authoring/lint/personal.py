@@ -26,6 +26,7 @@ _SECRETS = (
     r"(?=[\w+/-]{0,200}\d)(?=[\w+/-]{0,200}[a-zA-Z])[\w+/-]{16,}+(?![.(])",
 )
 _DUMMY = r"(?i)example|xxxx|your|placeholder|changeme|redacted"
+_NOT_IN_A_WORD = r"(?!(?<=[^\W_])[^\W_])"
 
 
 def home_paths(subject: Subject) -> Iterator[Flaw]:
@@ -59,7 +60,7 @@ def denied(subject: Subject) -> Iterator[Flaw]:
     texts = [_without_deny_list(text) for text in _published(subject)]
     for number, term in enumerate(subject.settings.deny, 1):
         words = r"\s+".join(map(re.escape, term.split()))
-        pattern = rf"(?i)(?!(?<=[^\W_])[^\W_]){words}(?!(?<=[^\W_])[^\W_])"
+        pattern = f"(?i){_NOT_IN_A_WORD}{words}{_NOT_IN_A_WORD}"
         message = f"Entry {number} of the deny list. Remove it."
         yield from _search(texts, pattern, message, lambda _: False)
         yield from (Flaw(t.source, None, message) for t in texts if re.search(pattern, t.source))

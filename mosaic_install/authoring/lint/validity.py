@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from mosaic_install.authoring.framework import source_path
 from mosaic_install.authoring.lint.subject import Flaw, Subject
 from mosaic_install.release.templates import PLACEHOLDER, keys_in
 from mosaic_install.system.names import fault_on_windows
@@ -19,6 +20,6 @@ def unasked(subject: Subject) -> Iterator[Flaw]:
 
 
 def impossible_on_windows(subject: Subject) -> Iterator[Flaw]:
-    for path, file in subject.release.files.items():
+    for path in subject.release.files:
         if cause := fault_on_windows(path):
-            yield Flaw(file.rule.source + path[len(file.rule.path) :], None, f"{path} {cause}.")
+            yield Flaw(source_path(subject.release, path), None, f"{path} {cause}.")

@@ -57,7 +57,7 @@ def try_route(mosaic: Commands, files: Files, release: Release, route: str) -> T
     root = mosaic.home
     lay(root, files)
     start, old_install = look(root, folders=True), open_home(Site(root)).install
-    runs = [_thrice(mosaic, name, release) for name in _opening(mosaic, files, route)]
+    runs = [_thrice(mosaic, name, release) for name in _commands_of(mosaic, files, route)]
     # Doctor brings in a release only for the sake of its migrations.
     if any(finding.kind == "behind" for finding in runs[-1].report.findings or ()):
         runs.append(_thrice(mosaic, "upgrade", release))
@@ -92,7 +92,7 @@ def sample_answer(default: str | None) -> str:
     return _SAMPLE if default is None else default
 
 
-def _opening(mosaic: Commands, files: Files, route: str) -> Iterator[str]:
+def _commands_of(mosaic: Commands, files: Files, route: str) -> Iterator[str]:
     """The commands up to the route's own."""
     if not files:
         yield "init"

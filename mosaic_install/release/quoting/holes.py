@@ -57,14 +57,14 @@ class Holes(NamedTuple):
             if not (hole.is_code or re.fullmatch(allowed, hole.value)):
                 raise Unwritable(hole, place)
 
-    def read_back(self, text: str, is_true: Callable[["Holes"], bool], place: str) -> None:
-        """Refuse the answer that keeps `is_true` from holding. Each is then tried alone."""
-        if is_true(self):
+    def read_back(self, text: str, reads_as_meant: Callable[["Holes"], bool], place: str) -> None:
+        """Refuse the answer that keeps `reads_as_meant` from holding. Each is then tried alone."""
+        if reads_as_meant(self):
             return
         suspects = {hole.key: hole for hole in self.within(text)}
         for key, hole in suspects.items():
             others = {mark: mark for mark, each in self.by_mark.items() if each.key != key}
-            if not is_true(self.respelled(others)):
+            if not reads_as_meant(self.respelled(others)):
                 raise Unwritable(hole, place)
         raise Unwritable(next(iter(suspects.values())), place)
 

@@ -37,7 +37,7 @@ def shell_spellings(script: str, holes: Holes) -> dict[str, str]:
     spellings = {}
     for mark, around in found.items():
         hole = holes.by_mark[mark]
-        for place in around[hole.is_code :]:
+        for place in around[1:] if hole.is_code else around:  # code needs only the outer quoting
             hole = hole._replace(value=_spelled(hole, place), has_tilde=False)
         spellings[mark] = hole.value
     for line in script.split("\n"):

@@ -159,7 +159,8 @@ class _Scanner:
 
     def _skip(self, opening: str) -> bool:
         is_there = self.text.startswith(opening, self.at)
-        self.at += len(opening) * is_there
+        if is_there:
+            self.at += len(opening)
         return is_there
 
     def _take(self, pattern: re.Pattern[str], place: Place) -> re.Match[str] | None:

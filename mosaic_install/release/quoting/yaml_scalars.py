@@ -33,13 +33,14 @@ def in_yaml(text: str, holes: Holes) -> str:
     if events is None:
         return in_lines(text, holes, in_double_quotes)
     holes = for_commands(_tree(iter(events)), holes)
-    meant = _told(events)
+    meant = _kinds_and_values(events)
 
-    def is_true(holes: Holes) -> bool:
-        return is_as_meant(meant, _told(_events(_filled(text, events, holes)) or []), holes)
+    def reads_as_meant(holes: Holes) -> bool:
+        found = _events(_filled(text, events, holes)) or []
+        return is_as_meant(meant, _kinds_and_values(found), holes)
 
     if not any(hole.is_code for hole in holes.within(text)):
-        holes.read_back(text, is_true, "at its place in the YAML")
+        holes.read_back(text, reads_as_meant, "at its place in the YAML")
     return _filled(text, events, holes)
 
 
@@ -108,7 +109,7 @@ def _events(text: str) -> list[Any] | None:
         return None
 
 
-def _told(events: list[Any]) -> list[Any]:
+def _kinds_and_values(events: list[Any]) -> list[Any]:
     return [[type(event).__name__, getattr(event, "value", "")] for event in events]
 
 
