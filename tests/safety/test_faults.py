@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from safety import faults, power
-from safety.scenes import ONE, TWO, Scene, family, kill_at, lines, strace, upgrade
+from safety.scenes import ONE, TWO, Scene, family, kill_at, lines, service, strace, upgrade
 
 from story import MOSAIC, Story, items, tree
 from systems import needs_strace
@@ -42,6 +42,17 @@ def test_other_runs_survive_a_kill_and_a_power_cut(story, name):
             assert faults.attempt(scene, "EIO", *point) == "old"
     disk = power.record(scene)
     assert power.sweep(scene, disk, [*range(0, len(disk.events), 60), len(disk.events)]) > 1
+
+
+def test_a_closed_homes_files_are_not_staged_where_others_can_read(story):
+    if subprocess.run(["sh", "-c", "unshare -rm true"]).returncode:
+        pytest.skip("cannot mount a file system here")
+    args = service(story)
+    story.home.chmod(0o700)
+    story.home.parent.chmod(0o755)
+    _, trace = strace(story, args, "-y", f"--trace={family('open')}")
+    staged = [line for line in trace if ".mosaic-stage-" in line and "O_CREAT" in line]
+    assert staged and all(f"{story.home}/.mosaic-stage-" in line for line in staged)
 
 
 def test_a_state_folder_on_another_mount_survives_them_too(story):

@@ -58,6 +58,11 @@ def test_a_hold_fails_no_package_but_an_error_does(story):
     assert tree(story.user, everything=True) == before
     assert "cannot be run" in stopped(story, "add", second, "--unattended", "--validate", "./none")
 
+    story.run("uninstall", "--purge")  # which leaves a.conf, half of the next install
+    assert "a.conf" in stopped(story, "add", second, "--unattended", "--atomic")
+    story.write({"b.conf": "peer = 2\n"})
+    assert "old config stays" in story.run("add", second, "--unattended", "--atomic").stderr
+
 
 def test_atomic_counts_a_source_that_is_down(story):
     one, other = story.release(release("1", a="x\n")), story.release(release("1", "zed", z="y\n"))

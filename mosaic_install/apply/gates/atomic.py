@@ -1,6 +1,6 @@
 """`--atomic`: the whole release arrives, or none of it."""
 
-from mosaic_install.errors import HeldBack
+from mosaic_install.apply.gates.holding import error_for
 from mosaic_install.home.items import OpenItem
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.items import open_items
@@ -19,7 +19,7 @@ def refuse_new_items(draft: Draft, plan: Plan) -> None:
     ]
     if new:
         items = "an open item" if len(new) == 1 else f"{len(new)} open items"
-        raise HeldBack(
+        raise error_for(plan)(
             "atomic",
             f"This run would leave {items} ({new[0].path}{', ...' if new[1:] else ''}), so "
             "nothing was changed. Remove the cause, or run it without --atomic and then "

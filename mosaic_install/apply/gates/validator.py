@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from functools import partial
 from tempfile import TemporaryDirectory
 
+from mosaic_install.apply.gates.holding import error_for
 from mosaic_install.apply.gates.likeness import Likeness
 from mosaic_install.apply.gates.plain_copy import PlainCopy
 from mosaic_install.apply.prepare import Progress
-from mosaic_install.errors import HeldBack, MosaicError
+from mosaic_install.errors import MosaicError
 from mosaic_install.home.view import Home
 from mosaic_install.plan.model import Plan
 from mosaic_install.sources.programs import Ended, run_program, without_credentials
@@ -38,8 +39,7 @@ def validate(home: Home, plan: Plan, words: Sequence[str], progress: Progress) -
                 "changed. Install it, or correct --validate.",
             ) from error
     if ended.failure:
-        has_config = plan.before.installs or plan.adopted or any(c.before for c in plan.changes)
-        raise (HeldBack if has_config else MosaicError)(
+        raise error_for(plan)(
             "validate",
             f"The validator {words[0]} {ended.failure}, so nothing was changed. To see the "
             "files that it was given, run this with --dry-run --diff in place of --validate.",
