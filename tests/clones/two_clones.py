@@ -107,7 +107,7 @@ class TwoClones(RuleBasedStateMachine):
             text[place] = f"{text[place].rstrip()} {word}\n"
         else:
             text.insert(place + 1, f"- Remember {word}.\n")
-        path.write_text("".join(text))
+        path.write_text("".join(text), newline="")
         self.known[who].add(word)
 
     @rule(name=frameworks, file=files, line=lines)
@@ -203,7 +203,7 @@ class TwoClones(RuleBasedStateMachine):
         for path in paths:
             if not path.startswith(".mosaic/") and (home / path).exists():
                 both = re.sub(r"(?m)^(<{7}|={7}|>{7}).*\n", "", (home / path).read_text())
-                (home / path).write_text(both)
+                (home / path).write_text(both, newline="")
         if any(path.startswith(".mosaic/") for path in paths):
             self.counts["records repaired"] += 1
             self._ran(who, Mosaic(home).doctor(yes=True))

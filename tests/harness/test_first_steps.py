@@ -1,6 +1,5 @@
 """What a newcomer is told to do next, and that it works when pasted."""
 
-
 import pytest
 
 from mosaic_install.system import shell

@@ -17,7 +17,7 @@ from mosaic_install.home.site import Site
 from stored.homes import load, tag_release, unpack
 
 from story import items, tree
-from systems import delete
+from systems import WINDOWS, delete
 
 OPEN_ITEMS = {
     "claimed": {},
@@ -101,6 +101,7 @@ def test_a_git_source_is_remembered(story):
     assert story.read("notes.md") == "release 3\n\nb\n\nc\nmine\n"
 
 
+@pytest.mark.skipif(WINDOWS, reason="the stored links are paths of Linux")
 def test_linked_blocks_are_refreshed_and_removed(story):
     open_home(story, "links")
     change_source(story, "law.md", "Rule 2", "Rule 3")

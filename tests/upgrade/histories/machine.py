@@ -147,7 +147,7 @@ class Machine:
             place.unlink()
         else:
             place.parent.mkdir(parents=True, exist_ok=True)
-            place.write_text(text)
+            place.write_text(text, newline="")
         before, self.tree = self.tree, scan(self.story.home)
         self.diary.note("the user edits", before, self.tree)
         old_text = old.text if old else ""
