@@ -11,7 +11,7 @@ export WINEPATH="Z:$folder/git;Z:$folder/python/Scripts"
 export PYTHONPYCACHEPREFIX="Z:$folder/bytecode"
 unset PYTHONDONTWRITEBYTECODE
 
-# The server and its services outlast each command, which then starts in a twentieth of the time.
+# The server and its services outlast each command, which then need not start them.
 mkdir -p "$WINEPREFIX"
 if wineserver -p600 2>/dev/null; then
   wine winecfg -v win10 >/dev/null 2>&1
