@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from mosaic_install.errors import MosaicError
+from mosaic_install.home import probes
 from mosaic_install.home.codec.bases import Bases
 from mosaic_install.home.codec.record import parse_fields, parsing, record_from_json
 from mosaic_install.home.codec.shared import (
@@ -15,7 +16,7 @@ from mosaic_install.home.codec.shared import (
     shared_texts,
     texts_path,
 )
-from mosaic_install.home.files import digest, is_dropping
+from mosaic_install.home.files import Obstacle, digest, is_dropping
 from mosaic_install.home.paths import INSTALL_SUFFIX, LOCAL_RECORD, OWN_FOLDER, RECORD
 from mosaic_install.home.record import Install, Record, Stored, damaged
 from mosaic_install.home.unknown import UNKNOWN_TEXT, is_unknown
@@ -27,9 +28,10 @@ CONFLICT_MARKER = re.compile(rb"^<{7,} .*\n(?s:.*?)^={7,}\r?\n(?s:.*?)^>{7,} ", 
 
 
 def load_record(home: Home) -> Stored:
-    marker, paths = home.data(RECORD), install_paths(home)
-    if marker is None and not paths:
-        return Stored(Record({}), home.data(LOCAL_RECORD) is None)
+    paths = install_paths(home)
+    if not paths and _has_no_marker(home):
+        return Stored(Record({}), is_current=home.data(LOCAL_RECORD) is None)
+    marker = home.data(RECORD)
     texts = {path: home.data(path) or b"" for path in paths}
     for path, data in {RECORD: marker or b"", **texts}.items():
         if b"<<<<<<< " in data and CONFLICT_MARKER.search(data):
@@ -61,6 +63,17 @@ def load_record(home: Home) -> Stored:
         installs[name] = completed(home, shared, local_install(local, shared))
     record = Record(installs)
     return Stored(record, is_current=is_unchanged and record == local)
+
+
+def _has_no_marker(home: Home) -> bool:
+    """An uninstall leaves a link into dotfiles empty, so that a rollback writes through it again.
+
+    A link whose folder is missing too may lead to a disk that is not mounted, and stays an error.
+    """
+    if not isinstance(home.read(RECORD), Obstacle):
+        return not home.has(RECORD)
+    target = os.path.realpath(home.place(RECORD))
+    return probes.is_folder(os.path.dirname(target)) and not probes.exists(target)
 
 
 def install_paths(home: Home) -> list[str]:

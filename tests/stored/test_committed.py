@@ -176,3 +176,13 @@ def test_a_record_that_links_into_dotfiles_stays_there(story):
     assert not story.has(".mosaic/bases") and not story.json("upgrade")["changed"]
     story.run("rollback")
     assert story.json("status")["version"] == "2"
+
+    story.run("uninstall")
+    assert not any(dotfiles.iterdir())
+    story.run("rollback")
+    assert {path.name for path in dotfiles.iterdir()} == kept
+    away = dotfiles.rename(story.user / "unmounted")
+    assert "state.json is a link" in story.run("upgrade", code=1).stderr
+    away.rename(dotfiles)
+    story.run("uninstall", "--purge")
+    assert not own.exists()
