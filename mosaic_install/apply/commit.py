@@ -32,7 +32,7 @@ def commit(journal: Journal, staged: str, undo: Undo) -> None:
     place = journal.at(JOURNAL)
     replaces_journal = probes.exists(place)
     if replaces_journal:
-        disk.twin(place, staged + ".old")
+        disk.flush(disk.twin(place, staged + ".old"))
     disk.rename(staged, place)
 
     def uncommit() -> None:

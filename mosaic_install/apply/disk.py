@@ -72,13 +72,8 @@ def _inherit(descriptor: int, like: str | None, ids: Ids | None, mode: int) -> i
                     raise
                 return (mode & ~0o070) | (mode & (mode << 3) & 0o070)  # no more than everyone had
         # One user's access list is not for another's file.
-        if (
-            sys.platform == "linux"
-            and original is not None
-            and info
-            and ids
-            and info.st_uid == ids[0]
-        ):
+        has_same_owner = info and ids and info.st_uid == ids[0]
+        if sys.platform == "linux" and original is not None and has_same_owner:
             with _if_supported():  # the access list, which may forbid setting more, comes last
                 for name in sorted(os.listxattr(original), reverse=True):
                     if not name.startswith("security."):
@@ -124,27 +119,32 @@ def _in_blocks(pieces: Iterable[bytes]) -> Iterator[bytes]:
     yield b"".join(block)
 
 
-def twin(source: str, place: str) -> None:
-    """Give a file or a symlink a second name, or a copy where it cannot or may not have one."""
+def twin(source: str, place: str) -> list[str]:
+    """Give a file or a symlink a second name, or a copy where it cannot or may not have one.
+
+    Returns what has to be flushed besides the folder: the copy, if it made one.
+    """
     if probes.is_link(source):
         if reach.is_exposed(source):  # the copy would be root's, which others trust
             raise reach.ForeignLink(source)
         with reach.entry(source) as (name, folder):
-            return symlink(os.readlink(name, dir_fd=folder), place)
+            symlink(os.readlink(name, dir_fd=folder), place)
+        return []
     # A second name may look like another user's doing. On Windows it could not be discarded while
     # the file is open or read-only.
     if not (reach.is_exposed(source) or sys.platform == "win32"):
         try:
             with reach.entry(source) as (old, left), reach.entry(place) as (new, entered):
-                return os.link(old, new, src_dir_fd=left, dst_dir_fd=entered)
+                os.link(old, new, src_dir_fd=left, dst_dir_fd=entered)
+            return []
         except OSError as error:
             if error.errno not in (*_UNSUPPORTED, errno.EXDEV, errno.EMLINK):
                 raise
     with open(source, "rb", opener=reach.opened) as stream:
         info = os.fstat(stream.fileno())
-        pieces = iter(lambda: stream.read(2**20), b"")
+        pieces = iter(lambda: stream.read(_BLOCK), b"")
         create(place, pieces, stat.S_IMODE(info.st_mode), source, (info.st_uid, info.st_gid))
-    return flush([place])
+    return [place]
 
 
 def symlink(target: str, place: str) -> None:
@@ -270,9 +270,8 @@ def flush(places: Collection[str]) -> None:
     devices: dict[int, list[str]] = {}
     for place in sorted(places):
         with suppress(FileNotFoundError, NotADirectoryError):
-            devices.setdefault(
-                os.stat(reach.real(place) if reach.is_wary() else place).st_dev, []
-            ).append(place)
+            device = os.stat(reach.real(place) if reach.is_wary() else place).st_dev
+            devices.setdefault(device, []).append(place)
     for group in devices.values():
         if len(group) >= _MANY and _flush_file_system(group[0]):
             continue

@@ -69,7 +69,7 @@ def stage_rename(
     """
     yield os.path.dirname(rename.stem)
     if rename.kind == "bases" and rename.adds:
-        disk.twin(journal.pack(rename.path), rename.new)
+        yield from disk.twin(journal.pack(rename.path), rename.new)
     elif rename.after and rename.after.link:
         disk.symlink(rename.after.link, rename.new)
     elif rename.after:
@@ -79,7 +79,7 @@ def stage_rename(
     if rename.removes and rename.adds:
         # The check before the rename will see that it is gone, or has become a link.
         with suppress(FileNotFoundError, reach.ForeignLink):
-            disk.twin(rename.place, rename.old)
+            yield from disk.twin(rename.place, rename.old)
 
 
 def _ids(rename: Rename) -> Ids | None:
@@ -90,7 +90,8 @@ def _ids(rename: Rename) -> Ids | None:
     return reach.heir_ids(existing_folder(os.path.dirname(rename.place)))
 
 
-def _stage_snapshot(prepared: Prepared, journaled: Journaled, folder: str) -> list[str]:
+def _stage_snapshot(prepared: Prepared, journaled: Journaled, folder: str) -> Iterator[str]:
+    """Yields what has to be flushed."""
     home, plan, journal = prepared.home, prepared.plan, journaled.journal
     files = {path: node for path in plan.preserve if isinstance(node := home.read(path), File)}
     files |= {change.path: change.before for change in plan.changes if change.before}
@@ -116,10 +117,11 @@ def _stage_snapshot(prepared: Prepared, journaled: Journaled, folder: str) -> li
             disk.twin(going[path], f"{folder}/{path}")
         else:
             disk.create(f"{folder}/{path}", [file.data], file.mode & 0o777 | 0o400)
-    disk.twin(journal.texts, f"{folder}/{snapshots.TEXTS}")
-    for number, pack in enumerate(_without_twins(home.packs()) if journaled.old_record else (), 1):
-        disk.twin(os.path.realpath(pack), f"{folder}/{snapshots.pack_path(number)}")
-    return [f"{folder}/{path}" for path in ("", ".gitignore", *folders, *copies)]
+    yield from (f"{folder}/{path}" for path in ("", ".gitignore", *folders, *copies))
+    yield from disk.twin(journal.texts, f"{folder}/{snapshots.TEXTS}")
+    if journaled.old_record:
+        for number, pack in enumerate(_without_twins(home.packs()), 1):
+            yield from disk.twin(os.path.realpath(pack), f"{folder}/{snapshots.pack_path(number)}")
 
 
 def _without_twins(places: list[str]) -> list[str]:
@@ -130,14 +132,14 @@ def _without_twins(places: list[str]) -> list[str]:
     ]
 
 
-def _stage_undo_data(snapshot: str, folder: str) -> list[str]:
+def _stage_undo_data(snapshot: str, folder: str) -> Iterator[str]:
     """Give second names to what a rollback reads in a snapshot that is about to be pruned."""
     folders = [folder, os.path.join(folder, OWN_FOLDER)]
     for each in folders:
         os.mkdir(each, 0o700)
     for name in snapshots.undo_files(snapshot):
-        disk.twin(os.path.join(snapshot, name), os.path.join(folder, name))
-    return folders
+        yield from disk.twin(os.path.join(snapshot, name), os.path.join(folder, name))
+    yield from folders
 
 
 def _can_become_copy(place: str) -> bool:

@@ -16,7 +16,10 @@ def save_file(place: str, data: bytes, replace: bool = False) -> None:
         staged = os.path.join(stage, "file")
         _create(staged, data, 0o666)
         disk.flush([staged])
-        (disk.rename if replace else disk.twin)(staged, place)
+        if replace:
+            disk.rename(staged, place)
+        else:
+            disk.flush(disk.twin(staged, place))
     disk.flush([folder])
 
 

@@ -5,7 +5,6 @@ from typing import Literal, NamedTuple
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.items import OpenItem
-from mosaic_install.home.journal import interrupted
 from mosaic_install.home.record import Entry, Install, Owner
 from mosaic_install.home.stamps import read_stamp
 from mosaic_install.home.view import Home
@@ -101,7 +100,7 @@ def standing_of(home: Home, source: Source | None, notes: list[str]) -> Framewor
         behind = f"Release {available} is available."
         if "ref" in source.portable:
             behind += " --ref pins this home: use --ref latest."
-    if interrupted(home.site):
+    if home.unfinished:
         behind = "A run was interrupted. This is the home as it will be once that run is finished."
     edited = tuple(edited_files(home, install))
     return FrameworkStatus(

@@ -9,7 +9,7 @@ import errno
 import os
 import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from typing import NamedTuple
 
@@ -79,35 +79,41 @@ def is_exposed(place: str) -> bool:
 def way_to(place: str) -> Way:
     """Only what nobody else can change is followed, so the answer cannot be raced."""
     here, exposed_by, links = os.sep, None, 0
+    folder = _look(here)
     names = os.path.join(os.getcwd() if not os.path.isabs(place) else "", place).split(os.sep)
     while names:
         name = names.pop(0)
-        there = os.path.normpath(os.path.join(here, name))
-        info = None if name in ("", os.curdir, os.pardir) else _look(there)
-        if info and not exposed_by and _can_replace(_look(here), info):
+        if name in ("", os.curdir):
+            continue
+        there = os.path.dirname(here) if name == os.pardir else os.path.join(here, name)
+        info = _look(there)
+        if info and name != os.pardir and not exposed_by and _can_replace(folder, info):
             exposed_by = here
         if not (info and stat.S_ISLNK(info.st_mode)):
-            here = there
+            here, folder = there, info
             continue
         if exposed_by:
             raise ForeignLink(there)
         if (links := links + 1) > _MOST_LINKS:
             return Way(os.path.join(there, *names), None)  # a loop, which nothing can open
         target = os.readlink(there)
-        here, names = os.sep if os.path.isabs(target) else here, [*target.split(os.sep), *names]
+        names = [*target.split(os.sep), *names]
+        if os.path.isabs(target):
+            here, folder = os.sep, _look(os.sep)
     return Way(here, exposed_by)
 
 
-@contextmanager
-def entry(place: str) -> Iterator[tuple[str, int | None]]:
+def entry(place: str) -> AbstractContextManager[tuple[str, int | None]]:
     """A name and a `dir_fd` for a place, to give to a call that follows no last link."""
-    if not is_wary():
-        yield place, None
-        return
+    return _wary_entry(place, is_real=False) if is_wary() else nullcontext((place, None))
+
+
+@contextmanager
+def _wary_entry(place: str, is_real: bool) -> Iterator[tuple[str, int]]:
     folder, name = os.path.split(place)
     descriptor = os.open(os.sep, _FOLDER)
     try:
-        for each in filter(None, real(folder).split(os.sep)):
+        for each in filter(None, (folder if is_real else real(folder)).split(os.sep)):
             above, descriptor = descriptor, os.open(each, _FOLDER, dir_fd=descriptor)
             os.close(above)
         yield name or os.curdir, descriptor
@@ -125,7 +131,7 @@ def opened(place: str, flags: int, mode: int = 0o600) -> int:
     if not is_wary():
         return os.open(place, flags, mode)
     place = real(place)
-    with entry(place) as (name, folder):
+    with _wary_entry(place, is_real=True) as (name, folder):
         descriptor = os.open(name, flags | _NO_FOLLOW | os.O_NONBLOCK, mode, dir_fd=folder)
         try:
             info = os.fstat(descriptor)
