@@ -30,7 +30,9 @@ _ESCAPE = r"""\\x20|\\u[0-9a-f]{4}|&#?\w{2,4};|[\\'"]|(?<=\\)[nt]"""
 _SHORT = 4
 """A shorter secret is masked only as a whole word."""
 _LONG_LINE = 8
+"""From this length on, one line of a secret is masked on its own."""
 _MOST_ESCAPES = 100
+"""How many escapes and spaces one character of a secret may have become."""
 
 
 class _Part(NamedTuple):
@@ -73,10 +75,10 @@ def masked(value: Value) -> Value:
     def walk(each: Any, field: str = "") -> Any:
         if field in _NAMES:
             return each
+        if isinstance(each, str) and field == "json":  # each of its texts, so that it stays JSON
+            return json.dumps(walk(json.loads(each)))
         if isinstance(each, str):
-            return (
-                json.dumps(walk(json.loads(each))) if field == "json" else _masked_text(each, parts)
-            )
+            return _masked_text(each, parts)
         if hasattr(each, "_fields"):
             return each._make(map(walk, each, each._fields))
         if isinstance(each, tuple | list):

@@ -97,7 +97,9 @@ def answering(
         answer = ask(Question(key, question.prompt or key, default, secret))
         if not isinstance(answer, str):
             raise usage(f"ask must return text, and did not for {question.key}.")
-        return question.default or answer if answer == default else answer
+        if answer == default and question.default:  # a secret's default was offered as ""
+            return question.default
+        return answer
 
     return Answering(given, detect, ask_once)
 

@@ -48,7 +48,7 @@ def _plan_together(home: Home, opened: Opened, request: Request) -> Draft:
                 bring(draft, found, request)
         except MosaicError as error:
             if error.kind not in _ABOUT_A_RELEASE:
-                raise MosaicError(error.kind, f"{name}: {error}") from error
+                raise MosaicError(error.kind, f"{name}: {error.summary}", error.details) from error
             # The draft has a part of its upgrade by now, so start again.
             return _plan_together(home, opened | {name: error}, request)
     return settle_roster(draft)

@@ -2,16 +2,14 @@
 
 import os
 import stat
-import sys
 import time
-from collections.abc import Iterator
-from operator import attrgetter
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from mosaic_install.apply import disk
-from mosaic_install.apply.prepare import Prepared, Write, existing_folder, place_of
+from mosaic_install.apply.prepare import Prepared, Write, place_of
 from mosaic_install.apply.pruning import Pruning, prune
 from mosaic_install.apply.recording import record_files
+from mosaic_install.apply.stems import with_stems
 from mosaic_install.home import history, probes, reach, snapshots
 from mosaic_install.home.codec.effects import seal_of
 from mosaic_install.home.codec.history import role_of
@@ -27,7 +25,7 @@ from mosaic_install.home.effects import (
 )
 from mosaic_install.home.files import Blob, File, changes_hands, digest
 from mosaic_install.home.journal import Journal, Rename
-from mosaic_install.home.paths import BACKUP_SUFFIX, BASES, LOCAL, LOCAL_RECORD
+from mosaic_install.home.paths import BACKUP_SUFFIX, BASES, LOCAL, LOCAL_RECORD, STAGE_PREFIX
 from mosaic_install.home.run import Run
 from mosaic_install.home.view import Home
 from mosaic_install.plan.model import Plan
@@ -50,10 +48,20 @@ class Journaled(NamedTuple):
     snapshot: str | None
     undo_data: dict[str, str]
     """For each new folder of undo data, the snapshot that its files come from."""
-    packs: dict[str, list[Blob]]
+    packs: Mapping[str, list[Blob]]
     """The files of recorded texts to write, by path."""
     old_record: bytes | None
     """For the snapshot, if the run replaces it."""
+
+
+class _NewRecord(NamedTuple):
+    """What a run writes of the record. By default, nothing."""
+
+    files: Mapping[str, bytes | None] = {}
+    packs: Mapping[str, list[Blob]] = {}
+    pack_renames: Sequence[Rename] = ()
+    replaced: bytes | None = None
+    change: RecordChange | None = None
 
 
 def make_journal(prepared: Prepared) -> Journaled:
@@ -64,35 +72,19 @@ def make_journal(prepared: Prepared) -> Journaled:
         for path, before, after in plan.changes
     }
     renames = [_file_rename(write, changes[write.path]) for write in prepared.writes]
-    own_files: dict[str, bytes | None] = {}
-    packs: dict[str, list[Blob]] = {}
-    record_change = old_record = None
-    if plan.changes_record or not home.stored.is_current:
-        own_files, all_packs = record_files(home, plan.after)
-        for path, blobs in all_packs.items():
-            place = os.path.realpath(place_of(home, path))
-            renames.append(Rename("bases", path, place, probes.exists(place), blobs is not None))
-        if probes.is_link(link := place_of(home, BASES)):  # which would be left leading nowhere
-            renames.append(Rename("bases", BASES, link, removes=True, adds=False))
-        packs = {path: blobs for path, blobs in all_packs.items() if blobs is not None}
-        is_as_stored = home.stored.is_current and plan.before is home.stored.record
-        old_record = home.data(LOCAL_RECORD) if is_as_stored else dump_record(plan.before)
-        record_change = _record_change(plan, old_record, own_files[LOCAL_RECORD])
-        if not home.stored.is_current:  # some texts were made up anew, and no file holds them yet
-            made_up = (b for b in plan.before.blobs().values() if b.fetch != home.bases.read)
-            texts.update((blob.digest, blob.read()) for blob in made_up)
+    record = _new_record(home, plan, texts)
+    renames += record.pack_renames
     untouched = _add_whole_home(home, plan, texts) if plan.preserve else {}
     made, removed = _folders(home, plan, renames)
-    suffix = "" if _leaves_legacy(plan) else BACKUP_SUFFIX
     effects = Effects(
-        changes,
-        dict(plan.moves),
-        made,
-        removed,
-        record_change,
-        untouched,
-        plan.intent.typed,
-        suffix,
+        changes=changes,
+        moves=dict(plan.moves),
+        made=made,
+        removed=removed,
+        record=record.change,
+        untouched=untouched,
+        typed=plan.intent.typed,
+        suffix="" if _leaves_legacy(plan) else BACKUP_SUFFIX,
     )
 
     snapshot = None if _is_first_install(plan) else snapshots.free_name(home.site, plan.leaving)
@@ -100,15 +92,37 @@ def make_journal(prepared: Prepared) -> Journaled:
     run = _run(plan, head.number + 1, snapshot, effects)
     pruning = prune(home, head, run)
     head = head._replace(snapshots=pruning.snapshots, undo_data=pruning.undo_data)
-    own_files |= history.files_adding(run, head)
+    own_files = {**record.files, **history.files_adding(run, head)}
     renames += (_own_rename(home, path, data, texts) for path, data in own_files.items())
     renames += _folder_renames(home, snapshot, pruning)
 
     renames = [rename for rename in renames if _changes_something(rename)]
     renames.sort(key=lambda rename: rename.adds)
-    stage = place_of(home, f"{LOCAL}/stage-{os.urandom(4).hex()}")
-    journal = _with_stems(Journal(home.real, stage, renames, effects))
-    return Journaled(journal, texts, snapshot, pruning.added_undo_data, packs, old_record)
+    stage = place_of(home, f"{LOCAL}/{STAGE_PREFIX}{os.urandom(4).hex()}")
+    journal = with_stems(Journal(home.real, stage, renames, effects))
+    return Journaled(
+        journal, texts, snapshot, pruning.added_undo_data, record.packs, record.replaced
+    )
+
+
+def _new_record(home: Home, plan: Plan, texts: Texts) -> _NewRecord:
+    is_current = home.stored.is_current
+    if is_current and not plan.changes_record:
+        return _NewRecord()
+    files, packs = record_files(home, plan.after)
+    renames = []
+    for path, blobs in packs.items():
+        place = os.path.realpath(place_of(home, path))
+        renames.append(Rename("bases", path, place, probes.exists(place), adds=blobs is not None))
+    if probes.is_link(link := place_of(home, BASES)):  # which would be left leading nowhere
+        renames.append(Rename("bases", BASES, link, removes=True, adds=False))
+    is_as_stored = is_current and plan.before is home.stored.record
+    old = home.data(LOCAL_RECORD) if is_as_stored else dump_record(plan.before)
+    if not is_current:  # some texts were made up anew, and no file holds them yet
+        made_up = (blob for blob in plan.before.blobs().values() if blob.fetch != home.bases.read)
+        texts.update((blob.digest, blob.read()) for blob in made_up)
+    written = {path: blobs for path, blobs in packs.items() if blobs is not None}
+    return _NewRecord(files, written, renames, old, _record_change(plan, old, files[LOCAL_RECORD]))
 
 
 def _is_first_install(plan: Plan) -> bool:
@@ -258,58 +272,3 @@ def _versions(plan: Plan, releases: list[tuple[str | None, str | None]]) -> str 
     if not _has_several(plan):
         return releases[0][1] if releases else None
     return ", ".join(" ".join(filter(None, release)) for release in releases) or None
-
-
-def _with_stems(journal: Journal) -> Journal:
-    """A rename cannot cross a mount, so what may lie on another is staged on that one."""
-    stage = journal.stage
-    folders = [os.path.dirname(rename.place) for rename in journal.renames]
-    prefixes = {}
-    for folder in set(folders):
-        near = existing_folder(folder)
-        while journal.site.path(near) in journal.effects.removed and not os.path.ismount(near):
-            near = os.path.dirname(near)
-        aside = _staging_folder(journal, near)
-        name = f".mosaic-{os.path.basename(stage)}-"
-        prefixes[folder] = os.path.join(aside, name) if aside else stage + os.sep
-    renames = [
-        rename._replace(stem=f"{prefixes[folder]}{number}")
-        for number, (rename, folder) in enumerate(zip(journal.renames, folders, strict=True))
-    ]
-    return journal._replace(renames=renames)
-
-
-def _staging_folder(journal: Journal, near: str) -> str | None:
-    """Where to stage what goes into a folder. None is the stage, which no service reads."""
-    if sys.platform == "win32":  # where a new file takes its readers from the folder it is made in
-        return near
-    (root, state), local = journal.site, os.path.dirname(journal.stage)
-    if _is_within(near, state or root) and not (state and _is_within(near, root)):
-        return None if os.stat(near).st_dev == os.stat(local).st_dev else near
-    if not state or not _is_within(near, root):
-        return near
-    if disk.can_rename(local, near) and not disk.is_labelled(near):
-        return None
-    # A service may include a whole folder, the home's top too, so go as far out as is safe.
-    while _is_within(near, root) and _can_stage_above(near, is_top=near == root):
-        near = os.path.dirname(near)
-    return near
-
-
-def _can_stage_above(folder: str, is_top: bool) -> bool:
-    above = os.path.dirname(folder)
-    if above == folder or not os.access(above, os.R_OK | os.W_OK | os.X_OK):
-        return False
-    inner, outer = os.stat(folder), os.stat(above)
-    access = attrgetter("st_uid", "st_gid", "st_mode")
-    if not inner.st_mode & stat.S_IXOTH and access(inner) != access(outer):
-        return False  # a closed folder's files would gain readers
-    # Outside the home, nobody else may be able to swap a file, and SELinux has other labels.
-    is_open = outer.st_uid != os.geteuid() or outer.st_mode & 0o022
-    if is_top and (is_open or disk.is_labelled(folder)):
-        return False
-    return disk.can_rename(above, folder)
-
-
-def _is_within(place: str, folder: str) -> bool:
-    return (place + os.sep).startswith(folder + os.sep)

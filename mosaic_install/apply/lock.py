@@ -9,18 +9,19 @@ from contextlib import contextmanager, suppress
 from mosaic_install.apply import disk
 from mosaic_install.errors import MosaicError
 from mosaic_install.home import probes, reach, state_folder
-from mosaic_install.home.files import read_node
-from mosaic_install.home.paths import CLAIM, LOCAL
+from mosaic_install.home.files import File, read_node
+from mosaic_install.home.paths import CLAIM, LOCAL, LOCAL_IGNORE, LOCK
 from mosaic_install.home.site import Site
 
 PATIENCE = 30.0
 IGNORE_ALL = b"*\n"
+LOCK_FILES = (LOCK, LOCAL_IGNORE, CLAIM)
+"""What taking the lock makes. If the local folder holds no more, they go with it."""
 
 
 @contextmanager
 def locked(site: Site, waiting: Callable[[str], None]) -> Iterator[None]:
     """Hold the home's lock. If nothing else is left in the folders made for it, they go too."""
-    local, lock = site.place(LOCAL), site.place(f"{LOCAL}/lock")
     made: list[str] = []
     try:
         descriptor = _acquire(site, made, waiting)
@@ -28,12 +29,12 @@ def locked(site: Site, waiting: Callable[[str], None]) -> Iterator[None]:
             os.ftruncate(descriptor, 0)
             os.write(descriptor, f"process {os.getpid()}, since {time.strftime('%X')}".encode())
             _make_folder(site.root, 0o777, made)
-            _hide(local, made)
+            _hide(site, made)
             if site.state:
                 _claim(site)
             yield
         finally:
-            _release(descriptor, local, lock)
+            _release(descriptor, site)
     finally:
         for folder in reversed(made):
             with suppress(OSError):
@@ -41,7 +42,7 @@ def locked(site: Site, waiting: Callable[[str], None]) -> Iterator[None]:
 
 
 def _acquire(site: Site, made: list[str], waiting: Callable[[str], None]) -> int:
-    local, lock = site.place(LOCAL), site.place(f"{LOCAL}/lock")
+    local, lock = site.place(LOCAL), site.place(LOCK)
     deadline = time.monotonic() + _patience()
     while True:
         try:
@@ -106,12 +107,12 @@ def _make_folder(folder: str, mode: int, made: list[str]) -> None:
             disk.settle_folder(folder, None)
 
 
-def _hide(local: str, made: list[str]) -> None:
+def _hide(site: Site, made: list[str]) -> None:
     """Hide the folder from other users and from git, before anything goes into it."""
+    local, ignore = site.place(LOCAL), site.place(LOCAL_IGNORE)
     if os.stat(local).st_mode & 0o077:
         with suppress(PermissionError):  # some file systems have no modes
             os.chmod(local, 0o700)
-    ignore = os.path.join(local, ".gitignore")
     if _ensure(ignore, IGNORE_ALL) or made:
         disk.flush([ignore, *map(os.path.dirname, made)])
 
@@ -127,23 +128,24 @@ def _claim(site: Site) -> None:
 
 def _ensure(place: str, data: bytes) -> bool:
     """Returns whether the file had to be written."""
-    if getattr(read_node(place, place), "data", None) == data:
+    found = read_node(place, place)
+    if isinstance(found, File) and found.data == data:
         return False
     disk.discard(place)
     disk.create(place, [data])
     return True
 
 
-def _release(descriptor: int, local: str, lock: str) -> None:
+def _release(descriptor: int, site: Site) -> None:
     if sys.platform == "win32":  # which removes no file that anyone has open
         with suppress(OSError):
             os.close(descriptor)
     with suppress(OSError):
-        left = set(os.listdir(local)) - {"lock"}
-        if left <= {".gitignore", os.path.basename(CLAIM)}:
-            for name in left:
-                os.unlink(os.path.join(local, name))
-        os.unlink(lock)
+        left = {f"{LOCAL}/{name}" for name in os.listdir(site.place(LOCAL))} - {LOCK}
+        if left.issubset(LOCK_FILES):
+            for path in left:
+                os.unlink(site.place(path))
+        os.unlink(site.place(LOCK))
     if sys.platform != "win32":
         with suppress(OSError):  # the lock is let go whatever it says, and the run has ended
             os.close(descriptor)

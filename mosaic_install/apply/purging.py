@@ -5,27 +5,24 @@ from collections.abc import Collection
 from contextlib import suppress
 
 from mosaic_install.apply import disk
-from mosaic_install.apply.lock import locked
+from mosaic_install.apply.lock import LOCK_FILES, locked
 from mosaic_install.apply.prepare import Progress, check_user
 from mosaic_install.errors import MosaicError
 from mosaic_install.home import probes, state_folder
 from mosaic_install.home.items import parked
 from mosaic_install.home.journal import interrupted
-from mosaic_install.home.paths import CLAIM, LOCAL, OWN_FOLDER, SNAPSHOT_PREFIX
+from mosaic_install.home.paths import LOCAL, OWN_FOLDER, SNAPSHOT_PREFIX
 from mosaic_install.home.site import Site
 from mosaic_install.home.snapshots import INDEX
 from mosaic_install.home.view import Home
 from mosaic_install.opening.reading import open_home
 
-_HELD = (f"{LOCAL}/lock", f"{LOCAL}/.gitignore", CLAIM)
-"""These go with the lock."""
-
 
 def purgeable(home: Home) -> list[str]:
-    """A folder that only has a snapshot's name is the user's, or an older installer's."""
+    """The folders to delete. One that only has a snapshot's name is not mosaic's, and stays."""
     named = (name for name in home.names("") if name.startswith(SNAPSHOT_PREFIX))
     snapshots = [name for name in named if probes.exists(home.place(f"{name}/{INDEX}"))]
-    return snapshots + [OWN_FOLDER] * probes.exists(home.place(OWN_FOLDER))
+    return [*snapshots, OWN_FOLDER] if probes.exists(home.place(OWN_FOLDER)) else snapshots
 
 
 def purge(site: Site, progress: Progress) -> None:
@@ -37,7 +34,7 @@ def purge(site: Site, progress: Progress) -> None:
                 raise MosaicError(
                     "busy", f"Another mosaic has just installed in {site.root}. Run this again."
                 )
-            staying = (*_HELD, *parked(home))
+            staying = (*LOCK_FILES, *parked(home))
             for name in purgeable(home):
                 if name != OWN_FOLDER:  # so that half a snapshot is never left under its name
                     disk.rename(site.place(name), site.place(f"{LOCAL}/{name}"))

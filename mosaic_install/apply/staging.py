@@ -10,13 +10,14 @@ from mosaic_install.apply import disk
 from mosaic_install.apply.journaling import Journaled
 from mosaic_install.apply.lock import IGNORE_ALL
 from mosaic_install.apply.prepare import Prepared, existing_folder, place_of
+from mosaic_install.apply.stems import outside_prefix
 from mosaic_install.home import reach, snapshots
 from mosaic_install.home.codec.bases import dump_bases, dump_texts
 from mosaic_install.home.codec.effects import dump_index
 from mosaic_install.home.codec.journal import dump_journal
 from mosaic_install.home.files import File, Ids
 from mosaic_install.home.journal import Journal, Rename
-from mosaic_install.home.paths import LOCAL, OWN_FOLDER, RECORD
+from mosaic_install.home.paths import LOCAL, OWN_FOLDER, RECORD, STAGE_PREFIX
 from mosaic_install.home.site import Site
 from mosaic_install.plan.draft import parents
 
@@ -167,14 +168,14 @@ def sweep(site: Site) -> None:
     """Clear away every stage. Only for when there is no journal, even after a power cut."""
     local = site.place(LOCAL)
     for name in os.listdir(local):
-        if name.startswith("stage-"):
+        if name.startswith(STAGE_PREFIX):
             outside = []
             # A list that is torn or missing was never flushed, so nothing was staged after it.
             listing = os.path.join(local, name, _ELSEWHERE)
             with suppress(FileNotFoundError, ValueError), open(listing, "rb") as stream:
                 outside = [site.place(place) for place in json.load(stream)]
             for place in outside:
-                if os.path.basename(place).startswith(f".mosaic-{name}-"):
+                if os.path.basename(place).startswith(outside_prefix(name)):
                     disk.discard(place)
             disk.flush({os.path.dirname(place) for place in outside})  # before their list goes
             disk.discard(os.path.join(local, name))

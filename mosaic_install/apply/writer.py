@@ -26,7 +26,7 @@ from mosaic_install.home.codec.journal import load_journal
 from mosaic_install.home.files import File, changes_hands, is_older
 from mosaic_install.home.journal import interrupted
 from mosaic_install.home.locate import command_line
-from mosaic_install.home.paths import HEAD, LOCAL, RECORD, SOURCE_INDEX
+from mosaic_install.home.paths import HEAD, LOCAL, RECORD, SOURCE_INDEX, STAGE_PREFIX
 from mosaic_install.home.site import Site
 from mosaic_install.home.view import Home
 from mosaic_install.opening.reading import open_home
@@ -73,7 +73,8 @@ def write(
 def _place_to_blame(error: OSError) -> str | None:
     """The place that an error names. A staged file has gone by now, so its folder stands in."""
     places = [os.fsdecode(name) for name in (error.filename2, error.filename) if name]
-    live = (re.sub(r"[/\\](\.mosaic-)?stage-[0-9a-f]{8}.*", "", place) for place in places)
+    staged = rf"[/\\](\.mosaic-)?{STAGE_PREFIX}[0-9a-f]{{8}}.*"
+    live = (re.sub(staged, "", place) for place in places)
     return next(live, None)
 
 
@@ -128,7 +129,7 @@ def _save_source_index(home: Home, stage_folder: str) -> None:
 
 def _clear_up(site: Site) -> None:
     local = site.place(LOCAL)
-    if not interrupted(site) and any(n.startswith("stage-") for n in os.listdir(local)):
+    if not interrupted(site) and any(name.startswith(STAGE_PREFIX) for name in os.listdir(local)):
         disk.flush([local])  # a journal that came back would need its stage
         sweep(site)
 

@@ -169,7 +169,7 @@ def read_regular(location: str) -> File:
 
 
 def read_with_info(location: str) -> tuple[bytes, os.stat_result]:
-    """Bare system calls halve the cost over thousands of files."""
+    """A file's bytes and status. Bare system calls halve the cost over thousands of files."""
     descriptor = reach.opened(location, _READ_FLAGS)
     try:
         info = os.fstat(descriptor)

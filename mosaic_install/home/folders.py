@@ -1,7 +1,12 @@
-"""Walking up from a folder on the disk, such as a project's."""
+"""The folders that hold a place on the disk."""
 
 import os
 from collections.abc import Iterator
+
+
+def is_within(place: str, folder: str) -> bool:
+    """Whether a place is a folder or lies under it, going by their names alone."""
+    return (place + os.sep).startswith(folder.rstrip(os.sep) + os.sep)
 
 
 def upwards(folder: str) -> Iterator[str]:

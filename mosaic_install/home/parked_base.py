@@ -1,4 +1,4 @@
-"""The base of a file that was parked in `review/`, whose notes name none."""
+"""The base of a file that format 1 parked, in `review/`. Its list of them names no bases."""
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.home import history
@@ -9,7 +9,7 @@ from mosaic_install.home.view import Home
 
 def base_in_snapshot(home: Home, parked: str) -> bytes | None:
     """The base that the file had before the run that parked it, if that run's snapshot is there."""
-    if parked.startswith(f"{REVIEW}/"):
+    if parked.startswith(f"{REVIEW}/"):  # today's folder, where each note has its base
         return None
     try:
         for run in history.runs(home):

@@ -56,8 +56,9 @@ class Entry(NamedTuple):
     @property
     def is_plain(self) -> bool:
         """Whether there is no more to say of it than its owner and its shipped text."""
-        shipped, base = self.shipped, self.base
-        return type(shipped) is Blob and (base is shipped or base == shipped) and not any(self[3:])
+        shipped, base, optional_fields = self.shipped, self.base, self[3:]
+        is_settled = base is shipped or base == shipped
+        return type(shipped) is Blob and is_settled and not any(optional_fields)
 
     @property
     def has_local_text(self) -> bool:
@@ -128,7 +129,7 @@ class Install(NamedTuple):
     """Files that it ships at paths that another framework owns."""
     parts: Parts = Parts()
     order: int = 0
-    """Its place among the home's frameworks, from 1. None has 0 but one that is being planned."""
+    """Its place among the home's frameworks, from 1. It is 0 only while it is being planned."""
     revisions: Mapping[str, int] = {}
     """How often each answer has changed in committed files. `home` counts as one."""
     pinned: tuple[str, ...] = ()

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from mosaic_install.home import probes, reach
 from mosaic_install.home.effects import Fingerprint, fingerprint
 from mosaic_install.home.files import Obstacle, changes_hands, read_regular
+from mosaic_install.home.folders import upwards
 from mosaic_install.home.journal import Journal, Rename
 
 Found = Fingerprint | Obstacle | None
@@ -28,9 +29,9 @@ def remaining(journal: Journal) -> Remaining:
             continue
         now = _once_cleared(rename.place, going) if rename.adds else found_at(rename.place)
         is_left_to_hand_over = rename.before == rename.after and changes_hands(now, rename.after)
-        if (now == rename.after and not is_left_to_hand_over) or (
-            not rename.adds and isinstance(now, Obstacle)
-        ):
+        is_done = now == rename.after and not is_left_to_hand_over
+        is_gone = not rename.adds and isinstance(now, Obstacle)
+        if is_done or is_gone:
             continue
         if now == rename.before or rename.is_own:
             left.renames.append(rename)
@@ -67,20 +68,13 @@ def _once_cleared(place: str, going: set[str]) -> Found:
     """What will stand at a place when the files that are going have gone."""
     now = found_at(place)
     if now is None:
-        holder = _nearest(place)
+        holder = next(filter(probes.exists, upwards(place)))
         is_clear = probes.is_folder(holder) or holder in going
         return None if is_clear else Obstacle(holder, "is not a folder")
     if isinstance(now, Obstacle) and probes.is_folder(place):
         inside = (os.path.join(at, name) for at, _, names in os.walk(place) for name in names)
         return None if going.issuperset(inside) else now
     return now
-
-
-def _nearest(place: str) -> str:
-    """The place itself, or the innermost of its folders that exists."""
-    while not probes.exists(place):
-        place = os.path.dirname(place)
-    return place
 
 
 def _has_happened(rename: Rename) -> bool:

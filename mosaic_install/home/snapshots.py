@@ -51,6 +51,7 @@ def free_name(site: Site, leaving: str | None) -> str:
 def copy_path(path: str, suffix: str) -> str:
     """Where a snapshot keeps its copy of a path: at that path and the suffix, if it can."""
     copy = shortened(path) + suffix if suffix else path
+    # The snapshot has a .gitignore of its own, and a folder `a.backup` would meet the copy of `a`.
     may_clash = copy == ".gitignore" or (suffix and f"{suffix}/" in path.lower())
     if os.path.isabs(path) or may_clash or copy != path + suffix:
         name = f"{digest(os.fsencode(path))[:8]}-{os.path.basename(copy)}"

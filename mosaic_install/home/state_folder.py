@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from mosaic_install.errors import MosaicError
 from mosaic_install.home import probes, reach
 from mosaic_install.home.files import File, read_node
+from mosaic_install.home.folders import is_within
 from mosaic_install.home.paths import (
     CACHE,
     CLAIM,
@@ -66,7 +67,7 @@ def _checked_place(site: Site, state: str) -> Site:
         real = site.real()
     except reach.ForeignLink as link:
         raise _refusal(f"{link.filename} {link.cause}. Name the real folder.") from None
-    if (f"{real.state}{os.sep}").startswith(real.root.rstrip(os.sep) + os.sep):
+    if real.state and is_within(real.state, real.root):
         raise _refusal(
             f"The state folder {state} is inside the home, {site.root}. "
             "Name a folder outside it, or leave --state-dir out."

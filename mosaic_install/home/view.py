@@ -12,6 +12,7 @@ from mosaic_install.errors import MosaicError
 from mosaic_install.home import probes, reach
 from mosaic_install.home.codec.bases import Bases
 from mosaic_install.home.files import File, Node, Obstacle, is_dropping, read_node, unreadable
+from mosaic_install.home.folders import is_within
 from mosaic_install.home.locate import as_argument, command_line
 from mosaic_install.home.paths import (
     BASES,
@@ -269,7 +270,7 @@ class Home:
         if probes.is_link(location):
             location = os.path.realpath(location)
         places = (self._private_place(path) for path in self.private)
-        return any((location + os.sep).startswith(f"{place}{os.sep}") for place in places)
+        return any(isinstance(place, str) and is_within(location, place) for place in places)
 
     def _private_place(self, path: str) -> str | Obstacle:
         return self._folder(path[:-1]) if path.endswith("/") else self.location(path)

@@ -16,7 +16,7 @@ from itertools import islice
 from mosaic_install.apply.prepare import place_of, writes_of
 from mosaic_install.home import reach
 from mosaic_install.home.files import File, Ids
-from mosaic_install.home.folders import upwards
+from mosaic_install.home.folders import is_within, upwards
 from mosaic_install.home.paths import is_own
 from mosaic_install.home.view import Home
 from mosaic_install.plan.model import Plan
@@ -146,7 +146,7 @@ class Likeness:
         os.chmod(self.top + place, mode & 0o777)
 
     def _is_in_home(self, place: str) -> bool:
-        return os.path.join(place, "").startswith(os.path.join(self._root, ""))
+        return is_within(place, self._root)
 
 
 def _name(place: str, parent: int | None) -> str:
