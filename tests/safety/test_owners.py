@@ -149,7 +149,7 @@ def test_root_keeps_the_services_folder_the_services(story, mosaic, outside):
     assert story.read("a.txt") == numbered("a", l1="new", l9="mine")
     owners = {name: access(story, name)[1:] for name in story.tree()}
     assert owners.pop("a.txt") == (0, SERVICE)
-    assert owners == dict.fromkeys(("e", "e/f", "e/f/new.txt"), (SERVICE, SERVICE))
+    assert owners == dict.fromkeys(("d", "e", "e/f", "e/f/new.txt"), (SERVICE, SERVICE))
     mosaic.rollback()
     assert [access(story, name)[1] for name in story.tree()] == [0, SERVICE, SERVICE]
 
