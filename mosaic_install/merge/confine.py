@@ -7,11 +7,13 @@ from itertools import accumulate, count, pairwise
 from typing import NamedTuple
 
 from mosaic_install.merge.check import Fault, merge_faults
+from mosaic_install.merge.check.fault import Address
 from mosaic_install.merge.diff import kept
 from mosaic_install.merge.pieces import Clash, Piece, joined, whole_lines
 from mosaic_install.text.encoding import split_lines
 from mosaic_install.text.formats import Format
-from mosaic_install.text.statements import statements
+from mosaic_install.text.statements import Statement, statements
+from mosaic_install.text.statements.statement import FRONT_MATTER
 
 # The search checks the file again and again. After this many characters it blames whole groups.
 _MOST_READ = 150_000
@@ -31,6 +33,15 @@ class _Stretch(NamedTuple):
     merged: Sequence[Piece]
 
 
+class _Version(NamedTuple):
+    """The base, mine or new, as its stretches and as its statements."""
+
+    texts: list[str]
+    starts: list[int]
+    """The first line of each stretch, and then the line after the last."""
+    statements: list[Statement]
+
+
 def confined(
     base: str, mine: str, new: str, pieces: list[Piece], found: set[Fault], form: Format
 ) -> list[Piece]:
@@ -40,7 +51,11 @@ def confined(
     edited = [
         i for i, s in enumerate(stretches) if not s.base == s.mine == s.new == joined(s.merged)
     ]
-    said = _said(stretches, edited, form)
+    versions = [
+        _version(list(texts), form) for texts in zip(*(s[:3] for s in stretches), strict=True)
+    ]
+    said = _said(versions, edited)
+    indivisible = _indivisible(versions, edited, form)
     blamed: set[int] = set()
     rounds = count(1)
     while found:
@@ -55,6 +70,9 @@ def confined(
             if is_last_round
             else named or search.causes(found, suspects, blamed) or suspects
         )
+        for span in indivisible:
+            if not blamed.isdisjoint(span):
+                blamed.update(span)
         found = search.faults_without(blamed)
     result = _with_conflicts(stretches, blamed)
     return result if joined(result) is None else whole_lines([Clash(base, mine, new)])
@@ -107,13 +125,55 @@ def _names(found: set[Fault]) -> set[_Name]:
     return names
 
 
-def _said(stretches: list[_Stretch], edited: list[int], form: Format) -> dict[int, set[_Name]]:
+def _version(texts: list[str], form: Format) -> _Version:
+    starts = [0, *accumulate(text.count("\n") for text in texts)]
+    return _Version(texts, starts, statements("".join(texts), form) or [])
+
+
+def _indivisible(versions: list[_Version], edited: list[int], form: Format) -> list[range]:
+    """The stretches from the first to the last edit in each map or section that a version lacks.
+
+    It may have been renamed. A conflict takes in all of those edits or none, or else picking a
+    side would put the values meant for `production` under the name `staging`.
+    """
+    if not all(version.statements for version in versions):
+        return []  # one does not parse, so nothing shows what it lacks
+    extents = [_extents(version, form) for version in versions]
+    in_all = set(extents[0]).intersection(*extents[1:])
+    spans: list[range] = []
+    for first, last in sorted(
+        ends for each in extents for at, ends in each.items() if at not in in_all
+    ):
+        if inside := edited[bisect_left(edited, first) : bisect_right(edited, last)]:
+            span = range(inside[0], inside[-1] + 1)
+            if spans and span.start in spans[-1]:
+                overlapped = spans.pop()
+                span = range(overlapped.start, max(overlapped.stop, span.stop))
+            spans.append(span)
+    return spans
+
+
+def _extents(version: _Version, form: Format) -> dict[Address, tuple[int, int]]:
+    """The first and the last stretch of each container that has a key."""
+    _, starts, found = version
+    extents: dict[Address, tuple[int, int]] = {}
+    next_lines = [*(statement.line for statement in found), starts[-1]][1:]
+    for statement, next_line in zip(found, next_lines, strict=True):
+        if form.is_keyed or statement.address[:1] == (FRONT_MATTER,):
+            first = bisect_right(starts, statement.line) - 1
+            last = max(first, bisect_right(starts, next_line - 1) - 1)
+            if statement.opens:
+                extents.setdefault((*statement.address, statement.opens), (first, last))
+            for size in range(1, len(statement.address) + 1):
+                if (outer := statement.address[:size]) in extents:
+                    extents[outer] = extents[outer][0], last
+    return extents
+
+
+def _said(versions: list[_Version], edited: list[int]) -> dict[int, set[_Name]]:
     """For each edited stretch, its lines, the statements that they are in, and what those open."""
     said: dict[int, set[_Name]] = {index: set() for index in edited}
-    for side in range(3):
-        texts = [str(stretch[side]) for stretch in stretches]
-        starts = [0, *accumulate(text.count("\n") for text in texts)]
-        found = statements("".join(texts), form) or []
+    for texts, starts, found in versions:
         lines = [statement.line for statement in found]
         for index in edited:
             said[index].update((line.strip(),) for line in split_lines(texts[index]))
@@ -146,8 +206,8 @@ def _stretches(base: str, mine: str, new: str, pieces: list[Piece]) -> list[_Str
             cuts.update((b + i, m + i, n + i, r + i) for i in range(end[0] - b))
     stretches = []
     for (b, m, n, r), (b_end, m_end, n_end, r_end) in pairwise(sorted(cuts)):
-        texts = map("".join, (old[b:b_end], ours[m:m_end], theirs[n:n_end]))
-        stretches.append(_Stretch(next(texts), next(texts), next(texts), merged[r:r_end]))
+        was, own, now = map("".join, (old[b:b_end], ours[m:m_end], theirs[n:n_end]))
+        stretches.append(_Stretch(was, own, now, merged[r:r_end]))
     return stretches
 
 

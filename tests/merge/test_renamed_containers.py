@@ -71,3 +71,29 @@ def test_a_setting_follows_a_long_section_that_lost_one_of_its_entries():
     mine, new = base.replace("#key3 = 1", "key3 = 2"), base.replace("last = 1\n", "")
     expected = new.replace("#key3 = 1", "key3 = 2").replace("old", "new")
     assert both_ways("a.cnf", base, mine, new.replace("old", "new")) == expected
+
+
+@pytest.mark.parametrize("other_name", ["staging", "dev"])
+@pytest.mark.parametrize("name", SHAPES)
+def test_picking_a_side_takes_its_values_with_its_name(name, other_name):
+    shape, entry, changed, _ = SHAPES[name]
+    many = "".join(entry.replace("a", f"key{number}") for number in range(12))
+    base = shape.replace(entry, entry + many).replace("NAME", "staging")
+    edited = base.replace(entry, changed).replace("staging", other_name)
+    renamed = base.replace("staging", "live")
+    for key in ("key10", "key11"):
+        renamed = renamed.replace(entry.replace("a", key), changed.replace("a", key))
+    for mine, new in ((edited, renamed), (renamed, edited)):
+        result = merge(base.encode(), mine.encode(), new.encode(), name)
+        assert (result.pick(["mine"]), result.pick(["new"])) == (mine.encode(), new.encode())
+
+
+def test_keeping_my_map_brings_no_value_of_the_one_that_replaced_it(story):
+    base = "top: 1\nother: 1\nstaging:\n  a: 1\n  b: 2\n  c: 3\n  d: 4\n"
+    mine = base.replace("a: 1", "a: 9")
+    new = base.replace("staging", "live").replace("d: 4", "d: 7").replace("top: 1", "top: 2")
+    story.install({"a.yaml": base})
+    story.write({"a.yaml": mine})
+    story.upgrade({"a.yaml": new}, code=3)
+    story.run("resolve", "a.yaml", "--mine")
+    assert story.read("a.yaml") == mine.replace("top: 1", "top: 2")

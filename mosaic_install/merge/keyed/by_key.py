@@ -71,6 +71,8 @@ def _entry(base: Node, mine: Node, new: Node, layout: _Layout) -> list[Piece]:
         return [mine.text]
     if mine.text in (base.text, old):
         return [theirs]
+    if len({base.key, mine.key, new.key}) == 3:  # each side's values go with the name that it gave
+        return [Clash(old, mine.text, theirs)]
     if (pieces := _container(base, mine, new)) is not None:
         return pieces
     if _alike(new, base) or _alike(new, mine):
