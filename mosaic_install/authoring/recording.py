@@ -16,6 +16,7 @@ from mosaic_install.release.versions import parse_version, version_key
 from mosaic_install.sources.past import oldest_first
 from mosaic_install.sources.source import Source
 from mosaic_install.text.encoding import readable
+from mosaic_install.text.listing import a_few
 
 _FOLDER_KEYS = ("history", "migrations")
 """The keys of `[framework]` that a past release does without."""
@@ -56,7 +57,7 @@ def plan_recording(source: Source) -> Recording:
         problems.add(problem)
     if recorded and (changed := _differences(recorded, release)):
         problems.add(
-            f"{version} is recorded already with other content ({_some(changed)}), "
+            f"{version} is recorded already with other content ({a_few(changed, 3)}), "
             "so raise the framework's version"
         )
     if not recorded and os.path.lexists(place):
@@ -81,7 +82,7 @@ def _unraised_layers(release: Release, previous: Release | None) -> Iterator[str
             yield f"layer {name} went down from version {old} to {version}"
         elif version == old and (changed := differing_files(previous, release, name)):
             yield (
-                f"layer {name} changed since {previous.version} ({_some(changed)}) "
+                f"layer {name} changed since {previous.version} ({a_few(changed, 3)}) "
                 f"and is still at version {old}, so raise it to {old + 1}"
             )
 
@@ -108,11 +109,6 @@ def _differences(recorded: Release, release: Release) -> list[str]:
         release.manifest.data
     )
     return differing_files(recorded, release) + ([] if same else [MANIFEST])
-
-
-def _some(paths: list[str]) -> str:
-    named, others = ", ".join(paths[:3]), len(paths) - 3
-    return f"{named} and {others} more" if others > 0 else named
 
 
 def _files(release: Release, name: str) -> dict[str, File]:

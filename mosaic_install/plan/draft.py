@@ -216,6 +216,10 @@ class Draft(Home):
         """Let a file's text go, or a part of it: the user said so, or it was never theirs."""
         self.waivers.setdefault(self.origins.get(path, path), []).append(part)
 
+    def note_once(self, note: str) -> None:
+        if note not in self.notes:
+            self.notes.append(note)
+
     def report(self, report: FileReport) -> None:
         """Tell the user about a file. A second report on one path extends the first."""
         said = (report.path, report.reason)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.record import Entry
 from mosaic_install.home.view import Home
-from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.draft import Draft, parents
 from mosaic_install.plan.merging.sharing import co_holders
 from mosaic_install.plan.model import FileReport, Intent
 from mosaic_install.plan.per_file.perform import put_shipped
@@ -48,18 +48,23 @@ def managed(home: Home, paths: Iterable[str]) -> list[str]:
     """The managed files that these paths name, each a file or a folder."""
     home.installed()
     files = [path for install in home.record.installs.values() for path in install.files]
+    by_name: dict[str, list[str]] = {}
+    for file in files:
+        for name in (file, *parents(file), "."):
+            by_name.setdefault(name, []).append(file)
     found = set()
     for path in paths:
-        named = [p for p in files if path in (p, ".") or p.startswith(f"{path}/")]
-        if not named:
-            from difflib import get_close_matches
-
-            name = path.rpartition("/")[2].lower()
-            close = [p for p in files if p.rpartition("/")[2].lower() == name]
-            close = close or get_close_matches(path, files, n=1, cutoff=0.8)
-            hint = (
-                f"Did you mean {close[0]}?" if close else "Give its path from the top of the home."
-            )
-            raise MosaicError("unknown-path", f"The installed release ships no {path}. {hint}")
-        found.update(named)
+        if path not in by_name:
+            raise _unknown(path, files)
+        found.update(by_name[path])
     return sorted(found)
+
+
+def _unknown(path: str, files: list[str]) -> MosaicError:
+    from difflib import get_close_matches
+
+    name = path.rpartition("/")[2].lower()
+    close = [file for file in files if file.rpartition("/")[2].lower() == name]
+    close = close or get_close_matches(path, files, n=1, cutoff=0.8)
+    hint = f"Did you mean {close[0]}?" if close else "Give its path from the top of the home."
+    return MosaicError("unknown-path", f"The installed release ships no {path}. {hint}")

@@ -4,6 +4,9 @@ import shutil
 
 import pytest
 
+from mosaic_install import Mosaic
+from mosaic_install.plan.migration import callers
+
 from story import actions, items
 from systems import shown_mode
 
@@ -251,3 +254,16 @@ def test_a_copy_with_no_overrides_file_is_put_back_and_stays(story, framework):
     story.upgrade(framework(3))
     assert story.tree()["lib/limits.txt"] == (shown_mode("-rw-------"), b"twenty\n")
     assert not story.has(".review")
+
+
+def test_removing_many_files_searches_the_scripts_once(story, monkeypatch):
+    old = {f"lib/{name}.sh": f"echo {name}\n" for name in ("one", "two", "three")}
+    story.install({"NOTES.md": "notes\n", **old})
+    story.write({**dict.fromkeys(old, "echo mine\n"), "run.sh": ". lib/one.sh\n. lib/two.sh\n"})
+    story.upgrade({"NOTES.md": "notes\n"}, code=3)
+    story.become(monkeypatch)
+    searches, calls = [], callers.calls
+    monkeypatch.setattr(callers, "calls", lambda *args: searches.append(args) or calls(*args))
+    report = Mosaic(story.home).resolve(all=True, new=True)
+    [reason] = (file.reason for file in report.files if file.path == "run.sh")
+    assert "lib/one.sh" in reason and "lib/two.sh" in reason and len(searches) == 1

@@ -51,25 +51,34 @@ def adopt(draft: Draft, source: Source, told: str | None) -> Standing | None:
     # What the user says outranks a legacy stamp, which outranks the vote.
     vote = _confirmed_by_stamps(dating.recognise(survey), stamps, releases)
     legacy = None if stamped else manifest.legacy
-    flat = _flat_version(draft, legacy, releases, survey) if legacy else None
-    if told or (flat and any(release.version == flat for release in releases)):
-        vote = stated(place(releases, told or flat or "", survey))
+    legacy_version = _legacy_version(draft, legacy, releases, survey) if legacy else None
+    is_known_legacy = legacy_version and any(
+        release.version == legacy_version for release in releases
+    )
+    if told or is_known_legacy:
+        vote = stated(release_named(releases, told or legacy_version or "", survey))
     # Migrations start from the oldest release that the home may hold.
     start = releases[min(vote.gap, default=vote.best)]
-    version = start.version if told else flat or (start.version if survey.unedited else None)
+    version = (
+        start.version if told else legacy_version or (start.version if survey.unedited else None)
+    )
 
     files, doubts = {}, {}
     for path in present:
-        if legacy and flat and path in survey.edited:
+        if legacy and legacy_version and path in survey.edited:
             files[path] = legacy_entry(draft, survey, path, vote, legacy)
         elif not is_foreign(survey, path, vote):
             files[path], doubts[path] = entry_for(survey, path, vote, trust=bool(told))
-    files |= deleted_entries(survey, present, vote, trust=bool(told), flat=bool(flat))
+    files |= deleted_entries(
+        survey, present, vote, trust=bool(told), is_legacy=bool(legacy_version)
+    )
 
     layers = _layers(start) if version else {}
     if manifest.legacy and version and version in manifest.legacy.versions:
         layers = dict(manifest.legacy.versions[version])
-    announce(draft, survey, vote, releases, "stated" if told else "legacy" if flat else None)
+    announce(
+        draft, survey, vote, releases, "stated" if told else "legacy" if legacy_version else None
+    )
     answers.pop("home", None)
     asked = (*start.manifest.questions, *releases[vote.best].manifest.questions)
     defaulted = frozenset(q.key for q in asked if answers.get(q.key, ()) == q.default)
@@ -106,7 +115,7 @@ def _repeats(one: Release, other: Release) -> bool:
     return one.version in (None, other.version) and texts_of(one.files) == texts_of(other.files)
 
 
-def place(releases: Sequence[Release], version: str, survey: Survey) -> int:
+def release_named(releases: Sequence[Release], version: str, survey: Survey) -> int:
     """The release that a version names. Of several, the one that the home's files support."""
     versions = [(release.commit or release.version or "").removeprefix("v") for release in releases]
     if version.removeprefix("v") not in filter(None, versions):
@@ -149,7 +158,7 @@ def _confirmed_by_stamps(
     return vote
 
 
-def _flat_version(
+def _legacy_version(
     home: Home, legacy: Legacy, releases: Sequence[Release], survey: Survey
 ) -> str | None:
     """The version of a home from before layer stamps, or None if the home is a later one."""

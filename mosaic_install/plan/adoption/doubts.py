@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from mosaic_install.home.files import Blob, File
 from mosaic_install.home.record import Entry
-from mosaic_install.plan.adoption.adopt import known_releases, place
+from mosaic_install.plan.adoption.adopt import known_releases, release_named
 from mosaic_install.plan.adoption.ancestry import Ancestry
 from mosaic_install.plan.adoption.dating import with_named_commit
 from mosaic_install.plan.adoption.entries import entry_for
@@ -57,7 +57,7 @@ def reconsider(draft: Draft, standing: Standing, source: Source, told: str | Non
     renamed = _at_recorded_paths(shipped, moves, standing)
     survey = Survey({path: live[path] for path in live.keys() & set().union(*renamed)}, renamed)
     if told:
-        vote = stated(place(releases, told, survey))
+        vote = stated(release_named(releases, told, survey))
     else:
         vote = survey.recognise(whole_home=False)
         if len(survey.edited) > len(survey.unedited):

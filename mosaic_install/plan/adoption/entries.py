@@ -12,6 +12,7 @@ from mosaic_install.plan.draft import Draft
 from mosaic_install.release.manifest import Legacy
 
 _MOST = 0.75
+"""The share of a known text's lines that a pristine copy must have to count as that text."""
 
 
 def entry_for(
@@ -87,19 +88,19 @@ def is_foreign(survey: Survey, path: str, vote: Recognition) -> bool:
 
 
 def deleted_entries(
-    survey: Survey, present: Sequence[str], vote: Recognition, trust: bool, flat: bool
+    survey: Survey, present: Sequence[str], vote: Recognition, trust: bool, is_legacy: bool
 ) -> dict[str, Entry]:
     """The missing files that were surely installed once, whichever release the home holds."""
     expected = survey.releases[vote.best]
     missing = expected.keys() - present
     mostly_gone = 2 * len(missing) > len(expected)  # uninstalled, or never installed in full
-    if not trust and (mostly_gone or (vote.older != "no" and not flat)):
+    if not trust and (mostly_gone or (vote.older != "no" and not is_legacy)):
         return {}
     possible = [survey.releases[n] for n in vote.rivals | vote.suspects]
     return {
         path: _shipped_entry(survey, path, vote)
         for path in sorted(missing)
         if all(path in files for files in possible)
-        # A flat home may hold a release that we do not know, which never had this file.
-        if not (flat and expected[path].rule.owner in REPLACED)
+        # A legacy home may hold a release that we do not know, which never had this file.
+        if not (is_legacy and expected[path].rule.owner in REPLACED)
     }

@@ -8,7 +8,7 @@ from mosaic_install.home.paths import is_bookkeeping
 from mosaic_install.home.record import Entry, Record
 from mosaic_install.plan.check.subject import Subject
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.keeping.parking import name_in_review, notes, park
+from mosaic_install.plan.keeping.parking import name_in_review, park, parked_notes
 from mosaic_install.plan.model import Change, FileReport
 from mosaic_install.results.report import Gist
 
@@ -36,7 +36,7 @@ def _park_lossy(draft: Draft, doubtful: list[Subject]) -> None:
         data = draft.home.data(subject.path) or b""
         place = park(draft, about, data, about, reason, base, subject.path)
         if subject.path in was_parked:  # so that resolving it again can end
-            notes(draft)[place] = notes(draft)[place]._replace(kept_whole=True)
+            parked_notes(draft)[place] = parked_notes(draft)[place]._replace(kept_whole=True)
         told = f"{reason} Your copy is in {place}."
         draft.report(FileReport(place, "user", "park", told, subject.path, yours=True, gist=_GIST))
 
@@ -59,7 +59,7 @@ def _doubtful(draft: Draft, changes: Iterable[Change]) -> list[Subject]:
     before, after = _by_place(draft.home.record), _by_place(draft.record)
     destinations = {old: new for new, old in draft.origins.items()}
     was_parked = parked(draft.home)
-    in_review = {draft.data(path) for path in notes(draft) if draft.has(path)}
+    in_review = {draft.data(path) for path in parked_notes(draft) if draft.has(path)}
     # The merge check has answered for a file that is just its merge from a shipped text.
     merged_from: dict[tuple[bytes, bytes | None], Blob] = {
         (mine, merged.data): Blob.of(base)

@@ -21,7 +21,7 @@ _CLEANED = (
 
 
 def with_templates(install: Install, shipped: Mapping[str, Shipped], earlier: Earlier) -> Install:
-    """A text that the release leaves as it was may now come from a template that is known."""
+    """Give recorded texts the templates that they were filled in from, where those are known."""
     files = dict(install.files)
     for path, entry in files.items():
         new = shipped[path].blob if path in shipped else None
@@ -119,12 +119,8 @@ def _with_ignored(draft: Draft, install: Install) -> Install:
         return install
 
     def marked(entries: Mapping[str, Entry]) -> dict[str, Entry]:
-        return {
-            path: entry._replace(ignored=not entry.ignored)
-            if entry.ignored != (path in ignored)
-            else entry
-            for path, entry in entries.items()
-        }
+        changed = (path for path, entry in entries.items() if entry.ignored != (path in ignored))
+        return {**entries, **{p: entries[p]._replace(ignored=p in ignored) for p in changed}}
 
     files, retired, withheld = map(marked, (install.files, install.retired, install.withheld))
     return install._replace(files=files, retired=retired, withheld=withheld)

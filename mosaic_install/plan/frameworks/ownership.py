@@ -9,7 +9,8 @@ from mosaic_install.home.record import Entry, Owner
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.merging.sharing import can_share, co_holders
-from mosaic_install.release.manifest import installed_manifest
+from mosaic_install.plan.per_file.route import first_entry
+from mosaic_install.release.manifest import Manifest, installed_manifest
 from mosaic_install.release.release import Release, Shipped
 from mosaic_install.sources.source import Source
 
@@ -28,7 +29,7 @@ def owners(home: Home) -> dict[str, str]:
 
 
 def is_taken(draft: Draft, taken: Container[str], path: str, owner: Owner) -> bool:
-    """Whether a path is among those `taken`, and no file that all who ship it can merge by key."""
+    """Whether a path is among those `taken`, unless all who ship it can share it by key."""
     if path.lower() not in taken:
         return False
     holders = co_holders(draft, path)
@@ -60,8 +61,7 @@ def _with_stamps_put_away(source: Source) -> Source:
     """A home with a state folder has only live files."""
     manifest = source.release.manifest
     stamps = {name: at if is_own(at) else f"{STAMPS}/{at}" for name, _, at in manifest.layers}
-    release = source.release._replace(manifest=manifest.with_stamps(stamps))
-    return source._replace(release=release, parts=source.parts._replace(stamps=stamps))
+    return _with_stamps(source, manifest, stamps)
 
 
 def _with_own_stamps(source: Source, name: str, taken: Container[str]) -> Source:
@@ -74,19 +74,13 @@ def _with_own_stamps(source: Source, name: str, taken: Container[str]) -> Source
             stamp = stamps[layer] = posixpath.join(folder, f"{prefix}.{file}")
     if manifest.legacy and manifest.legacy.stamp.lower() in taken:
         manifest = manifest._replace(legacy=None)
+    return _with_stamps(source, manifest, stamps)
+
+
+def _with_stamps(source: Source, manifest: Manifest, stamps: Mapping[str, str]) -> Source:
     release = source.release._replace(manifest=manifest.with_stamps(stamps))
     return source._replace(release=release, parts=source.parts._replace(stamps=stamps))
 
 
 def withheld(clashing: Mapping[str, Shipped]) -> dict[str, Entry]:
-    return {
-        path: Entry(
-            file.rule.owner,
-            file.blob,
-            None,
-            file.executable,
-            file.overrides(path),
-            closed=file.closed,
-        )
-        for path, file in clashing.items()
-    }
+    return {path: first_entry(path, file) for path, file in clashing.items()}

@@ -44,9 +44,11 @@ class Custody(NamedTuple):
     """What conceals its text from those who read the repository."""
 
     def leaks_to(self, other: "Custody") -> bool:
+        """Whether git would get, in the other file, text that it cannot read in this one."""
         return other.is_exposed and bool(self.withheld or self.filter not in (None, other.filter))
 
     def is_stranded_in(self, other: "Custody") -> bool:
+        """Whether text that has a custodian in this file would lack it in the other."""
         return self.custodian not in (None, other.custodian) and not self.withheld
 
 
@@ -96,12 +98,11 @@ class _Lookup:
 
     def custody(self, place: str, soon: Iterable[str]) -> Custody:
         if place not in self._found:
-            opinions = []
-            for opinion in self._opinions(place, soon):
-                opinions.append(opinion)
-                if opinion.custodian:
+            found = Custody()
+            for found in self._opinions(place, soon):
+                if found.custodian:
                     break
-            self._found[place] = opinions[-1] if opinions else Custody()
+            self._found[place] = found
         return self._found[place]
 
     def _opinions(self, place: str, soon: Iterable[str]) -> Iterator[Custody]:

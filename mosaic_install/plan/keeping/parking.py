@@ -46,7 +46,7 @@ def park(
         path = f"{stem}-{number}{suffix}" if number > 1 else stem + suffix
         path += PARKED_SUFFIX
         node = draft.read(path)
-        if isinstance(node, File) and node.data == data and path in notes(draft):
+        if isinstance(node, File) and node.data == data and path in parked_notes(draft):
             return path
         if node is None and not draft.record.entry(path):
             break
@@ -61,7 +61,7 @@ def park(
         text = None
     if text and isinstance(base, LocalText):  # the note may be committed
         text = _without_lost_answers(text, base, data)
-    notes(draft)[path] = ParkingNote(
+    parked_notes(draft)[path] = ParkingNote(
         about, reason, text, source=source, is_private=is_private, has_secret=is_secret
     )
     return path
@@ -80,7 +80,7 @@ def _without_lost_answers(text: bytes, base: LocalText, data: bytes) -> bytes:
 def source_of(draft: Draft, path: str) -> tuple[str, bool]:
     """The file in which the user wrote what a path holds, and whether that one is private."""
     path = draft.origins.get(path, path)
-    if note := notes(draft).get(path) or draft.unparked.get(path):
+    if note := parked_notes(draft).get(path) or draft.unparked.get(path):
         return note.source or note.about, note.is_private
     if os.path.isabs(path):  # a harness's file, which is no part of what the home commits
         return name_in_review(path), True
@@ -93,10 +93,10 @@ def custody_of_text(draft: Draft, path: str) -> Custody:
 
 def keep_parked(draft: Draft, earlier: Mapping[str, ParkingNote]) -> None:
     """Every file that was parked and is still there stays an open item."""
-    for path, note in {**earlier, **notes(draft)}.items():
+    for path, note in {**earlier, **parked_notes(draft)}.items():
         if draft.has(path):
             draft.folders[path.partition("/")[0]] = PRIVATE_FOLDER
-            notes(draft)[path] = note
+            parked_notes(draft)[path] = note
 
 
 def name_in_review(path: str) -> str:
@@ -105,13 +105,13 @@ def name_in_review(path: str) -> str:
 
 
 def unpark(draft: Draft, path: str) -> None:
-    if note := notes(draft).pop(path, None):
+    if note := parked_notes(draft).pop(path, None):
         draft.unparked[path] = note
         draft.unfarmed.add(path)
     draft.remove(path)
 
 
-def notes(draft: Draft) -> dict[str, ParkingNote]:
+def parked_notes(draft: Draft) -> dict[str, ParkingNote]:
     """The draft's notes on parked files. They are written once, by `write_notes`."""
     if draft.parking is None:
         draft.parking = parked(draft)

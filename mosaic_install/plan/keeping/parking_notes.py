@@ -19,7 +19,7 @@ from mosaic_install.plan.keeping.custody import (
     swept_from,
 )
 from mosaic_install.plan.keeping.farm import place_beside
-from mosaic_install.plan.keeping.parking import notes
+from mosaic_install.plan.keeping.parking import parked_notes
 from mosaic_install.system import shell
 
 _NAME_LENGTH = 16
@@ -27,7 +27,7 @@ _NAME_LENGTH = 16
 
 def write_notes(draft: Draft) -> None:
     """Every run decides anew, since a home may have become a repository or gained an ignore."""
-    current = {path: note for path, note in notes(draft).items() if draft.has(path)}
+    current = {path: note for path, note in parked_notes(draft).items() if draft.has(path)}
     draft.parking = None
     stored, listed = note_files(draft), listed_notes(draft)
     if not (current or stored or listed):
@@ -50,16 +50,12 @@ def write_notes(draft: Draft) -> None:
             draft.unfarmed.add(file)
             draft.remove(file)
         _tell_how_to_forget(draft, [*sorted(obsolete), *draft.unparked])
-    its_notes = {OLD_NOTES if path in still_listed else LOCAL_NOTES for path in hidden}
-    for folder, ignore in PARKING_IGNORES.items():
-        wanted = sorted(_within(folder, hidden | its_notes))
-        known = [ignore, *_within(folder, {*was_hidden, OLD_NOTES, LOCAL_NOTES})]
-        if wanted or _within(folder, was_hidden):
-            _ignore(draft, ignore, [ignore, *wanted] if wanted else [], known)
+    note_places = {OLD_NOTES if path in still_listed else LOCAL_NOTES for path in hidden}
+    _update_ignores(draft, hidden | note_places, was_hidden)
 
     for path in sorted((was_hidden - hidden) & current.keys()):
         source = current[path].source or current[path].about
-        _tell(draft, f"{path} is no longer hidden from git, since {source} is not.")
+        draft.note_once(f"{path} is no longer hidden from git, since {source} is not.")
     fresh = current.keys() - hidden - parked(draft.home).keys()
     _tell_how_to_keep(draft, {path: (current[path], files[path]) for path in sorted(fresh)})
 
@@ -123,7 +119,7 @@ def _tell_how_to_keep(draft: Draft, fresh: Mapping[str, tuple[ParkingNote, str]]
         advice = "Resolve it before you commit"
         if all(custodian.top in upwards(place) for place in places):
             advice += f", or run `{shell.join([*custodian.add, *places])}`"
-        _tell(draft, f"The parked text is not in {custodian.name}, as its file was. {advice}.")
+        draft.note_once(f"The parked text is not in {custodian.name}, as its file was. {advice}.")
 
 
 def _refuse_if_swept(draft: Draft, path: str, note: ParkingNote) -> None:
@@ -145,12 +141,16 @@ def _tell_how_to_forget(draft: Draft, gone: Collection[str]) -> None:
             kept.setdefault(custodian, []).append(real_place(draft, path))
     for custodian, places in kept.items():
         command = shell.join([*custodian.forget, *places])
-        _tell(draft, f"So that {custodian.name} does not bring it back, run `{command}`.")
+        draft.note_once(f"So that {custodian.name} does not bring it back, run `{command}`.")
 
 
-def _tell(draft: Draft, note: str) -> None:
-    if note not in draft.notes:
-        draft.notes.append(note)
+def _update_ignores(draft: Draft, hidden: set[str], was_hidden: set[str]) -> None:
+    """Have each parking folder's `.gitignore` name just what is `hidden` in it, and itself."""
+    for folder, ignore in PARKING_IGNORES.items():
+        wanted = sorted(_within(folder, hidden))
+        known = [ignore, *_within(folder, {*was_hidden, OLD_NOTES, LOCAL_NOTES})]
+        if wanted or _within(folder, was_hidden):
+            _ignore(draft, ignore, [ignore, *wanted] if wanted else [], known)
 
 
 def _within(folder: str, paths: Collection[str]) -> list[str]:

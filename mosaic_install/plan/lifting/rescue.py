@@ -22,6 +22,7 @@ from mosaic_install.results.report import Gist
 from mosaic_install.text.encoding import decode, encode, foreign_line
 from mosaic_install.text.formats import MARKDOWN, is_prose
 from mosaic_install.text.limits import is_too_large
+from mosaic_install.text.listing import a_few
 from mosaic_install.text.markdown import Block, split
 from mosaic_install.text.similarity import line_set
 
@@ -31,7 +32,7 @@ _MOST_READ = 50_000_000  # characters
 _UNEXPLAINED = "Your copy is like no known release, so your rules cannot be told from old ones."
 
 
-class Rescue(NamedTuple):
+class Rescued(NamedTuple):
     action: Action
     reason: str
     repealed: str = ""
@@ -42,13 +43,13 @@ class Rescue(NamedTuple):
 
 def rescue(
     draft: Draft, path: str, origin: str, live: File, entry: Entry, earlier: Earlier
-) -> Rescue:
+) -> Rescued:
     """Lift or park what the user wrote in `live`, which stood at `origin` and belongs at `path`."""
     olds = list(dict.fromkeys([*earlier(origin), *earlier(path)]))
     text = decode(live.data)
     if is_stale(live.data, entry, olds):
         reason = "This was an earlier release's text, with nothing of yours in it."
-        return Rescue("update", reason, text or "")
+        return Rescued("update", reason, text or "")
     if not entry.overrides:
         cause = "Your copy differs from the shipped one, and has no overrides file to go to."
     elif text is None or not is_prose(path):
@@ -77,7 +78,9 @@ def rescue(
     data = live.data
     if isinstance(original, File) and origin not in draft.unexplained:
         data = original.data
-    return Rescue("park", f"{cause} It is in {park(draft, origin, data, path, cause, entry.base)}.")
+    return Rescued(
+        "park", f"{cause} It is in {park(draft, origin, data, path, cause, entry.base)}."
+    )
 
 
 def _is_too_large(text: str) -> bool:
@@ -89,7 +92,7 @@ def _is_too_large(text: str) -> bool:
     return sum(len(part.text) for each in place(split(text)) for part in each.context) > _MOST_READ
 
 
-def _set_aside(draft: Draft, path: str, origin: str, live: File, entry: Entry) -> Rescue:
+def _set_aside(draft: Draft, path: str, origin: str, live: File, entry: Entry) -> Rescued:
     """Park a legacy file of unknown text, less the rules that its pristine copy shows are new."""
     data, pristine, lifted = live.data, draft.unexplained[origin], ""
     assert entry.overrides and pristine
@@ -105,9 +108,10 @@ def _set_aside(draft: Draft, path: str, origin: str, live: File, entry: Entry) -
                 lifted = f"Your blocks ({len(own)} added) stay in force in {entry.overrides}. "
     place = park(draft, origin, data, path, _UNEXPLAINED)
     if lifted:
-        gist = Gist("Your own rules are in policy/, and the rest is in .review/.")
-        return Rescue("lift", f"{lifted}The rest is unreviewed, in {place}.", gist=gist)
-    return Rescue("park", f"{_UNEXPLAINED} It is in {place}.")
+        top, slash, _ = entry.overrides.partition("/")
+        gist = Gist(f"Your own rules are in {top}{slash}, and the rest is in .review/.")
+        return Rescued("lift", f"{lifted}The rest is unreviewed, in {place}.", gist=gist)
+    return Rescued("park", f"{_UNEXPLAINED} It is in {place}.")
 
 
 def bound_to_its_file(edits: Edits) -> str | None:
@@ -124,13 +128,13 @@ def bound_to_its_file(edits: Edits) -> str | None:
     return None
 
 
-def _lifted(draft: Draft, path: str, origin: str, edits: Edits, overrides: str) -> Rescue:
+def _lifted(draft: Draft, path: str, origin: str, edits: Edits, overrides: str) -> Rescued:
     chosen = edits.own
     lift(draft, overrides, path, edits.blocks, chosen, edits.reworded)
     if chosen:
         confine(draft, origin, overrides)
     repealed = excerpt(edits.blocks, edits.repealed)
-    return Rescue("lift" if chosen else "update", _told(edits, overrides), repealed)
+    return Rescued("lift" if chosen else "update", _told(edits, overrides), repealed)
 
 
 def _edits(draft: Draft, path: str, text: str, entry: Entry, olds: Sequence[Blob]) -> Edits:
@@ -166,9 +170,7 @@ def _told(edits: Edits, overrides: str) -> str:
 
 
 def _quoted(blocks: Sequence[Block]) -> str:
-    named = ", ".join(map(_opening, blocks[:_QUOTED_BLOCKS]))
-    more = len(blocks) - _QUOTED_BLOCKS
-    return f"{named} and {more} more" if more > 0 else named
+    return a_few([_opening(block) for block in blocks], _QUOTED_BLOCKS)
 
 
 def _opening(block: Block) -> str:

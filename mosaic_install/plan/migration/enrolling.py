@@ -5,7 +5,8 @@ from fnmatch import fnmatchcase
 
 from mosaic_install.home.paths import CHECKLIST
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.keeping.parking import notes
+from mosaic_install.plan.keeping.parking import parked_notes
+from mosaic_install.plan.migration.mentions import moved_folders
 from mosaic_install.plan.model import FileReport
 from mosaic_install.plan.per_file.route import Route
 from mosaic_install.text.encoding import decode, foreign_line
@@ -36,23 +37,22 @@ def _enrol_parked(draft: Draft, routes: Sequence[Route]) -> None:
     Any other is a choice between two texts, and stays an item by itself.
     """
     unexplained = {route.path: route for route in routes if route.origin in draft.unexplained}
-    for path, note in list(notes(draft).items()):
+    for path, note in list(parked_notes(draft).items()):
         if route := unexplained.get(note.about):
             text = decode(draft.data(path) or b"")
             is_readable = text is not None and not foreign_line(text) and is_prose(note.about)
-            if is_readable if route.entry.overrides else not draft.has(route.origin):
-                notes(draft)[path] = note._replace(legacy_path=route.origin)
+            can_be_listed = is_readable if route.entry.overrides else not draft.has(route.origin)
+            if can_be_listed:
+                parked_notes(draft)[path] = note._replace(legacy_path=route.origin)
 
 
 def _stranded(draft: Draft) -> Iterator[tuple[str, str]]:
     """Text that is left in a moved folder, each file with its place among the user's own."""
-    for old, new in draft.installed().moved.items():
-        own_folder = draft.manifest.overrides_for(new) if new and old.endswith("/") else None
-        if new and own_folder:
-            for path in filter(is_prose, draft.walk(old.removesuffix("/"))):
-                name = path.removeprefix(old)
-                if not draft.same_place(path, new + name):
-                    yield path, own_folder + name
+    for old, new, own_folder in moved_folders(draft):
+        for path in filter(is_prose, draft.walk(old.removesuffix("/"))):
+            name = path.removeprefix(old)
+            if not draft.same_place(path, new + name):
+                yield path, own_folder + name
 
 
 def _leftovers(draft: Draft) -> Iterator[str]:

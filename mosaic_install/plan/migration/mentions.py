@@ -45,16 +45,20 @@ def follow_moves(draft: Draft, path: str) -> None:
         _rewrite(draft, path, [_path_rewrite(draft, path, moves)])
 
 
+def moved_folders(draft: Draft) -> Iterator[tuple[str, str, str]]:
+    """Each moved folder's old path and new one, and the folder for the user's own files of it."""
+    for old, new in stated_moves(draft.installed().moved):
+        if old.endswith("/") and (own_folder := draft.manifest.overrides_for(new)):
+            yield old, new, own_folder
+
+
 def _kept_files(draft: Draft) -> Iterator[Move]:
     """The user's own files from a moved folder go among their overrides, and not with the rest."""
-    install = draft.installed()
-    for old, new in install.moved.items():
-        own_folder = draft.manifest.overrides_for(new) if new and old.endswith("/") else None
-        if new and own_folder:
-            for path in draft.walk(own_folder.removesuffix("/")):
-                name = path.removeprefix(own_folder)
-                if new + name not in install.files:
-                    yield old + name, path
+    for old, new, own_folder in moved_folders(draft):
+        for path in draft.walk(own_folder.removesuffix("/")):
+            name = path.removeprefix(own_folder)
+            if new + name not in draft.installed().files:
+                yield old + name, path
 
 
 def _rewrite(draft: Draft, path: str, rewrites: Sequence[Rewrite]) -> None:
@@ -101,13 +105,15 @@ def _path_rewrite(draft: Draft, path: str, moves: Sequence[Move]) -> Rewrite:
         old = found["path"]
         new = after_moves(old, moves)
         if draft.is_gone(old) and not _exists(draft, new):
-            _note(draft, f"Your text mentions {old}, which the release retires.")
+            draft.note_once(f"Your text mentions {old}, which the release retires.")
             return found[0]
         if _exists(draft, old) and not _has_lost_files(draft, old):
             return found[0]
         if not (found["home"] or _is_clearly_in_home(draft, path, old, new)):
             if "/" in old and draft.has(new):
-                _note(draft, f"{path} mentions {old}. If it means the home's, that is now {new}.")
+                draft.note_once(
+                    f"{path} mentions {old}. If it means the home's, that is now {new}."
+                )
             return found[0]
         return (found["prefix"] or "") + new
 
@@ -140,11 +146,6 @@ def _has_lost_files(draft: Draft, path: str) -> bool:
     """Such a folder lives on only for the user's own files, and is meant as the shipped one."""
     folder = path.removesuffix("/")
     return path.endswith("/") and any(map(draft.is_gone, draft.home.walk(folder)))
-
-
-def _note(draft: Draft, note: str) -> None:
-    if note not in draft.notes:
-        draft.notes.append(note)
 
 
 def _exists(draft: Draft, path: str) -> bool:

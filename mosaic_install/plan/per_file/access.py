@@ -17,10 +17,10 @@ from mosaic_install.plan.model import FileReport
 from mosaic_install.plan.per_file.facts import is_unedited
 from mosaic_install.release.access import Access, heeds_owners
 from mosaic_install.release.manifest import Manifest, installed_manifest
+from mosaic_install.text.listing import a_few
 
 Kind = Literal["user", "group"]
 _KINDS: tuple[Kind, Kind] = ("user", "group")
-_MOST_NAMED = 5
 
 
 def declared(manifest: Manifest, path: str, entry: Entry) -> Access:
@@ -31,12 +31,13 @@ def declared(manifest: Manifest, path: str, entry: Entry) -> Access:
     access = rule.access if heeds_owners.get() else Access(rule.access.mode)
     mode = access.mode
     if mode and rule.is_folder and entry.executable:
-        return access._replace(mode=mode | (mode & 0o444) >> 2)
+        may_run = (mode & 0o444) >> 2
+        return access._replace(mode=mode | may_run)
     return access
 
 
 def outsiders(manifest: Manifest, path: str) -> int:
-    """The mode bits that a private file lacks. A group that is given rights, a service's, is in."""
+    """The mode bits that a private file lacks. Its group keeps what the release gives it."""
     rule = manifest.rule_for(path)
     return 0o077 & ~((rule.access.mode or 0) & 0o070) if rule else 0o077
 
@@ -45,10 +46,9 @@ def as_declared(draft: Draft, path: str, file: File, entry: Entry) -> File:
     """A new file of the framework in focus."""
     access = declared(draft.manifest, path, entry)
     if access.user or access.group:
-        user, group = (
-            _wanted(kind, name, path) if name else usual
-            for kind, name, usual in zip(_KINDS, access[1:], _usual_ids(draft, path), strict=True)
-        )
+        usual_user, usual_group = _usual_ids(draft, path)
+        user = _wanted("user", access.user, path) if access.user else usual_user
+        group = _wanted("group", access.group, path) if access.group else usual_group
         file = file._replace(ids=(user, group))
     return file._replace(mode=access.mode or file.mode)
 
@@ -74,8 +74,7 @@ def follow_access(draft: Draft) -> None:
         if said:
             told.setdefault(said, []).append(path)
     for said, paths in told.items():
-        more = f" and {len(paths) - _MOST_NAMED} more" if len(paths) > _MOST_NAMED else ""
-        draft.notes.append(f"{', '.join(paths[:_MOST_NAMED])}{more}: {said}.")
+        draft.notes.append(f"{a_few(paths)}: {said}.")
 
 
 def _follow(draft: Draft, path: str, entry: Entry, old: Access, new: Access) -> str:
@@ -95,7 +94,8 @@ def _follow(draft: Draft, path: str, entry: Entry, old: Access, new: Access) -> 
         else:
             made.append(f"mode {mode:04o} -> {new.mode:04o}")
             mode = new.mode
-    for at, (kind, was, name) in enumerate(zip(_KINDS, old[1:], new[1:], strict=True)):
+    for at, kind in enumerate(_KINDS):
+        was, name = getattr(old, kind), getattr(new, kind)
         if not name or name == was or ids[at] == _number(kind, name):
             continue
         as_installed = [_number(kind, was)] if was else [usual[at], _own_ids()[at]]
@@ -116,7 +116,10 @@ def _follow(draft: Draft, path: str, entry: Entry, old: Access, new: Access) -> 
 def _described(access: Access) -> Iterator[str]:
     if access.mode:
         yield f"mode {access.mode:04o}"
-    yield from (f"{kind} {name}" for kind, name in zip(_KINDS, access[1:], strict=True) if name)
+    if access.user:
+        yield f"user {access.user}"
+    if access.group:
+        yield f"group {access.group}"
 
 
 def _usual_modes(draft: Draft, entry: Entry) -> set[int]:

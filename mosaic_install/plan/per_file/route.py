@@ -59,7 +59,7 @@ def recorded_route(home: Home, path: str) -> Route:
 
 
 def _is_at_rest(old: Entry, new: Shipped) -> bool:
-    """Whether the user may edit a file that the release leaves alone. It need not even be read."""
+    """Whether a file is the user's to edit and the release leaves it alone. It is not read."""
     return (
         old.shipped.digest == new.blob.digest
         and old.owner == new.rule.owner
@@ -71,10 +71,16 @@ def _is_at_rest(old: Entry, new: Shipped) -> bool:
     )
 
 
-def _next_entry(path: str, old: Entry | None, new: Shipped) -> Entry:
+def first_entry(path: str, new: Shipped) -> Entry:
+    """The entry of a shipped file that has yet to be installed."""
     owner, overrides = new.rule.owner, new.overrides(path)
+    return Entry(owner, new.blob, None, new.executable, overrides, closed=new.closed)
+
+
+def _next_entry(path: str, old: Entry | None, new: Shipped) -> Entry:
     if old is None:
-        return Entry(owner, new.blob, None, new.executable, overrides, closed=new.closed)
+        return first_entry(path, new)
+    owner, overrides = new.rule.owner, new.overrides(path)
     # Unchanged text stays the record's own, so that a git source need not be read for it.
     shipped = old.shipped if old.shipped == new.blob else new.blob
     return old._replace(

@@ -1,6 +1,6 @@
 """From the user's answers to a Plan. It needs only the record, never the source."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from mosaic_install.errors import MosaicError
@@ -16,6 +16,7 @@ from mosaic_install.plan.items import (
     settled_by_hand,
     waiting_item,
 )
+from mosaic_install.plan.migration.callers import name_callers
 from mosaic_install.plan.model import Intent
 from mosaic_install.plan.resolving.cases import Case, case_of
 from mosaic_install.plan.resolving.choices import Choice, Into, Whole, apply_choice
@@ -40,6 +41,7 @@ def plan_whole(home: Home, path: str | None, choice: Whole, kind: str | None = N
             f"{path} is no open item, so it has no edits to carry over. "
             f"`{home.command('status')}` lists the items.",
         )
+    settled = []
     for item in items:
         try:
             with draft.focused(item.framework):
@@ -48,12 +50,14 @@ def plan_whole(home: Home, path: str | None, choice: Whole, kind: str | None = N
                     if path is None and choice == "mine" and case.form == "lift" and not case.base:
                         raise unread(item)
                     _settle(draft, case, choice)
+                    settled.append(Answer(case, choice))
         except MosaicError as error:
             stays_open = error.kind == "blocked" or (error.kind == "conflict" and choice == "both")
             if path is None and error.kind == "needs-review":
                 draft.notes.append(str(error))
             elif path is not None or not stays_open:
                 raise
+    _name_callers(draft, settled)
     return draft
 
 
@@ -62,6 +66,17 @@ def _settle(draft: Draft, case: Case, choice: Choice | Marks) -> None:
         review(draft, case.item, choice)
     else:
         apply_choice(draft, case, choice)
+
+
+def _name_callers(draft: Draft, settled: Sequence[Answer]) -> None:
+    """Name the scripts that call a removed file. The search reads the whole home, so it is last."""
+    removed: dict[str | None, dict[str, str]] = {}
+    for case, choice in settled:
+        if case.form in ("leftover", "retired") and choice == "new":
+            removed.setdefault(case.item.framework, {})[case.item.path] = case.item.about
+    for framework, successors in removed.items():
+        with draft.focused(framework):
+            name_callers(draft, successors)
 
 
 def _require_something_to_settle(home: Home) -> None:
@@ -81,7 +96,7 @@ def _begin(home: Home) -> Draft:
     return draft
 
 
-def answered(home: Home, answers: Iterable[Answer]) -> Draft:
+def answered(home: Home, answers: Sequence[Answer]) -> Draft:
     draft = _begin(home)
     for case, choice in answers:
         with draft.focused(case.item.framework):
@@ -92,6 +107,7 @@ def answered(home: Home, answers: Iterable[Answer]) -> Draft:
                     f"now. Run `{case.item.next}` again.",
                 )
             _settle(draft, case, choice)
+    _name_callers(draft, answers)
     return draft
 
 

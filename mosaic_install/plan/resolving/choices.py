@@ -15,7 +15,6 @@ from mosaic_install.plan.keeping.privacy import hand_over
 from mosaic_install.plan.lifting.overrides import confirm_reworded, drop_reworded
 from mosaic_install.plan.lifting.parked import Passage
 from mosaic_install.plan.merging.merges import merged, note_key_steps
-from mosaic_install.plan.migration.callers import name_callers
 from mosaic_install.plan.migration.mentions import follow_moves
 from mosaic_install.plan.model import Action, FileReport
 from mosaic_install.plan.per_file.facts import is_shipped, is_unedited
@@ -192,7 +191,6 @@ def _left_behind(draft: Draft, case: Case, choice: Choice) -> None:
         is_replaced = case.item.about != path
         reason = f"{case.item.about} replaces it." if is_replaced else "Your edits go with it."
         _tell(draft, path, "remove", reason)
-        name_callers(draft, {path: case.item.about})
     else:
         _tell(draft, path, "keep", "It stays, as a file of your own.")
     _forget(draft, path)

@@ -22,10 +22,10 @@ from mosaic_install.plan.merging.merges import merged
 from mosaic_install.plan.model import Change
 from mosaic_install.plan.undo.changes import RunChanges
 from mosaic_install.release.manifest import installed_manifest
+from mosaic_install.text.listing import a_few
 
 _SECONDS_AROUND_RUN = (-2, 60)
 """When a run writes its files, counted from the time in its history entry."""
-_NAMED = 5
 
 
 def changes_across(lost: Sequence[Run], migration: Snapshot, draft: Draft) -> RunChanges:
@@ -112,9 +112,7 @@ def _unrecorded(
 
 
 def _refusal(lost: Sequence[Run], migration: Snapshot, root: str, paths: list[str]) -> MosaicError:
-    named = ", ".join(paths[:_NAMED])
-    if len(paths) > _NAMED:
-        named += f" and {len(paths) - _NAMED} more"
+    named = a_few(paths)
     return MosaicError(
         "no-snapshot",
         f"The snapshots of the runs from {lost[-1].time} to {lost[0].time} are gone, so what they "

@@ -23,6 +23,7 @@ from mosaic_install.system.folders import absolute
 from mosaic_install.system.names import stored
 from mosaic_install.system.programs import find_program
 from mosaic_install.system.twins import made_real, spellings, twin
+from mosaic_install.text.listing import a_few
 
 FAILED = "installer-failed"
 """The kind of error that says nothing about the runs for other versions."""
@@ -239,8 +240,3 @@ def _failure(
         f"The installer of {source.name} {failure or f'wrote nothing in {home.root}'}. It said: "
         f"{last_words(said, 12)}. Nothing was changed. {advice}",
     )
-
-
-def a_few(paths: list[str]) -> str:
-    more = f" and {len(paths) - 5} more" if len(paths) > 5 else ""
-    return ", ".join(paths[:5]) + more

@@ -19,12 +19,12 @@ from mosaic_install.sources.installer.outputs import Kept
 from mosaic_install.sources.installer.running import (
     FAILED,
     Output,
-    a_few,
     run_installer,
     source_text,
 )
 from mosaic_install.sources.installer.secrecy import LOCAL_WORD, without_private_words
 from mosaic_install.system.programs import find_program
+from mosaic_install.text.listing import a_few
 
 MOST_RUNS = 8
 """For one command. The release to install takes two, to tell what differs from run to run."""
