@@ -294,6 +294,35 @@ def test_text_stays_in_the_repository_of_a_link_farm(story, folded):
     assert (story.home / item.path).is_symlink()
 
 
+@pytest.mark.parametrize("folded", [False, True])
+def test_a_link_farms_repository_gets_new_names_and_new_files(story, folded):
+    dotfiles, mosaic = link_farm(story, folded), Mosaic(story.home)
+    story.append("notes/todo.txt", "my line\n")
+    commit(dotfiles)
+    before = story.tree()
+    newer = kit("2", **{"tasks/todo.txt": numbered("todo"), "tasks/new.txt": "New.\n"})
+    newer["mosaic.toml"] += '[[files]]\npath = "tasks/"\n'
+    newer["notes/other.txt"] = "Other.\n"
+    del newer["notes/todo.txt"], newer["bin/b.sh"]
+    mosaic.upgrade(story.release(newer))
+    commit(dotfiles)
+    assert committed(dotfiles, "my line") == ["agents/.config/mosaic/tasks/todo.txt"]
+    other = clone(dotfiles, story.root / "other") / "agents/.config/mosaic"
+    assert (other / "tasks/new.txt").exists() and not (other / "bin/b.sh").exists()
+    assert story.read("tasks/todo.txt") == numbered("todo") + "my line\n"
+
+    mosaic.rollback()
+    commit(dotfiles)
+    assert story.tree() == before and not git(dotfiles, "diff", "HEAD~2")
+
+
+def test_chezmoi_is_told_of_a_releases_new_files(story):
+    mosaic, copies = installed(story), story.user / ".local/share/chezmoi/dot_config/mosaic"
+    write_files(copies, {"dot_mosaic/private_state.json": ""})
+    (note,) = mosaic.upgrade(story.release(kit("2", **{"notes/new.txt": "New.\n"}))).notes
+    assert f"`chezmoi add {story.home / 'notes/new.txt'}`" in note
+
+
 @pytest.mark.parametrize("keeps_policy", [False, True])
 def test_text_is_lifted_only_into_a_file_that_chezmoi_keeps_too(story, keeps_policy):
     mosaic = installed(story)

@@ -81,6 +81,7 @@ def confine(draft: Draft, origin: str, path: str, moved: bool = False) -> None:
     if not isinstance(copy, File) or sys.platform == "win32":
         return
     place, target = (os.path.realpath(draft.place(each)) for each in (origin, path))
+    target = draft.farmed.get(path, target)
     if copy.link:
         target = os.path.realpath(os.path.join(os.path.dirname(draft.place(path)), copy.link))
     group = os.stat(target).st_gid if os.path.exists(target) else os.getegid()

@@ -39,6 +39,7 @@ def _next_overrides(route: Route) -> str | None:
 
 def _move(draft: Draft, old: str, new: str, about: str) -> bool:
     """Returns whether it could."""
+    from mosaic_install.plan.keeping.farm import follow_move
     from mosaic_install.plan.keeping.privacy import confine, why_apart, why_exposed
     from mosaic_install.plan.lifting.overrides import append, unusable
 
@@ -46,6 +47,7 @@ def _move(draft: Draft, old: str, new: str, about: str) -> bool:
     if draft.read(new) is None:
         if why_exposed(draft, old, new):
             return False
+        follow_move(draft, old, new)
         draft.move(old, new)
         confine(draft, old, new, moved=True)
         draft.report(FileReport(new, "user", "move", reason, old, yours=True))

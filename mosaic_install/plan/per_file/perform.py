@@ -77,8 +77,11 @@ def _wait(draft: Draft, route: Route, wait: Wait) -> Entry:
 
 
 def _move(draft: Draft, route: Route) -> None:
+    from mosaic_install.plan.keeping.farm import follow_move
     from mosaic_install.plan.keeping.privacy import confine, tell_if_left_behind
 
+    if not route.origin_owner:
+        follow_move(draft, route.origin, route.path)
     if classify(route.entry, draft.read(route.origin), draft.digest) == "edited":
         tell_if_left_behind(draft, route.origin, route.path)
     draft.move(route.origin, route.path, keep_link=not route.origin_owner)

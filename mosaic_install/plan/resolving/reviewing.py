@@ -10,6 +10,7 @@ from mosaic_install.home.files import Blob, File
 from mosaic_install.home.items import OpenItem
 from mosaic_install.home.paths import CHECKLIST, REVIEW
 from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.keeping.farm import follow_move
 from mosaic_install.plan.keeping.parking import unpark
 from mosaic_install.plan.keeping.privacy import confine, exposing, hand_over, why_exposed
 from mosaic_install.plan.lifting.addresses import title_of
@@ -152,6 +153,7 @@ def _keep_file(draft: Draft, file: Listed) -> str | None:
     elif cause := why_exposed(draft, file.path, place):
         raise exposing(cause, place)
     else:
+        follow_move(draft, file.path, place)
         draft.move(file.path, place)
         confine(draft, file.path, place, moved=True)
     reason = f"It is your own now, in {os.path.dirname(place) or '.'}/."
