@@ -18,6 +18,7 @@ from mosaic_install.sources.finding import find_origin
 from mosaic_install.sources.folder import FolderCatalogue
 from mosaic_install.sources.origin import Fetching, Origin, SourceOptions, is_url
 from mosaic_install.sources.past import Past, in_folder, recorded
+from mosaic_install.system.folders import names_users_folder
 from mosaic_install.system.modes import HAS_MODES
 
 if TYPE_CHECKING:
@@ -115,7 +116,8 @@ def _open_whole(home: Home, options: SourceOptions, fetching: Fetching | None) -
 
     past = Past(whole_releases, offer.earlier, subdir, given)
 
-    url = origin.location if is_url(origin.location) else None
+    is_own = origin.location.startswith("file:") and names_users_folder(origin.location)
+    url = origin.location if is_url(origin.location) and not is_own else None
     path = None if url or origin.kind == "bundled" else origin.location
     portable = {"kind": origin.kind, "url": url, "subdir": subdir, "signers": signers}
     typed_run = options.run and offer.local.get("whole_run", offer.portable.get("run"))

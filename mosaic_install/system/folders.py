@@ -23,6 +23,12 @@ def absolute(typed: str) -> str:
     return os.path.abspath(path)
 
 
+def names_users_folder(text: str) -> bool:
+    """Whether a URL or a word of a command leads into this user's folder, and so names them."""
+    user = os.path.expanduser("~").replace(os.sep, "/").rstrip("/")
+    return len(user) > 1 and f"{user}/" in text.replace(os.sep, "/") + "/"
+
+
 def cache_folder() -> str:
     return own_cache.get() or _folder("XDG_CACHE_HOME", "~/.cache")
 

@@ -3,15 +3,17 @@
 import re
 import shutil
 import subprocess
+import sys
 
 import pytest
 from clones.repos import clone, commit, committed, git, kit
 from stored.homes import load, unpack
 
 from mosaic_install import Mosaic, MosaicError
+from mosaic_install.system import shell
 
 from story import numbered, write_files
-from systems import delete
+from systems import WINDOWS, delete
 
 LAW, POLICY = "rules/LAW.md", "policy/law.md"
 
@@ -163,6 +165,57 @@ def test_a_copy_that_holds_a_secret_stays_hidden_when_its_file_no_longer_does(st
         commit(story.home)
         mosaic.upgrade()
     assert "hunter2" in story.read(item.path) and not committed(story.home, "hunter2")
+
+
+def with_token(version, secret):
+    files = kit(version, **{"auth.env": f"# {version}\nTOKEN={{{{ token }}}}\n"})
+    files["mosaic.toml"] += '[[files]]\npath = "auth.env"\nowner = "generated"\n'
+    files["mosaic.toml"] += f'[[questions]]\nkey = "token"\nsecret = {secret}\n'
+    return files
+
+
+def test_a_filled_in_copy_waits_until_git_can_say_whether_it_is_ignored(story):
+    mosaic = Mosaic(story.home)
+    mosaic.init(story.release(with_token("1", "false")), set={"token": "S3CRET"})
+    story.append("auth.env", "MINE=1\n")
+    (item,) = mosaic.upgrade(story.release(with_token("2", "false"))).open
+    git(story.home, "init")
+    story.write({".gitignore": "auth.env\n"})
+    commit(story.home)
+    assert not committed(story.home, "S3CRET")
+    story.write({".gitignore": None})
+    mosaic.upgrade()
+    commit(story.home)
+    assert committed(story.home, "MINE=1") == [item.path]
+
+
+def test_a_secret_that_is_about_to_be_kept_is_named_and_closed_in_a_clone(story):
+    git(story.user, "init")
+    mosaic, source = Mosaic(story.home), story.release(with_token("1", "true"))
+    (note,) = mosaic.init(source, set={"token": "S3CRET"}).notes
+    assert "auth.env holds a secret" in note and "ignore" in note
+    commit(story.user)
+    other = clone(story.user, story.root / "other") / story.home.relative_to(story.user)
+    Mosaic(other).upgrade(source)
+    assert WINDOWS or (other / "auth.env").stat().st_mode & 0o777 == 0o600
+    assert not Mosaic(other).upgrade().changed
+
+    copies = story.user / ".local/share/chezmoi/dot_config/mosaic"
+    write_files(copies, {"dot_mosaic/private_local/private_record.json": ""})
+    notes = " ".join(mosaic.doctor().notes)
+    assert "keeps it unencrypted" in notes and "chezmoi forget" in notes
+
+
+def test_the_record_does_not_name_the_users_folder(story):
+    source = story.user / "kit"
+    write_files(source, {"i.py": "import sys\nopen(sys.argv[1] + '/a.txt', 'w').write('a')\n"})
+    git(source, "init")
+    commit(source)
+    run = shell.join([sys.executable, str(source / "i.py"), "{home}"])
+    story.run("init", "--source", source.as_uri(), "--run", run)
+    record = story.read(story.install_file())
+    assert "{local}" in record and "file:" not in record and story.root.name not in record
+    assert not story.json("upgrade")["changed"]
 
 
 def test_committed_text_is_not_lifted_into_an_ignored_file(story):

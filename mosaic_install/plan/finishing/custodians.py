@@ -1,16 +1,31 @@
 """Readying a release's files for whoever keeps the home: git, a link farm or chezmoi."""
 
+from collections.abc import Iterator
+
 from mosaic_install.home.files import File, LocalText
 from mosaic_install.home.folders import upwards
-from mosaic_install.home.paths import RECORD
+from mosaic_install.home.paths import LOCAL, LOCAL_RECORD, RECORD
+from mosaic_install.home.record import Entry
+from mosaic_install.masking import has_secret
 from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.model import FileReport
+from mosaic_install.plan.per_file.access import declared
 from mosaic_install.system import shell
+from mosaic_install.system.modes import HAS_MODES
+from mosaic_install.text.encoding import decode
 
 
 def ready_files(draft: Draft) -> None:
+    """For a run that installs or repairs."""
+    if draft.home.record.installs:
+        _keep_new_files(draft)
+        _close_checked_out(draft)
+    _tell_of_exposed_secrets(draft)
+    _tell_of_copied_answers(draft)
+
+
+def _keep_new_files(draft: Draft) -> None:
     """A clone takes a file that the record has, and the commit lacks, for one that was deleted."""
-    if not draft.home.record.installs:
-        return
     changes, moved = list(draft.changes()), set(draft.origins.values())
     added = [path for path, before, after in changes if not before and _is_new(draft, path, after)]
     retired = [
@@ -56,3 +71,57 @@ def _tell_how_to_add(draft: Draft, added: list[str]) -> None:
             f"For the new files to reach your other machines through {record.custodian.name}, "
             f"run `{shell.join([*record.custodian.add, *missed])}`."
         )
+
+
+def _private_files(draft: Draft) -> Iterator[tuple[str, Entry, File]]:
+    for install in draft.record.installs.values():
+        for path, entry in install.files.items():
+            if entry.closed and isinstance(file := draft.read(path), File):
+                yield path, entry, file
+
+
+def _close_checked_out(draft: Draft) -> None:
+    """Git keeps no mode, so a private file comes out of it as open as any other."""
+    for path, entry, file in _private_files(draft) if HAS_MODES else ():
+        if file.mode & 0o077 and file.mode == draft.new_mode(entry.executable):
+            from mosaic_install.plan.keeping.custody import custody_of
+
+            with draft.focused(draft.record.holder(path)):
+                mode = declared(draft.manifest, path, entry).mode
+            if not mode and custody_of(draft, path).is_tracked:
+                draft.put(path, file._replace(mode=file.mode & 0o700))
+                draft.report(FileReport(path, entry.owner, "update", "It is private again."))
+
+
+def _tell_of_exposed_secrets(draft: Draft) -> None:
+    for path, _, file in _private_files(draft):
+        is_due = draft.intent.repairs or file != draft.home.read(path)
+        if is_due and has_secret(decode(file.data) or ""):
+            from mosaic_install.plan.keeping.custody import custody_of
+
+            held = custody_of(draft, path)
+            if held.custodian and not (held.withheld or held.filter):
+                keeper = held.custodian.name
+                draft.notes.append(
+                    f"{path} holds a secret, and {keeper} keeps it unencrypted. Take the file out "
+                    "of there, and replace the secret if others can read it."
+                    if held.is_tracked
+                    else f"{path} holds a secret, and {keeper} would get it. "
+                    "Have git ignore that file before you commit."
+                )
+
+
+def _tell_of_copied_answers(draft: Draft) -> None:
+    """`chezmoi add` heeds no `.gitignore`, so it takes this machine's folder with the rest."""
+    if not any(install.answers for install in draft.home.record.installs.values()):
+        return
+    if draft.intent.repairs or any(draft.changes()):
+        from mosaic_install.plan.keeping.custody import real_place
+        from mosaic_install.sources.chezmoi import Chezmoi
+
+        if Chezmoi().copy_of(real_place(draft, LOCAL_RECORD)):
+            command = shell.join(["chezmoi", "forget", "--force", real_place(draft, LOCAL)])
+            draft.notes.append(
+                f"chezmoi keeps a copy of {LOCAL}, with your answers and any secret among them. "
+                f"Run `{command}`, and list that folder and .backup-v* in .chezmoiignore."
+            )

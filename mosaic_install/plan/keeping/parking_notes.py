@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 
 from mosaic_install.errors import MosaicError
-from mosaic_install.home.files import File, digest
+from mosaic_install.home.files import File, LocalText, digest
 from mosaic_install.home.folders import upwards
 from mosaic_install.home.items import ParkingNote, dump_note, listed_notes, note_files, parked
 from mosaic_install.home.paths import LOCAL_NOTES, OLD_NOTES, PARKING_IGNORES, SHARED_NOTES
@@ -84,6 +84,9 @@ def _is_hidden(draft: Draft, path: str, note: ParkingNote, others: Iterable[str]
         source = custody_of(draft, note.about, is_closed(draft, note.about))
         if not source.custodian:
             return True
+    entry = draft.record.entry(note.about)
+    if not source.is_exposed and entry and isinstance(entry.shipped, LocalText):
+        return True  # it holds answers, and git cannot say yet whether its file will be ignored
     return bool(note.has_secret or source.withheld or source.filter not in (None, copy.filter))
 
 

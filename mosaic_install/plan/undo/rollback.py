@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from mosaic_install.errors import MosaicError
 from mosaic_install.home import probes
 from mosaic_install.home.effects import release_digest
-from mosaic_install.home.paths import RECORD, UNDO_PREFIX
+from mosaic_install.home.paths import OWN_FOLDER, UNDO_PREFIX
 from mosaic_install.home.run import Run
 from mosaic_install.home.snapshots import Snapshot
 from mosaic_install.home.view import Home
@@ -70,9 +70,9 @@ def _undo(rewind: Rewind, run: Run, snapshot: Snapshot, keep_typed: bool) -> Non
     if change and change.release != release_digest(draft.record):
         raise MosaicError(
             "changed-elsewhere",
-            f"{draft.place(RECORD)} was changed after the {run.command} of {run.time}, by "
-            "something other than mosaic on this machine (a git pull?). Nothing was changed. "
-            f"Undo that first, or copy what you need from {run.snapshot}.",
+            f"The record in {draft.place(OWN_FOLDER)} was changed after the {run.command} of "
+            f"{run.time}, by something other than mosaic on this machine (a git pull?). Nothing "
+            f"was changed. Undo that first, or copy what you need from {run.snapshot}.",
         )
     record = snapshot.old_record() if change else draft.record
     changes = recorded_changes(snapshot)

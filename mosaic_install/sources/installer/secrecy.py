@@ -9,6 +9,8 @@ import os
 import re
 from collections.abc import Callable
 
+from mosaic_install.system.folders import names_users_folder
+
 PLACEHOLDER = re.compile(r"\{(version|source|home|env:[A-Za-z_]\w*|public:[^{}\s'\"]+)\}")
 LOCAL_WORD = "{local}"
 """Stands in the record for a word that stays on the machine where it was typed."""
@@ -86,10 +88,12 @@ def without_secrets(typed: str) -> tuple[str, dict[str, str]]:
 
 
 def without_private_words(text: str, is_public: Callable[[str], bool]) -> str:
-    """The command as the record gets it. Options, paths and placeholders stay as they are."""
+    """The command as the record gets it. Options, placeholders and others' paths stay."""
 
     def shown(found: re.Match[str]) -> str:
         word = found[0]
+        if names_users_folder(PLACEHOLDER.sub("", word)):
+            return LOCAL_WORD
         is_plain = not (
             word.startswith("-") or re.search(r"[/\\]", word) or PLACEHOLDER.search(word)
         )
