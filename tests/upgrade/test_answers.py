@@ -133,7 +133,9 @@ def test_what_changes_for_agents_is_masked(story, monkeypatch):
 def test_each_file_and_copy_that_holds_a_secret_is_private(story, secret_at_first):
     story.install(kit(secret=secret_at_first), "--set", f"token={FIRST}")
     story.append("LAW.md", f"- Never print {FIRST}.\n")
+    mode = (story.home / "run.sh").stat().st_mode
     story.append("run.sh", "echo mine\n")
+    (story.home / "run.sh").chmod(mode)  # writing a script opens it, which a run would respect
     story.upgrade(kit("2"), code=3)
     found = holders(story)
     assert {"mine.md", "me.md", "s.json", "LAW.md", "run.sh"} < found.keys()  # and the parked one
