@@ -13,7 +13,7 @@ from mosaic_install.merge.pieces import Clash, Piece, joined, whole_lines
 from mosaic_install.text.encoding import split_lines
 from mosaic_install.text.formats import Format
 from mosaic_install.text.statements import Statement, statements
-from mosaic_install.text.statements.statement import FRONT_MATTER
+from mosaic_install.text.statements.statement import IN_FRONT_MATTER
 
 # The search checks the file again and again. After this many characters it blames whole groups.
 _MOST_READ = 150_000
@@ -159,7 +159,7 @@ def _extents(version: _Version, form: Format) -> dict[Address, tuple[int, int]]:
     extents: dict[Address, tuple[int, int]] = {}
     next_lines = [*(statement.line for statement in found), starts[-1]][1:]
     for statement, next_line in zip(found, next_lines, strict=True):
-        if form.is_keyed or statement.address[:1] == (FRONT_MATTER,):
+        if form.is_keyed or statement.address[:1] == (IN_FRONT_MATTER,):
             first = bisect_right(starts, statement.line) - 1
             last = max(first, bisect_right(starts, next_line - 1) - 1)
             if statement.opens:

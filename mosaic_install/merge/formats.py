@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from mosaic_install.merge.check import faults, merge_faults
 from mosaic_install.merge.lines import merge_lines
-from mosaic_install.merge.pieces import Clash, Piece, joined, taking, whole_lines
+from mosaic_install.merge.pieces import Clash, Piece, changed, joined, taking, whole_lines
 from mosaic_install.text.formats import XML, Format
 
 
@@ -19,12 +19,13 @@ class Attempt(NamedTuple):
 
 
 def merge_text(base: str, mine: str, new: str, form: Format) -> Attempt:
-    if new == base or mine in (base, new):
-        text = new if mine == base else mine
+    """The first proposal that is clean and passes the check. The first conflict ends the search."""
+    if len({base, mine, new}) < 3:
+        text = changed(base, mine, new)
         return Attempt(text, False, lambda: [text])
     plain = merge_lines(base, mine, new)
     proposals = _proposals(base, mine, new, form, plain)
-    refused = None
+    refused = None  # the last clean result that failed the check, which need not be checked again
     for proposal in proposals:
         unread = iter(proposal)
         pieces = _up_to_a_clash(unread)

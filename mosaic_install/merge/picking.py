@@ -17,8 +17,10 @@ def picked(
     next_pick = iter(picks)
     rest: list[Piece] = []  # its clashes are those that keep both sides
     for piece in pieces:
-        pick = next(next_pick) if isinstance(piece, Clash) else "both"
-        rest.append(piece if pick == "both" else getattr(piece, pick))
+        if isinstance(piece, Clash) and (pick := next(next_pick)) != "both":
+            rest.append(getattr(piece, pick))
+        else:
+            rest.append(piece)
     texts = ["".join(taking(side, rest)) for side in Clash._fields]
     if "both" not in picks:
         return finished(texts[0], mine, new, form)
@@ -36,11 +38,8 @@ def picked(
 
 def _shared_lines_once(clash: Clash) -> str:
     """Both sides' lines, the user's first, less the old lines that either side removed."""
-    ours, theirs, old = (
-        split_lines(clash.mine),
-        split_lines(clash.new),
-        set(split_lines(clash.base)),
-    )
+    old = set(split_lines(clash.base))
+    ours, theirs = split_lines(clash.mine), split_lines(clash.new)
     lines: list[str] = []
     done = 0
     for start, end, new_start, new_end in edits(ours, theirs):

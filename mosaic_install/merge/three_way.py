@@ -9,7 +9,7 @@ from mosaic_install.errors import MosaicError
 from mosaic_install.merge import formats
 from mosaic_install.merge.diff import kept
 from mosaic_install.merge.pieces import Clash, Pick, Piece, Side, changed, taking
-from mosaic_install.text import encoding as text
+from mosaic_install.text import encoding
 from mosaic_install.text.formats import Format, format_of
 from mosaic_install.text.limits import is_too_large
 
@@ -113,8 +113,8 @@ class Merged(NamedTuple):
             for c in self.conflicts
         ]
         if self.pieces:
-            return text.encode(self._filled(hunks), mine)
-        return text.encode(hunks[0]) if any(self.conflicts[0][:3]) else mine
+            return encoding.encode(self._filled(hunks), mine)
+        return mine if self.dispute() == UNMIXABLE else encoding.encode(hunks[0])
 
     def _filled(self, texts: list[str]) -> str:
         fill = iter(texts)
@@ -128,7 +128,7 @@ def merge(base: bytes, mine: bytes, new: bytes, name: str, form: Format | None =
     if mine == base:
         return Merged(new)
     versions = Versions(base, mine, new, name, form)
-    if None in map(text.verbatim, (base, mine, new)):
+    if None in map(encoding.verbatim, (base, mine, new)):
         return Merged(None, False, lambda: UNMIXABLE, versions)
     old, ours, theirs = _text(base), _text(mine), _text(new)
     form = form or format_of(name)
@@ -166,42 +166,43 @@ def _markers(data: bytes) -> Counter[str]:
 
 def _text(data: bytes) -> str:
     """The decoded text, with a newline after its last line as after every other."""
-    content = text.decode(data) or ""
+    content = encoding.decode(data) or ""
     return content if not content or content.endswith("\n") else content + "\n"
 
 
 def _saved(result: str, versions: Versions) -> bytes:
     """The merged text in the form that the user saves this file in."""
-    base, mine, new = (text.verbatim(data) or "" for data in versions[:3])
+    base, mine, new = (encoding.verbatim(data) or "" for data in versions[:3])
     if result == _text(versions.mine):
         return versions.mine
-    if not changed(*(side[-1:] in "\r\n" for side in (base, mine, new))):
+    ends_its_last_line = changed(*(side[-1:] in ("", "\r", "\n") for side in (base, mine, new)))
+    if not ends_its_last_line:
         result = result.removesuffix("\n")
     if "\r\n" not in mine or mine.count("\r\n") == mine.count("\n"):
-        return text.encode(result, versions.mine)
+        return encoding.encode(result, versions.mine)
     # With mixed line ends, each of the user's lines keeps its own.
-    lines, own = text.split_lines(result), text.split_lines(mine)
+    lines, own = encoding.split_lines(result), encoding.split_lines(mine)
     places = kept(lines, [line.replace("\r\n", "\n") for line in own])
-    end = text.line_end(mine)
+    end = encoding.line_end(mine)
     ended = (own[places[i]] if i in places else s.replace("\n", end) for i, s in enumerate(lines))
-    return text.encode_verbatim("".join(ended), versions.mine)
+    return encoding.encode_verbatim("".join(ended), versions.mine)
 
 
 def _mixes_encodings(pieces: list[Piece], mine: str, new: str, like: bytes) -> bool:
     """Whether bytes of an unknown code page would share a file with Unicode."""
-    if bool(text.foreign_line(mine)) == bool(text.foreign_line(new)):
+    if bool(encoding.foreign_line(mine)) == bool(encoding.foreign_line(new)):
         return False
     everything = "".join(taking("mine", pieces) + taking("new", pieces))
     unicode = everything.encode("utf-8", "ignore")
-    has_mark = bool(text.encode("", like))
-    return bool(text.foreign_line(everything)) and (has_mark or not unicode.isascii())
+    has_mark = bool(encoding.encode("", like))
+    return bool(encoding.foreign_line(everything)) and (has_mark or not unicode.isascii())
 
 
 def _conflicts(pieces: list[Piece], mine: str) -> tuple[Conflict, ...]:
     """The clashes, each with the line where the user will find it."""
     texts = taking("mine", pieces)
-    own = text.split_lines(mine)
-    places = kept(text.split_lines("".join(texts)), own)
+    own = encoding.split_lines(mine)
+    places = kept(encoding.split_lines("".join(texts)), own)
     counts = Counter(own)
     unique = {line: index for index, line in enumerate(own) if counts[line] == 1}
     conflicts = []

@@ -92,11 +92,6 @@ def tables(blocks: Sequence[Block]) -> list[list[Block]]:
     return found
 
 
-def table_heads(blocks: Sequence[Block]) -> dict[Block, tuple[Block, ...]]:
-    """For each row, the first two of its table: the titles, and the rule under them."""
-    return {row: tuple(rows[:2]) for rows in tables(blocks) for row in rows}
-
-
 def cells(row: str) -> list[str]:
     """The text of each cell. A pipe after a backslash is text."""
     inner = re.sub(r"^\||(?<!\\)\|$", "", row.strip())

@@ -108,10 +108,9 @@ def test_a_section_ends_at_the_next_heading_as_high_as_its_own():
     assert found == [("A", 4, 7), ("B", 1, 4), ("C", 1, 7), ("D", 1, None)]
 
 
-def test_a_row_has_the_head_of_its_own_table():
+def test_a_blank_line_ends_a_table():
     blocks = markdown.split("| a |\n|---|\n| 1 |\n\n| b | c |\n|---|---|\n| 2 \\| 3 | |\n")
-    heads = markdown.table_heads(blocks)
-    assert [heads[row][0].text for row in (blocks[2], blocks[5])] == ["| a |", "| b | c |"]
+    assert markdown.tables(blocks) == [blocks[:3], blocks[3:]]
     assert markdown.cells(blocks[5].text) == ["2 | 3", ""]
 
 

@@ -5,10 +5,10 @@ from collections import Counter
 from mosaic_install.merge.check.containers import base_addresses, containers
 from mosaic_install.merge.check.doubles import added_twice, defined_twice, moved_apart
 from mosaic_install.merge.check.fault import Fault
-from mosaic_install.merge.check.rewordings import drop_included, follow_moves, revived
+from mosaic_install.merge.check.rewordings import drop_included, expect_where_moved, revived
 from mosaic_install.text.statements import Statement
 
-_PHRASE = 3  # a new line of more words than this is not written twice by chance
+_FEW_WORDS = 3  # a new line of more words than this is not written twice by chance
 
 
 def miscounted(*versions: list[Statement], by_key: bool = False) -> set[Fault]:
@@ -26,14 +26,14 @@ def miscounted(*versions: list[Statement], by_key: bool = False) -> set[Fault]:
     # Many maps say `type: string`, so one more of it is no sign of a move.
     commonplace = {text for _, text in base} if by_key else code
     for mover, other in ((mine, new), (new, mine)):
-        follow_moves(base, mover, other, result, commonplace, places)
+        expect_where_moved(base, mover, other, result, commonplace, places)
     found = moved_apart(base, mine, new, result) | defined_twice(versions, placed, result)
     found |= revived(base, mine, new, result) | revived(base, new, mine, result)
     drop_included(base, mine, new, result)
     doubled = added_twice(placed[1], base, new) | added_twice(placed[2], base, mine)
     for key in {key for side in (base, mine, new) for key, _ in side.items() ^ result.items()}:
-        is_a_phrase = len(key[1].split(maxsplit=_PHRASE)) <= _PHRASE
-        may_repeat = key[1] in code and key not in doubled and (is_a_phrase or key in base)
+        is_short = len(key[1].split(maxsplit=_FEW_WORDS)) <= _FEW_WORDS
+        may_repeat = key[1] in code and key not in doubled and (is_short or key in base)
         least, most = _expected(base[key], mine[key], new[key], may_repeat)
         if not least <= result[key] <= most:
             found.add(Fault("missing" if result[key] < least else "surplus", *key))

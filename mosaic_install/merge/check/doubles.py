@@ -25,7 +25,10 @@ def added_twice(
 
 
 def doubled_lines(*texts: str) -> set[Fault]:
-    """Lines that both sides added to a text, whatever sentence each is part of there."""
+    """Lines that both sides added to a text, whatever sentence each is part of there.
+
+    `texts` are the base, mine, new and the result.
+    """
     ours, theirs = ({line.strip() for line in only_in(side, texts[0])} for side in texts[1:3])
     if not any(ours & theirs):
         return set()
@@ -38,12 +41,16 @@ def doubled_lines(*texts: str) -> set[Fault]:
     }
 
 
-def doubled_labels(*texts: str) -> set[Fault]:
+def doubled_labels(mine: str, new: str, result: str) -> set[Fault]:
     """Links and footnotes that the result defines twice. A label holds for the whole page."""
-    if "]:" not in texts[-1]:
+    if "]:" not in result:
         return set()
-    mine, new, result = (Counter(map(str.casefold, _LABEL.findall("\n" + text))) for text in texts)
-    return {Fault("surplus", (), label) for label in result - (mine | new)}
+    surplus = _labels(result) - (_labels(mine) | _labels(new))
+    return {Fault("surplus", (), label) for label in surplus}
+
+
+def _labels(text: str) -> Counter[str]:
+    return Counter(map(str.casefold, _LABEL.findall("\n" + text)))
 
 
 def defined_twice(
@@ -64,9 +71,10 @@ def defined_twice(
     }
 
 
-def moved_apart(*versions: Counter[Placed]) -> set[Fault]:
+def moved_apart(
+    base: Counter[Placed], mine: Counter[Placed], new: Counter[Placed], result: Counter[Placed]
+) -> set[Fault]:
     """Statements that each side took to another place, and that the result has in both."""
-    base, mine, new, result = versions
     left = {text for _, text in base.keys() - mine.keys() - new.keys()}
     if not left:
         return set()

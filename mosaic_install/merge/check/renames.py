@@ -7,10 +7,10 @@ two things. The other side's changes follow only where something else shows that
 import re
 from collections import Counter, defaultdict
 
+from mosaic_install.merge.check.fault import Address
 from mosaic_install.text.data.identity import names
 from mosaic_install.text.statements import Statement
 
-Address = tuple[str, ...]
 _Held = Counter[tuple[Address, str]]
 _Contents = dict[Address, _Held]
 
@@ -21,9 +21,10 @@ _KEY = re.compile(r"#?(.*?)(?:: | = |:?$)", re.DOTALL)
 _MOST_COMPARISONS = 2_500
 
 
-def under_base_names(*versions: list[Statement]) -> list[list[Statement]]:
+def under_base_names(
+    base: list[Statement], mine: list[Statement], new: list[Statement], result: list[Statement]
+) -> list[list[Statement]]:
     """The base, mine, new and the result, with each renamed container at its old address."""
-    base, mine, new, result = versions
     old, in_mine, in_new = map(_contents, (base, mine, new))
     ours, theirs = _renames(old, in_mine, in_new), _renames(old, in_new, in_mine)
     return [base, _moved(mine, ours), _moved(new, theirs), _moved(result, ours | theirs)]
@@ -101,11 +102,11 @@ def _keys(held: _Held) -> set[tuple[Address, str]]:
     return {(below, key[1]) for below, text in held if (key := _KEY.match(text))}
 
 
-def _moved(statements: list[Statement], names: dict[Address, str]) -> list[Statement]:
-    if not names:
+def _moved(statements: list[Statement], old_names: dict[Address, str]) -> list[Statement]:
+    if not old_names:
         return statements
     addresses = {
-        address: tuple(names.get(address[: i + 1], name) for i, name in enumerate(address))
+        address: tuple(old_names.get(address[: i + 1], name) for i, name in enumerate(address))
         for address in {statement.address for statement in statements}
     }
     return [statement._replace(address=addresses[statement.address]) for statement in statements]

@@ -9,12 +9,12 @@ _MOST_INCLUDED = 30  # statements, since they are compared each with each
 _MOST_COMPARISONS = 2_000
 
 
-def follow_moves(
+def expect_where_moved(
     base: Counter[Placed],
     mover: Counter[Placed],
     other: Counter[Placed],
     result: Counter[Placed],
-    code: set[str],
+    commonplace: set[str],
     places: set[Address],
 ) -> None:
     """Where one side moved a statement that the other removed or reworded, expect that there too.
@@ -39,7 +39,8 @@ def follow_moves(
         if not arrived[text] or text in moved_by_other:
             continue
         target = arrived[text].pop()
-        if text in code and copies[text] > 1 and result[target, text] >= mover[target, text]:
+        is_repeated = text in commonplace and copies[text] > 1
+        if is_repeated and result[target, text] >= mover[target, text]:
             continue  # another line that reads the same
         mover[target, text] -= 1
         if target not in places:
@@ -52,12 +53,13 @@ def follow_moves(
                 break
 
 
-def revived(*versions: Counter[Placed]) -> set[Fault]:
+def revived(
+    base: Counter[Placed], remover: Counter[Placed], other: Counter[Placed], result: Counter[Placed]
+) -> set[Fault]:
     """Rewordings by one side of what the other removed, and put nothing in place of.
 
     A word that the base has just once marks its statement, wherever that has gone.
     """
-    base, remover, other, result = versions
     known = {text for _, text in base}
     rewritten = {address for address, text in remover if text not in known}
     gone = known - {text for side in (remover, other) for _, text in side}
@@ -75,12 +77,13 @@ def revived(*versions: Counter[Placed]) -> set[Fault]:
     }
 
 
-def drop_included(*versions: Counter[Placed]) -> None:
+def drop_included(
+    base: Counter[Placed], mine: Counter[Placed], new: Counter[Placed], result: Counter[Placed]
+) -> None:
     """Expect no statement of the release's that the user reworded in the same way, and further.
 
     If the user renamed its container, their statement may stand under any name of their own.
     """
-    base, mine, new, result = versions
     lacking = [key for key in new if key not in base and key not in result]
     if not 0 < len(lacking) <= _MOST_INCLUDED:
         return

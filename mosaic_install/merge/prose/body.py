@@ -11,7 +11,7 @@ from mosaic_install.merge.moves import merge_with_moves
 from mosaic_install.merge.pieces import Clash, Piece, changed, joined, surplus, whole_lines
 from mosaic_install.merge.prose import numbering
 from mosaic_install.merge.prose.nesting import follow_indents
-from mosaic_install.merge.prose.sections import follow_moves
+from mosaic_install.merge.prose.sections import follow_moved_sections
 from mosaic_install.merge.prose.units import cut
 from mosaic_install.merge.prose.weave import weave
 from mosaic_install.merge.prose.words import merge_restyled
@@ -22,7 +22,7 @@ _FENCE_LINE = re.compile(r"^[ \t>]*(?:```|~~~)", re.MULTILINE)
 
 def merge_body(base: str, mine: str, new: str) -> Iterator[Piece]:
     """Each section is merged only when its pieces are asked for."""
-    yield from merge_with_moves(*follow_moves(base, mine, new), _merge_sections)
+    yield from merge_with_moves(*follow_moved_sections(base, mine, new), _merge_sections)
 
 
 def _merge_sections(*texts: str) -> Iterator[Piece]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from mosaic_install.merge.lines import merge_lines
-from mosaic_install.merge.pieces import Piece, joined
+from mosaic_install.merge.pieces import Piece, changed, joined
 from mosaic_install.text.encoding import split_lines
 from mosaic_install.text.formats import FRONT_MATTER
 from mosaic_install.text.markdown import front_end
@@ -25,7 +25,8 @@ def markdown_merges(
         return
     front = _merge_front(*fronts)
     if both_changed and joined(by_line := merge_lines(*bodies)) is not None:
-        yield plain if joined(front + by_line) == joined(plain) is not None else front + by_line
+        is_same = joined(plain) is not None and joined(plain) == joined(front + by_line)
+        yield plain if is_same else front + by_line
     yield chain(front, merge_body(*bodies))
 
 
@@ -39,7 +40,7 @@ def _front_and_body(text: str) -> tuple[str, str]:
 
 def _merge_front(base: str, mine: str, new: str) -> list[Piece]:
     if len({base, mine, new}) < 3:
-        return [new if mine == base else mine]
+        return [changed(base, mine, new)]
     from mosaic_install.merge.keyed.document import merge_document
 
     old, ours, theirs = ("".join(split_lines(text)[1:-1]) for text in (base, mine, new))

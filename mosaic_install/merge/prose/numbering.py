@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from mosaic_install.merge.pieces import Clash, Piece, taking
-from mosaic_install.text import markdown as blocks
+from mosaic_install.text import markdown
 
 BLANK_NUMBER = "98765432"  # a list number that nobody counts up to
 _NUMBER = re.compile(r"[ \t]*(\d{1,9})[.)][ \t]")
@@ -78,11 +78,11 @@ def _lists(lines: list[str]) -> Iterator[list[tuple[int, str]]]:
         line, match = lines[index], _NUMBER.match(lines[index])
         continues = index and lines[index - 1].strip() and line[:1].isalpha()
         if open_lists and line.strip() and not continues:
-            while open_lists and open_lists[-1][0] >= blocks.indent(line) + bool(match):
+            while open_lists and open_lists[-1][0] >= markdown.indent(line) + bool(match):
                 yield open_lists.pop()[1]
         if match:
-            if not open_lists or open_lists[-1][0] < blocks.indent(line):
-                open_lists.append((blocks.indent(line), []))
+            if not open_lists or open_lists[-1][0] < markdown.indent(line):
+                open_lists.append((markdown.indent(line), []))
             open_lists[-1][1].append((index, match[1]))
-        index = blocks.fence_end(lines, index) or index + 1
+        index = markdown.fence_end(lines, index) or index + 1
     yield from (items for _, items in open_lists)

@@ -15,7 +15,7 @@ class _Section(NamedTuple):
     text: str
 
 
-def follow_moves(base: str, mine: str, new: str) -> tuple[str, str, str]:
+def follow_moved_sections(base: str, mine: str, new: str) -> tuple[str, str, str]:
     """The three texts with their sections in one order, or as they were if that is in doubt."""
     old = _sections(base)
     ours, theirs = _renamed(_sections(mine), old), _renamed(_sections(new), old)

@@ -86,8 +86,9 @@ def _adds_nothing(base: Unit, unit: Unit) -> bool:
     """Whether a unit is as it was, or for code, has only lost lines."""
     if unit.role != "code":
         return unpunctuated(unit).lstrip() == unpunctuated(base).lstrip()
-    lines = map(str.strip, base.key.split("\n"))
-    return all(line.strip() in lines for line in unit.key.split("\n"))
+    # Each search uses up the iterator as far as its match, so the order counts too.
+    remaining = map(str.strip, base.key.split("\n"))
+    return all(line.strip() in remaining for line in unit.key.split("\n"))
 
 
 def _runs(versions: list[Version], side: int, spans: list[range]) -> Iterator[_Run]:

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from mosaic_install.text import markdown as blocks
+from mosaic_install.text import markdown
 
 Role = Literal["heading", "item", "row", "paragraph", "code", "line"]
 
-_MARKER = re.compile(blocks.MARKER)
+_MARKER = re.compile(markdown.MARKER)
 _DEFINITION = re.compile(r"\[[^\]]+\]:")
 _EMPHASIS = re.compile(r"_(?:(?<![\w`/.]_)_*+(?=\S)|(?<=[^\s_]_)_*+(?![\w`/]|\.\w))")
 _ITEM_NUMBER = re.compile(r"^\d{1,9}[.)] ")
@@ -31,7 +31,11 @@ class Unit(NamedTuple):
     def shape(self) -> tuple[Role, int, int]:
         """What its neighbours must have in common with it to be read as its siblings."""
         cells = len(re.findall(r"(?<!\\)\|(?!$)", self.key)) if self.role == "row" else 0
-        return self.role, self.depth if self.role == "heading" else blocks.indent(self.text), cells
+        return (
+            self.role,
+            self.depth if self.role == "heading" else markdown.indent(self.text),
+            cells,
+        )
 
 
 def cut(text: str) -> list[Unit]:
@@ -39,14 +43,14 @@ def cut(text: str) -> list[Unit]:
     lines = text.split("\n")
     units: list[Unit] = []
     done = 0
-    for block in blocks.split(text):
+    for block in markdown.split(text):
         units += _units(block.kind, block.text, block.level, tuple(lines[done : block.start]))
         done = block.end
     return units
 
 
 @lru_cache(maxsize=4096)
-def _units(kind: blocks.Kind, text: str, level: int, blank: tuple[str, ...]) -> tuple[Unit, ...]:
+def _units(kind: markdown.Kind, text: str, level: int, blank: tuple[str, ...]) -> tuple[Unit, ...]:
     """The units of one block, which is most often the same in every version."""
     lines = text.split("\n")
     units: list[Unit] = []
@@ -54,13 +58,13 @@ def _units(kind: blocks.Kind, text: str, level: int, blank: tuple[str, ...]) -> 
     for role, start, end in _parts(kind, text):
         gap, body = ("\n".join([*part, ""]) for part in (lines[done:start], lines[start:end]))
         gap = gap if units else "\n".join([*blank, ""])
-        done, margin = end, blocks.indent(body)
+        done, margin = end, markdown.indent(body)
         # Text that ends in a colon owns the list or code that it introduces.
         introduces = role == "paragraph" and body.rstrip(" *_\n").endswith(":")
         depth = level or _BELOW_HEADINGS + 2 * margin - introduces
         key = body if role == "code" else " " * margin + unstyled(body)
         if role == "heading":
-            key = f"{'#' * level} {unstyled(blocks.Block(kind, text, 0, 0).title)}"
+            key = f"{'#' * level} {unstyled(markdown.Block(kind, text, 0, 0).title)}"
         units.append(Unit(role, body, gap, depth, key))
     return tuple(units)
 
@@ -72,7 +76,7 @@ def cut_lines(text: str) -> list[Unit]:
     for line in text.split("\n")[:-1]:
         if line.strip():
             units.append(
-                Unit("line", line + "\n", "".join(blank), blocks.indent(line), line.rstrip())
+                Unit("line", line + "\n", "".join(blank), markdown.indent(line), line.rstrip())
             )
             blank = []
         else:
@@ -105,7 +109,7 @@ def likeness(a: frozenset[str], b: frozenset[str]) -> float:
     return 2 * len(a & b) / (len(a) + len(b)) if a or b else 0.0
 
 
-def _parts(kind: blocks.Kind, text: str) -> Iterator[tuple[Role, int, int]]:
+def _parts(kind: markdown.Kind, text: str) -> Iterator[tuple[Role, int, int]]:
     lines = text.split("\n")
     if kind == "heading" or kind == "row":
         yield kind, 0, len(lines)
@@ -115,7 +119,7 @@ def _parts(kind: blocks.Kind, text: str) -> Iterator[tuple[Role, int, int]]:
         start = 0
         while start < len(lines):
             end = start + 1
-            if fence_end := blocks.fence_end(lines, start):
+            if fence_end := markdown.fence_end(lines, start):
                 yield "code", start, (end := fence_end)
             elif lines[start].lstrip().startswith("|"):
                 yield "row", start, end
@@ -142,6 +146,6 @@ def _opens(lines: list[str], index: int) -> bool:
 
 def _is_code(text: str) -> bool:
     """Indented text that is no sentence, code in HTML, and a quotation that holds a fence."""
-    if blocks.indent(text) >= 4 and not re.search(r"\S\.$", text):
+    if markdown.indent(text) >= 4 and not re.search(r"\S\.$", text):
         return True
     return any(sign in text for sign in ("```", "<pre", "<script", "<style"))

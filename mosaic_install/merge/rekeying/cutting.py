@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from mosaic_install.merge.rekeying.finding import Found
-from mosaic_install.merge.rekeying.outline import Edit, Member, Outline
+from mosaic_install.merge.rekeying.outline import Member, Outline, Splice
 
 VERBATIM = ("toml", "env", "properties")
 """In these, the indentation of a value's later lines may be part of it."""
@@ -31,19 +31,22 @@ def cutting_of(outline: Outline, found: Found) -> Cutting:
 
 
 def preface(outline: Outline, found: Found) -> list[str]:
-    lines = outline.text[above(outline, found) : outline.line_start(found.member.start)]
+    """The comment lines right above a member, without their indentation."""
+    lines = outline.text[preface_start(outline, found) : outline.line_start(found.member.start)]
     return [line.strip() for line in lines.split("\n")[:-1]]
 
 
-def above(outline: Outline, found: Found) -> int:
+def preface_start(outline: Outline, found: Found) -> int:
     """Where the comment that touches a member begins. A deeper one is about the line before."""
     member, position = found.member, found.trail[-1].position
     start = outline.line_start(member.start)
     parent = found.parent
-    is_open_above = len(found.trail) == 2 and not parent.commas
-    floor = (
-        parent.children[position - 1].end if position else 0 if is_open_above else parent.key_end
-    )
+    if position:
+        floor = parent.children[position - 1].end
+    elif len(found.trail) == 2 and not parent.commas:  # the file's first member
+        floor = 0
+    else:
+        floor = parent.key_end
     while start > floor and outline.has_own_lines(member):
         previous = outline.line_start(start - 1)
         line = outline.text[previous:start]
@@ -67,7 +70,7 @@ def with_emptied(outline: Outline, found: Found, may_go: Callable[[Found], bool]
     while len(found.trail) > 2:
         outer = Found(found.trail[:-1])
         parent = outer.member
-        around = text[parent.start : min(above(outline, inner), inner.member.start)]
+        around = text[parent.start : min(preface_start(outline, inner), inner.member.start)]
         around += text[inner.member.end + len(_note(outline, inner.member)) : parent.end]
         around += _note(outline, parent) if parent.commas else ""
         is_bare = len(parent.children) == 1 and not any(sign in around for sign in outline.signs)
@@ -77,28 +80,28 @@ def with_emptied(outline: Outline, found: Found, may_go: Callable[[Found], bool]
     return found
 
 
-def cut(outline: Outline, found: Found, in_its_place: Sequence[str] = ()) -> Edit:
+def cut(outline: Outline, found: Found, in_its_place: Sequence[str] = ()) -> Splice:
     """Put these comment lines in the place of a member and its preface."""
     text, member = outline.text, found.member
     siblings, position = found.parent.children, found.trail[-1].position
     is_last = position + 1 == len(siblings)
     if not outline.has_own_lines(member):
         if not is_last:
-            return Edit(member.start, siblings[position + 1].start)
-        return Edit(siblings[position - 1].end if position else member.start, member.end)
-    start, end = above(outline, found), outline.line_end(member.end)
+            return Splice(member.start, siblings[position + 1].start)
+        return Splice(siblings[position - 1].end if position else member.start, member.end)
+    start, end = preface_start(outline, found), outline.line_end(member.end)
     lines = "".join(f"{outline.margin(member)}{line}\n" for line in in_its_place)
     has_comma = text[member.end : end].lstrip().startswith(",")
     if found.parent.commas and position and is_last and not has_comma:
         previous = siblings[position - 1].end
-        return Edit(previous, end, re.sub(r"\A(\s*),", r"\1", text[previous:start]) + lines)
+        return Splice(previous, end, re.sub(r"\A(\s*),", r"\1", text[previous:start]) + lines)
     if not lines and (not start or text.endswith("\n\n", 0, start)):  # no second blank line stays
         start, end = max(0, start - (end == len(text))), end + text.startswith("\n", end)
-    return Edit(start, end, lines)
+    return Splice(start, end, lines)
 
 
 def without(outline: Outline, found: Found, in_its_place: Sequence[str] = ()) -> Outline:
-    return outline.with_edits([cut(outline, found, in_its_place)])
+    return outline.spliced([cut(outline, found, in_its_place)])
 
 
 def as_comments(outline: Outline, member: Member) -> list[str]:

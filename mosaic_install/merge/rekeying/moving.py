@@ -14,16 +14,16 @@ from mosaic_install.merge.rekeying.cutting import (
     without,
 )
 from mosaic_install.merge.rekeying.finding import Found, Trail, find, first, in_force, retraced
-from mosaic_install.merge.rekeying.outline import Edit, Member, Outline, Stuck
+from mosaic_install.merge.rekeying.outline import Member, Outline, Splice, Stuck
 from mosaic_install.merge.rekeying.placing import inserted, opened_up, spelled, target_of, way_in
 from mosaic_install.text.keys import Key, between
 
-_ASIDE = ("mosaic0aside",)
-_ALWAYS_MOVED = 10
-_MOST_READ = 2_000_000
+_ASIDE = ("mosaic0aside",)  # a key that no file has, where a value waits between two moves
+_ALWAYS_MOVED = 10  # members, however large the file
+_MOST_READ = 2_000_000  # characters
 
 
-class Sides:
+class StepContext:
     """What a step needs to know beside the text."""
 
     def __init__(
@@ -53,19 +53,19 @@ class Sides:
         return said(outline, found.member) in self._shipped(key + found.rest)
 
 
-def moved(outline: Outline, old: Key, new: Key, sides: Sides) -> Outline:
-    if not sides.named(outline, old):
+def moved(outline: Outline, old: Key, new: Key, context: StepContext) -> Outline:
+    if not context.named(outline, old):
         return outline
     was, now = outline.folded(old), outline.folded(new)
     shorter = min(len(was), len(now))
     if was == now or was[:shorter] != now[:shorter]:
-        return _carried(_without_doubles(outline, old, new, sides), old, new, sides)
+        return _carried(_without_doubles(outline, old, new, context), old, new, context)
     # One key lies inside the other, so the value steps aside first.
     if len(now) > len(was) and in_force(outline, new):
         return outline
     aside = between(old, 0, shorter - 1) + _ASIDE
-    outline = _carried(outline, old, aside, Sides(None, None))
-    return moved(outline, aside, new, Sides(None, sides.release, sides.may_empty))
+    outline = _carried(outline, old, aside, StepContext(None, None))
+    return moved(outline, aside, new, StepContext(None, context.release, context.may_empty))
 
 
 def _check_work(outline: Outline, moves: int) -> None:
@@ -107,12 +107,12 @@ def _rivals(outline: Outline, found: Found, old: Key, new: Key) -> list[Found]:
     ]
 
 
-def _without_doubles(outline: Outline, old: Key, new: Key, sides: Sides) -> Outline:
+def _without_doubles(outline: Outline, old: Key, new: Key, context: StepContext) -> Outline:
     """Where both keys are set, leave the one that the user gave its value."""
     while True:
         pairs = [
             (source, rivals[-1])
-            for source in sides.in_force(outline, old)
+            for source in context.in_force(outline, old)
             if (rivals := _rivals(outline, source, old, new))
         ]
         if not pairs:
@@ -124,10 +124,10 @@ def _without_doubles(outline: Outline, old: Key, new: Key, sides: Sides) -> Outl
             _check_work(outline, len(source.member.children))
             for key in dict.fromkeys(child.key for child in source.member.children):
                 inner = source.rest + key
-                outline = moved(outline, old + inner, new + inner, sides)
-        elif sides.is_shipped(outline, source, old) or _adds_nothing(outline, source, rival):
+                outline = moved(outline, old + inner, new + inner, context)
+        elif context.is_shipped(outline, source, old) or _adds_nothing(outline, source, rival):
             outline = without(outline, source, preface(outline, source))
-        elif sides.is_shipped(outline, rival._replace(rest=source.rest), new):
+        elif context.is_shipped(outline, rival._replace(rest=source.rest), new):
             outline = without(outline, rival, preface(outline, rival))
         elif [*source.member.values()] == [*rival.member.values()] and outline.takes_comments:
             kept = [*preface(outline, source), *as_comments(outline, source.member)]
@@ -141,26 +141,26 @@ def _adds_nothing(outline: Outline, source: Found, rival: Found) -> bool:
     return is_empty or said(outline, source.member) == said(outline, rival.member)
 
 
-def _carried(outline: Outline, old: Key, new: Key, sides: Sides) -> Outline:
+def _carried(outline: Outline, old: Key, new: Key, context: StepContext) -> Outline:
     """Those that can are renamed where they stand, all at once. The others move one by one."""
 
     def sources(outline: Outline) -> list[Found]:
         # A line that is commented out stays behind once the new key is in force.
         return [
             each
-            for each in sides.named(outline, old)
+            for each in context.named(outline, old)
             if each.member.kind != "default" or not _rivals(outline, each, old, new)
         ]
 
     before, found = outline, sources(outline)
-    renames = [list(_renames(outline, each, old, new, sides)) for each in found]
-    outline = outline.with_edits(
-        Edit(member.key_start, member.key_end, key) for each in renames for member, key in each
+    renames = [list(_renames(outline, each, old, new, context)) for each in found]
+    outline = outline.spliced(
+        Splice(member.key_start, member.key_end, key) for each in renames for member, key in each
     )
     _check_work(outline, renames.count([]))
     for _ in range(renames.count([])):
         if left := sources(outline):
-            outline = _carried_one(outline, left[0], old, new, sides)
+            outline = _carried_one(outline, left[0], old, new, context)
     arrived = Counter(v for each in find(outline, new) for v in each.member.values())
     is_whole = Counter(before.root.values()) == Counter(outline.root.values())
     if not is_whole or Counter(v for each in found for v in each.member.values()) - arrived:
@@ -169,12 +169,12 @@ def _carried(outline: Outline, old: Key, new: Key, sides: Sides) -> Outline:
 
 
 def _renames(
-    outline: Outline, found: Found, old: Key, new: Key, sides: Sides
+    outline: Outline, found: Found, old: Key, new: Key, context: StepContext
 ) -> Iterator[tuple[Member, str]]:
     """The keys to write over, if that is all that a move takes."""
     member = found.member
     written = outline.text[member.key_start : member.key_end]
-    target = target_of(outline, new + found.rest, found, sides.release)
+    target = target_of(outline, new + found.rest, found, context.release)
     scope = _scope(outline, found, old, new)
     if member.kind == "section" and outline.syntax == "toml":
         for inner in (member, *(each for each in member.children if each.kind == "section")):
@@ -197,15 +197,17 @@ def _arguments(member: Member, old: Key, new: Key) -> str:
     return "".join(member.key[0].partition(" ")[1:])
 
 
-def _carried_one(outline: Outline, found: Found, old: Key, new: Key, sides: Sides) -> Outline:
+def _carried_one(
+    outline: Outline, found: Found, old: Key, new: Key, context: StepContext
+) -> Outline:
     scope, member = _scope(outline, found, old, new), found.member
-    target = target_of(outline, new + found.rest, found, sides.release)
+    target = target_of(outline, new + found.rest, found, context.release)
     cutting, like = cutting_of(outline, found), outline.text[member.key_start : member.key_end]
     cutting = cutting._replace(tail=_arguments(member, old, new) + cutting.tail)
 
     def may_go(outer: Found) -> bool:
         key = between(old, 0, outer.trail[-1].used)
-        return len(outer.trail) > len(scope) and sides.may_empty(key)
+        return len(outer.trail) > len(scope) and context.may_empty(key)
 
     going = with_emptied(outline, found, may_go)
     left = preface(outline, going) if going != found else []

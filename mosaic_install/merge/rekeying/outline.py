@@ -16,6 +16,7 @@ Kind = Literal["value", "default", "list", "map", "section", "block"]
 """A `default` is commented out. A `section`, such as a TOML table, lasts until the next one."""
 
 _QUOTED = r""""(?:[^"\\]|\\.)*+"|'[^']*+'"""
+_TABLE_OPENING = re.compile(r"\[+\s*")
 _KEYS = {
     "json": rf"{_QUOTED}|[\w$]+",
     "toml": rf"(?:{_QUOTED}|[\w.-]|[ \t]+(?=[\w.\"'-]))+",
@@ -53,7 +54,9 @@ class Member(NamedTuple):
             yield from child.values()
 
 
-class Edit(NamedTuple):
+class Splice(NamedTuple):
+    """`text` takes the place of the characters from `start` to `end`."""
+
     start: int
     end: int
     text: str = ""
@@ -89,14 +92,14 @@ class Outline:
     def edited(self, text: str) -> "Outline":
         return Outline(text, self.form)
 
-    def with_edits(self, edits: Iterable[Edit]) -> "Outline":
-        """One that overlaps an earlier one is left out."""
+    def spliced(self, splices: Iterable[Splice]) -> "Outline":
+        """The text with these splices made, but for any that overlaps an earlier one."""
         pieces: list[str] = []
         at = 0
-        for edit in sorted(edits):
-            if edit.start >= at:
-                pieces += (self.text[at : edit.start], edit.text)
-                at = edit.end
+        for splice in sorted(splices):
+            if splice.start >= at:
+                pieces += (self.text[at : splice.start], splice.text)
+                at = splice.end
         return self.edited("".join(pieces) + self.text[at:]) if pieces else self
 
     def index(self, parent: Member) -> Index:
@@ -138,8 +141,8 @@ class Outline:
         key: Key = ()
         start = end = span.start
         if is_keyed:
-            start += len(span.key) - len(span.key.lstrip("[")) if span.table else 0
-            start = end = len(self.text) - len(self.text[start:].lstrip()) if span.table else start
+            if span.table and (opening := _TABLE_OPENING.match(self.text, start)):
+                start = end = opening.end()
             if written := re.compile(_KEYS[self.syntax]).match(self.text, start):
                 end = written.end()
             key = (span.key,)

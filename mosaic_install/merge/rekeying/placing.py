@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from mosaic_install.merge.rekeying.cutting import VERBATIM, Cutting, above
+from mosaic_install.merge.rekeying.cutting import VERBATIM, Cutting, preface_start
 from mosaic_install.merge.rekeying.finding import Found, Hop, Trail, first, hops
 from mosaic_install.merge.rekeying.outline import Kind, Member, Outline, Stuck
 from mosaic_install.text.keys import Key, between, words_of
@@ -185,7 +185,7 @@ def _among_lines(outline: Outline, trail: Trail, piece: _Piece) -> str:
         at, margin = outline.line_end(parent.key_end), outline.margin(parent)
         margin += "" if parent.kind == "section" else _indent(outline)
     elif parent.children:  # below a header, it would be in that section
-        at, margin = above(outline, Found((*trail, Hop(parent.children[0], 0, 0)))), ""
+        at, margin = preface_start(outline, Found((*trail, Hop(parent.children[0], 0, 0)))), ""
     else:
         at, margin = len(text), ""
     return text[:at] + piece.lines(outline, margin) + text[at:]

@@ -1,6 +1,12 @@
-"""Spare the merge the disputes and the partings that only a key's move would bring about."""
+"""Adjust the three texts after a key has moved, so that the move itself causes no conflict."""
 
-from mosaic_install.merge.rekeying.cutting import above, preface, said, with_emptied, without
+from mosaic_install.merge.rekeying.cutting import (
+    preface,
+    preface_start,
+    said,
+    with_emptied,
+    without,
+)
 from mosaic_install.merge.rekeying.finding import Found, find
 from mosaic_install.merge.rekeying.outline import Member, Outline
 from mosaic_install.text.keys import Key
@@ -9,6 +15,7 @@ from mosaic_install.text.keys import Key
 def reconciled(
     key: Key, base: Outline, mine: Outline, new: Outline
 ) -> tuple[Outline, Outline, Outline]:
+    """The base, mine and new, ready to merge. `key` is the new name, which all three now use."""
     olds, ours, theirs = (find(side, key) for side in (base, mine, new))
     if len({each.rest for each in (*olds, *ours, *theirs)}) > 1:
         return base, mine, new
@@ -57,7 +64,7 @@ def _follows(outline: Outline, found: Found, among: set[Key]) -> Key:
 def _rewritten(outline: Outline, found: Found, comments: list[str], after: Key | None) -> Outline:
     """With these comments above a member, which goes below the key `after` if one is given."""
     text, member = outline.text, found.member
-    start, end = above(outline, found), outline.line_end(member.end)
+    start, end = preface_start(outline, found), outline.line_end(member.end)
     lines = "".join(f"{outline.margin(member)}{line}\n" for line in comments)
     lines += text[outline.line_start(member.start) : end]
     at = start
@@ -65,7 +72,7 @@ def _rewritten(outline: Outline, found: Found, comments: list[str], after: Key |
         at = outline.line_end(_siblings(outline, found)[after].end)
     elif after is not None:
         first = found.trail[-1]._replace(member=found.parent.children[0], position=0)
-        at = above(outline, Found((*found.trail[:-1], first)))
+        at = preface_start(outline, Found((*found.trail[:-1], first)))
     if at <= start:
         return outline.edited(text[:at] + lines + text[at:start] + text[end:])
     return outline.edited(text[:start] + text[end:at] + lines + text[at:])

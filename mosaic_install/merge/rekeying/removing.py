@@ -2,24 +2,24 @@
 
 from mosaic_install.merge.rekeying.cutting import as_comments, cut, preface, with_emptied
 from mosaic_install.merge.rekeying.finding import Found
-from mosaic_install.merge.rekeying.moving import Sides
+from mosaic_install.merge.rekeying.moving import StepContext
 from mosaic_install.merge.rekeying.outline import Outline
 from mosaic_install.text.keys import Key, between
 
 
-def removed(outline: Outline, key: Key, sides: Sides) -> tuple[Outline, bool]:
+def removed(outline: Outline, key: Key, context: StepContext) -> tuple[Outline, bool]:
     """A value of the user's becomes a comment. Also says whether one went, for want of a way to."""
-    has_lost, repealed = False, _repealed(sides)
+    has_lost, repealed = False, _repealed(context)
 
     def may_go(outer: Found) -> bool:
-        return sides.may_empty(between(key, 0, outer.trail[-1].used))
+        return context.may_empty(between(key, 0, outer.trail[-1].used))
 
-    left = sides.named(outline, key)
+    left = context.named(outline, key)
     rests = {found.rest for found in left}
     while left:  # neighbours between commas take more than one turn
-        edits = []
+        splices = []
         for found in left:
-            is_shipped = sides.is_shipped(outline, found, key)
+            is_shipped = context.is_shipped(outline, found, key)
             if found.member.kind == "default" and not is_shipped:
                 continue
             going = with_emptied(outline, found, may_go)
@@ -30,15 +30,17 @@ def removed(outline: Outline, key: Key, sides: Sides) -> tuple[Outline, bool]:
             else:
                 has_lost = has_lost or not is_shipped
                 kept += preface(outline, found) if going is not found else ()
-            edits.append(cut(outline, going, [line for line in kept if line not in repealed]))
-        outline = outline.with_edits(edits)
-        left = [found for found in sides.in_force(outline, key) if found.rest in rests]
+            splices.append(cut(outline, going, [line for line in kept if line not in repealed]))
+        outline = outline.spliced(splices)
+        left = [found for found in context.in_force(outline, key) if found.rest in rests]
     return outline, has_lost
 
 
-def _repealed(sides: Sides) -> set[str]:
+def _repealed(context: StepContext) -> set[str]:
     """The shipped lines that the release no longer has."""
-    if not (sides.base and sides.release):
+    if not (context.base and context.release):
         return set()
-    old, new = ({*map(str.strip, each.text.split("\n"))} for each in (sides.base, sides.release))
+    old, new = (
+        {*map(str.strip, each.text.split("\n"))} for each in (context.base, context.release)
+    )
     return old - new

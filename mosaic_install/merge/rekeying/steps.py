@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from mosaic_install.merge.rekeying.finding import find, in_force
-from mosaic_install.merge.rekeying.moving import Sides, moved
+from mosaic_install.merge.rekeying.moving import StepContext, moved
 from mosaic_install.merge.rekeying.outline import Outline, Stuck
 from mosaic_install.merge.rekeying.reconciling import reconciled
 from mosaic_install.merge.rekeying.removing import removed
@@ -44,6 +44,7 @@ class KeyedPart(NamedTuple):
     after: str
 
     def holding(self, outline: Outline | None) -> bytes:
+        """The whole file, with `outline` as its keyed part."""
         if not (outline and self.outline) or outline.text == self.outline.text:
             return self.data
         text = self.before + outline.text + self.after
@@ -66,13 +67,14 @@ def rekeyed(
             old, ours, effect = _taken(step, old, ours, theirs)
         except Stuck as stuck:
             effect = Effect(step, "stuck", str(stuck))
-        effects += filter(None, [effect])
+        if effect:
+            effects.append(effect)
     for key in (key_parts(step.new) for step in steps if step.new):
         if old and theirs:
             with suppress(Stuck):  # then the merge decides, with the texts as they are
                 old, ours, theirs = reconciled(key, old, ours, theirs)
-    texts = (file.holding(side) for file, side in zip(files, (old, ours, theirs), strict=True))
-    return Rekeyed(next(texts), next(texts), next(texts), tuple(effects))
+    base, mine, new = map(KeyedPart.holding, files, (old, ours, theirs))
+    return Rekeyed(base, mine, new, tuple(effects))
 
 
 def has_key(data: bytes, dotted: str, form: Format) -> bool:
@@ -110,15 +112,17 @@ def _taken(
     step: KeyStep, base: Outline | None, mine: Outline, release: Outline | None
 ) -> tuple[Outline | None, Outline, Effect | None]:
     old, new = key_parts(step.old), key_parts(step.new)
-    sides = Sides(base, release)
-    is_users = any(not sides.is_shipped(mine, found, old) for found in sides.in_force(mine, old))
+    context = StepContext(base, release)
+    is_users = any(
+        not context.is_shipped(mine, found, old) for found in context.in_force(mine, old)
+    )
     if new:
-        ours, effect = moved(mine, old, new, sides), Effect(step, "followed")
+        ours, effect = moved(mine, old, new, context), Effect(step, "followed")
     else:
-        ours, has_lost = removed(mine, old, sides)
+        ours, has_lost = removed(mine, old, context)
         effect = Effect(step, "dropped" if has_lost else "commented")
     if base:
         # A container in which the user has more stays, so the merge sees the release drop it.
-        sides = Sides(base, release, may_empty=lambda key: not in_force(ours, key))
-        base = moved(base, old, new, sides) if new else removed(base, old, sides)[0]
+        context = StepContext(base, release, may_empty=lambda key: not in_force(ours, key))
+        base = moved(base, old, new, context) if new else removed(base, old, context)[0]
     return base, ours, effect if is_users else None

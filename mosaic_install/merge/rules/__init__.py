@@ -1,7 +1,7 @@
 """The part of the merge check that knows formats: what a result must keep beyond its statements."""
 
+from mosaic_install.merge.rules.number_units import changed_units
 from mosaic_install.merge.rules.precedence import TooManyRules
-from mosaic_install.merge.rules.units import changed_units
 from mosaic_install.text.formats import Format
 
 

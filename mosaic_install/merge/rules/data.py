@@ -147,7 +147,7 @@ def _in_two_lists(maps: list[dict[str, Data]]) -> Iterator[str]:
     verdicts = {key: precedence.verdict_in(key) for key in result if result[key] != base[key]}
     if not any(verdicts.values()):
         return
-    precedence.limit(len(verdicts) ** 2)
+    precedence.limit_comparisons(len(verdicts) ** 2)
     for (one, verdict), (other, opposed) in permutations(verdicts.items(), 2):
         if verdict == opposed:
             continue
@@ -156,7 +156,7 @@ def _in_two_lists(maps: list[dict[str, Data]]) -> Iterator[str]:
         yield from ours & theirs
         if verdict == ["allow"]:  # a restriction outranks a permission, in any order
             wide = [pattern for pattern in theirs if "*" in pattern]
-            precedence.limit(len(ours) * len(wide))
+            precedence.limit_comparisons(len(ours) * len(wide))
             yield from (item for item in ours if any(fnmatchcase(item, each) for each in wide))
 
 

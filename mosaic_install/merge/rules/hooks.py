@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mosaic_install.merge.rules.precedence import limit
+from mosaic_install.merge.rules.precedence import limit_comparisons
 from mosaic_install.text.data.identity import identity, is_hook_group
 from mosaic_install.text.data.spans import Data, fingerprint
 
@@ -24,7 +24,7 @@ def wrong_hooks(versions: list[list[Data]]) -> Iterator[str]:
         if hook.command not in old_commands:
             yield hook.command
     ours, theirs = (mine & result) - new - base, (new & result) - mine - base
-    limit(len(ours) * len(theirs))
+    limit_comparisons(len(ours) * len(theirs))
     for own in ours:
         for other in theirs:
             is_for_all = "*" in own.tools | other.tools

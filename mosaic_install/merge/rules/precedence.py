@@ -27,7 +27,7 @@ class Rule(NamedTuple):
     verdict: str
 
 
-def limit(comparisons: int) -> None:
+def limit_comparisons(comparisons: int) -> None:
     if comparisons > _MOST_COMPARISONS:
         raise TooManyRules
 
@@ -46,7 +46,7 @@ def outranked(versions: Sequence[Sequence[Rule]], overlap: Callable[[str, str], 
     own = set(mine).difference(base)
     if len({rule.verdict for rule in result}) < 2:
         return set()
-    limit(len(own) * len(result))
+    limit_comparisons(len(own) * len(result))
     was = {rule: index for index, rule in enumerate(mine)}
     return {
         rule.pattern
@@ -67,7 +67,7 @@ def new_on_each_side(versions: Sequence[Sequence[Rule]]) -> list[tuple[Rule, Rul
     ours, theirs = (result & mine) - base - new, (result & new) - base - mine
     if len({rule.verdict for rule in ours | theirs}) < 2:
         return []
-    limit(len(ours) * len(theirs))
+    limit_comparisons(len(ours) * len(theirs))
     return [(own, other) for own in ours for other in theirs if own.verdict != other.verdict]
 
 

@@ -10,7 +10,7 @@ from mosaic_install.merge.rules.precedence import Rule
 from mosaic_install.text.formats import Format
 from mosaic_install.text.settings.dialects import DIALECTS
 from mosaic_install.text.settings.entries import Address, Entry, walk
-from mosaic_install.text.settings.reading import margin, read_settings
+from mosaic_install.text.settings.reading import indent_width, read_settings
 from mosaic_install.text.settings.repeats import repeatable_keys, subject
 
 _Sections = dict[Address, list[Entry]]
@@ -171,5 +171,5 @@ def _indented_further(sections: _Sections) -> set[str]:
         below.key
         for entries in sections.values()
         for above, below in pairwise(entries)
-        if margin(below.lines) > margin(above.lines)
+        if indent_width(below.lines) > indent_width(above.lines)
     }

@@ -78,7 +78,7 @@ def _rivals(sides: list[Named], entries: Named, keys: _Keys) -> list[set[str]]:
         theirs = {name for name in place.new if name not in mine}
         for in_force in (True, False):
             dropped, our_part, their_part = (
-                {name for name in names if _counts(entries[name], in_force)}
+                {name for name in names if _is_compared(entries[name], in_force)}
                 for names in (place.dropped, ours, theirs)
             )
             added = our_part | their_part
@@ -105,7 +105,8 @@ def _turned_off_and_renamed(base: Named, mine: Named, new: Named) -> list[set[st
     return [{*turned_off, *successors}] if successors else []
 
 
-def _counts(entry: Entry, in_force: bool) -> bool:
+def _is_compared(entry: Entry, in_force: bool) -> bool:
+    """Entries in force compete with each other, and comments that have words with each other."""
     if in_force:
         return entry.kind not in ("comment", "default")
     return entry.kind == "comment" and any(map(str.isalnum, entry.lines))

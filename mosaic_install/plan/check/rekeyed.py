@@ -9,7 +9,7 @@ from mosaic_install.plan.model import KeysMoved
 from mosaic_install.text.data.identity import NAMELESS
 from mosaic_install.text.formats import Format
 from mosaic_install.text.keys import key_parts
-from mosaic_install.text.statements.statement import FRONT_MATTER
+from mosaic_install.text.statements.statement import IN_FRONT_MATTER
 
 _WITH_BLOCKS = ("nginx", "conf", "ssh")
 
@@ -42,7 +42,7 @@ def _spelled(all_said: list[Said], form: Format) -> dict[Said, str]:
     for address, text in all_said:
         if frames.isdisjoint((*address, name) for name in (text, text[:-1], text[2:])):
             keys = (key for n, key in enumerate(address, 1) if address[:n] not in items)
-            place = _dotted((key for key in keys if key not in (NAMELESS, FRONT_MATTER)), form)
+            place = _dotted((key for key in keys if key not in (NAMELESS, IN_FRONT_MATTER)), form)
             is_off = text.startswith("#") and not text.startswith("#:")
             own = f"{text[1:]}#" if is_off else text
             own = _dotted([own], form) if re.fullmatch(r"\[.*\]", own) else _folded(own)

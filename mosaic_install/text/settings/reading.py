@@ -160,7 +160,8 @@ class _Reader:
             line = self.lines[index]
             if not line.strip() or line.lstrip().startswith(self.dialect.comment_signs):
                 continue
-            if margin(line) <= margin(first) or (not is_list and _ASSIGNMENT.match(line)):
+            is_deeper = indent_width(line) > indent_width(first)
+            if not is_deeper or (not is_list and _ASSIGNMENT.match(line)):
                 return
             self.at = index + 1
 
@@ -169,7 +170,7 @@ def _spaced(text: str) -> str:
     return " ".join(text.split())
 
 
-def margin(line: str) -> int:
+def indent_width(line: str) -> int:
     return len(line) - len(line.lstrip())
 
 

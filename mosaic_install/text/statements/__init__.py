@@ -34,7 +34,7 @@ def statements(text: str, form: Format) -> list[Statement] | None:
     return line_statements(text)
 
 
-def _front_statements(front: str) -> list[Statement] | None:
+def _front_statements(front: str) -> list[Statement]:
     """The statements between the two rules of a Markdown file's front matter."""
     found = statements(front, FRONT_MATTER)
     return outlined_statements(front) if found is None else found

@@ -9,9 +9,9 @@ from typing import Literal
 from mosaic_install.text import markdown
 from mosaic_install.text.markdown import Block
 from mosaic_install.text.passages import passages, with_titles
-from mosaic_install.text.statements.lines import code_text, line_statements, outlined_statements
+from mosaic_install.text.statements.lines import code_text, line_statements
 from mosaic_install.text.statements.sentences import plain, sentences
-from mosaic_install.text.statements.statement import FENCE, FRONT_MATTER, HEADING, Statement
+from mosaic_install.text.statements.statement import FENCE, HEADING, IN_FRONT_MATTER, Statement
 
 _DEEPEST = 12  # items and quotations nested deeper than this are read by line
 _MARKER = re.compile(markdown.MARKER)
@@ -24,17 +24,12 @@ _OPENING_TAG = re.compile(r"<[A-Za-z][^<>]*(?<!/)>")
 _CLOSING_TAG = re.compile(r"</[\w-]+>")
 
 
-def prose_statements(
-    text: str, read_front: Callable[[str], list[Statement] | None]
-) -> list[Statement]:
+def prose_statements(text: str, read_front: Callable[[str], list[Statement]]) -> list[Statement]:
     lines = text.split("\n") if text.startswith("---") else [""]
     found: list[Statement] = []
     if line := markdown.front_end(lines) or 0:
         front = "".join(f"{entry}\n" for entry in lines[1 : line - 1])
-        entries = read_front(front)
-        found = _placed(
-            outlined_statements(front) if entries is None else entries, (FRONT_MATTER,), 1
-        )
+        found = _placed(read_front(front), (IN_FRONT_MATTER,), 1)
         text = "\n".join(lines[line:])
     for titles, passage in with_titles(passages(text.removesuffix("\n") + "\n")):
         headings = tuple(map(_title, titles))

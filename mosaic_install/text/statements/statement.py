@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 HEADING = "# "
 """Opens each part of an address that is a Markdown heading, and a heading's own text."""
-FRONT_MATTER = "---"
+IN_FRONT_MATTER = "---"
 """The first part of the address of all that front matter holds."""
 FENCE = "```"
 """The last part of the address of a fenced line of code."""
