@@ -7,6 +7,7 @@ with the baseline, so that both meet the same load.
 """
 
 import os
+import shlex
 import shutil
 import statistics
 import subprocess
@@ -20,7 +21,15 @@ from packaging.version import Version
 
 FIXTURES = Path(__file__).resolve().parent.parent / "fixtures"
 BASELINE = [sys.executable, "-c", "import click"]
-LOOKS = ["upgrade --dry-run", "status", "doctor", "diff"]
+LOOKS = ["upgrade --dry-run", "status", "doctor", "diff", "list --outdated", "Mosaic().status()"]
+KEY_STEP = """release = "2"
+[[steps]]
+do = "move-key"
+path = "app.conf"
+from = "option_7"
+to = "renamed_7"
+say = "An option has a new name."
+"""
 
 
 class Bench:
@@ -40,7 +49,11 @@ class Bench:
         return time.perf_counter() - start, usage.ru_maxrss / 1024
 
     def mosaic(self, command):
-        return self.spawn(["mosaic", *command.split()])
+        """A command line, or a call of the Python API in a process of its own."""
+        if command.startswith("Mosaic("):
+            script = f"from mosaic_install import Mosaic\n{command}"
+            return self.spawn([sys.executable, "-P", "-c", script])
+        return self.spawn(["mosaic", *shlex.split(command)])
 
 
 def legacy(bench):
@@ -106,9 +119,62 @@ def synthetic(count):
             f"{count} files", "init", [bench.mosaic("init --source v1")], bench.spawn(BASELINE)[0]
         )
         shutil.copytree(bench.root / "mine", bench.home, dirs_exist_ok=True)
-        return ["upgrade --source v2 --dry-run", *LOOKS, "upgrade --source v2; rollback"]
+        workload.write_tree(bench.root / "kit", workload.skill_pack().v1)
+        return [
+            "upgrade --source v2 --dry-run",
+            "Mosaic().upgrade(source='v2', dry_run=True).to_json()",
+            "upgrade --source v2 --dry-run --atomic --validate 'test -d {staged}'",
+            *LOOKS,
+            "upgrade --source v2; rollback",
+            "add kit; remove kit",
+        ]
 
     home.__name__ = f"{count}_files"
+    return home
+
+
+def in_conflict(count):
+    """Every file conflicts, in a home that git tracks."""
+
+    def home(bench):
+        for folder, word in (("v1", "old"), ("v2", "new"), ("mine", "own")):
+            texts = {f"{n % 50}/{n}.md": f"- Rule {n} is {word}.\n".encode() for n in range(count)}
+            workload.write_tree(bench.root / folder, texts)
+        bench.mosaic("init --source v1")
+        shutil.copytree(bench.root / "mine", bench.home, dirs_exist_ok=True)
+        for words in (["init"], ["add", "--all"]):
+            bench.spawn(["git", "-C", bench.home, "-c", "init.defaultBranch=main", *words])
+        return ["upgrade --source v2; status; resolve --all --mine; rollback"]
+
+    home.__name__ = f"{count}_conflicts_in_git"
+    return home
+
+
+def service(count):
+    """One file of settings, of which a release renames one and changes every tenth."""
+
+    def settings(value_of):
+        return "".join(f"# About {n}.\noption_{n} = {value_of(n)}\n\n" for n in range(count))
+
+    def home(bench):
+        bench.env["MOSAIC_STATE_DIR"] = str(bench.root / "state")
+        top = '[framework]\nname = "app"\nmigrations = "steps"\nversion = "{0}"\n'
+        top += '[[layers]]\nname = "main"\nversion = {0}\n'
+        files = {
+            "v1/mosaic.toml": top.format(1).replace('migrations = "steps"\n', ""),
+            "v1/app.conf": settings(lambda n: "off"),
+            "v2/mosaic.toml": top.format(2),
+            "v2/steps/main/2.toml": KEY_STEP,
+            "v2/app.conf": settings(lambda n: "off" if n % 10 else "on").replace(
+                "option_7 ", "renamed_7 "
+            ),
+        }
+        workload.write_tree(bench.root, {path: text.encode() for path, text in files.items()})
+        bench.mosaic("add v1 --unattended")
+        (bench.home / "app.conf").write_text(settings(lambda n: "own" if n % 10 == 7 else "off"))
+        return ["add v2 --unattended; rollback", "uninstall --purge --dry-run"]
+
+    home.__name__ = f"service_with_{count}_settings"
     return home
 
 
@@ -142,6 +208,7 @@ if __name__ == "__main__":
     print("| home | command | seconds | x import click | peak MB |\n|---|---|---|---|---|")
     small = [legacy, installed, with_200_policy_files, with_1000_history_entries]
     small += [real_releases] * bool(os.environ.get("RELEASES"))
+    small += [service(300), service(3000), in_conflict(200), in_conflict(2000)]
     for make_home in [*small, synthetic(3000), synthetic(30_000), with_100000_foreign_files]:
         if "".join(sys.argv[1:]) in make_home.__name__:
             measure(make_home)
