@@ -212,6 +212,12 @@ CLEAN = {
         "```/ls a/```",
         "```/ls  b/```",
     ),
+    "a document summed up anew": (
+        "# T//What it is for.//- a",
+        "# T//What it is for.//- a/- m",
+        "# T//Our tools.//- a",
+        "# T//Our tools.//- a/- m",
+    ),
     "neighbouring lines of code": ("```/a/b/```", "```/A/b/```", "```/a/B/```", "```/A/B/```"),
 }
 
@@ -230,6 +236,8 @@ CONFLICTING = {
     "swapped labels": ("Y/- a/- b//N/- c", "Y/- a/- b/- m//N/- c", "N/- a/- b//Y/- c"),
     "a sentence above a table": ("Yes.//|k|/|a|", "Yes.//|k|/|a|/|m|", "No.//|k|/|a|"),
     "a sentence above a list": ("Run these.//- a", "Run these.//- a/- m", "Avoid these.//- a"),
+    "a reworded opening": ("# T/Run these./- a", "# T/Run these./- a/- m", "# T/Skip these./- a"),
+    "another sentence in a section": ("## S/Yes./- a", "## S/Yes./- a/- m", "## S/No./- a"),
     "a label above a list": ("YES/- a", "YES/- a/- m", "NO/- a"),
     "a renamed block": (":::do//A.//B.//:::", ":::do//A.//B.//M.//:::", ":::dont//A.//B.//:::"),
     "one item in two lists": ("# Y/- a/# N/- b", "# Y/- a/- x/# N/- b", "# Y/- a/# N/- b/- x"),

@@ -31,6 +31,7 @@ _MOST_COMPARISONS = 10_000
 class _Introduction(NamedTuple):
     sentences: tuple[str, ...]
     parts_lists: bool  # another list ends right above it
+    opening: str = ""  # its last paragraph, if that is a sentence and nothing else comes before
 
 
 def in_other_blocks(texts: Sequence[str]) -> set[Fault]:
@@ -49,14 +50,23 @@ def in_other_blocks(texts: Sequence[str]) -> set[Fault]:
     return {Fault("missing", (), line.strip()) for line in (*lines, *(mine - new), *(new - mine))}
 
 
-def under_other_introductions(texts: Sequence[str]) -> set[Fault]:
-    """Added items and rows that the result has below another sentence than their side."""
+def under_other_introductions(texts: Sequence[str], is_below_title: bool) -> set[Fault]:
+    """Added items and rows that the result has below another sentence than their side.
+
+    A document may be summed up anew below its title, as it may be given another title.
+    """
+
+    def keeps(meant: _Introduction, now: _Introduction) -> bool:
+        is_summary = is_below_title and meant.opening and now.opening
+        return _keeps(meant, now) or bool(
+            is_summary and not share_words(meant.opening, now.opening)
+        )
 
     def reframed(side: str, added: set[str]) -> list[str]:
         if not any(map(_ENTRY.match, added)) or _prose(side) == _prose(texts[3]):
             return []
         meant, now = _introductions(side, added), _introductions(texts[3], added)
-        return [line for line in meant.keys() & now.keys() if not _keeps(meant[line], now[line])]
+        return [line for line in meant.keys() & now.keys() if not keeps(meant[line], now[line])]
 
     return {Fault("missing", (_IN_A_LIST,), line) for line in _added_lines(texts, reframed)}
 
@@ -128,7 +138,7 @@ def _introductions(text: str, wanted: set[str]) -> dict[str, _Introduction]:
     found = {}
     paragraphs: list[str] = []
     introduction = _Introduction((), parts_lists=False)
-    is_below_a_list = False
+    is_below_a_list, is_first = False, True
     for block in markdown.split(text):
         if block.kind == "paragraph":
             if not block.text.lstrip().startswith((">", "<!--")):  # those are asides
@@ -138,10 +148,11 @@ def _introductions(text: str, wanted: set[str]) -> dict[str, _Introduction]:
         if paragraphs or not is_entry:
             last = paragraphs[-_NEAREST:] if is_entry else []
             said = (_name(sentence.text) for each in last for sentence in sentences(each))
-            introduction = _Introduction(tuple(said)[-_NEAREST:], is_below_a_list)
+            opening = last[-1] if is_first and last and last[-1].endswith(".") else ""
+            introduction = _Introduction(tuple(said)[-_NEAREST:], is_below_a_list, opening)
         if is_entry and (line := block.text.partition("\n")[0]) in wanted:
             found[line] = introduction
-        paragraphs, is_below_a_list = [], is_entry
+        paragraphs, is_below_a_list, is_first = [], is_entry, False
     return found
 
 

@@ -40,7 +40,8 @@ def section_faults(sections: Sections, mixed: set[Place], form: Format) -> set[F
         may_be_elsewhere = both_removed_something(*versions[:3])
     if may_be_elsewhere and (edited := sections.edited()) != mixed:
         found = miscounted(*(statements(text, form) or [] for text in sections.only(edited)))
+    title = sections.title()
     for place in mixed:
         bodies = list(map("".join, sections.bodies[place]))
-        found |= doubled_lines(*bodies) | under_other_introductions(bodies)
+        found |= doubled_lines(*bodies) | under_other_introductions(bodies, place == title)
     return found

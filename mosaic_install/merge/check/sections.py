@@ -30,6 +30,11 @@ class Sections:
             if (mine, new) not in ((base, result), (result, base))
         }
 
+    def title(self) -> Place | None:
+        """The place of the base's top heading, if it has only one."""
+        tops = [place for place, passage in self.versions[0] if passage.level == 1]
+        return tops[0] if len(tops) == 1 else None
+
     def edited(self) -> set[Place]:
         return {place for place, bodies in self.bodies.items() if bodies.count(bodies[0]) < 4}
 
