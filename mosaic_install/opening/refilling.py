@@ -33,6 +33,7 @@ from mosaic_install.home.view import Home
 from mosaic_install.release.blanks import with_blanks_filled
 from mosaic_install.release.filled import sightings_in
 from mosaic_install.release.manifest import Manifest, Rule, parse
+from mosaic_install.release.migrations import moved_path
 from mosaic_install.release.release import Release, Shipped
 from mosaic_install.release.templates import PLACEHOLDER, render
 from mosaic_install.release.tree import FolderTree
@@ -72,7 +73,7 @@ class _Refill:
             answers=self._answers,
             former_secrets=local.secrets_besides(self._current_secrets) if local else {},
             manifest=local.manifest if local and is_same_release else install.manifest,
-            files=table(install.files, local.files if local else {}),
+            files=table(install.files, self._own_files()),
             retired=table(install.retired, local.retired if local else {}),
             withheld=table(install.withheld, local.withheld if local else {}),
         )
@@ -86,6 +87,18 @@ class _Refill:
         return bool(self._local and shared_manifest(self._local.manifest) == self._install.manifest)
 
     # The entries.
+
+    def _own_files(self) -> Mapping[str, Entry]:
+        """This machine's entries. Another clone's move has not reached an ignored file."""
+        own, rows = dict(self._local.files if self._local else {}), self._install.files
+        for old in sorted(own.keys() - rows.keys()):
+            path, place = old, own[old].lies_at or old
+            for source, target in self._install.moved.items():
+                path = (target and moved_path(path, source, target)) or path
+            is_left_behind = path in rows and rows[path].ignored and path not in own
+            if is_left_behind and self._home.has(place) and not self._home.read(path):
+                own[path] = own[old]._replace(lies_at=place)
+        return own
 
     def _entry(self, path: str, row: Entry, own: Entry | None) -> Entry:
         if row.is_plain and own in (None, row):

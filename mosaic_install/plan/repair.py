@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from mosaic_install.home.unknown import UNKNOWN_TEXT
 from mosaic_install.home.view import Home
 from mosaic_install.plan import upgrade
 from mosaic_install.plan.draft import Draft
@@ -30,13 +31,19 @@ def _repair(draft: Draft, source: Source | None) -> None:
     """A newer release is brought in only when migrations wait for it: that is `upgrade`'s job."""
     home = draft.home
     if source and (
-        home.install is None or not has_news(home, source.release) or _must_migrate(home, source)
+        home.install is None or _is_installed(home, source) or _must_migrate(home, source)
     ):
         upgrade.bring(draft, source, upgrade.Request(_REPAIR))
         return
     install = home.installed()
     routes = [recorded_route(home, path) for path, entry in install.files.items() if entry.replaced]
     draft.install = follow_routes(draft, install, routes)
+
+
+def _is_installed(home: Home, source: Source) -> bool:
+    """In a clone that lacks some shipped texts, fetching them is no repair."""
+    texts = (entry.shipped for entry in home.installed().files.values())
+    return UNKNOWN_TEXT not in texts and not has_news(home, source.release)
 
 
 def _must_migrate(home: Home, source: Source) -> bool:

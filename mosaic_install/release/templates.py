@@ -49,7 +49,7 @@ def render(
 
 
 def as_installed(release: Release, answers: Mapping[str, str], root: str) -> Mapping[str, Shipped]:
-    """A past release's files as they were filled in for a home. Defaults stand in for the rest."""
+    """A release's files as they were filled in for a home. Defaults stand in for the rest."""
     defaults = {question.key: question.default or "" for question in release.manifest.questions}
     return render(release, {**defaults, "home": root, **answers}, refuse=False)
 

@@ -117,6 +117,45 @@ def test_not_even_shipped_text_is_committed_once_git_can_say_that_it_is_ignored(
     assert story.read("key.txt") == numbered("licence", l1="2") + "mine\n"
 
 
+def test_a_clone_that_lacks_the_personal_files_is_sound(story):
+    story.write({".gitignore": "USER.md\nTOOLS.md\n"})
+    story.run("init")
+    other = clone(story)
+    assert "has changed" not in other.run("status").stdout
+    other.run("doctor")
+    other.run("upgrade")
+    assert committed(other) == committed(story)
+
+
+def test_an_ignored_file_takes_the_steps_that_another_clone_has_taken(story):
+    def release(version, name, key):
+        rules = {"path": "own.toml", "owner": "user"}, {"path": "local/"}
+        layer = f'migrations = "steps"\n[[layers]]\nname = "core"\nversion = {version}\n'
+        steps = (
+            'do = "move"\nfrom = "local/a.toml"\nto = "local/b.toml"',
+            'do = "move-key"\npath = "local/b.toml"\nfrom = "old"\nto = "new"',
+            'do = "move-key"\npath = "own.toml"\nfrom = "old"\nto = "new"',
+        )
+        text = 'release = "2"\n' + "".join(f'[[steps]]\n{each}\nsay = "."\n' for each in steps)
+        return {
+            "mosaic.toml": manifest(*rules, version=version, extra=layer * (version == "2")),
+            f"local/{name}": f"{key} = 1\nrelease = {version}\n",
+            "own.toml": f"{key} = 1\n",
+        } | ({"steps/core/2.toml": text} if version == "2" else {})
+
+    story.write({".gitignore": "local/\nown.toml\n"})
+    story.install(release("1", "a.toml", "old"))
+    story.write({"local/a.toml": "old = 7\nrelease = 1\n", "own.toml": "old = 8\n"})
+    other = clone(story)
+    other.upgrade(release("2", "b.toml", "new"))
+    assert not pull(story, other)
+    story.run("status")
+    story.upgrade(release("2", "b.toml", "new"))
+    assert story.read("local/b.toml") == "new = 7\nrelease = 2\n" and not story.has("local/a.toml")
+    assert story.read("own.toml") == "new = 8\n"
+    assert committed(story) == committed(other) and not story.json("upgrade")["changed"]
+
+
 def test_an_installers_paths_and_ids_stay_here(story):
     script = (
         "import os, sys, uuid\n"

@@ -2,8 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from mosaic_install.home.files import File
-from mosaic_install.home.record import Entry
+from mosaic_install.home.files import Blob, File
 from mosaic_install.merge.rekeying.steps import has_key
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.keeping.parking import park
@@ -31,33 +30,38 @@ def with_key_steps(
             continue
         names = dict.fromkeys((entry.lies_at or path, path))  # a rename needs no step
         steps = [*entry.key_steps, *(step for name in names for step in now.get(name, ()))]
-        if entry.waiting or not draft.home.install:
+        if entry.waiting or entry.ignored or not draft.home.install:
             missed = [step for name in names for step in earlier.get(name, ()) if step not in steps]
-            steps[:0] = _overdue(draft, path, entry, shipped[path], missed)
+            steps[:0] = _overdue(draft, path, entry.base, shipped[path].blob, missed)
         if steps:
             entries[path] = entry._replace(key_steps=tuple(steps))
     return standing.with_entries(entries)
 
 
 def _overdue(
-    draft: Draft, path: str, entry: Entry, shipped: Shipped, steps: list[KeyStep]
+    draft: Draft, path: str, old: Blob | None, shipped: Blob, steps: list[KeyStep]
 ) -> list[KeyStep]:
-    """An adopted file may be older than its home. Its base shows from which step on."""
-    if not (entry.base and steps):
+    """An adopted or ignored file may be older than its home. `old` shows from which step on."""
+    if not (old and steps):
         return []
-    form, base, new = draft.format_of(path), entry.base.read(), shipped.blob.read()
+    form, base, new = draft.format_of(path), old.read(), shipped.read()
     for index, step in enumerate(steps):
         if has_key(base, step.old, form) and not has_key(new, step.old, form):
             return steps[index:]
     return []
 
 
-def rekey_users_files(draft: Draft, due: Sequence[Migration]) -> None:
+def rekey_users_files(draft: Draft, known: Sequence[Migration], due: Sequence[Migration]) -> None:
     """A file that takes no text of the release's has no merge to wait for, so it changes now."""
-    for path, steps in key_steps(due).items():
+    now = key_steps(due)
+    for path, all_steps in key_steps(known).items():
         entry, live = draft.installed().files.get(path), draft.read(path)
+        steps, old = now.get(path, []), draft.home.record.entry(path)
+        if entry and old and old.ignored:  # another clone's upgrade has not reached it
+            missed = [step for step in all_steps if step not in steps]
+            steps = [*_overdue(draft, path, old.shipped, entry.shipped, missed), *steps]
         is_users = entry.owner == "user" if entry else not co_holders(draft, path)
-        if not (is_users and isinstance(live, File)):
+        if not (steps and is_users and isinstance(live, File)):
             continue
         done = rekeying(draft, path, steps, entry.base if entry else None, live.data, b"")
         if done.result.mine != live.data:

@@ -34,9 +34,9 @@ class Schedule(NamedTuple):
         """Once each file's new path is known: note the keys that move before it is merged."""
         if not key_steps(self.known):
             return standing
-        # A file that waits, or has just been adopted, may have missed steps that are not due.
-        any_waits = any(entry.waiting for entry in standing.files.values())
-        if not (self.due or any_waits or draft.home.install is None):
+        # A file that waits, is ignored or has just been adopted may have missed earlier steps.
+        may_lag = any(entry.waiting or entry.ignored for entry in standing.files.values())
+        if not (self.due or may_lag or draft.home.install is None):
             return standing
         from mosaic_install.plan.migration.keys import with_key_steps
 
@@ -44,10 +44,11 @@ class Schedule(NamedTuple):
 
     def complete(self, draft: Draft, routes: Sequence[Route]) -> None:
         """When every file is in its place: bring the user's own files in line."""
-        if key_steps(self.due):
+        has_ignored = any(route.entry.ignored for route in routes)
+        if key_steps(self.known if has_ignored else self.due):
             from mosaic_install.plan.migration.keys import rekey_users_files
 
-            rekey_users_files(draft, self.due)
+            rekey_users_files(draft, self.known, self.due)
         if steps := self._steps(draft):
             from mosaic_install.plan.migration.aftermath import complete
 
