@@ -1,5 +1,6 @@
 """The files that a legacy migration leaves for one review."""
 
+import json
 from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
@@ -53,11 +54,23 @@ def listed(home: Home) -> list[Listed]:
 
 def left_in_place(home: Home) -> Mapping[str, str | None]:
     """The stranded files, each with its place if it is kept, and the leftovers."""
-    files = home.json(CHECKLIST) if home.has(CHECKLIST) else {}
+    files = in_conflict(home) or (home.json(CHECKLIST) if home.has(CHECKLIST) else {})
     paths = [*files, *(place for place in files.values() if place is not None)]
     if not all(isinstance(path, str) and is_inside(path) and not is_own(path) for path in paths):
         raise damaged(home.place(CHECKLIST), "it does not list files in the home")
     return files
+
+
+def in_conflict(home: Home) -> dict[str, str | None]:
+    """The rows of both sides, if two clones have each reviewed a part and git left a conflict."""
+    data = home.data(CHECKLIST) or b""
+    if not data.startswith(b"<<<<<<< ") and b"\n<<<<<<< " not in data:
+        return {}
+    rows = (line.removesuffix(b",") for line in data.splitlines() if line.startswith(b' "'))
+    try:
+        return dict(json.loads(b"{%b}" % b",".join(rows)))
+    except ValueError as error:
+        raise damaged(home.place(CHECKLIST), str(error)) from None
 
 
 def within(files: Sequence[Listed], path: str) -> list[Listed]:

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+from mosaic_install.home.checklist import in_conflict
+from mosaic_install.home.paths import CHECKLIST
 from mosaic_install.home.unknown import UNKNOWN_TEXT
 from mosaic_install.home.view import Home
 from mosaic_install.plan import upgrade
@@ -21,6 +23,10 @@ _REPAIR = Intent("doctor", repairs=True)
 def plan(home: Home, sources: Mapping[str, Source | None]) -> Draft:
     """`sources` has each framework's, where it can be read."""
     draft = Draft(home, _REPAIR)
+    if rows := in_conflict(home):
+        draft.remove(CHECKLIST)
+        draft.write_json(CHECKLIST, {path: to for path, to in rows.items() if home.has(path)})
+        draft.notes.append("The checklist was in conflict, and is made whole again.")
     for name, source in sources.items():
         with draft.focused(name):
             _repair(draft, source)

@@ -1,5 +1,6 @@
 """Parked and lifted text is committed exactly when the file that it came from would be."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -72,6 +73,23 @@ def test_unreviewed_text_and_its_checklist_travel(story):
                 for home in (story.home, story.root / "other")]  # fmt: skip
     assert ".review/AGENTS" in in_force[1]
     assert in_force[1].replace(str(story.root / "other"), str(story.home)) == in_force[0]
+
+
+def test_two_clones_each_review_a_part_of_the_checklist(story):
+    story.start_from("legacy/v2")
+    story.write({f"guides/own-{name}.md": f"Mine, {name}.\n" for name in "abc"})
+    git(story.home, "init")
+    here = Mosaic(story.home)
+    here.upgrade()
+    commit(story.home)
+    other = clone(story.home, story.root / "other")
+    for home, name in ((story.home, "a"), (other, "b")):
+        Mosaic(home).resolve(f"guides/own-{name}.md", mine=True)
+        commit(home)
+    assert "CONFLICT" in git(story.home, "pull", "--no-rebase", other, "main", codes=(1,))
+    assert "1 file" in here.status().open[0].reason
+    here.doctor(yes=True)
+    assert list(json.loads(story.read(".mosaic/checklist.json"))) == ["guides/own-c.md"]
 
 
 def test_two_clones_park_the_same_file_and_others_without_a_conflict(story):
