@@ -36,7 +36,7 @@ def render(
     """
     files, manifest = dict(release.files), release.manifest
     if manifest.into and "home" in answers:  # the release knows only of its own folder
-        answers = {**answers, "home": os.path.join(answers["home"], manifest.into[:-1])}
+        answers = {**answers, "home": os.path.join(answers["home"], *manifest.into[:-1].split("/"))}
     secrets = manifest.secrets
     for path in templates(release):
         file, data = files[path], files[path].blob.read()

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from authors.acme import change
@@ -83,7 +85,7 @@ def test_the_command_names_the_place_and_never_the_secret(story, acme):
     write_files(acme, {"tools/page.md": f"\n{TOKEN}\n"})
     printed = story.run("framework", "lint", "--quiet", cwd=acme, code=1).stdout
     report = story.json("framework", "lint", acme, code=1)
-    assert printed.startswith("tools/page.md:2: secret\n")
+    assert printed.startswith(f"tools{os.sep}page.md:2: secret\n")
     assert [finding["check"] for finding in report["findings"]] == ["secret"]
     assert TOKEN not in printed + str(report)
 

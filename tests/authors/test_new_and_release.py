@@ -7,7 +7,7 @@ import pytest
 from authors.acme import FIRST, REPEALED, RULES, change
 
 from story import MOSAIC, PROJECT, tree, write_files
-from systems import needs_modes, needs_sh, needs_unix_names
+from systems import WINDOWS, needs_modes, needs_sh, needs_unix_names
 
 
 def refused(story, folder, *args):
@@ -73,7 +73,7 @@ def test_a_recorded_release_is_a_source_with_no_history_of_its_own(story, acme):
     past = acme / "history/1.0"
     files = {name: mode for name, (mode, data) in tree(past).items() if data is not None}
     assert set(files) == {name for name in FIRST if ".gitkeep" not in name}
-    assert "x" in files["tools/check.sh"]
+    assert WINDOWS or "x" in files["tools/check.sh"]
     manifest = tomllib.loads((past / "mosaic.toml").read_text())
     assert manifest["framework"] == {"name": "acme", "version": "1.0"}
     story.run("init", "--source", past, "--set", "name=Sam")

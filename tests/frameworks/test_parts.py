@@ -75,7 +75,7 @@ def test_all_of_a_manifest_goes_under_the_folder(story):
         return {"mosaic.toml": text, law: "- Be kind.\n", "where.txt": "{{ home }}\n", **steps}
 
     add(story, "kit", release(1, "old.md", {"steps/.gitkeep": ""}), "--into", "vendor/kit")
-    assert story.read("vendor/kit/where.txt") == f"{story.home}/vendor/kit\n"
+    assert story.read("vendor/kit/where.txt") == f"{story.home / 'vendor/kit'}\n"
     story.append("vendor/kit/old.md", "- Be brief.\n")
     step = 'release = "2"\nsteps = [{do = "move", from = "old.md", to = "law.md", say = "Moved."}]'
     publish(story, "kit", release(2, "law.md", {"steps/core/2.toml": step}))

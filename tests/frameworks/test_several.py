@@ -1,5 +1,7 @@
 """Several frameworks in one home."""
 
+from mosaic_install.system.shell import quote
+
 from frameworks.steps import add, listed, publish
 from story import actions, items, manifest, numbered
 
@@ -71,7 +73,7 @@ def test_init_of_a_second_framework_removes_nothing_however_it_is_forced(story):
     for source in (other, named):
         for words in (["init"], ["init", "--force"]):
             message = story.refused(*words, "--source", source)
-            assert f"mosaic add {source}" in message and "--force" not in message
+            assert f"mosaic add {quote(str(source))}" in message and "--force" not in message
 
 
 def test_a_path_has_one_owner_until_that_one_gives_it_up(story):

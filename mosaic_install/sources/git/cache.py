@@ -6,6 +6,7 @@ atomically, and a run lists the refs once and then reads by object id.
 
 import os
 import re
+import sys
 import time
 from collections.abc import Callable, Collection, Iterable
 from hashlib import sha256
@@ -172,10 +173,16 @@ def _fetch_as(folder: str, address: Address, fetching: Fetching, ids: Collection
             done = call_remote(
                 folder, arguments, variables, fetching.may_ask, fetching.progress, feed
             )
-            if done.ok or not re.search(_RACED, done.errors):
+            if done.ok or not _has_raced(done.errors):
                 break
             time.sleep(pause)  # another home's run is storing the same refs
     return done
+
+
+def _has_raced(errors: str) -> bool:
+    """On Windows, git cannot replace a pack that another fetch has just stored and opened."""
+    is_in_use = sys.platform == "win32" and re.search(r"objects/.*: Permission denied", errors)
+    return bool(is_in_use or re.search(_RACED, errors))
 
 
 def _as_options(settings: Iterable[str]) -> list[str]:
