@@ -22,7 +22,7 @@ def test_lint_finds_nothing(story):
 
 
 def test_it_could_be_released(story):
-    assert story.json("framework", "release", FRAMEWORK, "--dry-run")["previous"] == "2"
+    assert story.json("framework", "release", FRAMEWORK, "--dry-run")["previous"] == "3.0.0"
 
 
 @pytest.mark.parametrize("command", ["upgrade", "doctor --yes"])
