@@ -187,11 +187,11 @@ class Draft(Home):
             if not os.path.isabs(folder) and not f"{LOCAL}/".startswith(f"{folder}/"):
                 self.folders.setdefault(folder, None)
 
-    def move(self, origin: str, path: str, keep_link: bool = True) -> None:
+    def move(self, origin: str, path: str) -> None:
         """Move a file. A symlink moves as one, and still leads to the same target."""
         file = self.read(origin)
         assert isinstance(file, File)
-        link = file.link if keep_link else None
+        link = file.link
         if link and not os.path.isabs(link):
             target = os.path.join(os.path.dirname(str(self.location(origin))), link)
             link = os.path.relpath(target, os.path.dirname(str(self.location(path))))

@@ -387,6 +387,23 @@ def test_a_link_farms_repository_gets_new_names_and_new_files(story, folded):
     assert story.tree() == before and not git(dotfiles, "diff", "HEAD~2")
 
 
+def test_text_stays_in_a_link_farm_when_another_file_takes_its_name(story):
+    dotfiles = link_farm(story, folded=False)
+    story.append("notes/todo.txt", "my line\n")
+    commit(dotfiles)
+    newer = kit("2", **{"notes/old.txt": numbered("todo"), "notes/todo.txt": "Another.\n"})
+    layer = 'migrations = "steps"\n[[layers]]\nname = "core"\nversion = 2\n[[files]]'
+    newer["mosaic.toml"] = newer["mosaic.toml"].replace("[[files]]", layer, 1)
+    newer["steps/core/2.toml"] = (
+        'release = "2"\n[[steps]]\ndo = "move"\nsay = "."\n'
+        'from = "notes/todo.txt"\nto = "notes/old.txt"\n'
+    )
+    Mosaic(story.home).upgrade(story.release(newer))
+    commit(dotfiles)
+    assert committed(dotfiles, "my line") == ["agents/.config/mosaic/notes/old.txt"]
+    assert (dotfiles / "agents/.config/mosaic/notes/todo.txt").read_text() == "Another.\n"
+
+
 def test_chezmoi_is_told_of_a_releases_new_files(story):
     mosaic, copies = installed(story), story.user / ".local/share/chezmoi/dot_config/mosaic"
     write_files(copies, {"dot_mosaic/private_state.json": ""})

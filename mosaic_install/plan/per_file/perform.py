@@ -80,11 +80,12 @@ def _move(draft: Draft, route: Route) -> None:
     from mosaic_install.plan.keeping.farm import follow_move
     from mosaic_install.plan.keeping.privacy import confine, tell_if_left_behind
 
-    if not route.origin_owner:
-        follow_move(draft, route.origin, route.path)
+    if route.origin_owner and isinstance(file := draft.read(route.origin), File):
+        draft.put(route.origin, file._replace(link=None))  # the link is for the file that comes
+    follow_move(draft, route.origin, route.path)
     if classify(route.entry, draft.read(route.origin), draft.digest) == "edited":
         tell_if_left_behind(draft, route.origin, route.path)
-    draft.move(route.origin, route.path, keep_link=not route.origin_owner)
+    draft.move(route.origin, route.path)
     confine(draft, route.origin, route.path, moved=True)
 
 
