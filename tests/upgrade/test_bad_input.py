@@ -120,7 +120,7 @@ def test_a_home_from_a_newer_release(story):
     story.run("init")
     story.write({"standards.version": "9\n"})
     message = story.refused("upgrade")
-    assert "standards 9" in message and "standards 3" in message and "rollback" in message
+    assert "standards 9" in message and "standards 4" in message and "rollback" in message
 
 
 @pytest.mark.parametrize(
