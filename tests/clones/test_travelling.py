@@ -207,10 +207,37 @@ def test_a_filled_in_copy_waits_until_git_can_say_whether_it_is_ignored(story):
     assert committed(story.home, "MINE=1") == [item.path]
 
 
-def test_a_secret_that_is_about_to_be_kept_is_named_and_closed_in_a_clone(story):
+def test_a_file_that_a_secret_arrives_in_stays_out_of_git(story):
+    story.write({".gitignore": "*.log"})
     git(story.user, "init")
     mosaic, source = Mosaic(story.home), story.release(with_token("1", "true"))
-    (note,) = mosaic.init(source, set={"token": "S3CRET"}).notes
+    report = mosaic.init(source, set={"token": "S3CRET"})
+    assert report.notes == ("auth.env holds a secret, so .gitignore now keeps it out of git.",)
+    assert story.read(".gitignore") == "*.log\n/auth.env\n"
+    commit(story.user)
+    assert not committed(story.user, "S3CRET")
+    assert not mosaic.upgrade().changed
+    mosaic.rollback(report.snapshot)
+    assert story.read(".gitignore") == "*.log" and not story.has("auth.env")
+
+
+def test_a_secret_is_not_put_into_a_file_that_git_tracks(story):
+    git(story.user, "init")
+    story.install(with_token("1", "true") | {"auth.env": "# 1\n"}, "--set=token=unused")
+    commit(story.user)
+    upgrade = ("upgrade", "--source", story.release(with_token("2", "true")), "--set=token=S3CRET")
+    assert "auth.env would hold a secret" in story.refused(*upgrade)
+    git(story.home, "rm", "--cached", "auth.env")
+    story.run(*upgrade)
+    commit(story.user)
+    assert "S3CRET" in story.read("auth.env") and not committed(story.user, "S3CRET")
+
+
+def test_a_secret_that_the_user_commits_is_named_and_closed_in_a_clone(story):
+    mosaic, source = Mosaic(story.home), story.release(with_token("1", "true"))
+    mosaic.init(source, set={"token": "S3CRET"})
+    git(story.user, "init")
+    (note,) = mosaic.doctor().notes
     assert "auth.env holds a secret" in note and "ignore" in note
     commit(story.user)
     other = clone(story.user, story.root / "other") / story.home.relative_to(story.user)

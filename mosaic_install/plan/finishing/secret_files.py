@@ -1,4 +1,4 @@
-"""A file that holds a secret answer is for its owner alone."""
+"""A file that holds a secret answer is for its owner alone, and not for git."""
 
 from mosaic_install.home.files import File
 from mosaic_install.home.paths import is_bookkeeping
@@ -38,6 +38,22 @@ def close_secrets(draft: Draft) -> None:
             draft.put(path, file._replace(mode=file.mode & ~barred))
             if entry and path not in changed:
                 draft.report(FileReport(path, entry.owner, "update", "It is private now."))
+
+
+def hide_secrets(draft: Draft) -> None:
+    """Keep each of the release's files that a secret newly arrives in out of git.
+
+    A service's folder has to hold live files only, so it gets no `.gitignore`.
+    """
+    if draft.site.state or not any(any(each.secrets()) for each in draft.record.installs.values()):
+        return
+    for path, _, after in list(draft.changes()):
+        entry, before = draft.record.entry(path), draft.home.read(draft.origins.get(path, path))
+        had_secret = isinstance(before, File) and _holds_secret(before)
+        if entry and entry.closed and after and _holds_secret(after) and not had_secret:
+            from mosaic_install.plan.keeping.ignoring import keep_secret_out
+
+            keep_secret_out(draft, path)
 
 
 def _holds_secret(file: File) -> bool:

@@ -52,6 +52,9 @@ class Custody(NamedTuple):
         return self.custodian not in (None, other.custodian) and not self.withheld
 
 
+_IGNORED = Custody(withheld="is ignored by git")
+
+
 def custody_of(
     draft: Draft, path: str, is_private: bool = False, soon: Iterable[str] = ()
 ) -> Custody:
@@ -61,6 +64,11 @@ def custody_of(
     if is_private and not (found.is_tracked or found.withheld):
         return found._replace(withheld="is private")
     return found
+
+
+def note_ignored(draft: Draft, path: str) -> None:
+    """The draft has git ignore this file, which git itself cannot know yet."""
+    _lookup(draft).found[real_place(draft, path)] = _IGNORED
 
 
 def swept_from(draft: Draft, path: str) -> str | None:
@@ -94,16 +102,16 @@ class _Lookup:
     def __init__(self, root: str) -> None:
         self._root = root
         self._trees: dict[str, WorkTree] = {}
-        self._found: dict[str, Custody] = {}
+        self.found: dict[str, Custody] = {}
 
     def custody(self, place: str, soon: Iterable[str]) -> Custody:
-        if place not in self._found:
+        if place not in self.found:
             found = Custody()
             for found in self._opinions(place, soon):
                 if found.custodian:
                     break
-            self._found[place] = found
-        return self._found[place]
+            self.found[place] = found
+        return self.found[place]
 
     def _opinions(self, place: str, soon: Iterable[str]) -> Iterator[Custody]:
         """The first custodian counts, and with none, the last who has something to say."""
@@ -165,7 +173,7 @@ def _in_git(tree: "WorkTree", place: str, soon: Iterable[str]) -> Custody:
     if treatment is None:
         return Custody(custodian, True, withheld="lies in a repository that git cannot read")
     if treatment.is_ignored:
-        return Custody(withheld="is ignored by git")
+        return _IGNORED
     return Custody(custodian, True, treatment.is_tracked, None, treatment.filter)
 
 

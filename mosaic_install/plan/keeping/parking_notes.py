@@ -1,6 +1,5 @@
 """Storing the notes on parked files, so that git gets just those whose source it would get."""
 
-import re
 from collections.abc import Collection, Iterable, Mapping
 
 from mosaic_install.errors import MosaicError
@@ -19,6 +18,7 @@ from mosaic_install.plan.keeping.custody import (
     swept_from,
 )
 from mosaic_install.plan.keeping.farm import place_beside
+from mosaic_install.plan.keeping.ignoring import ignore_pattern
 from mosaic_install.plan.keeping.parking import parked_notes
 from mosaic_install.system import shell
 
@@ -176,5 +176,4 @@ def _ignore(draft: Draft, ignore: str, wanted: Iterable[str], known: Iterable[st
 
 
 def _pattern(path: str) -> bytes:
-    escaped = re.sub(r"[][*?\\ ]", r"\\\g<0>", path[path.index("/") :])
-    return escaped.encode(errors="surrogateescape")
+    return ignore_pattern(path.partition("/")[2])
