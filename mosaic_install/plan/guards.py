@@ -47,13 +47,15 @@ class Guard(NamedTuple):
         if intent.may_start:
             if os.path.realpath(root) == os.path.realpath(os.path.expanduser("~")):
                 self._refuse("unrecognised", f"{root} is your own top folder. Check --home")
+        elif self.force:
+            return
         elif os.path.isdir(root):
-            self._refuse(
+            raise MosaicError(
                 "unrecognised",
                 f"Nothing in {root} is a file of this framework. Check --home, "
-                f"run `{init}` to install there",
+                f"run `{init}` to install there, or upgrade with --force if you mean it.",
             )
-        elif not self.force:
+        else:
             raise MosaicError(
                 "no-home",
                 f"There is no home at {root}. Run `{init}` to install one, or check --home.",
