@@ -28,7 +28,12 @@ def create(
     ids: Ids | None = None,
 ) -> None:
     """Make a new file. Who may read it is settled, after the file `like`, before it has content."""
-    descriptor = reach.opened(place, _CREATE)
+    if sys.platform == "win32" and not mode & stat.S_IROTH:
+        from mosaic_install.system.win32 import create_private
+
+        descriptor, like = create_private(place), None
+    else:
+        descriptor = reach.opened(place, _CREATE)
     try:
         if sys.platform == "win32":
             if like:

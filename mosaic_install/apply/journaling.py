@@ -99,7 +99,7 @@ def make_journal(prepared: Prepared) -> Journaled:
     renames = [rename for rename in renames if _changes_something(rename)]
     renames.sort(key=lambda rename: rename.adds)
     stage = place_of(home, f"{LOCAL}/{STAGE_PREFIX}{os.urandom(4).hex()}")
-    journal = with_stems(Journal(home.real, stage, renames, effects))
+    journal = with_stems(Journal(home.real, stage, renames, effects, plan.closed))
     return Journaled(
         journal, texts, snapshot, pruning.added_undo_data, record.packs, record.replaced
     )

@@ -75,7 +75,8 @@ def stage_rename(
         disk.symlink(rename.after.link, rename.new)
     elif rename.after:
         like = like or (rename.place if rename.removes else None)
-        disk.create(rename.new, [fetch(rename.after.digest)], rename.after.mode, like, _ids(rename))
+        mode = rename.after.mode & 0o700 if rename.path in journal.closed else rename.after.mode
+        disk.create(rename.new, [fetch(rename.after.digest)], mode, like, _ids(rename))
         yield rename.new
     if rename.removes and rename.adds:
         # The check before the rename will see that it is gone, or has become a link.

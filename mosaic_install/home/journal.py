@@ -66,6 +66,8 @@ class Journal(NamedTuple):
     renames: list[Rename]
     """Removals come first, since one may clear the way."""
     effects: Effects
+    closed: frozenset[str]
+    """As in the Plan."""
 
     def at(self, path: str) -> str:
         return self.site.place(path)

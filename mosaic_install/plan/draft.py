@@ -58,6 +58,7 @@ class Draft(Home):
         self.preserve: set[str] = set()
         self.undoes: int | None = None
         self.access_from: dict[str, str] = {}
+        self.closed: set[str] = set()
         self.farmed: dict[str, str] = {}
         """Each new file that is to be a link, with its place in a link farm's repository."""
         self.unfarmed: set[str] = set()
@@ -159,9 +160,11 @@ class Draft(Home):
         """Set a path's whole state: bytes, mode and link."""
         if isinstance(node := self.read(path), Obstacle):
             raise blocked(node)
-        self._written[path] = (
-            file if HAS_MODES or not file else file._replace(mode=as_kept(file.mode))
-        )
+        if file and not HAS_MODES:
+            if not file.mode & 0o004:
+                self.closed.add(path)
+            file = file._replace(mode=as_kept(file.mode))
+        self._written[path] = file
         separator = _separator(path)
         while file and path:
             path, _, name = path.rpartition(separator)

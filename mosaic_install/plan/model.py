@@ -106,6 +106,8 @@ class Plan(NamedTuple):
     """For a rollback, the number of the earliest run that it undoes."""
     access_from: Mapping[str, str] = {}
     """For a file that comes back, the location of one whose group and access list it takes."""
+    closed: frozenset[str] = frozenset()
+    """On Windows, where a mode cannot say so, the files to write for the user alone."""
     adopted: Mapping[str, Any] | None = None
     """Which release an adoption recognised, and how surely."""
     sections: tuple[Section, ...] = ()

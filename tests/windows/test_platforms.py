@@ -141,6 +141,48 @@ def test_a_read_only_file_is_refused_with_a_command_that_mends_it_or_is_removed_
     assert not list(story.home.rglob("*stage-*"))
 
 
+def open_to_everyone(home):
+    """The files whose access lists name Everyone."""
+    import ctypes
+
+    everyone = b"\1\1\0\0\0\0\0\1\0\0\0\0"  # S-1-1-0
+    found = set()
+    for path in filter(os.path.isfile, home.rglob("*")):
+        held, size = ctypes.create_string_buffer(2**16), ctypes.c_ulong()
+        assert ctypes.windll.advapi32.GetFileSecurityW(
+            str(path), 4, held, len(held), ctypes.byref(size)
+        )
+        if everyone in held.raw:
+            found.add(path.relative_to(home).as_posix())
+    return found
+
+
+@on_windows
+def test_secrets_and_parked_copies_take_no_readers_from_their_folder(story):
+    def kit(version):
+        rules = {"path": "./", "template": True}, {"path": "run", "owner": "generated"}
+        asked = '[[questions]]\nkey = "token"\nsecret = true\n'
+        return {
+            "mosaic.toml": manifest(*rules, version=version, extra=asked),
+            "key": f"{version} {{{{ token }}}}\n",
+            "later": "none\n" if version == "1" else "{{ token }}\n",
+            "plain": f"{version}\n",
+            "run": f"#!/bin/sh\necho {version}\n",
+        }
+
+    story.home.mkdir(parents=True)
+    subprocess.run(["icacls", story.home, "/grant", "*S-1-1-0:(OI)(CI)R"], check=True)
+    story.install(kit("1"), "--set", "token=made-up-token")
+    assert open_to_everyone(story.home) & {"key", "later", "plain"} == {"later", "plain"}
+    story.append("run", "echo mine\n")
+    story.upgrade(kit("2"), code=3)
+    assert any(b"mine" in (data or b"") for _, data in story.tree().values())  # which is parked
+    assert open_to_everyone(story.home) & story.tree().keys() == {"plain", "run"}
+    story.run("rollback")
+    for path in open_to_everyone(story.home):
+        assert b"made-up-token" not in (story.home / path).read_bytes(), path
+
+
 @on_windows
 def test_a_file_that_is_held_open_is_waited_for_and_then_nothing_changes(story):
     from mosaic_install import Mosaic

@@ -27,6 +27,7 @@ def dump_journal(journal: Journal) -> bytes:
         "stage": journal.site.path(journal.stage),
         "steps": [_row(journal.site, rename) for rename in journal.renames],
         "effects": effects_to_json(journal.effects),
+        "closed": sorted(journal.closed),
     }
     body = json.dumps(fields).encode()
     return _heading(body) + b"\n" + body
@@ -53,6 +54,7 @@ def load_journal(site: Site) -> Journal | None:
         stage=real.place(fields["stage"]),
         renames=[_rename(real, row) for row in fields["steps"]],
         effects=effects_from_json(fields["effects"]),
+        closed=frozenset(fields.get("closed", ())),
     )
 
 

@@ -69,6 +69,7 @@ def _as_plan(draft: Draft, rewrites_record: bool) -> Plan:
         open=(*open_items(draft), *draft.stuck),
         undoes=draft.undoes,
         access_from=draft.access_from,
+        closed=frozenset(draft.closed),
         adopted=draft.adopted,
         preview=draft.preview,
         sections=tuple(draft.sections),

@@ -13,7 +13,7 @@ from mosaic_install.text.encoding import decode
 def close_secrets(draft: Draft) -> None:
     """Close each file that a secret newly arrives in: parked, lifted, restored or resolved."""
     installs = (*draft.record.installs.values(), *draft.home.record.installs.values())
-    if not HAS_MODES or not any(any(install.secrets()) for install in installs):
+    if not any(any(install.secrets()) for install in installs):
         return
     newly_closed = {
         path
@@ -22,7 +22,8 @@ def close_secrets(draft: Draft) -> None:
         if entry.closed and (old := draft.home.record.entry(path)) and not old.closed
     }
     changed = {change.path for change in draft.changes() if not is_bookkeeping(change.path)}
-    for path in sorted(changed | newly_closed):
+    # Windows gives a file its readers only as it is written.
+    for path in sorted(changed | newly_closed if HAS_MODES else changed):
         file, entry, barred = draft.read(path), draft.record.entry(path), 0o077
         if not isinstance(file, File):
             continue
