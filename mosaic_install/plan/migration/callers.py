@@ -11,6 +11,7 @@ from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.model import FileReport
 from mosaic_install.plan.per_file.facts import is_unedited
 from mosaic_install.results.report import Gist
+from mosaic_install.system.modes import HAS_MODES
 from mosaic_install.text.encoding import decode
 
 _SUFFIXES = (".sh", ".bash", ".zsh", ".fish", ".ps1", ".bat", ".cmd", ".py", ".js", ".mjs", ".ts")
@@ -77,13 +78,19 @@ def _scripts(draft: Draft, folder: str = "") -> Iterator[tuple[str, str]]:
 
 
 def _script_at(draft: Draft, path: str) -> bytes | None:
+    place = f"{draft.root}/{path}"
     try:
-        info = os.stat(f"{draft.root}/{path}")
+        info = os.stat(place)
         is_script = info.st_mode & 0o100 or path.lower().endswith(_SUFFIXES + _SETTINGS)
-        if not is_script or info.st_size > _LARGEST_SCRIPT:
+        if not (is_script or (not HAS_MODES and _has_shebang(place))) or info.st_size > _LARGEST_SCRIPT:
             return None
         # A file that is only searched may change meanwhile without stopping the run.
         node = draft.read(path) if path in draft.seen else draft.read_afresh(path)
     except (OSError, MosaicError):
         return None
     return node.data if isinstance(node, File) else None
+
+
+def _has_shebang(place: str) -> bool:
+    with open(place, "rb") as stream:
+        return stream.read(2) == b"#!"

@@ -132,7 +132,8 @@ def _items_at(home: Home, path: str | None) -> list[OpenItem]:
     if files and not any(item.path == path for item in found):
         is_one_file = path in (files[0].path, files[0].origin, files[0].belongs_at)
         found.append(review_item(home, files[0].path if is_one_file else path, files))
-    if not found and not home.has(path):
+    # Windows and macOS find a file under another letter case, which names no item.
+    if not found and (not home.has(path) or path.lower() in (i.path.lower() for i in items)):
         managed(home, [path])  # raises for a mistyped path, with a suggestion
     return found
 
