@@ -41,7 +41,7 @@ def write_files(root, files):
 def tree(root, everything=False):
     """Each path's kind, mode and content. `everything` adds mtimes and mosaic's own folders."""
     found = {}
-    for path in sorted(root.rglob("*")):
+    for path in sorted(root.rglob("*"), key=lambda path: path.parts):  # Windows would ignore case
         name = path.relative_to(root).as_posix()
         if not everything and name.startswith((".mosaic", ".backup-v")):
             continue

@@ -8,7 +8,7 @@ from tarfile import FIFOTYPE, LNKTYPE, SYMTYPE
 import pytest
 
 from story import actions, manifest, numbered, tree
-from systems import needs_modes
+from systems import WINDOWS, needs_modes
 
 
 @pytest.fixture
@@ -77,6 +77,8 @@ def test_links_inside_are_installed_as_files(story, archive):
 def test_nothing_outside_its_folder_is_written_or_read(story, archive, files, cause):
     outside = story.release({"own": "the user's\n"})
     before = tree(outside, everything=True)
+    if WINDOWS and any(value[0] == SYMTYPE for value in files.values()):
+        cause = "a link that leads out"  # as it is unpacked, since links become copies
 
     def placed(value):
         if isinstance(value, tuple):

@@ -113,7 +113,7 @@ def test_damaged_bases_are_never_merged_from(story):
     story.write({"a.md": numbered("doc", l2="mine")})
     story.replace(".mosaic/unnamed.texts", "doc line 5", "bad line 5")
     source = story.release({"a.md": numbered("doc", l11="new")})
-    assert ".mosaic/unnamed.texts is damaged" in story.refused("upgrade", "--source", source)
+    assert "unnamed.texts is damaged" in story.refused("upgrade", "--source", source)
 
 
 def test_a_home_from_a_newer_release(story):

@@ -85,7 +85,7 @@ def test_diffs_are_patches_that_git_applies(story):
     story.install({"a.md": DOC, "b.md": "gone\n"})
     source = story.release({"a.md": numbered("doc", l3="new"), "c.md": "no newline"})
     patch = story.json("upgrade", "--source", source, "--dry-run", "--diff")["diff"]
-    subprocess.run(["git", "apply"], cwd=story.home, input=patch, text=True, check=True)
+    subprocess.run(["git", "apply"], cwd=story.home, input=patch.encode(), check=True)
     assert story.tree() == {name: node for name, node in story.tree().items() if name != "b.md"}
     assert (story.read("a.md"), story.read("c.md")) == (numbered("doc", l3="new"), "no newline")
     assert "-doc line 3\n+new\n" in story.run("diff", "a.md").stdout

@@ -3,7 +3,7 @@
 import pytest
 
 from story import actions, items, manifest
-from systems import shown_mode
+from systems import WINDOWS, shown_mode
 
 LAW = """\
 # Law
@@ -134,7 +134,7 @@ def test_what_cannot_be_lifted_is_parked_whole_and_privately(home, data):
     home.write({"law.md": data})
     assert items(home.upgrade(release(NEW_LAW, "2"), code=3)) == {".review/law.md.parked": "parked"}
     assert home.tree()[".review/law.md.parked"] == (shown_mode("-rw-------"), data)
-    assert home.tree()[".review"][0] == "drwx------"
+    assert WINDOWS or home.tree()[".review"][0] == "drwx------"
     assert not home.has("mine.md")
 
 

@@ -3,6 +3,7 @@
 import pytest
 
 from story import actions, items, manifest, numbered
+from systems import needs_both_cases
 
 DOC = numbered("doc")
 USER = {"path": "me.md", "owner": "user"}
@@ -172,6 +173,7 @@ def test_paths_in_text_kept_from_a_parked_file_follow_the_move(story):
     assert "run tools/git/detect-platform.sh" in story.read("policy/standards-overrides.md")
 
 
+@needs_both_cases
 def test_a_root_file_in_other_letter_case_is_named(story):
     story.start_from("edited-standards")
     (story.home / "STANDARDS.md").rename(story.home / "standards.md")
