@@ -82,7 +82,8 @@ def _script_at(draft: Draft, path: str) -> bytes | None:
     try:
         info = os.stat(place)
         is_script = info.st_mode & 0o100 or path.lower().endswith(_SUFFIXES + _SETTINGS)
-        if not (is_script or (not HAS_MODES and _has_shebang(place))) or info.st_size > _LARGEST_SCRIPT:
+        is_script = is_script or (not HAS_MODES and _has_shebang(place))
+        if not is_script or info.st_size > _LARGEST_SCRIPT:
             return None
         # A file that is only searched may change meanwhile without stopping the run.
         node = draft.read(path) if path in draft.seen else draft.read_afresh(path)
