@@ -27,8 +27,9 @@ def dump_journal(journal: Journal) -> bytes:
         "stage": journal.site.path(journal.stage),
         "steps": [_row(journal.site, rename) for rename in journal.renames],
         "effects": effects_to_json(journal.effects),
-        "closed": sorted(journal.closed),
     }
+    if journal.closed:
+        fields["closed"] = sorted(journal.closed)
     body = json.dumps(fields).encode()
     return _heading(body) + b"\n" + body
 
