@@ -104,9 +104,9 @@ def _not_given(question: Question, standing: Standing, how: Answering, fresh: bo
         follows = question.key in standing.defaulted and question.default is not None
         return None if follows else standing.answers[question.key]
     if question.detect:
-        from shutil import which
+        from mosaic_install.system.programs import find_program
 
-        return which(question.detect)
+        return find_program(question.detect)
     if how.ask and (fresh or question.default is None):
         typed = how.ask(question)
         return None if typed == question.default else typed

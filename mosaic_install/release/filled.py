@@ -117,7 +117,8 @@ def _answer_behind(
 
     others = {part.key: "0" for part in parts if isinstance(part, Slot)}
     for reading in readings(value):
-        answer = os.path.expanduser(reading) if slot.filter == "tilde" else reading
+        has_tilde = slot.filter == "tilde" and reading.startswith("~")
+        answer = os.path.expanduser(reading.replace("/", os.sep)) if has_tilde else reading
         with suppress(MosaicError):
             text = filled(release, path, parts, others | {slot.key: answer}, refuse=True)
             if before + value + after in text:

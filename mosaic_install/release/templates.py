@@ -108,6 +108,8 @@ def filled(
     def hole(slot: Slot) -> Hole:
         question, answer = questions.get(slot.key, Question(slot.key)), answers[slot.key]
         value = abbreviate(answer) if slot.filter == "tilde" else answer
+        if value != answer:  # no shell takes `~\` for the user's folder
+            value = value.replace(os.sep, "/")
         is_path = slot.key == "home" or bool(question.detect)
         has_tilde = slot.filter == "tilde" and value.startswith("~/")
         return Hole(slot.key, value, question.default, is_path, slot.filter == "code", has_tilde)

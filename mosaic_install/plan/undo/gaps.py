@@ -22,6 +22,7 @@ from mosaic_install.plan.merging.merges import merged
 from mosaic_install.plan.model import Change
 from mosaic_install.plan.undo.changes import RunChanges
 from mosaic_install.release.manifest import installed_manifest
+from mosaic_install.system.modes import as_kept
 from mosaic_install.text.listing import a_few
 
 _SECONDS_AROUND_RUN = (-2, 60)
@@ -89,7 +90,7 @@ def _is_releases_doing(
     excused = 0o111 if old.executable != new.executable else 0
     excused |= 0o077 if new.closed and not old.closed else 0
     result = merged(draft, path, old.base.read(), then.data, new.base.read())
-    return result.data == now.data and now.mode | excused == then.mode | excused
+    return result.data == now.data and now.mode | excused == as_kept(then.mode) | excused
 
 
 def _unrecorded(
