@@ -18,7 +18,7 @@ from mosaic_install.release.quoting.holes import Hole, Unwritable, marked
 from mosaic_install.text.formats import format_of
 
 from story import manifest
-from systems import needs_sh, on_path
+from systems import needs_sh, on_path, program
 
 EXAMPLES = int(os.environ.get("QUOTING_EXAMPLES", 25))
 BITS = [*"ab1 \t\n'\"\\$`#;:&|<>(){}[]*?!~%=,-/é", "$(echo RAN)", "\nE\n", ": ", " #", "]]>", "no"]
@@ -286,9 +286,7 @@ def test_a_hook_runs_from_a_home_with_a_space(story, placeholder):
 
 
 def test_the_bundled_framework_writes_no_account_name(story):
-    tool = story.user / "bin" / "gh"
-    tool.parent.mkdir()
-    tool.touch(0o755)
+    tool = program(story.user / "bin" / "gh", "")
     story.run("init", env=on_path(story.env, tool.parent))
-    assert "`gh`: ~/bin/gh\n" in story.read("TOOLS.md")
+    assert f"`gh`: ~/bin/{tool.name}\n" in story.read("TOOLS.md")
     assert not any(bytes(story.user) in (data or b"") for _, data in story.tree().values())

@@ -60,7 +60,12 @@ def _relocator(files, root):
 
     @cache
     def relocate(text):
-        return re.sub(r"\b[0-9a-f]{40,64}\b", renewed, text).replace(ROOT, root)
+        text = re.sub(r"\b[0-9a-f]{40,64}\b", renewed, text)
+        # A path in quotes is spelled as this system would have stored it.
+        slash = json.dumps(os.sep)[1:-1] if text.startswith(("{", "mosaic journal")) else os.sep
+        quoted = rf'(?<=["`]){ROOT}([^"`]*)'
+        text = re.sub(quoted, lambda path: (root + path[1]).replace("/", slash), text)
+        return text.replace(ROOT, root)
 
     return relocate
 

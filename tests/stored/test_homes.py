@@ -71,7 +71,8 @@ def test_it_opens_verifies_and_rolls_back(story, name):
     stored = open_home(story, name)
     assert items(story.json("status", code=None)) == OPEN_ITEMS[name]
     story.run("history", "--verify")
-    assert story.run("rollback", stored["snapshot"], code=None).returncode in (0, 3)
+    done = story.run("rollback", stored["snapshot"], code=None)
+    assert done.returncode in (0, 3), done.stderr
     story.run("history", "--verify")
     rolled_back = users_files(story)
     delete(story.user)
