@@ -35,8 +35,14 @@ class HeldBack(MosaicError):
     """`--atomic` or `--validate` has kept a release out, and the config from before stays live."""
 
 
+def place_in(error: OSError) -> str | None:
+    """The place that an error names: a rename's target, and never a descriptor's number."""
+    names = (name for name in (error.filename2, error.filename) if isinstance(name, str | bytes))
+    return next(map(os.fsdecode, names), None)
+
+
 def io_failure(error: OSError) -> MosaicError:
-    place = f"{os.fsdecode(error.filename)}: " if isinstance(error.filename, str | bytes) else ""
+    place = f"{named}: " if (named := place_in(error)) else ""
     advice = windows_advice(error) or "Fix that"
     return MosaicError("io", f"{place}{error.strerror or error}. {advice}, then run this again.")
 

@@ -9,6 +9,7 @@ import time
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 
+from mosaic_install.errors import place_in
 from mosaic_install.home import probes, reach
 from mosaic_install.home.files import Ids
 
@@ -57,7 +58,7 @@ def create(
             os.fsync(descriptor)  # which cannot be done once it is read-only
             os.chmod(place, stat.S_IREAD)
     except OSError as error:
-        error.filename = error.filename or place
+        error.filename = place_in(error) or place
         raise
     finally:
         os.close(descriptor)

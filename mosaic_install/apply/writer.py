@@ -21,7 +21,7 @@ from mosaic_install.apply.prepare import (
     prepare,
 )
 from mosaic_install.apply.staging import stage, sweep
-from mosaic_install.errors import MosaicError, windows_advice
+from mosaic_install.errors import MosaicError, place_in, windows_advice
 from mosaic_install.home.codec.journal import load_journal
 from mosaic_install.home.files import File, changes_hands, is_older
 from mosaic_install.home.journal import interrupted
@@ -72,10 +72,9 @@ def write(
 
 def _place_to_blame(error: OSError) -> str | None:
     """The place that an error names. A staged file has gone by now, so its folder stands in."""
-    places = [os.fsdecode(name) for name in (error.filename2, error.filename) if name]
+    place = place_in(error)
     staged = rf"[/\\](\.mosaic-)?{STAGE_PREFIX}[0-9a-f]{{8}}.*"
-    live = (re.sub(staged, "", place) for place in places)
-    return next(live, None)
+    return place and re.sub(staged, "", place)
 
 
 def _recover(site: Site, apply: Callable[[Prepared], object]) -> None:

@@ -66,6 +66,14 @@ def test_a_state_folder_on_another_mount_survives_them_too(story):
     assert power.sweep(scene, disk, [*range(0, len(disk.events), 60), len(disk.events)]) > 1
 
 
+def test_a_failed_look_through_a_descriptor_is_a_plain_error(scene):
+    points = faults.points(scene, "EIO on a look")
+    looks = [line for line in scene.traces[faults.LOOKS] if str(scene.story.user) in line]
+    staging = next(number for number, line in enumerate(looks) if ".new~>" in line)
+    nearby = points[staging - 2 : staging + 2]
+    assert "old" in {faults.attempt(scene, "EIO on a look", *point) for point in nearby}
+
+
 def test_the_power_cut_notices_a_missing_flush(scene):
     disk = power.record(scene)
     staged, committed, renamed = disk.barriers()[1:4]  # the first is for the list of staged files
