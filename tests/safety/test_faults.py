@@ -66,12 +66,19 @@ def test_a_state_folder_on_another_mount_survives_them_too(story):
     assert power.sweep(scene, disk, [*range(0, len(disk.events), 60), len(disk.events)]) > 1
 
 
-def test_a_failed_look_through_a_descriptor_is_a_plain_error(scene):
+def test_a_failed_look_through_a_descriptor_is_a_plain_error(story):
+    if subprocess.run(["sh", "-c", "unshare -rm true"]).returncode:
+        pytest.skip("cannot mount a file system here")
+    scene = Scene(story, "service")  # where root reads through descriptors
     points = faults.points(scene, "EIO on a look")
-    looks = [line for line in scene.traces[faults.LOOKS] if str(scene.story.user) in line]
-    staging = next(number for number, line in enumerate(looks) if ".new~>" in line)
-    nearby = points[staging - 2 : staging + 2]
-    assert "old" in {faults.attempt(scene, "EIO on a look", *point) for point in nearby}
+    looks = [line for line in scene.traces[faults.LOOKS] if str(story.user) in line]
+    # The look at a live file, just before that at the staged one which replaces it.
+    point = next(
+        point
+        for point, line, following in zip(points, looks, looks[1:], strict=False)
+        if f"{story.home}/" in line and ".new~>" not in line and ".new~>" in following
+    )
+    assert faults.attempt(scene, "EIO on a look", *point) == "old"
 
 
 def test_the_power_cut_notices_a_missing_flush(scene):
