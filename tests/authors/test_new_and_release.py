@@ -100,7 +100,12 @@ def test_release_previews_records_and_then_has_nothing_to_do(story, acme):
 
 @pytest.mark.parametrize(
     "files",
-    [{"tools/check.sh": "#!/bin/sh\n"}, {"tools/new.md": "x\n"}, {"tools/check.sh": None}, None],
+    [
+        {"tools/check.sh": "#!/bin/sh\n"},
+        {"tools/new.md": "x\n"},
+        {"tools/check.sh": None},
+        pytest.param(None, marks=needs_modes),
+    ],
     ids=["edited", "added", "removed", "mode"],
 )
 def test_release_fails_when_a_layer_changed_and_its_version_did_not(story, acme, files):

@@ -3,6 +3,7 @@
 import pytest
 
 from story import items, manifest
+from systems import needs_unix_names
 
 SKILLS = ("plan/SKILL.md", "review/SKILL.md", "site.conf")
 
@@ -41,7 +42,7 @@ def test_no_copy_has_a_live_name_and_a_skill_called_review_is_left_alone(story):
     "names",
     [
         ["a", "a.backup/b", "a.parked/b"],
-        ["a" + "é" * 125 + ".md", "b" + "é" * 125 + ".md"],
+        pytest.param(["a" + "é" * 125 + ".md", "b" + "é" * 125 + ".md"], marks=needs_unix_names),
         [".gitignore", ".parked.json"],
     ],
     ids=["a folder has the copy's name", "no room for the suffix", "mosaic's own names"],

@@ -15,7 +15,7 @@ from mosaic_install.system.shell import quote
 from safety.scenes import ONE, TWO
 
 from story import MOSAIC, PROJECT, items, manifest, numbered, tree, write_files
-from systems import WINDOWS
+from systems import WINDOWS, needs_sh
 
 
 @pytest.fixture
@@ -29,9 +29,9 @@ def files(folder):
 
 
 def shell(story, script, **env):
+    """As dpkg runs a script: with no HOME, and stopping at the first failure."""
     if WINDOWS:
         pytest.skip("it runs a script for sh")
-    """As dpkg runs a script: with no HOME, and stopping at the first failure."""
     env["PATH"] = os.path.dirname(MOSAIC) + os.pathsep + os.defpath
     how = {"stdin": subprocess.DEVNULL, "capture_output": True, "text": True, "cwd": "/"}
     done = subprocess.run(["sh", "-ec", script], env=env, **how)
@@ -41,7 +41,9 @@ def shell(story, script, **env):
 
 @pytest.mark.parametrize("parent", [None, "/var/tmp"], ids=["beside", "another file system"])
 def test_the_home_has_only_live_files(story, parent):
-    with tempfile.TemporaryDirectory(dir=parent or story.root) as state:
+    if parent and not os.path.isdir(parent):
+        pytest.skip(f"there is no {parent}")
+    with tempfile.TemporaryDirectory(dir=os.path.abspath(parent or story.root)) as state:
         where = ("--state-dir", state)
         story.install(ONE, *where)
         assert files(story.home) == ONE.keys() - {"mosaic.toml"}
@@ -156,6 +158,7 @@ def test_a_purge_without_a_state_folder(story):
     assert not story.home.exists()
 
 
+@needs_sh
 def test_the_guides_lines_see_a_package_through_its_life(story):
     guide = (PROJECT / "docs/guides/services.md").read_text()
     postinst, postrm = re.findall(r"```sh\n(.*?)```", guide, re.DOTALL)[:2]

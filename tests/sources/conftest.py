@@ -111,11 +111,15 @@ class Handler(Answering):
 
 
 @pytest.fixture
-def serve(story):
-    """Serves the story's repositories to one `user:password`."""
+def git_with_http():
     programs = subprocess.check_output(["git", "--exec-path"], text=True).strip()
     if not shutil.which("git-http-backend", path=programs):
         pytest.skip("this git has no http")
+
+
+@pytest.fixture
+def serve(story, git_with_http):
+    """Serves the story's repositories to one `user:password`."""
     servers = []
 
     def start(login, redirect=None):

@@ -184,7 +184,8 @@ def test_however_a_password_is_typed_it_is_not_kept(scheme, before, after):
 def test_a_password_in_a_mistyped_or_a_file_url_is_not_kept(story, released):
     assert SECRET not in story.refused("init", "--source", f"https//sam:{SECRET}@localhost/acme")
     assert SECRET not in story.run("init", f"https://sam:{SECRET}@localhost/acme", code=2).stderr
-    done = story.run("init", "--source", f"file://sam:{SECRET}@localhost{released.path}")
+    url = released.path.as_uri().replace("//", f"//sam:{SECRET}@localhost", 1)
+    done = story.run("init", "--source", url)
     assert story.read("a.md") == "one\n"
     assert SECRET not in done.stdout
     assert holders(story.user) == []
@@ -215,7 +216,7 @@ def test_without_a_terminal_ssh_is_cut_off_from_the_callers(story):
     assert f"(session {os.getsid(0)})" not in said
 
 
-def test_a_silent_remote_meets_the_time_limit_and_is_let_go(story):
+def test_a_silent_remote_meets_the_time_limit_and_is_let_go(story, git_with_http):
     with socket.create_server(("127.0.0.1", 0)) as silent:
         url = f"http://127.0.0.1:{silent.getsockname()[1]}/acme"
         failed = story.run("init", "--source", url, env={"MOSAIC_GIT_TIMEOUT": "2"}, code=1)
@@ -255,7 +256,7 @@ def test_a_hooks_variables_do_not_redirect_git(story, released, new_repo):
     env = {"GIT_DIR": inner, "GIT_COMMON_DIR": inner, "GIT_WORK_TREE": dotfiles.path}
     env |= {"GIT_OBJECT_DIRECTORY": inner / "objects", "GIT_NAMESPACE": "other"}
     before = tree(dotfiles.path, everything=True)
-    story.run("init", "--source", released.path, env=env)
+    story.run("init", "--source", released.path, env={k: str(v) for k, v in env.items()})
     assert story.read("a.md") == "one\n"
     assert tree(dotfiles.path, everything=True) == before
 

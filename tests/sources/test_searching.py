@@ -76,7 +76,10 @@ def test_a_folder_with_nothing_of_the_framework_costs_no_run(tmp_path):
 )
 def test_the_time_of_the_run_is_known_without_a_second_one(form):
     now = 1_800_000_000
-    made, old = (time.strftime(form, time.localtime(when)) for when in (now, now - 40_000_000))
+    made, old = (
+        time.strftime(form.replace("%s", str(when)), time.localtime(when))  # Windows has no %s
+        for when in (now, now - 40_000_000)
+    )
     text = f"Since: {old}\nMade: {made} by kit 2\n"
     patterns = stamped(text, stamps_made(now, now), lambda _: False)
     live = f"Since: {made}\nMade: {old} by kit 1\n"
