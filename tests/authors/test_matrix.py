@@ -198,7 +198,7 @@ def writing(files):
     ("check", "moment", "fault", "words"),
     [
         ("dry-run", PREVIEW, lambda home, _: os.utime(home / "USER.md", (1, 1)), "touched"),
-        ("dry-run", PREVIEW, writing({"../../.cache": ""}), os.path.normpath("~/.cache")),
+        ("dry-run", PREVIEW, writing({"../../.cache": ""}), "~/.cache"),
         ("dry-run", PREVIEW, lambda _, plan: plan._replace(files=()), "something else"),
         ("dry-run", REAL, writing({"surprise.md": "x"}), "surprise.md"),
         ("second-run", REPEAT, writing({".mosaic/local/x": ""}), "second upgrade"),

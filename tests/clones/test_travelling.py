@@ -14,7 +14,7 @@ from mosaic_install import Mosaic, MosaicError
 from mosaic_install.system import shell
 
 from story import numbered, write_files
-from systems import WINDOWS, delete
+from systems import WINDOWS, delete, needs_modes
 
 LAW, POLICY = "rules/LAW.md", "policy/law.md"
 
@@ -133,7 +133,14 @@ def encrypt(story):
 
 
 @pytest.mark.parametrize(
-    "keep_out", [ignore, ignore_before_git_init, close, skip_worktree, encrypt]
+    "keep_out",
+    [
+        ignore,
+        ignore_before_git_init,
+        pytest.param(close, marks=needs_modes),
+        skip_worktree,
+        encrypt,
+    ],
 )
 def test_text_that_git_did_not_have_stays_out(story, keep_out):
     mosaic = installed(story, story.home)
@@ -435,7 +442,7 @@ def test_chezmoi_is_told_of_a_releases_new_files(story):
     mosaic, copies = installed(story), story.user / ".local/share/chezmoi/dot_config/mosaic"
     write_files(copies, {"dot_mosaic/private_state.json": ""})
     (note,) = mosaic.upgrade(story.release(kit("2", **{"notes/new.txt": "New.\n"}))).notes
-    assert f"`chezmoi add {story.home / 'notes/new.txt'}`" in note
+    assert f"`chezmoi add {shell.quote(str(story.home / 'notes/new.txt'))}`" in note
 
 
 @pytest.mark.parametrize("keeps_policy", [False, True])
@@ -455,7 +462,7 @@ def test_text_is_lifted_only_into_a_file_that_chezmoi_keeps_too(story, keeps_pol
         copy = item.path.replace(".review", "private_dot_review")
         write_files(source / "home/private_dot_config/mosaic", {copy: ""})
         (note,) = mosaic.resolve(item.path, mine=True).notes
-        assert f"`chezmoi forget --force {story.home / item.path}`" in note
+        assert f"`chezmoi forget --force {shell.quote(str(story.home / item.path))}`" in note
         assert "- My rule." in story.read(LAW)
 
 
@@ -464,4 +471,4 @@ def test_nothing_is_parked_where_chezmoi_would_delete_it(story):
     write_files(story.user / ".local/share/chezmoi/dot_config/exact_mosaic", {"bin/a.sh": ""})
     story.append("bin/a.sh", "echo my line\n")
     refusal = story.refused("upgrade", "--source", story.release(kit("2")))
-    assert f"chezmoi chattr --recursive noexact {story.home}" in refusal
+    assert f"chezmoi chattr --recursive noexact {shell.quote(str(story.home))}" in refusal

@@ -1,12 +1,12 @@
 """The scratch user whose home the matrix works on, and reading such a home whole."""
 
 import os
-import shutil
 import stat
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
+from mosaic_install.apply import disk
 from mosaic_install.authoring.saving import write_files
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import File, read_file
@@ -39,7 +39,7 @@ def scratch_home() -> Iterator[str]:
 def lay(root: str, files: Files) -> None:
     """Make the home hold these files and no others."""
     if os.path.exists(root):
-        shutil.rmtree(root)
+        disk.discard(root)  # which Windows' read-only files do not stop
     os.makedirs(os.path.dirname(root), exist_ok=True)
     links = {path: file.link for path, file in files.items() if file.link}
     for path in links:
