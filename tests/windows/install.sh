@@ -62,6 +62,7 @@ install_git() {
       NO_{CURL,OPENSSL,EXPAT,GETTEXT,ICONV}=1 USE_LIBPCRE= USE_NED_ALLOCATOR=
   )
   cp "$work/git.exe" "$folder/git/git-upload-pack.exe"
+  cp "$work/git.exe" "$folder/git/git-receive-pack.exe"
   mv "$work/git.exe" "$folder/git"
   rm -r "$work"
 }

@@ -1,18 +1,19 @@
 """The scratch user whose home the matrix works on, and reading such a home whole."""
 
 import os
+import shutil
 import stat
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
-from mosaic_install.apply import disk
 from mosaic_install.authoring.saving import write_files
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import File, read_file
 from mosaic_install.home.locate import CUSTOMARY
 from mosaic_install.home.paths import LOCAL, SNAPSHOT_PREFIX
 from mosaic_install.release.access import heeds_owners
+from mosaic_install.system.modes import HAS_MODES
 
 Files = Mapping[str, File]
 """A home by path. A link holds no data, and a folder's path ends in a slash."""
@@ -39,7 +40,10 @@ def scratch_home() -> Iterator[str]:
 def lay(root: str, files: Files) -> None:
     """Make the home hold these files and no others."""
     if os.path.exists(root):
-        disk.discard(root)  # which Windows' read-only files do not stop
+        for folder, _, names in () if HAS_MODES else os.walk(root):
+            for name in names:  # Windows deletes no read-only file
+                os.chmod(os.path.join(folder, name), stat.S_IWRITE)
+        shutil.rmtree(root)
     os.makedirs(os.path.dirname(root), exist_ok=True)
     links = {path: file.link for path, file in files.items() if file.link}
     for path in links:
