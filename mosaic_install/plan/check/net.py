@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from mosaic_install.home.files import Blob
+from mosaic_install.home.files import Blob, File
 from mosaic_install.home.items import parked
 from mosaic_install.home.paths import is_bookkeeping
 from mosaic_install.home.record import Entry, Record
@@ -58,13 +58,15 @@ def _doubtful(draft: Draft, changes: Iterable[Change]) -> list[Subject]:
         return []
     before, after = _by_place(draft.home.record), _by_place(draft.record)
     destinations = {old: new for new, old in draft.origins.items()}
+    shipped_at = {e.shipped.digest: path for path, e in after.items() if path not in before}
     was_parked = parked(draft.home)
     in_review = {draft.data(path) for path in parked_notes(draft) if draft.has(path)}
     # The merge check has answered for a file that is just its merge from a shipped text.
     merged_from: dict[tuple[bytes, bytes | None], Blob] = {
-        (mine, merged.data): Blob.of(base)
-        for (_, base, mine, _), merged in draft.merges.items()
+        (side, merged.data): Blob.of(base)
+        for (_, base, *sides), merged in draft.merges.items()
         if merged.data is not None
+        for side in sides
     }
     found = []
     for path, file, _ in changes:
@@ -79,6 +81,9 @@ def _doubtful(draft: Draft, changes: Iterable[Change]) -> list[Subject]:
         name = draft.digest(file.data)
         if any(text.digest == name for text in ancestors) or file.data in in_review:
             continue
+        twin = draft.read(shipped_at[name]) if not old and name in shipped_at else None
+        if isinstance(twin, File) and twin.data == file.data:
+            continue  # no record knew it, but the release has just that text under another name
         result = draft.data(destination) if draft.has(destination) else None
         if result == file.data:
             continue

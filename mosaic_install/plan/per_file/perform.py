@@ -122,6 +122,7 @@ def _rescue(draft: Draft, route: Route, live: File, earlier: Earlier) -> Write:
 
 def _rescue_and_remove(draft: Draft, route: Route, live: File, earlier: Earlier) -> None:
     row = _lift_or_park(draft, route, live, earlier)
+    draft.note_ancestor(route.origin, route.entry.shipped)  # what its successor says is not lost
     draft.remove(route.origin)
     if row.action == "update":
         row = row._replace(action="remove")

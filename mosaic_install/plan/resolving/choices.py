@@ -60,7 +60,8 @@ def apply_choice(draft: Draft, case: Case, choice: Choice) -> None:
             f"{case.item.path} has no two texts to put together. Choose with --mine or --new.",
         )
     if case.base and case.item.kind == "parked":
-        draft.note_ancestor(case.item.path, Blob.of(case.base))
+        for path in (case.item.path, case.item.about):  # both descend from it
+            draft.note_ancestor(path, Blob.of(case.base))
     match case.form:
         case "merge" | "compare":
             _choose_text(draft, case, choice)
@@ -271,6 +272,9 @@ def _swap(draft: Draft, case: Case, choice: Choice) -> None:
     data = _chosen(draft, case, choice, entry) or b""
     _unpark(draft, case, f"What you kept is in {path}.")
     sides = differences(case)
+    if sides and case.base and case.ours and case.new:
+        # The plan check leaves a file that is just this merge to the merge check.
+        draft.merges[path, case.base, case.ours, case.new] = sides
     if choice not in ("mine", "both"):  # the user has seen the live text, and chosen against it
         draft.waive(path)
     elif choice == "mine" and sides and sides.conflicts:

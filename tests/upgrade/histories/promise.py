@@ -16,6 +16,16 @@ def facts_of(tree):
     return frozenset().union(*(facts_in(text) for _, text in texts_of(tree)))
 
 
+def _renamed_groups(old, new):
+    before, after = (
+        {fact.word: fact.group for fact in facts_in(text) if isinstance(fact, Placement)}
+        for text in (old, new)
+    )
+    gone = set(before.values()) - {*after.values(), None}
+    fresh = set(after.values()) - {*before.values(), None}
+    return {before[w]: after[w] for w in before if before[w] in gone and after.get(w) in fresh}
+
+
 class Promise:
     def __init__(self):
         self.facts = set()
@@ -26,6 +36,8 @@ class Promise:
         """The words that the user deleted. A rollback may bring such a deletion back."""
         self.deleted = set()
         """The paths and the identities of the files that the user deleted."""
+        self.renamed_groups = {}
+        """The new name of each map or list that the user renamed."""
         self.knows_modes = True
         self.unexplained = frozenset()
         """The release's words that the home lacked when it lost its record."""
@@ -42,6 +54,7 @@ class Promise:
             ):
                 self.facts.add(fact)
         self.facts &= facts_of(tree)
+        self.renamed_groups |= _renamed_groups(old, new)
         self.erased |= words_in(old) - words_in(new)
         self.declined |= {fact.word for fact in made if isinstance(fact, Placement)}
 
@@ -71,11 +84,17 @@ class Promise:
 
     def check_nothing_is_lost(self, tree, open_items):
         lost = self.facts - facts_of(tree)
+        # A line of a parked copy may follow the user's own rename in the live file.
+        lost = {fact for fact in lost if self._as_renamed(fact) not in facts_of(tree)}
         assert not lost, f"lost: {sorted(lost, key=str)}"
         for path, text in texts_of(tree):
             assert "<<<<<<<" not in text, f"conflict markers in {path}"
             if path.startswith(".review/") and open_items is not None:
                 assert path in open_items, f"parked and no open item: {path}"
+
+    def _as_renamed(self, fact):
+        name = isinstance(fact, Placement) and self.renamed_groups.get(fact.group)
+        return fact._replace(group=name) if name else fact
 
     def check_all_arrived(self, release, tree, open_items, record):
         """Each line of the release is live, unless its file is open or the user chose otherwise."""
