@@ -198,7 +198,8 @@ def strace(story, args, *options):
     log = story.root / "trace"
     done = subprocess.run(
         [*getattr(story, "launcher", ()), "strace", "-qq", "-o", log, *options, MOSAIC, *args],
-        env=story.env | {"PYTHONDONTWRITEBYTECODE": "1"},  # whose renames would shift the count
+        # Writing bytecode, or another order of a set, would shift the count of calls.
+        env=story.env | {"PYTHONDONTWRITEBYTECODE": "1", "PYTHONHASHSEED": "0"},
         cwd=story.root,
         stdin=subprocess.DEVNULL,
         capture_output=True,
