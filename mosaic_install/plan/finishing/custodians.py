@@ -6,13 +6,12 @@ from mosaic_install.home.files import File, LocalText
 from mosaic_install.home.folders import upwards
 from mosaic_install.home.paths import LOCAL, LOCAL_RECORD, RECORD
 from mosaic_install.home.record import Entry
-from mosaic_install.masking import has_secret
 from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.finishing.secret_files import holds_secret
 from mosaic_install.plan.model import FileReport
 from mosaic_install.plan.per_file.access import declared
 from mosaic_install.system import shell
 from mosaic_install.system.modes import HAS_MODES
-from mosaic_install.text.encoding import decode
 
 
 def ready_files(draft: Draft) -> None:
@@ -96,7 +95,7 @@ def _close_checked_out(draft: Draft) -> None:
 def _tell_of_exposed_secrets(draft: Draft) -> None:
     for path, _, file in _private_files(draft):
         is_due = draft.intent.repairs or file != draft.home.read(path)
-        if is_due and has_secret(decode(file.data) or ""):
+        if is_due and holds_secret(file):
             from mosaic_install.plan.keeping.custody import custody_of
 
             held = custody_of(draft, path)

@@ -33,9 +33,9 @@ def close_secrets(draft: Draft) -> None:
             with draft.focused(draft.record.holder(path)):
                 barred = outsiders(draft.manifest, path)
             before = draft.home.read(draft.origins.get(path, path))
-            if path not in newly_closed and isinstance(before, File) and _holds_secret(before):
+            if path not in newly_closed and isinstance(before, File) and holds_secret(before):
                 barred &= ~before.mode  # the user has opened it
-        if file.mode & barred and _holds_secret(file):
+        if file.mode & barred and holds_secret(file):
             draft.put(path, file._replace(mode=file.mode & ~barred))
             if entry and path not in changed:
                 draft.report(FileReport(path, entry.owner, "update", "It is private now."))
@@ -49,13 +49,18 @@ def hide_secrets(draft: Draft) -> None:
     if draft.site.state or not any(any(each.secrets()) for each in draft.record.installs.values()):
         return
     for path, _, after in list(draft.changes()):
-        entry, before = draft.record.entry(path), draft.home.read(draft.origins.get(path, path))
-        had_secret = isinstance(before, File) and _holds_secret(before)
-        if entry and entry.closed and after and _holds_secret(after) and not had_secret:
+        entry = draft.record.entry(path)
+        is_secret = entry and entry.closed and after and holds_secret(after)
+        if is_secret and not _had_secret(draft, path):
             from mosaic_install.plan.keeping.ignoring import keep_secret_out
 
             keep_secret_out(draft, path)
 
 
-def _holds_secret(file: File) -> bool:
+def _had_secret(draft: Draft, path: str) -> bool:
+    before = draft.home.read(draft.origins.get(path, path))
+    return isinstance(before, File) and holds_secret(before)
+
+
+def holds_secret(file: File) -> bool:
     return has_secret(decode(file.data) or "")
