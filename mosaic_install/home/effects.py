@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from mosaic_install.home.files import File, Ids, digest
+from mosaic_install.home.files import File, Ids, digest, equal_but_for_owners
 from mosaic_install.home.record import Record
 
 
+@equal_but_for_owners
 class Fingerprint(NamedTuple):
     """A File, with the digest of its bytes in their place."""
 
@@ -14,15 +15,6 @@ class Fingerprint(NamedTuple):
     mode: int
     link: str | None = None
     ids: Ids | None = None
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Fingerprint) and self[:3] == other[:3]
-
-    def __ne__(self, other: object) -> bool:
-        return not self == other
-
-    def __hash__(self) -> int:
-        return hash(self[:3])
 
 
 class Transition(NamedTuple):

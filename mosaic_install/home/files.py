@@ -6,7 +6,7 @@ import re
 import stat
 from collections.abc import Callable
 from hashlib import sha1
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from mosaic_install.errors import MosaicError, windows_advice
 from mosaic_install.home import reach
@@ -20,8 +20,27 @@ _DROPPING = re.compile(r"\.DS_Store|Thumbs\.db|\._.*|\.#.*|#.*#|\..*\.sw[a-p]|.*
 
 Ids = tuple[int, int]
 """A user's number and a group's."""
+_Owned = TypeVar("_Owned", bound=type)
 
 
+def equal_but_for_owners(kind: _Owned) -> _Owned:
+    """Make a named tuple compare and hash without `ids`, its last field."""
+
+    def equal(one: Any, other: Any) -> bool:
+        return type(one) is type(other) and one[:-1] == other[:-1]
+
+    def unequal(one: Any, other: Any) -> bool:
+        return not equal(one, other)
+
+    def hashed(one: Any) -> int:
+        return hash(one[:-1])
+
+    for name, method in {"__eq__": equal, "__ne__": unequal, "__hash__": hashed}.items():
+        setattr(kind, name, method)
+    return kind
+
+
+@equal_but_for_owners
 class File(NamedTuple):
     """A regular file. With `link`, the path is a symlink and the rest describes its target."""
 
@@ -30,15 +49,6 @@ class File(NamedTuple):
     link: str | None = None
     ids: Ids | None = None
     """Whose it is. A file that is yet to be made may leave that open, so `==` leaves it out."""
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, File) and self[:3] == other[:3]
-
-    def __ne__(self, other: object) -> bool:
-        return not self == other
-
-    def __hash__(self) -> int:
-        return hash(self[:3])
 
 
 def changes_hands(before: object, after: object) -> bool:
