@@ -106,7 +106,11 @@ def install(root: Path, release: Release) -> None:
     transact(
         Site(str(root)),
         lambda home: finish(
-            plan(home, open_source(home, options), Request(Intent("init", may_start=True)))
+            plan(
+                home,
+                open_source(home, options),
+                Request(Intent("init", "milestone", may_start=True)),
+            )
         ),
         False,
     )

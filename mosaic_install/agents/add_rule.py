@@ -51,7 +51,7 @@ def plan(home: Home, title: str, decision: str, governs: Sequence[str], applies_
             f"The rule would not read back from {path} as it was given. Take comment marks and "
             "`(retired)` out of it, and close any code fence in that file.",
         )
-    draft = Draft(home, Intent("rules add", is_errand=True))
+    draft = Draft(home, Intent("rules add", "own words", is_errand=True))
     draft.write(path, data)
     action: Action = "add" if old is None else "update"
     draft.report(FileReport(path, "user", action, f"Adds {rule.name}.", yours=True))

@@ -24,9 +24,9 @@ from mosaic_install.sources.source import open_source
 
 __all__ = ["ADD", "INIT", "UPGRADE", "Request", "answering", "gates", "install", "source_options"]
 
-INIT = Intent("init", may_start=True)
-ADD = Intent("add", may_start=True)
-UPGRADE = Intent("upgrade")
+INIT = Intent("init", "milestone", may_start=True)
+ADD = Intent("add", "milestone", may_start=True)
+UPGRADE = Intent("upgrade", "milestone")
 
 
 def install(

@@ -12,7 +12,6 @@ from mosaic_install.apply.recording import record_files
 from mosaic_install.apply.stems import with_stems
 from mosaic_install.home import history, probes, reach, snapshots
 from mosaic_install.home.codec.effects import seal_of
-from mosaic_install.home.codec.history import role_of
 from mosaic_install.home.codec.record import dump_record
 from mosaic_install.home.effects import (
     Effects,
@@ -251,7 +250,7 @@ def _run(plan: Plan, number: int, snapshot: str | None, effects: Effects) -> Run
         number=number,
         time=time.strftime(history.TIME_FORMAT, time.gmtime()),
         command=plan.intent.label,
-        role=role_of(plan.intent.label),
+        role=plan.intent.role,
         old=_versions(plan, [(each.name, each.old) for each in frameworks if each.was_there]),
         new=_versions(plan, [(each.name, each.new) for each in frameworks if each.is_there]),
         files=len(plan.files),

@@ -11,6 +11,7 @@ from mosaic_install.text.formats import Format
 from mosaic_install.text.keys import KeyStep
 
 if TYPE_CHECKING:
+    from mosaic_install.home.run import Role
     from mosaic_install.results.preview import Preview
 
 Action = Literal["add", "update", "merge", "conflict", "lift", "park", "move", "remove", "keep"]
@@ -75,6 +76,8 @@ class Intent(NamedTuple):
 
     label: str
     """What the report and the history call it. Nothing acts on this."""
+    role: "Role" = "minor"
+    """What it is to a later rollback."""
     may_start: bool = False
     """It may install into a folder that holds nothing of the framework."""
     repairs: bool = False

@@ -17,7 +17,7 @@ from mosaic_install.release.migrations import migrations
 from mosaic_install.sources.news import has_news
 from mosaic_install.sources.source import Source
 
-_REPAIR = Intent("doctor", repairs=True)
+_REPAIR = Intent("doctor", "milestone", repairs=True)
 
 
 def plan(home: Home, sources: Mapping[str, Source | None]) -> Draft:

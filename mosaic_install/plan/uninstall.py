@@ -21,13 +21,13 @@ def plan(home: Home) -> Draft:
 
 def plan_all(home: Home) -> Draft:
     """Take out whatever is installed, if anything is."""
-    draft = Draft(home, Intent("uninstall"))
+    draft = Draft(home, Intent("uninstall", "milestone"))
     draft.for_each(lambda: _take_out(draft, keeps_whole=True))
     return settle_roster(draft)
 
 
 def plan_removal(home: Home, name: str) -> Draft:
-    draft = Draft(home, Intent("remove"))
+    draft = Draft(home, Intent("remove", "milestone"))
     with draft.focused(named(home, [name])[0]):
         _take_out(draft, keeps_whole=False)
     return settle_roster(draft)

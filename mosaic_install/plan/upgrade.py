@@ -31,7 +31,7 @@ from mosaic_install.sources.source import Source
 
 
 class Request(NamedTuple):
-    intent: Intent = Intent("upgrade")
+    intent: Intent = Intent("upgrade", "milestone")
     answering: Answering = Answering()
     from_version: str | None = None
     force: bool = False

@@ -8,6 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from mosaic_install import Mosaic
+from mosaic_install.api import installing
 from mosaic_install.errors import MosaicError
 from safety.scenes import ONE, TWO, in_process, lines, lived_in
 
@@ -437,3 +439,17 @@ def test_words_typed_while_resolving_are_an_edit(story):
     story.run("resolve", "a.md", "--edit", env=story.editor("save('both at once\\n')"))
     story.run("rollback", code=None)
     assert any(b"both at once" in (content or b"") for _, content in story.tree().values())
+
+
+def test_what_a_run_is_called_decides_nothing(story, monkeypatch):
+    story.become(monkeypatch)
+    story.install({"a.md": "one\n"})
+    first = story.record()["files"]["a.md"]
+    monkeypatch.setattr(installing, "UPGRADE", installing.UPGRADE._replace(label="refresh"))
+    Mosaic(story.home).upgrade(story.release({"a.md": "two\n"}))
+    for _ in range(11):  # enough to prune any snapshot but the last upgrade's
+        story.write({"a.md": None})
+        Mosaic(story.home).restore(["a.md"])
+    assert "refresh" in story.run("history").stdout
+    assert "Undoes the refresh" in " ".join(story.json("rollback")["notes"])
+    assert story.record()["files"]["a.md"] == first

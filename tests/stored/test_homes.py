@@ -81,16 +81,22 @@ def test_it_opens_verifies_and_rolls_back(story, name):
     assert rolled_back == users_files(story)
 
 
+def without(later_key, data):
+    fields = json.loads(data)
+    del fields[later_key]
+    return json.dumps(fields).encode() + b"\n"
+
+
 @pytest.mark.parametrize("name", OPEN_ITEMS)
 def test_the_codecs_write_the_bytes_that_they_read(story, name):
     unpack(story, load(name)["files"])
     local = story.home / ".mosaic/local"
     for path in local.glob("history/*"):
-        assert dump_run(parse_run(path.read_bytes())) == path.read_bytes()
+        assert without("role", dump_run(parse_run(path.read_bytes()))) == path.read_bytes()
     for path in story.home.glob(".backup-v*/.mosaic/snapshot.json"):
         assert dump_index(parse_index(path.read_bytes())) == path.read_bytes()
     head = (local / "head.json").read_bytes()
-    assert dump_head(parse_head(json.loads(head))) == head
+    assert without("roles", dump_head(parse_head(json.loads(head)))) == head
     if name == "unfinished":
         assert dump_journal(load_journal(Site(str(story.home)))) == (local / "journal").read_bytes()
 

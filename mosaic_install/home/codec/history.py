@@ -19,9 +19,9 @@ _ROLES: dict[str, Role] = {
 }
 
 
-def role_of(command: str) -> Role:
-    """Format 1 stores a run's role only as the name of its command."""
-    return _ROLES.get(command, "minor")
+def _role(stored: Role | None, command: str) -> Role:
+    """An older entry has a run's role only as the name of its command."""
+    return stored or _ROLES.get(command, "minor")
 
 
 def dump_run(run: Run) -> bytes:
@@ -29,6 +29,7 @@ def dump_run(run: Run) -> bytes:
         "number": run.number,
         "time": run.time,
         "command": run.command,
+        "role": run.role,
         **({"framework": run.framework} if run.framework else {}),
         "old": run.old,
         "new": run.new,
@@ -48,7 +49,7 @@ def parse_run(data: bytes) -> Run:
         number=fields["number"],
         time=fields["time"],
         command=fields["command"],
-        role=role_of(fields["command"]),
+        role=_role(fields.get("role"), fields["command"]),
         framework=fields.get("framework"),  # format 1 has none
         old=fields["old"],
         new=fields["new"],
@@ -63,7 +64,8 @@ def parse_run(data: bytes) -> Run:
 
 def dump_head(head: Head) -> bytes:
     snapshots = [[each.name, each.seal, each.command] for each in head.snapshots]
-    fields = {"number": head.number, "hash": head.hash, "snapshots": snapshots}
+    roles = {each.name: each.role for each in head.snapshots}
+    fields = {"number": head.number, "hash": head.hash, "snapshots": snapshots, "roles": roles}
     if head.undo_data:
         fields["undo_data"] = [[each.seal, each.size] for each in head.undo_data]
     return json.dumps(fields).encode() + b"\n"
@@ -71,11 +73,12 @@ def dump_head(head: Head) -> bytes:
 
 def parse_head(fields: dict[str, Any]) -> Head:
     """Raises KeyError, TypeError or ValueError for one that is malformed."""
+    roles = dict(fields.get("roles", {}))
     return Head(
         number=int(fields["number"]),
         hash=str(fields["hash"]),
         snapshots=[
-            Prunable(str(name), str(seal), str(command), role_of(str(command)))
+            Prunable(str(name), str(seal), str(command), _role(roles.get(name), str(command)))
             for name, seal, command in fields["snapshots"]
         ],
         undo_data=[UndoData(str(seal), int(size)) for seal, size in fields.get("undo_data", ())],

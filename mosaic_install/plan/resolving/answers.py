@@ -88,7 +88,7 @@ def _require_something_to_settle(home: Home) -> None:
 def _begin(home: Home) -> Draft:
     """A draft whose record has caught up with what the user has settled by hand."""
     _require_something_to_settle(home)
-    draft = Draft(home, Intent("resolve"))
+    draft = Draft(home, Intent("resolve", "choices"))
     for name, settled in draft.for_each(lambda: settled_by_hand(draft)).items():
         install = draft.record.installs[name]
         caught_up = install._replace(files={**install.files, **settled})

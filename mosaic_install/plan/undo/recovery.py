@@ -32,7 +32,7 @@ def show_as_recovered(home: Home) -> None:
 
 
 def plan_recovery(home: Home, journal: Journal, edited: set[str]) -> Plan:
-    draft = Draft(home, Intent("recovery"))
+    draft = Draft(home, Intent("recovery", "recovery"))
     folder = journal.snapshot_folder()
     snapshot = Snapshot(folder, seal_of(journal.effects)) if folder else None
     texts = Bases(journal.texts)

@@ -44,7 +44,7 @@ class Rewind:
     """A Draft on its way back, and what there is to tell about it."""
 
     def __init__(self, home: Home) -> None:
-        self.draft = Draft(home, Intent("rollback"))
+        self.draft = Draft(home, Intent("rollback", "rollback"))
         self.undone: list[RunChanges] = []
         """The runs taken back so far, newest first."""
         self.folders: dict[str, int | None] = {}
