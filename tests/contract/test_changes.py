@@ -1,8 +1,10 @@
 """The section "What changes for your agents"."""
 
+import shutil
+
 import pytest
 
-from story import Story, manifest
+from story import PROJECT, Story, manifest
 
 STANDARDS = "constitution/STANDARDS.md"
 TIMING = {"PYTHONPROFILEIMPORTTIME": "1"}
@@ -116,3 +118,19 @@ def test_a_run_that_leaves_the_contract_alone_loads_none_of_this(story):
     for command in (["upgrade"], ["link", "pi"]):
         done = story.run(*command, env=TIMING)
         assert "agents.hook" in done.stderr and "agents.changes" not in done.stderr
+
+
+def test_a_home_without_a_record_had_the_settings_that_its_files_give(tmp_path):
+    story = Story(tmp_path / "old")
+    story.run("init", "--source", PROJECT / "framework/history/3.0.0")
+    story.write({"policy/team.md": "- test-coverage: 90\n"})
+    recorded = story.json("upgrade", "--source", PROJECT / "framework", "--dry-run")["agents"]
+    shutil.rmtree(story.home / ".mosaic")
+    assert "ettings:" not in story.run("upgrade", "--dry-run").stdout
+    adopted = story.json("upgrade")["agents"]
+    assert adopted["settings"] == recorded["settings"]
+    assert {"name": "test-coverage", "before": "90", "after": "90"} in adopted["settings"]
+    assert story.json("rollback")["agents"]["settings"] == recorded["settings"]
+
+    story.replace("constitution/STANDARDS.md", "| floor |", "| flor |")
+    assert story.json("upgrade", "--dry-run", code=None)["agents"]["leave"]

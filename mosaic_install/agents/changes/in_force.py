@@ -11,6 +11,8 @@ from mosaic_install.agents.contract.own_files import former_folders, guides_in
 from mosaic_install.agents.contract.survey import ContractSurvey, survey
 from mosaic_install.agents.law.documents import ContractText
 from mosaic_install.agents.law.layout import LAW, layout_of
+from mosaic_install.agents.law.model import law_of
+from mosaic_install.agents.law.precedence import Precedence, weigh
 from mosaic_install.agents.reasoning.binding import binding
 from mosaic_install.agents.reasoning.frameworks import catalogue, resolve
 from mosaic_install.agents.rules.problems import why_void
@@ -56,16 +58,16 @@ def by_contract(home: Home) -> InForce:
     guides = (each for guide in read_guides(home, found.layout) for each in guide.documents)
     texts += (Given(each, on_demand=True) for each in guides)
     texts += _named_by_law(home, found, {each.document.path for each in texts})
-    return InForce(texts, {name: each.value for name, each in found.precedence.values.items()})
+    return InForce(texts, _settings(found.precedence))
 
 
 def without_record(home: Home, recorded: Home, contract: InForce) -> InForce:
-    """What agents get from a legacy home: each file of the `contract`, where it used to lie.
+    """What agents get from a home with no record: each file of the `contract`, where it lies.
 
-    `recorded` is the same home on the other side of the run.
+    `recorded` is the same home on the other side of the run. Its ranks decide the settings.
     """
     install = recorded.installed()
-    moves = stated_moves(install.moved)
+    moves, layout = stated_moves(install.moved), layout_of(recorded)
     law = [each.document.path for each in contract.texts if each.document.authority in LAW]
     is_old_layout = not any(map(home.has, law))
     if is_old_layout and not any(
@@ -73,21 +75,30 @@ def without_record(home: Home, recorded: Home, contract: InForce) -> InForce:
     ):
         return InForce()  # it has no law, so it is no home of this framework
     on_demand: dict[str, bool] = {}
+    ranked: dict[str, ContractText] = {}
     for document, is_on_demand, _ in contract.texts:
         if document.path in install.files or not is_old_layout:
             former = former_paths(document.path, moves)
             if home.has(document.path):  # it has moved already, and another file has its old name
                 former -= install.files.keys()
             on_demand |= dict.fromkeys((document.path, *former), is_on_demand)
-    on_demand |= dict.fromkeys(guides_in(home, former_folders(install, layout_of(recorded))), True)
+            if not is_on_demand and document.path != layout.rules:
+                ranked = dict.fromkeys((document.path, *former), document) | ranked
+    on_demand |= dict.fromkeys(guides_in(home, former_folders(install, layout)), True)
     by_place = {home.location(path): path for path in on_demand}  # a folder may be a link
-    return InForce(
-        [
-            Given(ContractText(path, LEGACY, text), on_demand[path])
-            for path in by_place.values()
-            if (text := _text(home, path))
-        ]
-    )
+    texts = {path: text for path in by_place.values() if (text := _text(home, path))}
+    documents = [
+        ranked[path]._replace(text=texts[path], lines=()) for path in texts if path in ranked
+    ]
+    given = [Given(ContractText(path, LEGACY, texts[path]), on_demand[path]) for path in texts]
+    try:
+        return InForce(given, _settings(weigh(documents, law_of(documents))))
+    except MosaicError:  # a table of settings that cannot be read sets nothing
+        return InForce(given)
+
+
+def _settings(precedence: Precedence) -> dict[str, str]:
+    return {name: each.value for name, each in precedence.values.items()}
 
 
 def _standing_rules(found: ContractSurvey) -> Iterator[Given]:

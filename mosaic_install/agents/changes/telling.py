@@ -57,7 +57,7 @@ def agent_changes(draft: Draft) -> Section | None:
 def _joined(recorded: InForce, legacy: InForce) -> InForce:
     known = {text.document.path for text in recorded.texts}
     others = (text for text in legacy.texts if text.document.path not in known)
-    return recorded._replace(texts=[*recorded.texts, *others])
+    return InForce([*recorded.texts, *others], {**legacy.settings, **recorded.settings})
 
 
 _Settings = dict[str, tuple[str | None, str | None]]
