@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple, get_args
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import Blob, LocalText
-from mosaic_install.home.unknown import is_unknown
+from mosaic_install.home.unknown import UNKNOWN_TEXT, is_unknown
 from mosaic_install.masking import remember
 from mosaic_install.text.keys import KeyStep
 
@@ -65,6 +65,11 @@ class Entry(NamedTuple):
         return (
             self.ignored or isinstance(self.shipped, LocalText) or isinstance(self.base, LocalText)
         )
+
+    @property
+    def is_awaited(self) -> bool:
+        """Whether only another clone has installed it, and git has not brought it here."""
+        return self.base is None and not self.guessed and self.shipped == UNKNOWN_TEXT
 
     def texts(self) -> Iterator[Blob]:
         for text in (self.shipped, self.base):

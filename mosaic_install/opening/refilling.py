@@ -69,12 +69,14 @@ class _Refill:
 
         install, local = self._install, self._local
         is_same_release = local and local.version == install.version and self._has_same_rules
+        own = self._own_files()
+        retired = table(install.retired, local.retired if local else {})
         return install._replace(
             answers=self._answers,
             former_secrets=local.secrets_besides(self._current_secrets) if local else {},
             manifest=local.manifest if local and is_same_release else install.manifest,
-            files=table(install.files, self._own_files()),
-            retired=table(install.retired, local.retired if local else {}),
+            files=table(install.files, own) | self._awaited(own),
+            retired=retired | self._left_behind(own),
             withheld=table(install.withheld, local.withheld if local else {}),
         )
 
@@ -97,8 +99,28 @@ class _Refill:
                 path = (target and moved_path(path, source, target)) or path
             is_left_behind = path in rows and rows[path].ignored and path not in own
             if is_left_behind and self._home.has(place) and not self._home.read(path):
-                own[path] = own[old]._replace(lies_at=place)
+                own[path] = own.pop(old)._replace(lies_at=place)
         return own
+
+    def _left_behind(self, own: Mapping[str, Entry]) -> dict[str, Entry]:
+        """Ignored files that another clone has dropped or renamed. The next upgrade tells which."""
+        rows, found = self._install.files, {}
+        for path, entry in {**(self._local.retired if self._local else {}), **own}.items():
+            place, base = entry.lies_at or path, entry.base
+            if not entry.ignored or path in rows or place in rows or base in (None, UNKNOWN_TEXT):
+                continue
+            if base and self._is_at_hand(base) and self._home.has(place):
+                found[place] = Entry(entry.owner, base, base, entry.executable, ignored=True)
+        return found
+
+    def _awaited(self, own: Mapping[str, Entry]) -> dict[str, Entry]:
+        """Ignored files that another clone has added. Nobody has deleted them here."""
+        return {
+            path: row._replace(shipped=UNKNOWN_TEXT, base=None)
+            for path, row in self._install.files.items()
+            if row.ignored and self._local and (path not in own or own[path].is_awaited)
+            if self._home.read(path) is None
+        }
 
     def _entry(self, path: str, row: Entry, own: Entry | None) -> Entry:
         if row.is_plain and own in (None, row):

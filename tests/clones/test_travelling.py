@@ -13,7 +13,7 @@ from stored.homes import load, unpack
 from mosaic_install import Mosaic, MosaicError
 from mosaic_install.system import shell
 
-from story import numbered, write_files
+from story import manifest, numbered, write_files
 from systems import WINDOWS, delete, needs_modes
 
 LAW, POLICY = "rules/LAW.md", "policy/law.md"
@@ -472,3 +472,39 @@ def test_nothing_is_parked_where_chezmoi_would_delete_it(story):
     story.append("bin/a.sh", "echo my line\n")
     refusal = story.refused("upgrade", "--source", story.release(kit("2")))
     assert f"chezmoi chattr --recursive noexact {shell.quote(str(story.home))}" in refusal
+
+
+@pytest.mark.parametrize("owner", ["seeded", "user"])
+def test_an_ignored_file_in_another_clone_follows_a_rename_that_no_migration_states(story, owner):
+    def notes(version, **files):
+        rules = manifest({"path": "notes/", "owner": owner}, version=version)
+        return story.release({"mosaic.toml": rules} | {f"notes/{n}": t for n, t in files.items()})
+
+    first = notes("1", todo=numbered("todo"), gone=numbered("gone"), idle=numbered("idle"))
+    second = notes("2", tasks=numbered("todo", l1="improved"))
+    story.write({".gitignore": "/notes/\n"})
+    git(story.home, "init")
+    story.run("init", "--source", first)
+    commit(story.home)
+    other = clone(story.home, story.root / "other")
+    Mosaic(other).upgrade(first)
+    Mosaic(other).restore(["notes"])
+    edited = {"notes/todo": numbered("todo", l9="mine"), "notes/gone": numbered("gone", l9="mine")}
+    write_files(other, edited)
+
+    story.run("upgrade", "--source", second)
+    commit(story.home)
+    git(other, "pull", "--quiet")
+    report = story.json("upgrade", "--source", second, "--home", other, code=None)
+    left = {path.name: path.read_text() for path in (other / "notes").iterdir()}
+    assert left.pop("gone") == edited["notes/gone"]
+    if owner == "seeded":
+        assert left == {"tasks": numbered("todo", l1="improved", l9="mine")}
+        assert [(each["path"], each["kind"]) for each in report["open"]] == [
+            ("notes/gone", "retired")
+        ]
+        Mosaic(other).resolve("notes/gone", mine=True)
+    else:
+        assert left == {"tasks": edited["notes/todo"], "idle": numbered("idle")}
+    assert not Mosaic(other).upgrade(second).changed and not Mosaic(other).status().open
+    assert not git(other, "status", "--porcelain")

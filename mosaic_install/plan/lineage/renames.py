@@ -35,6 +35,9 @@ def follow_renames(
 ) -> Standing:
     """Head each file for its new path, where no migration states the rename."""
     files = standing.files
+    if awaited := {path for path, entry in files.items() if not entry.base and entry.is_awaited}:
+        files = {path: entry for path, entry in files.items() if path not in awaited}
+        standing = standing._replace(files=files)
     vacant = shipped.keys() - files.keys()
     # A file like none that was shipped may be anyone's, so a mere likeness never moves it.
     dropped = {

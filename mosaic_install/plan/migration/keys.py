@@ -53,10 +53,11 @@ def _overdue(
 
 def rekey_users_files(draft: Draft, known: Sequence[Migration], due: Sequence[Migration]) -> None:
     """A file that takes no text of the release's has no merge to wait for, so it changes now."""
-    now = key_steps(due)
+    now, retired = key_steps(due), draft.home.install.retired if draft.home.install else {}
     for path, all_steps in key_steps(known).items():
         entry, live = draft.installed().files.get(path), draft.read(path)
-        steps, old = now.get(path, []), draft.home.record.entry(path)
+        steps = now.get(path, [])
+        old = retired.get(draft.origins.get(path, path)) or draft.home.record.entry(path)
         if entry and old and old.ignored:  # another clone's upgrade has not reached it
             missed = [step for step in all_steps if step not in steps]
             steps = [*_overdue(draft, path, old.shipped, entry.shipped, missed), *steps]
