@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from mosaic_install.errors import MosaicError
-from mosaic_install.home.files import LocalText
+from mosaic_install.home.files import Blob, LocalText, digest
 from mosaic_install.home.locate import abbreviate
 from mosaic_install.release.manifest import Question
 from mosaic_install.release.release import Release, Shipped
@@ -37,15 +37,36 @@ def render(
     files, manifest = dict(release.files), release.manifest
     if manifest.into and "home" in answers:  # the release knows only of its own folder
         answers = {**answers, "home": os.path.join(answers["home"], *manifest.into[:-1].split("/"))}
-    secrets = manifest.secrets
+    secrets, holders = manifest.secrets, []
     for path in templates(release):
         file, data = files[path], files[path].blob.read()
         parts = pieces(release, path, data)
         text = filled(release, path, parts, answers, refuse)
         if parts and (new := encode_verbatim(text, data)) != data:
-            closed = file.closed or not secrets.isdisjoint(_keys(parts))
+            has_secret = not secrets.isdisjoint(_keys(parts))
+            closed = file.closed or has_secret
             files[path] = file._replace(blob=LocalText.made(new, file.blob), closed=closed)
+            if has_secret:
+                holders.append(path)
+    for path in holders:
+        _list_as_ignored(files, path)
     return files
+
+
+def _list_as_ignored(files: dict[str, Shipped], path: str) -> None:
+    """A shipped `.gitignore` names a secret's file beside it, so that the line is nobody's edit."""
+    folder, slash, name = path.rpartition("/")
+    beside = f"{folder}{slash}.gitignore"
+    if ignores := files.get(beside):
+        from mosaic_install.text.ignores import with_secret
+
+        def listing(text: Blob) -> Blob:
+            data = with_secret(text.read(), name)
+            if isinstance(text, LocalText):
+                return LocalText.made(data, text.shareable and listing(text.shareable))
+            return Blob(digest(data), lambda _: data)
+
+        files[beside] = ignores._replace(blob=listing(ignores.blob))
 
 
 def as_installed(release: Release, answers: Mapping[str, str], root: str) -> Mapping[str, Shipped]:

@@ -24,7 +24,7 @@ class Chezmoi:
     def copy_of(self, place: str) -> str | None:
         """Where chezmoi's copy of a file lies."""
         inside = os.path.join(self.user, "")
-        copy = self._source if place.startswith(inside) else None
+        copy = self.source if place.startswith(inside) else None
         for name in place[len(inside) :].split(os.sep):
             copy = copy and self._listing(copy).get(name)
         return copy
@@ -37,7 +37,7 @@ class Chezmoi:
         return folder if os.path.basename(copy).startswith("exact_") else None
 
     @cached_property
-    def _source(self) -> str | None:
+    def source(self) -> str | None:
         data = os.environ.get("XDG_DATA_HOME") or os.path.join(self.user, ".local", "share")
         source = self._configured_source() or os.path.join(data, "chezmoi")
         root_file = os.path.join(source, ".chezmoiroot")

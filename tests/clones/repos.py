@@ -47,3 +47,10 @@ def kit(version, **more):
         "bin/b.sh": numbered("echo b", l1=f"echo release {version}"),
         "notes/todo.txt": numbered("todo"),
     } | more
+
+
+def with_token(version, secret):
+    files = kit(version, **{"auth.env": f"# {version}\nTOKEN={{{{ token }}}}\n"})
+    files["mosaic.toml"] += '[[files]]\npath = "auth.env"\nowner = "generated"\n'
+    files["mosaic.toml"] += f'[[questions]]\nkey = "token"\nsecret = {secret}\n'
+    return files

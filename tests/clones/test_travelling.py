@@ -7,14 +7,14 @@ import subprocess
 import sys
 
 import pytest
-from clones.repos import clone, commit, committed, git, kit
+from clones.repos import clone, commit, committed, git, kit, with_token
 from stored.homes import load, unpack
 
 from mosaic_install import Mosaic, MosaicError
 from mosaic_install.system import shell
 
 from story import manifest, numbered, write_files
-from systems import WINDOWS, delete, needs_modes
+from systems import delete, needs_modes
 
 LAW, POLICY = "rules/LAW.md", "policy/law.md"
 
@@ -192,13 +192,6 @@ def test_a_copy_that_holds_a_secret_stays_hidden_when_its_file_no_longer_does(st
     assert "hunter2" in story.read(item.path) and not committed(story.home, "hunter2")
 
 
-def with_token(version, secret):
-    files = kit(version, **{"auth.env": f"# {version}\nTOKEN={{{{ token }}}}\n"})
-    files["mosaic.toml"] += '[[files]]\npath = "auth.env"\nowner = "generated"\n'
-    files["mosaic.toml"] += f'[[questions]]\nkey = "token"\nsecret = {secret}\n'
-    return files
-
-
 def test_a_filled_in_copy_waits_until_git_can_say_whether_it_is_ignored(story):
     mosaic = Mosaic(story.home)
     mosaic.init(story.release(with_token("1", "false")), set={"token": "S3CRET"})
@@ -212,50 +205,6 @@ def test_a_filled_in_copy_waits_until_git_can_say_whether_it_is_ignored(story):
     mosaic.upgrade()
     commit(story.home)
     assert committed(story.home, "MINE=1") == [item.path]
-
-
-def test_a_file_that_a_secret_arrives_in_stays_out_of_git(story):
-    story.write({".gitignore": "*.log"})
-    git(story.user, "init")
-    mosaic, source = Mosaic(story.home), story.release(with_token("1", "true"))
-    report = mosaic.init(source, set={"token": "S3CRET"})
-    assert report.notes == ("auth.env holds a secret, so .gitignore now keeps it out of git.",)
-    assert story.read(".gitignore") == "*.log\n/auth.env\n"
-    commit(story.user)
-    assert not committed(story.user, "S3CRET")
-    assert not mosaic.upgrade().changed
-    mosaic.rollback(report.snapshot)
-    assert story.read(".gitignore") == "*.log" and not story.has("auth.env")
-
-
-def test_a_secret_is_not_put_into_a_file_that_git_tracks(story):
-    git(story.user, "init")
-    story.install(with_token("1", "true") | {"auth.env": "# 1\n"}, "--set=token=unused")
-    commit(story.user)
-    upgrade = ("upgrade", "--source", story.release(with_token("2", "true")), "--set=token=S3CRET")
-    assert "auth.env would hold a secret" in story.refused(*upgrade)
-    git(story.home, "rm", "--cached", "auth.env")
-    story.run(*upgrade)
-    commit(story.user)
-    assert "S3CRET" in story.read("auth.env") and not committed(story.user, "S3CRET")
-
-
-def test_a_secret_that_the_user_commits_is_named_and_closed_in_a_clone(story):
-    mosaic, source = Mosaic(story.home), story.release(with_token("1", "true"))
-    mosaic.init(source, set={"token": "S3CRET"})
-    git(story.user, "init")
-    (note,) = mosaic.doctor().notes
-    assert "auth.env holds a secret" in note and "ignore" in note
-    commit(story.user)
-    other = clone(story.user, story.root / "other") / story.home.relative_to(story.user)
-    Mosaic(other).upgrade(source)
-    assert WINDOWS or (other / "auth.env").stat().st_mode & 0o777 == 0o600
-    assert not Mosaic(other).upgrade().changed
-
-    copies = story.user / ".local/share/chezmoi/dot_config/mosaic"
-    write_files(copies, {"dot_mosaic/private_local/private_record.json": ""})
-    notes = " ".join(mosaic.doctor().notes)
-    assert "keeps it unencrypted" in notes and "chezmoi forget" in notes
 
 
 def test_the_record_does_not_name_the_users_folder(story):

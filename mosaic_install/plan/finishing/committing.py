@@ -135,6 +135,8 @@ def _ignored(draft: Draft, paths: list[str]) -> set[str] | None:
     from mosaic_install.sources.git.work_tree import WorkTree, future_repository
 
     tree = WorkTree(trail[-1]) if trail else future_repository(draft.real.root)
+    if tree is None:
+        return None
     places = {RECORD: record, **{path: str(draft.location(path)) for path in paths}}
     inside = {path: at for path, at in places.items() if at.startswith(os.path.join(tree.top, ""))}
     found = set()

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from mosaic_install.home.files import File, LocalText
 from mosaic_install.home.folders import upwards
-from mosaic_install.home.paths import LOCAL, LOCAL_RECORD, RECORD
+from mosaic_install.home.paths import RECORD
 from mosaic_install.home.record import Entry
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.finishing.secret_files import holds_secret
@@ -20,7 +20,17 @@ def ready_files(draft: Draft) -> None:
         _keep_new_files(draft)
         _close_checked_out(draft)
     _tell_of_exposed_secrets(draft)
-    _tell_of_copied_answers(draft)
+
+
+def ready_chezmoi(draft: Draft, secret_files: list[str]) -> None:
+    """Only a plain upgrade of a home with no answers is spared the look for chezmoi."""
+    before, after = draft.home.record.installs, draft.record.installs
+    has_answers = any(install.answers for install in before.values())
+    is_due = draft.intent.repairs or after.keys() - before.keys()
+    if secret_files or is_due or (has_answers and draft.leaving and any(draft.changes())):
+        from mosaic_install.plan.keeping.chezmoi_ignores import keep_out_of_chezmoi
+
+        keep_out_of_chezmoi(draft, secret_files)
 
 
 def _keep_new_files(draft: Draft) -> None:
@@ -99,28 +109,8 @@ def _tell_of_exposed_secrets(draft: Draft) -> None:
             from mosaic_install.plan.keeping.custody import custody_of
 
             held = custody_of(draft, path)
-            if held.custodian and not (held.withheld or held.filter):
-                keeper = held.custodian.name
+            if held.custodian and held.is_tracked and not held.filter:
                 draft.notes.append(
-                    f"{path} holds a secret, and {keeper} keeps it unencrypted. Take the file out "
-                    "of there, and replace the secret if others can read it."
-                    if held.is_tracked
-                    else f"{path} holds a secret, and {keeper} would get it. "
-                    "Have git ignore that file before you commit."
+                    f"{path} holds a secret, and {held.custodian.name} keeps it unencrypted. Take "
+                    "the file out of there, and replace the secret if others can read it."
                 )
-
-
-def _tell_of_copied_answers(draft: Draft) -> None:
-    """`chezmoi add` heeds no `.gitignore`, so it takes this machine's folder with the rest."""
-    if not any(install.answers for install in draft.home.record.installs.values()):
-        return
-    if draft.intent.repairs or any(draft.changes()):
-        from mosaic_install.plan.keeping.custody import real_place
-        from mosaic_install.sources.chezmoi import Chezmoi
-
-        if Chezmoi().copy_of(real_place(draft, LOCAL_RECORD)):
-            command = shell.join(["chezmoi", "forget", "--force", real_place(draft, LOCAL)])
-            draft.notes.append(
-                f"chezmoi keeps a copy of {LOCAL}, with your answers and any secret among them. "
-                f"Run `{command}`, and list that folder and .backup-v* in .chezmoiignore."
-            )

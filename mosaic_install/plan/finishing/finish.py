@@ -7,7 +7,7 @@ from mosaic_install.home.items import parked
 from mosaic_install.opening.stored import lacks_anything
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.finishing.committing import ready_record
-from mosaic_install.plan.finishing.custodians import ready_files
+from mosaic_install.plan.finishing.custodians import ready_chezmoi, ready_files
 from mosaic_install.plan.finishing.secret_files import close_secrets, hide_secrets
 from mosaic_install.plan.items import open_items
 from mosaic_install.plan.model import Change, FileReport, FrameworkReport, Plan
@@ -26,7 +26,7 @@ def finish(draft: Draft, amend: Callable[[Draft], None] | None = None) -> Plan:
     _check(draft, [each for each in draft.changes() if each != in_home.get(each.path)])
     if draft.undoes is None:  # a rollback gives each file the mode that it had
         close_secrets(draft)
-        hide_secrets(draft)
+        ready_chezmoi(draft, hide_secrets(draft))
     draft.record.remember_secrets()  # a rollback may bring earlier ones back
     if draft.leaving or draft.intent.repairs:
         ready_files(draft)

@@ -1,7 +1,9 @@
 """A file that holds a secret answer is for its owner alone, and not for git."""
 
+import os
+
 from mosaic_install.home.files import File
-from mosaic_install.home.paths import is_bookkeeping
+from mosaic_install.home.paths import REVIEW, is_bookkeeping
 from mosaic_install.masking import has_secret
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.model import FileReport
@@ -12,8 +14,7 @@ from mosaic_install.text.encoding import decode
 
 def close_secrets(draft: Draft) -> None:
     """Close each file that a secret newly arrives in: parked, lifted, restored or resolved."""
-    installs = (*draft.record.installs.values(), *draft.home.record.installs.values())
-    if not any(any(install.secrets()) for install in installs):
+    if not _knows_secrets(draft):
         return
     newly_closed = {
         path
@@ -41,20 +42,41 @@ def close_secrets(draft: Draft) -> None:
                 draft.report(FileReport(path, entry.owner, "update", "It is private now."))
 
 
-def hide_secrets(draft: Draft) -> None:
-    """Keep each of the release's files that a secret newly arrives in out of git.
+def hide_secrets(draft: Draft) -> list[str]:
+    """Keep each file that holds a secret out of git. Returns those files."""
+    if not _knows_secrets(draft):
+        return []
+    from mosaic_install.plan.keeping.ignoring import keep_secret_out, stop_ignoring
 
-    A service's folder has to hold live files only, so it gets no `.gitignore`.
-    """
-    if draft.site.state or not any(any(each.secrets()) for each in draft.record.installs.values()):
-        return
-    for path, _, after in list(draft.changes()):
+    changes = [each for each in draft.changes() if not os.path.isabs(each.path)]
+    paths = {change.path for change in changes if not is_bookkeeping(change.path)}
+    if changes or draft.leaving or draft.intent.repairs:
+        installs = (*draft.record.installs.values(), *draft.home.record.installs.values())
+        paths |= {path for each in installs for path, entry in each.files.items() if entry.closed}
+    paths -= {layer.stamp for each in draft.manifests.values() for layer in each.layers}
+    hidden = [path for path in sorted(paths) if _is_secrets_file(draft, path)]
+    for path in hidden:
         entry = draft.record.entry(path)
-        is_secret = entry and entry.closed and after and holds_secret(after)
-        if is_secret and not _had_secret(draft, path):
-            from mosaic_install.plan.keeping.ignoring import keep_secret_out
+        if not path.startswith(f"{REVIEW}/"):  # a parked copy is hidden with its note
+            is_filled_in = bool(entry and entry.closed) and not _had_secret(draft, path)
+            keep_secret_out(draft, path, must=is_filled_in)
+    for path, before, after in changes:
+        if before and not after and holds_secret(before):
+            stop_ignoring(draft, path)
+    return hidden
 
-            keep_secret_out(draft, path)
+
+def _knows_secrets(draft: Draft) -> bool:
+    installs = (*draft.record.installs.values(), *draft.home.record.installs.values())
+    return any(any(install.secrets()) for install in installs)
+
+
+def _is_secrets_file(draft: Draft, path: str) -> bool:
+    """In a shipped text with no secret's placeholder, a match is chance."""
+    file, entry = draft.read(path), draft.record.entry(path)
+    if not (isinstance(file, File) and holds_secret(file)):
+        return False
+    return not entry or entry.closed or not has_secret(decode(entry.shipped.read()) or "")
 
 
 def _had_secret(draft: Draft, path: str) -> bool:

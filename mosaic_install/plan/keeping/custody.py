@@ -71,9 +71,13 @@ def note_ignored(draft: Draft, path: str) -> None:
     _lookup(draft).found[real_place(draft, path)] = _IGNORED
 
 
+def chezmoi_of(draft: Draft) -> "Chezmoi":
+    return _lookup(draft).chezmoi
+
+
 def swept_from(draft: Draft, path: str) -> str | None:
     """The folder that chezmoi would clear of a new file."""
-    return _lookup(draft).chezmoi.exact_folder_over(real_place(draft, path))
+    return chezmoi_of(draft).exact_folder_over(real_place(draft, path))
 
 
 def is_closed(draft: Draft, path: str) -> bool:
@@ -155,8 +159,7 @@ class _Lookup:
         """The repository that a home with a `.gitignore` is likely to become."""
         from mosaic_install.sources.git.work_tree import future_repository
 
-        has_ignores = os.path.isfile(os.path.join(self._root, ".gitignore"))
-        return future_repository(self._root) if has_ignores else None
+        return future_repository(self._root)
 
 
 _lookups: WeakKeyDictionary[Home, _Lookup] = WeakKeyDictionary()

@@ -1,43 +1,94 @@
-"""Keeping a file out of git."""
+"""Keeping a secret's file out of git, whether the home is in a repository yet or not."""
 
+import os
 import posixpath
-import re
 
 from mosaic_install.errors import MosaicError
+from mosaic_install.home.folders import up_to_repository
+from mosaic_install.home.locate import abbreviate
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.keeping.custody import custody_of, note_ignored, real_place
+from mosaic_install.plan.keeping.custody import Custodian, custody_of, note_ignored, real_place
 from mosaic_install.plan.model import Action, FileReport
 from mosaic_install.system import shell
+from mosaic_install.text.ignores import with_secret, without_secret
 
 
-def ignore_pattern(path: str) -> bytes:
-    """The line of a `.gitignore` for just this path below its folder."""
-    return b"/" + re.sub(r"[][*?\\ ]", r"\\\g<0>", path).encode(errors="surrogateescape")
-
-
-def keep_secret_out(draft: Draft, path: str) -> None:
-    """Have git ignore a file that a secret arrives in, or refuse if that would not hide it."""
-    held = custody_of(draft, path)
-    if not held.custodian or held.withheld or held.filter:
+def keep_secret_out(draft: Draft, path: str, must: bool) -> None:
+    """Have git ignore a file. If that would not hide it and it `must`, the run is refused."""
+    ignores, name = _where_to_list(draft, path) or (None, "")
+    old = (ignores and draft.data(ignores)) or b""
+    new = with_secret(old, name)
+    if new == old and not must:
         return
+    held = custody_of(draft, path)
+    is_as_git_sees_it = not ignores or draft.read(ignores) == draft.home.read(ignores)
+    if held.filter or (held.withheld and not held.custodian and is_as_git_sees_it):
+        return
+    if held.is_tracked or not ignores:
+        if must and held.custodian and not held.withheld:
+            raise _exposing(draft, path, held.custodian)
+        return
+    note_ignored(draft, path)
+    if new != old:
+        draft.write(ignores, new)
+        draft.notes.append(
+            f"{path} holds a secret, so {abbreviate(ignores)} now keeps it out of git."
+        )
+        report_ignores(draft, ignores, "It keeps a secret out of git.")
+
+
+def stop_ignoring(draft: Draft, path: str) -> None:
+    """For a file that has gone. In a repository its line stays, since a clone may still have it."""
     folder, name = posixpath.split(path)
     ignores = posixpath.join(folder, ".gitignore")
-    lies_elsewhere = real_place(draft, path) != draft.location(path)
-    entry = draft.record.entry(ignores)
-    if held.is_tracked or lies_elsewhere or (entry and entry.replaced):
-        place = real_place(draft, path)
-        forget = f"run `{shell.join([*held.custodian.forget, place])}`"
-        advice = forget if held.custodian.forget else "untrack it and have git ignore it"
-        raise MosaicError(
-            "tracked",
-            f"{path} would hold a secret, and {held.custodian.name} would get it. "
-            f"Nothing was changed. First {advice}, then run this again.",
-        )
     old = draft.data(ignores) or b""
-    gap = b"\n" if old and not old.endswith(b"\n") else b""
-    draft.write(ignores, old + gap + ignore_pattern(name) + b"\n")
-    note_ignored(draft, path)
-    draft.notes.append(f"{path} holds a secret, so {ignores} now keeps it out of git.")
+    new = without_secret(old, name)
+    if new == old or draft.record.entry(ignores) or up_to_repository(real_place(draft, folder)):
+        return
+    if new:
+        draft.write(ignores, new)
+    else:
+        draft.remove(ignores)
+    report_ignores(draft, ignores, "The secret that it kept out of git has gone.")
+
+
+def report_ignores(draft: Draft, ignores: str, reason: str) -> None:
     if ignores not in draft.reports:
-        action: Action = "update" if old else "add"
-        draft.report(FileReport(ignores, "user", action, "It keeps a secret out of git."))
+        action: Action = "update" if draft.home.has(ignores) else "add"
+        draft.report(
+            FileReport(ignores, "user", action if draft.has(ignores) else "remove", reason)
+        )
+
+
+def _where_to_list(draft: Draft, path: str) -> tuple[str, str] | None:
+    """The file of ignores, and the name that a file has in it.
+
+    That is a `.gitignore` beside it, but not in a service's folder, where every file may be read
+    as config. Then it is the repository's own list.
+    """
+    place = real_place(draft, path)
+    if place != draft.location(path):  # a link, which is all that git would see here
+        path = draft.real.path(place)
+    if not (draft.site.state or os.path.isabs(path)):
+        folder, name = posixpath.split(path)
+        ignores = posixpath.join(folder, ".gitignore")
+        entry, old = draft.record.entry(ignores), draft.data(ignores) or b""
+        if not (entry and entry.replaced) or with_secret(old, name) == old:
+            return ignores, name
+    trail = up_to_repository(os.path.dirname(place))
+    if not trail:
+        return None
+    from mosaic_install.sources.git.work_tree import WorkTree
+
+    excludes = WorkTree(trail[-1]).excludes()
+    return (excludes, os.path.relpath(place, trail[-1]).replace(os.sep, "/")) if excludes else None
+
+
+def _exposing(draft: Draft, path: str, custodian: Custodian) -> MosaicError:
+    forget = f"run `{shell.join([*custodian.forget, real_place(draft, path)])}`"
+    advice = forget if custodian.forget else "untrack it and have git ignore it"
+    return MosaicError(
+        "tracked",
+        f"{path} would hold a secret, and {custodian.name} would get it. "
+        f"Nothing was changed. First {advice}, then run this again.",
+    )

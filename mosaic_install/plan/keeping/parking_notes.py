@@ -18,9 +18,9 @@ from mosaic_install.plan.keeping.custody import (
     swept_from,
 )
 from mosaic_install.plan.keeping.farm import place_beside
-from mosaic_install.plan.keeping.ignoring import ignore_pattern
 from mosaic_install.plan.keeping.parking import parked_notes
 from mosaic_install.system import shell
+from mosaic_install.text.ignores import ignore_pattern
 
 _NAME_LENGTH = 16
 

@@ -79,6 +79,12 @@ def ask(arguments: Sequence[str], paths: Iterable[str]) -> list[str] | None:
 
     Paths go in and fields come out with a NUL after each.
     """
+    said = answer(arguments, paths)
+    return None if said is None else said.split("\0")[:-1]
+
+
+def answer(arguments: Sequence[str], paths: Iterable[str] = ()) -> str | None:
+    """As `ask`, for a command that has no `-z`."""
     try:
         done = subprocess.run(
             [_program(), "-c", "core.fsmonitor=", *arguments],
@@ -88,7 +94,7 @@ def ask(arguments: Sequence[str], paths: Iterable[str]) -> list[str] | None:
         )
     except MosaicError:
         return None
-    return decoded(done.stdout).split("\0")[:-1] if done.returncode in (0, 1) else None
+    return decoded(done.stdout) if done.returncode in (0, 1) else None
 
 
 def object_reader(repository: str) -> "Git":

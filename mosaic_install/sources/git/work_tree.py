@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from mosaic_install.closing import close_later
+from mosaic_install.home.files import File, read_node
 
 
 class Treatment(NamedTuple):
@@ -53,6 +54,13 @@ class WorkTree:
         rows = self._ask("ls-files", "-v")
         return None if rows is None else {row[2:]: row[0] for row in rows}
 
+    def excludes(self) -> str | None:
+        """The list of ignores that lies in the repository itself, and is never committed."""
+        from mosaic_install.sources.git.process import answer
+
+        said = answer([*self.options, "rev-parse", "--git-path", "info/exclude"])
+        return os.path.normpath(os.path.join(self.top, said.removesuffix("\n"))) if said else None
+
     @property
     def options(self) -> list[str]:
         """What points a git command at it."""
@@ -94,8 +102,16 @@ def _candidates(folder: str) -> Iterator[str]:
             yield os.path.join(folder, name)
 
 
-def future_repository(top: str) -> WorkTree:
-    """A folder as git would see it just after `git init`."""
+def future_repository(top: str) -> WorkTree | None:
+    """A folder as git would see it just after `git init`, if a `.gitignore` says that is likely."""
+    ignores = read_node(os.path.join(top, ".gitignore"), ".gitignore")
+    if not isinstance(ignores, File):
+        return None
+    if ignores.data.startswith(b"#"):  # it may have only the lines that mosaic wrote
+        from mosaic_install.text.ignores import has_users_lines
+
+        if not has_users_lines(ignores.data):
+            return None
     from tempfile import TemporaryDirectory
 
     from mosaic_install.sources.git.process import ask
