@@ -9,7 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from mosaic_install.apply import disk
-from mosaic_install.apply.staging import mend_snapshot, stage_rename
+from mosaic_install.apply.staging import mend_snapshot, stage_new, stage_twins
 from mosaic_install.home import probes
 from mosaic_install.home.codec.bases import Bases
 from mosaic_install.home.effects import Fingerprint
@@ -74,7 +74,8 @@ def complete(journal: Journal) -> set[str]:
         if rename.adds and not rename.is_folder:  # undoing may have used these up
             disk.discard(rename.old)
             disk.discard(rename.new)
-            fresh.update(stage_rename(journal, rename, texts.read))
+            fresh.update(stage_new(journal, rename, texts.read), stage_twins(journal, rename))
+            fresh.add(os.path.dirname(rename.stem))
     texts.close()
     # The run may have died before the journal's name was flushed.
     disk.flush({*fresh, os.path.dirname(journal.stage), journal.stage})

@@ -6,8 +6,10 @@ import re
 import stat
 import sys
 import time
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextvars import copy_context
+from threading import Thread
 
 from mosaic_install.errors import place_in
 from mosaic_install.home import probes, reach
@@ -19,6 +21,16 @@ _UNFLUSHABLE = (errno.EINVAL, errno.ENOTSUP, errno.ENOTTY)
 _BLOCK = 2**20
 _MANY = 64
 """From this many paths on, one flush of the file system beats a flush of each."""
+
+
+class _IfSupported:
+    """Lets a file system go without modes or access lists."""
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
+        return isinstance(error, OSError) and error.errno in _UNSUPPORTED
 
 
 def create(
@@ -45,7 +57,7 @@ def create(
             if like or ids:
                 mode = _inherit(descriptor, like, ids, mode)
             if stat.S_IMODE(os.fstat(descriptor).st_mode) != mode:  # an access list sets one too
-                with _if_supported():
+                with _IfSupported():
                     os.fchmod(descriptor, mode)
         for block in _in_blocks(pieces):
             is_large = len(block) > _BLOCK
@@ -67,7 +79,7 @@ def create(
 def _inherit(descriptor: int, like: str | None, ids: Ids | None, mode: int) -> int:
     """Take `ids`, or else those of `like`, and its attributes. Returns the mode that is safe."""
     with _held(like) as original:
-        info = None if original is None else os.stat(original)
+        info = _status(original)
         made = os.fstat(descriptor)
         ids = ids or (info and (info.st_uid, info.st_gid))
         if ids and ids != (made.st_uid, made.st_gid):
@@ -80,19 +92,27 @@ def _inherit(descriptor: int, like: str | None, ids: Ids | None, mode: int) -> i
         # One user's access list is not for another's file.
         has_same_owner = info and ids and info.st_uid == ids[0]
         if sys.platform == "linux" and original is not None and has_same_owner:
-            with _if_supported():  # the access list, which may forbid setting more, comes last
+            with _IfSupported():  # the access list, which may forbid setting more, comes last
                 for name in sorted(os.listxattr(original), reverse=True):
                     if not name.startswith("security."):
                         os.setxattr(descriptor, name, os.getxattr(original, name))
     return mode
 
 
+def _status(file: str | int | None) -> os.stat_result | None:
+    try:
+        return None if file is None else os.stat(file)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+
+
+def _held(place: str | None) -> AbstractContextManager[str | int | None]:
+    """A file to ask about: by a descriptor where its name may be swapped."""
+    return _held_open(place) if place and reach.is_wary() else nullcontext(place)
+
+
 @contextmanager
-def _held(place: str | None) -> Iterator[str | int | None]:
-    """A file to ask about, if it is there: by a descriptor where its name may be swapped."""
-    if not (place and reach.is_wary()):
-        yield place if place and os.path.exists(place) else None
-        return
+def _held_open(place: str) -> Iterator[int | None]:
     try:
         descriptor = reach.opened(place, os.O_RDONLY)
     except (FileNotFoundError, NotADirectoryError):
@@ -102,15 +122,6 @@ def _held(place: str | None) -> Iterator[str | int | None]:
         yield descriptor
     finally:
         os.close(descriptor)
-
-
-@contextmanager
-def _if_supported() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        if error.errno not in _UNSUPPORTED:
-            raise
 
 
 def _in_blocks(pieces: Iterable[bytes]) -> Iterator[bytes]:
@@ -271,18 +282,49 @@ def _unlink(place: str) -> None:
         os.unlink(name, dir_fd=folder)
 
 
-def flush(places: Collection[str]) -> None:
-    """Put files' contents, and folders' lists of names, on the disk. Never retry a failure."""
-    devices: dict[int, list[str]] = {}
-    for place in sorted(places):
+def flush(places: Collection[str], stage: str | None = None) -> None:
+    """Put files' contents, and folders' lists of names, on the disk. Never retry a failure.
+
+    The places under `stage` were made by this run, so they are there, and on its device.
+    """
+    staged = sorted(place for place in places if stage and place.startswith(stage + os.sep))
+    devices: dict[int, list[str]] = {_device(staged[0]): staged} if staged else {}
+    for place in sorted(set(places).difference(staged)):
         with suppress(FileNotFoundError, NotADirectoryError):
-            device = os.stat(reach.real(place) if reach.is_wary() else place).st_dev
-            devices.setdefault(device, []).append(place)
+            devices.setdefault(_device(place), []).append(place)
     for group in devices.values():
         if len(group) >= _MANY and _flush_file_system(group[0]):
             continue
         for place in group:
             _flush_one(place, barrier=place is group[-1])
+
+
+def _device(place: str) -> int:
+    return os.stat(reach.real(place) if reach.is_wary() else place).st_dev
+
+
+@contextmanager
+def flushing_ahead(places: Sequence[str]) -> Iterator[None]:
+    """Have the disk start on many new files while other work goes on. They still need `flush`."""
+    if len(places) < _MANY:
+        yield
+        return
+    failures: list[OSError] = []
+
+    def start() -> None:
+        try:
+            _flush_file_system(places[0])
+        except OSError as error:
+            failures.append(error)
+
+    thread = Thread(target=copy_context().run, args=(start,))
+    thread.start()
+    try:
+        yield
+    finally:
+        thread.join()
+    if failures:  # a later flush may not report it again
+        raise failures[0]
 
 
 def _flush_one(place: str, barrier: bool) -> None:

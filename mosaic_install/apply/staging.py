@@ -26,8 +26,8 @@ _ELSEWHERE = "elsewhere.json"
 
 
 def stage(prepared: Prepared, journaled: Journaled, tick: Callable[[int, int], None]) -> str:
-    """Stage a run, and return the file whose rename commits it."""
-    journal, texts = journaled.journal, journaled.texts
+    """Stage a run, and return the file whose rename commits it. Each part yields what to flush."""
+    journal = journaled.journal
     os.mkdir(journal.stage, 0o700)
     local = os.path.dirname(journal.stage)
     # Flushing a file does not make its name last, so its folders are flushed as well.
@@ -39,45 +39,69 @@ def stage(prepared: Prepared, journaled: Journaled, tick: Callable[[int, int], N
         disk.create(listing, [json.dumps(names).encode()])
         disk.flush([listing, *fresh])  # or a power cut could leave files that nothing lists
 
-    disk.create(journal.texts, dump_texts(texts.items()))
-    for place, blobs in {journal.pack(p): blobs for p, blobs in journaled.packs.items()}.items():
-        disk.create(place, dump_bases(blobs, prepared.home.bases))
-        fresh.add(place)
+    new_files = list(_stage_new_files(prepared, journaled, tick))
+    staged = os.path.join(journal.stage, "journal")
+    with disk.flushing_ahead(new_files):
+        fresh.update(_stage_texts(prepared, journaled))
+        fresh.update(_stage_folders(prepared, journaled))
+        for rename in journal.renames:  # after the snapshot, which takes files with one name only
+            fresh.update(stage_twins(journal, rename))
+        disk.create(staged, [dump_journal(journal)])
+    stems = {os.path.dirname(rename.stem) for rename in outside}
+    disk.flush({*fresh, *new_files, *stems, staged}, journal.stage)
+    return staged
+
+
+def _stage_new_files(
+    prepared: Prepared, journaled: Journaled, tick: Callable[[int, int], None]
+) -> Iterator[str]:
+    journal = journaled.journal
     origins = {new: place_of(prepared.home, old) for old, new in journal.effects.moves.items()}
-    for rename in journal.renames:
-        if rename.adds and rename.kind == "snapshot":
-            fresh.update(_stage_snapshot(prepared, journaled, rename.new))
-        elif rename.adds and rename.kind == "undo data":
-            pruned = prepared.home.snapshot(journaled.undo_data[rename.path])
-            fresh.update(_stage_undo_data(pruned, rename.new))
     for number, rename in enumerate(journal.renames):
         tick(number, len(journal.renames))
         old_copy = None if rename.removes else prepared.plan.access_from.get(rename.path)
         like = origins.get(rename.path, old_copy)
-        fresh.update(stage_rename(journal, rename, texts.__getitem__, like))
-    staged = os.path.join(journal.stage, "journal")
-    disk.create(staged, [dump_journal(journal)])
-    disk.flush({*fresh, journal.texts, staged})
-    return staged
+        yield from stage_new(journal, rename, journaled.texts.__getitem__, like)
 
 
-def stage_rename(
+def _stage_texts(prepared: Prepared, journaled: Journaled) -> Iterator[str]:
+    journal = journaled.journal
+    disk.create(journal.texts, dump_texts(journaled.texts.items()))
+    yield journal.texts
+    for place, blobs in {journal.pack(p): blobs for p, blobs in journaled.packs.items()}.items():
+        disk.create(place, dump_bases(blobs, prepared.home.bases))
+        yield place
+
+
+def _stage_folders(prepared: Prepared, journaled: Journaled) -> Iterator[str]:
+    for rename in journaled.journal.renames:
+        if rename.adds and rename.kind == "snapshot":
+            yield from _stage_snapshot(prepared, journaled, rename.new)
+        elif rename.adds and rename.kind == "undo data":
+            pruned = prepared.home.snapshot(journaled.undo_data[rename.path])
+            yield from _stage_undo_data(pruned, rename.new)
+
+
+def stage_new(
     journal: Journal, rename: Rename, fetch: Callable[[str], bytes], like: str | None = None
 ) -> Iterator[str]:
-    """Make a rename's `new` and `old`. Yields what has to be flushed.
+    """Make the file or link that a rename brings. Yields what to flush, besides its folder.
 
     The new file takes the group and access list of `like`, or else of the file that it replaces.
     """
-    yield os.path.dirname(rename.stem)
-    if rename.kind == "bases" and rename.adds:
-        yield from disk.twin(journal.pack(rename.path), rename.new)
-    elif rename.after and rename.after.link:
+    if rename.after and rename.after.link:
         disk.symlink(rename.after.link, rename.new)
     elif rename.after:
         like = like or (rename.place if rename.removes else None)
         mode = rename.after.mode & 0o700 if rename.path in journal.closed else rename.after.mode
         disk.create(rename.new, [fetch(rename.after.digest)], mode, like, _ids(rename))
         yield rename.new
+
+
+def stage_twins(journal: Journal, rename: Rename) -> Iterator[str]:
+    """The same for the files that are there already, and need only a second name."""
+    if rename.kind == "bases" and rename.adds:
+        yield from disk.twin(journal.pack(rename.path), rename.new)
     if rename.removes and rename.adds:
         # The check before the rename will see that it is gone, or has become a link.
         with suppress(FileNotFoundError, reach.ForeignLink):
@@ -93,7 +117,6 @@ def _ids(rename: Rename) -> Ids | None:
 
 
 def _stage_snapshot(prepared: Prepared, journaled: Journaled, folder: str) -> Iterator[str]:
-    """Yields what has to be flushed."""
     home, plan, journal = prepared.home, prepared.plan, journaled.journal
     files = {path: node for path in plan.preserve if isinstance(node := home.read(path), File)}
     files |= {change.path: change.before for change in plan.changes if change.before}

@@ -23,7 +23,7 @@ from mosaic_install.apply.prepare import (
 from mosaic_install.apply.staging import stage, sweep
 from mosaic_install.errors import MosaicError, place_in, windows_advice
 from mosaic_install.home.codec.journal import load_journal
-from mosaic_install.home.files import File, changes_hands, is_older
+from mosaic_install.home.files import File, changes_hands, is_before, is_older
 from mosaic_install.home.journal import interrupted
 from mosaic_install.home.locate import command_line
 from mosaic_install.home.paths import HEAD, LOCAL, RECORD, SOURCE_INDEX, STAGE_PREFIX
@@ -143,15 +143,25 @@ def _check_unchanged(prepared: Prepared) -> None:
     """Compare all that was read with the disk. A file that is clearly older needs no reading."""
     now = open_home(prepared.home.site)
     now.private = prepared.home.private
+    going = {write.place for write in prepared.writes if write.before}
     for path, node in prepared.home.seen.items():
         if isinstance(node, File) and not node.link and isinstance(at := now.location(path), str):
             with suppress(OSError):
-                info = os.lstat(at)
-                if stat.S_ISREG(info.st_mode) and is_older(info, prepared.began):
+                if _is_clearly_older(node, os.lstat(at), prepared.began, is_going=at in going):
                     continue
         found = now.read_afresh(path)
         if found != node or changes_hands(node, found):
             raise Changed(path)
+
+
+def _is_clearly_older(file: File, info: os.stat_result, began: int, is_going: bool) -> bool:
+    """Staging has set the change time of a file that is going. Its rename compares its bytes."""
+    if not stat.S_ISREG(info.st_mode):
+        return False
+    if not is_going:
+        return is_older(info, began)
+    access = stat.S_IMODE(info.st_mode), (info.st_uid, info.st_gid)
+    return access == (file.mode, file.ids) and is_before(info.st_mtime_ns, began)
 
 
 class _Signals:

@@ -196,9 +196,12 @@ def read_with_info(location: str) -> tuple[bytes, os.stat_result]:
 
 def is_older(info: os.stat_result, moment: int) -> bool:
     """Whether a file's times show that it has not changed since a moment, in nanoseconds."""
-    changed = max(info.st_ctime_ns, info.st_mtime_ns)
-    has_fine_times = changed % 10**9 != 0
-    return changed < moment - (_CLOCK_SLACK // 100 if has_fine_times else _CLOCK_SLACK)
+    return is_before(max(info.st_ctime_ns, info.st_mtime_ns), moment)
+
+
+def is_before(file_time: int, moment: int) -> bool:
+    has_fine_times = file_time % 10**9 != 0
+    return file_time < moment - (_CLOCK_SLACK // 100 if has_fine_times else _CLOCK_SLACK)
 
 
 def check_size(name: str, size: int) -> None:

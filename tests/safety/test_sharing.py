@@ -7,12 +7,14 @@ import subprocess
 
 import pytest
 
-from mosaic_install.apply import disk, lock
+from mosaic_install.apply import disk, lock, writer
+from mosaic_install.errors import MosaicError
 from mosaic_install.home.site import Site
 from mosaic_install.opening.reading import reading
 from safety.scenes import TWO, in_process, lines, lived_in, upgrade
 
 from story import MOSAIC
+from systems import needs_modes
 
 
 def start(story, *args):
@@ -97,6 +99,56 @@ def test_the_contract_is_old_or_new_at_every_rename(story, monkeypatch):
     compose()
     assert seen[0] != seen[-1]
     assert set(seen[1:]) == {seen[-1]}
+
+
+def test_a_save_that_keeps_the_files_size_and_time_is_not_overwritten_either(story, monkeypatch):
+    args, file = upgrade(story), story.home / "merged.md"
+    os.utime(file, (1, 1))
+    real, text = disk.flush, file.read_bytes()
+
+    def save_first(*places):
+        if file.read_bytes() == text:
+            file.write_bytes(text[:-2] + b"!\n")
+            os.utime(file, (1, 1))
+        real(*places)
+
+    monkeypatch.setattr(disk, "flush", save_first)
+    assert in_process(story, args) == 0
+    assert "better" in story.read("merged.md")
+    assert story.read("merged.md").endswith("!\n")
+
+
+@needs_modes
+def test_a_mode_that_is_set_during_the_run_stays(story, monkeypatch):
+    args, file = upgrade(story), story.home / "merged.md"
+    os.utime(file, (1, 1))
+    real = writer.stage
+
+    def then_close(*parts):
+        monkeypatch.setattr(writer, "stage", real)
+        staged = real(*parts)
+        file.chmod(0o600)
+        return staged
+
+    monkeypatch.setattr(writer, "stage", then_close)
+    assert in_process(story, args) == 0
+    assert "better" in story.read("merged.md")
+    assert file.stat().st_mode & 0o777 == 0o600
+
+
+def test_a_flush_that_fails_beside_the_staging_stops_the_run(story, monkeypatch):
+    many = {f"{number}.md": "Text.\n" for number in range(100)}
+    failures = [OSError(errno.EIO, "Input/output error")]
+
+    def fail_once(place):
+        if failures:
+            raise failures.pop()
+        return False
+
+    monkeypatch.setattr(disk, "_flush_file_system", fail_once)
+    with pytest.raises(MosaicError, match="Input/output error\\. Nothing was changed"):
+        in_process(story, ["init", "--source", str(story.release(many))])
+    assert not (story.home / "0.md").exists()
 
 
 @pytest.mark.parametrize("moment", ["staging", "commit", "its own rename"])
