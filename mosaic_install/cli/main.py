@@ -80,7 +80,6 @@ def mosaic() -> None:
 
 
 def main() -> None:
-    gc.set_threshold(200_000)  # a run keeps nearly all that it makes, so collecting finds little
     prepare_streams()
     try:
         # On Windows, click would fill in $NAME, %NAME%, ~ and patterns in every argument.

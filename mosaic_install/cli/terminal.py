@@ -12,7 +12,7 @@ from mosaic_install.system.streams import has_no_reader, is_terminal
 
 COLUMNS = 80
 
-_UNPRINTABLE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNPRINTABLE = "[\x00-\x08\x0a-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 _COMMAND = re.compile(r"`[^`]*`|(?<=: )mosaic [a-z].*|(?<=Run: ).*")
 """Something to paste: in backticks, or a command from a colon to the end of the text."""
 
@@ -21,7 +21,7 @@ def plain(text: str) -> str:
     """One line of anyone's text, with whatever could steer a terminal spelled out."""
     if text.isprintable():
         return text
-    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+    return re.sub(_UNPRINTABLE, lambda found: ascii(found[0])[1:-1], text)
 
 
 def paint(text: str, colour: str | None = None, bold: bool = False) -> str:

@@ -10,11 +10,8 @@ from mosaic_install.release.versions import Number, parse_version
 from mosaic_install.text.encoding import decode
 
 _NAMES = ("changelog", "changes", "release-notes", "release_notes", "releases", "history", "news")
-_FILE = re.compile(rf"({'|'.join(_NAMES)})(\.(md|markdown|rst|txt))?", re.IGNORECASE | re.ASCII)
-_VERSION = re.compile(
-    r"(?<![\w.])(?:v?\d+(?:\.\d+)+|\d{4}-\d\d-\d\d|v\d+|(?<![^\[])\d+)(?:[.+-]?[a-z0-9])*",
-    re.IGNORECASE,
-)
+_FILES = {name + suffix for name in _NAMES for suffix in ("", ".md", ".markdown", ".rst", ".txt")}
+_VERSION = r"(?<![\w.])(?:v?\d+(?:\.\d+)+|\d{4}-\d\d-\d\d|v\d+|(?<![^\[])\d+)(?:[.+-]?[a-z0-9])*"
 
 
 class Entry(NamedTuple):
@@ -44,7 +41,7 @@ def read_entries(text: str) -> Iterator[Entry]:
     entry_level = None
     for line in sorted(found):
         level, title, _ = found[line]
-        version = _VERSION.search(title[:200])
+        version = re.search(_VERSION, title[:200], re.IGNORECASE)
         is_inside = entry_level is not None and level > entry_level
         # Some tools give a patch's heading one more hash than a feature release's.
         if not is_inside or (version and (level <= 2 or version.start() <= 1)):
@@ -59,4 +56,4 @@ def read_entries(text: str) -> Iterator[Entry]:
 
 
 def _is_no_changelog(name: str) -> bool:
-    return not _FILE.fullmatch(name)
+    return name.lower() not in _FILES

@@ -5,12 +5,14 @@ No program's settings are known here, so a key that none of these words describe
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from mosaic_install.text.data.spans import Data
 from mosaic_install.text.encoding import decode
 from mosaic_install.text.formats import FRONT_MATTER, Format
 from mosaic_install.text.markdown import front_matter
+
+if TYPE_CHECKING:
+    from mosaic_install.text.data.spans import Data
 
 _SCRIPT_SUFFIXES = (
     *(".sh", ".bash", ".zsh", ".fish", ".ps1", ".bat", ".cmd", ".exe"),
@@ -82,7 +84,7 @@ def is_whole_list(power: Power) -> bool:
     return power.kind == "permission" and "tools" in words and words <= _WHOLE_LISTS
 
 
-def _in_data(address: Address, data: Data) -> Iterator[Power]:
+def _in_data(address: Address, data: "Data") -> Iterator[Power]:
     if isinstance(data, str):
         yield from _in_value(address, data)
     elif isinstance(data, list):
@@ -141,11 +143,11 @@ def _split(key: str) -> list[str]:
     return [word.lower() for word in words]
 
 
-def _holds_maps(data: Data) -> bool:
+def _holds_maps(data: "Data") -> bool:
     return isinstance(data, dict) or any(isinstance(item, dict) for item in data)
 
 
-def _flat(data: Data) -> list[str]:
+def _flat(data: "Data") -> list[str]:
     """A map gives only its keys, since the values of variables are often secrets."""
     if isinstance(data, dict):
         return [f"{key}=..." for key in data]
