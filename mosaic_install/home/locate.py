@@ -52,5 +52,5 @@ def _default() -> str:
 
 def abbreviate(location: str) -> str:
     """A path as people write it, with `~` for their own folder."""
-    own = os.path.expanduser("~").rstrip(os.sep)
+    own = os.path.expanduser("~").rstrip(os.sep) if os.path.isabs(location) else ""
     return "~" + location[len(own) :] if own and location.startswith(own + os.sep) else location

@@ -25,26 +25,25 @@ class FolderIndex:
     def __init__(self, saved: object) -> None:
         self.saved = saved if isinstance(saved, dict) else {}
         self._began = time.time_ns()
-        self._noted: list[tuple[os.stat_result, str]] = []
+        self._current: dict[str, str] = {}
 
     def look_up(self, info: os.stat_result) -> str | None:
-        found = self.saved.get(_key(info))
-        return found if isinstance(found, str) else None
+        found = self.saved.get(key := _key(info))
+        if not isinstance(found, str):
+            return None
+        self._current[key] = found
+        return found
 
     def note(self, info: os.stat_result, digest: str) -> None:
         """`info` is from before the file was read."""
-        self._noted.append((info, digest))
+        # A second write within the same tick of the clock would leave the times as they are.
+        if info.st_ctime_ns % _COARSE_STEP and is_older(info, self._began):
+            self._current[_key(info)] = digest
 
     def to_save(self) -> dict[str, str]:
         # On Windows, st_ctime is when the file was made.
-        if len(self._noted) < _WORTH_KEEPING or sys.platform == "win32":
-            return {}
-        # A second write within the same tick of the clock would leave the times as they are.
-        return {
-            _key(info): digest
-            for info, digest in self._noted
-            if info.st_ctime_ns % _COARSE_STEP and is_older(info, self._began)
-        }
+        is_worthless = len(self._current) < _WORTH_KEEPING or sys.platform == "win32"
+        return {} if is_worthless else self._current
 
 
 class SourceIndex:
@@ -71,4 +70,4 @@ class SourceIndex:
 
 
 def _key(info: os.stat_result) -> str:
-    return f"{info.st_ino:x} {info.st_size:x} {info.st_ctime_ns:x} {info.st_mtime_ns:x}"
+    return f"{info.st_ino} {info.st_size} {info.st_ctime_ns} {info.st_mtime_ns}"

@@ -44,6 +44,7 @@ class Draft(Home):
         """What this machine is to remember of each source that the run has opened."""
         self._written: dict[str, File | None] = {}
         self._made: dict[str, set[str]] = {}  # the names written in each folder
+        self._changes: tuple[Change, ...] | None = None
 
         self.unexplained: dict[str, Blob | None] = {}
         """A legacy home's framework files that are like no known release's, each with the home's
@@ -164,7 +165,7 @@ class Draft(Home):
             if not file.mode & 0o004:
                 self.closed.add(path)
             file = file._replace(mode=as_kept(file.mode))
-        self._written[path] = file
+        self._written[path], self._changes = file, None
         separator = _separator(path)
         while file and path:
             path, _, name = path.rpartition(separator)
@@ -239,7 +240,12 @@ class Draft(Home):
         self._reasons.add(said)
         self.reports[report.path] = report
 
-    def changes(self) -> Iterator[Change]:
+    def changes(self) -> tuple[Change, ...]:
+        if self._changes is None:
+            self._changes = tuple(self._differences())
+        return self._changes
+
+    def _differences(self) -> Iterator[Change]:
         for path, after in sorted(self._written.items()):
             node = self.home.read(path)
             before = node if isinstance(node, File) else None

@@ -131,7 +131,7 @@ def _skip(
             return True
         if name in left_out or is_reserved(folder + name) or is_dropping(name.rpartition("/")[2]):
             return True
-        return is_cache(name) or any(fnmatchcase(name, pattern) for pattern in exclude)
+        return is_cache(name) or (bool(exclude) and any(fnmatchcase(name, p) for p in exclude))
 
     return skip
 

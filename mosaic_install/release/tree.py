@@ -1,7 +1,6 @@
 """The files of a source, and the kind of source that is a plain folder."""
 
 import os
-import re
 import stat
 from collections.abc import Callable, Container, Iterable
 from typing import NamedTuple, Protocol
@@ -17,10 +16,10 @@ MAX_FILES = 200_000
 MAX_DEPTH = 64
 MAX_BYTES = 2**30
 _LEADS_OUT = "is a link that leads out of the source"
-_CACHE = re.compile(
-    r"(?:^|/)(?:__pycache__|__MACOSX|\.(?:pytest_|mypy_|ruff_|parcel-|sass-)?cache|\.hypothesis"
-    r"|\.ipynb_checkpoints|\.tox|\.nox)/$"
-    r"|\.(?:dist|egg)-info/$|\.py[co]$|(?:^|/)(?:\.eslintcache|[Dd]esktop\.ini)$"
+_CACHE_ENDINGS = (
+    *("/__pycache__/", "/__MACOSX/", "/.hypothesis/", "/.ipynb_checkpoints/", "/.tox/", "/.nox/"),
+    *(f"/.{tool}cache/" for tool in ("", "pytest_", "mypy_", "ruff_", "parcel-", "sass-")),
+    *(".dist-info/", ".egg-info/", ".pyc", ".pyo", "/.eslintcache", "/Desktop.ini", "/desktop.ini"),
 )
 
 
@@ -113,7 +112,9 @@ class FolderTree:
                 path = prefix + names.meant(entry.name) + ("/" if entry.is_dir() else "")
                 if skip(path):
                     continue
-                if cause := self._fault(entry):
+                if entry.is_file(follow_symlinks=False):  # most are
+                    locations[path] = entry.path
+                elif cause := self._fault(entry):
                     error = refused(self._named(entry.path), cause)
                     unusable[path.removesuffix("/")] = SourceFile(Unusable(error), False)
                 elif entry.is_file():
@@ -163,8 +164,6 @@ class FolderTree:
             name, info = self._indexed(location) or self._read(location)
         except OSError as error:
             raise unreadable(location, error) from error
-        if self._known:
-            self._known.digests.note(info, name)
         self._bytes += info.st_size
         if self._bytes > MAX_BYTES:
             check_limits(self.name, size=self._bytes)
@@ -185,8 +184,10 @@ class FolderTree:
         name = digest(data)
         if not HAS_MODES and data.startswith(b"#!"):
             self._scripts.add(name)
-        if self._known and name not in self._known.installed:
-            self._kept[name] = data
+        if self._known:
+            self._known.digests.note(info, name)
+            if name not in self._known.installed:
+                self._kept[name] = data
         return name, info
 
     def _fetch(self, wanted: str) -> bytes:
@@ -216,7 +217,7 @@ def is_closed(mode: int) -> bool:
 
 def is_cache(path: str) -> bool:
     """Whether a tool made this for its own use. A folder's path ends in a slash."""
-    return _CACHE.search(path) is not None
+    return f"/{path}".endswith(_CACHE_ENDINGS)
 
 
 def check_limits(name: str, files: int = 0, depth: int = 0, size: int = 0) -> None:

@@ -20,6 +20,7 @@ Row = dict[str, Any]
 
 _ENTRY_KEYS = {"owner", "shipped", "base", "executable", "overrides", "waiting", "at"}
 _ENTRY_KEYS |= {"claimed", "past", "joined", "yours", "closed", "ignored", "keys"}
+_as_json = json.JSONEncoder(check_circular=False).encode
 _WAITING = ("conflict", "unknown-base", "taken", "script", "blocked")
 
 
@@ -75,9 +76,9 @@ def _table(key: str, entries: Mapping[str, Entry], row: Callable[[Entry], Row]) 
     def line(entry: Entry) -> str:
         if entry.is_plain:  # most rows, and far quicker so
             return f'{{"owner": "{entry.owner}", "shipped": "{entry.shipped.digest}"}}'
-        return json.dumps(row(entry))
+        return _as_json(row(entry))
 
-    lines = (f"  {json.dumps(path)}: {line(entries[path])}" for path in sorted(entries))
+    lines = (f"  {_as_json(path)}: {line(entries[path])}" for path in sorted(entries))
     return f' "{key}": {{\n' + ",\n".join(lines) + "\n }"
 
 

@@ -91,7 +91,7 @@ def shared_texts(install: Install) -> list[Blob]:
     """The texts that the committed rows name, in the order of their paths."""
     found: dict[str, Blob] = {}
     for entry in install.entries():
-        if entry.is_plain:
+        if entry.base is entry.shipped and not entry.has_local_text:  # most files
             found.setdefault(entry.shipped.digest, entry.shipped)
             continue
         shared = _shared_entry(entry)
@@ -109,7 +109,7 @@ def _shared_entry(entry: Entry) -> Entry:
         return entry.uninstalled()._replace(shipped=hidden, base=hidden, ignored=entry.ignored)
     if base and base != shipped and not base.shareable and entry.owner != "user":
         entry = entry._replace(base=None, guessed=True)
-    elif base and base.shareable in (None, shipped.shareable):
+    elif base and base is not shipped and base.shareable in (None, shipped.shareable):
         entry = entry._replace(base=shipped)
     yours = tuple(mark for mark in entry.yours if not mark.startswith(LOCAL_MARK))
     return entry._replace(past=(), yours=yours)

@@ -8,7 +8,6 @@ from mosaic_install.home.paths import is_bookkeeping
 from mosaic_install.home.record import Entry, Record
 from mosaic_install.plan.check.subject import Subject
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.keeping.parking import name_in_review, park, parked_notes
 from mosaic_install.plan.model import Change, FileReport
 from mosaic_install.results.report import Gist
 
@@ -24,6 +23,7 @@ def park_losses(draft: Draft, changes: Iterable[Change]) -> None:
 
 def _park_lossy(draft: Draft, doubtful: list[Subject]) -> None:
     from mosaic_install.plan.check.survival import Survival  # most runs touch no text of the user's
+    from mosaic_install.plan.keeping.parking import name_in_review, park, parked_notes
 
     survival = Survival(draft)
     losses = [(subject, lost) for subject in doubtful if (lost := survival.first_lost(subject))]
@@ -60,7 +60,8 @@ def _doubtful(draft: Draft, changes: Iterable[Change]) -> list[Subject]:
     destinations = {old: new for new, old in draft.origins.items()}
     shipped_at = {e.shipped.digest: path for path, e in after.items() if path not in before}
     was_parked = parked(draft.home)
-    in_review = {draft.data(path) for path in parked_notes(draft) if draft.has(path)}
+    is_parked = parked(draft) if draft.parking is None else draft.parking
+    in_review = {draft.data(path) for path in is_parked if draft.has(path)}
     # The merge check has answered for a file that is just its merge from a shipped text.
     merged_from: dict[tuple[bytes, bytes | None], Blob] = {
         (side, merged.data): Blob.of(base)
@@ -75,10 +76,12 @@ def _doubtful(draft: Draft, changes: Iterable[Change]) -> list[Subject]:
         if note and not draft.has(destination):
             destination = note.about
         old, new = before.get(note.about if note else path), after.get(destination)
+        name = draft.digest(file.data)
+        if old and old.base and old.base.digest == name:  # most are unedited
+            continue
         ancestors = [*draft.ancestors.get(path, ()), *_texts(old), *_of_all_holders(draft, path)]
         if note and note.base:
             ancestors.insert(0, Blob.of(note.base))
-        name = draft.digest(file.data)
         if any(text.digest == name for text in ancestors) or file.data in in_review:
             continue
         twin = draft.read(shipped_at[name]) if not old and name in shipped_at else None

@@ -50,7 +50,7 @@ def _check(draft: Draft, changes: list[Change]) -> None:
 
 
 def _as_plan(draft: Draft, rewrites_record: bool) -> Plan:
-    changes = tuple(draft.changes())
+    changes = draft.changes()
     left = {change.path for change in changes if change.before}
     come = {change.path for change in changes if change.after}
     moves = {old: new for new, old in draft.origins.items() if old != new}

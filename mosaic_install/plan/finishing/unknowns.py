@@ -10,7 +10,7 @@ from mosaic_install.text.encoding import decode
 
 def keep_unknowns_out(draft: Draft) -> None:
     """A file that needs what only another machine knows stays absent, or the run is refused."""
-    for path, before, after in list(draft.changes()):
+    for path, before, after in draft.changes():
         found = re.search(UNKNOWN, decode(after.data) or "") if after else None
         if not found or (before and found[0] in (decode(before.data) or "")):
             continue

@@ -1,5 +1,6 @@
 """The decision for one file. It is one table, in which the first row that fits wins."""
 
+from functools import cache
 from typing import Literal
 
 from mosaic_install.plan.per_file.facts import Facts
@@ -27,6 +28,7 @@ Decision = Literal[
 ]
 
 
+@cache
 def decide(facts: Facts) -> Decision:
     if facts.news == "dropped":
         return _dropped(facts)
