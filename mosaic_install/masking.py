@@ -115,7 +115,7 @@ def _all_parts(known: tuple[tuple[str, str], ...]) -> list[_Part]:
     """Longest first, since one may hold another."""
     keys = {part: key for secret, key in known for part in _parts(secret)}
     return [
-        _Part(keys[part], _spellings(part), max(re.split(f"[{_ESCAPED}]", part.lower()), key=len))
+        _Part(keys[part], spellings(part), max(re.split(f"[{_ESCAPED}]", part.lower()), key=len))
         for part in sorted(keys, key=len, reverse=True)
     ]
 
@@ -127,7 +127,7 @@ def _parts(secret: str) -> list[str]:
     return [secret.strip(), *(line for line in lines if len(line) >= _LONG_LINE)]
 
 
-def _spellings(secret: str) -> str:
+def spellings(secret: str) -> str:
     """A pattern for a secret, however often and for whichever formats it has been escaped."""
     runs = re.split(f"([{_ESCAPED}]+)", secret)
     pattern = "".join(_escaped(run) if n % 2 else re.escape(run) for n, run in enumerate(runs))

@@ -141,6 +141,8 @@ class Install(NamedTuple):
     """The keys of answers that are the user's choice, though they are the same as the default."""
     former_secrets: Mapping[str, tuple[str, ...]] = {}
     """By key. They are kept to be masked, in the files and copies that still hold them."""
+    doubted: Mapping[str, str] = {}
+    """Each answer that was read out of one line and may hold the user's words, with its key."""
 
     @property
     def own_name(self) -> str | None:

@@ -27,6 +27,11 @@ def is_unknown(answer: str) -> bool:
     return answer.startswith("mosaic_unknown_") and answer.endswith("_x_")
 
 
+def may_hold_more(answer: str) -> bool:
+    """Whether it could be an answer with words beside it. Some scripts put no space between."""
+    return not answer.isascii() or len(answer.split()) > 1
+
+
 def shape_of(answer: str) -> Shape:
     if is_unknown(answer):
         return next((shape for shape in SHAPES if shape == answer.split("_")[2]), "word")

@@ -31,7 +31,7 @@ from mosaic_install.home.unknown import (
 )
 from mosaic_install.home.view import Home
 from mosaic_install.release.blanks import with_blanks_filled
-from mosaic_install.release.filled import sightings_in
+from mosaic_install.release.filled import is_doubtful, sightings_in
 from mosaic_install.release.manifest import Manifest, Rule, parse
 from mosaic_install.release.migrations import moved_path
 from mosaic_install.release.release import Release, Shipped
@@ -74,6 +74,7 @@ class _Refill:
         return install._replace(
             answers=self._answers,
             former_secrets=local.secrets_besides(self._current_secrets) if local else {},
+            doubted=self._doubted,
             manifest=local.manifest if local and is_same_release else install.manifest,
             files=table(install.files, own) | self._awaited(own),
             retired=retired | self._left_behind(own),
@@ -208,6 +209,16 @@ class _Refill:
         votes = Counter(each.answer for each in seen)
         unedited = {each.answer for each in seen if each.entry.replaced}
         return min(votes, key=lambda a: (-votes[a], a not in unedited, len(a), a), default=known)
+
+    @property
+    def _doubted(self) -> dict[str, str]:
+        doubted = dict(self._local.doubted if self._local else {})
+        for question in self._manifest.questions:
+            key, answer = question.key, self._answers.get(question.key, "")
+            is_read = answer != self._known.get(key) and is_doubtful(answer, question)
+            if is_read and sum(each.answer.startswith(answer) for each in self._sightings[key]) < 2:
+                doubted[answer] = key
+        return doubted
 
     @cached_property
     def _root(self) -> str:

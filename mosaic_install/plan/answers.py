@@ -28,6 +28,8 @@ class Answers(NamedTuple):
     """The keys of those that nobody gave."""
     current: dict[str, str]
     """Just those for the release's questions."""
+    doubted: Mapping[str, str]
+    """Those of `Standing.doubted` that the user has not confirmed by giving them."""
 
     @property
     def chosen(self) -> dict[str, str]:
@@ -63,7 +65,8 @@ def answer(manifest: Manifest, standing: Standing, how: Answering, fresh: bool) 
         if question.secret:
             remember(key, values[key])
             remember(key, standing.answers.get(key, ""))
-    return Answers(values, frozenset(defaulted), {key: values[key] for key in keys})
+    doubted = {text: key for text, key in standing.doubted.items() if how.given.get(key) != text}
+    return Answers(values, frozenset(defaulted), {key: values[key] for key in keys}, doubted)
 
 
 def tell_of_changes(

@@ -24,6 +24,8 @@ class Standing(NamedTuple):
     """For a file whose base is guessed, by its path in the home: each text it may descend from."""
     defaulted: frozenset[str] = frozenset()
     """The keys of the answers that nobody gave."""
+    doubted: Mapping[str, str] = {}
+    """As `Install.doubted`."""
 
     def renamed(self, renames: Mapping[str, str]) -> "Standing":
         """With these files headed for new paths. The renames hold all at once, not in turn."""

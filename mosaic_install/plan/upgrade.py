@@ -118,6 +118,7 @@ def recorded(home: Home) -> Standing:
         files={**install.retired, **install.files, **settled_by_hand(Draft(home))},
         answers=install.answers,
         defaulted=install.defaulted,
+        doubted=install.doubted,
     )
 
 
@@ -198,6 +199,7 @@ def _next_install(
         answers=answers.values,
         pinned=answers.pinned(manifest),
         former_secrets=old.secrets_besides(secrets) if old else {},
+        doubted=answers.doubted,
         moved={},
         leftovers={p: to for p, to in leftovers.items() if p not in shipped and draft.read(p)},
         retired={},

@@ -13,7 +13,7 @@ from functools import cache, partial
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import File
-from mosaic_install.home.unknown import REMARK
+from mosaic_install.home.unknown import REMARK, may_hold_more
 from mosaic_install.home.view import Home
 from mosaic_install.release.manifest import Question
 from mosaic_install.release.release import Release
@@ -28,8 +28,11 @@ _NEARBY = 200
 _PATH = r"(?:~|\$HOME|\$\{HOME\}|[A-Za-z]:)?[/\\].*"
 
 
-def recover(home: Home, releases: Sequence[Release]) -> dict[str, str]:
-    """The answers that the files still show. `home` is one if they name the home another way."""
+def recover(home: Home, releases: Sequence[Release]) -> tuple[dict[str, str], dict[str, str]]:
+    """The answers that the files still show, and `Install.doubted` for them.
+
+    `home` is an answer if they name the home another way.
+    """
     sightings: dict[str, dict[tuple[str, str, str], bool]] = defaultdict(dict)
     done = set()
     for release in releases:
@@ -42,7 +45,7 @@ def recover(home: Home, releases: Sequence[Release]) -> dict[str, str]:
 
     questions = {q.key: q for release in releases for q in release.manifest.questions}
     lasting = _keys_in_use(releases[-1]) if sightings.keys() - {"home"} else set()
-    answers = {}
+    answers, doubted = {}, {}
     for key, seen in sightings.items():
         counts = Counter(value for value, _, _ in seen)
         value = min(counts, key=lambda value: (-counts[value], len(value), value))
@@ -53,7 +56,14 @@ def recover(home: Home, releases: Sequence[Release]) -> dict[str, str]:
             # Nothing rewrites a user's own file, and nobody types the same remark twice.
             safe = counts[value] > 1 or all(seen.values())
             answers[key] = value if safe else _trimmed(value, questions[key], key in lasting)
-    return answers
+            if counts[value] == 1 and is_doubtful(answers[key], questions[key]):
+                doubted[answers[key]] = key
+    return answers, doubted
+
+
+def is_doubtful(answer: str, question: Question) -> bool:
+    """For one that a single line shows. A default, or a program's path, shows where it ends."""
+    return may_hold_more(answer) and answer != question.default and not question.detect
 
 
 def _keys_in_use(release: Release) -> set[str]:

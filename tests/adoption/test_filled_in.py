@@ -6,6 +6,8 @@ import subprocess
 import pytest
 from adoption.shelves import adopt, text
 
+from mosaic_install import Mosaic
+
 from story import write_files
 from systems import needs_sh
 
@@ -31,7 +33,7 @@ def test_init_on_a_home_that_lost_its_record_resets_nothing(story):
     lose_record(story)
     assert story.json("init", env={"PATH": "/nowhere"})["adopted"]["certainty"] == "sure"
     assert story.tree() == before
-    assert story.record() == record
+    assert story.record() == record | {"doubted": {"Ada (the second)": "agent_name"}}
 
 
 @pytest.mark.parametrize(
@@ -49,7 +51,7 @@ def test_an_answer_with_no_default_is_read_back(story, path, template, answer):
     record = story.record()
     lose_record(story)
     story.install(files)
-    assert story.record() == record
+    assert story.record() | {"doubted": {}} == record | {"doubted": {}}
 
 
 def test_a_remark_beside_a_detected_program_survives_detecting_again(story):
@@ -76,6 +78,37 @@ def test_text_typed_after_an_answer_does_not_vanish_with_its_line(story, still_a
     story.write({"a.md": text("a", (0, "Name: Ann but call me boss")), "b.md": text("b")})
     adopt(story, {"1": old, "2": new | {"mosaic.toml": ASKING} if still_asked else new}, code=3)
     assert "but call me boss" in story.read("a.md")
+
+
+@pytest.mark.parametrize("owner", ["seeded", "generated"])
+@pytest.mark.parametrize("how", ["lost record", "clone"])
+def test_words_beside_an_answer_that_was_read_back_outlast_it(story, owner, how):
+    def forgetful(name, typed, path="a.md", line="Name: {{ name }}"):
+        rules = ASKING.replace("template", f'owner = "{owner}"\ntemplate')
+        rules = f'[framework]\nname = "acme"\nversion = "1"\n{rules}'
+        source = story.release({"mosaic.toml": rules, path: line + "\n"})
+        home = story.root / name
+        Mosaic(home).init(source, set={"name": "Ann Lee"})
+        write_files(home, {path: (home / path).read_text().replace("Ann Lee", typed)})
+        shutil.rmtree(home / (".mosaic/local" if how == "clone" else ".mosaic"))
+        Mosaic(home).init(source)
+        return Mosaic(home), home
+
+    def kept(home, report):
+        return [(home / item.path).read_text() for item in report.open]
+
+    mosaic, home = forgetful("set", "Ann Lee and never Annie")
+    assert kept(home, mosaic.upgrade(set={"name": "Bo"})) == ["Name: Ann Lee and never Annie\n"]
+    assert (home / "a.md").read_text() == "Name: Bo\n"
+    mosaic.resolve(all=True, new=True)
+    assert not mosaic.upgrade(set={"name": "Cy"}).open
+
+    mosaic, home = forgetful("escaped", r"dear \"Ann\" Lee", "a.json", '{"n": "{{ name }}"}')
+    assert kept(home, mosaic.uninstall()) == [r'{"n": "dear \"Ann\" Lee"}' + "\n"]
+
+    mosaic, home = forgetful("confirmed", "Ann Lee")
+    mosaic.upgrade(set={"name": "Ann Lee"})
+    assert not mosaic.upgrade(set={"name": "Bo"}).open
 
 
 def with_path(folder, version):

@@ -38,8 +38,8 @@ def dump_record(record: Record, shared: Mapping[str, str] = {}) -> bytes | None:
 
 
 def _local_fields(install: Install) -> dict[str, Any]:
-    former = {"former_secrets": install.former_secrets} if install.former_secrets else {}
-    return {"answers": install.answers, **former}
+    optional = {"former_secrets": install.former_secrets, "doubted": install.doubted}
+    return {"answers": install.answers, **{key: each for key, each in optional.items() if each}}
 
 
 def dump_install(install: Install, more: Mapping[str, Any], row: Callable[[Entry], Row]) -> str:
@@ -195,6 +195,7 @@ def install_from_json(fields: dict[str, Any], fetch: Fetch) -> Install:
         revisions={key: int(count) for key, count in fields.get("revisions", {}).items()},
         pinned=tuple(map(str, fields.get("pinned", ()))),
         former_secrets={key: tuple(map(str, each)) for key, each in former.items()},
+        doubted={text: str(key) for text, key in fields.get("doubted", {}).items()},
     )
     _check(install)
     return install

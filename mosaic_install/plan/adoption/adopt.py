@@ -39,7 +39,7 @@ def adopt(draft: Draft, source: Source, told: str | None) -> Standing | None:
     manifest, releases = source.release.manifest, dating.releases
 
     # Only the paths that some release shipped are read. The rest of the folder is not ours.
-    answers = recover(draft, releases)
+    answers, doubted = recover(draft, releases)
     rendered = [as_installed(release, answers, draft.root) for release in releases]
     present = [path for path in sorted(set().union(*rendered)) if draft.read(path)]
     survey = _survey(draft, present, rendered)
@@ -82,7 +82,9 @@ def adopt(draft: Draft, source: Source, told: str | None) -> Standing | None:
     answers.pop("home", None)
     asked = (*start.manifest.questions, *releases[vote.best].manifest.questions)
     defaulted = frozenset(q.key for q in asked if answers.get(q.key, ()) == q.default)
-    return Standing(version, layers, files, answers, possible_bases=doubts, defaulted=defaulted)
+    return Standing(
+        version, layers, files, answers, possible_bases=doubts, defaulted=defaulted, doubted=doubted
+    )
 
 
 def unrecorded_entries(

@@ -19,6 +19,11 @@ def finish(draft: Draft, amend: Callable[[Draft], None] | None = None) -> Plan:
         from mosaic_install.plan.finishing.unknowns import keep_unknowns_out
 
         keep_unknowns_out(draft)
+    installs = (*draft.home.record.installs.values(), *draft.record.installs.values())
+    if draft.undoes is None and any(each.doubted for each in installs):
+        from mosaic_install.plan.finishing.read_answers import keep_doubted_answers
+
+        keep_doubted_answers(draft)
     in_home = {each.path: each for each in draft.changes() if not os.path.isabs(each.path)}
     _check(draft, list(in_home.values()))
     if amend:
