@@ -2,18 +2,26 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from mosaic_install.home.unknown import REMARK, unknown_answer
 from mosaic_install.release.filled import SLOT_MARK, aligned, values_between
 from mosaic_install.text.encoding import decode, encode_verbatim, verbatim
 
+Span = tuple[int, int]
+
 _BLANK = re.compile(r"mosaic_blank_(home|user|value)_")
 _PATH_END = r"(?![\w-])"
 
 
-def blanked(data: bytes, root: str, varying: Sequence[str]) -> bytes | None:
-    """`varying` has the patterns of what differs from run to run. None if it cannot be done."""
+def blanked(
+    data: bytes, root: str, varying: Sequence[str], private: Callable[[str], Iterable[Span]]
+) -> bytes | None:
+    """None if it cannot be done.
+
+    `varying` has the patterns of what differs from run to run. `private` finds what came from
+    the command and stays on this machine.
+    """
     places = {"home": root, "user": os.path.expanduser("~").rstrip(os.sep)}
     facts = {
         spelling: name
@@ -24,8 +32,10 @@ def blanked(data: bytes, root: str, varying: Sequence[str]) -> bytes | None:
     }
     text = verbatim(data)
     if text is None:
-        return None if any(os.fsencode(fact) in data for fact in facts) else data
-    spans = sorted({found.span(1) for each in varying for found in re.finditer(each, text)})
+        has_fact = any(os.fsencode(fact) in data for fact in facts)
+        return None if has_fact or any(private(data.decode(errors="replace"))) else data
+    varied = (found.span(1) for each in varying for found in re.finditer(each, text))
+    spans = sorted({*varied, *private(text)})
     pieces: list[str] = []
     done = 0
     for start, end in spans:

@@ -8,7 +8,9 @@ import sys
 
 import pytest
 
+from mosaic_install.release.tree import FolderTree
 from mosaic_install.sources.installer.command import parse_command
+from mosaic_install.sources.installer.publicity import without_private_words
 
 from story import MOSAIC, Story, actions, numbered, tree
 from systems import delete, needs_modes, needs_sh, open_terminal, program, typed, words_of
@@ -318,8 +320,8 @@ def test_a_secret_is_known_by_its_name_its_look_or_its_variable(monkeypatch, typ
         assert command.words(command.secrets()) == words_of(typed)
 
 
-def test_a_plain_word_that_the_source_lacks_stays_on_this_machine(story):
-    words = stub(story, "put('a.md', str(len(sys.argv[2])))  # setup", "setup", "hunter2")
+def test_a_plain_word_stays_on_this_machine(story):
+    words = stub(story, "put('a.md', str(len(sys.argv[2])))  # hunter2", "setup", "hunter2")
     assert "{source}/go setup {local}" in " ".join(story.json(*words)["notes"])
     shutil.rmtree(story.user / ".cache")
     assert not story.json("upgrade")["changed"]
@@ -332,6 +334,46 @@ def test_a_plain_word_that_the_source_lacks_stays_on_this_machine(story):
     assert "in place of {local}" in story.run("upgrade", "--source", words[1], code=1).stderr
     story.run("upgrade", "--source", *words[1:])
     assert story.read("a.md") == "7"
+
+
+@pytest.mark.parametrize(
+    ("typed", "recorded"),
+    [
+        ("git -phunter2 --pw=hunter2 --in a/b", "git {local} --pw={local} --in {local}"),
+        ("git hunter2{version} {home}/hunter2 /hunter2", "git {local} {local} {local}"),
+        ("git --pw git --pw=--word admin kit", "git --pw {local} --pw={local} {local} kit"),
+        ("env A_B=c git abc= ABC==", "env A_B={local} git {local}= {local}=="),
+        ("npx --yes Kit@{version} init -y {public:a,b} {home}", None),
+        ("git -c 'git {source}/files/. && git {home}/files/a.md'", None),
+    ],
+)
+def test_a_word_is_recorded_only_where_it_cannot_be_a_password(story, monkeypatch, typed, recorded):
+    for name in ("git", "env", "npx"):
+        program(story.root / "bin" / name, "")
+    monkeypatch.setenv("PATH", str(story.root / "bin"))
+    files = FolderTree(str(story.release({"files/a.md": "admin hunter2\n"})))
+    folders = {"{source}": files, "{home}": files}
+    assert without_private_words(typed, "npm:kit", folders) == (recorded or typed)
+
+
+def test_a_word_that_the_installer_writes_is_not_in_the_committed_texts(story):
+    script = "put('a.env', f'A=1\\nPW={sys.argv[1][2:]}\\n\\nB=2\\n')"
+    script += "; put('a.bin', chr(0) + sys.argv[1])"
+    words = stub(story, script, "-popensesame")
+    story.run(*words)
+    assert "PW=opensesame" in story.read("a.env")
+    story.append("a.env", "MINE=1\n")
+    shutil.rmtree(story.home / ".mosaic/local")  # as in a clone
+    committed = str(tree(story.home / ".mosaic"))
+    assert "PW=" in committed and "sesame" not in committed
+    newer = stub(story, script.replace("A=1", "A=3"), "-popensesame")
+    assert not story.json("upgrade", "--source", *newer[1:])["open"]
+    assert story.read("a.env") == "A=3\nPW=opensesame\n\nB=2\nMINE=1\n"
+
+
+def test_a_short_secret_is_not_written_either(story):
+    error = story.run(*stub(story, "put('a.md', sys.argv[2])", "--key", "x7q"), code=1).stderr
+    assert "into a.md" in error
 
 
 def test_a_word_that_is_called_public_is_stored_and_may_be_written(story):

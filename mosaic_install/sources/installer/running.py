@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import cache, partial
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from mosaic_install.sources import store
 from mosaic_install.sources.installer import watching
 from mosaic_install.sources.installer.command import Command
 from mosaic_install.sources.installer.environment import environment
+from mosaic_install.sources.installer.publicity import holds
 from mosaic_install.sources.programs import Ended, last_words, run_program
 from mosaic_install.system import shell
 from mosaic_install.system.folders import absolute
@@ -30,8 +32,6 @@ FAILED = "installer-failed"
 
 _UMASK = 0o022
 """Whatever the user's is, so that a file is closed to others only where the installer means it."""
-_SHORTEST_SECRET = 6
-"""A shorter value is found in any text by chance."""
 
 
 class Written(NamedTuple):
@@ -94,7 +94,7 @@ def run_installer(
         if not written:
             said = made_real(f"{ended.output}\n{ended.errors}", top).replace(copy, "{source}")
             raise _failure(source, ended.failure, _masked(said, secrets), outside, home)
-        _refuse_secrets(written, secrets)
+        _refuse_secrets(written, secrets, source)
         return Output(
             files={path: _made_real(file, top, copy, source) for path, file in written.items()},
             outside=outside,
@@ -114,6 +114,10 @@ def usable_files(source: Tree) -> dict[str, SourceFile]:
 
 def source_text(source: Tree) -> bytes:
     return b"\n".join(file.blob.read() for file in usable_files(source).values())
+
+
+def source_lines(source: Tree) -> set[str]:
+    return {line.strip() for line in source_text(source).decode(errors="replace").split("\n")}
 
 
 def _copy(source: Tree, folder: str) -> None:
@@ -213,11 +217,14 @@ def _masked(text: str, secrets: Mapping[str, str]) -> str:
     return text
 
 
-def _refuse_secrets(written: Mapping[str, Written], secrets: Mapping[str, str]) -> None:
+def _refuse_secrets(
+    written: Mapping[str, Written], secrets: Mapping[str, str], source: Tree
+) -> None:
     """The record keeps each file's text, and gets committed."""
+    lines = cache(partial(source_lines, source))
     for placeholder, value in secrets.items():
-        holders = [path for path, file in written.items() if os.fsencode(value) in file.data]
-        if holders and len(value) >= _SHORTEST_SECRET:
+        texts = ((path, file.data.decode(errors="surrogateescape")) for path, file in written.items())
+        if holders := [path for path, text in texts if holds(text, value, lines)]:
             raise MosaicError(
                 "installer",
                 f"The installer wrote the secret {{{placeholder}}} into {a_few(holders)}, so the "

@@ -2,14 +2,10 @@
 
 A secret is known by what names it, by its look, or by being a secret variable's value. Taking too
 much costs the user one `{public:TEXT}`, and taking too little is a leak, so doubt counts as secret.
-A plain word may be a password too, so the record gets it only if it is public already.
 """
 
 import os
 import re
-from collections.abc import Callable
-
-from mosaic_install.system.folders import names_users_folder
 
 PLACEHOLDER = re.compile(r"\{(version|source|home|env:[A-Za-z_]\w*|public:[^{}\s'\"]+)\}")
 LOCAL_WORD = "{local}"
@@ -38,7 +34,6 @@ _RANDOM = re.compile(
 _WORD = r"(?<![\w+/.~!*%-])(?P<value>[\w+.~!*%-][\w+/.~!*%-]*(?:=+(?![^\s'\"]))?)"
 _PATH_OR_URL = r"(?<![\w+/.~!*%-])/[\w+/.~%-]+"
 _COMMIT = r"[@#][\da-f]{7,40}"
-_ARGUMENT = rf"(?:{PLACEHOLDER.pattern}|[^\s'\"=,;&|()<>])+"
 _SHORTEST_VARIABLE = 8
 """A shorter value, such as `true`, is in a command by chance."""
 
@@ -85,21 +80,6 @@ def without_secrets(typed: str) -> tuple[str, dict[str, str]]:
         _WORD,
     )
     return re.sub("|".join(kinds), unnamed, text), secrets
-
-
-def without_private_words(text: str, is_public: Callable[[str], bool]) -> str:
-    """The command as the record gets it. Options, placeholders and others' paths stay."""
-
-    def shown(found: re.Match[str]) -> str:
-        word = found[0]
-        if names_users_folder(PLACEHOLDER.sub("", word)):
-            return LOCAL_WORD
-        is_plain = not (
-            word.startswith("-") or re.search(r"[/\\]", word) or PLACEHOLDER.search(word)
-        )
-        return LOCAL_WORD if is_plain and re.search(r"\w", word) and not is_public(word) else word
-
-    return re.sub(_ARGUMENT, shown, text)
 
 
 def _is_secret_name(name: str) -> bool:

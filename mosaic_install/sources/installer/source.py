@@ -9,21 +9,25 @@ from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import File
 from mosaic_install.release.blanks import blanked
 from mosaic_install.release.manifest import is_reserved
-from mosaic_install.release.tree import Tree, is_cache
+from mosaic_install.release.tree import FolderTree, Tree, is_cache
 from mosaic_install.sources import store
 from mosaic_install.sources.catalogue import Catalogue, Offer, Shelf, Visit, versions_before
 from mosaic_install.sources.installer import approval, outputs
 from mosaic_install.sources.installer.command import Command, parse_command
-from mosaic_install.sources.installer.fitted import FittedTree, Models
+from mosaic_install.sources.installer.fitted import Blanked, FittedTree, Models
 from mosaic_install.sources.installer.outputs import Kept
+from mosaic_install.sources.installer.publicity import (
+    private_words,
+    without_private_words,
+    words_written,
+)
 from mosaic_install.sources.installer.running import (
     FAILED,
     Output,
     run_installer,
-    source_text,
+    source_lines,
 )
-from mosaic_install.sources.installer.secrecy import LOCAL_WORD, without_private_words
-from mosaic_install.system.programs import find_program
+from mosaic_install.sources.installer.secrecy import LOCAL_WORD
 from mosaic_install.text.listing import a_few
 
 MOST_RUNS = 8
@@ -39,6 +43,7 @@ class InstallerCatalogue:
         self._visit, self._inner, self._find_subdir = visit, inner, find_subdir
         self._command = parse_command(typed, is_new=visit.options.run is not None)
         self._subdir = ""
+        self._private_words: set[str] = set()
         self._runs = 0
         self._has_told_of_others = False
         self._notes: list[str] = []
@@ -56,8 +61,9 @@ class InstallerCatalogue:
             offer = self._installed_instead(offer)
             place = self._place(offer)
         kept = self._kept(offer, place, twice=True)
-        tree = FittedTree(kept, self._name(offer), self._in_home, self._blanked)
-        recorded, whole = self._for_the_record(offer), self._command.text
+        recorded, whole = self._for_the_record(offer, kept), self._command.text
+        self._private_words = private_words(whole, recorded)
+        tree = FittedTree(kept, self._name(offer), self._in_home, self._blanking(offer))
         local = {"run": recorded, "whole_run": whole} if recorded != whole else {}
         self._notes += offer.notes
         if self._is_new(offer, recorded):
@@ -89,17 +95,11 @@ class InstallerCatalogue:
             around=offer.tree,
         )
 
-    def _for_the_record(self, offer: Offer) -> str:
-        """A word is public if it names a program, or if the source has it."""
+    def _for_the_record(self, offer: Offer, kept: Kept) -> str:
         if self._visit.options.run is None:
             return str(self._visit.origin.recorded["run"])
-        shipped = cache(lambda: source_text(self._source(offer)))
-
-        def is_public(word: str) -> bool:
-            is_name = find_program(word) or word in self._visit.origin.location
-            return bool(is_name) or os.fsencode(word) in shipped()
-
-        return without_private_words(self._command.text, is_public)
+        folders = {"{source}": self._source(offer), "{home}": FolderTree(kept.folder)}
+        return without_private_words(self._command.text, self._visit.origin.location, folders)
 
     def _commits_before(self, offer: Offer) -> list[str]:
         """The past of a repository that has no release. Only adoption needs it."""
@@ -135,7 +135,7 @@ class InstallerCatalogue:
                     for path in {*newest.patterns, *kept.patterns}
                 }
                 kept = kept._replace(patterns=patterns)
-                return FittedTree(kept, self._name(offer), models, self._blanked)
+                return FittedTree(kept, self._name(offer), models, self._blanking(offer))
         if version == self._visit.options.from_version:
             raise failures[key]
         self._notes.append(f"The installer did not work for {version}, so that was passed over.")
@@ -200,8 +200,10 @@ class InstallerCatalogue:
         was = (install.version, install.source.get("run")) if install else None
         return was != (offer.version, recorded)
 
-    def _blanked(self, data: bytes, varying: Sequence[str]) -> bytes | None:
-        return blanked(data, self._visit.home.root, varying)
+    def _blanking(self, offer: Offer) -> Blanked:
+        lines = cache(partial(source_lines, self._source(offer)))
+        private = partial(words_written, self._private_words, lines)
+        return lambda data, varying: blanked(data, self._visit.home.root, varying, private)
 
     def _in_home(self, path: str) -> Iterator[bytes]:
         """The installed text, for a value that the user has deleted, and then the live one."""
