@@ -223,7 +223,9 @@ def _refuse_secrets(
     """The record keeps each file's text, and gets committed."""
     lines = cache(partial(source_lines, source))
     for placeholder, value in secrets.items():
-        texts = ((path, file.data.decode(errors="surrogateescape")) for path, file in written.items())
+        texts = (
+            (path, file.data.decode(errors="surrogateescape")) for path, file in written.items()
+        )
         if holders := [path for path, text in texts if holds(text, value, lines)]:
             raise MosaicError(
                 "installer",
