@@ -39,10 +39,13 @@ def stage(prepared: Prepared, journaled: Journaled, tick: Callable[[int, int], N
         disk.create(listing, [json.dumps(names).encode()])
         disk.flush([listing, *fresh])  # or a power cut could leave files that nothing lists
 
-    new_files = list(_stage_new_files(prepared, journaled, tick))
+    new_files = list(_stage_live_files(prepared, journaled, tick))
     staged = os.path.join(journal.stage, "journal")
     with disk.flushing_ahead(new_files):
         fresh.update(_stage_texts(prepared, journaled))
+        for rename in journal.renames:  # texts that are newer than the record get checked
+            if rename.kind == "own file":
+                fresh.update(stage_new(journal, rename, journaled.texts.__getitem__))
         fresh.update(_stage_folders(prepared, journaled))
         for rename in journal.renames:  # after the snapshot, which takes files with one name only
             fresh.update(stage_twins(journal, rename))
@@ -52,13 +55,14 @@ def stage(prepared: Prepared, journaled: Journaled, tick: Callable[[int, int], N
     return staged
 
 
-def _stage_new_files(
+def _stage_live_files(
     prepared: Prepared, journaled: Journaled, tick: Callable[[int, int], None]
 ) -> Iterator[str]:
     journal = journaled.journal
     origins = {new: place_of(prepared.home, old) for old, new in journal.effects.moves.items()}
-    for number, rename in enumerate(journal.renames):
-        tick(number, len(journal.renames))
+    renames = [rename for rename in journal.renames if rename.kind == "file"]
+    for number, rename in enumerate(renames):
+        tick(number, len(renames))
         old_copy = None if rename.removes else prepared.plan.access_from.get(rename.path)
         like = origins.get(rename.path, old_copy)
         yield from stage_new(journal, rename, journaled.texts.__getitem__, like)

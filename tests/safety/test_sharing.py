@@ -169,3 +169,10 @@ def test_a_save_during_the_run_is_never_overwritten(story, monkeypatch, moment, 
     assert text.startswith(lines(name.removeprefix("old/")[:-3], "better\n"))
     assert text.endswith("Saved just now.\n")
     assert len(list(story.home.glob(".backup-v*"))) == 1
+
+
+def test_the_record_is_written_after_its_texts_so_readers_need_not_check_them(story):
+    story.install({f"{number}.md": f"Text {number}.\n" * 500 for number in range(200)})
+    own = story.home / ".mosaic"
+    (texts,) = own.glob("*.texts")
+    assert texts.stat().st_mtime_ns <= (own / "local/record.json").stat().st_mtime_ns
