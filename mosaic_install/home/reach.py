@@ -8,14 +8,17 @@ one above it without following links, and the act is relative to the last.
 import errno
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
+from functools import partial
 from typing import NamedTuple
 
 _NO_FOLLOW = getattr(os, "O_NOFOLLOW", 0)
 _FOLDER = os.O_RDONLY | getattr(os, "O_DIRECTORY", 0) | _NO_FOLLOW
 _MOST_LINKS = 40
+_MAY_BE_A_LINK = (errno.ELOOP, errno.ENOTDIR, errno.EMLINK)
+"""What systems say when `O_NOFOLLOW` meets one."""
 _wary = ContextVar("wary", default=False)
 
 
@@ -105,45 +108,75 @@ def way_to(place: str) -> Way:
 
 def entry(place: str) -> AbstractContextManager[tuple[str, int | None]]:
     """A name and a `dir_fd` for a place, to give to a call that follows no last link."""
-    return _wary_entry(place, is_real=False) if is_wary() else nullcontext((place, None))
+    return _wary_entry(place) if is_wary() else nullcontext((place, None))
 
 
 @contextmanager
-def _wary_entry(place: str, is_real: bool) -> Iterator[tuple[str, int]]:
+def _wary_entry(place: str) -> Iterator[tuple[str, int]]:
     folder, name = os.path.split(place)
-    descriptor = os.open(os.sep, _FOLDER)
     try:
-        for each in filter(None, (folder if is_real else real(folder)).split(os.sep)):
-            above, descriptor = descriptor, os.open(each, _FOLDER, dir_fd=descriptor)
-            os.close(above)
-        yield name or os.curdir, descriptor
+        descriptor = _opened_real(folder, _descend)
+        try:
+            yield name or os.curdir, descriptor
+        finally:
+            os.close(descriptor)
     except OSError as error:
         if not os.path.isabs(str(error.filename)):
             error.filename = place
         del error.filename2
         raise
-    finally:
-        os.close(descriptor)
+
+
+def _opened_real(place: str, opener: Callable[[str], int]) -> int:
+    """`opener` follows no link. Most places have none, and are real as they are named."""
+    if place.startswith(os.sep) and os.pardir not in place:
+        try:
+            return opener(place)
+        except OSError as error:
+            if error.errno not in _MAY_BE_A_LINK:
+                raise
+    return opener(real(place))
+
+
+def _descend(folder: str) -> int:
+    descriptor = os.open(os.sep, _FOLDER)
+    for name in filter(None, folder.split(os.sep)):
+        above = descriptor
+        try:
+            descriptor = os.open(name, _FOLDER, dir_fd=above)
+        finally:
+            os.close(above)
+    return descriptor
 
 
 def opened(place: str, flags: int, mode: int = 0o600) -> int:
     """`os.open`. A file with a second name may be one from anywhere, so that is a link too."""
     if not is_wary():
         return os.open(place, flags, mode)
-    place = real(place)
-    with _wary_entry(place, is_real=True) as (name, folder):
+    return _opened_real(place, partial(_opened_entry, flags=flags, mode=mode))
+
+
+def _opened_entry(place: str, flags: int, mode: int) -> int:
+    with _wary_entry(place) as (name, folder):
         descriptor = os.open(name, flags | _NO_FOLLOW | os.O_NONBLOCK, mode, dir_fd=folder)
         try:
             info = os.fstat(descriptor)
-            if not stat.S_ISDIR(info.st_mode) and is_exposed(place):
-                # Its one name must be this one, and not the other that it had a moment ago.
-                named = os.lstat(name, dir_fd=folder)
-                if (info.st_nlink, named.st_nlink) != (1, 1) or _state(info) != _state(named):
-                    raise ForeignLink(place, "has a second name (a hard link)")
+            is_sound = stat.S_ISDIR(info.st_mode) or _is_only_name(name, folder, info)
+            if not is_sound and is_exposed(place):
+                raise ForeignLink(place, "has a second name (a hard link)")
         except BaseException:
             os.close(descriptor)
             raise
     return descriptor
+
+
+def _is_only_name(name: str, folder: int, info: os.stat_result) -> bool:
+    """An open file's one name must be this one, and not the other that it had a moment ago."""
+    try:
+        named = os.lstat(name, dir_fd=folder)
+    except FileNotFoundError:
+        return False
+    return (info.st_nlink, named.st_nlink) == (1, 1) and _state(info) == _state(named)
 
 
 def listed(folder: str) -> list[str]:

@@ -14,7 +14,7 @@ from contextlib import contextmanager, suppress
 from itertools import islice
 
 from mosaic_install.apply.prepare import place_of, writes_of
-from mosaic_install.home import reach
+from mosaic_install.home import probes, reach
 from mosaic_install.home.files import File, Ids
 from mosaic_install.home.folders import is_within, upwards
 from mosaic_install.home.paths import is_own
@@ -40,15 +40,20 @@ class Likeness:
         self._folder_modes = {place_of(home, path): mode for path, mode in plan.folders.items()}
         self._private = {os.path.realpath(place_of(home, p.rstrip("/"))) for p in home.private}
         managed = (path for install in plan.after.installs.values() for path in install.files)
-        self._managed = {os.path.realpath(place_of(home, path)) for path in managed}
+        places = (place_of(home, path) for path in managed)  # whose folders are real already
+        self._managed = {os.path.realpath(p) if probes.is_link(p) else p for p in places}
         self._needed: dict[str, set[str]] = {self._root: set()}
         """The folders that cannot be links, each with the names in it that make it so."""
         for place in (self._root, *self._written, *self._managed):
             for each in upwards(place):
                 folder, name = os.path.split(each)
+                is_known = folder in self._needed
                 self._needed.setdefault(folder, set()).update([name] if name else [])
-        spellings = "|".join(map(re.escape, {home.root, self._root}))
-        self._mention = re.compile(os.fsencode(rf"(?<![\w.~}})-])(?:{spellings})(?![\w.-])"))
+                if is_known:  # and so are those above it
+                    break
+        self._spellings = {os.fsencode(home.root), os.fsencode(self._root)}
+        either = b"|".join(map(re.escape, self._spellings))
+        self._mention = re.compile(rb"(?<![\w.~})-])(?:%s)(?![\w.-])" % either)
 
     def build(self) -> None:
         with _opened(os.sep, None) as source:
@@ -121,7 +126,8 @@ class Likeness:
         if file.link:
             return self._link(place, file.link)
         data = file.data
-        if b"\0" not in data:  # an absolute include must lead to the new text too
+        # An absolute include must lead to the new text too.
+        if any(root in data for root in self._spellings) and b"\0" not in data:
             data = self._mention.sub(lambda _: os.fsencode(self.staged), data)
         with open(self.top + place, "xb") as copy:
             copy.write(data)
