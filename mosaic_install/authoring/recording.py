@@ -90,7 +90,7 @@ def _unraised_layers(release: Release, previous: Release | None) -> Iterator[str
 def _stranded_migrations(release: Release, previous: Release | None) -> Iterator[str]:
     """A new migration runs only if it is for a version that homes have not reached."""
     versions = {layer.name: layer.version for layer in previous.manifest.layers} if previous else {}
-    for layer, version, since, _ in migrations(release):
+    for layer, version, since, _, _ in migrations(release):
         if version_key(since) > version_key(release.version):
             yield f"the migration {layer}/{version}.toml says release {since}, which is later"
         elif (

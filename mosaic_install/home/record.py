@@ -143,6 +143,8 @@ class Install(NamedTuple):
     """By key. They are kept to be masked, in the files and copies that still hold them."""
     doubted: Mapping[str, str] = {}
     """Each answer that was read out of one line and may hold the user's words, with its key."""
+    migrations: tuple[Mapping[str, Any], ...] = ()
+    """The release's, as plain data, since a downgrade has only the older release."""
 
     @property
     def own_name(self) -> str | None:

@@ -12,7 +12,7 @@ from mosaic_install.plan.standing import Standing
 from mosaic_install.release.manifest import is_under
 from mosaic_install.release.release import Shipped
 from mosaic_install.release.tree import Unusable
-from mosaic_install.release.versions import version_key
+from mosaic_install.release.versions import is_older
 from mosaic_install.sources.finding import bundled_manifest
 from mosaic_install.sources.memory import memory_path
 from mosaic_install.sources.naming import name_from
@@ -64,7 +64,7 @@ class Guard(NamedTuple):
     def check_direction(self, standing: Standing, stamps: Stamps) -> None:
         """Neither the release nor any layer may go back."""
         release = self.source.release
-        if _is_older(release.version, standing.version):
+        if is_older(release.version, standing.version):
             self._refuse_downgrade(f"release {standing.version}", f"release {release.version}")
         for name, version, _ in release.manifest.layers:
             if (stamps[name] or 0) > version:
@@ -171,12 +171,3 @@ class Guard(NamedTuple):
     def _refuse(self, kind: str, message: str) -> None:
         if not self.force:
             raise MosaicError(kind, f"{message}, or give --force if you mean it.")
-
-
-def _is_older(version: str | None, than: str | None) -> bool:
-    """Only version numbers have an order."""
-    if not version or not than or version == than:
-        return False
-    key = version_key(version)
-    is_number = bool(key[0])
-    return is_number and key < version_key(than)

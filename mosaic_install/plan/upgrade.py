@@ -72,7 +72,9 @@ def bring(draft: Draft, source: Source, request: Request) -> None:
 
     # 3. Which migrations are due? They say what has moved.
     known = migrations(release)
-    schedule = Schedule(known, layers.pending(known, stamps, standing.version) if found else [])
+    back = layers.taken_back(home, release, stamps)
+    due = layers.pending(known, stamps, standing.version) if found else []
+    schedule = Schedule([*back, *known], [*back, *due])
     standing = schedule.rearrange(draft, standing, source)
 
     # 4. What does this home get? The release, with the answers filled in.
@@ -89,7 +91,9 @@ def bring(draft: Draft, source: Source, request: Request) -> None:
 
     # 6. What becomes of each file? Its facts give one decision, and that gives its outcome.
     install = _next_install(draft, source, standing, answers, shipped)._replace(
-        moved=moved_paths(known), withheld=withheld(render(clashing, fillings))
+        moved=moved_paths(known),
+        migrations=layers.to_record(home, manifest, known),
+        withheld=withheld(render(clashing, fillings)),
     )
     earlier = past_texts(home, source, all_routes, install.moved, answers.chosen)
     follow_overrides(draft, all_routes, shipped)

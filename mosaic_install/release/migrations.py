@@ -1,6 +1,6 @@
 """A release's migration steps, read from its TOML files."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from mosaic_install.errors import MosaicError
@@ -53,6 +53,8 @@ class Migration(NamedTuple):
     version: int
     release: str
     steps: tuple[Step, ...]
+    data: Mapping[str, Any]
+    """All this as its file has it, for the record."""
 
 
 def migrations(release: Release) -> list[Migration]:
@@ -80,12 +82,16 @@ def migrations(release: Release) -> list[Migration]:
         data = load_toml(file.blob.read(), name, "migration")
         problems.table(data, "the file", {"release": str, "steps": list}, {})
         problems.raise_any()
-        steps = tuple(
-            _step(problems, n, table, release) for n, table in enumerate(data["steps"], 1)
-        )
-        problems.raise_any()
-        found.append(Migration(layer, int(number), data["release"], steps))
+        found.append(migration_of({"layer": layer, "version": int(number), **data}, name, release))
     return sorted(found, key=lambda m: (list(versions).index(m.layer), m.version))
+
+
+def migration_of(data: Mapping[str, Any], name: str, release: Release) -> Migration:
+    """`name` is the file to blame."""
+    problems = Problems(name, "migration")
+    steps = tuple(_step(problems, n, table, release) for n, table in enumerate(data["steps"], 1))
+    problems.raise_any()
+    return Migration(data["layer"], data["version"], data["release"], steps, data)
 
 
 def moved_paths(all_migrations: Iterable[Migration]) -> dict[str, str | None]:

@@ -63,6 +63,15 @@ def version_key(version: str | None) -> tuple[int, Number | str]:
     return (1, number) if number else (0, version or "")
 
 
+def is_older(version: str | None, than: str | None) -> bool:
+    """Only version numbers have an order."""
+    if not version or not than or version == than:
+        return False
+    key = version_key(version)
+    is_number = bool(key[0])
+    return is_number and key < version_key(than)
+
+
 def newest(versions: Iterable[str], wanted: str | None = None) -> str | None:
     """The newest version in a range, or the one that `wanted` names, or the newest stable one."""
     admits = parse_range(wanted or "*")

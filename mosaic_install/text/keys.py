@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 Key = tuple[str, ...]
 """A key's parts, outermost first. A part that was quoted may hold dots."""
@@ -10,11 +10,32 @@ Key = tuple[str, ...]
 _PART = r""""((?:[^"\\]|\\.)+)"|'([^']+)'|((?!["'])(?:[^.\\]|\\.)+)"""
 
 
+DISUSED = "No longer used:"
+"""The comment above a setting of the user's that a `remove-key` has commented out."""
+
+Back = Literal[
+    "",
+    "restore",  # it takes a `remove-key` back
+    "unsure",  # it takes a `move-key` back, but `old` may have had its value before that
+]
+BACKS: tuple[Back, ...] = get_args(Back)
+
+
 class KeyStep(NamedTuple):
     """A `move-key` or, with no `new`, a `remove-key`."""
 
     old: str
     new: str = ""
+    back: Back = ""
+    """How a downgrade's step differs from those, if it does."""
+
+    def reversed(self) -> "KeyStep":
+        if self.new:
+            return KeyStep(self.new, self.old)
+        return KeyStep(self.old, back="" if self.back else "restore")
+
+    def undoes(self, other: "KeyStep") -> bool:
+        return other == self.reversed() or self == other.reversed()
 
 
 def is_key(dotted: str) -> bool:
@@ -48,7 +69,7 @@ def after_steps(key: Key, steps: Iterable[KeyStep]) -> Key | None:
     """What some steps make of a key that is spelled as they spell it. None if they remove it."""
     for step in steps:
         old = words_of(key_parts(step.old))
-        if words_of(key)[: len(old)] == old:
+        if words_of(key)[: len(old)] == old and not step.back:
             if not step.new:
                 return None
             key = key_parts(step.new) + between(key, len(old))

@@ -97,7 +97,7 @@ def _broken_moves(subject: Subject) -> Iterator[Flaw]:
     folder = (subject.release.manifest.migrations or "").rstrip("/")
     every = migrations(subject.release)
     ever |= {step.old.removesuffix("/") for each in every for step in each.steps}
-    for layer, version, _, steps in every:
+    for layer, version, _, steps, _ in every:
         for step in steps:
             if step.do == "move" and step.new.removesuffix("/") not in ever:
                 message = f"A step moves {step.old} to {step.new}, which no release ships."

@@ -8,7 +8,7 @@ from typing import Any
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import Blob, LocalText, is_inside
 from mosaic_install.home.record import OWNERS, Entry, Install, Parts, Record, damaged
-from mosaic_install.text.keys import KeyStep, is_key
+from mosaic_install.text.keys import BACKS, Back, KeyStep, is_key
 
 NEWEST_FORMAT = 2
 UNFILLED = "unfilled"
@@ -53,6 +53,7 @@ def dump_install(install: Install, more: Mapping[str, Any], row: Callable[[Entry
         "into": parts.into,
         "without_furniture": parts.without_furniture,
         "stamps": parts.stamps,
+        "migrations": install.migrations,
     }
     head = {
         "name": install.name,
@@ -97,7 +98,7 @@ def row_of(entry: Entry, named: Callable[[Blob], object] = _named) -> Row:
         "overrides": entry.overrides,
         "waiting": _waiting(entry),
         "at": entry.lies_at,
-        "keys": entry.key_steps,
+        "keys": [step if step.back else step[:2] for step in entry.key_steps],
         "claimed": entry.claimed,
         "past": entry.past,
         "joined": entry.joined,
@@ -195,10 +196,19 @@ def install_from_json(fields: dict[str, Any], fetch: Fetch) -> Install:
         revisions={key: int(count) for key, count in fields.get("revisions", {}).items()},
         pinned=tuple(map(str, fields.get("pinned", ()))),
         former_secrets={key: tuple(map(str, each)) for key, each in former.items()},
+        migrations=tuple(map(_migration, fields.get("migrations", ()))),
         doubted={text: str(key) for text, key in fields.get("doubted", {}).items()},
     )
     _check(install)
     return install
+
+
+def _migration(row: Row) -> Row:
+    """Its steps are checked when they are used."""
+    kinds = {"layer": str, "version": int, "release": str, "steps": list}
+    if not all(isinstance(row[key], kind) for key, kind in kinds.items()):
+        raise TypeError("a migration is not valid")
+    return row
 
 
 def _parts(fields: dict[str, Any]) -> Parts:
@@ -246,10 +256,10 @@ def _entry(row: Row, fetch: Fetch) -> Entry:
     )
 
 
-def _key_step(old: str, new: str) -> KeyStep:
-    if not (is_key(old) and (new == "" or is_key(new))):
+def _key_step(old: str, new: str, back: Back = "") -> KeyStep:
+    if not (is_key(old) and (new == "" or is_key(new)) and back in BACKS):
         raise ValueError(f"bad key {old}")
-    return KeyStep(old, new)
+    return KeyStep(old, new, back)
 
 
 def _check(install: Install) -> None:

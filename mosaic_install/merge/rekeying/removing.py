@@ -4,7 +4,7 @@ from mosaic_install.merge.rekeying.cutting import as_comments, cut, preface, wit
 from mosaic_install.merge.rekeying.finding import Found
 from mosaic_install.merge.rekeying.moving import StepContext
 from mosaic_install.merge.rekeying.outline import Outline
-from mosaic_install.text.keys import Key, between
+from mosaic_install.text.keys import DISUSED, Key, between
 
 
 def removed(outline: Outline, key: Key, context: StepContext) -> tuple[Outline, bool]:
@@ -25,7 +25,7 @@ def removed(outline: Outline, key: Key, context: StepContext) -> tuple[Outline, 
             going = with_emptied(outline, found, may_go)
             kept = preface(outline, going)
             if not is_shipped and outline.takes_comments and outline.has_own_lines(going.member):
-                kept.append(f"{outline.signs[0]} No longer used:")
+                kept.append(f"{outline.signs[0]} {DISUSED}")
                 kept += as_comments(outline, going.member)
             else:
                 has_lost = has_lost or not is_shipped

@@ -9,17 +9,18 @@ from mosaic_install.merge.rekeying.moving import StepContext, moved
 from mosaic_install.merge.rekeying.outline import Outline, Stuck
 from mosaic_install.merge.rekeying.reconciling import reconciled
 from mosaic_install.merge.rekeying.removing import removed
+from mosaic_install.merge.rekeying.restoring import restored, without_default
 from mosaic_install.merge.three_way import saved_like
 from mosaic_install.text.encoding import decode, encode
 from mosaic_install.text.formats import FRONT_MATTER, MARKDOWN, Format
-from mosaic_install.text.keys import KeyStep, key_parts, words_of
+from mosaic_install.text.keys import KeyStep, after_steps, key_parts, words_of
 
 
 class Effect(NamedTuple):
     """What a step did about something that the user wrote."""
 
     step: KeyStep
-    kind: Literal["followed", "commented", "dropped", "stuck"]
+    kind: Literal["followed", "commented", "dropped", "restored", "stuck"]
     cause: str = ""
 
 
@@ -63,13 +64,20 @@ def rekeyed(
         return Rekeyed(base, mine, new, _unreadable(files[1].before, steps, form))
     effects: list[Effect] = []
     for step in steps:
+        if any(each.step.back == "unsure" and each.step.old == step.old for each in effects):
+            continue  # the user has yet to say which key it was
         try:
             old, ours, effect = _taken(step, old, ours, theirs)
         except Stuck as stuck:
             effect = Effect(step, "stuck", str(stuck))
         if effect:
             effects.append(effect)
-    for key in (key_parts(step.new) for step in steps if step.new):
+    for n, step in enumerate(steps):
+        is_restored = Effect(step, "restored") in effects
+        if theirs and is_restored and (key := after_steps(key_parts(step.old), steps[n + 1 :])):
+            with suppress(Stuck):  # then the two values conflict
+                theirs = without_default(theirs, key)
+    for key in (key_parts(step.new) for step in steps if step.new and not step.back):
         if old and theirs:
             with suppress(Stuck):  # then the merge decides, with the texts as they are
                 old, ours, theirs = reconciled(key, old, ours, theirs)
@@ -112,10 +120,17 @@ def _taken(
     step: KeyStep, base: Outline | None, mine: Outline, release: Outline | None
 ) -> tuple[Outline | None, Outline, Effect | None]:
     old, new = key_parts(step.old), key_parts(step.new)
+    if step.back == "restore":
+        ours = restored(mine, old, release)
+        return base, ours, None if ours is mine else Effect(step, "restored")
     context = StepContext(base, release)
     is_users = any(
         not context.is_shipped(mine, found, old) for found in context.in_force(mine, old)
     )
+    if step.back == "unsure":
+        if is_users:
+            raise Stuck(f"may have to be {step.new} again, or may have been set under this name")
+        return base, mine, None
     if new:
         ours, effect = moved(mine, old, new, context), Effect(step, "followed")
     else:

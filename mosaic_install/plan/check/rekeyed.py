@@ -8,7 +8,7 @@ from mosaic_install.plan.check.reading import Reader, Said, containers, words
 from mosaic_install.plan.model import KeysMoved
 from mosaic_install.text.data.identity import NAMELESS
 from mosaic_install.text.formats import Format
-from mosaic_install.text.keys import key_parts
+from mosaic_install.text.keys import DISUSED, key_parts
 from mosaic_install.text.statements.statement import IN_FRONT_MATTER
 
 _WITH_BLOCKS = ("nginx", "conf", "ssh")
@@ -19,13 +19,20 @@ def is_faithful(data: bytes, shipped: Sequence[Blob], moved: KeysMoved) -> bool:
     reader, form = Reader(()), moved.form
     before, after = reader.said(data, form), reader.said(moved.mine, form)
     theirs = {said for text in shipped for said in reader.said(text.read(), form)}
-    steps = [[_dotted(key_parts(key), form) for key in step] for step in moved.steps]
+    forward = (step for step in moved.steps if not step.back)
+    steps = [[_dotted(key_parts(key), form) for key in (step.old, step.new)] for step in forward]
     was, now = _spelled(before, form), set(_spelled(after, form).values())
     comments = re.findall(r"(?m)^[ \t]*(?:#|//).*", reader.text(moved.mine) or "")
     commented = _folded("".join(comments)).replace(" ", "")
+    is_restoring = any(step.back == "restore" for step in moved.steps)
+    renamed = {word for step in moved.steps if step.new for word in words(_folded(step.old))}
+    live = set(words(_folded(f"{reader.text(moved.mine)} {DISUSED}"))) if is_restoring else set()
     for said in was.keys() - {*after, *theirs}:
+        own = set(words(_folded(said[1]))) - renamed
+        if is_restoring and said[1].startswith("#") and own <= live:
+            continue  # a comment that is a setting again
         places = list(_places(was[said], steps))
-        is_removed = None in places and all(word in commented for word in words(_folded(said[1])))
+        is_removed = None in places and all(word in commented for word in own)
         if now.isdisjoint(places) and not is_removed:
             return False
     return reader.parses(moved.mine, form)

@@ -17,6 +17,7 @@ _TOLD = {
     "followed": "Your {old} is now {new}.",
     "commented": "{old} is no longer used, so your setting of it is now a comment.",
     "dropped": "{old} is no longer used, so your setting of it is taken out.",
+    "restored": "{old} is used again, so your setting of it is no longer a comment.",
     "stuck": "{old} {cause}.",
 }
 

@@ -29,13 +29,20 @@ def with_key_steps(
         if path not in shipped or shipped[path].rule.owner == "user":
             continue
         names = dict.fromkeys((entry.lies_at or path, path))  # a rename needs no step
-        steps = [*entry.key_steps, *(step for name in names for step in now.get(name, ()))]
+        steps = _joined(entry.key_steps, [step for name in names for step in now.get(name, ())])
         if entry.waiting or entry.ignored or not draft.home.install:
             missed = [step for name in names for step in earlier.get(name, ()) if step not in steps]
             steps[:0] = _overdue(draft, path, entry.base, shipped[path].blob, missed)
-        if steps:
+        if steps or entry.key_steps:
             entries[path] = entry._replace(key_steps=tuple(steps))
     return standing.with_entries(entries)
+
+
+def _joined(waiting: Sequence[KeyStep], steps: Sequence[KeyStep]) -> list[KeyStep]:
+    """A step that has yet to be taken, and the one that takes it back, cancel out."""
+    while waiting and steps and steps[0].undoes(waiting[-1]):
+        waiting, steps = waiting[:-1], steps[1:]
+    return [*waiting, *steps]
 
 
 def _overdue(

@@ -1,15 +1,18 @@
 """Each layer's stamp, and the migrations that it calls for."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
+from mosaic_install.home.paths import OWN_FOLDER
 from mosaic_install.home.stamps import read_stamp
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.model import FileReport, LayerReport
 from mosaic_install.plan.standing import Standing
 from mosaic_install.release.manifest import Manifest, installed_manifest
-from mosaic_install.release.migrations import Migration
-from mosaic_install.release.versions import version_key
+from mosaic_install.release.migrations import Migration, migration_of
+from mosaic_install.release.release import Release
+from mosaic_install.release.versions import is_older, version_key
 
 Stamps = Mapping[str, int | None]
 
@@ -31,6 +34,38 @@ def pending(
         return migration.version > stamp
 
     return sorted(filter(is_due, migrations), key=lambda migration: version_key(migration.release))
+
+
+def to_record(
+    home: Home, manifest: Manifest, known: Sequence[Migration]
+) -> tuple[Mapping[str, Any], ...]:
+    """A record that lacks them gains them with the next release, so that a no-op stays one."""
+    if home.install and not home.install.migrations and home.install.manifest == manifest.data:
+        return ()
+    return tuple(each.data for each in known)
+
+
+def taken_back(home: Home, release: Release, stamps: Stamps) -> list[Migration]:
+    """What undoes the recorded migrations that came after a release, if it is an older one."""
+    install = home.install
+    if not (install and install.migrations and install.own_name == release.manifest.name):
+        return []
+    versions = {layer.name: layer.version for layer in release.manifest.layers}
+
+    def is_later(layer: str, version: int, first_release: str) -> bool:
+        if layer in versions:
+            return versions[layer] < version <= (stamps[layer] or 0)
+        return is_older(release.version, first_release)
+
+    rows = [r for r in install.migrations if is_later(r["layer"], r["version"], r["release"])]
+    if not rows:
+        return []
+    from mosaic_install.plan.migration.going_back import reversal
+
+    where = f"a migration recorded in {home.place(OWN_FOLDER)}"
+    rows.sort(key=lambda row: version_key(row["release"]))
+    passed = [migration_of(row, where, release) for row in rows]
+    return reversal(passed, release, install.files)
 
 
 def write_stamps(

@@ -17,7 +17,7 @@ from mosaic_install.sources.source import Source
 
 class Schedule(NamedTuple):
     known: Sequence[Migration]
-    """All that the release has."""
+    """All that the release has, after those that take a later release's back."""
     due: Sequence[Migration]
 
     def rearrange(self, draft: Draft, standing: Standing, source: Source) -> Standing:

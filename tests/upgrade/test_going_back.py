@@ -1,0 +1,150 @@
+"""A downgrade takes back the steps of the migrations that it passes."""
+
+import shutil
+
+import pytest
+
+from mosaic_install import Mosaic
+
+from story import items, manifest, numbered
+from upgrade.keyed import release, step
+
+
+def there_and_back(story, path, old, mine, new, *migrations, owner="seeded"):
+    mosaic, first = Mosaic(story.home), story.release(release({path: old}, owner=owner))
+    mosaic.init(first)
+    story.write({path: mine})
+    second = story.release(release({path: new}, *migrations, owner=owner))
+    assert "safety check" not in str(mosaic.upgrade(second).files)
+    shutil.rmtree(second)  # as when a package is downgraded
+    report = mosaic.upgrade(first, force=True)
+    assert "safety check" not in str(report.files)
+    return report.to_json()
+
+
+# The file, the steps of each release, and then the old text, the user's and the new.
+RETURNED = {
+    "a key that no release shows": (
+        "a.conf", [[("wait", "timeout")]], "port = 1\n", "port = 1\nwait = 5\n", "port = 1\n",
+    ),
+    "a shipped key, over two releases": (
+        "a.yaml", [[("port", "listen")], [("listen", "net.port")]],
+        "name: x\nport: 1\n", "name: x\n# why\nport: 5\n", "name: x\nnet:\n  port: 1\n",
+    ),
+    "a key whose name another takes": (
+        "a.toml", [[("b", "c"), ("a", "b")]], "a = 1\nb = 2\n", "a = 5\nb = 6\n", "b = 1\nc = 2\n",
+    ),
+    "a value that became a map": (
+        "a.yaml", [[("log", "log.level")]], "log: a\n", "log: b\n", "log:\n  level: a\n",
+    ),
+    "a removed setting": (
+        "a.conf", [[("wait",)]],
+        "# Seconds.\nwait = 1\n# The port.\nport = 1\n",
+        "# Seconds.\nwait = 5 # slow\n# The port.\nport = 1\n",
+        "# The port.\nport = 1\n",
+    ),
+    "a removed setting that was shipped as a comment": (
+        "a.conf", [[("wait",)]], "#wait = 1\nport = 1\n", "wait = 5\nport = 1\n", "port = 1\n",
+    ),
+    "two removed keys of one name": (
+        "a.yaml", [[("a.wait",), ("b.wait",)]],
+        "a:\n  x: 1\nb:\n  y: 1\n", "a:\n  wait: 5\n  x: 1\nb:\n  wait: 6\n  y: 1\n",
+        "a:\n  x: 1\nb:\n  y: 1\n",
+    ),
+    "a removed map": (
+        "a.yaml", [[("old",)]], "old:\n  a: 1\n  b: 2\nx: 1\n", "old:\n  a: 5\n  b: 2\nx: 1\n",
+        "x: 1\n",
+    ),
+    "the only key of a table": (
+        "a.toml", [[("old.a",)]], "x = 1\n\n[old]\na = 1\n", "x = 1\n\n[old]\na = 5\n", "x = 1\n",
+    ),
+    "a removed directive, saved with CRLF": (
+        "nginx.conf", [[("http.gzip",)]],
+        "http {\n    gzip off;\n    sendfile on;\n}\n",
+        "http {\r\n    gzip on;\r\n    # mine\r\n    sendfile on;\r\n}\r\n",
+        "http {\n    sendfile on;\n}\n",
+    ),
+    "a key that moved and then went": (
+        "a.jsonc", [[("a", "b")], [("b",)]],
+        '{\n  // c\n  "x": 1,\n  "a": 1,\n  "z": 1\n}\n',
+        '{\n  // c\n  "x": 1,\n  "a": 5,\n  "z": 1\n}\n',
+        '{\n  // c\n  "x": 1,\n  "z": 1\n}\n',
+    ),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("owner", ["seeded", "user"])
+@pytest.mark.parametrize("case", RETURNED)
+def test_the_users_value_is_in_force_again(story, case, owner):
+    path, releases, old, mine, new = RETURNED[case]
+    migrations = ["".join(step(path, *keys) for keys in steps) for steps in releases]
+    report = there_and_back(story, path, old, mine, new, *migrations, owner=owner)
+    assert (story.read(path), items(report)) == (mine, {})
+
+
+def test_a_package_goes_back_and_forth_with_a_value_set_in_between(story):
+    old = story.release(release({"a.conf": "port = 1\n"}))
+    new = story.release(release({"a.conf": "port = 1\n"}, step("a.conf", "wait", "timeout")))
+    story.run("add", new, "--unattended")
+    story.append("a.conf", "timeout = 5\n")
+    report = story.json("add", old, "--unattended")
+    assert story.read("a.conf") == "port = 1\nwait = 5\n"
+    assert "Your timeout is now wait." in str(report["files"])
+    story.run("add", new, "--unattended")
+    assert story.read("a.conf") == "port = 1\ntimeout = 5\n"
+    story.run("rollback")
+    assert story.read("a.conf") == "port = 1\nwait = 5\n"
+
+
+@pytest.mark.parametrize(
+    ("old", "mine", "new", "steps"),
+    [
+        ("a = 1\nc = 1\n", "a = 5\nc = 1\n", "c = 1\n", [("a", "c")]),
+        ("x = 1\n", "x = 1\na = 5\n", "x = 1\n", [("a", "c"), ("b", "c")]),
+    ],
+)
+def test_a_value_that_may_have_had_either_of_two_keys_waits(story, old, mine, new, steps):
+    migration = "".join(step("a.toml", *keys) for keys in steps)
+    report = there_and_back(story, "a.toml", old, mine, new, migration)
+    assert items(report) == {"a.toml": "conflict"} and "c = 5" in story.read("a.toml")
+    assert "c may have to be" in report["open"][0]["reason"]
+    story.run("resolve", "a.toml", "--mine")
+    assert "c = 5" in story.read("a.toml")
+
+
+def test_a_comment_that_can_be_read_in_two_ways_waits(story):
+    old, mine = "x = 1\n\n[old]\na = 1\n", "x = 1\n\n[old]\na = 5\n# b = 6\nc = 7\n"
+    report = there_and_back(story, "a.toml", old, mine, "x = 1\n", step("a.toml", "old"))
+    assert items(report) == {"a.toml": "conflict"} and "# a = 5" in story.read("a.toml")
+    assert "old is used again" in report["open"][0]["reason"]
+
+
+def test_a_file_that_waited_for_a_step_need_not_take_it_back(story):
+    mine = "a = 5\nb = 6\n"
+    report = there_and_back(story, "a.toml", "a = 1\n", mine, "b = 1\n", step("a.toml", "a", "b"))
+    assert (story.read("a.toml"), items(report)) == (mine, {})
+
+
+def test_files_mentions_and_answers_go_back_too(story):
+    def kit(version, path, key, text, steps=""):
+        extra = f'migrations = "m"\n[[layers]]\nname = "core"\nversion = {version}\n'
+        extra += f'[[questions]]\nkey = "{key}"\n'
+        rules = ({"path": path, "owner": "user"}, {"path": "notes.md", "owner": "user"})
+        rules += ({"path": "name.txt", "owner": "generated"},)
+        files = {"mosaic.toml": manifest(*rules, version=str(version), extra=extra), "m/.keep": ""}
+        files |= {path: text, "notes.md": "", "name.txt": f"{{{{ {key} }}}}\n"}
+        return files | ({"m/core/2.toml": f'release = "2"\n{steps}'} if steps else {})
+
+    moves = [("move", "me.md", "you/me.md"), ("rewrite-path", "me.md", "you/me.md")]
+    steps = "".join(
+        f'[[steps]]\ndo = "{do}"\nfrom = "{old}"\nto = "{new}"\nsay = "It moves."\n'
+        for do, old, new in (*moves, ("rename-answer", "who", "name"))
+    )
+    old = kit(1, "me.md", "who", numbered("old"))
+    story.install(old, "--set", "who=Ann")
+    story.write({"me.md": "Mine.\n", "notes.md": f"Read {story.home}/me.md\n"})
+    before = story.tree()
+    story.upgrade(kit(2, "you/me.md", "name", numbered("new"), steps), "--set", "name=Bo")
+    assert story.read("notes.md") != before["notes.md"][1].decode()
+    story.upgrade(old, "--force")
+    assert story.tree() == before | {"name.txt": (before["name.txt"][0], b"Bo\n")}
