@@ -48,6 +48,10 @@ def _search(
         start, new_start = start + 1, new_start + 1
     while start < end and new_start < new_end and old[end - 1] == new[new_end - 1]:
         end, new_end = end - 1, new_end - 1
+    if start == end or new_start == new_end or end - start == new_end - new_start == 1:
+        if start < end or new_start < new_end:  # one edit is all that is left, as it mostly is
+            found.append(Edit(start, end, new_start, new_end))
+        return
     a, b = old[start:end], new[new_start:new_end]
     exact = len(a) * len(b) <= _MAX_PAIRS
     pairs = _longest_common(a, b) if exact else _landmarks(a, b) if depth else []

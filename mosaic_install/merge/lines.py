@@ -1,9 +1,7 @@
 """The plain merge by lines, which every closer look starts from."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
-
-from merge3 import Merge3
+from collections.abc import Iterator
+from itertools import pairwise
 
 from mosaic_install.merge.diff import edits
 from mosaic_install.merge.pieces import Clash, Piece, changed
@@ -12,14 +10,11 @@ from mosaic_install.text.encoding import split_lines
 
 def merge_lines(base: str, mine: str, new: str) -> list[Piece]:
     """Merge as git does, but blind to spaces at the ends of lines."""
-    sides = [split_lines(text) for text in (base, mine, new)]
     pieces: list[Piece] = []
-    for old, ours, theirs in _regions(*sides):
+    for (old, was), (ours, our_keys), (theirs, their_keys) in _stretches(base, mine, new):
         if old == theirs:
             pieces.append("".join(ours))
-            continue
-        was, our_keys, their_keys = map(_keys, (old, ours, theirs))
-        if our_keys == their_keys == was:
+        elif our_keys == their_keys == was:
             pieces.append("".join(map(changed, old, ours, theirs)))
         elif their_keys in (was, our_keys):
             pieces.append("".join(ours))
@@ -40,33 +35,28 @@ def _with_line_breaks(old: list[str], spaced: list[str], edited: list[str]) -> s
     )
 
 
-def _regions(
-    base: list[str], mine: list[str], new: list[str]
-) -> Iterator[tuple[list[str], list[str], list[str]]]:
-    """Each stretch of the three texts in turn."""
-    matcher: Any = _Matcher
-    merger = Merge3(_keys(base), _keys(mine), _keys(new), sequence_matcher=matcher)
-    b = m = n = 0
-    for b_start, b_end, m_start, m_end, n_start, n_end in merger.find_sync_regions():
-        yield base[b:b_start], mine[m:m_start], new[n:n_start]
-        yield base[b_start:b_end], mine[m_start:m_end], new[n_start:n_end]
-        b, m, n = b_end, m_end, n_end
+def _stretches(*texts: str) -> Iterator[list[tuple[list[str], list[str]]]]:
+    """Each stretch of the three texts in turn, as its lines and those without their last spaces."""
+    lines = list(map(split_lines, texts))
+    keys = [[line.rstrip(" \t\n") for line in side] for side in lines]
+    for starts, ends in pairwise(_cuts(*keys)):
+        yield [
+            (side[start:end], bare[start:end])
+            for side, bare, start, end in zip(lines, keys, starts, ends, strict=True)
+        ]
 
 
-def _keys(lines: list[str]) -> list[str]:
-    return [line.rstrip(" \t\n") for line in lines]
-
-
-class _Matcher:
-    """`edits`, in the shape that merge3 asks for."""
-
-    def __init__(self, _junk: None, old: Sequence[str], new: Sequence[str]) -> None:
-        self.old, self.new = old, new
-
-    def get_matching_blocks(self) -> list[tuple[int, int, int]]:
-        blocks = []
-        i = j = 0
-        for edit in edits(self.old, self.new):
-            blocks.append((i, j, edit.start - i))
-            i, j = edit.end, edit.new_end
-        return [*blocks, (i, j, len(self.old) - i), (len(self.old), len(self.new), 0)]
+def _cuts(base: list[str], mine: list[str], new: list[str]) -> list[tuple[int, int, int]]:
+    """The places in each text that part changed lines from the rest. Edits that touch are one."""
+    found = [(edit, side) for side, lines in enumerate((mine, new)) for edit in edits(base, lines)]
+    cuts = [(0, 0, 0)]
+    reach = 0  # in the base, of the edits so far
+    gained = [0, 0]  # lines, by each side so far
+    for (start, end, new_start, new_end), side in sorted(found):
+        if start > reach:
+            cuts += [(at, at + gained[0], at + gained[1]) for at in (reach, start)]
+        reach = max(reach, end)
+        gained[side] += (new_end - new_start) - (end - start)
+    if reach < len(base):
+        cuts.append((reach, reach + gained[0], reach + gained[1]))
+    return [*cuts, (len(base), len(mine), len(new))]
