@@ -172,13 +172,13 @@ def _text(data: bytes) -> str:
 
 def _saved(result: str, versions: Versions) -> bytes:
     """The merged text in the form that the user saves this file in."""
-    base, mine, new = (encoding.verbatim(data) or "" for data in versions[:3])
     if result == _text(versions.mine):
         return versions.mine
+    base, mine, new = (encoding.verbatim(data) or "" for data in versions[:3])
     ends_its_last_line = changed(*(side[-1:] in ("", "\r", "\n") for side in (base, mine, new)))
     if not ends_its_last_line:
         result = result.removesuffix("\n")
-    if "\r\n" not in mine or mine.count("\r\n") == mine.count("\n"):
+    if "\r" not in mine or mine.count("\r\n") in (0, mine.count("\n")):
         return encoding.encode(result, versions.mine)
     # With mixed line ends, each of the user's lines keeps its own.
     lines, own = encoding.split_lines(result), encoding.split_lines(mine)

@@ -1,6 +1,7 @@
 """Files as people save them: encodings, byte order marks, line ends and stray spaces."""
 
 import codecs
+import io
 
 from mosaic_install.errors import MosaicError
 
@@ -8,8 +9,8 @@ _MARKS = (
     (codecs.BOM_UTF8, "utf-8", "surrogateescape"),
     (codecs.BOM_UTF16_LE, "utf-16-le", "strict"),
     (codecs.BOM_UTF16_BE, "utf-16-be", "strict"),
-    (b"", "utf-8", "surrogateescape"),
 )
+_UNMARKED = (b"", "utf-8", "surrogateescape")
 _SPACING = b" \t\r\n\0"
 """The bytes of spaces and line ends, in UTF-16 too."""
 
@@ -113,12 +114,14 @@ def foreign_line(text: str) -> int:
 
 def split_lines(text: str) -> list[str]:
     """The lines with their ends. Unlike in `str.splitlines`, only LF ends a line."""
-    *lines, last = text.split("\n")
-    return [line + "\n" for line in lines] + ([last] if last else [])
+    return io.StringIO(text, newline="\n").readlines()
 
 
 def _encoding(data: bytes) -> tuple[bytes, str, str]:
-    return next(entry for entry in _MARKS if data.startswith(entry[0]))
+    for entry in _MARKS:
+        if data.startswith(entry[0]):
+            return entry
+    return _UNMARKED
 
 
 def line_end(text: str) -> str:

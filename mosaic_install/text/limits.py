@@ -6,7 +6,11 @@ from mosaic_install.text.formats import LINES, Format
 
 MOST_LINES = 100_000
 MOST_WORDS = 300_000
-_WORD_BYTES = bytes(byte for byte in range(128) if chr(byte).isalnum())
+_SORTS = b"".join(
+    b"w" if byte.isalnum() else b" " if byte.isspace() else b"."
+    for byte in map(int.to_bytes, range(256))
+)
+"""Sorts bytes into word, space and mark. All outside ASCII are marks, so it finds too many."""
 
 
 def is_too_large(text: str, form: Format) -> bool:
@@ -14,8 +18,8 @@ def is_too_large(text: str, form: Format) -> bool:
         return True
     if len(text) <= MOST_WORDS:
         return False
-    # Each mark or space ends one word at most, and they are much quicker to count.
-    if 2 * len(text.encode(errors="replace").translate(None, _WORD_BYTES)) < MOST_WORDS:
+    sorts = text.encode(errors="replace").translate(_SORTS)
+    if 1 + sorts.count(b".") + sorts.count(b".w") + sorts.count(b" w") <= MOST_WORDS:
         return False
     read_at_once = text.split("\n") if form == LINES else [text]
     return any(len(part) > MOST_WORDS and _words(part) > MOST_WORDS for part in read_at_once)

@@ -12,6 +12,7 @@ Kind = Literal["heading", "item", "row", "paragraph", "fence", "front"]
 
 # `re` compiles each on first use, which keeps the cost out of commands that split nothing.
 _ATX = r" {0,3}(#{1,6})(?:[ \t]|$)"
+_USUAL_HEADINGS = ("# ", "## ", "### ", "#### ")
 _UNDERLINE = r" {0,3}(?:=+|-+)[ \t]*$"
 _FENCE = r"[ \t]*(`{3,}+(?!.*`)|~{3,})"
 _OPENING = rf"{_ATX}|{_FENCE}| {{0,3}}(?:(?:[-*+]|1[.)])[ \t]+\S|<!--)"
@@ -114,13 +115,14 @@ def front_matter(text: str) -> str | None:
 
 def hashed_heading(line: str) -> tuple[int, str]:
     """The level and title of a line such as `## Title`. The level of any other line is 0."""
-    hashes = re.match(_ATX, line) if "#" in line[:4] else None
-    if not hashes:
+    if "#" not in line[:4]:
         return 0, ""
-    words = line.split()[1:]
+    hashes, *words = line.split()
+    if not (line.startswith(_USUAL_HEADINGS) or re.match(_ATX, line)):
+        return 0, ""
     if words and not words[-1].strip("#"):
         words.pop()
-    return len(hashes[1]), " ".join(words)
+    return len(hashes), " ".join(words)
 
 
 def unbulleted(line: str) -> str:
@@ -169,6 +171,8 @@ def _block_at(lines: list[str], start: int, in_table: bool) -> tuple[Kind, int, 
     line = lines[start]
     if _is_plain(line):
         return _paragraph_at(lines, start)
+    if line[:2] == "- " and line[2:3].isalpha() and "|" not in line:  # as most other lines are
+        return "item", _item_end(lines, start), 0
     if start == 0 and (end := front_end(lines)):
         return "front", end, 0
     if end := fence_end(lines, start):
@@ -230,7 +234,7 @@ def _comment_end(lines: list[str], start: int) -> int | None:
 def _item_end(lines: list[str], start: int) -> int:
     nested = indent(lines[start]) + 2
     end = index = start + 1
-    while index < len(lines):
+    while index < len(lines) and lines[index][:2] != "- ":
         if not lines[index].strip():
             index += 1
         elif indent(lines[index]) >= nested:

@@ -13,8 +13,9 @@ from mosaic_install.text import markdown
 
 _HASHED_HEADING = re.compile(r"\n(?=#{1,6} )")
 _OTHER_HEADING = re.compile(r"\n {0,3}(?:#|=+[ \t]*\n|-+[ \t]*\n)")
-_PLAIN_FENCE = re.compile(r"\n\n```[^`\n]*+\n(?:(?![ \t]*```).*+\n)*+```(?=\n)")
-_OPEN_COMMENT = re.compile(r"<!--(?!.{0,200}-->)")
+# `re` compiles these on first use, and many files need neither.
+_PLAIN_FENCE = r"\n\n```[^`\n]*+\n(?:(?![ \t]*```).*+\n)*+```(?=\n)"
+_OPEN_COMMENT = r"<!--(?!.{0,200}-->)"
 
 
 class Passage(NamedTuple):
@@ -63,9 +64,8 @@ def with_titles(found: Iterable[Passage]) -> list[tuple[tuple[str, ...], Passage
 def _cut(text: str) -> tuple[tuple[Passage, ...], bool]:
     """The passages, and whether a heading may follow: no fence, comment or front matter is open."""
     first, newline, rest = text.partition("\n")
-    bare = _PLAIN_FENCE.sub("\n", text) if "```" in text else text
-    may_hide = "```" in bare or "~~~" in bare or _OPEN_COMMENT.search(bare) or text[:3] == "---"
-    if not may_hide and not _OTHER_HEADING.search(bare):
+    bare = re.sub(_PLAIN_FENCE, "\n", text) if "`" in text else text
+    if not (text.startswith("---") or _may_hide_headings(bare) or _OTHER_HEADING.search(bare)):
         level, title = markdown.hashed_heading(first)
         return (
             Passage(level, title, first + newline, rest) if level else Passage(0, "", "", text),
@@ -87,3 +87,12 @@ def _cut(text: str) -> tuple[tuple[Passage, ...], bool]:
     in_comment = text.rfind("<!--") > text.rfind("-->")
     in_front = first.rstrip() == "---" and "\n---" not in text and "\n..." not in text
     return tuple(cut), bool(last.level) and not in_comment and not in_front
+
+
+def _may_hide_headings(text: str) -> bool:
+    """Whether it has a fence or an open comment. A lone sign is far quicker to seek than those."""
+    return (
+        ("`" in text and "```" in text)
+        or ("~" in text and "~~~" in text)
+        or ("<" in text and re.search(_OPEN_COMMENT, text) is not None)
+    )

@@ -41,7 +41,8 @@ def faults(base: str, mine: str, new: str, result: str, form: Format) -> set[Fau
     """What is wrong with `result` as the merge of the other three. Nothing, if it passes."""
     texts = [base, mine, new, result]
     if form.kind == "markdown":
-        return _faults_within_sections(Sections(texts), form) or _faults_across_sections(texts)
+        sections = Sections(texts)
+        return _faults_within_sections(sections, form) or _faults_across_sections(sections, texts)
     from mosaic_install.merge.check.readings import whole_file_faults
 
     return whole_file_faults(texts, form)
@@ -56,8 +57,10 @@ def _faults_within_sections(sections: Sections, form: Format) -> set[Fault]:
     return section_faults(sections, mixed, form)
 
 
-def _faults_across_sections(texts: list[str]) -> set[Fault]:
-    found = doubled_lines(*texts) | doubled_labels(*texts[1:])
+def _faults_across_sections(sections: Sections, texts: list[str]) -> set[Fault]:
+    found = doubled_labels(*texts[1:])
+    if sections.edits_share_a_line():
+        found |= doubled_lines(*texts)
     if not has_boundaries(texts[1:]):
         return found
     from mosaic_install.merge.check.frames import in_other_blocks

@@ -12,7 +12,7 @@ from mosaic_install.merge.check.lines import only_in
 if TYPE_CHECKING:
     from mosaic_install.text.statements import Statement
 
-_LABEL = re.compile(r"\n {0,3}(\[[^\]\n]+\]):")
+_LABEL = r"\n {0,3}(\[[^\]\n]+\]):"
 
 
 def added_twice(
@@ -43,14 +43,14 @@ def doubled_lines(*texts: str) -> set[Fault]:
 
 def doubled_labels(mine: str, new: str, result: str) -> set[Fault]:
     """Links and footnotes that the result defines twice. A label holds for the whole page."""
-    if "]:" not in result:
+    if "]" not in result or "]:" not in result:
         return set()
     surplus = _labels(result) - (_labels(mine) | _labels(new))
     return {Fault("surplus", (), label) for label in surplus}
 
 
 def _labels(text: str) -> Counter[str]:
-    return Counter(map(str.casefold, _LABEL.findall("\n" + text)))
+    return Counter(map(str.casefold, re.findall(_LABEL, "\n" + text)))
 
 
 def defined_twice(

@@ -46,7 +46,7 @@ def in_other_blocks(texts: Sequence[str]) -> set[Fault]:
 
     if not (lines := _added_lines(texts, reframed)):
         return set()
-    mine, new = (Counter(BOUNDARY.findall("\n" + text)) for text in texts[1:3])
+    mine, new = (Counter(re.findall(BOUNDARY, "\n" + text)) for text in texts[1:3])
     return {Fault("missing", (), line.strip()) for line in (*lines, *(mine - new), *(new - mine))}
 
 
@@ -93,7 +93,7 @@ def _rewords(line: str, old: str) -> bool:
 
 def _enclosing_blocks(text: str, wanted: set[str]) -> dict[str, Address]:
     """The tags, `:::` blocks and template conditions that are open at each wanted line."""
-    parts = BOUNDARY.split("\n" + text)
+    parts = re.split(BOUNDARY, "\n" + text)
     boundaries = parts[1::2]
     closed_tags = {_tag_name(line) for line in boundaries if line.startswith("</")}
     found: dict[str, Address] = {}

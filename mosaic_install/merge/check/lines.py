@@ -3,12 +3,13 @@
 import re
 from functools import lru_cache
 
-BOUNDARY = re.compile(r"\n[ \t]*+(</?[A-Za-z][^<>\n]*+>|:::.*|\{%[^%\n]*+%\})[ \t]*(?=\n)")
+BOUNDARY = r"\n[ \t]*+(</?[A-Za-z][^<>\n]*+>|:::.*|\{%[^%\n]*+%\})[ \t]*(?=\n)"
 """A line that may open or close a tag, a `:::` block or a template's condition."""
 
 
 def has_boundaries(texts: list[str]) -> bool:
-    return any(BOUNDARY.search("\n" + text) for text in texts)
+    with_signs = (text for text in texts if "<" in text or "%" in text or ":::" in text)
+    return any(re.search(BOUNDARY, "\n" + text) for text in with_signs)
 
 
 @lru_cache(maxsize=8)

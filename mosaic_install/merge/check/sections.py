@@ -38,6 +38,15 @@ class Sections:
     def edited(self) -> set[Place]:
         return {place for place, bodies in self.bodies.items() if bodies.count(bodies[0]) < 4}
 
+    def edits_share_a_line(self) -> bool:
+        """Whether a passage that the user changed has a line of one that the release changed."""
+        base, mine, new = ({passage for _, passage in version} for version in self.versions[:3])
+        ours, theirs = (
+            set(map(str.strip, "".join(p.heading + p.body for p in side - base).split("\n")))
+            for side in (mine, new)
+        )
+        return any(ours & theirs)
+
     def have_one_outline(self) -> bool:
         """Whether the result has the headings of one side, and the other left them alone."""
         base, mine, new, result = ([place for place, _ in version] for version in self.versions)
