@@ -28,6 +28,8 @@ def align(base: list[Unit], side: list[Unit]) -> dict[int, int]:
 
 def _reworded(gone: list[Unit], come: list[Unit]) -> list[tuple[int, int]]:
     """Pair the units that resemble each other, and then any that stand in each other's place."""
+    if len(gone) == len(come) == 1 and gone[0].shape == come[0].shape:
+        return [(0, 0)]  # alike or not
     pairs = []
     last_i = last_j = 0
     for i, j in (*_most_alike(gone, come), (len(gone), len(come))):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
 from mosaic_install.text import markdown
@@ -38,26 +38,32 @@ class Unit(NamedTuple):
         )
 
 
-def cut(text: str) -> list[Unit]:
-    """The units of a text. They and their gaps hold all of it but blank lines at its end."""
-    lines = text.split("\n")
-    units: list[Unit] = []
-    done = 0
-    for block in markdown.split(text):
-        units += _units(block.kind, block.text, block.level, tuple(lines[done : block.start]))
-        done = block.end
-    return units
+def cut(*texts: str) -> list[list[Unit]]:
+    """The units of each text. They and their gaps hold all of it but blank lines at its end."""
+    units_of = cache(_units)  # a block is most often the same in every version
+    versions = []
+    for text in texts:
+        lines = text.split("\n")
+        units: list[Unit] = []
+        done = 0
+        for kind, body, start, end, level, _ in markdown.split(text):
+            units += units_of(kind, body, level, _joined(lines[done:start]) if start > done else "")
+            done = end
+        versions.append(units)
+    return versions
 
 
-@lru_cache(maxsize=4096)
-def _units(kind: markdown.Kind, text: str, level: int, blank: tuple[str, ...]) -> tuple[Unit, ...]:
-    """The units of one block, which is most often the same in every version."""
+def _joined(lines: list[str]) -> str:
+    return "\n".join([*lines, ""])
+
+
+def _units(kind: markdown.Kind, text: str, level: int, blank: str) -> list[Unit]:
+    """The units of one block, given the blank lines above it."""
     lines = text.split("\n")
     units: list[Unit] = []
     done = 0
     for role, start, end in _parts(kind, text):
-        gap, body = ("\n".join([*part, ""]) for part in (lines[done:start], lines[start:end]))
-        gap = gap if units else "\n".join([*blank, ""])
+        gap, body = _joined(lines[done:start]) if units else blank, _joined(lines[start:end])
         done, margin = end, markdown.indent(body)
         # Text that ends in a colon owns the list or code that it introduces.
         introduces = role == "paragraph" and body.rstrip(" *_\n").endswith(":")
@@ -66,11 +72,15 @@ def _units(kind: markdown.Kind, text: str, level: int, blank: tuple[str, ...]) -
         if role == "heading":
             key = f"{'#' * level} {unstyled(markdown.Block(kind, text, 0, 0).title)}"
         units.append(Unit(role, body, gap, depth, key))
-    return tuple(units)
+    return units
 
 
-def cut_lines(text: str) -> list[Unit]:
+def cut_lines(*texts: str) -> list[list[Unit]]:
     """The units of code: its lines."""
+    return list(map(_lines, texts))
+
+
+def _lines(text: str) -> list[Unit]:
     units = []
     blank: list[str] = []
     for line in text.split("\n")[:-1]:

@@ -13,6 +13,7 @@ from mosaic_install.merge.prose.narrow import parts
 from mosaic_install.merge.prose.stretch import MINE, NEW, Version, merge_stretch
 from mosaic_install.merge.prose.units import Unit, cut_lines
 from mosaic_install.merge.prose.words import merge_words
+from mosaic_install.text.markdown import indent
 
 # A sentence that runs on into the next line.
 _WRAPPED = re.compile(r"^.{40,}[^.:!?>\s]\n.|\w\n *[a-z]+ [a-z]+ ", re.MULTILINE)
@@ -26,10 +27,10 @@ class _Entry(NamedTuple):
     places: dict[int, int]
 
 
-def weave(base: str, mine: str, new: str, cut: Callable[[str], list[Unit]]) -> list[Piece]:
-    old = cut(base)
+def weave(base: str, mine: str, new: str, cut: Callable[..., list[list[Unit]]]) -> list[Piece]:
+    old, *sides = cut(base, mine, new)
     versions = [Version(old, {i: i for i in range(len(old))})]
-    for units in (cut(mine), cut(new)):
+    for units in sides:
         versions.append(Version(units, align(old, units), frozenset(unit.key for unit in units)))
     shared = [i for i in versions[MINE].places if i in versions[NEW].places]
     anchors = [[version.places[i] for version in versions] for i in shared]
@@ -88,7 +89,15 @@ def _reworded(base: Unit, mine: Unit, new: Unit) -> list[Piece]:
         return [new.text]
     if by_sentence := _by_sentence(*texts):
         return by_sentence
+    if _stay_in_dispute(*texts):
+        return pieces
     return pieces if any(map(_WRAPPED.search, texts)) else weave_lines(*texts)
+
+
+def _stay_in_dispute(*texts: str) -> bool:
+    """Whether each is one line at one margin, which a merge of lines could only space anew."""
+    are_lines = all(text.count("\n") == 1 for text in texts)
+    return are_lines and len(set(map(indent, texts))) == 1 and not _reindented(*texts)
 
 
 def _by_sentence(*texts: str) -> list[Piece]:

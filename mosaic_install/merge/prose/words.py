@@ -5,6 +5,7 @@ Each sentence takes its words from one side. The other may have changed its mark
 
 import re
 from itertools import accumulate
+from operator import eq
 from typing import NamedTuple
 
 from mosaic_install.merge.diff import Edit, edits, untouched
@@ -14,6 +15,7 @@ from mosaic_install.merge.prose.units import unstyled
 _SPACED = re.compile(r"(\s*+(?:(?<=\n)>[> ]*+)?)(\||(?:\\\||[^\s|])++)")
 _OPENING_MARKS = "*_`(\"'“‘"
 _CLOSING_MARKS = "*_`\"'”’.,;:!?"
+_STOPS = frozenset(".!?")
 
 
 class _Word(NamedTuple):
@@ -38,8 +40,9 @@ def merge_words(base: str, mine: str, new: str) -> str | None:
         base, mine, new = (t.removesuffix(e) for t, e in zip((base, mine, new), ends, strict=True))
     else:
         ends = [text[len(text.rstrip()) :] for text in (base, mine, new)]
-    old = _split(base)
-    ours, theirs = _side(old, mine), _side(old, new)
+    old, *sides = _split(base, mine, new)
+    old_keys = _keys(old)
+    ours, theirs = (_side(old_keys, words) for words in sides)
     if _share_a_sentence(old, ours, theirs):
         return None
     merged: list[_Word | None] = []
@@ -65,7 +68,7 @@ def merge_restyled(base: str, mine: str, new: str) -> str | None:
         return None
     letters = _letters(base)  # most texts differ even in these, which are far quicker to find
     alike = (side for side in (mine, new) if _letters(side) == letters)
-    is_restyled = any(_keys(_split(side)) == _keys(_split(base)) for side in alike)
+    is_restyled = any(eq(*map(_keys, _split(side, base))) for side in alike)
     return merge_words(base, mine, new) if is_restyled else None
 
 
@@ -77,16 +80,18 @@ def _end(text: str) -> str:
     return text[len(text.rstrip().rstrip(".!;")) :]
 
 
-def _split(text: str) -> list[_Word]:
-    words = []
-    for space, word in _SPACED.findall(text.rstrip()):
-        opened = word.lstrip(_OPENING_MARKS)
-        closing_marks = _CLOSING_MARKS if "(" in opened else _CLOSING_MARKS + ")"
-        if core := opened.rstrip(closing_marks):
-            words.append(_Word(space, word[: len(word) - len(opened)], core, opened[len(core) :]))
-        else:
-            words.append(_Word(space, "", word, ""))
-    return words
+def _split(*texts: str) -> list[list[_Word]]:
+    """The words of each text. Most are in all of them, and are taken apart once."""
+    versions = [_SPACED.findall(text.rstrip()) for text in texts]
+    words = {written: _word(*written) for written in set().union(*versions)}
+    return [[words[written] for written in version] for version in versions]
+
+
+def _word(space: str, word: str) -> _Word:
+    opened = word.lstrip(_OPENING_MARKS)
+    if core := opened.rstrip(_CLOSING_MARKS if "(" in opened else _CLOSING_MARKS + ")"):
+        return _Word(space, word[: len(word) - len(opened)], core, opened[len(core) :])
+    return _Word(space, "", word, "")
 
 
 def _keys(words: list[_Word]) -> list[str]:
@@ -99,12 +104,11 @@ def _keys(words: list[_Word]) -> list[str]:
     return keys
 
 
-def _side(old: list[_Word], text: str) -> _Side:
-    words = _split(text)
+def _side(old_keys: list[str], words: list[_Word]) -> _Side:
     keys = _keys(words)
-    found = edits(_keys(old), keys)
+    found = edits(old_keys, keys)
     changes = {(e.start, e.end, tuple(keys[e.new_start : e.new_end])): e for e in found}
-    return _Side(words, untouched(found, len(old)), changes)
+    return _Side(words, untouched(found, len(old_keys)), changes)
 
 
 def _share_a_sentence(old: list[_Word], ours: _Side, theirs: _Side) -> bool:
@@ -127,7 +131,7 @@ def _share_a_sentence(old: list[_Word], ours: _Side, theirs: _Side) -> bool:
 
 
 def _ends_a_sentence(word: _Word) -> bool:
-    return any(stop in word.closing for stop in ".!?")
+    return not _STOPS.isdisjoint(word.closing)
 
 
 def _kept(old: list[_Word], ours: _Side, theirs: _Side, span: range) -> list[_Word | None]:
