@@ -14,9 +14,9 @@ _NUMBER = r"[-+]?(?:0[xX][\da-fA-F]+|(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|Infini
 
 def read(text: str) -> Document:
     grammar = brackets.Grammar(
-        filler=re.compile(_FILLER),
-        key=re.compile(rf"({_STRING}|(?!\d)[\w$]++){_FILLER}:"),
-        scalar=re.compile(rf"{_STRING}|{_NUMBER}|true|false|null"),
+        filler=_FILLER,
+        key=rf"({_STRING}|(?!\d)[\w$]++){_FILLER}:",
+        scalar=rf"{_STRING}|{_NUMBER}|true|false|null",
         read_key=_unquoted,
         read_scalar=lambda written: string(_unquoted(written)) if written[0] in "\"'" else written,
     )

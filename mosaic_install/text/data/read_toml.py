@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from functools import lru_cache
 from typing import Any
 
 from mosaic_install.text.data import brackets
@@ -38,9 +39,9 @@ def _data(value: Any) -> Data:
 
 def _outline(text: str) -> Span:
     grammar = brackets.Grammar(
-        filler=re.compile(r"(?:\s++|#.*+)*+"),
-        key=re.compile(rf"({_NAME})="),
-        scalar=re.compile(rf"{_LONG_STRING}|{_STRING}|[\w.:+-]+(?: \d[\w.:+-]+)?"),
+        filler=r"(?:\s++|#.*+)*+",
+        key=rf"({_NAME})=",
+        scalar=rf"{_LONG_STRING}|{_STRING}|[\w.:+-]+(?: \d[\w.:+-]+)?",
         read_key=lambda written: ".".join(key_path(written)),
         read_scalar=_scalar,
     )
@@ -82,6 +83,7 @@ def _holding(text: str, header: Span, children: list[Span]) -> Span:
     return header._replace(end=end, data=data, children=tuple(children))
 
 
+@lru_cache(maxsize=4096)  # tables repeat their keys, and versions repeat all
 def key_path(written: str) -> tuple[str, ...]:
     return tuple(part.strip("\"'") for part in re.findall(rf"{_STRING}|[\w-]+", written))
 

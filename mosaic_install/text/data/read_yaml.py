@@ -74,19 +74,22 @@ class _Reader:
             at = end
         return tuple(found)
 
-    def _value(self, event: Any, depth: int) -> Span:
+    def _value(self, event: Any, depth: int, key: str = "", start: int | None = None) -> Span:
+        """The value that an event opens. As an entry, it has the `start` of its key or dash."""
         first, last, lines = event.start_mark, event.end_mark, self.lines
-        start, end = lines[first.line] + first.column, lines[last.line] + last.column
+        at, end = lines[first.line] + first.column, lines[last.line] + last.column
+        start = at if start is None else start
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self.anchors:
                 raise ValueError(f"no anchor is named {event.anchor}")
-            return Span("", start, end, "*" + event.anchor)
+            return Span(key, start, end, "*" + event.anchor)
         marks = self._marks(event) if event.anchor or event.tag else ""
         if isinstance(event, yaml.ScalarEvent):
-            return self._scalar(event, start, end, marks)
+            end, value = self._scalar(event, at, end)
+            return Span(key, start, end, f"{marks} {value}" if marks else value)
         if depth > MAX_DEPTH:
             raise ValueError("nested too deeply")
-        found = self._collection(event, start, depth)
+        found = self._collection(event, key, start, depth)
         if marks and isinstance(found.data, dict):
             found.data["!"] = marks
         elif marks and isinstance(found.data, list):
@@ -102,7 +105,8 @@ class _Reader:
         self.anchors.add(event.anchor)
         return f"&{event.anchor} {event.tag or ''}".rstrip()
 
-    def _scalar(self, event: Any, start: int, end: int, marks: str) -> Span:
+    def _scalar(self, event: Any, start: int, end: int) -> tuple[int, str]:
+        """Where it ends, less any white space, and its value."""
         written = self.text[start:end].rstrip()
         if "#" in written:
             # A long string's first line has only its sign, and may end in a comment.
@@ -111,22 +115,21 @@ class _Reader:
         value = event.value
         if "?" in value and not self.plain.startswith(written, start):
             value = written  # the parser saw stand-ins for some of its characters
-        value = string(value) if event.style else value
-        return Span("", start, start + len(written), f"{marks} {value}" if marks else value)
+        return start + len(written), string(value) if event.style else value
 
-    def _collection(self, opening: Any, start: int, depth: int) -> Span:
+    def _collection(self, opening: Any, key: str, start: int, depth: int) -> Span:
         is_map, flow = isinstance(opening, yaml.MappingStartEvent), bool(opening.flow_style)
         children = []
         while not isinstance(event := self.next_event(), yaml.CollectionEndEvent):
             at = self._offset(event.start_mark)
             if is_map:
-                key = self._key(event, depth)
-                children.append(self._value(self.next_event(), depth + 1).keyed(key, at))
+                name = self._key(event, depth)
+                children.append(self._value(self.next_event(), depth + 1, name, at))
             else:
-                child = self._value(event, depth + 1)
-                children.append(child if flow else child.keyed("", self._dash_before(at)))
+                dash = at if flow else self._dash_before(at)
+                children.append(self._value(event, depth + 1, "", dash))
         end = self._offset(event.end_mark) if flow else self.text.index("\n", children[-1].end)
-        return container(start, end, children, is_map, flow)
+        return container(start, end, children, is_map, flow, key)
 
     def _key(self, event: Any, depth: int) -> str:
         if isinstance(event, yaml.ScalarEvent) and not event.style and not event.anchor:

@@ -29,10 +29,6 @@ class Span(NamedTuple):
     marks: str = ""
     """The anchor and tag of a YAML map or list."""
 
-    def keyed(self, key: str, start: int) -> "Span":
-        """This value as an entry that starts at its key or dash."""
-        return Span(key, start, self.end, self.data, self.children, self.commas, (), self.marks)
-
 
 class Comment(NamedTuple):
     start: int
@@ -54,13 +50,15 @@ def string(value: str) -> str:
     return f'"{value}"' if _LIKE_NO_STRING.fullmatch(value) else value
 
 
-def container(start: int, end: int, children: list[Span], is_map: bool, commas: bool) -> Span:
+def container(
+    start: int, end: int, children: list[Span], is_map: bool, commas: bool, key: str = ""
+) -> Span:
     if not is_map:
-        return Span("", start, end, [child.data for child in children], tuple(children), commas)
+        return Span(key, start, end, [child.data for child in children], tuple(children), commas)
     data = {child.key: child.data for child in children}
     if len(data) < len(children):
         raise ValueError("a key is doubled")
-    return Span("", start, end, data, tuple(children), commas)
+    return Span(key, start, end, data, tuple(children), commas)
 
 
 def comments_in(text: str, strings: str, comment: str) -> tuple[Comment, ...]:
