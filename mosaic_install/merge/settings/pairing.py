@@ -16,10 +16,15 @@ def named(versions: Sequence[Entry], repeats: Callable[[str], bool]) -> list[Nam
     """The children of the base's, the user's and the release's section, by name."""
     base, *sides = (version.children for version in versions)
     base_names = [str(index) for index in range(len(base))]
-    comments = {spaced(entry.lines) for entry in base}
+    written = [spaced(entry.text) for entry in base]
+    known = {entry.text: text for entry, text in zip(base, written, strict=True)}
+    comments = {spaced(e.lines) if e.encloses else known[e.text] for e in base}
     found = [dict(zip(base_names, base, strict=True))]
     for side, other in (sides, sides[::-1]):
-        pairs = _pair(base, side, repeats, taken={e.key for e in other if e.encloses})
+        now = [known.get(entry.text) or spaced(entry.text) for entry in side]
+        pairs = {j: i for i, j in kept(written, now).items()}
+        if len(pairs) < min(len(base), len(side)):
+            _pair_the_rest(pairs, base, side, repeats, taken={e.key for e in other if e.encloses})
         names = side_names(_labels(side, pairs, comments, repeats), pairs, base_names)
         found.append(dict(zip(names, side, strict=True)))
     return found
@@ -27,23 +32,32 @@ def named(versions: Sequence[Entry], repeats: Callable[[str], bool]) -> list[Nam
 
 def spaced(text: str) -> str:
     """A text however it is indented and spaced, but for the spaces between quotes."""
-    lines = (line.partition("=") for line in text.split("\n") if line.strip())
-    return "\n".join(code_text(key) + sign + code_text(value) for key, sign, value in lines)
+    lines = []
+    for line in text.split("\n"):
+        if line.strip():
+            key, sign, value = line.partition("=")
+            lines.append(code_text(key) + sign + code_text(value))
+    return "\n".join(lines)
 
 
-def _pair(
-    base: Sequence[Entry], side: Sequence[Entry], repeats: Callable[[str], bool], taken: set[str]
-) -> Pairs:
-    """A section is not followed to a new name that is `taken` on the other side."""
-    written = [[spaced(entry.text) for entry in entries] for entries in (base, side)]
-    pairs = {j: i for i, j in kept(*written).items()}
+def _pair_the_rest(
+    pairs: Pairs,
+    base: Sequence[Entry],
+    side: Sequence[Entry],
+    repeats: Callable[[str], bool],
+    taken: set[str],
+) -> None:
+    """Add those that changed. No section is followed to a name `taken` on the other side."""
+    old_left = sorted(set(range(len(base))).difference(pairs.values()))
+    now_left = [j for j in range(len(side)) if j not in pairs]
 
     def pair_by(sign: Callable[[Entry], Hashable | None], at_most: int = len(base)) -> None:
         """Pair the entries with one sign in their order, where both have equally many."""
         groups: dict[Hashable, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
-        for column, (entries, done) in enumerate(((base, {*pairs.values()}), (side, pairs))):
-            for index, entry in enumerate(entries):
-                if index not in done and (key := sign(entry)) is not None:
+        columns = (base, old_left, {*pairs.values()}), (side, now_left, pairs)
+        for column, (entries, left, done) in enumerate(columns):
+            for index in left:
+                if index not in done and (key := sign(entries[index])) is not None:
                     groups[key][column].append(index)
         for gone, come in groups.values():
             if len(gone) == len(come) <= at_most:
@@ -72,7 +86,6 @@ def _pair(
     for gone, come in unpaired_runs(pairs, len(base), len(side)):
         gone = [i for i in gone if base[i].kind != "comment"]
         pairs |= sole_matches(gone, [j for j in come if side[j].kind != "comment"], is_rewritten)
-    return pairs
 
 
 def _shared_part(old: Entry, now: Entry) -> float:
@@ -93,14 +106,15 @@ def _labels(
     above = -1
     for index, entry in enumerate(side):
         above = pairs.get(index, above)
-        line = spaced(entry.lines)
-        if entry.encloses:
+        if index in pairs:
+            labels.append("")  # it has the base's name
+        elif entry.encloses:
             labels.append(f"block {entry.name}")
         elif entry.kind == "setting":
             labels.append(f"setting {subject(entry, repeats)}")
-        elif _has_words(entry) and line not in old_lines:
-            labels.append(f"comment {line}")
+        elif _has_words(entry) and spaced(entry.lines) not in old_lines:
+            labels.append(f"comment {spaced(entry.lines)}")
         else:  # a blank line is the same one only in the same place, above the same line
             below = side[index + 1].lines if index + 1 < len(side) else ""
-            labels.append(f"filler {above} {line} {below}")
+            labels.append(f"filler {above} {spaced(entry.lines)} {below}")
     return labels

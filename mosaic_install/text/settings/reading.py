@@ -1,7 +1,7 @@
 """Read a settings file as sections and blocks of settings, defaults and comments."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Literal
 
 from mosaic_install.text.encoding import split_lines
@@ -11,6 +11,7 @@ from mosaic_install.text.settings.entries import Entry
 
 _MAX_DEPTH = 100
 _LONGEST_LINE = 20_000
+_REMEMBERED_LINES = 2**15
 _QUOTED = r""""(?:[^"\\]|\\.)*+"?|(?<!\w)'[^']*+'"""
 _ASSIGNMENT = re.compile(r"\s*(?:\[.*\]\s*$|[\w.*: -]+=(?!=))")
 
@@ -19,7 +20,7 @@ _ASSIGNMENT = re.compile(r"\s*(?:\[.*\]\s*$|[\w.*: -]+=(?!=))")
 def read_settings(text: str, form: Format) -> Entry | None:
     """The file as one block without a header. None if it does not parse as `form`."""
     lines = split_lines(text)
-    if len(text) > MAX_KEYED_SIZE or any(len(line) > _LONGEST_LINE for line in lines):
+    if len(text) > MAX_KEYED_SIZE or max(map(len, lines), default=0) > _LONGEST_LINE:
         return None
     if text.startswith(("<?xml", "<!DOCTYPE")):  # as some `.conf` files do
         return None
@@ -29,16 +30,72 @@ def read_settings(text: str, form: Format) -> Entry | None:
         return None
 
 
-class _Reader:
-    def __init__(self, lines: list[str], dialect: Dialect) -> None:
-        self.lines, self.dialect = lines, dialect
-        self.at = 0
-        self.continues = dialect.continues
-        self.setting = re.compile(dialect.setting, re.DOTALL)
+@cache
+def _grammar(dialect: Dialect) -> "_Grammar":
+    return _Grammar(dialect)
+
+
+class _Grammar:
+    """What lines say by themselves. Versions of a file share most, so the answers are kept."""
+
+    def __init__(self, dialect: Dialect) -> None:
+        self.dialect = dialect
+        self.assignment = re.compile(dialect.setting, re.DOTALL)
         self.default, self.section = re.compile(dialect.default), re.compile(dialect.section)
         self.opening, self.end = re.compile(dialect.block), re.compile(dialect.block_end)
+        self.note_sign = re.compile(dialect.note)
         self.note = re.compile(f"{_QUOTED}|({dialect.note})")
         self.ignored = str.maketrans("", "", dialect.ignored_in_keys or "")
+        self.whole_line = lru_cache(_REMEMBERED_LINES)(self._whole_line)
+        self.parsed = lru_cache(_REMEMBERED_LINES)(self._parsed)
+
+    def _whole_line(self, line: str) -> Entry | None:
+        """A comment or a header. None for a setting, which may go on below."""
+        bare = line.strip()
+        if not bare or bare.startswith(self.dialect.comment_signs):
+            if self.default.fullmatch(bare, 1) and not self.section.fullmatch(bare[1:].strip()):
+                return self._parsed("default", line)
+            return Entry("comment", line)
+        code, note = self.without_notes(bare)
+        if self.section.fullmatch(bare):
+            return Entry("section", line, _spaced(code), note=note)
+        if self.opening.fullmatch(code):
+            return Entry("block", line, _spaced(code.removesuffix("{")), note=note)
+        return None
+
+    def _parsed(self, kind: Literal["setting", "default"], lines: str) -> Entry:
+        written = lines.strip()[1:].strip() if kind == "default" else lines.strip()
+        code, note = self.without_notes(written)
+        match = self.assignment.fullmatch(code)
+        if not match:
+            raise ValueError(f"not a setting: {code}")
+        key, value = _spaced(match["key"]), match["value"].strip()
+        if self.dialect.ignored_in_keys is not None:
+            key = key.lower().translate(self.ignored)
+        if "semicolon" in self.dialect.continues:
+            value = value.removesuffix(";").rstrip()
+            if kind == "setting" and ";" in re.sub(rf"{_QUOTED}|(?<!\$)\{{.*", "", value):
+                raise ValueError("two directives share a line")
+        return Entry(kind, lines, key, value, note)
+
+    def without_notes(self, written: str) -> tuple[str, str]:
+        """The text of a setting, and that of the comments in and after it."""
+        code, notes = [], []
+        for line in written.split("\n"):
+            start = None
+            if self.note_sign.search(line):  # far quicker than to step over quotes
+                start = next((hit.start() for hit in self.note.finditer(line) if hit[1]), None)
+            code.append(line[:start].rstrip())
+            if start is not None:
+                notes.append(line[start:].strip())
+        return "\n".join(code), " ".join(notes)
+
+
+class _Reader:
+    def __init__(self, lines: list[str], dialect: Dialect) -> None:
+        self.lines, self.dialect, self.grammar = lines, dialect, _grammar(dialect)
+        self.at = 0
+        self.continues = dialect.continues
 
     def block(self, header: Entry, depth: int) -> Entry:
         """The header with what follows it, down to its end or the file's."""
@@ -49,7 +106,7 @@ class _Reader:
         while self.at < len(self.lines) and not closing:
             line = self.lines[self.at]
             self.at += 1
-            if self.end.fullmatch(line.strip()):
+            if self.grammar.end.fullmatch(line.strip()):
                 closing = line
             else:
                 entries.append(self._entry(line, depth))
@@ -58,49 +115,14 @@ class _Reader:
         return header._replace(children=_in_sections(entries), closing=closing)
 
     def _entry(self, line: str, depth: int) -> Entry:
-        bare = line.strip()
-        if not bare or bare.startswith(self.dialect.comment_signs):
-            return self._comment(line, bare)
-        if self.section.fullmatch(bare):
-            if bare.startswith("[") and "bracket" in self.continues:
-                self.continues = DIALECTS["ini"].continues  # this `.conf` is an INI file
-            name, note = self._without_notes(bare)
-            return Entry("section", line, _spaced(name), note=note)
-        code, note = self._without_notes(bare)
-        if self.opening.fullmatch(code):
-            header = Entry("block", line, _spaced(code.removesuffix("{")), note=note)
-            return self.block(header, depth + 1)
-        lines = self._continued(line)
-        return self._parsed("setting", lines, lines.strip())
-
-    def _comment(self, line: str, bare: str) -> Entry:
-        if self.default.fullmatch(bare, 1) and not self.section.fullmatch(bare[1:].strip()):
-            return self._parsed("default", line, bare[1:].strip())
-        return Entry("comment", line)
-
-    def _parsed(self, kind: Literal["setting", "default"], lines: str, written: str) -> Entry:
-        code, note = self._without_notes(written)
-        match = self.setting.fullmatch(code)
-        if not match:
-            raise ValueError(f"not a setting: {code}")
-        key, value = _spaced(match["key"]), match["value"].strip()
-        if self.dialect.ignored_in_keys is not None:
-            key = key.lower().translate(self.ignored)
-        if "semicolon" in self.continues:
-            value = value.removesuffix(";").rstrip()
-            if kind == "setting" and ";" in re.sub(rf"{_QUOTED}|(?<!\$)\{{.*", "", value):
-                raise ValueError("two directives share a line")
-        return Entry(kind, lines, key, value, note)
-
-    def _without_notes(self, written: str) -> tuple[str, str]:
-        """The text of a setting, and that of the comments in and after it."""
-        code, notes = [], []
-        for line in written.split("\n"):
-            start = next((found.start() for found in self.note.finditer(line) if found[1]), None)
-            code.append(line[:start].rstrip())
-            if start is not None:
-                notes.append(line[start:].strip())
-        return "\n".join(code), " ".join(notes)
+        entry = self.grammar.whole_line(line)
+        if entry is None:
+            return self.grammar.parsed("setting", self._continued(line))
+        if entry.kind == "block":
+            return self.block(entry, depth + 1)
+        if entry.kind == "section" and "bracket" in self.continues and line.lstrip()[0] == "[":
+            self.continues = DIALECTS["ini"].continues  # this `.conf` is an INI file
+        return entry
 
     def _continued(self, first: str) -> str:
         """A setting's first line, with those that carry it on."""
@@ -109,15 +131,18 @@ class _Reader:
         if "quote" in ways:
             self._close_quote(first)
         if "semicolon" in ways:
-            while not self._without_notes(self.lines[self.at - 1])[0].rstrip().endswith((";", "}")):
+            while not self._code(self.lines[self.at - 1]).endswith((";", "}")):
                 self._take_line()
-        if "bracket" in ways:
+        if "bracket" in ways and ("(" in first or "[" in first):
             self._close_brackets(first)
         while "backslash" in ways and self._ends_in_backslash():
             self.at += 1
         if "indent" in ways:
             self._take_indented(first)
         return "".join(self.lines[start : self.at])
+
+    def _code(self, line: str) -> str:
+        return self.grammar.without_notes(line)[0].rstrip()
 
     def _take_line(self) -> str:
         if self.at == len(self.lines):
@@ -137,7 +162,7 @@ class _Reader:
         depth = 0
         while True:
             is_comment = line.lstrip().startswith(self.dialect.comment_signs)
-            code = "" if is_comment else re.sub(_QUOTED, "", self._without_notes(line)[0]).rstrip()
+            code = "" if is_comment else re.sub(_QUOTED, "", self._code(line)).rstrip()
             if not depth and not re.search(r"=\s*[(\[]", code):
                 return
             depth += code.count("(") + code.count("[") - code.count(")") - code.count("]")

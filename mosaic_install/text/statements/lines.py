@@ -20,7 +20,9 @@ def line_statements(text: str) -> list[Statement]:
 
 def code_text(line: str) -> str:
     """A line however it is indented and spaced. Spaces between quotes are part of what it says."""
-    return line.strip() if '"' in line or "'" in line else _SPACES.sub(" ", line.strip())
+    bare = line.strip()
+    is_evenly_spaced = bare.isprintable() and "  " not in bare  # no other white space is printable
+    return bare if is_evenly_spaced or '"' in bare or "'" in bare else _SPACES.sub(" ", bare)
 
 
 def outlined_statements(text: str) -> list[Statement]:

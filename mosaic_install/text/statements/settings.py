@@ -40,6 +40,6 @@ def _said(entry: Entry, address: Address, line: int) -> list[Statement]:
             rows = [row.rstrip("\\, ") for row in rows]
         value = "\n".join(map(code_text, rows))
         found = value_statements(f"{entry.key} = ", value, address, "entry", line)
-    for note in comment_statements(entry.note, line):
+    for note in comment_statements(entry.note, line) if entry.note else ():
         found.append(note._replace(address=address, text=f"{entry.key} {note.text}"))
     return found

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Literal
 
 from mosaic_install.text.statements.statement import Statement
@@ -56,9 +57,10 @@ def comment_statements(comment: str, line: int) -> list[Statement]:
 
     Nothing shows which entry a comment is about, so its address is the file.
     """
-    rows = (" ".join(row.strip().strip("#;/*!").split()) for row in comment.split("\n"))
-    return [
-        Statement((), f"#: {words}", "code", "", line)
-        for words in rows
-        if any(map(str.isalnum, words))
-    ]
+    return [Statement((), said, "code", "", line) for said in _said_in(comment)]
+
+
+@lru_cache(maxsize=4096)  # most comments are in every version of a file
+def _said_in(comment: str) -> tuple[str, ...]:
+    rows = [" ".join(row.strip().strip("#;/*!").split()) for row in comment.split("\n") if row]
+    return tuple([f"#: {words}" for words in rows if any(map(str.isalnum, words))])
