@@ -5,6 +5,7 @@ The journal stays true throughout both, so a run that dies at any point can be f
 
 import errno
 import os
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -47,6 +48,11 @@ def commit(journal: Journal, staged: str, undo: Undo) -> None:
 
 
 def carry_out(journal: Journal, renames: list[Rename], undo: Undo) -> None:
+    if sys.platform == "win32":  # where closing a file changes no mode, and so needs no rename
+        from mosaic_install.system.win32 import make_private
+
+        for path in journal.closed - {rename.path for rename in journal.renames}:
+            make_private(journal.at(path))
     for rename in renames:
         if not rename.adds:
             _make(rename, undo)

@@ -20,6 +20,7 @@ from mosaic_install.home.journal import Journal, Rename
 from mosaic_install.home.paths import LOCAL, OWN_FOLDER, RECORD, STAGE_PREFIX
 from mosaic_install.home.site import Site
 from mosaic_install.plan.draft import parents
+from mosaic_install.system.modes import HAS_MODES
 
 _ELSEWHERE = "elsewhere.json"
 """Lists the staged files that lie outside the stage, so that they can be cleared away."""
@@ -145,12 +146,17 @@ def _stage_snapshot(prepared: Prepared, journaled: Journaled, folder: str) -> It
         if path in going and _can_become_copy(going[path]):
             disk.twin(going[path], f"{folder}/{path}")
         else:
-            disk.create(f"{folder}/{path}", [file.data], file.mode & 0o777 | 0o400)
+            disk.create(f"{folder}/{path}", [file.data], _mode_of_copy(file.mode))
     yield from (f"{folder}/{path}" for path in ("", ".gitignore", *folders, *copies))
     yield from disk.twin(journal.texts, f"{folder}/{snapshots.TEXTS}")
     if journaled.old_record:
         for number, pack in enumerate(_without_twins(home.packs()), 1):
             yield from disk.twin(os.path.realpath(pack), f"{folder}/{snapshots.pack_path(number)}")
+
+
+def _mode_of_copy(mode: int) -> int:
+    """On Windows a closed folder does not close what is in it."""
+    return mode & (0o777 if HAS_MODES else 0o700) | 0o400
 
 
 def _without_twins(places: list[str]) -> list[str]:
@@ -187,7 +193,7 @@ def mend_snapshot(journal: Journal, edited: set[str], fetch: Callable[[str], byt
         if folder and (before := journal.effects.changes[path].before):
             copy = f"{folder}/{snapshots.copy_path(path, journal.effects.suffix)}"
             disk.discard(copy)
-            disk.create(copy, [fetch(before.digest)], before.mode & 0o777 | 0o400)
+            disk.create(copy, [fetch(before.digest)], _mode_of_copy(before.mode))
             fresh += (copy, os.path.dirname(copy))
     return fresh
 

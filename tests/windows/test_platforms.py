@@ -8,6 +8,7 @@ import time
 from threading import Timer
 
 import pytest
+from clones.repos import commit, committed, git
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -177,10 +178,53 @@ def test_secrets_and_parked_copies_take_no_readers_from_their_folder(story):
     story.append("run", "echo mine\n")
     story.upgrade(kit("2"), code=3)
     assert any(b"mine" in (data or b"") for _, data in story.tree().values())  # which is parked
-    assert open_to_everyone(story.home) & story.tree().keys() == {"plain", "run"}
+    assert open_to_everyone(story.home) & story.tree().keys() == {"plain", "run", ".gitignore"}
     story.run("rollback")
     for path in open_to_everyone(story.home):
         assert b"made-up-token" not in (story.home / path).read_bytes(), path
+
+
+@on_windows
+def test_text_from_a_closed_file_gains_no_readers_and_stays_out_of_git(story):
+    from mosaic_install.system.win32 import make_private
+
+    def kit(version):
+        rules = [{"path": f"{n}.md", "owner": "framework", "overrides": f"my/{n}.md"} for n in "ab"]
+        laws = {f"{name}.md": f"# Law\n\n- Rule {version}.\n" for name in "ab"}
+        return {"mosaic.toml": manifest(*rules, version=version), **laws}
+
+    def edit(rule):
+        for name in ("a.md", "b.md"):
+            story.append(name, f"- {rule} in {name}.\n")
+
+    story.home.mkdir(parents=True)
+    subprocess.run(["icacls", story.home, "/grant", "*S-1-1-0:(OI)(CI)R"], check=True)
+    story.install(kit("1"))
+    edit("Mine")
+    make_private(str(story.home / "a.md"))
+    story.upgrade(kit("2"))
+    assert "Mine" in story.read("my/a.md")
+    assert open_to_everyone(story.home) & story.tree().keys() == {"b.md", "my/b.md"}
+    git(story.home, "init")
+    edit("Later")
+    assert len(story.upgrade(kit("3"), code=3)["open"]) == 1
+    commit(story.home)
+    assert committed(story.home, "Later in") == ["my/b.md"]
+
+
+@on_windows
+def test_a_question_that_turns_secret_closes_its_file(story):
+    def kit(secret):
+        asked = f'[[questions]]\nkey = "token"\nsecret = {secret}\n'
+        rule = {"path": "./", "template": True}
+        return {"mosaic.toml": manifest(rule, extra=asked), "key": "{{ token }}\n"}
+
+    story.home.mkdir(parents=True)
+    subprocess.run(["icacls", story.home, "/grant", "*S-1-1-0:(OI)(CI)R"], check=True)
+    story.install(kit("false"), "--set", "token=made-up-token")
+    assert "key" in open_to_everyone(story.home)
+    story.upgrade(kit("true"))
+    assert "key" not in open_to_everyone(story.home)
 
 
 @on_windows

@@ -8,7 +8,6 @@ from mosaic_install.masking import has_secret
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.model import FileReport
 from mosaic_install.plan.per_file.access import outsiders
-from mosaic_install.system.modes import HAS_MODES
 from mosaic_install.text.encoding import decode
 
 
@@ -23,8 +22,7 @@ def close_secrets(draft: Draft) -> None:
         if entry.closed and (old := draft.home.record.entry(path)) and not old.closed
     }
     changed = {change.path for change in draft.changes() if not is_bookkeeping(change.path)}
-    # Windows gives a file its readers only as it is written.
-    for path in sorted(changed | newly_closed if HAS_MODES else changed):
+    for path in sorted(changed | newly_closed):
         file, entry, barred = draft.read(path), draft.record.entry(path), 0o077
         if not isinstance(file, File):
             continue

@@ -4,6 +4,7 @@ The user's text is committed exactly when the file that it came from would be.
 """
 
 import os
+import sys
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -13,7 +14,6 @@ from mosaic_install.home import reach
 from mosaic_install.home.folders import up_to_repository, upwards
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
-from mosaic_install.system.modes import HAS_MODES
 
 if TYPE_CHECKING:
     from mosaic_install.sources.chezmoi import Chezmoi
@@ -82,9 +82,14 @@ def swept_from(draft: Draft, path: str) -> str | None:
 
 def is_closed(draft: Draft, path: str) -> bool:
     """Whether a file is closed to others on purpose, and not just by the umask."""
-    if not HAS_MODES or not os.path.isfile(place := real_place(draft, path)):
+    if not os.path.isfile(place := real_place(draft, path)):
         return False
     entry = draft.home.record.entry(path)
+    if sys.platform == "win32":  # where its folder's access list plays the umask's part
+        from mosaic_install.system.win32 import is_more_open, is_private
+
+        is_kept_closed = bool(entry and entry.closed) and is_private(place)
+        return is_kept_closed or is_more_open(os.path.dirname(place), place)
     is_meant = draft.new_mode() & _OTHERS_READ or (entry and entry.closed)
     return bool(is_meant) and not os.stat(place).st_mode & _OTHERS_READ
 

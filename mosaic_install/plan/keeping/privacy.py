@@ -78,7 +78,14 @@ def confine(draft: Draft, origin: str, path: str, moved: bool = False) -> None:
     A file that has `moved` keeps its mode and group, so only the folders that it left count.
     """
     source, copy = draft.read(origin), draft.read(path)
-    if not isinstance(copy, File) or sys.platform == "win32":
+    if not isinstance(copy, File):
+        return
+    if sys.platform == "win32":  # where a file's own access list decides, and moves with it
+        from mosaic_install.system.win32 import is_more_open
+
+        here, there = (real_place(draft, draft.origins.get(each, each)) for each in (origin, path))
+        if not moved and (origin in draft.closed or is_more_open(there, here)):
+            draft.put(path, copy._replace(mode=copy.mode & 0o700))
         return
     place, target = (os.path.realpath(draft.place(each)) for each in (origin, path))
     target = draft.farmed.get(path, target)
