@@ -182,3 +182,12 @@ def test_the_module_validates_holds_back_and_purges_a_services_config(tmp_path):
     assert fleet.module(**purge)["changed"]
     assert not fleet.module(**purge)["changed"]
     assert list(story.tree()) == ["b.conf"] and not (story.user / "state").exists()
+
+
+def test_a_login_in_the_source_is_not_logged(tmp_path):
+    fleet = Fleet(tmp_path, 1)
+    fleet.env["ANSIBLE_INJECT_INVOCATION"] = "1"
+    # The address is refused for its query, so nothing is called.
+    result = fleet.module("-vvv", code=2, source="https://made-up-token@git.invalid/kit?x")
+    assert result["invocation"]["module_args"]["source"].endswith("@git.invalid/kit?x")
+    assert "made-up-token" not in str(result)

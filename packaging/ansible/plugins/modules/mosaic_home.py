@@ -4,6 +4,7 @@
 
 import json
 import os
+import re
 import shutil
 
 from ansible.module_utils.basic import AnsibleModule
@@ -64,7 +65,7 @@ options:
     description:
       - A folder on the managed machine, or a git URL.
       - By default the home's last source, else the bundled framework.
-      - Ansible logs arguments, so give git its credentials in another way than in the URL.
+      - A login in a URL is kept out of Ansible's logs.
     type: str
   ref:
     description: A git tag, branch or commit to pin, or V(latest) to unpin.
@@ -206,6 +207,14 @@ ARGUMENTS = {
 }
 
 
+class Module(AnsibleModule):
+    def _log_invocation(self):
+        """Ansible logs the arguments as it reads them, so a URL's login is hidden before that."""
+        if login := re.match(r"https?://(.+)@", self.params["source"] or ""):
+            self.no_log_values.add(login[1])
+        super()._log_invocation()
+
+
 def run(module, command, arguments, answers=None):
     """One mosaic command's JSON object, which is a report or an error."""
     line = [find_mosaic(module), command, "--json", *options(module, "home", "state_dir")]
@@ -273,7 +282,7 @@ def take_out(module):
 
 
 def main():
-    module = AnsibleModule(ARGUMENTS, supports_check_mode=True)
+    module = Module(ARGUMENTS, supports_check_mode=True)
     state, snapshot = module.params["state"], module.params["snapshot"]
     if snapshot and state != "rolled_back":
         module.fail_json(msg="`snapshot` goes with `state: rolled_back`.")
