@@ -55,6 +55,22 @@ def test_a_closed_homes_files_are_not_staged_where_others_can_read(story):
     assert staged and all(f"{story.home}/.mosaic-stage-" in line for line in staged)
 
 
+def test_what_is_staged_in_a_home_that_is_a_mount_matches_no_glob(story):
+    if subprocess.run(["sh", "-c", "unshare -rm true"]).returncode:
+        pytest.skip("cannot mount a file system here")
+    args = service(story)
+    story.launcher = (*story.launcher[:-1], story.home)
+    before = story.tree()
+    _, trace = strace(story, args, f"--trace={family('rename')}")
+    assert any(".mosaic-stage-" in line for line in trace)
+    story.run("rollback")
+    first = next(n for n, line in enumerate(trace, 1) if "journal" in line)
+    strace(story, args, f"--inject={family('rename')}:signal=KILL:when={first}")
+    staged = set(os.listdir(story.home)) - before.keys()
+    assert staged and all(name.startswith(".") and name.endswith("~") for name in staged)
+    assert story.tree() == before  # so no folder below has any
+
+
 def test_a_state_folder_on_another_mount_survives_them_too(story):
     if subprocess.run(["sh", "-c", "unshare -rm true"]).returncode:
         pytest.skip("cannot mount a file system here")
