@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from importlib import import_module
 from subprocess import DEVNULL, PIPE, Popen, TimeoutExpired
 from typing import IO, TYPE_CHECKING, NamedTuple
 
@@ -142,6 +143,7 @@ def call_remote(
     )
     with process, family(process, gently=True) as end_all:
         try:
+            import_module("git")  # which reads what is fetched, and loads in the time of the wait
             return _wait(process, limit, progress)
         finally:
             if process.returncode is None and not may_ask:
