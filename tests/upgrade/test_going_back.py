@@ -64,6 +64,10 @@ RETURNED = {
         "http {\r\n    gzip on;\r\n    # mine\r\n    sendfile on;\r\n}\r\n",
         "http {\n    sendfile on;\n}\n",
     ),
+    "a removed block, whose own comments stay comments": (
+        "nginx.conf", [[("events",)]], "user www;\n",
+        "user www;\nevents {\n\tworkers 7;\n\t# multi on;\n# poll on;\n}\n", "user www;\n",
+    ),
     "a key that moved and then went": (
         "a.jsonc", [[("a", "b")], [("b",)]],
         '{\n  // c\n  "x": 1,\n  "a": 1,\n  "z": 1\n}\n',
@@ -113,7 +117,7 @@ def test_a_value_that_may_have_had_either_of_two_keys_waits(story, old, mine, ne
 
 
 def test_a_comment_that_can_be_read_in_two_ways_waits(story):
-    old, mine = "x = 1\n\n[old]\na = 1\n", "x = 1\n\n[old]\na = 5\n# b = 6\nc = 7\n"
+    old, mine = "x = 1\n\n[old]\na = 1\n", "x = 1\n\n[old]\na = 5\nc = 7\n"
     report = there_and_back(story, "a.toml", old, mine, "x = 1\n", step("a.toml", "old"))
     assert items(report) == {"a.toml": "conflict"} and "# a = 5" in story.read("a.toml")
     assert "old is used again" in report["open"][0]["reason"]

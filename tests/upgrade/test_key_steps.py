@@ -200,7 +200,7 @@ FOLLOWED = {
     "removed, with all that held it": (
         "a.yaml", [("old.age", None)],
         "a: 1\nold:\n  age: 0\n", "a: 1\nold:\n  # why\n  age: 9\n",
-        "a: 2\n", "a: 2\n# No longer used:\n# old:\n  # why\n#   age: 9\n",
+        "a: 2\n", "a: 2\n# No longer used:\n# old:\n#   # why\n#   age: 9\n",
     ),
     "removed, with spaces in its name": (
         "smb.conf", [("global.max log size", None)],

@@ -105,10 +105,11 @@ def without(outline: Outline, found: Found, in_its_place: Sequence[str] = ()) ->
 
 
 def as_comments(outline: Outline, member: Member) -> list[str]:
+    """Its own comments get a second sign, so that they are still comments if it is restored."""
     lines = outline.text[member.start : outline.line_end(member.end)].split("\n")[:-1]
     margin, sign = outline.margin(member), outline.signs[0]
     bare = (line.removeprefix(margin).rstrip() for line in lines)
-    return [line if line.lstrip().startswith(sign) else f"{sign} {line}".rstrip() for line in bare]
+    return [f"{sign} {line}".rstrip() for line in bare]
 
 
 def _note(outline: Outline, member: Member) -> str:

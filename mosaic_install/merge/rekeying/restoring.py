@@ -17,11 +17,12 @@ _MOST_LINES = 60
 def restored(outline: Outline, key: Key, release: Outline | None) -> Outline:
     sign = re.escape(outline.signs[0])
     mark = rf"{sign} {DISUSED}\n"
-    pattern = rf"(?m)^[ \t]*{mark}((?:[ \t]*(?!{mark}){sign}.*\n)+)"
+    pattern = rf"(?m)^([ \t]*){mark}(?P<comment>(?:\1(?!{mark}){sign}.*\n)+)"
     if in_force(outline, key):  # the user has set it anew
         return outline
     for found in reversed(list(re.finditer(pattern, outline.text))):
-        lines = [re.sub(rf"{sign} ?", "", each, count=1) for each in found[1].splitlines(True)]
+        comments = found["comment"].splitlines(True)
+        lines = [re.sub(rf"{sign} ?", "", each, count=1) for each in comments]
         if _may_set(outline, lines, key):
             outline = _uncommented(outline, found, lines, key, release)
     return outline
@@ -49,8 +50,8 @@ def _uncommented(
     outline: Outline, found: re.Match[str], lines: list[str], key: Key, release: Outline | None
 ) -> Outline:
     """Other comments may follow, so it takes the only reading that sets this key and no more."""
-    head, comments = outline.text[: found.start()], found[1].splitlines(True)
-    margin, shipped = lines[0][: _depth(lines[0])], find(release, key) if release else []
+    head, comments = outline.text[: found.start()], found["comment"].splitlines(True)
+    margin, shipped = found[1], find(release, key) if release else []
     if release and shipped and not shipped[0].member.is_container:
         said = {line.strip() for line in outline.text.split("\n")}
         head += "".join(f"{margin}{c}\n" for c in preface(release, shipped[0]) if c not in said)

@@ -24,6 +24,7 @@ def is_faithful(data: bytes, shipped: Sequence[Blob], moved: KeysMoved) -> bool:
     was, now = _spelled(before, form), set(_spelled(after, form).values())
     comments = re.findall(r"(?m)^[ \t]*(?:#|//).*", reader.text(moved.mine) or "")
     commented = _folded("".join(comments)).replace(" ", "")
+    is_removing = any(not new for _, new in steps)
     is_restoring = any(step.back == "restore" for step in moved.steps)
     renamed = {word for step in moved.steps if step.new for word in words(_folded(step.old))}
     live = set(words(_folded(f"{reader.text(moved.mine)} {DISUSED}"))) if is_restoring else set()
@@ -32,7 +33,8 @@ def is_faithful(data: bytes, shipped: Sequence[Blob], moved: KeysMoved) -> bool:
         if is_restoring and said[1].startswith("#") and own <= live:
             continue  # a comment that is a setting again
         places = list(_places(was[said], steps))
-        is_removed = None in places and all(word in commented for word in own)
+        may_be_comment = None in places or (is_removing and said[1].startswith("#"))
+        is_removed = may_be_comment and all(word in commented for word in own)
         if now.isdisjoint(places) and not is_removed:
             return False
     return reader.parses(moved.mine, form)
