@@ -67,6 +67,12 @@ jobs:
             echo "Nothing has changed."
             exit 0
           fi
+          # A template that shows the home's path has just been given this one, in full or from ~.
+          place=$(realpath "$MOSAIC_HOME")
+          if git grep --cached -lF -e "${place#"$HOME"}" -- "$MOSAIC_HOME"; then
+            echo "Those files would get this runner's path. Upgrade where the home is used."
+            exit 1
+          fi
           # Someone may be resolving its items, so an open one is never pushed to.
           waiting=$(gh pr list --app github-actions --search head:mosaic/upgrade- --json number)
           if [ "$waiting" != "[]" ]; then

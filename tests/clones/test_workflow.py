@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 
 from mosaic_install import Mosaic
 
-from story import MOSAIC, PROJECT, write_files
+from story import MOSAIC, PROJECT, manifest, write_files
 from systems import needs_sh
 
 WORKFLOW = yaml.safe_load((PROJECT / "packaging/examples/upgrade-frameworks.yml").read_text())
@@ -90,3 +90,18 @@ def test_an_upgrade_becomes_one_pull_request(story):
         "main",
         "mosaic/upgrade-2-1",
     ]
+
+
+@needs_sh
+def test_no_pull_request_gets_the_runners_own_path(story):
+    write_files(story.root, {"bin/gh": GH})
+    source, team = story.root / "source", story.root / "team"
+    for folder in (source, team):
+        git(story.root, "init", folder)
+    rules = manifest({"path": "a.md", "template": True}, version="1.0.0")
+    publish(source, "1", **{"mosaic.toml": rules, "a.md": "Read {{ home }}/b.md\n"})
+    Mosaic(team / ".agents").add(source.as_uri())
+    commit(team)
+    code, log = run_job(story, team, 1)
+    assert code == 1 and "runner's path" in log and ".agents/a.md" in log
+    assert not (story.user / "created").exists()
