@@ -110,13 +110,13 @@ def test_a_services_secret_is_listed_in_the_repository_and_not_in_its_folder(sto
     story.home.mkdir(parents=True)
     git(top, "init")
     story.install(kit("1"), *state)
-    before = (top / ".git/info/exclude").read_text()
+    write_files(top, {".git/info/exclude": "*.log\n"})
     story.upgrade(with_token("2", "true"), "--set=token=S3CRET", *state)
     commit(top)
     assert not committed(top, "S3CRET") and not story.has(".gitignore")
     assert not story.json("upgrade", *state)["changed"]
     story.run("rollback", *state)
-    assert (top / ".git/info/exclude").read_text() == before
+    assert (top / ".git/info/exclude").read_text() == "*.log\n"
 
 
 def test_chezmoi_is_told_what_stays_on_this_machine(story):
