@@ -56,6 +56,7 @@ SHAPES: dict[str, Callable[[int], Case]] = {
     "JSON keys": lambda n: edited("a.json", '{ITEMS"z": 0}', '"k{i}": "{word}",\n', n, 10, 11),
     "JSON on one line": lambda n: edited("a.json", '{ITEMS"z": 0}', '"k{i}":"{word}",', n, 10, 11),
     "TOML keys": lambda n: edited("a.toml", "ITEMS", 'k{i} = "{word}"\n', n, 10, 11),
+    "INI keys": lambda n: edited("a.ini", "[a]\nITEMS", "k{i} = {word}\n", n, 10, 11),
     "YAML keys": lambda n: edited("a.yaml", "ITEMS", "k{i}: {word}\n", n, 10, 11),
     "YAML items": lambda n: edited("a.yaml", "ITEMS", "- k{i} {word}\n", n, 10, 11),
     "nested JSON": lambda n: nested("a.json", "[", "]", 10 * n),

@@ -17,6 +17,9 @@ class _Section(NamedTuple):
 
 def follow_moved_sections(base: str, mine: str, new: str) -> tuple[str, str, str]:
     """The three texts with their sections in one order, or as they were if that is in doubt."""
+    outlines = {tuple(each.heading for each in passages(text)) for text in (base, mine, new)}
+    if len(outlines) == 1:
+        return base, mine, new
     old = _sections(base)
     ours, theirs = _renamed(_sections(mine), old), _renamed(_sections(new), old)
     i_moved, they_moved = _has_moves(old, ours), _has_moves(old, theirs)

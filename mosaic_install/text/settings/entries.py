@@ -49,5 +49,5 @@ def walk(parent: Entry, address: Address = ()) -> Iterator[tuple[Address, Entry]
     """Each entry in order, with the names of the sections and blocks around it."""
     for entry in parent.children:
         yield address, entry
-        if entry.encloses:
+        if entry.children:
             yield from walk(entry, (*address, entry.name))
