@@ -59,7 +59,7 @@ def _faults_within_sections(sections: Sections, form: Format) -> set[Fault]:
 
 def _faults_across_sections(sections: Sections, texts: list[str]) -> set[Fault]:
     found = doubled_labels(*texts[1:])
-    if sections.edits_share_a_line():
+    if sections.edits_may_share_a_line():
         found |= doubled_lines(*texts)
     if not has_boundaries(texts[1:]):
         return found

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 
-from mosaic_install.text.passages import passages, with_titles
+from mosaic_install.text.passages import Passage, passages, with_titles
 
 # Items of one line each. The last of a list is not among them, as it may have more lines.
 _LONG_LIST = r"(?m)^((?:[-*+] .*+\n(?=[-*+] )){100,}+)"
@@ -38,14 +38,13 @@ class Sections:
     def edited(self) -> set[Place]:
         return {place for place, bodies in self.bodies.items() if bodies.count(bodies[0]) < 4}
 
-    def edits_share_a_line(self) -> bool:
-        """Whether a passage that the user changed has a line of one that the release changed."""
+    def edits_may_share_a_line(self) -> bool:
+        """False if the passages that the user changed have no line of those the release changed."""
         base, mine, new = ({passage for _, passage in version} for version in self.versions[:3])
-        ours, theirs = (
-            set(map(str.strip, "".join(p.heading + p.body for p in side - base).split("\n")))
-            for side in (mine, new)
-        )
-        return any(ours & theirs)
+        ours, theirs = mine - base, new - base
+        if {p.heading for p in ours} & {p.heading for p in theirs}:
+            return True  # they edit one passage, so it is not worth looking
+        return any(_bare_lines(ours) & _bare_lines(theirs))
 
     def have_one_outline(self) -> bool:
         """Whether the result has the headings of one side, and the other left them alone."""
@@ -63,6 +62,10 @@ class Sections:
             for version in self.versions
         ]
         return _without_steady_items(texts)
+
+
+def _bare_lines(found: set[Passage]) -> set[str]:
+    return set(map(str.strip, "".join(p.heading + p.body for p in found).split("\n")))
 
 
 def _without_steady_items(texts: list[str]) -> list[str]:
