@@ -1,7 +1,10 @@
 """The plain merge by lines, which every closer look starts from."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from typing import Any
+
+from merge3 import Merge3
 
 from mosaic_install.merge.diff import edits
 from mosaic_install.merge.pieces import Clash, Piece, changed
@@ -46,17 +49,26 @@ def _stretches(*texts: str) -> Iterator[list[tuple[list[str], list[str]]]]:
         ]
 
 
-def _cuts(base: list[str], mine: list[str], new: list[str]) -> list[tuple[int, int, int]]:
-    """The places in each text that part changed lines from the rest. Edits that touch are one."""
-    found = [(edit, side) for side, lines in enumerate((mine, new)) for edit in edits(base, lines)]
-    cuts = [(0, 0, 0)]
-    reach = 0  # in the base, of the edits so far
-    gained = [0, 0]  # lines, by each side so far
-    for (start, end, new_start, new_end), side in sorted(found):
-        if start > reach:
-            cuts += [(at, at + gained[0], at + gained[1]) for at in (reach, start)]
-        reach = max(reach, end)
-        gained[side] += (new_end - new_start) - (end - start)
-    if reach < len(base):
-        cuts.append((reach, reach + gained[0], reach + gained[1]))
-    return [*cuts, (len(base), len(mine), len(new))]
+def _cuts(base: list[str], mine: list[str], new: list[str]) -> Iterator[tuple[int, int, int]]:
+    """The places in each text that part changed lines from the rest."""
+    matcher: Any = _Matcher
+    yield 0, 0, 0
+    for region in Merge3(base, mine, new, sequence_matcher=matcher).find_sync_regions():
+        base_start, base_end, my_start, my_end, new_start, new_end = region
+        yield base_start, my_start, new_start
+        yield base_end, my_end, new_end
+
+
+class _Matcher:
+    """`edits`, in the shape that merge3 asks for."""
+
+    def __init__(self, _junk: None, old: Sequence[str], new: Sequence[str]) -> None:
+        self.old, self.new = old, new
+
+    def get_matching_blocks(self) -> list[tuple[int, int, int]]:
+        blocks = []
+        i = j = 0
+        for edit in edits(self.old, self.new):
+            blocks.append((i, j, edit.start - i))
+            i, j = edit.end, edit.new_end
+        return [*blocks, (i, j, len(self.old) - i), (len(self.old), len(self.new), 0)]
