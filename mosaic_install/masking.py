@@ -8,11 +8,11 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import lru_cache
 from types import MappingProxyType
 from typing import Any, NamedTuple, TypeVar
 
 from mosaic_install.errors import MosaicError
+from mosaic_install.remembering import remembered
 
 Value = TypeVar("Value")
 
@@ -110,7 +110,7 @@ def has_secret(text: str) -> bool:
     return masked(text) != text
 
 
-@lru_cache(maxsize=1)
+@remembered(1)
 def _all_parts(known: tuple[tuple[str, str], ...]) -> list[_Part]:
     """Longest first, since one may hold another."""
     keys = {part: key for secret, key in known for part in _parts(secret)}

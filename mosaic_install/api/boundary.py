@@ -1,5 +1,5 @@
-"""What holds for every call: its arguments are checked, it shows no secret, and it
-fails only with a MosaicError.
+"""What holds for every call: its arguments are checked, it shows no secret, it keeps
+nothing, and it fails only with a MosaicError.
 """
 
 import functools
@@ -13,6 +13,7 @@ from typing import Any, Literal, ParamSpec, TypeVar, Union, get_args, get_origin
 from mosaic_install.closing import closing_all
 from mosaic_install.errors import MosaicError, io_failure
 from mosaic_install.masking import masked, masking
+from mosaic_install.remembering import forget_all
 
 StrPath = str | os.PathLike[str]
 Readable = StrPath | io.BufferedIOBase
@@ -48,6 +49,8 @@ def boundary(method: Callable[Parameters, Result]) -> Callable[Parameters, Resul
                 return masked(method(*args, **keywords))
         except OSError as error:
             raise io_failure(error) from error
+        finally:
+            forget_all()
 
     return checked
 

@@ -3,13 +3,13 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import lru_cache
 from typing import NamedTuple
 
 from mosaic_install.home.files import File, is_inside
 from mosaic_install.home.paths import LOCAL_NOTES, OLD_NOTES, PARKING_IGNORES, SHARED_NOTES
 from mosaic_install.home.record import damaged
 from mosaic_install.home.view import Home
+from mosaic_install.remembering import remembered
 
 REWORDED = "(reworded: yields to the current text where they differ)"
 """Ends the heading over a lifted block that rewords shipped text, until the user settles it."""
@@ -100,7 +100,7 @@ def dump_note(path: str, note: ParkingNote) -> bytes:
     return json.dumps({**fields, **given, **base}).encode() + b"\n"
 
 
-@lru_cache(maxsize=4096)  # a run reads every note several times
+@remembered(4096)  # a run reads every note several times
 def _load_note(data: bytes) -> tuple[str, ParkingNote]:
     fields = json.loads(data)
     note = ParkingNote(

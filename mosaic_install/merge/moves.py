@@ -3,11 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
-from functools import lru_cache
 from itertools import count
 
 from mosaic_install.merge.diff import Edit, edits, kept
 from mosaic_install.merge.pieces import Clash, Piece
+from mosaic_install.remembering import remembered
 from mosaic_install.text.encoding import split_lines
 
 _MARKER = re.compile(r"\n(?:[-*+]|\d{1,9}[.)]) ")
@@ -50,7 +50,7 @@ def _edited_too(base: str, mover: str, editor: str) -> tuple[str, str]:
     return "".join(base_lines), "".join(mover_lines)
 
 
-@lru_cache(maxsize=4)
+@remembered(4)
 def _unmarked(text: str) -> list[str]:
     """The lines without their bullets or numbers, which a move may change."""
     return split_lines(_MARKER.sub("\n", "\n" + text)[1:])

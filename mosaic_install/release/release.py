@@ -13,6 +13,7 @@ from mosaic_install.home.record import Entry
 from mosaic_install.release.manifest import MANIFEST, Manifest, Rule, is_reserved, is_under, parse
 from mosaic_install.release.tables import load_toml
 from mosaic_install.release.tree import SourceFile, Tree, Unusable, is_cache
+from mosaic_install.remembering import remembered
 from mosaic_install.system.names import fault_here
 
 
@@ -119,7 +120,8 @@ def _skipper(manifest: Manifest, rule: Rule, only: frozenset[str] | None) -> Cal
     return _skip(rule.path, frozenset(left_out), rule.exclude, only)
 
 
-@cache  # releases that leave out the same get the same function, which git's listings go by
+# Releases that leave out the same get the same function, which git's listings go by.
+@remembered(None)
 def _skip(
     folder: str, left_out: frozenset[str], exclude: tuple[str, ...], only: frozenset[str] | None
 ) -> Callable[[str], bool]:

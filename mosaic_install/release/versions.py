@@ -3,10 +3,10 @@
 import operator
 import re
 from collections.abc import Callable, Iterable
-from functools import cache
 from typing import NamedTuple
 
 from mosaic_install.errors import MosaicError
+from mosaic_install.remembering import remembered
 
 _LONGEST = 256
 _DATE = r"(\d{4})-(\d\d)(?:-(\d\d)(?:[._-](\d+))?)?"
@@ -40,7 +40,7 @@ class Number(NamedTuple):
         return self.stage == _STABLE and self.development == float("inf")
 
 
-@cache
+@remembered(None)
 def parse_version(version: str) -> Number | None:
     """None is text that is no version. `2.0.0-1` is read as SemVer, so it precedes `2.0.0`."""
     if len(version) > _LONGEST or not version.isascii():

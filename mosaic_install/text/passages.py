@@ -5,10 +5,10 @@ Versions of a file share most of their passages, so what is learnt about one is 
 
 import re
 from collections.abc import Iterable
-from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from mosaic_install.remembering import remembered
 from mosaic_install.text import markdown
 
 _HASHED_HEADING = re.compile(r"\n(?=#{1,6} )")
@@ -27,7 +27,7 @@ class Passage(NamedTuple):
     body: str
 
 
-@lru_cache(maxsize=8)
+@remembered(8)
 def passages(text: str) -> tuple[Passage, ...]:
     """The passages of a text that ends in a newline. Their headings and bodies hold all of it."""
     ends = [match.end() for match in _HASHED_HEADING.finditer(text)] + [len(text)]
@@ -60,7 +60,7 @@ def with_titles(found: Iterable[Passage]) -> list[tuple[tuple[str, ...], Passage
     return result
 
 
-@lru_cache(maxsize=2048)
+@remembered(2048)
 def _cut(text: str) -> tuple[tuple[Passage, ...], bool]:
     """The passages, and whether a heading may follow: no fence, comment or front matter is open."""
     first, newline, rest = text.partition("\n")

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 
 import pytest
 
@@ -98,3 +99,24 @@ def test_importing_loads_no_command():
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     heavy = ("click", "git", "mosaic_install.plan", "mosaic_install.agents")
     assert [name for name in loaded if name.startswith(heavy)] == []
+
+
+def test_no_cache_holds_anything_after_a_call(user):
+    shapes = {
+        "a.md": "# Rules\n\nThe first is {}. The second is {}.\n",
+        "a.env": "# Why.\nA={}\nB={}\n",
+        "a.toml": "a = {}\nb = {}\n",
+    }
+    old, mine, new = (
+        {path: shape.format(*values) for path, shape in shapes.items()}
+        for values in ("11", "51", "12")
+    )
+    mosaic = Mosaic()
+    mosaic.init(user.release(old))
+    user.write(mine)
+    assert {file.action for file in mosaic.upgrade(user.release(new)).files} == {"merge"}
+    gc.collect()
+    caches = [each for each in gc.get_objects() if type(each) is type(cache(len))]
+    ours = [each for each in caches if each.__module__.startswith("mosaic_install")]
+    kept = {each.__name__ for each in ours if each.cache_info().currsize}
+    assert kept <= {"decide", "_grammar", "_private_list"}  # which depend on nothing in a home

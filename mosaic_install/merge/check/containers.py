@@ -3,9 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import lru_cache
 
 from mosaic_install.merge.check.fault import Address
+from mosaic_install.remembering import remembered
 from mosaic_install.text.statements import HEADING, Statement
 
 Containers = dict[Address, None]
@@ -40,7 +40,7 @@ def base_addresses(
     return found
 
 
-@lru_cache(maxsize=1024)
+@remembered(1024)
 def spelling(name: str) -> str:
     """A name in any case, with any anchors, and with its words joined or apart.
 

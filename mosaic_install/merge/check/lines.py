@@ -1,7 +1,8 @@
 """Quick questions about lines, which several rules ask of the same texts."""
 
 import re
-from functools import lru_cache
+
+from mosaic_install.remembering import remembered
 
 BOUNDARY = r"\n[ \t]*+(</?[A-Za-z][^<>\n]*+>|:::.*|\{%[^%\n]*+%\})[ \t]*(?=\n)"
 """A line that may open or close a tag, a `:::` block or a template's condition."""
@@ -12,11 +13,11 @@ def has_boundaries(texts: list[str]) -> bool:
     return any(re.search(BOUNDARY, "\n" + text) for text in with_signs)
 
 
-@lru_cache(maxsize=8)
+@remembered(8)
 def only_in(text: str, other: str) -> frozenset[str]:
     return _lines(text) - _lines(other)
 
 
-@lru_cache(maxsize=4)
+@remembered(4)
 def _lines(text: str) -> frozenset[str]:
     return frozenset(text.split("\n"))

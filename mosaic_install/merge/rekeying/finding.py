@@ -1,11 +1,11 @@
 """Find the members that a dotted key names."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 from itertools import accumulate, islice
 from typing import NamedTuple
 
 from mosaic_install.merge.rekeying.outline import Member, Outline
+from mosaic_install.remembering import remembered
 from mosaic_install.text.keys import Key, between
 
 _FEW = 4
@@ -57,7 +57,7 @@ def find(outline: Outline, key: Key, within: Trail = ()) -> list[Found]:
     return as_named if as_named and not outline.dialect else whole
 
 
-@lru_cache(maxsize=8)  # it is asked again for each member that moves
+@remembered(8)  # it is asked again for each member that moves
 def first(outline: Outline, key: Key) -> Found | None:
     """One member with just this key, and quickly so among many."""
     found = _below(outline, top(outline), outline.folded(key))

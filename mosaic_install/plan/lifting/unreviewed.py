@@ -1,7 +1,6 @@
 """Unreviewed text: what a parked file says that no known release explains."""
 
 from collections.abc import Collection, Sequence
-from functools import lru_cache
 
 from mosaic_install.home.files import File
 from mosaic_install.home.items import ParkingNote
@@ -9,6 +8,7 @@ from mosaic_install.home.view import Home
 from mosaic_install.plan.lifting.addresses import Placed, title_of
 from mosaic_install.plan.lifting.edits import Known, find_edits
 from mosaic_install.plan.lifting.rendering import render, standing_alone
+from mosaic_install.remembering import remembered
 from mosaic_install.text.encoding import decode
 from mosaic_install.text.markdown import Block
 
@@ -22,7 +22,7 @@ def unreviewed(text: str, explained: Sequence[str]) -> tuple[list[Block], list[P
     return list(blocks), list(rules)
 
 
-@lru_cache(maxsize=64)  # a review reads each parked file again for every question
+@remembered(64)  # a review reads each parked file again for every question
 def _unexplained(text: str, explained: tuple[str, ...]) -> tuple[list[Block], list[Placed]]:
     edits = find_edits(text, Known(explained or [""]))
     title = title_of(edits.blocks)

@@ -1,14 +1,14 @@
 """Choose the reader for a data file. Each is imported only when it is needed."""
 
 from collections.abc import Callable
-from functools import lru_cache
 from importlib import import_module
 
+from mosaic_install.remembering import remembered
 from mosaic_install.text.data.spans import Document
 from mosaic_install.text.formats import MAX_KEYED_SIZE, Format
 
 
-@lru_cache(maxsize=8)  # the merge and its check read the same few texts
+@remembered(8)  # the merge and its check read the same few texts
 def read_data(text: str, form: Format) -> Document | None:
     """None if the text does not parse as `form`."""
     if len(text) > MAX_KEYED_SIZE:

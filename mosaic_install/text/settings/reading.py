@@ -1,9 +1,10 @@
 """Read a settings file as sections and blocks of settings, defaults and comments."""
 
 import re
-from functools import cache, lru_cache
+from functools import cache
 from typing import Literal
 
+from mosaic_install.remembering import remembered
 from mosaic_install.text.encoding import split_lines
 from mosaic_install.text.formats import MAX_KEYED_SIZE, Format
 from mosaic_install.text.settings.dialects import DIALECTS, Dialect
@@ -16,7 +17,7 @@ _QUOTED = r""""(?:[^"\\]|\\.)*+"?|(?<!\w)'[^']*+'"""
 _ASSIGNMENT = re.compile(r"\s*(?:\[.*\]\s*$|[\w.*: -]+=(?!=))")
 
 
-@lru_cache(maxsize=8)  # the merge and its check read the same few texts
+@remembered(8)  # the merge and its check read the same few texts
 def read_settings(text: str, form: Format) -> Entry | None:
     """The file as one block without a header. None if it does not parse as `form`."""
     lines = split_lines(text)
@@ -46,8 +47,8 @@ class _Grammar:
         self.note_sign = re.compile(dialect.note)
         self.note = re.compile(f"{_QUOTED}|({dialect.note})")
         self.ignored = str.maketrans("", "", dialect.ignored_in_keys or "")
-        self.whole_line = lru_cache(_REMEMBERED_LINES)(self._whole_line)
-        self.parsed = lru_cache(_REMEMBERED_LINES)(self._parsed)
+        self.whole_line = remembered(_REMEMBERED_LINES)(self._whole_line)
+        self.parsed = remembered(_REMEMBERED_LINES)(self._parsed)
 
     def _whole_line(self, line: str) -> Entry | None:
         """A comment or a header. None for a setting, which may go on below."""

@@ -1,10 +1,10 @@
 """The statements of a JSON, TOML or YAML file, or of front matter."""
 
 from bisect import bisect
-from functools import lru_cache
 from itertools import accumulate
 from operator import attrgetter
 
+from mosaic_install.remembering import remembered
 from mosaic_install.text.data.identity import NAMELESS, comma_items, identity, item_address
 from mosaic_install.text.data.reading import read_data
 from mosaic_install.text.data.spans import Span
@@ -23,7 +23,7 @@ def data_statements(text: str, form: Format) -> list[Statement] | None:
     return None if found is None else list(found)
 
 
-@lru_cache(maxsize=8)  # a merge with conflicts is checked once for each side
+@remembered(8)  # a merge with conflicts is checked once for each side
 def _statements(text: str, form: Format) -> tuple[Statement, ...] | None:
     document = read_data(text, form)
     if document is None:

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import Literal
 
+from mosaic_install.remembering import remembered
 from mosaic_install.text.statements.statement import Statement
 
 Address = tuple[str, ...]
@@ -60,7 +60,7 @@ def comment_statements(comment: str, line: int) -> list[Statement]:
     return [Statement((), said, "code", "", line) for said in _said_in(comment)]
 
 
-@lru_cache(maxsize=4096)  # most comments are in every version of a file
+@remembered(4096)  # most comments are in every version of a file
 def _said_in(comment: str) -> tuple[str, ...]:
     rows = [" ".join(row.strip().strip("#;/*!").split()) for row in comment.split("\n") if row]
     return tuple([f"#: {words}" for words in rows if any(map(str.isalnum, words))])
