@@ -24,6 +24,7 @@ OPEN_ITEMS = {
     "answers": {},
     "filled": {},
     "git": {},
+    "keys": {"b.toml": "conflict"},
     "links": {},
     "parked": {"review/bin/run.sh": "parked", "review/law.md": "parked"},
     "pruned": {},
@@ -220,3 +221,17 @@ def test_the_committed_files_alone_give_the_answers_and_the_bases(story):
     change_source(story, "notes.md", "release 2", "release 3")
     story.run("upgrade", "--source", story.root / "source")
     assert story.read("notes.md") == "release 3\n\nFor Sam\n\nend\nmine\n"
+
+
+def test_a_file_that_waited_for_a_key_step_takes_it(story):
+    open_home(story, "keys")
+    story.replace("b.toml", "b = 6\n", "")
+    story.run("upgrade")
+    assert story.read("b.toml") == "b = 5\n"
+
+
+def test_a_rollback_goes_by_the_commands_of_runs_that_have_no_role(story):
+    open_home(story, "keys")
+    story.run("rollback")  # past a `resolve` and a `restore`, to before the upgrade
+    assert story.read("a.conf") == "port = 1\nwait = 5\n"
+    assert story.record()["version"] == "1"
