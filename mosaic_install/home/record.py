@@ -113,6 +113,15 @@ class Parts(NamedTuple):
         return self._replace(skip=tuple(sorted({*self.skip, path.removeprefix(self.into)})))
 
 
+class Level(NamedTuple):
+    """How far some files have been migrated."""
+
+    version: str | None
+    layers: Mapping[str, int | None]
+    migrations: tuple[Mapping[str, Any], ...] | None
+    """As `Install.migrations`."""
+
+
 class Install(NamedTuple):
     """One installed framework."""
 
@@ -143,8 +152,16 @@ class Install(NamedTuple):
     """By key. They are kept to be masked, in the files and copies that still hold them."""
     doubted: Mapping[str, str] = {}
     """Each answer that was read out of one line and may hold the user's words, with its key."""
-    migrations: tuple[Mapping[str, Any], ...] = ()
-    """The release's, as plain data, since a downgrade has only the older release."""
+    migrations: tuple[Mapping[str, Any], ...] | None = ()
+    """The release's, as plain data, since a downgrade has only the older release. None if the
+    record was written without them."""
+    ignored_level: Level | None = None
+    """Where this machine's ignored files stand, if git has since brought the rest to another."""
+
+    @property
+    def level(self) -> Level:
+        layers = {each["name"]: each["version"] for each in self.manifest.get("layers", ())}
+        return Level(self.version, layers, self.migrations)
 
     @property
     def own_name(self) -> str | None:

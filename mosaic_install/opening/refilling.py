@@ -21,7 +21,7 @@ from mosaic_install.home.codec.shared import (
 )
 from mosaic_install.home.files import Blob, File, LocalText, digest
 from mosaic_install.home.paths import OWN_FOLDER
-from mosaic_install.home.record import LOCAL_MARK, MARK_LENGTH, Entry, Install
+from mosaic_install.home.record import LOCAL_MARK, MARK_LENGTH, Entry, Install, Level
 from mosaic_install.home.unknown import (
     REMARK,
     UNKNOWN_TEXT,
@@ -75,6 +75,7 @@ class _Refill:
             answers=self._answers,
             former_secrets=local.secrets_besides(self._current_secrets) if local else {},
             doubted=self._doubted,
+            ignored_level=self._ignored_level(),
             manifest=local.manifest if local and is_same_release else install.manifest,
             files=table(install.files, own) | self._awaited(own),
             retired=retired | self._left_behind(own),
@@ -88,6 +89,13 @@ class _Refill:
     @cached_property
     def _has_same_rules(self) -> bool:
         return bool(self._local and shared_manifest(self._local.manifest) == self._install.manifest)
+
+    def _ignored_level(self) -> Level | None:
+        """A pull brings no migration to an ignored file, and takes none back."""
+        if not (self._local and any(row.ignored for row in self._install.files.values())):
+            return None
+        level = self._local.ignored_level or self._local.level
+        return None if level.layers == self._install.level.layers else level
 
     # The entries.
 

@@ -14,7 +14,7 @@ from mosaic_install.plan.frameworks.roster import settle_roster
 from mosaic_install.plan.items import settled_by_hand
 from mosaic_install.plan.lineage.past_texts import past_texts
 from mosaic_install.plan.migration import layers
-from mosaic_install.plan.migration.schedule import Schedule
+from mosaic_install.plan.migration.schedule import scheduled
 from mosaic_install.plan.model import Intent
 from mosaic_install.plan.per_file.access import follow_access
 from mosaic_install.plan.per_file.deleted_folders import spare_deleted_folders
@@ -72,9 +72,7 @@ def bring(draft: Draft, source: Source, request: Request) -> None:
 
     # 3. Which migrations are due? They say what has moved.
     known = migrations(release)
-    back = layers.taken_back(home, release, stamps)
-    due = layers.pending(known, stamps, standing.version) if found else []
-    schedule = Schedule([*back, *known], [*back, *due])
+    schedule = scheduled(home, release, known, found, stamps)
     standing = schedule.rearrange(draft, standing, source)
 
     # 4. What does this home get? The release, with the answers filled in.

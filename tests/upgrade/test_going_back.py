@@ -1,12 +1,14 @@
 """A downgrade takes back the steps of the migrations that it passes."""
 
+import json
 import shutil
 
 import pytest
+from clones.repos import clone, commit, git
 
 from mosaic_install import Mosaic
 
-from story import items, manifest, numbered
+from story import items, manifest, numbered, write_files
 from upgrade.keyed import release, step
 
 
@@ -152,3 +154,76 @@ def test_files_mentions_and_answers_go_back_too(story):
     assert story.read("notes.md") != before["notes.md"][1].decode()
     story.upgrade(old, "--force")
     assert story.tree() == before | {"name.txt": (before["name.txt"][0], b"Bo\n")}
+
+
+def renaming(story, owner):
+    """Two releases. Neither shows the key that the second renames."""
+    files = {"a.conf": "port = 1\n", "b.conf": "port = 1\n"}
+    steps = step("a.conf", "wait", "timeout")
+    return [story.release(release(files, *each, owner=owner)) for each in ([], [steps])]
+
+
+def lose_record(story):
+    shutil.rmtree(story.home / ".mosaic")
+
+
+def drop_migrations(story):
+    shutil.rmtree(story.home / ".mosaic/local")
+    fields = json.loads(story.read(story.install_file()))
+    del fields["migrations"]
+    story.write({story.install_file(): json.dumps(fields)})
+
+
+@pytest.mark.parametrize(
+    ("forget", "owner"),
+    [(lose_record, "user"), (drop_migrations, "user"), (drop_migrations, "seeded")],
+)
+def test_settings_are_an_open_item_if_the_steps_are_unknown(story, forget, owner):
+    mosaic, (old, new) = Mosaic(story.home), renaming(story, owner)
+    mosaic.init(new)
+    story.append("a.conf", "timeout = 5\n")
+    forget(story)
+    report = mosaic.upgrade(old, force=True).to_json()
+    assert items(report) == {".review/a.conf.parked": "parked"}
+    assert "none was taken back" in str(report["notes"])
+    story.replace("a.conf", "timeout", "wait")
+    story.run("resolve", "--all", "--new")
+    assert story.read("a.conf") == "port = 1\nwait = 5\n"
+    assert not mosaic.upgrade(old).changed
+
+
+def test_a_layer_that_rose_with_no_steps_goes_back_without_a_word(story):
+    mosaic, files = Mosaic(story.home), {"a.conf": "port = 1\n"}
+    new = release(files, "")
+    del new["migrations/config/2.toml"]
+    mosaic.init(story.release(new))
+    story.append("a.conf", "wait = 5\n")
+    report = mosaic.upgrade(story.release(release(files)), force=True)
+    assert not report.open and not report.notes
+
+
+@pytest.mark.parametrize("owner", ["seeded", "user"])
+def test_another_clones_ignored_file_takes_each_step_there_and_back(story, owner):
+    first, (old, new) = Mosaic(story.home), renaming(story, owner)
+    git(story.root, "init", story.home)
+    story.write({".gitignore": "a.conf\n"})
+    first.init(old)
+    commit(story.home)
+    there = clone(story.home, story.root / "there")
+    second = Mosaic(there)
+    write_files(there, {"a.conf": "port = 1\n"})
+    second.upgrade(old)
+    write_files(there, {"a.conf": "port = 1\nwait = 5\n"})
+    for source, key in ((new, "timeout"), (old, "wait")):
+        first.upgrade(source, force=True)
+        commit(story.home)
+        git(there, "pull")
+        write_files(there, {"b.conf": "port = 2\n"})
+        second.restore("b.conf")  # which writes this machine's record anew
+        before = (there / "a.conf").read_text()
+        second.upgrade(source)
+        second.rollback()
+        assert (there / "a.conf").read_text() == before
+        assert not second.upgrade(source).open
+        assert (there / "a.conf").read_text() == f"port = 1\n{key} = 5\n"
+        assert not second.upgrade(source).changed and not git(there, "status", "--porcelain")

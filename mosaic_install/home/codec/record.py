@@ -7,7 +7,7 @@ from typing import Any
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import Blob, LocalText, is_inside
-from mosaic_install.home.record import OWNERS, Entry, Install, Parts, Record, damaged
+from mosaic_install.home.record import OWNERS, Entry, Install, Level, Parts, Record, damaged
 from mosaic_install.text.keys import BACKS, Back, KeyStep, is_key
 
 NEWEST_FORMAT = 2
@@ -38,7 +38,13 @@ def dump_record(record: Record, shared: Mapping[str, str] = {}) -> bytes | None:
 
 
 def _local_fields(install: Install) -> dict[str, Any]:
-    optional = {"former_secrets": install.former_secrets, "doubted": install.doubted}
+    level = install.ignored_level
+    optional = {
+        "former_secrets": install.former_secrets,
+        "doubted": install.doubted,
+        "ignored_level": level
+        and {"version": level.version, "layers": level.layers, "migrations": level.migrations},
+    }
     return {"answers": install.answers, **{key: each for key, each in optional.items() if each}}
 
 
@@ -53,8 +59,8 @@ def dump_install(install: Install, more: Mapping[str, Any], row: Callable[[Entry
         "into": parts.into,
         "without_furniture": parts.without_furniture,
         "stamps": parts.stamps,
-        "migrations": install.migrations,
     }
+    has_migrations = install.migrations is not None and _names_migrations(install.manifest)
     head = {
         "name": install.name,
         "version": install.version,
@@ -64,6 +70,7 @@ def dump_install(install: Install, more: Mapping[str, Any], row: Callable[[Entry
         "moved": install.moved,
         "leftovers": install.leftovers,
         **{key: value for key, value in optional.items() if value},
+        **({"migrations": install.migrations} if has_migrations else {}),
         **more,
     }
     sections = [json.dumps(head, indent=1, sort_keys=True).removesuffix("\n}")]
@@ -180,6 +187,7 @@ def install_from_json(fields: dict[str, Any], fetch: Fetch) -> Install:
         return {path: _entry(row, fetch) for path, row in rows.items()}
 
     former = fields.get("former_secrets", {})
+    migrations = fields.get("migrations", None if _names_migrations(fields["manifest"]) else [])
     install = Install(
         name=fields["name"],
         version=fields["version"],
@@ -196,19 +204,31 @@ def install_from_json(fields: dict[str, Any], fetch: Fetch) -> Install:
         revisions={key: int(count) for key, count in fields.get("revisions", {}).items()},
         pinned=tuple(map(str, fields.get("pinned", ()))),
         former_secrets={key: tuple(map(str, each)) for key, each in former.items()},
-        migrations=tuple(map(_migration, fields.get("migrations", ()))),
+        migrations=_migrations(migrations),
+        ignored_level=_level(fields["ignored_level"]) if "ignored_level" in fields else None,
         doubted={text: str(key) for text, key in fields.get("doubted", {}).items()},
     )
     _check(install)
     return install
 
 
-def _migration(row: Row) -> Row:
-    """Its steps are checked when they are used."""
+def _names_migrations(manifest: Mapping[str, Any]) -> bool:
+    return "migrations" in manifest.get("framework", ())
+
+
+def _migrations(rows: list[Row] | None) -> tuple[Row, ...] | None:
+    """Their steps are checked when they are used."""
+    if rows is None:
+        return None
     kinds = {"layer": str, "version": int, "release": str, "steps": list}
-    if not all(isinstance(row[key], kind) for key, kind in kinds.items()):
+    if not all(isinstance(row[key], kind) for row in rows for key, kind in kinds.items()):
         raise TypeError("a migration is not valid")
-    return row
+    return tuple(rows)
+
+
+def _level(fields: Row) -> Level:
+    layers = {name: int(version) for name, version in fields["layers"].items()}
+    return Level(fields["version"], layers, _migrations(fields["migrations"]))
 
 
 def _parts(fields: dict[str, Any]) -> Parts:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from mosaic_install.home.files import Blob, File
-from mosaic_install.merge.rekeying.steps import has_key
+from mosaic_install.merge.rekeying.steps import has_key, keyed_part
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.keeping.parking import park
 from mosaic_install.plan.merging.rekeying import carry_out, rekeying
@@ -21,16 +21,23 @@ def with_key_steps(
     shipped: Mapping[str, Shipped],
     migrations: Sequence[Migration],
     due: Sequence[Migration],
+    lagged: Sequence[Migration] | None,
 ) -> Standing:
-    """Enter each merged file's steps in its entry, where they stay for as long as it waits."""
+    """Enter each merged file's steps in its entry, where they stay for as long as it waits.
+
+    `lagged` are due in the ignored files, if those are known to stand apart from the rest.
+    """
     now, earlier = key_steps(due), key_steps([each for each in migrations if each not in due])
+    late = key_steps(lagged or ())
     entries = {}
     for path, entry in standing.files.items():
         if path not in shipped or shipped[path].rule.owner == "user":
             continue
         names = dict.fromkeys((entry.lies_at or path, path))  # a rename needs no step
-        steps = _joined(entry.key_steps, [step for name in names for step in now.get(name, ())])
-        if entry.waiting or entry.ignored or not draft.home.install:
+        lags = entry.ignored and lagged is not None
+        own = late if lags else now
+        steps = _joined(entry.key_steps, [step for name in names for step in own.get(name, ())])
+        if not lags and (entry.waiting or entry.ignored or not draft.home.install):
             missed = [step for name in names for step in earlier.get(name, ()) if step not in steps]
             steps[:0] = _overdue(draft, path, entry.base, shipped[path].blob, missed)
         if steps or entry.key_steps:
@@ -58,15 +65,23 @@ def _overdue(
     return []
 
 
-def rekey_users_files(draft: Draft, known: Sequence[Migration], due: Sequence[Migration]) -> None:
+def rekey_users_files(
+    draft: Draft,
+    known: Sequence[Migration],
+    due: Sequence[Migration],
+    lagged: Sequence[Migration] | None,
+) -> None:
     """A file that takes no text of the release's has no merge to wait for, so it changes now."""
     now, retired = key_steps(due), draft.home.install.retired if draft.home.install else {}
-    for path, all_steps in key_steps(known).items():
+    every, late = key_steps(known), key_steps(lagged or ())
+    for path in every | late:
         entry, live = draft.installed().files.get(path), draft.read(path)
         steps = now.get(path, [])
         old = retired.get(draft.origins.get(path, path)) or draft.home.record.entry(path)
-        if entry and old and old.ignored:  # another clone's upgrade has not reached it
-            missed = [step for step in all_steps if step not in steps]
+        if old and old.ignored and lagged is not None:
+            steps = late.get(path, [])
+        elif entry and old and old.ignored:  # it may have been copied in from an older home
+            missed = [step for step in every.get(path, ()) if step not in steps]
             steps = [*_overdue(draft, path, old.shipped, entry.shipped, missed), *steps]
         is_users = entry.owner == "user" if entry else not co_holders(draft, path)
         if not (steps and is_users and isinstance(live, File)):
@@ -80,4 +95,26 @@ def rekey_users_files(draft: Draft, known: Sequence[Migration], due: Sequence[Mi
         if done.result.stuck:
             reason = f"{done.told} Settle that in {path}, then discard this copy with --new."
             place = park(draft, path, done.result.mine, path, reason)
+            draft.report(FileReport(place, "user", "park", reason, yours=True))
+
+
+def park_for_unknown_steps(draft: Draft, paths: Sequence[str]) -> None:
+    """Any setting of the user's may be under a key that only the later release reads."""
+    draft.note_once(
+        "No record has the later release's migrations, so none was taken back. "
+        "Move back any files of your own that they moved."
+    )
+    for path in paths:
+        entry, live, form = draft.installed().files[path], draft.read(path), draft.format_of(path)
+        if entry.replaced or entry.waiting or not isinstance(live, File):
+            continue
+        mine, shipped = (
+            keyed_part(data, form).outline for data in (live.data, entry.shipped.read())
+        )
+        if mine and not (shipped and shipped.text == mine.text):
+            reason = (
+                "The later release may have renamed or commented out keys, and no record says "
+                f"which. Check your settings in {path}, then discard this copy with --new."
+            )
+            place = park(draft, path, live.data, path, reason)
             draft.report(FileReport(place, "user", "park", reason, yours=True))

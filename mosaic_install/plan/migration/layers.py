@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from mosaic_install.home.paths import OWN_FOLDER
+from mosaic_install.home.record import Level
 from mosaic_install.home.stamps import read_stamp
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
@@ -28,7 +29,7 @@ def pending(
     """The migrations still to run, in order. Without a stamp, the home's release decides."""
 
     def is_due(migration: Migration) -> bool:
-        stamp = stamps[migration.layer]
+        stamp = stamps.get(migration.layer)
         if stamp is None:
             return version_key(migration.release) > version_key(version)
         return migration.version > stamp
@@ -38,26 +39,26 @@ def pending(
 
 def to_record(
     home: Home, manifest: Manifest, known: Sequence[Migration]
-) -> tuple[Mapping[str, Any], ...]:
+) -> tuple[Mapping[str, Any], ...] | None:
     """A record that lacks them gains them with the next release, so that a no-op stays one."""
-    if home.install and not home.install.migrations and home.install.manifest == manifest.data:
-        return ()
+    if home.install and home.install.migrations is None and home.install.manifest == manifest.data:
+        return None
     return tuple(each.data for each in known)
 
 
-def taken_back(home: Home, release: Release, stamps: Stamps) -> list[Migration]:
+def taken_back(home: Home, release: Release, level: Level) -> list[Migration]:
     """What undoes the recorded migrations that came after a release, if it is an older one."""
     install = home.install
-    if not (install and install.migrations and install.own_name == release.manifest.name):
+    if not (install and level.migrations and install.own_name == release.manifest.name):
         return []
     versions = {layer.name: layer.version for layer in release.manifest.layers}
 
     def is_later(layer: str, version: int, first_release: str) -> bool:
         if layer in versions:
-            return versions[layer] < version <= (stamps[layer] or 0)
+            return versions[layer] < version <= (level.layers.get(layer) or 0)
         return is_older(release.version, first_release)
 
-    rows = [r for r in install.migrations if is_later(r["layer"], r["version"], r["release"])]
+    rows = [r for r in level.migrations if is_later(r["layer"], r["version"], r["release"])]
     if not rows:
         return []
     from mosaic_install.plan.migration.going_back import reversal
@@ -66,6 +67,16 @@ def taken_back(home: Home, release: Release, stamps: Stamps) -> list[Migration]:
     rows.sort(key=lambda row: version_key(row["release"]))
     passed = [migration_of(row, where, release) for row in rows]
     return reversal(passed, release, install.files)
+
+
+def is_way_back_unknown(release: Release, level: Level) -> bool:
+    """Whether a downgrade passes a layer's version, and no record says what its steps were."""
+    if level.migrations is not None:
+        return False
+    versions = {layer.name: layer.version for layer in release.manifest.layers}
+    if level.layers.keys() - versions.keys() and is_older(release.version, level.version):
+        return True
+    return any((level.layers.get(name) or 0) > version for name, version in versions.items())
 
 
 def write_stamps(
