@@ -185,11 +185,24 @@ def test_settings_are_an_open_item_if_the_steps_are_unknown(story, forget, owner
     forget(story)
     report = mosaic.upgrade(old, force=True).to_json()
     assert items(report) == {".review/a.conf.parked": "parked"}
-    assert "none was taken back" in str(report["notes"])
+    assert "not all were taken back" in str(report["notes"])
     story.replace("a.conf", "timeout", "wait")
     story.run("resolve", "--all", "--new")
     assert story.read("a.conf") == "port = 1\nwait = 5\n"
     assert not mosaic.upgrade(old).changed
+
+
+def test_a_record_without_migrations_still_takes_moves_back(story):
+    moves = [
+        f'[[steps]]\ndo = "move"\nfrom = "{old}"\nto = "{new}"\nsay = "It moves."\n'
+        for old, new in (("z.md", "b.md"), ("b.md", "you/me.md"))
+    ]
+    mosaic = Mosaic(story.home)
+    mosaic.init(story.release(release({"you/me.md": numbered("new")}, *moves, owner="user")))
+    story.write({"you/me.md": "Mine.\n"})
+    drop_migrations(story)
+    mosaic.upgrade(story.release(release({"z.md": numbered("old")}, owner="user")), force=True)
+    assert story.read("z.md") == "Mine.\n" and not story.has("you")
 
 
 def test_a_layer_that_rose_with_no_steps_goes_back_without_a_word(story):

@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
+from mosaic_install.home.record import Install
+from mosaic_install.plan.lineage.moves import after_moves, stated_moves
 from mosaic_install.release.migrations import Migration, Step
 from mosaic_install.release.release import Release
 from mosaic_install.text.keys import KeyStep, after_steps, key_parts, words_of
@@ -20,6 +22,19 @@ def reversal(
         # With no release, it sorts before the older release's own.
         found.append(migration._replace(release="", steps=tuple(reversed(steps))))
     return found[::-1]
+
+
+def reversal_of_moves(install: Install, older: Release) -> Migration:
+    """For a record without migrations, which still says where files went, though in no order."""
+    moves, steps = stated_moves(install.moved), []
+    for old in sorted(older.files.keys() - install.files.keys()):
+        new = old
+        for _ in moves:
+            if new not in install.files:
+                new = after_moves(new, moves)
+        if new in install.files and new not in older.files:
+            steps.append(Step("move", f"{new} is {old} again.", new, old))
+    return Migration("", 0, "", tuple(steps), {})
 
 
 class _Replay:

@@ -101,8 +101,8 @@ def rekey_users_files(
 def park_for_unknown_steps(draft: Draft, paths: Sequence[str]) -> None:
     """Any setting of the user's may be under a key that only the later release reads."""
     draft.note_once(
-        "No record has the later release's migrations, so none was taken back. "
-        "Move back any files of your own that they moved."
+        "No record has the later release's migrations, so not all were taken back. "
+        "Check that your own files and your answers are where this release expects them."
     )
     for path in paths:
         entry, live, form = draft.installed().files[path], draft.read(path), draft.format_of(path)

@@ -49,8 +49,12 @@ def to_record(
 def taken_back(home: Home, release: Release, level: Level) -> list[Migration]:
     """What undoes the recorded migrations that came after a release, if it is an older one."""
     install = home.install
-    if not (install and level.migrations and install.own_name == release.manifest.name):
+    if not (install and install.own_name == release.manifest.name):
         return []
+    if is_way_back_unknown(release, level):
+        from mosaic_install.plan.migration.going_back import reversal_of_moves
+
+        return [reversal_of_moves(install, release)]
     versions = {layer.name: layer.version for layer in release.manifest.layers}
 
     def is_later(layer: str, version: int, first_release: str) -> bool:
@@ -58,7 +62,8 @@ def taken_back(home: Home, release: Release, level: Level) -> list[Migration]:
             return versions[layer] < version <= (level.layers.get(layer) or 0)
         return is_older(release.version, first_release)
 
-    rows = [r for r in level.migrations if is_later(r["layer"], r["version"], r["release"])]
+    recorded = level.migrations or ()
+    rows = [r for r in recorded if is_later(r["layer"], r["version"], r["release"])]
     if not rows:
         return []
     from mosaic_install.plan.migration.going_back import reversal
