@@ -240,3 +240,25 @@ def test_another_clones_ignored_file_takes_each_step_there_and_back(story, owner
         assert not second.upgrade(source).open
         assert (there / "a.conf").read_text() == f"port = 1\n{key} = 5\n"
         assert not second.upgrade(source).changed and not git(there, "status", "--porcelain")
+
+
+def test_another_clones_ignored_file_moves_back_with_its_keys(story):
+    move = '[[steps]]\ndo = "move"\nfrom = "a.conf"\nto = "b.conf"\nsay = "It moves."\n'
+    old = story.release(release({"a.conf": "x = 1\n"}, owner="user"))
+    steps = move + step("b.conf", "wait", "timeout")
+    new = story.release(release({"b.conf": "port = 80\n"}, steps, owner="user"))
+    git(story.root, "init", story.home)
+    story.write({".gitignore": "*.conf\n"})
+    Mosaic(story.home).init(new)
+    commit(story.home)
+    there = clone(story.home, story.root / "there")
+    write_files(there, {"b.conf": "port = 80\n"})
+    Mosaic(there).upgrade(new)
+    write_files(there, {"b.conf": "timeout = 5\n"})
+    Mosaic(story.home).upgrade(old, force=True)
+    commit(story.home)
+    git(there, "pull")
+    assert not Mosaic(there).upgrade(old).open
+    assert {path.name: path.read_text() for path in there.glob("*.conf")} == {
+        "a.conf": "wait = 5\n"
+    }

@@ -4,11 +4,14 @@ from collections.abc import Collection, Iterator, Sequence
 
 from mosaic_install.home.record import Install
 from mosaic_install.plan.lineage.moves import after_moves, stated_moves
+from mosaic_install.plan.standing import Standing
 from mosaic_install.release.migrations import Migration, Step
 from mosaic_install.release.release import Release
 from mosaic_install.text.keys import KeyStep, after_steps, key_parts, words_of
 
 _REVERSIBLE = ("move", "rewrite-path", "rename-answer", "rename-clause")
+_NO_RELEASE = ""
+"""That of a migration which goes back. It sorts before the older release's own."""
 
 
 def reversal(
@@ -19,8 +22,7 @@ def reversal(
     found = []
     for migration in passed:
         steps = [back for step in migration.steps for back in replay.undoing(step)]
-        # With no release, it sorts before the older release's own.
-        found.append(migration._replace(release="", steps=tuple(reversed(steps))))
+        found.append(migration._replace(release=_NO_RELEASE, steps=tuple(reversed(steps))))
     return found[::-1]
 
 
@@ -34,7 +36,16 @@ def reversal_of_moves(install: Install, older: Release) -> Migration:
                 new = after_moves(new, moves)
         if new in install.files and new not in older.files:
             steps.append(Step("move", f"{new} is {old} again.", new, old))
-    return Migration("", 0, "", tuple(steps), {})
+    return Migration("", 0, _NO_RELEASE, tuple(steps), {})
+
+
+def with_ignored_moved_back(standing: Standing, due: Sequence[Migration]) -> Standing:
+    """Another clone's downgrade has left them behind. The record itself follows a move forward."""
+    steps = (step for each in due if each.release == _NO_RELEASE for step in each.steps)
+    moves = [(step.old, step.new) for step in steps if step.do == "move"]
+    here = {path: entry for path, entry in standing.files.items() if entry.base}
+    targets = {path: after_moves(path, moves) for path, entry in here.items() if entry.ignored}
+    return standing.renamed({path: to for path, to in targets.items() if to not in here})
 
 
 class _Replay:

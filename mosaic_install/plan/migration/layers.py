@@ -1,6 +1,6 @@
 """Each layer's stamp, and the migrations that it calls for."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from mosaic_install.home.paths import OWN_FOLDER
@@ -46,8 +46,10 @@ def to_record(
     return tuple(each.data for each in known)
 
 
-def taken_back(home: Home, release: Release, level: Level) -> list[Migration]:
-    """What undoes the recorded migrations that came after a release, if it is an older one."""
+def taken_back(
+    home: Home, release: Release, level: Level, paths: Collection[str]
+) -> list[Migration]:
+    """What takes the files at these paths back from a level, if the release is older than that."""
     install = home.install
     if not (install and install.own_name == release.manifest.name):
         return []
@@ -71,7 +73,7 @@ def taken_back(home: Home, release: Release, level: Level) -> list[Migration]:
     where = f"a migration recorded in {home.place(OWN_FOLDER)}"
     rows.sort(key=lambda row: version_key(row["release"]))
     passed = [migration_of(row, where, release) for row in rows]
-    return reversal(passed, release, install.files)
+    return reversal(passed, release, paths)
 
 
 def is_way_back_unknown(release: Release, level: Level) -> bool:

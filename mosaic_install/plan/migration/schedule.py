@@ -3,7 +3,7 @@
 Most runs take none, so the code for each kind of step is imported only when there is one.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from mosaic_install.home.record import Level
@@ -29,6 +29,10 @@ class Schedule(NamedTuple):
 
     def rearrange(self, draft: Draft, standing: Standing, source: Source) -> Standing:
         """Before any file is compared: head files, sections and answers for their new places."""
+        if self.of_ignored:
+            from mosaic_install.plan.migration.going_back import with_ignored_moved_back
+
+            standing = with_ignored_moved_back(standing, self.of_ignored.due)
         if not (steps := self._steps(draft)):
             return standing
         from mosaic_install.plan.migration.steps import rearrange
@@ -88,16 +92,17 @@ def scheduled(
 ) -> Schedule:
     """The way from where a home stands to a release, which has the `known` migrations."""
 
-    def starting_at(level: Level) -> Schedule:
-        back = taken_back(home, release, level)
+    def starting_at(level: Level, paths: Collection[str]) -> Schedule:
+        back = taken_back(home, release, level, paths)
         due = pending(known, level.layers, level.version)
         return Schedule([*back, *known], [*back, *due], is_way_back_unknown(release, level))
 
     if found is None:
         return Schedule(known, [])
     install = home.install
-    recorded = install.migrations if install else None
-    schedule = starting_at(Level(found.version, {**found.layers, **stamps}, recorded))
-    if install and install.ignored_level:
-        return schedule._replace(of_ignored=starting_at(install.ignored_level))
-    return schedule
+    recorded, paths = (install.migrations, install.files) if install else (None, {})
+    schedule = starting_at(Level(found.version, {**found.layers, **stamps}, recorded), paths)
+    if not (install and install.ignored_level):
+        return schedule
+    ignored = {path for path, entry in found.files.items() if entry.ignored and entry.base}
+    return schedule._replace(of_ignored=starting_at(install.ignored_level, ignored))
