@@ -139,3 +139,12 @@ def test_a_line_break_of_the_users_survives_an_upgrade(story):
     story.write({"a.md": "Line one  \nline two\n"})
     story.upgrade({"a.md": "Line 1\nline two\n"})
     assert story.read("a.md") == "Line 1  \nline two\n"
+
+
+def test_every_run_blames_the_same_copy_of_a_line_that_both_sides_moved():
+    def page(*holders):
+        return "".join(f"# Part {n}\n\n" + "- Ask first.\n" * (n in holders) for n in range(40))
+
+    texts = page(0), page(*range(1, 39)), page(39), page(*range(1, 40))
+    blamed = {fault.address[-1] for fault in faults(*texts, MARKDOWN)}
+    assert blamed == {"# Part 38", "# Part 39"}

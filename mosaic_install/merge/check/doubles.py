@@ -81,8 +81,8 @@ def moved_apart(
     ours, theirs = (
         {
             key[1]: key
-            for key in side.keys() - base.keys() - other.keys()
-            if key[1] in left and result[key]
+            for key in side  # in order, so that every run names the same one of several copies
+            if key[1] in left and key not in base and key not in other and result[key]
         }
         for side, other in ((mine, new), (new, mine))
     )
