@@ -83,6 +83,10 @@ def bring(draft: Draft, source: Source, request: Request) -> None:
     # 5. Where does each file go? Renames that no migration states are found from the text.
     standing = _with_renames(draft, standing, shipped, source)
     guard.check_related(standing, shipped, request.intent)
+    if home.install and "run" in source.portable:
+        from mosaic_install.plan.lineage.typed_words import with_typed_words
+
+        standing = with_typed_words(home, standing, shipped, source)
     standing = schedule.enter_key_steps(draft, standing, shipped)
     standing = _with_doubts_settled(draft, standing, shipped)
     all_routes = _routes(draft, standing, shipped)

@@ -55,13 +55,10 @@ def with_blanks_filled(template: bytes, live: bytes, root: str) -> bytes:
         return template
     own = {"home": root, "user": os.path.expanduser("~"), "value": unknown_answer("", "word")}
     lines = text.splitlines(keepends=True)
-    shapes = [_BLANK.sub(rf"{SLOT_MARK}\1{SLOT_MARK}", line.rstrip()) for line in lines]
+    shapes = _shapes(text)
     shown: dict[str, list[str]] = {}
-    for shape, line in aligned(
-        shapes, [each.rstrip() for each in (decode(live) or "").split("\n")]
-    ):
-        values = values_between(shape.split(SLOT_MARK)[::2], line)
-        if not any(re.search(REMARK, value) for value in values):
+    for shape, line in aligned(shapes, _lines(live)):
+        if not any(re.search(REMARK, value) for value in _values(shape, line)):
             shown.setdefault(shape, []).append(line)
 
     def filled(line: str, shape: str) -> str:
@@ -70,3 +67,33 @@ def with_blanks_filled(template: bytes, live: bytes, root: str) -> bytes:
         return _BLANK.sub(lambda blank: own[blank[1]], line)
 
     return encode_verbatim("".join(map(filled, lines, shapes)), template)
+
+
+def with_words_of(model: bytes, command: str, filled: bytes, template: bytes) -> bytes:
+    """`filled`, with the model's line wherever that has a word of the command for a blank."""
+    text, shapes = verbatim(filled) or "", _shapes(verbatim(template) or "")
+    lines, known, offered = text.splitlines(keepends=True), set(_lines(filled)), _lines(model)
+    if len(lines) != len(shapes):
+        return filled
+    spare: dict[str, list[str]] = {}
+    for shape, line in aligned(shapes, offered):
+        if line not in known and any(value and value in command for value in _values(shape, line)):
+            spare.setdefault(shape, []).append(line)
+    confirmed = set(offered)
+    for n, (line, shape) in enumerate(zip(lines, shapes, strict=True)):
+        if spare.get(shape) and line.rstrip() not in confirmed:
+            lines[n] = spare[shape].pop(0) + line[len(line.rstrip()) :]
+    return encode_verbatim("".join(lines), filled) if spare else filled
+
+
+def _shapes(template: str) -> list[str]:
+    slot = rf"{SLOT_MARK}\1{SLOT_MARK}"
+    return [_BLANK.sub(slot, line.rstrip()) for line in template.splitlines()]
+
+
+def _lines(data: bytes) -> list[str]:
+    return [line.rstrip() for line in (decode(data) or "").splitlines()]
+
+
+def _values(shape: str, line: str) -> list[str]:
+    return values_between(shape.split(SLOT_MARK)[::2], line)

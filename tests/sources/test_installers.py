@@ -371,6 +371,23 @@ def test_a_word_that_the_installer_writes_is_not_in_the_committed_texts(story):
     assert story.read("a.env") == "A=3\nPW=opensesame\n\nB=2\nMINE=1\n"
 
 
+@pytest.mark.parametrize("word", ["Sam", "{public:Sam}"])
+def test_a_clone_tells_the_words_of_the_command_from_edits_to_them(story, word):
+    script = "put('a.txt', f'size 1\\n\\nname {sys.argv[1]}\\n')"
+    script += "; put('b.txt', f'size 1\\n\\n- {sys.argv[1]}\\n')"
+    story.run(*stub(story, script, "Sam"))
+    story.replace("a.txt", "Sam", "Samuel")
+    shutil.rmtree(story.home / ".mosaic/local")  # as in a clone
+    assert "b.txt" not in story.run("status").stdout
+    script = script.replace("size 1", "size 2")
+    story.run("upgrade", "--source", *stub(story, script, word)[1:])
+    assert story.read("a.txt") == "size 2\n\nname Samuel\n"
+    assert story.read("b.txt") == "size 2\n\n- Sam\n"
+
+    story.run("upgrade", "--source", *stub(story, script, "Jo")[1:], code=3)
+    assert "Samuel" in story.read("a.txt") and story.read("b.txt") == "size 2\n\n- Jo\n"
+
+
 def test_a_short_secret_is_not_written_either(story):
     error = story.run(*stub(story, "put('a.md', sys.argv[2])", "--key", "x7q"), code=1).stderr
     assert "into a.md" in error
