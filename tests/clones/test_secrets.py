@@ -146,7 +146,8 @@ def test_what_chezmoi_took_before_it_was_told_is_named(story):
     mosaic, source = Mosaic(story.home), story.user / ".local/share/chezmoi"
     mosaic.init(story.release(kit("1")))
     write_files(source / "dot_config/mosaic", {"dot_mosaic/private_local/private_record.json": ""})
-    (note,) = mosaic.doctor(yes=True).notes
+    told, note = mosaic.doctor(yes=True).notes
+    assert ".chezmoiignore now keeps" in told
     assert f"dot_mosaic{os.sep}private_local" in note
     assert "**/.mosaic/local" in (source / ".chezmoiignore").read_text()
     mosaic.rollback()

@@ -42,6 +42,10 @@ def keep_out_of_chezmoi(draft: Draft, secret_files: Iterable[str]) -> None:
     missing = [line for line in wanted if line not in present]
     if missing and os.access(chezmoi.source, os.W_OK):
         draft.write(ignores, _with_lines(old, missing).encode(errors="surrogateescape"))
+        draft.notes.append(
+            f"{abbreviate(ignores)} now keeps mosaic's answers, snapshots and secrets out of "
+            "`chezmoi add`."
+        )
         report_ignores(draft, ignores, "It keeps answers, snapshots and secrets out of chezmoi.")
     if draft.intent.repairs or any(draft.changes()):
         _tell_of_copies(draft)
