@@ -49,7 +49,8 @@ def your_edits(report: Report) -> Part:
 def _is_told(file: FileChange, items: Mapping[str, OpenItem]) -> bool:
     """Whether an open item says all that its row would."""
     item = items.get(file.path)
-    if item is None or file.action not in ("conflict", "keep"):
+    is_parked_copy = file.action == "park" and not file.from_path
+    if item is None or not (is_parked_copy or file.action in ("conflict", "keep")):
         return False
     return file.reason in item.reason or (item.kind == "leftover" and not file.is_task)
 

@@ -63,6 +63,12 @@ def test_a_remark_beside_a_detected_program_survives_detecting_again(story):
     assert "but never in vendor" in story.read("TOOLS.md")
 
 
+def test_a_parked_copy_is_reported_once(story):
+    story.install({"mosaic.toml": ASKING, "a.md": "Name: {{ name }}\n"}, "--set", "name=Ann Lee")
+    shutil.rmtree(story.home / ".mosaic/local")
+    assert story.run("uninstall", code=3).stdout.count("read back") == 1
+
+
 def test_a_remark_beside_an_answer_does_not_spread(story):
     old = {"mosaic.toml": ASKING, "a.md": text("a", (0, "Name: {{ name }}")), "b.md": text("b")}
     story.write({"a.md": text("a", (0, "Name: Ann Lee (never Annie)")), "b.md": text("b")})

@@ -50,6 +50,8 @@ def _no_upgrade_left(home: Home, others: list[RunToUndo]) -> MosaicError:
             undo = home.command("rollback", run.snapshot)
             advice += f" To undo the {run.command} of {run.time}, run `{undo}`."
             break
+    if home.record.installs:
+        advice += f" To take out what was installed, run `{home.command('uninstall')}`."
     return MosaicError("no-snapshot", f"{home.root} has no upgrade left to undo. {advice}")
 
 
