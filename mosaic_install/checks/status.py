@@ -17,6 +17,7 @@ from mosaic_install.release.versions import version_key
 from mosaic_install.sources.news import has_news
 from mosaic_install.sources.origin import SourceOptions
 from mosaic_install.sources.source import Source, open_source
+from mosaic_install.text.listing import a_few
 
 HowEdited = Literal["modified", "deleted", "blocked"]
 _CHANGES: dict[str, HowEdited] = {"edited": "modified", "absent": "deleted", "blocked": "blocked"}
@@ -102,6 +103,11 @@ def standing_of(home: Home, source: Source | None, notes: list[str]) -> Framewor
             behind += " --ref pins this home: use --ref latest."
     if home.unfinished:
         behind = "A run was interrupted. This is the home as it will be once that run is finished."
+    if awaited := sorted(path for path, entry in install.files.items() if _is_to_come(entry)):
+        notes.append(
+            f"Git ignores {a_few(awaited)}, so this clone has no copy yet. "
+            f"Run `{home.command('upgrade')}`."
+        )
     edited = tuple(edited_files(home, install))
     return FrameworkStatus(
         install.name, install.version, behind, available, layers, edited, tuple(notes)
@@ -124,8 +130,13 @@ def edited_files(home: Home, install: Install) -> Iterator[Edited]:
         is_shared = live == "edited" and co_holders(home, path)
         if is_shared and unedited_text(home, path, entry) == home.data(path):
             continue
-        if live in _CHANGES:
+        if live in _CHANGES and not _is_to_come(entry):
             yield Edited(path, entry.owner, _CHANGES[live], entry.replaced)
+
+
+def _is_to_come(entry: Entry) -> bool:
+    """One that the framework cannot do without counts as missing, so that a check fails."""
+    return entry.is_awaited and not entry.replaced
 
 
 def unedited_text(home: Home, path: str, entry: Entry) -> bytes:

@@ -20,6 +20,7 @@ from mosaic_install.home.codec.shared import (
     shared_row,
 )
 from mosaic_install.home.files import Blob, File, LocalText, digest
+from mosaic_install.home.ignored import ignored_among
 from mosaic_install.home.paths import OWN_FOLDER
 from mosaic_install.home.record import LOCAL_MARK, MARK_LENGTH, Entry, Install, Level
 from mosaic_install.home.unknown import (
@@ -123,12 +124,20 @@ class _Refill:
         return found
 
     def _awaited(self, own: Mapping[str, Entry]) -> dict[str, Entry]:
-        """Ignored files that another clone has added. Nobody has deleted them here."""
-        return {
-            path: row._replace(shipped=UNKNOWN_TEXT, base=None)
+        """Ignored files that this machine has never had. Nobody has deleted them here."""
+        absent = {
+            path: row
             for path, row in self._install.files.items()
-            if row.ignored and self._local and (path not in own or own[path].is_awaited)
-            if self._home.read(path) is None
+            if (path not in own or own[path].is_awaited) and self._home.read(path) is None
+        }
+        # A file may have come to be ignored since the record was written. One that the framework
+        # owns comes back in any case.
+        unmarked = [path for path, row in absent.items() if not (row.ignored or row.replaced)]
+        ignored = (ignored_among(self._home, unmarked) if unmarked else None) or set()
+        return {
+            path: row._replace(shipped=UNKNOWN_TEXT, base=None, ignored=True)
+            for path, row in absent.items()
+            if row.ignored or path in ignored
         }
 
     def _entry(self, path: str, row: Entry, own: Entry | None) -> Entry:

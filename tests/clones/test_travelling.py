@@ -437,7 +437,6 @@ def test_an_ignored_file_in_another_clone_follows_a_rename_that_no_migration_sta
     commit(story.home)
     other = clone(story.home, story.root / "other")
     Mosaic(other).upgrade(first)
-    Mosaic(other).restore(["notes"])
     edited = {"notes/todo": numbered("todo", l9="mine"), "notes/gone": numbered("gone", l9="mine")}
     write_files(other, edited)
 
@@ -457,3 +456,26 @@ def test_an_ignored_file_in_another_clone_follows_a_rename_that_no_migration_sta
         assert left == {"tasks": edited["notes/todo"], "idle": numbered("idle")}
     assert not Mosaic(other).upgrade(second).changed and not Mosaic(other).status().open
     assert not git(other, "status", "--porcelain")
+
+
+@pytest.mark.parametrize("is_ignored_later", [False, True])
+def test_a_fresh_clone_gets_the_files_that_git_ignores(story, is_ignored_later):
+    ignores = {".gitignore": "/USER.md\n/TOOLS.md\n"}
+    story.write({".gitignore": ""} if is_ignored_later else ignores)
+    git(story.home, "init")
+    Mosaic(story.home).init(set={"user_name": "Sam"})
+    story.write(ignores | {"SOUL.md": None})
+    commit(story.home)
+    other = clone(story.home, story.root / "other")
+    there = Mosaic(other)
+    status = story.json("status", "--home", other)
+    assert [each["path"] for each in status["edited"]] == ["SOUL.md"]
+    assert "TOOLS.md, USER.md" in " ".join(status["notes"])
+
+    assert "--set user_name=VALUE" in " ".join(there.upgrade().notes)
+    assert (other / "TOOLS.md").exists() and not (other / "USER.md").exists()
+    assert not there.upgrade().changed
+    delete(other / "TOOLS.md")
+    there.upgrade(set={"user_name": "Jo"})
+    assert "Jo" in (other / "USER.md").read_text()
+    assert not (other / "TOOLS.md").exists() and not (other / "SOUL.md").exists()

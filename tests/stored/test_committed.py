@@ -111,7 +111,8 @@ def test_not_even_shipped_text_is_committed_once_git_can_say_that_it_is_ignored(
     third.run("doctor", "--yes")
     assert "licence" not in str(committed(third))
     other.upgrade(release("2"))
-    assert "licence" not in str(committed(other)) and not other.has("key.txt")
+    assert "licence" not in str(committed(other))
+    assert other.read("key.txt") == numbered("licence", l1="2")
     pull(story, other)
     story.upgrade(release("2"))
     assert story.read("key.txt") == numbered("licence", l1="2") + "mine\n"

@@ -1,11 +1,10 @@
 """Readying a Draft's record for git, which gets no answer and no text that it ignores."""
 
-import os
 from collections.abc import Mapping
 
 from mosaic_install.home.codec.shared import answered, dump_shared, install_path
 from mosaic_install.home.files import Blob, LocalText
-from mosaic_install.home.folders import up_to_repository
+from mosaic_install.home.ignored import ignored_among
 from mosaic_install.home.paths import OWN_FOLDER, RECORD
 from mosaic_install.home.record import Entry, Install, Record
 from mosaic_install.home.unknown import is_unknown
@@ -70,7 +69,9 @@ def _differs(draft: Draft, name: str, install: Install) -> bool:
     old = draft.home.record.installs.get(name)
     if old is None or draft.home.stored.is_format_1 or draft.home.stored.is_repaired:
         return True
-    if install == old and _templates(install) == _templates(old):
+    # A clone finds out for itself that git ignores a file, which the commit may not say yet.
+    may_know_more = draft.intent.repairs and any(each.is_awaited for each in old.files.values())
+    if install == old and _templates(install) == _templates(old) and not may_know_more:
         return False
     if install.version != old.version or _plain_digests(install) != _plain_digests(old):
         return True  # which spares writing it out twice
@@ -107,14 +108,14 @@ def _with_revisions(draft: Draft, install: Install, old: Install | None) -> Inst
     questions = install.manifest.get("questions", ())
     defaults = {each["key"] for each in questions if "detect" not in each}
     changed -= defaults - answered(install).keys()  # which the manifest tells every clone
-    if changed and refilled and refilled.keys() - (_ignored(draft, [*refilled]) or set()):
+    if changed and refilled and refilled.keys() - (ignored_among(draft, [*refilled]) or set()):
         revisions |= {key: revisions.get(key, 0) + 1 for key in changed}
     return install._replace(revisions=revisions)
 
 
 def _with_ignored(draft: Draft, install: Install) -> Install:
     """Where git can say already that it ignores a file, not even the shipped text is committed."""
-    ignored = _ignored(draft, [*install.files, *install.retired, *install.withheld])
+    ignored = ignored_among(draft, [*install.files, *install.retired, *install.withheld])
     if ignored is None:
         return install
 
@@ -124,26 +125,3 @@ def _with_ignored(draft: Draft, install: Install) -> Install:
 
     files, retired, withheld = map(marked, (install.files, install.retired, install.withheld))
     return install._replace(files=files, retired=retired, withheld=withheld)
-
-
-def _ignored(draft: Draft, paths: list[str]) -> set[str] | None:
-    """Those that git ignores, where it does not ignore the record too. None if it cannot say."""
-    record = os.path.realpath(draft.place(RECORD))
-    trail = up_to_repository(os.path.dirname(record))
-    if not (trail or os.path.isfile(draft.place(".gitignore"))):
-        return None
-    from mosaic_install.sources.git.work_tree import WorkTree, future_repository
-
-    tree = WorkTree(trail[-1]) if trail else future_repository(draft.real.root)
-    if tree is None:
-        return None
-    places = {RECORD: record, **{path: str(draft.location(path)) for path in paths}}
-    inside = {path: at for path, at in places.items() if at.startswith(os.path.join(tree.top, ""))}
-    found = set()
-    for path, place in inside.items():
-        treatment = tree.treatment(place, inside.values())
-        if treatment is None:
-            return None
-        if treatment.is_ignored and not treatment.is_tracked:
-            found.add(path)
-    return set() if RECORD in found else found

@@ -22,9 +22,13 @@ def keep_unknowns_out(draft: Draft) -> None:
         else:
             command = draft.command("upgrade", *names)
             need = f"The shipped text of {path} was not committed, so it has to be fetched."
-        was_missing = not before and draft.home.record.entry(path)
-        if not (was_missing and (draft.leaving or draft.intent.repairs)):
+        missing = None if before else draft.home.record.entry(path)
+        if not (missing and (draft.leaving or draft.intent.repairs)):
             raise MosaicError("answer", f"{need} Nothing was changed. Run: {command}")
         draft.put(path, None)
+        if missing.is_awaited and holder is not None:  # or it would count as deleted from now on
+            install = draft.record.installs[holder]
+            install = install._replace(files={**install.files, path: missing})
+            draft.record = draft.record.with_install(holder, install)
         draft.reports.pop(path, None)
         draft.notes.append(f"{need} It stays absent until you run: {command}")

@@ -16,8 +16,8 @@ from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
 
 if TYPE_CHECKING:
+    from mosaic_install.home.work_tree import WorkTree
     from mosaic_install.sources.chezmoi import Chezmoi
-    from mosaic_install.sources.git.work_tree import WorkTree
 
 _OTHERS_READ = 0o044
 
@@ -143,13 +143,13 @@ class _Lookup:
             yield _in_git(future, place, soon)._replace(custodian=None)
 
     def _tree(self, top: str) -> "WorkTree":
-        from mosaic_install.sources.git.work_tree import WorkTree
+        from mosaic_install.home.work_tree import WorkTree
 
         return self._trees.setdefault(top, WorkTree(top))
 
     @cached_property
     def _dotfiles(self) -> "list[WorkTree]":
-        from mosaic_install.sources.git.work_tree import dotfiles_repositories
+        from mosaic_install.home.work_tree import dotfiles_repositories
 
         return dotfiles_repositories()
 
@@ -162,7 +162,7 @@ class _Lookup:
     @cached_property
     def _future(self) -> "WorkTree | None":
         """The repository that a home with a `.gitignore` is likely to become."""
-        from mosaic_install.sources.git.work_tree import future_repository
+        from mosaic_install.home.work_tree import future_repository
 
         return future_repository(self._root)
 

@@ -78,7 +78,7 @@ def _where_to_list(draft: Draft, path: str) -> tuple[str, str] | None:
     trail = up_to_repository(os.path.dirname(place))
     if not trail:
         return None
-    from mosaic_install.sources.git.work_tree import WorkTree
+    from mosaic_install.home.work_tree import WorkTree
 
     excludes = WorkTree(trail[-1]).excludes()
     return (excludes, os.path.relpath(place, trail[-1]).replace(os.sep, "/")) if excludes else None

@@ -1,34 +1,25 @@
-"""Running git, so that the caller's environment cannot redirect it."""
+"""Running git on a source: in its clone on this machine, and against its remote."""
 
 import os
 import re
 import subprocess
-import sys
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
 from subprocess import DEVNULL, PIPE, Popen, TimeoutExpired
 from typing import IO, TYPE_CHECKING, NamedTuple
 
 from mosaic_install.closing import close_later
-from mosaic_install.errors import MosaicError
 from mosaic_install.sources.time_limits import time_limit
+from mosaic_install.system.git import git_environment, git_program, is_unwanted
 from mosaic_install.system.names import decoded
-from mosaic_install.system.programs import family, find_program
+from mosaic_install.system.programs import family
 
 if TYPE_CHECKING:
     from git import Git
 
 TIME_LIMIT = 60
 
-# Credential helpers and ssh wrappers read GIT_ variables of their own, so only these are hidden:
-# those that name or shape a repository, as a hook's do, and those that print traces with secrets.
-_UNWANTED = re.compile(
-    r"GIT_(DIR|COMMON_DIR|(IMPLICIT_)?WORK_TREE|(ALTERNATE_)?OBJECT_DIRECTOR(Y|IES)|CONFIG"
-    r"|(INDEX|GRAFT|SHALLOW)_FILE|NAMESPACE|(INTERNAL_SUPER_)?PREFIX|QUARANTINE_PATH|PROTOCOL"
-    r"|NO_REPLACE_OBJECTS|REPLACE_REF_BASE|DEFAULT_(HASH|REF_FORMAT)|\w+_PATHSPECS|FLUSH"
-    r"|TEST_\w+|REDIRECT_STD\w+|TRACE\w*|CURL_VERBOSE)"
-)
 _NO_SETTINGS = {
     "GIT_CONFIG_GLOBAL": os.devnull,
     "GIT_CONFIG_NOSYSTEM": "1",
@@ -68,34 +59,11 @@ class Finished(NamedTuple):
 
 def run(repository: str, *arguments: str, feed: str = "") -> Finished:
     """Run a command on this machine, where none of the user's git settings can reach it."""
-    env = {**_environment(), **_NO_SETTINGS, "GIT_DIR": repository}
+    env = {**git_environment(), **_NO_SETTINGS, "GIT_DIR": repository}
     done = subprocess.run(
-        [_program(), *arguments], input=feed.encode(), capture_output=True, env=env
+        [git_program(), *arguments], input=feed.encode(), capture_output=True, env=env
     )
     return Finished(done.returncode, decoded(done.stdout), done.stderr.decode(errors="replace"))
-
-
-def ask(arguments: Sequence[str], paths: Iterable[str]) -> list[str] | None:
-    """Put a question to one of the user's repositories, with their settings. None if git fails.
-
-    Paths go in and fields come out with a NUL after each.
-    """
-    said = answer(arguments, paths)
-    return None if said is None else said.split("\0")[:-1]
-
-
-def answer(arguments: Sequence[str], paths: Iterable[str] = ()) -> str | None:
-    """As `ask`, for a command that has no `-z`."""
-    try:
-        done = subprocess.run(
-            [_program(), "-c", "core.fsmonitor=", *arguments],
-            input=b"".join(os.fsencode(path) + b"\0" for path in paths),
-            capture_output=True,
-            env=_environment(),
-        )
-    except MosaicError:
-        return None
-    return decoded(done.stdout) if done.returncode in (0, 1) else None
 
 
 def object_reader(repository: str) -> "Git":
@@ -107,7 +75,7 @@ def object_reader(repository: str) -> "Git":
     from git import Git  # which is slow to import, and most runs have no git source
 
     git = Git()
-    git.update_environment(**{name: "" for name in os.environ if _is_unwanted(name)})
+    git.update_environment(**{name: "" for name in os.environ if is_unwanted(name)})
     git.update_environment(
         GIT_DIR=repository,
         GIT_COMMON_DIR=repository,
@@ -134,11 +102,11 @@ def call_remote(
     """
     limit = None if may_ask else time_limit("MOSAIC_GIT_TIMEOUT", TIME_LIMIT)
     process = Popen(
-        [_program(), f"--git-dir={repository}", *arguments],
+        [git_program(), f"--git-dir={repository}", *arguments],
         stdin=feed or DEVNULL,
         stdout=DEVNULL,
         stderr=PIPE,
-        env={**_environment(), **variables, **({} if may_ask else _NO_PROMPTS)},
+        env={**git_environment(), **variables, **({} if may_ask else _NO_PROMPTS)},
         start_new_session=not may_ask,
     )
     with process, family(process, gently=True) as end_all:
@@ -167,23 +135,3 @@ def _wait(
             progress(f"Fetching the source: {doing.lower()}", int(done), int(total))
         heard = latest
     return Finished(1, "", f"not done in {limit} seconds; MOSAIC_GIT_TIMEOUT sets the limit")
-
-
-def _is_unwanted(variable: str) -> bool:
-    return bool(_UNWANTED.fullmatch(variable))
-
-
-def _environment() -> dict[str, str]:
-    """Git's messages are matched, so they must be in English."""
-    kept = {name: value for name, value in os.environ.items() if not _is_unwanted(name)}
-    return {**kept, "LC_ALL": "C"}
-
-
-def _program() -> str:
-    if program := find_program("git.exe" if sys.platform == "win32" else "git"):
-        return program
-    raise MosaicError(
-        "no-git",
-        "Reading a git repository needs the git program, which is not on PATH. "
-        "Install git, or name a plain folder.",
-    )

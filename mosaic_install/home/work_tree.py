@@ -56,7 +56,7 @@ class WorkTree:
 
     def excludes(self) -> str | None:
         """The list of ignores that lies in the repository itself, and is never committed."""
-        from mosaic_install.sources.git.process import answer
+        from mosaic_install.system.git import answer
 
         said = answer([*self.options, "rev-parse", "--git-path", "info/exclude"])
         return os.path.normpath(os.path.join(self.top, said.removesuffix("\n"))) if said else None
@@ -68,7 +68,7 @@ class WorkTree:
         return ["-C", self.top, *apart]
 
     def _ask(self, command: str, *arguments: str, paths: Iterable[str] = ()) -> list[str] | None:
-        from mosaic_install.sources.git.process import ask  # most homes are in no repository
+        from mosaic_install.system.git import ask  # most homes are in no repository
 
         return ask([*self.options, command, "-z", *arguments], paths)
 
@@ -114,7 +114,7 @@ def future_repository(top: str) -> WorkTree | None:
             return None
     from tempfile import TemporaryDirectory
 
-    from mosaic_install.sources.git.process import ask
+    from mosaic_install.system.git import ask
 
     scratch = TemporaryDirectory()
     close_later(scratch.cleanup)
