@@ -13,11 +13,11 @@ from mosaic_install.apply import disk
 from mosaic_install.apply.staging import mend_snapshot, stage_new, stage_twins
 from mosaic_install.home import probes
 from mosaic_install.home.codec.bases import Bases
-from mosaic_install.home.effects import Fingerprint
-from mosaic_install.home.files import Obstacle
+from mosaic_install.home.effects import Fingerprint, entry_fingerprint
+from mosaic_install.home.files import File, Obstacle
 from mosaic_install.home.journal import Journal, Rename
 from mosaic_install.home.paths import JOURNAL
-from mosaic_install.home.remaining import found_at, remaining
+from mosaic_install.home.remaining import entry_at, remaining
 from mosaic_install.home.site import Site
 
 Undo = list[Callable[[], object]]
@@ -95,14 +95,14 @@ def retire(site: Site) -> None:
 
 
 def _make(rename: Rename, undo: Undo) -> None:
-    _expect(rename, rename.place, rename.before)
+    compared = _expect(rename, rename.place, rename.before)
     if rename.adds:
         disk.rename(rename.new, rename.place)
     else:
         disk.rename(rename.place, rename.old)
     undo.append(lambda: _unmake(rename))
-    if rename.removes:
-        # A save in that very instant went to the old file.
+    # A save in that very instant went to the old file.
+    if compared and entry_at(rename.old) != compared:
         _expect(rename, rename.old, rename.before)
 
 
@@ -114,12 +114,16 @@ def _unmake(rename: Rename) -> None:
         disk.rename(rename.place, rename.new)
 
 
-def _expect(rename: Rename, place: str, expected: Fingerprint | None) -> None:
+def _expect(rename: Rename, place: str, expected: Fingerprint | None) -> File | None:
+    """Returns the file that it has compared, if any."""
     if rename.kind != "file":
-        return
-    found = found_at(place)
-    if isinstance(found, Obstacle) or _content(found) != _content(expected):
+        return None
+    found = entry_at(place)
+    if isinstance(found, Obstacle):
         raise Changed(rename.path)
+    if _content(found and entry_fingerprint(found)) != _content(expected):
+        raise Changed(rename.path)
+    return found
 
 
 def _content(known: Fingerprint | None) -> tuple[str, str | None] | None:

@@ -248,7 +248,7 @@ def remove_folder(place: str) -> None:
 
 def discard(place: str) -> None:
     """Remove something of mosaic's own, with all that it holds, if it is there."""
-    if probes.is_folder(place) and not probes.is_link(place):
+    if probes.is_plain_folder(place):
         with suppress(reach.ForeignLink):
             if not reach.is_exposed(place):  # where mosaic puts only files
                 _discard_folder(place)

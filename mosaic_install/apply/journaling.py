@@ -18,6 +18,7 @@ from mosaic_install.home.effects import (
     Fingerprint,
     RecordChange,
     Transition,
+    entry_fingerprint,
     fingerprint,
     release_digest,
     signers,
@@ -178,14 +179,8 @@ def _file_rename(write: Write, change: Transition) -> Rename:
     """Without links, a Write's files are its Change's, whose digests are known already."""
     before, after = change
     if (before and before.link) or (after and after.link):
-        before, after = _entry_fingerprint(write.before), _entry_fingerprint(write.after)
+        before, after = (file and entry_fingerprint(file) for file in (write.before, write.after))
     return Rename.of_file("file", write.path, write.place, before, after)
-
-
-def _entry_fingerprint(file: File | None) -> Fingerprint | None:
-    if file is None:
-        return None
-    return Fingerprint("", 0, file.link) if file.link else fingerprint(file)
 
 
 def _own_rename(home: Home, path: str, data: bytes | None, texts: Texts) -> Rename:
@@ -231,8 +226,7 @@ def _folders(
     removed = {
         home.real.path(folder): stat.S_IMODE(os.stat(folder).st_mode)
         for folder, mode in asked.items()
-        if not mode and folder not in wanted and probes.is_folder(folder)
-        if not probes.is_link(folder)
+        if not mode and folder not in wanted and probes.is_plain_folder(folder)
     }
     return dict(sorted(made.items())), dict(sorted(removed.items()))
 

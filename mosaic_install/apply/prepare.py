@@ -118,7 +118,7 @@ def _check_allowed(home: Home, plan: Plan, writes: list[Write]) -> None:
         raise blocked(there)
     for folder in sorted({existing_folder(folder) for folder in folders}):
         info = os.stat(folder)
-        check_user(folder)
+        _check_owner(folder, info)
         is_read_only = HAS_MODES and not info.st_mode & 0o222  # Windows ignores that in a folder
         if is_read_only or not os.access(folder, os.R_OK | os.W_OK | os.X_OK):
             within = (w for w in writes if existing_folder(os.path.dirname(w.place)) == folder)
@@ -144,7 +144,10 @@ def _check_allowed(home: Home, plan: Plan, writes: list[Write]) -> None:
 
 def check_user(folder: str) -> None:
     folder = existing_folder(folder)
-    info = os.stat(folder)
+    _check_owner(folder, os.stat(folder))
+
+
+def _check_owner(folder: str, info: os.stat_result) -> None:
     if reach.is_root() and not reach.is_wary() and info.st_uid != 0:
         raise MosaicError(
             "permission",

@@ -56,6 +56,11 @@ def fingerprint(file: File) -> Fingerprint:
     return Fingerprint(digest(file.data), file.mode, file.link, file.ids)
 
 
+def entry_fingerprint(file: File) -> Fingerprint:
+    """That of a folder entry, in which a link stands alone."""
+    return Fingerprint("", 0, file.link) if file.link else fingerprint(file)
+
+
 def file_of(known: Fingerprint | None, fetch: Callable[[str], bytes]) -> File | None:
     return File(fetch(known.digest), known.mode, known.link, known.ids) if known else None
 

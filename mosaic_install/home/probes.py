@@ -20,6 +20,12 @@ def is_folder(place: str) -> bool:
     return info is not None and stat.S_ISDIR(info.st_mode)
 
 
+def is_plain_folder(place: str) -> bool:
+    """Whether it is a folder, and no link to one."""
+    info = _status(place, follow=False)
+    return info is not None and stat.S_ISDIR(info.st_mode) and not is_link_status(info)
+
+
 def is_link(place: str) -> bool:
     info = _status(place, follow=False)
     return info is not None and is_link_status(info)

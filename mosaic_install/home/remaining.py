@@ -5,8 +5,8 @@ import stat
 from typing import NamedTuple
 
 from mosaic_install.home import probes, reach
-from mosaic_install.home.effects import Fingerprint, fingerprint
-from mosaic_install.home.files import Obstacle, changes_hands, read_regular
+from mosaic_install.home.effects import Fingerprint, entry_fingerprint
+from mosaic_install.home.files import File, Node, Obstacle, changes_hands, read_regular
 from mosaic_install.home.folders import upwards
 from mosaic_install.home.journal import Journal, Rename
 
@@ -44,13 +44,19 @@ def remaining(journal: Journal) -> Remaining:
 
 def found_at(place: str) -> Found:
     """What stands at a place now. A link is not followed."""
+    node = entry_at(place)
+    return entry_fingerprint(node) if isinstance(node, File) else node
+
+
+def entry_at(place: str) -> Node:
+    """The same, with a file's bytes. A File with a link is the link alone."""
     try:
         mode = os.lstat(place).st_mode
         if stat.S_ISLNK(mode):
-            return Fingerprint("", 0, os.readlink(place))
+            return File(b"", 0, os.readlink(place))
         if not stat.S_ISREG(mode):
             return Obstacle(place, "is neither a file nor a link")
-        return fingerprint(read_regular(place))
+        return read_regular(place)
     except reach.ForeignLink as foreign:
         return Obstacle(place, foreign.cause)
     except (FileNotFoundError, NotADirectoryError):

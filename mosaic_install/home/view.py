@@ -258,11 +258,11 @@ class Home:
     def _folder(self, folder: str) -> str | Obstacle:
         if folder not in self._folders:
             found = self.location(folder)
-            if isinstance(found, str) and probes.exists(found):
-                if not probes.is_folder(found):
-                    found = Obstacle(folder, "is not a folder, where one belongs")
-                elif probes.is_link(found):
+            if isinstance(found, str) and not probes.is_plain_folder(found):
+                if probes.is_folder(found):
                     found = _followed(found, folder)
+                elif probes.exists(found):
+                    found = Obstacle(folder, "is not a folder, where one belongs")
             self._folders[folder] = found
         return self._folders[folder]
 

@@ -6,9 +6,9 @@ One file costs one flush however many texts it holds.
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from io import BytesIO, FileIO
+from io import BufferedReader, BytesIO, FileIO
 from itertools import groupby
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO, NamedTuple, cast
 
 from mosaic_install.closing import close_later
 from mosaic_install.errors import MosaicError
@@ -98,15 +98,19 @@ def _open(location: str) -> BinaryIO:
 
 def _scan(stream: BinaryIO) -> Iterator[tuple[str, _Place]]:
     """As far as the file is well formed."""
+    reader = BufferedReader(cast(FileIO, stream), 2**16)  # which holds a dozen usual texts
     offset = 0
-    while header := stream.read(64).partition(b"\n")[0]:
-        name, _, size = header.partition(b" ")
-        if not (name.isalnum() and size.isdigit() and len(size) < 12):
-            return
-        start = offset + len(header) + 1
-        place = _Place(stream, offset, start, start + int(size) + 1)
-        yield name.decode(), place
-        offset = stream.seek(place.end)
+    try:
+        while header := reader.readline(64):
+            name, _, size = header.removesuffix(b"\n").partition(b" ")
+            if not (name.isalnum() and size.isdigit() and len(size) < 12):
+                return
+            start = offset + len(header)
+            end = start + int(size) + 1
+            yield name.decode(), _Place(stream, offset, start, end)
+            offset = reader.seek(end)
+    finally:
+        reader.detach()  # or it would close the stream
 
 
 def dump_bases(blobs: Iterable[Blob], current: Bases) -> Iterator[bytes]:
