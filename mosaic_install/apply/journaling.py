@@ -11,7 +11,7 @@ from mosaic_install.apply.pruning import Pruning, prune
 from mosaic_install.apply.recording import record_files
 from mosaic_install.apply.stems import with_stems
 from mosaic_install.home import history, probes, reach, snapshots
-from mosaic_install.home.codec.effects import seal_of
+from mosaic_install.home.codec.effects import dump_index, seal_of
 from mosaic_install.home.codec.record import dump_record
 from mosaic_install.home.effects import (
     Effects,
@@ -52,6 +52,8 @@ class Journaled(NamedTuple):
     """The files of recorded texts to write, by path."""
     old_record: bytes | None
     """For the snapshot, if the run replaces it."""
+    snapshot_index: bytes
+    """Empty if there is no snapshot."""
 
 
 class _NewRecord(NamedTuple):
@@ -89,7 +91,8 @@ def make_journal(prepared: Prepared) -> Journaled:
 
     snapshot = None if _is_first_install(plan) else snapshots.free_name(home.site, plan.leaving)
     head = history.head(home)
-    run = _run(plan, head.number + 1, snapshot, effects)
+    index = dump_index(effects) if snapshot else b""
+    run = _run(plan, head.number + 1, snapshot, index)
     pruning = prune(home, head, run)
     head = head._replace(snapshots=pruning.snapshots, undo_data=pruning.undo_data)
     own_files = {**record.files, **history.files_adding(run, head)}
@@ -101,7 +104,7 @@ def make_journal(prepared: Prepared) -> Journaled:
     stage = place_of(home, f"{LOCAL}/{STAGE_PREFIX}{os.urandom(4).hex()}")
     journal = with_stems(Journal(home.real, stage, renames, effects, plan.closed))
     return Journaled(
-        journal, texts, snapshot, pruning.added_undo_data, record.packs, record.replaced
+        journal, texts, snapshot, pruning.added_undo_data, record.packs, record.replaced, index
     )
 
 
@@ -238,7 +241,7 @@ def _has_own_owner(folder: str) -> bool:
     return (own.st_uid, own.st_gid) != (above.st_uid, above.st_gid)
 
 
-def _run(plan: Plan, number: int, snapshot: str | None, effects: Effects) -> Run:
+def _run(plan: Plan, number: int, snapshot: str | None, index: bytes) -> Run:
     frameworks = plan.changed_frameworks
     return Run(
         number=number,
@@ -249,7 +252,7 @@ def _run(plan: Plan, number: int, snapshot: str | None, effects: Effects) -> Run
         new=_versions(plan, [(each.name, each.new) for each in frameworks if each.is_there]),
         files=len(plan.files),
         snapshot=snapshot,
-        seal=seal_of(effects) if snapshot else None,
+        seal=seal_of(index) if snapshot else None,
         migration=bool(plan.preserve),
         undoes=plan.undoes,
         framework=frameworks[0].name if frameworks and not _has_several(plan) else None,

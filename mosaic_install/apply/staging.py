@@ -13,7 +13,6 @@ from mosaic_install.apply.prepare import Prepared, existing_folder, place_of
 from mosaic_install.apply.stems import outside_prefix
 from mosaic_install.home import reach, snapshots
 from mosaic_install.home.codec.bases import dump_bases, dump_texts
-from mosaic_install.home.codec.effects import dump_index
 from mosaic_install.home.codec.journal import dump_journal
 from mosaic_install.home.files import File, Ids
 from mosaic_install.home.journal import Journal, Rename
@@ -125,9 +124,9 @@ def _stage_snapshot(prepared: Prepared, journaled: Journaled, folder: str) -> It
     home, plan, journal = prepared.home, prepared.plan, journaled.journal
     files = {path: node for path in plan.preserve if isinstance(node := home.read(path), File)}
     files |= {change.path: change.before for change in plan.changes if change.before}
-    suffix = journal.effects.suffix
-    copies = {snapshots.copy_path(path, suffix): file for path, file in files.items()}
-    copies[snapshots.INDEX] = File(dump_index(journal.effects), 0o600)
+    names = {path: snapshots.copy_path(path, journal.effects.suffix) for path in files}
+    copies = {names[path]: file for path, file in files.items()}
+    copies[snapshots.INDEX] = File(journaled.snapshot_index, 0o600)
     if journaled.old_record:
         copies[RECORD] = File(journaled.old_record, 0o600)
 
@@ -138,7 +137,7 @@ def _stage_snapshot(prepared: Prepared, journaled: Journaled, folder: str) -> It
         os.mkdir(f"{folder}/{path}", 0o700)
     # A file that is about to go can itself become the copy, which saves writing and freeing it.
     going = {
-        snapshots.copy_path(rename.path, suffix): rename.place
+        names.get(rename.path): rename.place
         for rename in journal.renames
         if rename.kind == "file" and rename.before and not rename.before.link
     }

@@ -226,7 +226,9 @@ class Record(NamedTuple):
             tables = ("runtimes" in manifest, "contract" in manifest)
             return any(tables) and not is_organisation(manifest), *tables
 
-        return max(self.installs, key=rank, default="")
+        if len(self.installs) < 2:
+            return next(iter(self.installs), "")
+        return max(self.installs, key=rank)
 
     def remember_secrets(self) -> None:
         """So that the command at work shows none of them."""

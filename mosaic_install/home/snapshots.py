@@ -7,7 +7,7 @@ from itertools import count, takewhile
 from mosaic_install.errors import MosaicError
 from mosaic_install.home import probes
 from mosaic_install.home.codec.bases import Bases
-from mosaic_install.home.codec.effects import parse_index
+from mosaic_install.home.codec.effects import parse_index, seal_of
 from mosaic_install.home.codec.record import parse_record
 from mosaic_install.home.effects import file_of
 from mosaic_install.home.files import File, digest, read_node
@@ -62,7 +62,7 @@ def copy_path(path: str, suffix: str) -> str:
 def is_intact(folder: str, seal: str) -> bool:
     """Whether a folder holds the index that the history recorded for it."""
     node = read_node(os.path.join(folder, INDEX), INDEX)
-    return isinstance(node, File) and digest(node.data) == seal
+    return isinstance(node, File) and seal_of(node.data) == seal
 
 
 class Snapshot:

@@ -15,9 +15,9 @@ def parse_index(data: bytes) -> Effects:
     return effects_from_json(json.loads(data))
 
 
-def seal_of(effects: Effects) -> str:
-    """The digest of the index, by which the history knows a snapshot."""
-    return digest(dump_index(effects))
+def seal_of(index: bytes) -> str:
+    """What the history knows a snapshot by."""
+    return digest(index)
 
 
 def effects_to_json(effects: Effects) -> dict[str, Any]:

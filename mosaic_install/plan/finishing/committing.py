@@ -73,13 +73,18 @@ def _differs(draft: Draft, name: str, install: Install) -> bool:
     may_know_more = draft.intent.repairs and any(each.is_awaited for each in old.files.values())
     if install == old and _templates(install) == _templates(old) and not may_know_more:
         return False
-    if install.version != old.version or _plain_digests(install) != _plain_digests(old):
+    if install.version != old.version or _has_new_text(install, old):
         return True  # which spares writing it out twice
     return dump_shared(install) != draft.data(install_path(name))
 
 
-def _plain_digests(install: Install) -> set[str]:
-    return {each.shipped.digest for each in install.files.values() if not each.has_local_text}
+def _has_new_text(install: Install, old: Install) -> bool:
+    """Whether it is plain at a glance that a committed row comes, goes or names another text."""
+    return install.files.keys() != old.files.keys() or any(
+        new.shipped != (was := old.files[path]).shipped
+        and not (new.has_local_text or was.has_local_text)
+        for path, new in install.files.items()
+    )
 
 
 def _templates(install: Install) -> dict[str, object]:

@@ -67,7 +67,7 @@ def _is_at_rest(old: Entry, new: Shipped) -> bool:
         and old.executable == new.executable
         and old.closed == new.closed
         and not (old.waiting or old.guessed or old.lies_at or old.key_steps)
-        and old.base == old.shipped
+        and (old.base is old.shipped or old.base == old.shipped)
     )
 
 

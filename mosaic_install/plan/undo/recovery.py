@@ -7,7 +7,7 @@ import os
 from collections.abc import Mapping
 
 from mosaic_install.home.codec.bases import Bases
-from mosaic_install.home.codec.effects import seal_of
+from mosaic_install.home.codec.effects import dump_index, seal_of
 from mosaic_install.home.effects import file_of
 from mosaic_install.home.files import Blob, File, Obstacle
 from mosaic_install.home.history import runs
@@ -34,7 +34,7 @@ def show_as_recovered(home: Home) -> None:
 def plan_recovery(home: Home, journal: Journal, edited: set[str]) -> Plan:
     draft = Draft(home, Intent("recovery", "recovery"))
     folder = journal.snapshot_folder()
-    snapshot = Snapshot(folder, seal_of(journal.effects)) if folder else None
+    snapshot = Snapshot(folder, seal_of(dump_index(journal.effects))) if folder else None
     texts = Bases(journal.texts)
     moves = journal.effects.moves
     # A file that is due to move makes way before another comes to its path.
