@@ -471,6 +471,8 @@ def test_a_fresh_clone_gets_the_files_that_git_ignores(story, is_ignored_later):
     status = story.json("status", "--home", other)
     assert [each["path"] for each in status["edited"]] == ["SOUL.md"]
     assert "TOOLS.md, USER.md" in " ".join(status["notes"])
+    contract = story.run("compose-contract", "claude", "--home", other).stdout
+    assert "SOUL.md` was deleted" in contract and "USER.md` was deleted" not in contract
 
     assert "--set user_name=VALUE" in " ".join(there.upgrade().notes)
     assert (other / "TOOLS.md").exists() and not (other / "USER.md").exists()

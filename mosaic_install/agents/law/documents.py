@@ -124,7 +124,7 @@ def _read_parts(
                 f"Bring it back with: {home.command_on('restore', path)}" if entry else "Create it."
             )
             raise MosaicError("missing", f"{path} is missing, and the contract needs it. {way}")
-        elif entry:
+        elif entry and not entry.is_awaited:
             deleted.append(path)
         if (overrides := overrides_of(home, path)) and overrides not in listed:
             documents += read_document(home, overrides, users_authority, users_authority)
