@@ -3,6 +3,8 @@
 import os
 from collections.abc import Iterator
 
+from mosaic_install.home import probes
+
 
 def is_within(place: str, folder: str) -> bool:
     """Whether a place is a folder or lies under it, going by their names alone."""
@@ -22,6 +24,6 @@ def up_to_repository(folder: str) -> list[str] | None:
     trail = []
     for each in upwards(folder):
         trail.append(each)
-        if os.path.lexists(os.path.join(each, ".git")):
+        if probes.exists(os.path.join(each, ".git")):
             return trail
     return None

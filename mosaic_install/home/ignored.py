@@ -2,6 +2,7 @@
 
 import os
 
+from mosaic_install.home import probes
 from mosaic_install.home.folders import up_to_repository
 from mosaic_install.home.paths import RECORD
 from mosaic_install.home.view import Home
@@ -11,7 +12,7 @@ def ignored_among(home: Home, paths: list[str]) -> set[str] | None:
     """Those that git ignores, where it does not ignore the record too. None if it cannot say."""
     record = os.path.realpath(home.place(RECORD))
     trail = up_to_repository(os.path.dirname(record))
-    if not (trail or os.path.isfile(home.place(".gitignore"))):
+    if not (trail or probes.is_file(home.place(".gitignore"))):
         return None
     from mosaic_install.home.work_tree import WorkTree, future_repository
 

@@ -12,26 +12,31 @@ _ABSENT = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP, errno.EACCES, errno.ENAMETO
 
 def exists(place: str) -> bool:
     """Whether anything is there, be it a broken link."""
-    return _status(place, follow=False) is not None
+    return status(place, follow=False) is not None
+
+
+def is_file(place: str) -> bool:
+    info = status(place)
+    return info is not None and stat.S_ISREG(info.st_mode)
 
 
 def is_folder(place: str) -> bool:
-    info = _status(place, follow=True)
+    info = status(place)
     return info is not None and stat.S_ISDIR(info.st_mode)
 
 
 def is_plain_folder(place: str) -> bool:
     """Whether it is a folder, and no link to one."""
-    info = _status(place, follow=False)
+    info = status(place, follow=False)
     return info is not None and stat.S_ISDIR(info.st_mode) and not is_link_status(info)
 
 
 def is_link(place: str) -> bool:
-    info = _status(place, follow=False)
+    info = status(place, follow=False)
     return info is not None and is_link_status(info)
 
 
-def _status(place: str, follow: bool) -> os.stat_result | None:
+def status(place: str, follow: bool = True) -> os.stat_result | None:
     try:
         return os.stat(place, follow_symlinks=follow)
     except OSError as error:

@@ -80,7 +80,7 @@ class Home:
         local = _listed(self.place(LOCAL)) if probes.is_folder(self.place(LOCAL)) else []
         kept = (f"{LOCAL}/{name}" for name in sorted(local) if name.endswith(KEPT_SUFFIX))
         places = (self.place(LOCAL_TEXTS), *committed, *map(self.place, (*kept, BASES)))
-        return [*filter(os.path.isfile, places)]
+        return [*filter(probes.is_file, places)]
 
     @cached_property
     def _record_folder(self) -> str:

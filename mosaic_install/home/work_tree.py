@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from mosaic_install.closing import close_later
+from mosaic_install.home import probes
 from mosaic_install.home.files import File, read_node
 
 
@@ -90,7 +91,7 @@ def dotfiles_repositories() -> list[WorkTree]:
     return [
         WorkTree(user, place)
         for place in places
-        if all(os.path.isfile(os.path.join(place, name)) for name in ("index", "HEAD"))
+        if all(probes.is_file(os.path.join(place, name)) for name in ("index", "HEAD"))
     ]
 
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from mosaic_install.errors import MosaicError
+from mosaic_install.home import probes
 from mosaic_install.home.view import Home
 from mosaic_install.plan.migration.layers import Stamps
 from mosaic_install.plan.model import Intent
@@ -49,7 +50,7 @@ class Guard(NamedTuple):
                 self._refuse("unrecognised", f"{root} is your own top folder. Check --home")
         elif self.force:
             return
-        elif os.path.isdir(root):
+        elif probes.is_folder(root):
             raise MosaicError(
                 "unrecognised",
                 f"Nothing in {root} is a file of this framework. Check --home, "

@@ -176,3 +176,19 @@ def test_the_record_is_written_after_its_texts_so_readers_need_not_check_them(st
     own = story.home / ".mosaic"
     (texts,) = own.glob("*.texts")
     assert texts.stat().st_mtime_ns <= (own / "local/record.json").stat().st_mtime_ns
+
+
+def test_a_folder_that_the_disk_fails_to_show_is_not_taken_for_absent(story, monkeypatch):
+    """Or `link` would record that it made the user's own folder."""
+    story.run("init")
+    real, failures = os.stat, [OSError(errno.EIO, "Input/output error")]
+
+    def fail_once(place, **how):
+        if failures and place == str(story.user):
+            raise failures.pop()
+        return real(place, **how)
+
+    monkeypatch.setattr(os, "stat", fail_once)
+    with pytest.raises(MosaicError, match="Input/output error"):
+        in_process(story, ["link", "codex"])
+    assert not (story.user / ".codex").exists()

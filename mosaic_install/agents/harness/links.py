@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from mosaic_install.errors import MosaicError
+from mosaic_install.home import probes
 from mosaic_install.home.paths import LINKS
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
@@ -42,7 +43,7 @@ def read_links(home: Home) -> LinkRecord:
     stored = home.json(LINKS)
     try:
         origin = _text(stored.get("home", home.root))
-        if os.path.exists(f"{origin}/{LINKS}") and not os.path.samefile(origin, home.root):
+        if probes.is_file(f"{origin}/{LINKS}") and not os.path.samefile(origin, home.root):
             return LinkRecord([], {})  # a copy of the home, whose original keeps the links
         return LinkRecord(
             [_link(row) for row in stored.get("links", [])],

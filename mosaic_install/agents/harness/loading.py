@@ -8,6 +8,7 @@ from mosaic_install.agents.harness.block import HarnessFile
 from mosaic_install.agents.harness.escaping import CODE
 from mosaic_install.agents.harness.runtimes import Runtime
 from mosaic_install.errors import MosaicError
+from mosaic_install.home import probes
 from mosaic_install.home.files import File
 from mosaic_install.home.view import Home
 
@@ -89,7 +90,7 @@ def _imports(home: Home, path: str) -> list[str]:
     prose = re.sub(rf"{CODE}|<!--.*-->", "", _own_text(home, path), flags=re.MULTILINE)
     names = (name.replace("\\ ", " ") for name in re.findall(IMPORT, prose))
     files = (beside(path, name) for name in names if name.lower().endswith(".md"))
-    return [file for file in files if os.path.isfile(file) and os.access(file, os.R_OK)]
+    return [file for file in files if probes.is_file(file) and os.access(file, os.R_OK)]
 
 
 def _own_text(home: Home, path: str) -> str:

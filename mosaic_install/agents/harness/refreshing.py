@@ -17,6 +17,7 @@ from mosaic_install.agents.harness.links import (
 )
 from mosaic_install.agents.harness.runtimes import Runtime
 from mosaic_install.errors import MosaicError
+from mosaic_install.home import probes
 from mosaic_install.home.files import Blob, File
 from mosaic_install.home.folders import upwards
 from mosaic_install.home.items import OpenItem
@@ -140,7 +141,7 @@ def _write(
     made = written[0].made if written else ()
     if not draft.has(path):
         folders = upwards(os.path.dirname(path))
-        made = (path, *takewhile(lambda folder: not os.path.isdir(folder), folders))
+        made = (path, *takewhile(lambda folder: not probes.is_folder(folder), folders))
         draft.put(path, File(b"", PRIVATE_FILE))
     is_current = page.body is not None and page.seal == block.seal(page.body) == block.seal(body)
     if not is_current or page.open_fence:
@@ -210,7 +211,7 @@ def _check_target(draft: Draft, path: str, links: Sequence[Link]) -> None:
     was = draft.home.read(path)
     if isinstance(was, File) and not was.mode & 0o200 and draft.read(path) != was:
         for link in links:
-            if os.path.islink(link.path) and os.path.realpath(link.path) == path:
+            if probes.is_link(link.path) and os.path.realpath(link.path) == path:
                 raise MosaicError(
                     "permission",
                     f"{link.path} is a link to {path}, which is not writable. Run: "

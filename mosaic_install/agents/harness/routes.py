@@ -17,6 +17,7 @@ from mosaic_install.agents.harness.runtimes import (
     VariableRoute,
 )
 from mosaic_install.errors import MosaicError
+from mosaic_install.home import probes
 from mosaic_install.home.files import digest
 from mosaic_install.home.folders import up_to_repository, upwards
 from mosaic_install.release.tables import load_toml
@@ -102,10 +103,10 @@ def _given_file(path: str) -> str:
 def _displaced(session: Session, route: OptionRoute) -> str | None:
     """The file that the harness would have appended by itself, had it not been given one."""
     local = os.path.normpath(os.path.join(session.project, route.displaces_in_project))
-    if os.path.isfile(local) and session.trusts(session.project):
+    if probes.is_file(local) and session.trusts(session.project):
         return local
     own = os.path.join(session.folder, route.displaces)
-    return own if os.path.isfile(own) else None
+    return own if probes.is_file(own) else None
 
 
 def _by_folder(session: Session, route: FolderRoute) -> Handover:

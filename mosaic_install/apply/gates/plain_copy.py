@@ -11,6 +11,7 @@ from contextlib import suppress
 
 from mosaic_install.apply.gates.likeness import LARGEST_COPY, is_large
 from mosaic_install.errors import MosaicError
+from mosaic_install.home import probes
 from mosaic_install.home.files import File
 from mosaic_install.home.paths import is_own
 from mosaic_install.home.view import Home
@@ -47,9 +48,9 @@ class PlainCopy:
             for name in self._home.names(folder):
                 path = f"{folder}/{name}" if folder else name
                 place = self._home.place(path)
-                if os.path.isfile(place) and os.path.getsize(place) <= LARGEST_COPY:
+                if probes.is_file(place) and os.path.getsize(place) <= LARGEST_COPY:
                     yield path
-                elif os.path.isdir(place) and not (is_own(f"{path}/") or is_large(place)):
+                elif probes.is_folder(place) and not (is_own(f"{path}/") or is_large(place)):
                     yield from self._small_files(path)
 
     def _redirected(self, data: bytes) -> bytes:

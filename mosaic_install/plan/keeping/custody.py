@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 from weakref import WeakKeyDictionary
 
-from mosaic_install.home import reach
+from mosaic_install.home import probes, reach
 from mosaic_install.home.folders import up_to_repository, upwards
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
@@ -82,7 +82,7 @@ def swept_from(draft: Draft, path: str) -> str | None:
 
 def is_closed(draft: Draft, path: str) -> bool:
     """Whether a file is closed to others on purpose, and not just by the umask."""
-    if not os.path.isfile(place := real_place(draft, path)):
+    if not probes.is_file(place := real_place(draft, path)):
         return False
     entry = draft.home.record.entry(path)
     if sys.platform == "win32":  # where its folder's access list plays the umask's part

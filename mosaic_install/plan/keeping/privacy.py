@@ -4,7 +4,7 @@ import os
 import sys
 
 from mosaic_install.errors import MosaicError
-from mosaic_install.home import reach
+from mosaic_install.home import probes, reach
 from mosaic_install.home.files import File
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.keeping.custody import Custody, custody_of, real_place
@@ -91,7 +91,7 @@ def confine(draft: Draft, origin: str, path: str, moved: bool = False) -> None:
     target = draft.farmed.get(path, target)
     if copy.link:
         target = os.path.realpath(os.path.join(os.path.dirname(draft.place(path)), copy.link))
-    group = os.stat(target).st_gid if os.path.exists(target) else os.getegid()
+    group = info.st_gid if (info := probes.status(target)) else os.getegid()
     closed = 0
     if not moved:
         closed = _barred(place, 0o004, group)
@@ -110,9 +110,8 @@ def confine(draft: Draft, origin: str, path: str, moved: bool = False) -> None:
 
 def _barred(place: str, right: int, group: int) -> int:
     """The mode bits, in a file of `group`, of those who lack a right to a place."""
-    if not os.path.exists(place):
+    if (info := probes.status(place)) is None:
         return 0
-    info = os.stat(place)
     is_alike = info.st_gid == group or info.st_mode & right
     return _lacking(info.st_mode, right) | (0 if is_alike else 0o070)
 

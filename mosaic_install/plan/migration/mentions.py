@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 
+from mosaic_install.home import probes
 from mosaic_install.home.files import File, is_inside
 from mosaic_install.home.locate import CUSTOMARY, abbreviate
 from mosaic_install.plan.draft import Draft
@@ -152,4 +153,4 @@ def _exists(draft: Draft, path: str) -> bool:
     path = path.removesuffix("/")
     if not is_inside(path) or draft.is_gone(path):
         return False
-    return os.path.lexists(f"{draft.root}/{path}") or draft.is_folder(path) or draft.has(path)
+    return probes.exists(f"{draft.root}/{path}") or draft.is_folder(path) or draft.has(path)
