@@ -43,12 +43,12 @@ def stage(prepared: Prepared, journaled: Journaled, tick: Callable[[int, int], N
     staged = os.path.join(journal.stage, "journal")
     with disk.flushing_ahead(new_files):
         fresh.update(_stage_texts(prepared, journaled))
-        for rename in journal.renames:  # texts that are newer than the record get checked
-            if rename.kind == "own file":
-                fresh.update(stage_new(journal, rename, journaled.texts.__getitem__))
         fresh.update(_stage_folders(prepared, journaled))
         for rename in journal.renames:  # after the snapshot, which takes files with one name only
             fresh.update(stage_twins(journal, rename))
+        for rename in journal.renames:  # texts that are newer than the record get checked
+            if rename.kind == "own file":
+                fresh.update(stage_new(journal, rename, journaled.texts.__getitem__))
         disk.create(staged, [dump_journal(journal)])
     stems = {os.path.dirname(rename.stem) for rename in outside}
     disk.flush({*fresh, *new_files, *stems, staged}, journal.stage)
