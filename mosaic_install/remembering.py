@@ -10,7 +10,11 @@ _forgetters: list[Callable[[], None]] = []
 
 
 def remembered(most: int | None) -> Callable[[Function], Function]:
-    """Keep a function's latest results. Not for an inner function, which would never be freed."""
+    """Keep a function's `most` latest results. Not for an inner function, which is never freed.
+
+    Keep all (None) for the pieces of a text. Its versions are read one after another, so a text
+    with more pieces than are kept would find none of them again.
+    """
 
     def decorate(function: Function) -> Function:
         cached = lru_cache(most)(function)

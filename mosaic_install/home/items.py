@@ -17,6 +17,7 @@ UNTITLED = "Other rules"
 """The heading for lifted blocks that had none."""
 OVERRIDES_TITLE = "Your rules for {}"
 """The title of a new overrides file, with the path of the file that it overrides."""
+WHY_RETIRED = "The release no longer uses this file, and your edits are in it."
 
 
 def has_reworded_heading(text: str) -> bool:
@@ -40,6 +41,10 @@ class OpenItem(NamedTuple):
     """The command that deals with it."""
     framework: str | None = None
     """The one to have in focus while it is settled."""
+
+
+def open_item(home: Home, path: str, kind: str, reason: str, about: str) -> OpenItem:
+    return OpenItem(path, kind, reason, about, home.command_on("resolve", path), home.focus)
 
 
 class ParkingNote(NamedTuple):
@@ -100,7 +105,7 @@ def dump_note(path: str, note: ParkingNote) -> bytes:
     return json.dumps({**fields, **given, **base}).encode() + b"\n"
 
 
-@remembered(4096)  # a run reads every note several times
+@remembered(None)  # a run reads every note several times
 def _load_note(data: bytes) -> tuple[str, ParkingNote]:
     fields = json.loads(data)
     note = ParkingNote(

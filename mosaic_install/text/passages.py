@@ -60,7 +60,7 @@ def with_titles(found: Iterable[Passage]) -> list[tuple[tuple[str, ...], Passage
     return result
 
 
-@remembered(2048)
+@remembered(None)
 def _cut(text: str) -> tuple[tuple[Passage, ...], bool]:
     """The passages, and whether a heading may follow: no fence, comment or front matter is open."""
     first, newline, rest = text.partition("\n")

@@ -40,7 +40,7 @@ def base_addresses(
     return found
 
 
-@remembered(1024)
+@remembered(None)
 def spelling(name: str) -> str:
     """A name in any case, with any anchors, and with its words joined or apart.
 

@@ -110,7 +110,7 @@ def unpunctuated(unit: Unit) -> str:
     return unit.key if unit.role in ("code", "line") else _PUNCTUATION.sub("", unit.key)
 
 
-@remembered(1024)  # a unit of the base is compared with those of each side
+@remembered(None)  # a unit of the base is compared with those of each side
 def words(unit: Unit) -> frozenset[str]:
     return frozenset(_WORD.findall(unit.key.lower()))
 

@@ -83,7 +83,7 @@ def _holding(text: str, header: Span, children: list[Span]) -> Span:
     return header._replace(end=end, data=data, children=tuple(children))
 
 
-@remembered(4096)  # tables repeat their keys, and versions repeat all
+@remembered(None)  # tables repeat their keys, and versions repeat all
 def key_path(written: str) -> tuple[str, ...]:
     return tuple(part.strip("\"'") for part in re.findall(rf"{_STRING}|[\w-]+", written))
 

@@ -44,12 +44,12 @@ def prose_statements(text: str, read_front: Callable[[str], list[Statement]]) ->
     return found
 
 
-@remembered(2048)
+@remembered(None)
 def _title(title: str) -> str:
     return HEADING + plain(_SECTION_NUMBER.sub("", title))
 
 
-@remembered(1024)
+@remembered(None)
 def _body(text: str) -> tuple[Statement, ...]:
     """Its statements, from line 1: the blank line keeps a rule from opening front matter."""
     return tuple(_read(markdown.split("\n" + text), 0))
@@ -95,7 +95,7 @@ def _is_set_off(paragraph: str) -> bool:
     return paragraph.lstrip().startswith((">", "<!--")) or markdown.indent(paragraph) >= 4
 
 
-@remembered(4096)  # most blocks are the same in every version of a file
+@remembered(None)  # most blocks are the same in every version of a file
 def _within(kind: markdown.Kind, text: str, depth: int) -> tuple[Statement, ...]:
     """The statements of one block, with addresses and lines counted from the block."""
     if kind == "fence":

@@ -60,7 +60,7 @@ def comment_statements(comment: str, line: int) -> list[Statement]:
     return [Statement((), said, "code", "", line) for said in _said_in(comment)]
 
 
-@remembered(4096)  # most comments are in every version of a file
+@remembered(None)  # most comments are in every version of a file
 def _said_in(comment: str) -> tuple[str, ...]:
     rows = [" ".join(row.strip().strip("#;/*!").split()) for row in comment.split("\n") if row]
     return tuple([f"#: {words}" for words in rows if any(map(str.isalnum, words))])
