@@ -5,17 +5,26 @@ import re
 from mosaic_install.text.markdown import cells, indent, opens_item
 
 DASH = "[-‐‑‒–—―−]"
+_ASCII_MARKS = bytes(code for code in range(128) if not chr(code).isalnum())
 
 
 def bare(text: str) -> str:
     """Words without their emphasis, code marks and spacing."""
     words = text.replace("*", "").replace("`", "").split()
-    return " ".join(word.replace("__", "").strip("_") for word in words)
+    if "_" in text:
+        words = [word.replace("__", "").strip("_") for word in words]
+    return " ".join(words)
 
 
 def slug(text: str) -> str:
     """One form for all the ways to type a name: `**Test coverage**` is `test-coverage`."""
     return "-".join(re.findall(r"[^\W_]+", text.casefold()))
+
+
+def letters(text: str) -> str:
+    """Only the letters and digits, in lower case. Bytes shed most marks far quicker than `re`."""
+    rest = text.lower().encode(errors="ignore").translate(None, _ASCII_MARKS).decode()
+    return rest if rest.isascii() else re.sub(r"[\W_]+", "", rest)
 
 
 def bare_cells(row: str) -> list[str]:

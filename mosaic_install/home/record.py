@@ -220,14 +220,14 @@ class Record(NamedTuple):
     @property
     def main(self) -> str:
         """The framework that is in focus unless another is: the one for agents, else the first."""
+        if len(self.installs) < 2:
+            return next(iter(self.installs), "")
 
         def rank(name: str) -> tuple[bool, ...]:
             manifest = self.installs[name].manifest
             tables = ("runtimes" in manifest, "contract" in manifest)
             return any(tables) and not is_organisation(manifest), *tables
 
-        if len(self.installs) < 2:
-            return next(iter(self.installs), "")
         return max(self.installs, key=rank)
 
     def remember_secrets(self) -> None:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import stat
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -30,6 +31,7 @@ from mosaic_install.home.paths import (
 from mosaic_install.home.record import Install, Record, Stored
 from mosaic_install.home.site import Site
 from mosaic_install.home.source_index import SourceIndex
+from mosaic_install.system.links import is_link_status
 from mosaic_install.system.names import fault_here
 
 Result = TypeVar("Result")
@@ -258,12 +260,7 @@ class Home:
     def _folder(self, folder: str) -> str | Obstacle:
         if folder not in self._folders:
             found = self.location(folder)
-            if isinstance(found, str) and not probes.is_plain_folder(found):
-                if probes.is_folder(found):
-                    found = _followed(found, folder)
-                elif probes.exists(found):
-                    found = Obstacle(folder, "is not a folder, where one belongs")
-            self._folders[folder] = found
+            self._folders[folder] = _as_folder(found, folder) if isinstance(found, str) else found
         return self._folders[folder]
 
     def _is_private(self, location: str) -> bool:
@@ -274,6 +271,17 @@ class Home:
 
     def _private_place(self, path: str) -> str | Obstacle:
         return self._folder(path[:-1]) if path.endswith("/") else self.location(path)
+
+
+def _as_folder(location: str, path: str) -> str | Obstacle:
+    """Where a folder is or would be, if a link to it is followed."""
+    info = probes.status(location, follow=False)
+    if info is None:
+        return location
+    if is_link_status(info) and probes.is_folder(location):
+        return _followed(location, path)
+    is_plain = stat.S_ISDIR(info.st_mode) and not is_link_status(info)
+    return location if is_plain else Obstacle(path, "is not a folder, where one belongs")
 
 
 def _followed(link: str, path: str) -> str | Obstacle:

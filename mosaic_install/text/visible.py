@@ -19,6 +19,8 @@ from mosaic_install.text.markdown import (
 
 _MOST_MARKERS = 8
 """How many list markers are read on one line, which keeps the cost of a line linear."""
+_MAY_UNDERLINE = r"[-=]\s*?(?:\n|$|<!--)"
+"""The end of a line that could be an underline once its comments are left out."""
 
 
 class VisibleLine(NamedTuple):
@@ -39,12 +41,13 @@ class Heading(NamedTuple):
 def visible_lines(text: str) -> Iterator[VisibleLine]:
     lines = text.split("\n")
     last_close = max((i for i, line in enumerate(lines) if "-->" in line), default=-1)
+    has_fences = _has_fence_marks(text)
     margins: list[int] = []
     fence, fence_end, in_comment = None, 0, False
     for index, line in enumerate(lines):
         if in_comment:
             in_comment, line = "-->" not in line, line.partition("-->")[2]
-        elif index >= fence_end:
+        elif has_fences and index >= fence_end:
             margins = _margins(line, margins)
             fence, fence_end = _fence_at(lines, index, margins[-1] if margins else 0)
         if not fence and "<!--" in line:
@@ -64,26 +67,37 @@ def prose(text: str) -> str:
 
 def headings(text: str) -> dict[int, Heading]:
     """Each heading by the line that it starts on, whether it is inside a list item or not."""
-    visible = prose(text)
-    body = visible.lstrip("\n")  # front matter may have blank lines above it
-    first = len(visible) - len(body) + 1
-    found = {}
-    for block in split(body):
-        if block.level and not hashed_heading(block.text)[0]:
-            found[first + block.start] = Heading(block.level, block.title, first + block.end - 1)
-    for number, line in enumerate(body.split("\n"), first):
+    found = underlined_headings(text)
+    for number, line in prose_lines(text):
         level, title = hashed_heading(line)
         if level:
             found[number] = Heading(level, title)
     return found
 
 
+def underlined_headings(text: str) -> dict[int, Heading]:
+    if not re.search(_MAY_UNDERLINE, text):  # few texts have any, and splitting is slow
+        return {}
+    visible = prose(text)
+    body = visible.lstrip("\n")  # front matter may have blank lines above it
+    first = len(visible) - len(body) + 1
+    return {
+        first + block.start: Heading(block.level, block.title, first + block.end - 1)
+        for block in split(body)
+        if block.level and not hashed_heading(block.text)[0]
+    }
+
+
 def missing_fence(text: str) -> str | None:
     """The line that closes a code fence which the text leaves open for all that follows it."""
-    if "```" not in text and "~~~" not in text:
+    if not _has_fence_marks(text):
         return None
     *_, following = visible_lines(f"{text}\n\nfollowing")
     return following.fence
+
+
+def _has_fence_marks(text: str) -> bool:
+    return "```" in text or "~~~" in text
 
 
 def _margins(line: str, before: list[int]) -> list[int]:
@@ -117,7 +131,7 @@ def _fence_at(lines: list[str], start: int, margin: int) -> tuple[str | None, in
     Code pasted into an item without its indent stays code, if it closes before the next item.
     """
     line = lines[start]
-    if "```" not in line and "~~~" not in line:
+    if not _has_fence_marks(line):
         return None, 0
     position = max(_marker_ends(line), default=0)
     mark = fence_mark(line[position:])

@@ -95,7 +95,7 @@ def _misspelt(home: Home, found: ContractSurvey) -> Iterator[Finding]:
     for document in found.policy:
         for position, line, _ in visible_lines(document.text):
             pair = re.fullmatch(r"(\w+(?:[ -]\w+)+) ?[:=] ?\S+", bare(unbulleted(line)))
-            if pair and not names_in(pair[1].lower(), found.law):
+            if pair and not any(names_in(pair[1], found.law)):
                 for name in get_close_matches(slug(pair[1]), found.law.settings, 1, 0.8):
                     number = document.line_in_file(position)
                     message = f"Line {number} sets nothing. To set {name}, write `{name}: VALUE`."

@@ -8,6 +8,7 @@ from mosaic_install.text.markdown import Block, sections, split
 _TAGS = rf"(?<={re.escape(REWORDED)}) \[[0-9a-f ]+\]"
 _OWN_TITLE = UNTITLED + "|" + OVERRIDES_TITLE.format(r"\S+")
 """What lifting calls text that had no heading, and a new overrides file."""
+_OWN_WORDS = (REWORDED, UNTITLED, OVERRIDES_TITLE.format(""))
 
 
 def tidied(text: str) -> str:
@@ -15,7 +16,7 @@ def tidied(text: str) -> str:
 
     A heading of the user's stays, since it may be a rule by itself.
     """
-    if REWORDED not in text and not re.search(_OWN_TITLE, text):
+    if not any(words in text for words in _OWN_WORDS):
         return text
     lines = text.split("\n")
     empty: set[int] = set()

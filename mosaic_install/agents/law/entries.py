@@ -16,8 +16,11 @@ from mosaic_install.agents.law.model import Law
 
 _CASE = r"(?:for|in|on|during|when|if) (?!no |example|instance)[^,|]{1,80}, "
 _NEXT_PAIR = r"[;,] (?=\w+(?:-\w+)+ ?[:=])"
-_UNSEEN = r"\x1b\[[0-9;]*m|[\u00ad\u200b-\u200f\u2060\ufeff]|\\(?=[-.\[\]_])"
-"""Colour codes, characters of no width, and Markdown's escapes. Pasted text brings them along."""
+_NO_WIDTH = "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
+_UNSEEN = "|".join([r"\x1b\[[0-9;]*m", *_NO_WIDTH, r"\\(?=[-.\[\]_])"])
+"""Colour codes, characters of no width, and Markdown's escapes. Pasted text brings them along.
+
+`re` seeks choices far quicker when each opens with one fixed character."""
 
 
 class PolicyEntry(NamedTuple):
@@ -65,9 +68,9 @@ def unchecked(found: Iterable[Mention]) -> str:
 def _naming(text: str, law: Law) -> Iterator[tuple[Saying, list[str]]]:
     """The sayings that name a setting or a clause, with those names."""
     text = re.sub(_UNSEEN, "", text)
-    if names_in(bare(text).lower(), law):
+    if any(names_in(text, law)):
         for saying in sayings(text):
-            if names := names_in(bare(saying.text).lower(), law):
+            if names := list(names_in(saying.text, law)):
                 yield saying, names
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from mosaic_install.agents.inline import letters
 from mosaic_install.agents.law.clauses import Clause, parse_clauses
 from mosaic_install.agents.law.documents import ContractText
 from mosaic_install.agents.law.layout import LAW, ORGANISATION
@@ -17,6 +18,8 @@ class Law(NamedTuple):
     """The first word of each clause id."""
     vocabulary: frozenset[str] = frozenset()
     """The `stems` of the law's words, and of each organisation's name."""
+    cues: frozenset[str] = frozenset()
+    """The `letters` of each setting and family. A text with none of them names nothing."""
 
     def meaning(self, clause: str) -> object:
         """All that a clause says, with the settings that belong to it."""
@@ -40,7 +43,9 @@ def law_of(documents: Iterable[ContractText]) -> Law:
         if document.authority in LAW:
             for setting in parse_settings(document.text, document.path):
                 law.settings.setdefault(setting.name, setting)
+    families = frozenset(name.partition(".")[0] for name in law.clauses)
     return law._replace(
-        families=frozenset(name.partition(".")[0] for name in law.clauses),
+        families=families,
+        cues=frozenset(map(letters, (*law.settings, *families))),
         vocabulary=frozenset(stems(" ".join(words))),
     )

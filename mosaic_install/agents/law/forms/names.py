@@ -1,13 +1,15 @@
 """Finding the settings and the clauses that a text names, whatever it says of them."""
 
 import re
+from collections.abc import Iterator
 
+from mosaic_install.agents.inline import bare, letters
 from mosaic_install.agents.law.model import Law
 
-_ID = r"(?<![\w./-])[\w-]++(?:\.[\w-]++)++"
-_GATE = r"\b\w++[ -]gate\b(?![.-]\w)|^gate \w++"
-_JOINED = r"(?<![\w./-])[^\W_]++[-_][\w-]++(?! gate\b|/)"
-CLAUSE = f"{_ID}|{_GATE}|{_JOINED}"
+_ID = r"(?<![./-])[\w-]++(?:\.[\w-]++)++"
+_GATE = r"\w++[ -]gate\b(?![.-]\w)|^gate \w++"
+_JOINED = r"(?<![./-])[^\W_]++[-_][\w-]++(?! gate\b|/)"
+CLAUSE = rf"(?<!\w)(?:{_ID}|{_GATE}|{_JOINED})"
 """What may name a clause: `gate.review`, `review gate`, or `gate-review` as a setting is typed."""
 
 
@@ -18,10 +20,10 @@ def clause_named(mention: str, law: Law) -> str | None:
     return next((name for name in spellings if name in law.clauses), None)
 
 
-def names_in(text: str, law: Law) -> list[str]:
-    letters = re.sub(r"[\W_]+", "", text)
-    names = [name for name in law.settings if name.replace("-", "") in letters]
-    if any(family in text for family in law.families):  # the search is slow, and seldom needed
-        clauses = (clause_named(mention, law) for mention in re.findall(CLAUSE, text))
-        names += dict.fromkeys(filter(None, clauses))
-    return names
+def names_in(text: str, law: Law) -> Iterator[str]:
+    """The settings, then the clauses. Unlike the readers, it takes text as it was typed."""
+    spelt = letters(text)
+    if any(map(spelt.__contains__, law.cues)):
+        yield from (name for name in law.settings if letters(name) in spelt)
+        mentions = re.findall(CLAUSE, bare(text).lower())
+        yield from dict.fromkeys(filter(None, (clause_named(each, law) for each in mentions)))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from mosaic_install.agents.inline import bare, bare_cells
 from mosaic_install.home.items import REWORDED
 from mosaic_install.text.markdown import hashed_heading, indent, unbulleted
-from mosaic_install.text.visible import headings, visible_lines
+from mosaic_install.text.visible import underlined_headings, visible_lines
 
 _PROHIBITION = (
     r"\b(?:never|not|don['’]?ts?|avoid|forbidden|prohibited|banned|rejected|ask\b.* (?:to|first))"
@@ -21,7 +21,7 @@ _ONE_PROJECT = r"\b(?:project|repo|repository)\b(?! (?:setting|standard|rule|def
 _PROJECTS = r"\b(?:projects|repos|repositories)\b"
 _EVERY = r"\b(?:all|any|each|every)\b"
 _WHOLE_PAIR = r"[\w.]++(?:-\w++)++ ?[:=] ?\S+"
-_SENTENCE_END = r"(?:(?<=[.!?])|(?<=[.!?]\*\*))(?<!e\.g\.) (?=[\w`*\[])"
+_SENTENCE_END = r" (?:(?<=[.!?] )|(?<=[.!?]\*\* ))(?<!e\.g\. )(?=[\w`*\[])"
 _OTHER_BULLET = r"^(?:[•◦▪‣·–—]|\[[ xX]\]) "
 _STRUCK = r"~~[^~]*+~~"
 _LABEL_LENGTH = 120
@@ -33,14 +33,17 @@ class Saying(NamedTuple):
     text: str
     under: tuple[str, ...] = ()
     """The headings, lead-ins and items that enclose it, in lower case."""
-    is_forbidden: bool = False
-    """Whether it is an item of a list such as `Never:`."""
     opening: str = ""
     """The first sentence of its paragraph or item, unless it is that one."""
     titles: tuple[str, ...] = ()
     """For a table row, those of its columns."""
     is_quoted: bool = False
     """Code and quotations show an entry without making one."""
+
+    @property
+    def is_forbidden(self) -> bool:
+        """Whether it is an item of a list such as `Never:`."""
+        return any(re.search(_PROHIBITION, label) for label in self.under)
 
     @property
     def is_of_one_project(self) -> bool:
@@ -62,8 +65,7 @@ class _Passage(NamedTuple):
 
 def sayings(text: str) -> Iterator[Saying]:
     """Comments and struck text say nothing."""
-    known = headings(text)
-    underlined = {each.underline: each for each in known.values() if each.underline}
+    underlined = {each.underline: each for each in underlined_headings(text).values()}
     outline: dict[int, str] = {}  # the heading at each level
     parents: dict[int, str] = {}  # the lead-in or the item at each depth
     titles: tuple[str, ...] = ()
@@ -84,19 +86,21 @@ def sayings(text: str) -> Iterator[Saying]:
             continue
         parents = {n: label for n, label in parents.items() if n < depth}
         under = (*outline.values(), *parents.values())
-        is_forbidden = any(re.search(_PROHIBITION, label) for label in under)
         if "|" in words:
             titles = titles or tuple(cell.lower() for cell in bare_cells(words))
-            yield Saying(line, words, under, is_forbidden, titles=titles)
+            yield Saying(line, words, under, titles=titles)
             continue
         titles = ()
         sentences = re.split(_SENTENCE_END, words)
         opening, *rest = sentences
-        yield Saying(line, opening, under, is_forbidden)
-        yield from (Saying(line, each, under, is_forbidden, _label(opening)) for each in rest)
-        is_lead_in = bare(words).endswith(":") or re.fullmatch(r"\*\*[^*]+\*\*", words)
-        if (depth or is_lead_in) and len(parents) < _DEEPEST:
+        yield Saying(line, opening, under)
+        yield from (Saying(line, each, under, _label(opening)) for each in rest)
+        if (depth or _is_lead_in(words)) and len(parents) < _DEEPEST:
             parents[depth] = _label(sentences[-1])
+
+
+def _is_lead_in(words: str) -> bool:
+    return bare(words).endswith(":") or re.fullmatch(r"\*\*[^*]+\*\*", words) is not None
 
 
 def _label(words: str) -> str:
