@@ -13,7 +13,7 @@ from mosaic_install.home.view import Home
 from mosaic_install.plan.answers import Answering
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.model import Intent
-from mosaic_install.plan.upgrade import Request, plan
+from mosaic_install.plan.upgrade import UPGRADE, Request, plan
 from mosaic_install.release import manifest as manifests
 from mosaic_install.release.tables import load_toml
 from mosaic_install.results.question import Question
@@ -26,7 +26,6 @@ __all__ = ["ADD", "INIT", "UPGRADE", "Request", "answering", "gates", "install",
 
 INIT = Intent("init", "milestone", may_start=True)
 ADD = Intent("add", "milestone", may_start=True)
-UPGRADE = Intent("upgrade", "milestone")
 
 
 def install(

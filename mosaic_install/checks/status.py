@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from mosaic_install.errors import MosaicError
+from mosaic_install.home.edited import classify
 from mosaic_install.home.items import OpenItem
 from mosaic_install.home.record import Entry, Install, Owner
 from mosaic_install.home.stamps import read_stamp
@@ -11,7 +12,6 @@ from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.items import open_items
 from mosaic_install.plan.merging.sharing import co_holders
-from mosaic_install.plan.per_file.facts import classify
 from mosaic_install.release.manifest import installed_manifest
 from mosaic_install.release.versions import version_key
 from mosaic_install.sources.news import has_news

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from mosaic_install.home import probes, reach
 from mosaic_install.home.files import Blob, File, Node, Obstacle, changes_hands, digest
-from mosaic_install.home.items import OpenItem, ParkingNote
+from mosaic_install.home.items import OpenItem, ParkingNote, parked
 from mosaic_install.home.paths import LOCAL
 from mosaic_install.home.record import Install
 from mosaic_install.home.view import Home, blocked
@@ -118,6 +118,15 @@ class Draft(Home):
     @install.setter
     def install(self, install: Install | None) -> None:
         self.record = self.record.with_install(self.focus, install)
+
+    def installs_before_and_after(self) -> tuple[Install, ...]:
+        return (*self.home.record.installs.values(), *self.record.installs.values())
+
+    def parked_notes(self) -> dict[str, ParkingNote]:
+        """The notes on parked files, to read or change. `write_notes` writes them, once."""
+        if self.parking is None:
+            self.parking = parked(self)
+        return self.parking
 
     def read(self, path: str) -> Node:
         if path in self._written:

@@ -1,5 +1,6 @@
 """`uninstall` and `remove`: taking out what mosaic put there and nobody changed."""
 
+from mosaic_install.home.edited import is_unedited
 from mosaic_install.home.files import File
 from mosaic_install.home.paths import CHECKLIST, is_own
 from mosaic_install.home.record import Entry
@@ -8,7 +9,6 @@ from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.frameworks.roster import settle_roster
 from mosaic_install.plan.merging.sharing import can_share, is_shared
 from mosaic_install.plan.model import FileReport, Intent
-from mosaic_install.plan.per_file.facts import is_unedited
 from mosaic_install.plan.per_file.joining import withdraw
 from mosaic_install.sources.naming import named
 from mosaic_install.text.encoding import decode

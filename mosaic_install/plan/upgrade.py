@@ -11,7 +11,6 @@ from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.finishing.committing import with_templates
 from mosaic_install.plan.frameworks.ownership import withheld, without_clashes
 from mosaic_install.plan.frameworks.roster import settle_roster
-from mosaic_install.plan.items import settled_by_hand
 from mosaic_install.plan.lineage.past_texts import past_texts
 from mosaic_install.plan.migration import layers
 from mosaic_install.plan.migration.schedule import scheduled
@@ -22,6 +21,7 @@ from mosaic_install.plan.per_file.joining import with_shared_files
 from mosaic_install.plan.per_file.overrides_moves import follow_overrides
 from mosaic_install.plan.per_file.perform import follow_routes
 from mosaic_install.plan.per_file.route import Route, routes
+from mosaic_install.plan.per_file.waiting import settled_by_hand
 from mosaic_install.plan.standing import Standing
 from mosaic_install.release.manifest import Manifest, installed_manifest
 from mosaic_install.release.migrations import migrations, moved_paths
@@ -29,9 +29,11 @@ from mosaic_install.release.release import Release, Shipped
 from mosaic_install.release.templates import render
 from mosaic_install.sources.source import Source
 
+UPGRADE = Intent("upgrade", "milestone")
+
 
 class Request(NamedTuple):
-    intent: Intent = Intent("upgrade", "milestone")
+    intent: Intent = UPGRADE
     answering: Answering = Answering()
     from_version: str | None = None
     force: bool = False

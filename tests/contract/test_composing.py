@@ -270,3 +270,11 @@ def test_a_guide_saved_as_plain_text_is_offered(story):
     assert "- `LAB`: `policy/guides/LAB.TXT` (the operator's own" in text
     assert "Read when: in the lab." in text and "is not loaded" not in text
     assert "Wear goggles." in story.run("compose-contract", "pi", "--mode", "max").stdout
+
+
+def test_composing_loads_no_planner(story):
+    """It runs at the start of every agent."""
+    run = story.run("compose-contract", "claude", env={"PYTHONPROFILEIMPORTTIME": "1"})
+    assert "mosaic_install.plan.items" in run.stderr
+    for module in ("plan.draft", "sources", "agents.reasoning.frameworks"):
+        assert f"mosaic_install.{module}" not in run.stderr

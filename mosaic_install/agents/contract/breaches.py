@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from mosaic_install.agents.law.organisation import binding_files, organisations
 from mosaic_install.checks.doctor import Finding
+from mosaic_install.home.edited import classify
 from mosaic_install.home.view import Home
-from mosaic_install.plan.per_file.facts import classify
 
 _STATES = {"edited": "edited", "absent": "deleted", "blocked": "unreadable"}
 

@@ -14,7 +14,6 @@ from mosaic_install.agents.law.documents import gather, spelled
 from mosaic_install.agents.law.layout import ORGANISATION, layout_of, runtimes_table
 from mosaic_install.agents.law.precedence import Precedence, Ruling
 from mosaic_install.agents.reasoning.binding import binding
-from mosaic_install.agents.reasoning.frameworks import catalogue, resolve
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.view import Home
 from mosaic_install.plan.items import open_items
@@ -112,6 +111,8 @@ def _resident(home: Home, found: ContractSurvey, project: str | None) -> Iterato
         else:
             yield sections.of_document(document, void.get(document.path, ()))
         if bound and bound.path == document.path and not document.edits:
+            from mosaic_install.agents.reasoning.frameworks import catalogue, resolve
+
             places = catalogue(home, found.layout, project)
             yield sections.of_reasoning(resolve(home, places, bound))
     yield from sections.of_settings(found.precedence)

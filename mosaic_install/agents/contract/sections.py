@@ -1,14 +1,13 @@
 """The wording of each section of the contract."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from mosaic_install.agents.contract.survey import ContractSurvey
 from mosaic_install.agents.contract.tidying import tidied
 from mosaic_install.agents.inline import code
 from mosaic_install.agents.law.documents import ContractText
 from mosaic_install.agents.law.precedence import Precedence, Ruling
-from mosaic_install.agents.reasoning.frameworks import ReasoningFramework
 from mosaic_install.agents.rules.model import CITATION, StandingRule
 from mosaic_install.agents.rules.problems import why_void
 from mosaic_install.errors import MosaicError
@@ -17,6 +16,9 @@ from mosaic_install.home.items import OpenItem, has_reworded_heading
 from mosaic_install.home.site import Site
 from mosaic_install.system import shell
 from mosaic_install.text.visible import missing_fence
+
+if TYPE_CHECKING:
+    from mosaic_install.agents.reasoning.frameworks import ReasoningFramework
 
 LIST_LIMIT = 20
 UNREVIEWED_FORCE = (
@@ -121,7 +123,7 @@ def _rule_lines(rule: StandingRule, found: ContractSurvey) -> Iterator[str]:
     yield from (f"  - [{clause}] is not a clause of the current law." for clause in dangling)
 
 
-def of_reasoning(framework: ReasoningFramework) -> ContractSection:
+def of_reasoning(framework: "ReasoningFramework") -> ContractSection:
     needs = {"source": "a source", "prior-step": "an earlier step"}
     lines = [
         f"Reasoning framework {code(framework.id)}, version {framework.version}. When you analyse, "

@@ -5,8 +5,8 @@ Weighing a contract adds much to a small upgrade, so that code is loaded only fo
 
 from mosaic_install.agents.law.layout import layout_of
 from mosaic_install.errors import MosaicError
+from mosaic_install.home.edited import is_unedited
 from mosaic_install.home.view import Home
-from mosaic_install.plan.per_file.facts import is_unedited
 
 
 def upgrade_notes(before: Home, after: Home) -> list[str]:

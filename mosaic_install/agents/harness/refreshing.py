@@ -18,6 +18,7 @@ from mosaic_install.agents.harness.links import (
 from mosaic_install.agents.harness.runtimes import Runtime
 from mosaic_install.errors import MosaicError
 from mosaic_install.home import probes
+from mosaic_install.home.edited import is_unedited
 from mosaic_install.home.files import Blob, File
 from mosaic_install.home.folders import upwards
 from mosaic_install.home.items import OpenItem
@@ -27,7 +28,6 @@ from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import PRIVATE_FILE, Draft
 from mosaic_install.plan.keeping.privacy import confine
 from mosaic_install.plan.model import Action, FileReport
-from mosaic_install.plan.per_file.facts import is_unedited
 from mosaic_install.system import shell
 
 _NAMED = 5

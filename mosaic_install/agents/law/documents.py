@@ -14,11 +14,11 @@ from mosaic_install.agents.law.layout import (
 from mosaic_install.agents.law.organisation import organisations
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.checklist import UNREVIEWED
+from mosaic_install.home.edited import is_unedited
 from mosaic_install.home.files import Obstacle
 from mosaic_install.home.items import parked
 from mosaic_install.home.record import REPLACED, Entry
 from mosaic_install.home.view import Home, blocked
-from mosaic_install.plan.per_file.facts import is_unedited
 from mosaic_install.text.encoding import decode, readable
 from mosaic_install.text.markdown import Block
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from mosaic_install.home.edited import classify
 from mosaic_install.home.files import Blob, File
 from mosaic_install.home.record import Entry
 from mosaic_install.plan.adoption.adopt import known_releases, release_named
@@ -14,7 +15,6 @@ from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.lineage.moves import Move, after_moves, stated_moves
 from mosaic_install.plan.lineage.renames import heirs, texts_of
 from mosaic_install.plan.merging.merges import merged, ready_to_merge
-from mosaic_install.plan.per_file.facts import classify
 from mosaic_install.plan.standing import Standing
 from mosaic_install.release.migrations import migrations, moved_paths
 from mosaic_install.release.release import Shipped

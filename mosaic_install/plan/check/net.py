@@ -23,7 +23,7 @@ def park_losses(draft: Draft, changes: Iterable[Change]) -> None:
 
 def _park_lossy(draft: Draft, doubtful: list[Subject]) -> None:
     from mosaic_install.plan.check.survival import Survival  # most runs touch no text of the user's
-    from mosaic_install.plan.keeping.parking import name_in_review, park, parked_notes
+    from mosaic_install.plan.keeping.parking import name_in_review, park
 
     survival = Survival(draft)
     losses = [(subject, lost) for subject in doubtful if (lost := survival.first_lost(subject))]
@@ -36,7 +36,7 @@ def _park_lossy(draft: Draft, doubtful: list[Subject]) -> None:
         data = draft.home.data(subject.path) or b""
         place = park(draft, about, data, about, reason, base, subject.path)
         if subject.path in was_parked:  # so that resolving it again can end
-            parked_notes(draft)[place] = parked_notes(draft)[place]._replace(kept_whole=True)
+            draft.parked_notes()[place] = draft.parked_notes()[place]._replace(kept_whole=True)
         told = f"{reason} Your copy is in {place}."
         draft.report(FileReport(place, "user", "park", told, subject.path, yours=True, gist=_GIST))
 
@@ -60,8 +60,7 @@ def _doubtful(draft: Draft, changes: Iterable[Change]) -> list[Subject]:
     destinations = {old: new for new, old in draft.origins.items()}
     shipped_at = {e.shipped.digest: path for path, e in after.items() if path not in before}
     was_parked = parked(draft.home)
-    is_parked = parked(draft) if draft.parking is None else draft.parking
-    in_review = {draft.data(path) for path in is_parked if draft.has(path)}
+    in_review = {draft.data(path) for path in draft.parked_notes() if draft.has(path)}
     # The merge check has answered for a file that is just its merge from a shipped text.
     merged_from: dict[tuple[bytes, bytes | None], Blob] = {
         (side, merged.data): Blob.of(base)

@@ -19,8 +19,7 @@ def finish(draft: Draft, amend: Callable[[Draft], None] | None = None) -> Plan:
         from mosaic_install.plan.finishing.unknowns import keep_unknowns_out
 
         keep_unknowns_out(draft)
-    installs = (*draft.home.record.installs.values(), *draft.record.installs.values())
-    if draft.undoes is None and any(each.doubted for each in installs):
+    if draft.undoes is None and any(each.doubted for each in draft.installs_before_and_after()):
         from mosaic_install.plan.finishing.read_answers import keep_doubted_answers
 
         keep_doubted_answers(draft)
@@ -48,7 +47,7 @@ def _check(draft: Draft, changes: list[Change]) -> None:
         from mosaic_install.plan.check.net import park_losses
 
         park_losses(draft, changes)
-    if draft.parking is not None or parked(draft):
+    if draft.parking or parked(draft):
         from mosaic_install.plan.keeping.parking_notes import write_notes
 
         write_notes(draft)

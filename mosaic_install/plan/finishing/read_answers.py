@@ -7,7 +7,7 @@ from mosaic_install.home.files import File
 from mosaic_install.home.paths import is_bookkeeping, is_state
 from mosaic_install.masking import spellings
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.model import Change, FileReport
+from mosaic_install.plan.model import Change
 from mosaic_install.text.encoding import decode
 
 
@@ -26,15 +26,14 @@ def _park_holders(draft: Draft, text: str, key: str) -> bool:
     losing = list(_losing(draft, text))
     for path, before, _ in losing:
         if before and None not in draft.waivers.get(path, ()):
-            from mosaic_install.plan.keeping.parking import park  # most runs lose none
+            from mosaic_install.plan.keeping.parking import park_copy  # most runs lose none
 
             reason = (
                 f"The answer to {key} was read back from one line, so words of yours may be part "
                 f"of it. It is no longer in {path}. This is the file as you had it: --new "
                 "discards it."
             )
-            place = park(draft, path, before.data, path, reason)
-            draft.report(FileReport(place, "user", "park", reason, yours=True))
+            park_copy(draft, path, before.data, reason)
     return bool(losing)
 
 

@@ -49,7 +49,7 @@ def hide_secrets(draft: Draft) -> list[str]:
     changes = [each for each in draft.changes() if not os.path.isabs(each.path)]
     paths = {change.path for change in changes if not is_bookkeeping(change.path)}
     if changes or draft.leaving or draft.intent.repairs:
-        installs = (*draft.record.installs.values(), *draft.home.record.installs.values())
+        installs = draft.installs_before_and_after()
         paths |= {path for each in installs for path, entry in each.files.items() if entry.closed}
     paths -= {layer.stamp for each in draft.manifests.values() for layer in each.layers}
     hidden = [path for path in sorted(paths) if _is_secrets_file(draft, path)]
@@ -65,8 +65,7 @@ def hide_secrets(draft: Draft) -> list[str]:
 
 
 def _knows_secrets(draft: Draft) -> bool:
-    installs = (*draft.record.installs.values(), *draft.home.record.installs.values())
-    return any(any(install.secrets()) for install in installs)
+    return any(any(install.secrets()) for install in draft.installs_before_and_after())
 
 
 def _is_secrets_file(draft: Draft, path: str) -> bool:

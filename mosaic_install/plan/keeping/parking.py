@@ -6,13 +6,14 @@ import posixpath
 from collections.abc import Mapping
 
 from mosaic_install.home.files import MAX_FILE_BYTES, Blob, File, LocalText, Obstacle, digest
-from mosaic_install.home.items import ParkingNote, parked
+from mosaic_install.home.items import ParkingNote
 from mosaic_install.home.paths import PARKED_SUFFIX, REVIEW, shortened
 from mosaic_install.home.view import blocked
 from mosaic_install.masking import has_secret
 from mosaic_install.plan.draft import PRIVATE_FILE, PRIVATE_FOLDER, Draft, parents
 from mosaic_install.plan.keeping.custody import Custody, custody_of, is_closed
 from mosaic_install.plan.keeping.farm import place_beside
+from mosaic_install.plan.model import FileReport
 from mosaic_install.text.encoding import decode, encode_verbatim, verbatim
 
 _TAG_LENGTH = 6
@@ -46,7 +47,7 @@ def park(
         path = f"{stem}-{number}{suffix}" if number > 1 else stem + suffix
         path += PARKED_SUFFIX
         node = draft.read(path)
-        if isinstance(node, File) and node.data == data and path in parked_notes(draft):
+        if isinstance(node, File) and node.data == data and path in draft.parked_notes():
             return path
         if node is None and not draft.record.entry(path):
             break
@@ -61,10 +62,16 @@ def park(
         text = None
     if text and isinstance(base, LocalText):  # the note may be committed
         text = _without_lost_answers(text, base, data)
-    parked_notes(draft)[path] = ParkingNote(
+    draft.parked_notes()[path] = ParkingNote(
         about, reason, text, source=source, is_private=is_private, has_secret=is_secret
     )
     return path
+
+
+def park_copy(draft: Draft, path: str, data: bytes, reason: str) -> None:
+    """Park and report one text of a file that stays where it is."""
+    place = park(draft, path, data, path, reason)
+    draft.report(FileReport(place, "user", "park", reason, yours=True))
 
 
 def _without_lost_answers(text: bytes, base: LocalText, data: bytes) -> bytes:
@@ -80,7 +87,7 @@ def _without_lost_answers(text: bytes, base: LocalText, data: bytes) -> bytes:
 def source_of(draft: Draft, path: str) -> tuple[str, bool]:
     """The file in which the user wrote what a path holds, and whether that one is private."""
     path = draft.origins.get(path, path)
-    if note := parked_notes(draft).get(path) or draft.unparked.get(path):
+    if note := draft.parked_notes().get(path) or draft.unparked.get(path):
         return note.source or note.about, note.is_private
     if os.path.isabs(path):  # a harness's file, which is no part of what the home commits
         return name_in_review(path), True
@@ -93,10 +100,10 @@ def custody_of_text(draft: Draft, path: str) -> Custody:
 
 def keep_parked(draft: Draft, earlier: Mapping[str, ParkingNote]) -> None:
     """Every file that was parked and is still there stays an open item."""
-    for path, note in {**earlier, **parked_notes(draft)}.items():
+    for path, note in {**earlier, **draft.parked_notes()}.items():
         if draft.has(path):
             draft.folders[path.partition("/")[0]] = PRIVATE_FOLDER
-            parked_notes(draft)[path] = note
+            draft.parked_notes()[path] = note
 
 
 def name_in_review(path: str) -> str:
@@ -105,14 +112,7 @@ def name_in_review(path: str) -> str:
 
 
 def unpark(draft: Draft, path: str) -> None:
-    if note := parked_notes(draft).pop(path, None):
+    if note := draft.parked_notes().pop(path, None):
         draft.unparked[path] = note
         draft.unfarmed.add(path)
     draft.remove(path)
-
-
-def parked_notes(draft: Draft) -> dict[str, ParkingNote]:
-    """The draft's notes on parked files. They are written once, by `write_notes`."""
-    if draft.parking is None:
-        draft.parking = parked(draft)
-    return draft.parking

@@ -18,7 +18,6 @@ from mosaic_install.plan.keeping.custody import (
     swept_from,
 )
 from mosaic_install.plan.keeping.farm import place_beside
-from mosaic_install.plan.keeping.parking import parked_notes
 from mosaic_install.system import shell
 from mosaic_install.text.ignores import ignore_pattern
 
@@ -27,7 +26,7 @@ _NAME_LENGTH = 16
 
 def write_notes(draft: Draft) -> None:
     """Every run decides anew, since a home may have become a repository or gained an ignore."""
-    current = {path: note for path, note in parked_notes(draft).items() if draft.has(path)}
+    current = {path: note for path, note in draft.parked_notes().items() if draft.has(path)}
     draft.parking = None
     stored, listed = note_files(draft), listed_notes(draft)
     if not (current or stored or listed):

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
+from mosaic_install.home.edited import classify
 from mosaic_install.home.files import Blob
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.lineage.pairing import Texts, find_renames, is_rewritten, unique
-from mosaic_install.plan.per_file.facts import classify
 from mosaic_install.plan.standing import Standing
 from mosaic_install.release.release import Release, Shipped
 

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.home import probes
+from mosaic_install.home.edited import is_unedited
 from mosaic_install.home.files import File, is_dropping
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.model import FileReport
-from mosaic_install.plan.per_file.facts import is_unedited
 from mosaic_install.results.report import Gist
 from mosaic_install.system.modes import HAS_MODES
 from mosaic_install.text.encoding import decode

@@ -5,7 +5,6 @@ from fnmatch import fnmatchcase
 
 from mosaic_install.home.paths import CHECKLIST
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.keeping.parking import parked_notes
 from mosaic_install.plan.migration.mentions import moved_folders
 from mosaic_install.plan.model import FileReport
 from mosaic_install.plan.per_file.route import Route
@@ -37,13 +36,13 @@ def _enrol_parked(draft: Draft, routes: Sequence[Route]) -> None:
     Any other is a choice between two texts, and stays an item by itself.
     """
     unexplained = {route.path: route for route in routes if route.origin in draft.unexplained}
-    for path, note in list(parked_notes(draft).items()):
+    for path, note in list(draft.parked_notes().items()):
         if route := unexplained.get(note.about):
             text = decode(draft.data(path) or b"")
             is_readable = text is not None and not foreign_line(text) and is_prose(note.about)
             can_be_listed = is_readable if route.entry.overrides else not draft.has(route.origin)
             if can_be_listed:
-                parked_notes(draft)[path] = note._replace(legacy_path=route.origin)
+                draft.parked_notes()[path] = note._replace(legacy_path=route.origin)
 
 
 def _stranded(draft: Draft) -> Iterator[tuple[str, str]]:

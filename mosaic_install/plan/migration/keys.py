@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from mosaic_install.home.files import Blob, File
 from mosaic_install.merge.rekeying.steps import has_key, keyed_part
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.keeping.parking import park
+from mosaic_install.plan.keeping.parking import park_copy
 from mosaic_install.plan.merging.rekeying import carry_out, rekeying
 from mosaic_install.plan.merging.sharing import co_holders
 from mosaic_install.plan.model import FileReport
@@ -94,8 +94,7 @@ def rekey_users_files(
             carry_out(draft, path, done)
         if done.result.stuck:
             reason = f"{done.told} Settle that in {path}, then discard this copy with --new."
-            place = park(draft, path, done.result.mine, path, reason)
-            draft.report(FileReport(place, "user", "park", reason, yours=True))
+            park_copy(draft, path, done.result.mine, reason)
 
 
 def park_for_unknown_steps(draft: Draft, paths: Sequence[str]) -> None:
@@ -116,5 +115,4 @@ def park_for_unknown_steps(draft: Draft, paths: Sequence[str]) -> None:
                 "The later release may have renamed or commented out keys, and no record says "
                 f"which. Check your settings in {path}, then discard this copy with --new."
             )
-            place = park(draft, path, live.data, path, reason)
-            draft.report(FileReport(place, "user", "park", reason, yours=True))
+            park_copy(draft, path, live.data, reason)

@@ -9,12 +9,12 @@ from typing import Literal
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.home import probes, reach
+from mosaic_install.home.edited import is_unedited
 from mosaic_install.home.files import File, Ids
 from mosaic_install.home.folders import upwards
 from mosaic_install.home.record import Entry
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.model import FileReport
-from mosaic_install.plan.per_file.facts import is_unedited
 from mosaic_install.release.access import Access, heeds_owners
 from mosaic_install.release.manifest import Manifest, installed_manifest
 from mosaic_install.text.listing import a_few

@@ -1,14 +1,15 @@
 """All that the decision for a file depends on, read from the home."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from mosaic_install.home.files import Blob, File, Node, Obstacle, digest
+from mosaic_install.home.edited import Live, classify
+from mosaic_install.home.files import Blob, File, Node, Obstacle
 from mosaic_install.home.record import Entry
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.earlier import Earlier, is_stale
 from mosaic_install.plan.per_file.route import Route
-from mosaic_install.text.encoding import adds_line_breaks, same
+from mosaic_install.text.encoding import same
 
 Keeper = Literal["framework", "both", "user"]
 """Whose text the file holds: it is replaced, merged, or left alone."""
@@ -18,14 +19,6 @@ Base = Literal[
     "guessed",
     "lost",  # it came from a release that is not known
     "none",  # the framework never installed it
-]
-Live = Literal[
-    "absent",
-    "blocked",  # something other than a file is there
-    "current",  # the release's text
-    "pristine",  # its base
-    "outdated",  # an earlier release's text, put back
-    "edited",
 ]
 News = Literal["same", "changed", "superseded", "dropped"]
 Way = Literal["clear", "taken", "blocked"]
@@ -71,42 +64,8 @@ def gather(draft: Draft, route: Route, earlier: Earlier = no_earlier_releases) -
     )
 
 
-def classify(entry: Entry, node: Node, digest_of: Callable[[bytes], str] = digest) -> Live:
-    """The one meaning of "edited". How a file was saved is no edit."""
-    if node is None:
-        return "absent"
-    if isinstance(node, Obstacle):
-        return "blocked"
-    name = digest_of(node.data)
-    if name == entry.shipped.digest:
-        return "current"
-    if entry.base and name == entry.base.digest:
-        return "pristine"
-    if _reads_as(entry, entry.shipped.read(), node.data):
-        return "current"
-    if (
-        entry.base
-        and entry.base != entry.shipped
-        and _reads_as(entry, entry.base.read(), node.data)
-    ):
-        return "pristine"
-    return "edited"
-
-
-def _reads_as(entry: Entry, known: bytes, data: bytes) -> bool:
-    return same(known, data) and (entry.replaced or not adds_line_breaks(known, data))
-
-
 def _only_adds_breaks(entry: Entry, edited: bytes) -> bool:
     return entry.base is not None and same(entry.base.read(), edited)
-
-
-def is_unedited(entry: Entry, data: bytes) -> bool:
-    return classify(entry, File(data, 0)) != "edited"
-
-
-def is_shipped(entry: Entry, data: bytes) -> bool:
-    return classify(entry._replace(base=None), File(data, 0)) == "current"
 
 
 def is_script(entry: Entry, node: Node) -> bool:

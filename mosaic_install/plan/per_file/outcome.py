@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, NamedTuple
 
 from mosaic_install.home.files import File, Obstacle
+from mosaic_install.home.items import WHY_RETIRED
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.earlier import Earlier
 from mosaic_install.plan.merging.merges import merged, ready_to_merge
@@ -74,7 +75,6 @@ class Withdraw(NamedTuple):
 
 Outcome = Keep | Write | Rescue | Wait | Remove | Abandon | Withdraw
 
-WHY_RETIRED = "The release no longer uses this file, and your edits are in it."
 _STAYS = "Your file stays as you had it."
 _WHY_WAITING = {
     "conflict": f"You and the release changed the same text. {_STAYS}",

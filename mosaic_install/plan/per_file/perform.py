@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from mosaic_install.home.edited import classify
 from mosaic_install.home.files import Blob, File
 from mosaic_install.home.record import Entry, Install
 from mosaic_install.plan.draft import Draft
@@ -9,7 +10,7 @@ from mosaic_install.plan.earlier import Earlier
 from mosaic_install.plan.merging.merges import note_key_steps
 from mosaic_install.plan.model import FileReport
 from mosaic_install.plan.per_file.access import as_declared, declared
-from mosaic_install.plan.per_file.facts import classify, no_earlier_releases
+from mosaic_install.plan.per_file.facts import no_earlier_releases
 from mosaic_install.plan.per_file.joining import withdraw
 from mosaic_install.plan.per_file.order import in_safe_order
 from mosaic_install.plan.per_file.outcome import (

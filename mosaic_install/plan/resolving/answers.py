@@ -9,15 +9,10 @@ from mosaic_install.home.items import OpenItem, parked
 from mosaic_install.home.paths import REVIEW
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.items import (
-    has_rewordings,
-    open_items,
-    review_item,
-    settled_by_hand,
-    waiting_item,
-)
+from mosaic_install.plan.items import has_rewordings, open_items, review_item
 from mosaic_install.plan.migration.callers import name_callers
 from mosaic_install.plan.model import Intent
+from mosaic_install.plan.per_file.waiting import settled_by_hand, waiting_item
 from mosaic_install.plan.resolving.cases import Case, case_of
 from mosaic_install.plan.resolving.choices import Choice, Into, Whole, apply_choice
 from mosaic_install.plan.resolving.reviewing import Marks, review, unread

@@ -11,7 +11,6 @@ from mosaic_install.merge.diff import edits
 from mosaic_install.merge.pieces import Clash, Piece
 from mosaic_install.merge.three_way import UNMIXABLE, Conflict, Dispute, Merged, Versions, merge
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.keeping.parking import parked_notes
 from mosaic_install.plan.keeping.privacy import why_apart
 from mosaic_install.plan.lifting.parked import (
     Passage,
@@ -106,7 +105,7 @@ def _fingerprint(draft: Draft) -> bytes:
 
 def _parked(draft: Draft, item: OpenItem) -> Case:
     entry, mine = draft.record.entry(item.about), draft.data(item.path) or b""
-    note = parked_notes(draft)[item.path]
+    note = draft.parked_notes()[item.path]
     base = note.base or base_in_snapshot(draft.home, item.path)
     text = decode(mine) if is_prose(item.about) and not note.kept_whole else None
     can_lift = text and not (base and is_bound(text, decode(base) or ""))

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from mosaic_install.home.checklist import Listed
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.keeping.parking import parked_notes
 from mosaic_install.plan.lifting.addresses import Placed
 from mosaic_install.plan.lifting.unreviewed import explaining, unreviewed
 from mosaic_install.text.encoding import decode, readable
@@ -62,7 +61,7 @@ def overrides_for(draft: Draft, file: Listed) -> str | None:
 def rules_of(draft: Draft, file: Listed, *more: str) -> tuple[list[Block], list[Placed]]:
     """A parked file's blocks, and its rules that neither the release nor `more` texts explain."""
     text = readable(draft.data(file.path) or b"", file.path)
-    return unreviewed(text, [*explaining(draft, parked_notes(draft)[file.path]), *more])
+    return unreviewed(text, [*explaining(draft, draft.parked_notes()[file.path]), *more])
 
 
 def _placed_points(draft: Draft, file: Listed) -> Iterator[tuple[tuple[int, str, str], str, Point]]:

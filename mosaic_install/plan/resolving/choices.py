@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from mosaic_install.errors import MosaicError
+from mosaic_install.home.edited import is_shipped, is_unedited
 from mosaic_install.home.files import Blob
 from mosaic_install.home.record import REPLACED, Entry
 from mosaic_install.merge.diff import edits
@@ -17,7 +18,6 @@ from mosaic_install.plan.lifting.parked import Passage
 from mosaic_install.plan.merging.merges import merged, note_key_steps
 from mosaic_install.plan.migration.mentions import follow_moves
 from mosaic_install.plan.model import Action, FileReport
-from mosaic_install.plan.per_file.facts import is_shipped, is_unedited
 from mosaic_install.plan.per_file.outcome import restyled
 from mosaic_install.plan.per_file.perform import follow_routes, put_shipped
 from mosaic_install.plan.per_file.route import recorded_route

@@ -1,13 +1,13 @@
 """Settling which of two frameworks has a path. The other skips it from then on."""
 
 from mosaic_install.errors import MosaicError
+from mosaic_install.home.edited import is_unedited
 from mosaic_install.home.record import Install
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.frameworks.ownership import owners
 from mosaic_install.plan.frameworks.roster import take_freed_paths
 from mosaic_install.plan.keeping.parking import park
 from mosaic_install.plan.model import FileReport
-from mosaic_install.plan.per_file.facts import is_unedited
 
 
 def give_way(draft: Draft, path: str) -> None:
