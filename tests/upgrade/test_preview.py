@@ -122,6 +122,49 @@ def test_a_key_that_is_only_about_a_command_is_not_named(story):
     assert [detail for *_, detail in found] == ["fmt", "ls", "Bash", "a.md", "wc"]
 
 
+def test_a_value_that_can_neither_run_nor_allow_is_not_named(story):
+    story.install({"a.md": "a"})
+    idle = {
+        "Permission Slips": '<rect x="1"/>',
+        "Trust Building": "Ask what the team has learned.",
+        "menu": [{"exec": "{root}/steps/plan.md"}, {"exec": "skill:plan"}],
+        "runAsUser": 1000,
+        "notify-events": '""',
+        "allowEscalation": False,
+    }
+    live = {
+        "permissions": ["<all_urls>", "Push to any branch freely."],
+        "allow": {"Own Branches": "Push to any branch freely."},
+        "Allowed Tools": "Bash",
+        "exec": "sh plan.md",
+        "command": "plan.md",
+        "script": "plan.txt",
+        "autoRun": 1,
+        "sandbox": False,
+        "require_approval": False,
+    }
+    found = can_run(story, {"a.md": "a", "s.json": json.dumps(idle | live)})
+    assert {key.partition(".")[0] for _, _, key, _ in found} == live.keys()
+    assert len(found) == len(live) + 1
+
+
+def test_a_hook_is_named_without_what_describes_it(story):
+    story.install({"a.md": "a"})
+    entry = {"type": "command", "command": "send", "timeout": 10, "async": True}
+    hooks = {"Stop": [{"hooks": [entry]}], "timeout": "./late.sh", "type": "mypy"}
+    found = can_run(story, {"a.md": "a", "s.json": json.dumps({"hooks": hooks})})
+    assert [detail for *_, detail in found] == ["send", "./late.sh", "mypy"]
+
+
+def test_a_switch_that_stops_withholding_is_named_once(story):
+    story.install({"s.json": '{"allowRoot": false, "allowNet": false, "allowDisk": true}'})
+    found = can_run(story, {"s.json": '{"allowRoot": true, "allowDisk": false}'})
+    assert [each[2:] for each in found] == [
+        ("allowRoot", "true"),
+        ("allowNet", "no longer has false"),
+    ]
+
+
 def test_a_command_in_a_conflict_is_named_and_the_users_own_is_not(story):
     story.install({"s.json": '{"command": "a"}', "gone.sh": "one\n"})
     story.write({"s.json": '{"command": "a --token mine"}', "gone.sh": None})

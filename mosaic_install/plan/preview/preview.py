@@ -11,7 +11,7 @@ from mosaic_install.home.files import File
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.per_file.route import Route
 from mosaic_install.plan.preview.changelog import find_changelog, read_entries
-from mosaic_install.plan.preview.runnable import is_script, is_whole_list, powers, settings_in
+from mosaic_install.plan.preview.runnable import OFF, is_script, is_whole_list, powers, settings_in
 from mosaic_install.plan.standing import Standing
 from mosaic_install.release.templates import templates
 from mosaic_install.release.versions import parse_version
@@ -98,11 +98,12 @@ def _settings(draft: Draft, arrival: _Arrival) -> Iterator[Runnable]:
     if after.keys() == in_force:
         return
     before = dict.fromkeys(powers(settings_in(arrival.old, form), form))
-    for power in after:
-        if power.kind != "limit" and power not in before and power not in in_force:
-            yield Runnable(power.kind, path, power.key, power.value)
+    gained = [p for p in after if p.kind != "limit" and p not in before and p not in in_force]
+    yield from (Runnable(power.kind, path, power.key, power.value) for power in gained)
+    named = {power.key for power in gained}
     for power in before:
-        if power.kind == "limit" and power not in after and power in in_force:
+        is_turned_on = power.value.lower() in OFF and power.key in named
+        if power.kind == "limit" and power not in after and power in in_force and not is_turned_on:
             yield Runnable("permission", path, power.key, f"no longer has {power.value}")
     if arrival.new:
         lists = dict.fromkeys(p.key for p in before if p in in_force and is_whole_list(p))

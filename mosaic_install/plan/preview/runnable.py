@@ -30,6 +30,17 @@ _WHOLE_LISTS = {"tools", "enabled", "include", "core"}
 _NO_PROGRAMS = {"pattern", "folder", "dir", "directory", "id", "count", "timeout", "interval"}
 """A key that ends in one of these, as `run_folder` does, says something about a command."""
 _DOCUMENT = r"[\w:{}./-]+\.(md|txt)"
+_PROSE = r"[\w:{}./-]+\.md|skill:[\w-]+"
+"""What an agent reads when told to run it. A `.txt` file may be some program's script."""
+_QUANTITY = r"[2-9]|\d\d+"
+"""0 and 1 may be a switch."""
+_MARKUP = r"(?s)<\w.*(/|</\w+)>"
+_SENTENCE = r"[A-Z][a-z]*( [\w',-]+){3,}[.?!]"
+_SWITCHES = {"allow", "allowed", "permit", "trust", "trusted"}
+"""Turned off, these withhold something. A `sandbox` or an `approval` that is off grants it."""
+OFF = {"false", "no", "off"}
+_ABOUT_A_HOOK = {"type", "timeout", "async", "once", "matcher", "name", "statusMessage"}
+"""Beside a hook's command, prompt or URL, these only describe it."""
 _REMARKS = {"description", "comment", "title"}
 _TELLING = _COMMANDS | _HOOKS | _SERVERS | _GRANTS | _LIMITS
 
@@ -93,7 +104,10 @@ def _in_data(address: Address, data: "Data") -> Iterator[Power]:
     else:
         if isinstance(matcher := data.get("matcher"), str) and address:
             address = (*address[:-1], f"{address[-1]}[{matcher}]")
+        is_hook = data.keys() & {"command", "prompt", "url"} and _is_under(address, _HOOKS)
         for key, value in data.items():
+            if is_hook and key in _ABOUT_A_HOOK and isinstance(value, str):
+                continue
             if key.lower() in ("command", "cmd", "notify") and not _holds_maps(value):
                 # A program, its arguments and its variables are one thing to approve.
                 parts = (data.get("env", {}), value, data.get("args", []))
@@ -104,7 +118,7 @@ def _in_data(address: Address, data: "Data") -> Iterator[Power]:
 def _in_value(address: Address, value: str) -> Iterator[Power]:
     words = [_words(part) for part in address] or [set()]
     own, above = words[-1], set[str]().union(*words[:-1])
-    if not value or own <= _REMARKS:
+    if value in ("", '""', "''") or own <= _REMARKS:
         return
     key = ".".join(address)
     runs = (own & _COMMANDS and not _ends_in(address[-1], _NO_PROGRAMS)) or "scripts" in above
@@ -117,14 +131,21 @@ def _in_value(address: Address, value: str) -> Iterator[Power]:
         (own | above) & _LIMITS
         or ((own | above) & _GRANTS and value in _LIMITS)
         or ("tools" in above and value.lower() == "false")
+        or (value.lower() in OFF and own & _SWITCHES and own & _GRANTS <= _SWITCHES)
     ):
         yield Power("limit", key, value)
     elif grants := (own | above) & _GRANTS:
         # A list of "tools" may be one of documents to read, and that allows nothing.
-        if not (grants == {"tools"} and "tools" in own and re.fullmatch(_DOCUMENT, value)):
+        is_reading = grants == {"tools"} and "tools" in own and re.fullmatch(_DOCUMENT, value)
+        if not is_reading and (above & _GRANTS or not _is_caption(address[-1], value)):
             yield Power("permission", key, value)
-    elif runs:
+    elif runs and ("command" in own or not re.fullmatch(f"{_PROSE}|{_QUANTITY}", value)):
         yield Power("command", key, value)
+
+
+def _is_caption(key: str, value: str) -> bool:
+    """Whether this is content under a title, such as "Trust Building", and so no setting."""
+    return " " in key and bool(re.fullmatch(_MARKUP, value) or re.fullmatch(_SENTENCE, value))
 
 
 def _words(key: str) -> set[str]:
@@ -132,6 +153,10 @@ def _words(key: str) -> set[str]:
     folded = set(_split(key))
     is_command = any(re.fullmatch(r"\w+command|exec(start|stop|reload)\w*", w) for w in folded)
     return folded | {"command"} if is_command else folded
+
+
+def _is_under(address: Address, words: set[str]) -> bool:
+    return any(_words(part) & words for part in address)
 
 
 def _ends_in(key: str, words: set[str]) -> bool:
