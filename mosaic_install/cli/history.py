@@ -19,15 +19,14 @@ def command(options: Shared, everything: bool, verify: bool) -> None:
 
 
 def _lines(history: History, mosaic: Mosaic) -> Iterator[str]:
-    rows = []
+    rows = [("#", "When (UTC)", "What", "Files", "Snapshot")]
     for entry in history.entries:
         versions = dict.fromkeys(filter(None, (entry.from_version, entry.to_version)))
         what = " ".join(filter(None, (entry.command, entry.framework, " -> ".join(versions))))
         when = entry.time[:16].replace("T", " ")
         rows.append((str(entry.number), when, what, str(entry.files), entry.snapshot or "-"))
-    if rows:
-        rows.insert(0, ("#", "When (UTC)", "What", "Files", "Snapshot"))
-        yield from table(rows)
+    if history.entries:
+        yield from table(rows, wrapped="What")
     else:
         yield "No run has changed this home on this machine."
     earlier = history.total - len(history.entries)

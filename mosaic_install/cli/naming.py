@@ -21,6 +21,8 @@ def by_folder(paths: Sequence[str], width: int) -> list[str]:
         return list(paths)
     folders = list(grouped(dict.fromkeys(paths), lambda path: path.partition("/")[0]).values())
     names = [_counted(held) for held in folders]
+    if len(", ".join(names)) > width:  # naming every top folder tells more than one deep one
+        names = [_counted(held, top=True) for held in folders]
     shown = _how_many_fit(names, width)
     rest = sum(map(len, folders[shown:]))
     return [*names[:shown], f"{rest} more"] if rest else names
@@ -31,10 +33,11 @@ def first_few(names: Sequence[str], width: int) -> list[str]:
     return [*names[:shown], f"{len(names) - shown} more"] if names[shown:] else list(names)
 
 
-def _counted(paths: Sequence[str]) -> str:
+def _counted(paths: Sequence[str], top: bool = False) -> str:
     if len(paths) == 1:
         return paths[0]
-    return f"{len(paths)} in {posixpath.commonpath(paths).rstrip('/')}/"
+    folder = posixpath.commonpath(paths).rstrip("/")
+    return f"{len(paths)} in {(top and folder.partition('/')[0]) or folder}/"
 
 
 def _how_many_fit(names: Sequence[str], width: int) -> int:

@@ -3,28 +3,30 @@
 from collections.abc import Iterator, Sequence
 
 from mosaic_install.cli.naming import by_folder, first_few, grouped
-from mosaic_install.cli.screen import Part
-from mosaic_install.cli.terminal import clip, count, paint, plain, series
+from mosaic_install.cli.screen import Part, height
+from mosaic_install.cli.terminal import clip, count, fold, paint, plain, series
 from mosaic_install.results.preview import ChangelogEntry, Group, HiddenText, Preview, Runnable
 
 _STARTS_ITSELF = ("hook", "server")
 """Nothing has to call these, so even the shortest report quotes them."""
+_KINDS = (*_STARTS_ITSELF, "permission", "command", "script")
+"""What a setting starts comes before the scripts, which something has to call."""
 _LINE = 50
 """The room for names beside a label and a count."""
+_INDENT = 13
 
 
-def warnings(preview: Preview, dry_run: bool) -> Iterator[Part]:
+def warnings(preview: Preview, dry_run: bool, first_install: bool) -> Iterator[Part]:
     """A real run cannot be repeated with --verbose, so it names each file that has to be read."""
     width = _LINE if dry_run else None
     hidden = preview.hidden_unicode
     yield Part("Hidden Unicode", [map(_hidden, hidden), _hidden_files(hidden, width)], "red")
-    # What a setting starts comes before the scripts, which something has to call.
-    can_run = sorted(preview.can_run, key=lambda each: each.kind == "script")
-    forms = [
-        _quoted(can_run),
-        _counted(can_run, (*_STARTS_ITSELF, "permission", "command"), width),
-        _counted(can_run, _STARTS_ITSELF, width),
-    ]
+    can_run = sorted(preview.can_run, key=lambda each: _KINDS.index(each.kind))
+    settings = list(_counted(can_run, _KINDS[:-1], width))
+    # Where every file is new, a folder's name tells what to read.
+    counts = list(_counted(can_run, _STARTS_ITSELF, _LINE if first_install else width))
+    # Quoting what many files share can be shorter than naming them.
+    forms = [_quoted(can_run, None), settings, min(settings, counts, key=height)]
     yield Part("Can now run", forms, "yellow")
 
 
@@ -51,21 +53,34 @@ def _hidden_files(hidden: Sequence[HiddenText], width: int | None) -> Iterator[s
         yield series(f"  {count(len(paths), 'file')}: ", names, 4)
 
 
-def _quoted(can_run: Sequence[Runnable]) -> Iterator[str]:
-    """A command is never cut short, since its end may be what matters."""
-    for (kind, path), alike in grouped(can_run, lambda each: (each.kind, each.path)).items():
-        start = f"  {kind:<10} {plain(path)}"
-        if alike[0].key is None:
-            yield f"{start} ({alike[0].detail})"
+def _quoted(can_run: Sequence[Runnable], width: int | None) -> Iterator[str]:
+    """Files with the same settings share them. With no `width`, each file has a line.
+
+    A command is never cut short, since its end may be what matters.
+    """
+    settings = (each for each in can_run if each.key is not None)
+    files = grouped(settings, lambda each: (each.kind, each.path))
+    texts = {file: tuple(f"{e.key}: {e.detail}" for e in held) for file, held in files.items()}
+    for (kind, shared), alike in grouped(files, lambda file: (file[0], texts[file])).items():
+        paths = [path for _, path in alike]
+        if width:
+            yield series(_label(kind), by_folder(paths, width), _INDENT)
         else:
-            yield start
-            yield from (plain(f"{'':13}{each.key}: {each.detail}") for each in alike)
+            yield from (_label(kind) + plain(path) for path in paths)
+        for text in shared:
+            yield from fold(text, " " * _INDENT, " " * (_INDENT + 2))
+    for script in (each for each in can_run if each.key is None):
+        yield f"{_label(script.kind)}{plain(script.path)} ({script.detail})"
+
+
+def _label(kind: str) -> str:
+    return f"  {kind}".ljust(_INDENT)
 
 
 def _counted(
     can_run: Sequence[Runnable], quoted: Sequence[str], width: int | None
 ) -> Iterator[str]:
-    yield from _quoted([each for each in can_run if each.kind in quoted])
+    yield from _quoted([each for each in can_run if each.kind in quoted], 3 * _LINE)
     for kind, alike in grouped(can_run, lambda each: each.kind).items():
         if kind not in quoted:
             paths = list(dict.fromkeys(each.path for each in alike))
@@ -79,9 +94,11 @@ def _changelog(entries: Sequence[ChangelogEntry], most: int | None) -> Iterator[
     room = None if most is None else most // max(len(entries), 1)
     owners = _owners(entries)
     for entry in entries:
-        lines = [f"  |   {line}" for line in entry.text.split("\n") if line.strip()]
-        yield paint(plain(f"  | {owners[entry.framework]}{entry.title}"), bold=True)
-        yield from map(plain if room is None else clip, lines[:room])
+        lines = [line for line in entry.text.split("\n") if line.strip()]
+        title = fold(owners[entry.framework] + entry.title, "  | ", "  | ")
+        yield from (paint(line, bold=True) for line in title)
+        for line in lines[:room]:
+            yield from fold(line, "  |   ", "  |     ") if room is None else [clip(f"  |   {line}")]
         if room is not None and lines[room:]:
             yield plain(f"      and {count(len(lines) - room, 'more line')} in {entry.file}")
 

@@ -44,7 +44,7 @@ def _parts(report: Report, mosaic: Mosaic, verbose: bool) -> Iterator[Part]:
     if report.preview:
         from mosaic_install.cli import preview
 
-        yield from preview.warnings(report.preview, report.dry_run)
+        yield from preview.warnings(report.preview, report.dry_run, report.first_install)
     yield your_edits(report)
     for section in report.sections:
         shorter = (_notable_rows(section, most) for most in (8, 4, 2, 0))

@@ -49,12 +49,23 @@ def wrap(text: str, indent: int = 0) -> str:
     return filled.replace("\0", " ")
 
 
+def fold(text: str, first: str, later: str) -> list[str]:
+    """All of a text that is read and not pasted, on lines that start with these margins."""
+    text = plain(text).expandtabs(4)
+    if len(first + text) < COLUMNS:
+        return [first + text]
+    room = COLUMNS - 1 - max(len(first), len(later))
+    pieces = re.findall(rf".{{1,{room}}}(?: |$)|.{{{room}}}", text)
+    return [(later if index else first) + piece.rstrip() for index, piece in enumerate(pieces)]
+
+
 def series(start: str, names: Iterable[str], indent: int) -> str:
     """`start`, which is printed as it is, and then names with commas. No name is split."""
     lines, gap = [start], ""
     for name in map(plain, names):
-        if gap and len(click.unstyle(lines[-1])) + len(f", {name},") >= COLUMNS:
-            lines[-1] += ","
+        used = len(click.unstyle(lines[-1]))
+        if used > indent and used + len(f"{gap}{name},") >= COLUMNS:
+            lines[-1] = (lines[-1] + gap).rstrip()
             lines.append(" " * indent + name)
         else:
             lines[-1] += gap + name
@@ -62,12 +73,31 @@ def series(start: str, names: Iterable[str], indent: int) -> str:
     return "\n".join(lines)
 
 
-def table(rows: Iterable[Iterable[str]]) -> list[str]:
-    """Cells in columns. The first row is the heading."""
+def table(rows: Iterable[Iterable[str]], wrapped: str | None = None) -> list[str]:
+    """Cells in columns. The first row is the heading, and `wrapped` the column that gives way."""
     cells = [list(map(plain, row)) for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    if wrapped:
+        cells = list(_narrowed(cells, cells[0].index(wrapped)))
+    widths = _widths(cells)
     heading, *lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
     return [paint(heading, bold=True), *lines]
+
+
+def _widths(cells: list[list[str]]) -> list[int]:
+    return [max(map(len, column)) for column in zip(*cells, strict=True)]
+
+
+def _narrowed(cells: list[list[str]], column: int) -> Iterator[list[str]]:
+    import textwrap
+
+    widths = _widths(cells)
+    room = COLUMNS - 1 - sum(width + 2 for width in widths) + widths[column] + 2
+    for row in cells:
+        text = row[column]
+        pieces = textwrap.wrap(text, max(room, 1), break_long_words=False, break_on_hyphens=False)
+        for piece in pieces or [""]:
+            yield [*row[:column], piece, *row[column + 1 :]]
+            row = [""] * len(row)
 
 
 def clip(text: str) -> str:

@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 from mosaic_install import Mosaic, MosaicError
 from mosaic_install.cli.naming import by_folder
 from mosaic_install.cli.screen import Part, fit, height, in_full
+from mosaic_install.cli.terminal import series
 
-from story import MOSAIC, items, numbered
+from story import MOSAIC, items, manifest, numbered
 from systems import open_terminal, words_of
 
 SKILLS = [f"skills/skill-number-{n:02}/SKILL.md" for n in range(60)]
@@ -75,12 +76,57 @@ def test_one_command_settles_one_kind(story, release):
 def test_a_real_run_names_each_file_that_has_to_be_read(story):
     story.install({"a.md": "a\n"})
     files = {f"notes/a-rather-long-name-{n}.md": "a\u200bb\n" for n in range(40)}
-    files |= {f"jobs/a-rather-long-name-{n}.json": '{"command": "x"}' for n in range(40)}
+    files |= {f"jobs/a-rather-long-name-{n}.json": f'{{"command": "x{n}"}}' for n in range(40)}
     source = story.release(files | {"a.md": "a\n"})
     preview = story.run("upgrade", "--source", source, "--dry-run").stdout
     assert "40 files: 40 in notes/" in preview and "40 commands: 40 in jobs/" in preview
     report = story.run("upgrade", "--source", source).stdout
     assert all(path in report for path in files)
+
+
+@pytest.mark.parametrize(
+    ("tool", "told"),
+    [
+        ("Bash(kit:*)", "  permission 60 in skills/\n             allowed-tools: Bash(kit:*)\n"),
+        ("Bash(kit-NUMBER:*)", "  60 permissions: 60 in skills/\n"),
+    ],
+)
+def test_a_first_install_of_many_permissions_fits_one_screen(story, tool, told):
+    text = f"---\nallowed-tools: {tool}\n---\n"
+    source = story.release({path: text.replace("NUMBER", str(n)) for n, path in enumerate(SKILLS)})
+    verbose = story.run("add", source, "-nv").stdout
+    assert all(f"  permission {path}\n" in verbose for path in SKILLS)
+    report = story.run("add", source).stdout
+    assert told in report and len(report.splitlines()) < 24
+
+
+def test_long_text_is_folded_and_none_of_it_is_lost(story):
+    name, words = "a-framework-with-a-long-name", "send " * 30 + "x" * 200 + " end"
+    old = manifest({"path": "./"}, name=name, version="10.20.30")
+    story.install({"mosaic.toml": old, "s.json": "{}"})
+    files = {
+        "mosaic.toml": manifest({"path": "./"}, name=name, version="10.20.31"),
+        "CHANGELOG.md": f"## 10.20.31 {words}\n\n{words}\n",
+        "s.json": f'{{"hooks": {{"Stop": "{words}"}}}}',
+    }
+    report = story.run("upgrade", "--source", story.release(files), "--verbose").stdout
+    assert re.sub(r"[\s|]", "", report).count(words.replace(" ", "")) == 3
+    history = story.run("history").stdout
+    assert all(word in history for word in (name, "10.20.31", ".backup-v10.20.30"))
+    assert max(map(len, (report + history).splitlines())) < 80
+
+
+def test_a_long_first_name_gets_its_own_line():
+    assert series("  2 files (conflict): ", ["a" * 70, "b"], 4).splitlines() == [
+        "  2 files (conflict):",
+        f"    {'a' * 70}, b",
+    ]
+
+
+def test_top_folders_are_named_where_deep_ones_do_not_fit():
+    paths = [f"{top}/skills/review/scripts/{n}.py" for top in (".one", ".two") for n in range(9)]
+    assert by_folder(paths, 50) == ["9 in .one/", "9 in .two/"]
+    assert by_folder(paths, 80)[0] == "9 in .one/skills/review/scripts/"
 
 
 def test_a_small_upgrade_is_told_in_full(story):
