@@ -93,10 +93,16 @@ class _Refill:
 
     def _ignored_level(self) -> Level | None:
         """A pull brings no migration to an ignored file, and takes none back."""
-        if not (self._local and any(row.ignored for row in self._install.files.values())):
+        if not self._local:
             return None
-        level = self._local.ignored_level or self._local.level
-        return None if level.layers == self._install.level.layers else level
+        level, pulled = self._local.ignored_level or self._local.level, self._install.level
+        if level.layers == pulled.layers:
+            return None
+        from mosaic_install.opening.pulled_steps import changes_mentions
+
+        # Mentions lie in the user's own files too, which no row can mark as ignored.
+        has_ignored = any(row.ignored for row in self._install.files.values())
+        return level if has_ignored or changes_mentions(level, pulled) else None
 
     # The entries.
 
@@ -225,14 +231,25 @@ class _Refill:
         seen = [each for each in seen if each.entry.owner != "user"] or seen
         votes = Counter(each.answer for each in seen)
         unedited = {each.answer for each in seen if each.entry.replaced}
+        known = self._renamed.get(key, known)
         return min(votes, key=lambda a: (-votes[a], a not in unedited, len(a), a), default=known)
+
+    @cached_property
+    def _renamed(self) -> Mapping[str, str]:
+        """This machine's answers under their new keys. They count where no file shows another."""
+        if not self._local or self._local.level.layers == self._install.level.layers:
+            return {}
+        from mosaic_install.opening.pulled_steps import renamed_answers
+
+        return renamed_answers(self._local, self._install.level)
 
     @property
     def _doubted(self) -> dict[str, str]:
         doubted = dict(self._local.doubted if self._local else {})
         for question in self._manifest.questions:
             key, answer = question.key, self._answers.get(question.key, "")
-            is_read = answer != self._known.get(key) and is_doubtful(answer, question)
+            is_known = answer in (self._known.get(key), self._renamed.get(key))
+            is_read = not is_known and is_doubtful(answer, question)
             if is_read and sum(each.answer.startswith(answer) for each in self._sightings[key]) < 2:
                 doubted[answer] = key
         return doubted

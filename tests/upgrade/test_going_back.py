@@ -262,3 +262,57 @@ def test_another_clones_ignored_file_moves_back_with_its_keys(story):
     assert {path.name: path.read_text() for path in there.glob("*.conf")} == {
         "a.conf": "wait = 5\n"
     }
+
+
+def moving_text(story):
+    """Two releases. The second has each step that changes the user's words or answers."""
+
+    def kit(folder, key, *migrations):
+        files = release({f"{folder}/g/a.md": numbered("guide")}, *migrations)
+        files |= {"ME.md": "# Me\n", "hello.md": f"Hello {{{{ {key} }}}}.\n"}
+        files["mosaic.toml"] += (
+            '[[files]]\npath = "ME.md"\nowner = "user"\n'
+            '[[files]]\npath = "policy/"\nowner = "user"\n'
+            '[[files]]\npath = "hello.md"\ntemplate = true\n'
+            f'[[questions]]\nkey = "{key}"\ndefault = "friend"\n'
+        )
+        return story.release(files)
+
+    steps = "".join(
+        f'[[steps]]\ndo = "{do}"\nfrom = "{old}"\nto = "{new}"\nsay = "It moves."\n'
+        for do, old, new in (
+            ("move", "old/", "new/"),
+            ("rewrite-path", "old/", "new/"),
+            ("rename-clause", "a.b", "a.c"),
+            ("rename-answer", "who", "name"),
+            ("move-section", "ME.md", "policy/hours.md"),
+        )
+    )
+    return kit("old", "who"), kit("new", "name", steps + 'starts = "Hours"\n')
+
+
+@pytest.mark.parametrize("ignores", ["ME.md\nhello.md\npolicy/\n", "policy/own.md\n"])
+def test_another_clones_ignored_text_and_answers_follow_each_step(story, ignores):
+    first, (old, new) = Mosaic(story.home), moving_text(story)
+    has_own_answers = "hello.md" in ignores
+    git(story.root, "init", story.home)
+    story.write({".gitignore": ignores})
+    first.init(old, set={"who": "Al Fresco"})
+    commit(story.home)
+    there = clone(story.home, story.root / "there")
+    second = Mosaic(there)
+    second.upgrade(old, set={"who": "Bo Peep"} if has_own_answers else {})
+    write_files(there, {"policy/own.md": "Read old/g/a.md [a.b]\n"})
+    if has_own_answers:
+        write_files(there, {"ME.md": "# Me\n\n## Hours\n\nNine to five.\n"})
+    for source, text in ((new, "Read new/g/a.md [a.c]\n"), (old, "Read old/g/a.md [a.b]\n")):
+        first.upgrade(source, force=True)
+        commit(story.home)
+        git(there, "pull")
+        assert not second.upgrade(source).open
+        assert (there / "policy/own.md").read_text() == text
+        assert not second.upgrade(source).changed and not git(there, "status", "--porcelain")
+        if has_own_answers:
+            assert (there / "hello.md").read_text() == "Hello Bo Peep.\n"
+            assert "Nine to five" in (there / "policy/hours.md").read_text()
+            assert "Nine to five" not in (there / "ME.md").read_text()

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
+from mosaic_install.home.ignored import ignored_among
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.migration.callers import name_callers
 from mosaic_install.plan.migration.enrolling import enrol
 from mosaic_install.plan.migration.letter_case import near_misses
-from mosaic_install.plan.migration.mentions import update_mentions, users_files
+from mosaic_install.plan.migration.mentions import update_mentions, users_files, users_text
 from mosaic_install.plan.model import FileReport
 from mosaic_install.plan.per_file.route import Route
 from mosaic_install.release.migrations import Step
@@ -14,12 +15,26 @@ from mosaic_install.release.migrations import Step
 _MOST_LISTED = 50
 
 
+def follow_mentions(draft: Draft, steps: Sequence[Step], lagged: Sequence[Step] | None) -> None:
+    """`lagged` are due in the files that git ignores, if those stand apart from the rest."""
+    if lagged is None:
+        _update_mentions(draft, steps, None)
+        return
+    paths = users_text(draft)
+    ignored = ignored_among(draft, paths) or set()
+    _update_mentions(draft, steps, [path for path in paths if path not in ignored])
+    _update_mentions(draft, lagged, sorted(ignored))
+
+
+def _update_mentions(draft: Draft, steps: Sequence[Step], paths: Sequence[str] | None) -> None:
+    moves = [(step.old, step.new) for step in steps if step.do == "rewrite-path"]
+    words = [(step.old, step.new) for step in steps if step.do == "rename-clause"]
+    update_mentions(draft, moves, words, paths)
+
+
 def complete(draft: Draft, steps: Sequence[Step], routes: Sequence[Route]) -> None:
     install = draft.installed()
     routed = {route.origin for route in routes}
-    moves = [(step.old, step.new) for step in steps if step.do == "rewrite-path"]
-    words = [(step.old, step.new) for step in steps if step.do == "rename-clause"]
-    update_mentions(draft, moves, words)
     written = {change.path for change in draft.changes()}
     callers = name_callers(draft, {route.origin: route.path for route in routes})
     is_legacy = draft.home.install is None and draft.manifest.legacy is not None

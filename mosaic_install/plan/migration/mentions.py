@@ -25,14 +25,24 @@ def users_files(draft: Draft) -> Iterator[str]:
     yield from (entry.overrides for entry in draft.installed().files.values() if entry.overrides)
 
 
-def update_mentions(draft: Draft, moves: Sequence[Move], words: Sequence[Move] = ()) -> None:
-    """In all the user's text, follow the paths that have moved and the names that have changed."""
+def users_text(draft: Draft) -> list[str]:
+    """The files in which the user may write."""
+    editable = (path for path, entry in draft.installed().files.items() if not entry.replaced)
+    return sorted({*editable, *users_files(draft)})
+
+
+def update_mentions(
+    draft: Draft,
+    moves: Sequence[Move],
+    words: Sequence[Move] = (),
+    paths: Sequence[str] | None = None,
+) -> None:
+    """Follow the paths that have moved and the names that have changed, by default in all text."""
     rewrites = [_word_rewrite(old, new) for old, new in words]
     if not (words or moves):
         return
     draft.respellings += (*words, *moves)
-    editable = (path for path, entry in draft.installed().files.items() if not entry.replaced)
-    for path in sorted({*editable, *users_files(draft)}):
+    for path in users_text(draft) if paths is None else paths:
         _rewrite(draft, path, [*rewrites, _path_rewrite(draft, path, moves)] if moves else rewrites)
 
 

@@ -33,7 +33,7 @@ class Schedule(NamedTuple):
             from mosaic_install.plan.migration.going_back import with_ignored_moved_back
 
             standing = with_ignored_moved_back(standing, self.of_ignored.due)
-        if not (steps := self._steps(draft)):
+        if not (steps := [*self._missed_sections(draft, standing), *self._steps(draft)]):
             return standing
         from mosaic_install.plan.migration.steps import rearrange
 
@@ -60,10 +60,14 @@ class Schedule(NamedTuple):
             from mosaic_install.plan.migration.keys import rekey_users_files
 
             rekey_users_files(draft, self.known, self.due, self._lagged)
-        if steps := self._steps(draft):
-            from mosaic_install.plan.migration.aftermath import complete
+        steps = self._steps(draft)
+        lagged = self.of_ignored._steps(draft) if self.of_ignored else None
+        if steps or lagged:
+            from mosaic_install.plan.migration.aftermath import complete, follow_mentions
 
-            complete(draft, steps, routes)
+            follow_mentions(draft, steps, lagged)
+            if steps:
+                complete(draft, steps, routes)
         ignored = self.of_ignored or self
         if self.is_blind or ignored.is_blind:
             from mosaic_install.plan.migration.keys import park_for_unknown_steps
@@ -76,6 +80,18 @@ class Schedule(NamedTuple):
     @property
     def _lagged(self) -> Sequence[Migration] | None:
         return self.of_ignored.due if self.of_ignored else None
+
+    def _missed_sections(self, draft: Draft, standing: Standing) -> list[Step]:
+        """The `move-section` steps that another clone took, where they cut an ignored file."""
+        if not self.of_ignored:
+            return []
+        due = self._steps(draft)
+        return [
+            step
+            for step in self.of_ignored._steps(draft)
+            if step.do == "move-section" and step not in due
+            if (entry := standing.files.get(step.old)) and entry.ignored and entry.base
+        ]
 
     def _steps(self, draft: Draft) -> list[Step]:
         """`move-section` cuts whatever file is at its path, so it skips another framework's."""
