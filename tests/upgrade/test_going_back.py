@@ -192,6 +192,22 @@ def test_settings_are_an_open_item_if_the_steps_are_unknown(story, forget, owner
     assert not mosaic.upgrade(old).changed
 
 
+@pytest.mark.parametrize("others", [1, 9])  # among many, the missing file passes for deleted
+@pytest.mark.parametrize("owner", ["seeded", "user"])
+def test_a_missing_file_is_an_open_item_if_its_move_is_unknown(story, owner, others):
+    move = '[[steps]]\ndo = "move"\nfrom = "a.md"\nto = "b.md"\nsay = "It moves."\n'
+    files = {f"{n}.txt": numbered(f"file {n}") for n in range(others)}
+    old = story.release(release(files | {"a.md": numbered("a")}, owner=owner))
+    mosaic = Mosaic(story.home)
+    mosaic.init(story.release(release(files | {"b.md": numbered("a")}, move, owner=owner)))
+    story.append("b.md", "Mine.\n")
+    lose_record(story)
+    assert items(mosaic.upgrade(old, force=True).to_json()) == {".review/a.md.parked": "parked"}
+    (story.home / "b.md").replace(story.home / "a.md")
+    assert not mosaic.resolve("a.md", new=True).open and not mosaic.upgrade(old).changed
+    assert story.read("a.md") == numbered("a") + "Mine.\n"
+
+
 def test_a_record_without_migrations_still_takes_moves_back(story):
     moves = [
         f'[[steps]]\ndo = "move"\nfrom = "{old}"\nto = "{new}"\nsay = "It moves."\n'

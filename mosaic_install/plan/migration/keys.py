@@ -98,14 +98,24 @@ def rekey_users_files(
 
 
 def park_for_unknown_steps(draft: Draft, paths: Sequence[str]) -> None:
-    """Any setting of the user's may be under a key that only the later release reads."""
+    """Any file or setting of the user's may be where only the later release reads it."""
     draft.note_once(
         "No record has the later release's migrations, so not all were taken back. "
         "Check that your own files and your answers are where this release expects them."
     )
     for path in paths:
         entry, live, form = draft.installed().files[path], draft.read(path), draft.format_of(path)
-        if entry.replaced or entry.waiting or not isinstance(live, File):
+        if entry.replaced or entry.waiting:
+            continue
+        # Even a record without migrations says where files went.
+        if not draft.home.install and draft.home.read(draft.origins.get(path, path)) is None:
+            reason = (
+                "The later release may have moved this file, and no record says where. If you have "
+                f"it under another name, move it to {path}. Then discard this copy with --new."
+            )
+            park_copy(draft, path, entry.shipped.read(), reason)
+            continue
+        if not isinstance(live, File):
             continue
         mine, shipped = (
             keyed_part(data, form).outline for data in (live.data, entry.shipped.read())
