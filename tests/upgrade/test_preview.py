@@ -165,6 +165,16 @@ def test_a_switch_that_stops_withholding_is_named_once(story):
     ]
 
 
+def test_a_permission_is_named_where_the_format_folds_its_keys(story):
+    story.install({"sshd_config": "PermitRootLogin no\nDenyUsers guest\nPort 22\n"})
+    found = can_run(story, {"sshd_config": "PermitRootLogin yes\nAllowUsers ci\nPort 23\n"})
+    assert [(key.lower(), detail) for *_, key, detail in found] == [
+        ("permitrootlogin", "yes"),
+        ("allowusers", "ci"),
+        ("denyusers", "no longer has guest"),
+    ]
+
+
 def test_a_command_in_a_conflict_is_named_and_the_users_own_is_not(story):
     story.install({"s.json": '{"command": "a"}', "gone.sh": "one\n"})
     story.write({"s.json": '{"command": "a --token mine"}', "gone.sh": None})

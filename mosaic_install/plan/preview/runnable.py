@@ -39,6 +39,7 @@ _SENTENCE = r"[A-Z][a-z]*( [\w',-]+){3,}[.?!]"
 _SWITCHES = {"allow", "allowed", "permit", "trust", "trusted"}
 """Turned off, these withhold something. A `sandbox` or an `approval` that is off grants it."""
 OFF = {"false", "no", "off"}
+_FOLDED_SWITCH = r"(permit|allow|deny|trusted)(?!ance)\w{4}"
 _ABOUT_A_HOOK = {"type", "timeout", "async", "once", "matcher", "name", "statusMessage"}
 """Beside a hook's command, prompt or URL, these only describe it."""
 _REMARKS = {"description", "comment", "title"}
@@ -149,8 +150,9 @@ def _is_caption(key: str, value: str) -> bool:
 
 
 def _words(key: str) -> set[str]:
-    """Some formats fold their keys to lower case, as in `proxycommand` and `execstart`."""
+    """Some formats fold their keys to lower case, as in `proxycommand` and `allowusers`."""
     folded = set(_split(key))
+    folded |= {found[1] for word in folded if (found := re.match(_FOLDED_SWITCH, word))}
     is_command = any(re.fullmatch(r"\w+command|exec(start|stop|reload)\w*", w) for w in folded)
     return folded | {"command"} if is_command else folded
 
