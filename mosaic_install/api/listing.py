@@ -40,4 +40,5 @@ def _row(home: Home, source: Source | MosaicError | None, items: int) -> Framewo
         open=items,
         behind=bool(status.behind),
         error=str(source) if isinstance(source, MosaicError) else None,
+        held_back=status.held_back,
     )

@@ -36,7 +36,9 @@ def status(context: Context, check: bool) -> Status:
         available=lone.available if lone else None,
         why_behind=" ".join(reasons) or None,
         frameworks=tuple(
-            FrameworkStanding(each.name, each.version, each.available, bool(each.behind))
+            FrameworkStanding(
+                each.name, each.version, each.available, bool(each.behind), each.held_back
+            )
             for each in frameworks
         ),
         layers=tuple(

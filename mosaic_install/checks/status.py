@@ -53,6 +53,8 @@ class FrameworkStatus(NamedTuple):
     layers: tuple[LayerStatus, ...] = ()
     edited: tuple[Edited, ...] = ()
     notes: tuple[str, ...] = ()
+    held_back: bool = False
+    """Whether --ref keeps it from the release that is available."""
 
 
 class Status(NamedTuple):
@@ -96,10 +98,11 @@ def standing_of(home: Home, source: Source | None, notes: list[str]) -> Framewor
             behind = f"Release {available} is available."
         else:
             notes.append(f"The source has {available}, which is older than this home.")
+    held_back = bool(source and source.newer and "ref" in source.portable)
     if source and source.newer:
         available = source.newer
         behind = f"Release {available} is available."
-        if "ref" in source.portable:
+        if held_back:
             behind += " --ref pins this home: use --ref latest."
     if home.unfinished:
         behind = "A run was interrupted. This is the home as it will be once that run is finished."
@@ -110,7 +113,7 @@ def standing_of(home: Home, source: Source | None, notes: list[str]) -> Framewor
         )
     edited = tuple(edited_files(home, install))
     return FrameworkStatus(
-        install.name, install.version, behind, available, layers, edited, tuple(notes)
+        install.name, install.version, behind, available, layers, edited, tuple(notes), held_back
     )
 
 

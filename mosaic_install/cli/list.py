@@ -3,8 +3,9 @@ from collections.abc import Iterator
 import click
 
 from mosaic_install.api.mosaic import Mosaic
+from mosaic_install.cli.next_upgrade import next_upgrade
 from mosaic_install.cli.options import NEEDS_USER, Shared, shared
-from mosaic_install.cli.terminal import plain, table, wrap
+from mosaic_install.cli.terminal import table, wrap
 from mosaic_install.home.locate import abbreviate
 from mosaic_install.results.listing import Framework, FrameworkList
 
@@ -32,7 +33,7 @@ def _lines(found: FrameworkList, mosaic: Mosaic, outdated: bool) -> Iterator[str
         if framework.error:
             yield from ("", wrap(f"{framework.name}: {framework.error}"))
     if any(framework.behind for framework in found.frameworks):
-        yield from ("", plain(f"Next: {mosaic.command_line('upgrade', '--dry-run')}"))
+        yield from ("", *next_upgrade(found.frameworks, mosaic))
 
 
 def _cells(framework: Framework, outdated: bool) -> dict[str, str]:

@@ -4,6 +4,7 @@ import click
 
 from mosaic_install.api.mosaic import Mosaic
 from mosaic_install.cli.naming import grouped
+from mosaic_install.cli.next_upgrade import next_upgrade
 from mosaic_install.cli.open_items import every_item
 from mosaic_install.cli.options import NEEDS_USER, Shared, shared
 from mosaic_install.cli.screen import Part, in_full
@@ -43,7 +44,7 @@ def _lines(status: Status, mosaic: Mosaic) -> Iterator[str]:
         yield from ("", *every_item(status.open, mosaic))
     yield from in_full(_parts(status))
     if status.why_behind:
-        yield from ("", plain(f"Next: {mosaic.command_line('upgrade', '--dry-run')}"))
+        yield from ("", *next_upgrade(status.frameworks, mosaic))
     elif any(link.state == "stale" for link in status.links):
         yield from ("", plain(f"Next: {mosaic.command_line('upgrade')}"))
 

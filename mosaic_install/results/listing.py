@@ -13,6 +13,8 @@ class Framework(NamedTuple):
     behind: bool
     error: str | None
     """Why the source could not be asked, when it was to be."""
+    held_back: bool = False
+    """Whether --ref keeps it from the release that is available."""
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -23,6 +25,7 @@ class Framework(NamedTuple):
             "edited": self.edited,
             "open": self.open,
             "behind": self.behind,
+            "held_back": self.held_back,
             "error": self.error,
         }
 

@@ -49,6 +49,8 @@ class FrameworkStanding(NamedTuple):
     version: str | None
     available: str | None
     behind: bool
+    held_back: bool = False
+    """Whether --ref keeps it from the release that is available."""
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -56,6 +58,7 @@ class FrameworkStanding(NamedTuple):
             "version": self.version,
             "available": self.available,
             "behind": self.behind,
+            "held_back": self.held_back,
         }
 
 

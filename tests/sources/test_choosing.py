@@ -42,6 +42,17 @@ def test_a_pin_holds_until_latest(story, repo):
     assert "ref" not in recorded(story)
 
 
+def test_the_next_step_for_a_pinned_framework_moves_it(story, repo):
+    repo.commit({"a.md": "one\n"}, "v1.0")
+    repo.commit({"a.md": "two\n"}, "v2.0")
+    story.run("init", "--source", repo.url, "--ref", "1.0")
+    assert story.run("status").stdout.endswith("Next: mosaic upgrade --ref latest --dry-run\n")
+    story.run("add", story.release({"b.md": "b\n"}))
+    for command in (["status"], ["list", "--outdated"]):
+        (step,) = story.run(*command).stdout.split("Next: mosaic ")[1:]
+        assert [file["path"] for file in story.json(*step.split())["files"]] == ["a.md"]
+
+
 def test_a_pre_release_must_be_asked_for(story, repo):
     repo.commit({"a.md": "rc\n"}, "v1.0rc1")
     assert "--ref v1.0rc1" in story.run("init", "--source", repo.url, code=1).stderr
