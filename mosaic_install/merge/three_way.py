@@ -9,6 +9,7 @@ from mosaic_install.errors import MosaicError
 from mosaic_install.merge import formats
 from mosaic_install.merge.diff import kept
 from mosaic_install.merge.pieces import Clash, Pick, Piece, Side, changed, taking
+from mosaic_install.remembering import forget_old_pieces
 from mosaic_install.text import encoding
 from mosaic_install.text.formats import Format, format_of
 from mosaic_install.text.limits import is_too_large
@@ -134,6 +135,7 @@ def merge(base: bytes, mine: bytes, new: bytes, name: str, form: Format | None =
     form = form or format_of(name)
     if len({old, ours, theirs}) == 3 and any(is_too_large(t, form) for t in (old, ours, theirs)):
         return Merged(None, False, lambda: UNMIXABLE, versions)
+    forget_old_pieces()
     attempt = formats.merge_text(old, ours, theirs, form)
     if attempt.text is not None and not _mixes_encodings([attempt.text], ours, theirs, mine):
         return Merged(_saved(attempt.text, versions), attempt.closer)

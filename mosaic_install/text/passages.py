@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
-from mosaic_install.remembering import remembered
+from mosaic_install.remembering import remembered, remembered_pieces
 from mosaic_install.text import markdown
 
 _HASHED_HEADING = re.compile(r"\n(?=#{1,6} )")
@@ -60,7 +60,7 @@ def with_titles(found: Iterable[Passage]) -> list[tuple[tuple[str, ...], Passage
     return result
 
 
-@remembered(None)
+@remembered_pieces
 def _cut(text: str) -> tuple[tuple[Passage, ...], bool]:
     """The passages, and whether a heading may follow: no fence, comment or front matter is open."""
     first, newline, rest = text.partition("\n")

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from mosaic_install.merge.check.fault import Address
-from mosaic_install.remembering import remembered
+from mosaic_install.remembering import remembered_pieces
 from mosaic_install.text.statements import HEADING, Statement
 
 Containers = dict[Address, None]
@@ -40,7 +40,7 @@ def base_addresses(
     return found
 
 
-@remembered(None)
+@remembered_pieces
 def spelling(name: str) -> str:
     """A name in any case, with any anchors, and with its words joined or apart.
 

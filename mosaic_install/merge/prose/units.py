@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Literal, NamedTuple
 
-from mosaic_install.remembering import remembered
+from mosaic_install.remembering import remembered_pieces
 from mosaic_install.text import markdown
 
 Role = Literal["heading", "item", "row", "paragraph", "code", "line"]
@@ -110,7 +110,7 @@ def unpunctuated(unit: Unit) -> str:
     return unit.key if unit.role in ("code", "line") else _PUNCTUATION.sub("", unit.key)
 
 
-@remembered(None)  # a unit of the base is compared with those of each side
+@remembered_pieces  # a unit of the base is compared with those of each side
 def words(unit: Unit) -> frozenset[str]:
     return frozenset(_WORD.findall(unit.key.lower()))
 

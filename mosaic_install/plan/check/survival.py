@@ -14,6 +14,7 @@ from mosaic_install.plan.check.reading import Address, Reader, Said, containers,
 from mosaic_install.plan.check.subject import Subject
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.model import Change
+from mosaic_install.remembering import forget_old_pieces
 from mosaic_install.text.formats import LINES, MARKDOWN, Format, is_prose
 from mosaic_install.text.statements import HEADING
 
@@ -43,6 +44,7 @@ class Survival:
 
     def first_lost(self, subject: Subject) -> str | None:
         """The text of a statement that the draft would lose, if there is one."""
+        forget_old_pieces()
         lost = None
         for form in self._readings(subject):
             lost = next(self._lost(subject, form), None)

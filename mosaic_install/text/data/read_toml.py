@@ -4,7 +4,7 @@ import re
 import tomllib
 from typing import Any
 
-from mosaic_install.remembering import remembered
+from mosaic_install.remembering import remembered_pieces
 from mosaic_install.text.data import brackets
 from mosaic_install.text.data.spans import Data, Document, Span, comments_in, string
 
@@ -83,7 +83,7 @@ def _holding(text: str, header: Span, children: list[Span]) -> Span:
     return header._replace(end=end, data=data, children=tuple(children))
 
 
-@remembered(None)  # tables repeat their keys, and versions repeat all
+@remembered_pieces  # tables repeat their keys, and versions repeat all
 def key_path(written: str) -> tuple[str, ...]:
     return tuple(part.strip("\"'") for part in re.findall(rf"{_STRING}|[\w-]+", written))
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from sys import intern
 from typing import Literal
 
-from mosaic_install.remembering import remembered
+from mosaic_install.remembering import remembered_pieces
 from mosaic_install.text import markdown
 from mosaic_install.text.markdown import Block
 from mosaic_install.text.passages import passages, with_titles
@@ -44,12 +44,12 @@ def prose_statements(text: str, read_front: Callable[[str], list[Statement]]) ->
     return found
 
 
-@remembered(None)
+@remembered_pieces
 def _title(title: str) -> str:
     return HEADING + plain(_SECTION_NUMBER.sub("", title))
 
 
-@remembered(None)
+@remembered_pieces
 def _body(text: str) -> tuple[Statement, ...]:
     """Its statements, from line 1: the blank line keeps a rule from opening front matter."""
     return tuple(_read(markdown.split("\n" + text), 0))
@@ -95,7 +95,7 @@ def _is_set_off(paragraph: str) -> bool:
     return paragraph.lstrip().startswith((">", "<!--")) or markdown.indent(paragraph) >= 4
 
 
-@remembered(None)  # most blocks are the same in every version of a file
+@remembered_pieces  # most blocks are the same in every version of a file
 def _within(kind: markdown.Kind, text: str, depth: int) -> tuple[Statement, ...]:
     """The statements of one block, with addresses and lines counted from the block."""
     if kind == "fence":

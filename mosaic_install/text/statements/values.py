@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal
 
-from mosaic_install.remembering import remembered
+from mosaic_install.remembering import remembered_pieces
 from mosaic_install.text.statements.statement import Statement
 
 Address = tuple[str, ...]
@@ -60,7 +60,7 @@ def comment_statements(comment: str, line: int) -> list[Statement]:
     return [Statement((), said, "code", "", line) for said in _said_in(comment)]
 
 
-@remembered(None)  # most comments are in every version of a file
+@remembered_pieces  # most comments are in every version of a file
 def _said_in(comment: str) -> tuple[str, ...]:
     rows = [" ".join(row.strip().strip("#;/*!").split()) for row in comment.split("\n") if row]
     return tuple([f"#: {words}" for words in rows if any(map(str.isalnum, words))])
