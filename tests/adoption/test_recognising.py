@@ -213,6 +213,16 @@ def test_lines_of_the_users_own_never_rule_out_the_true_base(releases, data):
     assert Blob.of(texts[true]) in file.plausible(anywhere)
 
 
+def test_releases_that_share_a_text_are_not_compared_pair_by_pair(monkeypatch):
+    """A repository may have a thousand tags, and change a file in none of them."""
+    old, new = Blob.of(b"old\n"), Blob.of(b"new\n")
+    file = Ancestry(b"old\nmine\n", dict(enumerate([old] * 499 + [new])))
+    asked, lines = [], file.lines
+    monkeypatch.setattr(file, "lines", lambda text: asked.append(text) or lines(text))
+    assert file.plausible(stated(499)) == [old]
+    assert len(asked) < 20 * 500
+
+
 def test_a_lone_edited_file_is_settled_by_a_history_given_later(story):
     releases = {v: {"busy.md": f["busy.md"], "b.md": text("b")} for v, f in RELEASES.items()}
     story.write(releases["2.0"])

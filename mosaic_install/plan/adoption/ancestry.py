@@ -50,8 +50,10 @@ class Ancestry:
         texts = self.texts
         rivals = [release for release in texts if release in vote.rivals] or list(texts)
         nearest = min(rivals, key=lambda n: (self.distance(texts[n]), n != vote.best))
-        field = [n for n in texts if n in rivals or self._has_repealed_lines(n, nearest)]
-        kept = [n for n in field if not any(self._outranks(other, n, vote) for other in field)]
+        field = {*rivals, *self._with_repealed_lines(nearest)}
+        # Of the releases that share a text, the oldest outranks all that the others do.
+        oldest = {texts[n]: n for n in sorted(field, reverse=True)}.values()
+        kept = [n for n in sorted(field) if not any(self._outranks(one, n, vote) for one in oldest)]
         if nearest in kept:
             kept += (n for n in texts if n not in field and self._hints_at(n, nearest, vote))
         kept.sort(key=lambda n: (self.distance(texts[n]), n != vote.best))
@@ -71,11 +73,11 @@ class Ancestry:
         # Installers skip edited files, which so stay older. Later lines are mostly hand copies.
         return lean > 0.5 if release < nearest else lean >= _NEARLY_ALL
 
-    def _has_repealed_lines(self, older: int, since: int) -> bool:
-        """Whether the file has lines of an older release that none has shipped since."""
-        lines = self._own & self.lines(self.texts[older])
-        later = (self.lines(text) for index, text in self.texts.items() if index >= since)
-        return older < since and bool(lines.difference(*later))
+    def _with_repealed_lines(self, since: int) -> list[int]:
+        """The older releases of which the file has lines that none has shipped since."""
+        later = {text for release, text in self.texts.items() if release >= since}
+        not_shipped = self._own.difference(*map(self.lines, later))
+        return [n for n, text in self.texts.items() if not_shipped & self.lines(text)]
 
 
 def _lines(data: bytes) -> Lines:
