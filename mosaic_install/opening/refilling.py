@@ -315,8 +315,7 @@ class _Refill:
             live = self._live(path, entry)
             template = Blob.of(with_blanks_filled(template.read(), live, self._home.root))
         if manifest.replace or "run" in self._install.source:  # which fill in any file
-            covering = (rule for rule in manifest.rules if rule.covers(path))
-            closest = max(covering, key=lambda rule: len(rule.path), default=None)
+            closest = manifest.rule_for(path)
             is_template = bool(closest and closest.template)
         rule = Rule(path, path, entry.owner, None, None, is_template, ())
         files = {path: Shipped(template, entry.executable, rule)}

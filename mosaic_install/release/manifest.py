@@ -45,9 +45,6 @@ class Rule(NamedTuple):
             path=into + self.path, overrides=self.overrides and into + self.overrides
         )
 
-    def covers(self, path: str) -> bool:
-        return path.startswith(self.path) if self.is_folder else path == self.path
-
 
 class Question(NamedTuple):
     key: str
@@ -73,7 +70,7 @@ class Manifest(NamedTuple):
     migrations: str | None
     history: str | None
     layers: tuple[Layer, ...]
-    rules: tuple[Rule, ...]
+    rules_by_path: Mapping[str, Rule]
     questions: tuple[Question, ...]
     replace: Mapping[str, str]
     legacy: Legacy | None
@@ -81,6 +78,10 @@ class Manifest(NamedTuple):
     """The file as written. The tables for agents are read by the code that uses them."""
     into: str = ""
     """The folder of the home that its paths have been put under."""
+
+    @property
+    def rules(self) -> tuple[Rule, ...]:
+        return tuple(self.rules_by_path.values())
 
     @property
     def private(self) -> tuple[str, ...]:
@@ -98,8 +99,8 @@ class Manifest(NamedTuple):
             defaults=self.legacy.defaults and into + self.legacy.defaults,
         )
         layers = tuple(layer._replace(stamp=into + layer.stamp) for layer in self.layers)
-        rules = tuple(rule.under(into) for rule in self.rules)
-        return self._replace(layers=layers, rules=rules, legacy=legacy, into=into)
+        rules = {into + rule.path: rule.under(into) for rule in self.rules}
+        return self._replace(layers=layers, rules_by_path=rules, legacy=legacy, into=into)
 
     def with_stamps(self, stamps: Mapping[str, str]) -> "Manifest":
         """With these layers' stamps at other paths."""
@@ -120,8 +121,10 @@ class Manifest(NamedTuple):
 
     def rule_for(self, path: str) -> Rule | None:
         """The rule with the longest matching path decides."""
-        rules = [rule for rule in self.rules if rule.covers(path)]
-        return max(rules, key=lambda rule: len(rule.path), default=None)
+        while path and path not in self.rules_by_path:
+            folder, slash, _ = path.removesuffix("/").rpartition("/")
+            path = folder + slash
+        return self.rules_by_path.get(path)
 
 
 _TOP = {"framework": dict, "layers": list, "files": list, "questions": list, "replace": dict}
@@ -171,10 +174,11 @@ def parse(data: Mapping[str, Any], file_name: str) -> Manifest:
     problems.table(replace, "[replace]", {}, {text: str for text in replace if text})
     legacy = _legacy(problems, data["legacy"], layers) if "legacy" in data else None
     name, version, migrations, history = map(about.get, texts)
+    by_path = {rule.path: rule for rule in rules}
     manifest = Manifest(
-        name, version, migrations, history, layers, rules, questions, replace, legacy, data
+        name, version, migrations, history, layers, by_path, questions, replace, legacy, data
     )
-    _check_whole(problems, manifest)
+    _check_whole(problems, manifest, rules)
     problems.raise_any()
     return manifest
 
@@ -259,7 +263,8 @@ def _check_path(problems: Problems, path: str, where: str, in_home: bool = False
         problems.add(f"{where}: {path} belongs to git or to mosaic")
 
 
-def _check_whole(problems: Problems, manifest: Manifest) -> None:
+def _check_whole(problems: Problems, manifest: Manifest, rules: Sequence[Rule]) -> None:
+    """`rules` are as written, where a path may come twice."""
     stamps = [layer.stamp for layer in manifest.layers]
     for layer in manifest.layers:
         _check_path(problems, layer.stamp, f"layer {layer.name}", in_home=True)
@@ -270,17 +275,18 @@ def _check_whole(problems: Problems, manifest: Manifest) -> None:
             problems.add(f"`{question.key}` cannot be a question's key")
     names = {
         "layer": [layer.name for layer in manifest.layers],
-        "path": stamps + [rule.path for rule in manifest.rules],
+        "path": stamps + [rule.path for rule in rules],
         "question": [question.key for question in manifest.questions],
     }
     for noun, values in names.items():
         for value, times in Counter(values).items():
             if times > 1:
                 problems.add(f"the {noun} {value} is given twice")
-    claims = [rule.path for rule in manifest.rules if rule.owner != "private"]
-    claims += stamps + [rule.overrides for rule in manifest.rules if rule.overrides]
+    claims = [rule.path for rule in rules if rule.owner != "private"]
+    claims += stamps + [rule.overrides for rule in rules if rule.overrides]
+    private = manifest.private
     for path in claims:
-        if is_under(path, manifest.private):
+        if is_under(path, private):
             problems.add(f"{path} is inside a private path")
     try:
         json.dumps(manifest.data, allow_nan=False)

@@ -2,7 +2,8 @@
 
 import posixpath
 import sys
-from collections.abc import Callable, Mapping
+from bisect import bisect_right
+from collections.abc import Callable, Mapping, Sequence
 from fnmatch import fnmatchcase
 from functools import cache
 from typing import NamedTuple
@@ -55,10 +56,11 @@ def load(
     known = previous.files if previous and previous.manifest.rules == manifest.rules else {}
     files: dict[str, Shipped] = {}
     changed = []
+    claimed = sorted([*manifest.rules_by_path, *(layer.stamp for layer in manifest.layers)])
     for rule in manifest.rules:
         if rule.owner == "private":
             continue
-        found = _matching(tree, manifest, rule, only)
+        found = _matching(tree, manifest, rule, claimed, only)
         if found is None and not given and not (rule.owner == "user" and rule.is_folder):
             raise MosaicError(
                 "manifest",
@@ -103,19 +105,25 @@ def _own_manifest(tree: Tree) -> Manifest:
 
 
 def _matching(
-    tree: Tree, manifest: Manifest, rule: Rule, only: frozenset[str] | None
+    tree: Tree, manifest: Manifest, rule: Rule, claimed: Sequence[str], only: frozenset[str] | None
 ) -> dict[str, SourceFile] | None:
     if rule.is_folder:
-        return tree.files(rule.source.removesuffix("/"), _skipper(manifest, rule, only))
+        return tree.files(rule.source.removesuffix("/"), _skipper(manifest, rule, claimed, only))
     file = tree.file(rule.source)
     return {"": file} if file else None
 
 
-def _skipper(manifest: Manifest, rule: Rule, only: frozenset[str] | None) -> Callable[[str], bool]:
-    """What a folder's rule leaves out: droppings, the source's own parts, other rules' paths."""
-    others = [r.path for r in manifest.rules if r is not rule] + [s.stamp for s in manifest.layers]
+def _skipper(
+    manifest: Manifest, rule: Rule, claimed: Sequence[str], only: frozenset[str] | None
+) -> Callable[[str], bool]:
+    """What a folder's rule leaves out: droppings, the source's own parts, other rules' paths.
+
+    `claimed` has the paths of all the rules and stamps, sorted.
+    """
+    start = bisect_right(claimed, rule.path)
+    end = bisect_right(claimed, rule.path, key=lambda path: path[: len(rule.path)])
     own = [MANIFEST, *(f"{f.rstrip('/')}/" for f in (manifest.migrations, manifest.history) if f)]
-    left_out = {path[len(rule.path) :] for path in others if path.startswith(rule.path)}
+    left_out = {path[len(rule.path) :] for path in claimed[start:end]}
     left_out |= {path[len(rule.source) :] for path in own if path.startswith(rule.source)}
     return _skip(rule.path, frozenset(left_out), rule.exclude, only)
 
