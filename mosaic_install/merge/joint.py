@@ -22,6 +22,7 @@ from mosaic_install.merge.holdings import (
     without_frame,
 )
 from mosaic_install.merge.three_way import Merged, Pick, merge
+from mosaic_install.remembering import remembered
 from mosaic_install.text.formats import Format
 
 _SIDES: tuple[Pick, ...] = ("both", "new")
@@ -85,7 +86,7 @@ class Joint:
         return reduce(self._both, filled) if filled else self._empty
 
     def held(self, text: str) -> set[Holding]:
-        return holdings(text, self._form) or set()
+        return set(_held(text, self._form))
 
     def keeping(self, text: str, is_wanted: Wanted) -> str:
         return keeping(text, self._form, is_wanted) or self._empty
@@ -121,6 +122,11 @@ class Joint:
 
     def _merged(self, base: str, mine: str, new: str) -> Merged:
         return merge(as_bytes(base), as_bytes(mine), as_bytes(new), self._path, self._form)
+
+
+@remembered(256)  # each holder of a file reads the texts of all the others
+def _held(text: str, form: Format) -> frozenset[Holding]:
+    return frozenset(holdings(text, form) or ())
 
 
 def _as_text(data: bytes) -> str:

@@ -96,7 +96,8 @@ class SharedFile:
         def is_missing(each: Holding) -> bool:
             return each.slot not in slots and bool(each.value)  # an empty list may have been filled
 
-        rest = joint.union(*(joint.keeping(text, is_missing) for text in texts))
+        with_missing = (text for text in texts if any(map(is_missing, joint.held(text))))
+        rest = joint.union(*(joint.keeping(text, is_missing) for text in with_missing))
         if live <= shipped and self.has_entries and not joint.held(rest):
             return self.live
         return as_bytes(joint.union(joint.keeping(joint.live, shipped.__contains__), rest))
