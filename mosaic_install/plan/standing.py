@@ -29,7 +29,9 @@ class Standing(NamedTuple):
 
     def renamed(self, renames: Mapping[str, str]) -> "Standing":
         """With these files headed for new paths. The renames hold all at once, not in turn."""
-        files = {path: entry for path, entry in self.files.items() if path not in renames}
+        files = dict(self.files)
+        for old in renames:
+            del files[old]
         for old, new in renames.items():
             entry = self.files[old]
             origin = entry.lies_at or old

@@ -42,8 +42,10 @@ def update_mentions(
     if not (words or moves):
         return
     draft.respellings += (*words, *moves)
+    pattern = _mention_pattern(draft.root, moves) if moves else None
     for path in users_text(draft) if paths is None else paths:
-        _rewrite(draft, path, [*rewrites, _path_rewrite(draft, path, moves)] if moves else rewrites)
+        of_paths = [_path_rewrite(draft, path, pattern, moves)] if pattern else []
+        _rewrite(draft, path, [*rewrites, *of_paths])
 
 
 def follow_moves(draft: Draft, path: str) -> None:
@@ -53,7 +55,8 @@ def follow_moves(draft: Draft, path: str) -> None:
     moves[:0] = _kept_files(draft)
     if moves:
         draft.respellings += (move for move in moves if move not in draft.respellings)
-        _rewrite(draft, path, [_path_rewrite(draft, path, moves)])
+        pattern = _mention_pattern(draft.root, moves)
+        _rewrite(draft, path, [_path_rewrite(draft, path, pattern, moves)])
 
 
 def moved_folders(draft: Draft) -> Iterator[tuple[str, str, str]]:
@@ -105,13 +108,17 @@ def _word_rewrite(old: str, new: str) -> Rewrite:
     return lambda line: pattern.sub(lambda _: new, line)
 
 
-def _path_rewrite(draft: Draft, path: str, moves: Sequence[Move]) -> Rewrite:
+def _mention_pattern(root: str, moves: Sequence[Move]) -> re.Pattern[str]:
     olds = "|".join(re.escape(old) for old, _ in moves)
-    pattern = re.compile(
-        rf"(?<![\w./~}}-])(?P<prefix>(?P<home>{_home_pattern(draft.root)})/|\./)?"
+    return re.compile(
+        rf"(?<![\w./~}}-])(?P<prefix>(?P<home>{_home_pattern(root)})/|\./)?"
         rf"(?P<path>(?:{olds})(?:[\w./-]*[\w/])?)"
     )
 
+
+def _path_rewrite(
+    draft: Draft, path: str, pattern: re.Pattern[str], moves: Sequence[Move]
+) -> Rewrite:
     def replacement(found: re.Match[str]) -> str:
         old = found["path"]
         new = after_moves(old, moves)

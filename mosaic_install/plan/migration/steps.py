@@ -41,7 +41,8 @@ def _is_moved(path: str, steps: Sequence[Step]) -> bool:
 
 def _move(draft: Draft, standing: Standing, step: Step, shipped: Mapping[str, Shipped]) -> Standing:
     renames, successors = {}, dict(standing.successors)
-    moves = {old: new for old in standing.files if (new := step.follow(old))}
+    paths = standing.files if step.old.endswith("/") else standing.files.keys() & {step.old}
+    moves = {old: new for old in paths if (new := step.follow(old))}
     for old, new in moves.items():
         there = standing.files.get(new)
         if not there and new in shipped and _is_unknown_script(draft, old, standing.files[old]):
