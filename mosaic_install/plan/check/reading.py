@@ -21,7 +21,7 @@ class Reader:
     """Reads each text once. Old and new spellings of a name are read as one."""
 
     def __init__(self, respellings: Sequence[tuple[str, str]]) -> None:
-        self._spellings = [(_either(old, new), old) for old, new in reversed(respellings)]
+        self._respellings = respellings[::-1]
         self._read: dict[tuple[bytes, Format], tuple[list[Said], str | None] | None] = {}
 
     def parses(self, data: bytes, form: Format) -> bool:
@@ -49,8 +49,11 @@ class Reader:
         return None if text is None else _MARKER.sub("", self.respelled(text))
 
     def respelled(self, text: str) -> str:
-        for pattern, spelling in self._spellings:
-            text = spelling.join(pattern.split(text))
+        folded = text.casefold() if self._respellings else ""
+        for old, new in self._respellings:
+            if old.casefold() in folded or new.casefold() in folded:  # a text has few of them
+                text = old.join(_either(old, new).split(text))
+                folded = text.casefold()
         return text
 
     def _parsed(self, data: bytes, form: Format) -> tuple[list[Said], str | None] | None:
