@@ -37,7 +37,9 @@ def _counted(paths: Sequence[str], top: bool = False) -> str:
     if len(paths) == 1:
         return paths[0]
     folder = posixpath.commonpath(paths).rstrip("/")
-    return f"{len(paths)} in {(top and folder.partition('/')[0]) or folder}/"
+    if top:
+        folder = folder.partition("/")[0] or folder  # an absolute one stays whole
+    return f"{len(paths)} in {folder}/"
 
 
 def _how_many_fit(names: Sequence[str], width: int) -> int:

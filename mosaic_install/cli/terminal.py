@@ -55,6 +55,7 @@ def fold(text: str, first: str, later: str) -> list[str]:
     if len(first + text) < COLUMNS:
         return [first + text]
     room = COLUMNS - 1 - max(len(first), len(later))
+    # `textwrap` takes quadratic time to break one long word, and a command may be one.
     pieces = re.findall(rf".{{1,{room}}}(?: |$)|.{{{room}}}", text)
     return [(later if index else first) + piece.rstrip() for index, piece in enumerate(pieces)]
 
