@@ -5,7 +5,6 @@ import os
 import re
 import stat
 import sys
-import time
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from contextvars import copy_context
@@ -14,6 +13,7 @@ from threading import Thread
 from mosaic_install.errors import place_in
 from mosaic_install.home import probes, reach
 from mosaic_install.home.files import Ids
+from mosaic_install.system.held_files import waiting_if_held
 
 _CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
 _UNSUPPORTED = (errno.EPERM, errno.ENOTSUP, errno.EOPNOTSUPP, errno.EINVAL, errno.ENOSYS)
@@ -174,12 +174,8 @@ def _is_marked_read_only(place: str) -> bool:
     return sys.platform == "win32" and not os.lstat(place).st_mode & stat.S_IWRITE
 
 
+@waiting_if_held
 def rename(source: str, place: str) -> None:
-    if sys.platform == "win32":  # a scanner or an editor may hold the file for a moment
-        for _ in range(40):
-            with suppress(PermissionError):
-                return os.replace(source, place)
-            time.sleep(0.05)
     with reach.entry(place) as (new, entered), reach.entry(source) as (old, left):
         return os.replace(old, new, src_dir_fd=left, dst_dir_fd=entered)
 

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from mosaic_install.errors import MosaicError, windows_advice
 from mosaic_install.home import reach
+from mosaic_install.system.held_files import waiting_if_held
 
 MAX_FILE_BYTES = 32 * 2**20
 _CLOCK_SLACK = 2 * 10**9
@@ -178,6 +179,7 @@ def read_regular(location: str) -> File:
     return File(data, stat.S_IMODE(info.st_mode), None, (info.st_uid, info.st_gid))
 
 
+@waiting_if_held
 def read_with_info(location: str) -> tuple[bytes, os.stat_result]:
     """A file's bytes and status. Bare system calls halve the cost over thousands of files."""
     descriptor = reach.opened(location, _READ_FLAGS)

@@ -246,6 +246,20 @@ def test_a_file_that_is_held_open_is_waited_for_and_then_nothing_changes(story):
     assert not list(story.home.rglob("*stage-*"))
 
 
+@on_windows
+def test_a_reader_waits_for_a_file_that_is_being_replaced(story):
+    import _winapi
+
+    from mosaic_install import Mosaic
+
+    story.install({"a": "1\n"})
+    story.write({"a": "2\n"})
+    Mosaic(story.home).status()  # so that loading modules does not use up the wait
+    unshared = (_winapi.GENERIC_READ, 0, _winapi.NULL, _winapi.OPEN_EXISTING, 0, _winapi.NULL)
+    Timer(1, _winapi.CloseHandle, [_winapi.CreateFile(str(story.home / "a"), *unshared)]).start()
+    assert [file.path for file in Mosaic(story.home).status().edited] == ["a"]
+
+
 def test_a_long_path_works_throughout_or_is_refused_beforehand(story):
     name = "/".join(["d" * 40] * 6)
     source = tar(story.root / "kit.tar", {"f": numbered("a")})
