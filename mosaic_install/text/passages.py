@@ -14,7 +14,7 @@ from mosaic_install.text import markdown
 _HASHED_HEADING = re.compile(r"\n(?=#{1,6} )")
 _OTHER_HEADING = re.compile(r"\n {0,3}(?:#|=+[ \t]*\n|-+[ \t]*\n)")
 # `re` compiles these on first use, and many files need neither.
-_PLAIN_FENCE = r"\n\n```[^`\n]*+\n(?:(?![ \t]*```).*+\n)*+```(?=\n)"
+_PLAIN_FENCE = r"\n\n```[^`\n]*+\n(?>(?![ \t]*```).*+\n)*+```(?=\n)"
 _OPEN_COMMENT = r"<!--(?!.{0,200}-->)"
 
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Collection
 
 # Only code that every harness takes for code: they disagree on tildes and on nested backticks.
-CODE = r"^ {0,3}```[^`\n]*\n(?:[^`]++|`(?!``))*+(?<=\n)```$|(?<![`\\])`[^`\n]+`(?!`)"
+CODE = r"^ {0,3}```[^`\n]*\n(?>[^`]++|`(?!``))*+(?<=\n)```$|(?<![`\\])`[^`\n]+`(?!`)"
 _ACTIVE = {"@": r"(?<![^\s*_~`>\[)])@(?=[\w./~])", "<!--": r"(?<!\\)<!--"}
 
 

@@ -30,7 +30,7 @@ def read(path: str) -> dict[str, Any]:
 
 def from_json(text: str, name: str) -> dict[str, Any]:
     """Harnesses allow comments and trailing commas in their JSON."""
-    string = r'("(?:[^"\\]|\\.)*+")'
+    string = r'("(?>[^"\\]|\\.)*+")'
     for noise in (r"//[^\n]*|/\*.*?\*/", r",(?=\s*[]}])"):
         text = re.sub(f"{string}|{noise}", r"\1", text, flags=re.DOTALL)
     try:

@@ -7,7 +7,7 @@ from mosaic_install.agents.inline import bare
 from mosaic_install.text.markdown import MARKER, split
 from mosaic_install.text.visible import prose_lines
 
-ID = r"[a-z][a-z0-9_-]*+(?:\.[a-z0-9][a-z0-9_-]*+)++"
+ID = r"[a-z][a-z0-9_-]*+(?>\.[a-z0-9][a-z0-9_-]*+)++"
 
 
 class Clause(NamedTuple):

@@ -100,7 +100,7 @@ def label(line: str) -> tuple[str, str]:
 def pointers(typed: str) -> tuple[str, ...]:
     """The clause ids in a Governs field. Text with none counts as one, so that it is reported."""
     ids = re.findall(
-        r"(?<![\w./-])[a-z][\w-]*+(?:\.[\w-]+)++", re.sub(r"\([^()]*\)", "", typed.lower())
+        r"(?<![\w./-])[a-z][\w-]*+(?>\.[\w-]+)++", re.sub(r"\([^()]*\)", "", typed.lower())
     )
     ids = [name for name in ids if not name.endswith(".md")]  # the file that holds the clause
     if ids or slug(typed) in ("", "none", "n-a"):
@@ -110,7 +110,7 @@ def pointers(typed: str) -> tuple[str, ...]:
 
 def says_more(governs: str) -> bool:
     """Whether a Governs field has words beside its pointers, such as `except in production`."""
-    rest = re.sub(r"[\w/-]++(?:\.[\w-]++)++|\band\b", "", governs)
+    rest = re.sub(r"[\w/-]++(?>\.[\w-]++)++|\band\b", "", governs)
     return slug(rest) not in ("", "none", "n-a")
 
 

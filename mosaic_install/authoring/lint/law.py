@@ -13,7 +13,7 @@ from mosaic_install.text.visible import prose
 
 _NORMATIVE = {"must", "never", "always", "shall", "forbidden", "required", "mandatory"}
 _FILLER = {"a", "an", "the", "you", "your", "agent", "agents", "that", "any", "do", "to", "must"}
-_LABEL = r"\[[\w-]++(?:\.[\w-]++)++\]"
+_LABEL = r"\[[\w-]++(?>\.[\w-]++)++\]"
 """A dotted id in brackets, which names a rule and is none of its words."""
 _LEAST_WORDS = 4
 """Shorter sentences recur by chance."""

@@ -81,7 +81,7 @@ def _published(subject: Subject) -> Iterator[Text]:
 def _without_deny_list(text: Text) -> Text:
     if text.source != MANIFEST:
         return text
-    listing = r"""\bdeny\s*=\s*\[(?:"(?:\\.|[^"\\])*+"|'[^']*+'|#.*+|[^\]"'#])*+\]"""
+    listing = r"""\bdeny\s*=\s*\[(?>"(?>\\.|[^"\\])*+"|'[^']*+'|#.*+|[^\]"'#])*+\]"""
     return text._replace(text=re.sub(listing, lambda m: "\n" * m[0].count("\n"), text.text))
 
 

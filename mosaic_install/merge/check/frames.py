@@ -130,7 +130,7 @@ def _tag_name(line: str) -> str:
 
 def _prose(text: str) -> str:
     """The text with one dash for each run of items and rows."""
-    return re.sub(rf"(?m)(?:^(?:{_ENTRY.pattern}).*\n)++", "-\n", text)
+    return re.sub(rf"(?m)(?>^(?:{_ENTRY.pattern}).*\n)++", "-\n", text)
 
 
 def _introductions(text: str, wanted: set[str]) -> dict[str, _Introduction]:

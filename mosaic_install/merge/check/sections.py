@@ -6,7 +6,7 @@ from collections import defaultdict
 from mosaic_install.text.passages import Passage, passages, with_titles
 
 # Items of one line each. The last of a list is not among them, as it may have more lines.
-_LONG_LIST = r"(?m)^((?:[-*+] .*+\n(?=[-*+] )){100,}+)"
+_LONG_LIST = r"(?m)^((?>[-*+] .*+\n(?=[-*+] )){100,}+)"
 
 Place = tuple[str, ...]
 """The titles down to a passage's own."""

@@ -9,7 +9,7 @@ from mosaic_install.text.data.reading import read_data, syntax
 from mosaic_install.text.data.spans import Data, Document
 from mosaic_install.text.formats import FRONT_MATTER, Format
 
-_FIRST_DOCUMENT_MARK = re.compile(r"(?:[ \t]*(?:[#%].*)?\n)*+---\s")
+_FIRST_DOCUMENT_MARK = re.compile(r"(?>[ \t]*(?:[#%].*)?\n)*+---\s")
 
 
 def merge_document(base: str, mine: str, new: str, form: Format, plain: list[Piece]) -> list[Piece]:

@@ -12,7 +12,7 @@ from mosaic_install.merge.diff import Edit, edits, untouched
 from mosaic_install.merge.pieces import changed
 from mosaic_install.merge.prose.units import unstyled
 
-_SPACED = re.compile(r"(\s*+(?:(?<=\n)>[> ]*+)?)(\||(?:\\\||[^\s|])++)")
+_SPACED = re.compile(r"(\s*+(?:(?<=\n)>[> ]*+)?)(\||(?>\\\||[^\s|])++)")
 _OPENING_MARKS = "*_`(\"'“‘"
 _CLOSING_MARKS = "*_`\"'”’.,;:!?"
 _STOPS = frozenset(".!?")

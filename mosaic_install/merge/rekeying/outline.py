@@ -15,7 +15,7 @@ from mosaic_install.text.settings.reading import read_settings
 Kind = Literal["value", "default", "list", "map", "section", "block"]
 """A `default` is commented out. A `section`, such as a TOML table, lasts until the next one."""
 
-_QUOTED = r""""(?:[^"\\]|\\.)*+"|'[^']*+'"""
+_QUOTED = r""""(?>[^"\\]|\\.)*+"|'[^']*+'"""
 _TABLE_OPENING = re.compile(r"\[+\s*")
 _KEYS = {
     "json": rf"{_QUOTED}|[\w$]+",

@@ -16,8 +16,8 @@ from mosaic_install.release.quoting.holes import (
 from mosaic_install.text.data.reading import read_data, syntax
 from mosaic_install.text.formats import FORMATS, Format
 
-_DOUBLE = r'"(?:[^"\\\n]|\\.)*+"'
-_JSON_TOKEN = rf"{_DOUBLE}|'(?:[^'\\\n]|\\.)*+'|//.*|/\*[\s\S]*?\*/|[\w.+-]+"
+_DOUBLE = r'"(?>[^"\\\n]|\\.)*+"'
+_JSON_TOKEN = rf"{_DOUBLE}|'(?>[^'\\\n]|\\.)*+'|//.*|/\*[\s\S]*?\*/|[\w.+-]+"
 _TOML_TOKEN = (
     rf'"""(?:[^\\]|\\[\s\S])*?"{{3,5}}|\'\'\'[\s\S]*?\'{{3,5}}|{_DOUBLE}|\'[^\'\n]*\'|#.*|[\w+:-]+'
 )

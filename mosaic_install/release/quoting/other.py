@@ -5,13 +5,13 @@ from collections.abc import Callable
 
 from mosaic_install.release.quoting.holes import Hole, Holes, backslashed, on_one_line
 
-_STRING = r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'"""
+_STRING = r""""(?>[^"\\\n]|\\.)*+"|'(?>[^'\\\n]|\\.)*+'"""
 _LONG_STRING = r'"""(?:[^\\]|\\[\s\S])*?"""|' r"'''(?:[^\\]|\\[\s\S])*?'''"
 _PYTHON_TOKEN = rf"#.*|(?P<prefix>[A-Za-z]{{0,2}})(?P<string>{_LONG_STRING}|{_STRING})|\w+"
 _SCRIPT_TOKEN = (
-    rf"//.*|^#!.*|/\*[\s\S]*?\*/|(?P<prefix>)(?P<string>{_STRING}|`(?:[^`\\]|\\[\s\S])*+`)|\w+"
+    rf"//.*|^#!.*|/\*[\s\S]*?\*/|(?P<prefix>)(?P<string>{_STRING}|`(?>[^`\\]|\\[\s\S])*+`)|\w+"
 )
-QUOTED = r""""(?:[^"\\\n]|\\.)*+"|(?<!\w)'[^'\n]*'"""
+QUOTED = r""""(?>[^"\\\n]|\\.)*+"|(?<!\w)'[^'\n]*'"""
 """A string on a line that may also have apostrophes."""
 
 

@@ -10,7 +10,7 @@ from mosaic_install.text.settings.dialects import DIALECTS
 from mosaic_install.text.settings.entries import walk
 from mosaic_install.text.settings.reading import read_settings
 
-_ENV_TOKEN = r"""(?m)(?<!\S)#.*|(?<==)(?:"(?:[^"\\]|\\[\s\S])*+"|'[^']*'|.+?(?=\s+#|\s*$))"""
+_ENV_TOKEN = r"""(?m)(?<!\S)#.*|(?<==)(?:"(?>[^"\\]|\\[\s\S])*+"|'[^']*'|.+?(?=\s+#|\s*$))"""
 _SYSTEMD_WORDS = r"\s*(?:Exec\w+|Environment|\w+Paths)\s*="
 
 
@@ -92,7 +92,7 @@ def _git(line: str, holes: Holes) -> str:
         needs_quotes = found[0][0] != '"' and re.search(r"[#;]|^\s|\s$|\s\s|\t", text)
         return f'"{text}"' if needs_quotes else text
 
-    return holes.rewrite(line, rf'"(?:[^"\\]|\\.)*+"|{holes.pattern.pattern}', token)
+    return holes.rewrite(line, rf'"(?>[^"\\]|\\.)*+"|{holes.pattern.pattern}', token)
 
 
 def _properties(line: str, holes: Holes) -> str:

@@ -29,8 +29,8 @@ class Place(NamedTuple):
 _DELIMITER = re.compile(r"""<<(-?)[ \t]*((?:'[^']*'|"[^"]*"|\\.|[^\s;&|<>()'"\\])+)""")
 _RUNS_NEXT_WORD = re.compile(r"(?:\b(?:ba|da|z|k)?sh(?: +-\w+)* +-\w*c|\beval|\btrap) +$")
 _SINGLE = re.compile(r"'([^']*)'?")
-_DOLLAR_SINGLE = re.compile(r"\$'(?:[^'\\]|\\.)*+'?", re.DOTALL)
-_BACKTICKS = re.compile(r"`((?:[^`\\]|\\.)*+)`?", re.DOTALL)
+_DOLLAR_SINGLE = re.compile(r"\$'(?>[^'\\]|\\.)*+'?", re.DOTALL)
+_BACKTICKS = re.compile(r"`((?>[^`\\]|\\.)*+)`?", re.DOTALL)
 _LINE = re.compile(r".*")
 _CASE = re.compile(r"case\s+\S+\s+in\b|esac\b")
 _BREAKS = " \t\r\n;&|()<>"

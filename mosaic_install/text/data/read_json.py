@@ -6,9 +6,9 @@ import re
 from mosaic_install.text.data import brackets
 from mosaic_install.text.data.spans import Document, comments_in, string
 
-_STRING = r""""(?:[^"\\\n]++|\\[\s\S])*+"|'(?:[^'\\\n]++|\\[\s\S])*+'"""
-_COMMENT = r"//.*+|/\*(?:[^*]++|\*(?!/))*+\*/"
-_FILLER = rf"(?:\s++|{_COMMENT})*+"
+_STRING = r""""(?>[^"\\\n]++|\\[\s\S])*+"|'(?>[^'\\\n]++|\\[\s\S])*+'"""
+_COMMENT = r"//.*+|/\*(?>[^*]++|\*(?!/))*+\*/"
+_FILLER = rf"(?>\s++|{_COMMENT})*+"
 _NUMBER = r"[-+]?(?:0[xX][\da-fA-F]+|(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|Infinity|NaN)"
 
 

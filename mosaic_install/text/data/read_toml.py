@@ -8,9 +8,9 @@ from mosaic_install.remembering import remembered_pieces
 from mosaic_install.text.data import brackets
 from mosaic_install.text.data.spans import Data, Document, Span, comments_in, string
 
-_STRING = r""""(?:[^"\\\n]++|\\.)*+"|'[^'\n]*+'"""
-_LONG_STRING = r'"{3}(?:[^"\\]++|\\[\s\S]|"(?!""))*+"{3,5}' + r"|'{3}[\s\S]*?'{3,5}"
-_NAME = rf"(?:{_STRING}|[\w. \t-]++)++"
+_STRING = r""""(?>[^"\\\n]++|\\.)*+"|'[^'\n]*+'"""
+_LONG_STRING = r'"{3}(?>[^"\\]++|\\[\s\S]|"(?!""))*+"{3,5}' + r"|'{3}[\s\S]*?'{3,5}"
+_NAME = rf"(?>{_STRING}|[\w. \t-]++)++"
 
 
 def read(text: str) -> Document:
@@ -39,7 +39,7 @@ def _data(value: Any) -> Data:
 
 def _outline(text: str) -> Span:
     grammar = brackets.Grammar(
-        filler=r"(?:\s++|#.*+)*+",
+        filler=r"(?>\s++|#.*+)*+",
         key=rf"({_NAME})=",
         scalar=rf"{_LONG_STRING}|{_STRING}|[\w.:+-]+(?: \d[\w.:+-]+)?",
         read_key=lambda written: ".".join(key_path(written)),

@@ -13,7 +13,7 @@ from mosaic_install.text.settings.entries import Entry
 _MAX_DEPTH = 100
 _LONGEST_LINE = 20_000
 _REMEMBERED_LINES = 2**15
-_QUOTED = r""""(?:[^"\\]|\\.)*+"?|(?<!\w)'[^']*+'"""
+_QUOTED = r""""(?>[^"\\]|\\.)*+"?|(?<!\w)'[^']*+'"""
 _ASSIGNMENT = re.compile(r"\s*(?:\[.*\]\s*$|[\w.*: -]+=(?!=))")
 
 
@@ -154,7 +154,7 @@ class _Reader:
     def _close_quote(self, first: str) -> None:
         value = first.partition("=")[2].lstrip()
         if value.startswith(('"', "'", "`")):
-            closer = re.compile(rf"(?:[^{value[0]}\\]|\\.)*+{value[0]}")
+            closer = re.compile(rf"(?>[^{value[0]}\\]|\\.)*+{value[0]}")
             line = value[1:]
             while not closer.match(line) and not (value[0] == "'" and "'" in line):
                 line = self._take_line()

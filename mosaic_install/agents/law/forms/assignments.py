@@ -16,7 +16,7 @@ _ORDER = (
     r"|(.{1,80}?) (?:must|may) be) (.+)"
 )
 _VALUE = r"(?:at least |at most |[<>]= ?|[≤≥] ?)?[\"'“]?({})(?: ?%| per ?cent)?\+?[\"'”]?"
-_WORD = r"-?\d+(?:[ ,.]\d+)*+(?!\w)|[\w+-]++"
+_WORD = r"-?\d+(?>[ ,.]\d+)*+(?!\w)|[\w+-]++"
 _ABOUT_SETTINGS = ("setting", "standard", "polic", "rule", "override", "default", "preference")
 _FOR_ALL_WORK = (
     *("team", "user", "operator", "organi", "company", "house", "engineering", "general"),

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from mosaic_install.agents.inline import bare, letters
 from mosaic_install.agents.law.model import Law
 
-_ID = r"(?<![./-])[\w-]++(?:\.[\w-]++)++"
+_ID = r"(?<![./-])[\w-]++(?>\.[\w-]++)++"
 _GATE = r"\w++[ -]gate\b(?![.-]\w)|^gate \w++"
 _JOINED = r"(?<![./-])[^\W_]++[-_][\w-]++(?! gate\b|/)"
 CLAUSE = rf"(?<!\w)(?:{_ID}|{_GATE}|{_JOINED})"

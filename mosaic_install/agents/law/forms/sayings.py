@@ -20,7 +20,7 @@ _PROHIBITION = (
 _ONE_PROJECT = r"\b(?:project|repo|repository)\b(?! (?:setting|standard|rule|default|polic))"
 _PROJECTS = r"\b(?:projects|repos|repositories)\b"
 _EVERY = r"\b(?:all|any|each|every)\b"
-_WHOLE_PAIR = r"[\w.]++(?:-\w++)++ ?[:=] ?\S+"
+_WHOLE_PAIR = r"[\w.]++(?>-\w++)++ ?[:=] ?\S+"
 _SENTENCE_END = r" (?:(?<=[.!?] )|(?<=[.!?]\*\* ))(?<!e\.g\. )(?=[\w`*\[])"
 _OTHER_BULLET = r"^(?:[•◦▪‣·–—]|\[[ xX]\]) "
 _STRUCK = r"~~[^~]*+~~"
