@@ -278,10 +278,12 @@ def _as_folder(location: str, path: str) -> str | Obstacle:
     info = probes.status(location, follow=False)
     if info is None:
         return location
-    if is_link_status(info) and probes.is_folder(location):
-        return _followed(location, path)
-    is_plain = stat.S_ISDIR(info.st_mode) and not is_link_status(info)
-    return location if is_plain else Obstacle(path, "is not a folder, where one belongs")
+    if is_link_status(info):
+        if probes.is_folder(location):
+            return _followed(location, path)
+    elif stat.S_ISDIR(info.st_mode):
+        return location
+    return Obstacle(path, "is not a folder, where one belongs")
 
 
 def _followed(link: str, path: str) -> str | Obstacle:

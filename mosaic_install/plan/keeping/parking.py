@@ -68,9 +68,16 @@ def park(
     return path
 
 
-def park_copy(draft: Draft, path: str, data: bytes, reason: str) -> None:
+def park_copy(
+    draft: Draft,
+    path: str,
+    data: bytes,
+    reason: str,
+    base: Blob | None = None,
+    read_from: str | None = None,
+) -> None:
     """Park and report one text of a file that stays where it is."""
-    place = park(draft, path, data, path, reason)
+    place = park(draft, path, data, path, reason, base, read_from)
     draft.report(FileReport(place, "user", "park", reason, yours=True))
 
 

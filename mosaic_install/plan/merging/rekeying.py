@@ -7,9 +7,9 @@ from mosaic_install.home.files import Blob
 from mosaic_install.home.record import Entry
 from mosaic_install.merge.rekeying.steps import Effect, Rekeyed, has_key, rekeyed
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.keeping.parking import park
+from mosaic_install.plan.keeping.parking import park_copy
 from mosaic_install.plan.merging.sharing import co_holders
-from mosaic_install.plan.model import FileReport, KeysMoved
+from mosaic_install.plan.model import KeysMoved
 from mosaic_install.results.report import Gist
 from mosaic_install.text.keys import KeyStep
 
@@ -84,5 +84,4 @@ def carry_out(draft: Draft, path: str, done: Rekeying) -> None:
             f"The release no longer uses {', '.join(dropped)}, which you had set, and {path} "
             "cannot keep that as a comment. This is the file as you had it: --new discards it."
         )
-        place = park(draft, path, original, path, reason, done.base, origin)
-        draft.report(FileReport(place, "user", "park", reason, yours=True))
+        park_copy(draft, path, original, reason, done.base, origin)

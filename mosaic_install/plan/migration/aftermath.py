@@ -18,15 +18,15 @@ _MOST_LISTED = 50
 def follow_mentions(draft: Draft, steps: Sequence[Step], lagged: Sequence[Step] | None) -> None:
     """`lagged` are due in the files that git ignores, if those stand apart from the rest."""
     if lagged is None:
-        _update_mentions(draft, steps, None)
+        _take_steps(draft, steps, None)
         return
     paths = users_text(draft)
     ignored = ignored_among(draft, paths) or set()
-    _update_mentions(draft, steps, [path for path in paths if path not in ignored])
-    _update_mentions(draft, lagged, sorted(ignored))
+    _take_steps(draft, steps, [path for path in paths if path not in ignored])
+    _take_steps(draft, lagged, sorted(ignored))
 
 
-def _update_mentions(draft: Draft, steps: Sequence[Step], paths: Sequence[str] | None) -> None:
+def _take_steps(draft: Draft, steps: Sequence[Step], paths: Sequence[str] | None) -> None:
     moves = [(step.old, step.new) for step in steps if step.do == "rewrite-path"]
     words = [(step.old, step.new) for step in steps if step.do == "rename-clause"]
     update_mentions(draft, moves, words, paths)
