@@ -5,6 +5,7 @@ from typing import Any
 
 from mosaic_install.home.record import Install, Level
 from mosaic_install.home.unknown import is_unknown
+from mosaic_install.release.migrations import is_due
 from mosaic_install.release.versions import version_key
 
 
@@ -35,5 +36,5 @@ def _renames(level: Level, other: Level) -> Iterator[tuple[str, str]]:
 def _steps_beyond(level: Level, other: Level) -> Iterator[Mapping[str, Any]]:
     """The steps that one level has taken and the other has not, in their order."""
     for row in sorted(level.migrations or (), key=lambda row: version_key(row["release"])):
-        if row["version"] > (other.layers.get(row["layer"]) or 0):
+        if is_due(row, other.layers, other.version):
             yield from (step for step in row["steps"] if isinstance(step, dict))

@@ -94,6 +94,14 @@ def migration_of(data: Mapping[str, Any], name: str, release: Release) -> Migrat
     return Migration(data["layer"], data["version"], data["release"], steps, data)
 
 
+def is_due(row: Mapping[str, Any], stamps: Mapping[str, int | None], version: str | None) -> bool:
+    """Whether a migration, as its `data`, is yet to run. Without a stamp, `version` decides."""
+    stamp = stamps.get(row["layer"])
+    if stamp is None:
+        return version_key(row["release"]) > version_key(version)
+    return bool(row["version"] > stamp)
+
+
 def moved_paths(all_migrations: Iterable[Migration]) -> dict[str, str | None]:
     """Each path that a migration moves or removes, with where it goes."""
     steps = (step for migration in all_migrations for step in migration.steps)

@@ -11,7 +11,7 @@ from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.model import FileReport, LayerReport
 from mosaic_install.plan.standing import Standing
 from mosaic_install.release.manifest import Manifest, installed_manifest
-from mosaic_install.release.migrations import Migration, migration_of
+from mosaic_install.release.migrations import Migration, is_due, migration_of
 from mosaic_install.release.release import Release
 from mosaic_install.release.versions import is_older, version_key
 
@@ -26,15 +26,9 @@ def read_stamps(home: Home, manifest: Manifest, standing: Standing) -> Stamps:
 def pending(
     migrations: Sequence[Migration], stamps: Stamps, version: str | None
 ) -> list[Migration]:
-    """The migrations still to run, in order. Without a stamp, the home's release decides."""
-
-    def is_due(migration: Migration) -> bool:
-        stamp = stamps.get(migration.layer)
-        if stamp is None:
-            return version_key(migration.release) > version_key(version)
-        return migration.version > stamp
-
-    return sorted(filter(is_due, migrations), key=lambda migration: version_key(migration.release))
+    """The migrations still to run, in order."""
+    due = (migration for migration in migrations if is_due(migration.data, stamps, version))
+    return sorted(due, key=lambda migration: version_key(migration.release))
 
 
 def to_record(
