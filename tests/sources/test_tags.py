@@ -58,6 +58,32 @@ def test_a_home_keeps_its_package_when_a_second_appears(story, repo):
     assert story.read("a.md") == "kit-v1.1"
 
 
+def test_tags_that_gained_a_name_are_pointed_to_and_then_followed(story, repo):
+    tag_each(repo, "docs-v0.1 v2.0 cli-v2.1 kit-v2.1 docs-v3.0 app-v9.0", "packages/kit/a.md")
+    (note,) = story.json("add", repo.url, "--dry-run")["notes"]
+    assert note.endswith(f"give --ref {quote('cli@*')} or --ref {quote('kit@*')}")
+    assert story.json("add", repo.url, "--ref", "kit-v2.1")["notes"] == []
+    tag_each(repo, "kit-v2.2", "packages/kit/a.md")
+    story.run("upgrade", "--ref", "latest")
+    assert story.read("packages/kit/a.md") == "kit-v2.2"
+
+
+def test_a_framework_that_moves_in_its_repository_keeps_its_tags(story, repo):
+    tag_each(repo, "v1.0 kit-v1.1", "packages/kit/a.md")
+    story.run("add", repo.url, "--subdir", "packages/kit")
+    tag_each(repo, "kit-v1.2", "files/a.md")
+    story.run("upgrade", "--subdir", "files")
+    assert story.read("a.md") == "kit-v1.2"
+
+
+def test_after_a_rollback_the_pinned_release_leaves_nothing_to_do(story, repo):
+    tag_each(repo, "v1.0 v2.0")
+    story.run("add", repo.url, "--ref", "v1.0")
+    story.run("upgrade", "--ref", "latest")
+    story.run("rollback")
+    assert not story.json("upgrade")["changed"]
+
+
 def test_a_range_is_followed(story, repo):
     tag_each(repo, "v1.0.0 v2.0.0")
     story.run("init", "--source", repo.url, "--ref", ">=1,<2")

@@ -19,10 +19,25 @@ Descendants = Callable[[Ref], Collection[str]]
 
 def of_framework(tags: Sequence[Ref], location: str, subdir: str = "") -> list[Ref]:
     """The tags named for the subfolder, else the whole repository's, else its only package's."""
-    own = [tag for tag in tags if subdir and _is_for(tag, posixpath.basename(subdir))]
+    own = of_folder(tags, subdir)
     whole = [tag for tag in tags if is_for_all(tag, location)]
     others = packages(tags)
     return own or whole or (of_package(tags, others[0]) if len(others) == 1 else [])
+
+
+def of_folder(tags: Sequence[Ref], subdir: str) -> list[Ref]:
+    return [tag for tag in tags if subdir and _is_for(tag, posixpath.basename(subdir))]
+
+
+def successors(tags: Sequence[Ref], last: Ref, location: str) -> list[str]:
+    """The packages whose numbers go on from `last`, the whole repository's newest release."""
+    if not (last.number and is_for_all(last, location)):
+        return []
+    named = [tag for tag in tags if _is_version(tag) and not is_for_all(tag, location)]
+    earlier = {tag.package for tag in named if tag.number and tag.number < last.number}
+    later = {tag.package for tag in named if tag.number and tag.number > last.number}
+    close = {tag.package for tag in named if _major(tag) <= _major(last) + 1}
+    return sorted((later & close) - earlier)
 
 
 def is_for_all(tag: Ref, location: str) -> bool:

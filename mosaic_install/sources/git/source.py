@@ -13,9 +13,9 @@ from mosaic_install.sources.git.address import Address, parse_url
 from mosaic_install.sources.git.cache import Clone, cached, damaged, fetched, list_refs
 from mosaic_install.sources.git.local import tags_in
 from mosaic_install.sources.git.process import run
-from mosaic_install.sources.git.refs import TAGS, Ref, newest_stable
+from mosaic_install.sources.git.refs import TAGS, Ref, newest_stable, numbered_tags
 from mosaic_install.sources.git.repository import Repository
-from mosaic_install.sources.git.series import packages
+from mosaic_install.sources.git.series import of_folder, packages, successors
 from mosaic_install.sources.origin import Origin, is_url
 from mosaic_install.system import shell
 
@@ -29,10 +29,11 @@ class GitCatalogue:
             clone = cached(address, subdir, visit.not_fetched)
         else:
             clone = fetched(address, visit.fetching, subdir)
-        stays = options.ref != "latest" and subdir == recorded.get("subdir", "")
+        has_moved = subdir != recorded.get("subdir", "")
+        has_own_tags = has_moved and of_folder(numbered_tags(clone.refs), subdir)
         self._visit = visit
         self._repository = Repository(
-            location, clone, subdir, recorded.get("tag", "") if stays else ""
+            location, clone, subdir, "" if has_own_tags else recorded.get("tag", "")
         )
 
     def versions(self) -> Sequence[str]:
@@ -63,15 +64,22 @@ class GitCatalogue:
             tags_in(location) if at_hand else repository.numbered, chosen
         )
         is_news = not chosen.number and commit != origin.recorded.get("commit")
+        notes = [_unreleased(repository, chosen, commit)] if is_news else []
+        if not ref and (names := successors(repository.numbered, chosen, location)):
+            notes.append(_succeeded(chosen, names))
+        # A rollback may have remembered this very tag, and forgetting it would count as a change.
+        tags = {name: commit if name == tag else each for name, each in installed.items()}
+        if tag and tag not in origin.remembered.get("tags", {}):
+            tags.pop(tag, None)
         return Offer(
             tree=repository.tree(chosen, commit),
             version=chosen.version,
             earlier=lambda: repository.trees(repository.before(chosen, commit), installed, signers),
             portable={"ref": ref, "tag": tag, "commit": commit},
-            local={"tags": {name: each for name, each in installed.items() if name != tag}},
+            local={"tags": tags},
             newer=_newer(chosen, releases),
             log=None if signers else repository.log(commit),
-            notes=(_unreleased(repository, chosen, commit),) if is_news else (),
+            notes=tuple(notes),
         )
 
     def _stays_on_branch(self, ref: str | None) -> bool:
@@ -114,6 +122,14 @@ def _unreleased(repository: Repository, ref: Ref, commit: str) -> str:
             f"To follow one's releases, name it, as in --ref {example}"
         )
     return f"{note} The repository has no tag of a stable release."
+
+
+def _succeeded(ref: Ref, names: Sequence[str]) -> str:
+    choices = " or ".join(f"--ref {shell.quote(f'{name}@*')}" for name in names)
+    return (
+        f"{ref.name} is the last tag of its kind: newer ones have a package's name. "
+        f"To follow those, give {choices}"
+    )
 
 
 def _installed_tags(
