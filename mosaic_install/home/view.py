@@ -157,7 +157,8 @@ class Home:
             return f"Nothing is installed in {self.root}. Run `{self.command('init')}` to install."
         return (
             f"{self.root} has files, but no record of an install. To see how they would be "
-            f"adopted, run `{self.command('upgrade', '--dry-run')}`."
+            f"adopted, run `{self.command('upgrade', '--dry-run')}` if they are the bundled "
+            f"framework's, or else `{self.command('add', 'SOURCE', '--dry-run')}`."
         )
 
     def read(self, path: str) -> Node:

@@ -51,10 +51,12 @@ class Guard(NamedTuple):
         elif self.force:
             return
         elif probes.is_folder(root):
+            add = self.home.command("add", "SOURCE", "--dry-run")
             raise MosaicError(
                 "unrecognised",
                 f"Nothing in {root} is a file of this framework. Check --home, "
-                f"run `{init}` to install there, or upgrade with --force if you mean it.",
+                f"run `{init}` to install there, or upgrade with --force if you mean it. "
+                f"If the files are another framework's, see `{add}`.",
             )
         else:
             raise MosaicError(

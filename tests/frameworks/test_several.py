@@ -1,9 +1,12 @@
 """Several frameworks in one home."""
 
+import pytest
+
 from mosaic_install.system.shell import quote
 
 from frameworks.steps import add, listed, publish
 from story import actions, items, manifest, numbered
+from systems import words_of
 
 
 def three(story):
@@ -84,6 +87,25 @@ def test_a_path_has_one_owner_until_that_one_gives_it_up(story):
     assert not story.json("upgrade", code=3)["changed"]
     story.run("remove", "garden")
     assert (story.read("review.md"), story.read("same.md")) == ("kitchen's\n", "same\n")
+
+
+@pytest.mark.parametrize(
+    ("choice", "winner", "loser"), [("--mine", "garden", "kitchen"), ("--new", "kitchen", "garden")]
+)
+def test_the_loser_of_a_clash_is_offered_the_path_once_it_is_free(story, choice, winner, loser):
+    add(story, "garden", {"review.md": "garden's\n", "g.md": "g\n"})
+    add(story, "kitchen", {"review.md": "kitchen's\n", "k.md": "k\n"}, code=3)
+    assert story.json("resolve", "review.md", choice)["notes"] == []
+    (note,) = story.json("remove", winner)["notes"]
+    story.run(*words_of(note.split("`")[1])[1:])
+    assert story.read("review.md") == f"{loser}'s\n"
+    assert story.read(f"{loser[0]}.md") == f"{loser[0]}\n"
+
+
+def test_a_folder_of_other_files_is_pointed_to_add(story):
+    story.write({"skills/mine/SKILL.md": "mine\n"})
+    for command in ("status", "upgrade"):
+        assert "mosaic add SOURCE --dry-run" in story.refused(command)
 
 
 def test_a_source_that_is_down_holds_nobody_back(story):

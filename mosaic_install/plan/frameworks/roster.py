@@ -7,12 +7,14 @@ from mosaic_install.plan.per_file.deleted_folders import keep_folders_in_use
 from mosaic_install.plan.per_file.perform import follow_routes
 from mosaic_install.plan.per_file.route import Route
 from mosaic_install.sources.memory import memory_for, memory_path
-from mosaic_install.sources.naming import shown_name
+from mosaic_install.sources.naming import location_of, shown_name
+from mosaic_install.text.listing import a_few
 
 
 def settle_roster(draft: Draft) -> Draft:
     """The last step of a planner that installs or removes. No framework may be in focus."""
     draft.for_each(lambda: take_freed_paths(draft))
+    draft.for_each(lambda: _offer_skipped_paths(draft))
     keep_folders_in_use(draft)
     home = draft.home
     old_paths = home.for_each(lambda: memory_path(home))
@@ -37,6 +39,23 @@ def take_freed_paths(draft: Draft) -> None:
         withheld = {path: entry for path, entry in install.withheld.items() if path not in freed}
         routes = [Route(path, path, entry, None) for path, entry in freed.items()]
         draft.install = follow_routes(draft, install._replace(withheld=withheld), routes)
+
+
+def _offer_skipped_paths(draft: Draft) -> None:
+    """One that lost a clash skips the path, and would lack the file unnoticed once it is free."""
+    home, parts = draft.home, draft.installed().parts
+    if not parts.skip or draft.focus not in home.record.installs:
+        return
+    with home.focused(draft.focus):
+        given_up = owners(home).keys() - owners(draft).keys()
+        location, name = location_of(home), shown_name(home)
+    if freed := [path for path in parts.skip if (parts.into + path).lower() in given_up]:
+        source = () if location == "bundled" else (location or "SOURCE",)
+        again = home.command("add", *source, "--name", name, *(f"--only={p}" for p in freed))
+        draft.notes.append(
+            f"{name} skips {a_few(freed)}, which no other framework has any more. "
+            f"To install its own, run `{again}`."
+        )
 
 
 def _take_names(draft: Draft) -> dict[str, str]:
