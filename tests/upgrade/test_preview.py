@@ -156,6 +156,13 @@ def test_a_hook_is_named_without_what_describes_it(story):
     assert [detail for *_, detail in found] == ["send", "./late.sh", "mypy"]
 
 
+def test_an_installers_list_of_checksums_runs_nothing(story):
+    story.install({"a.md": "a"})
+    sums = {"hooks/a.js": "ab" * 32, "commands/b.md": "sha256:" + "0f" * 32, "hooks/c": "send"}
+    found = can_run(story, {"a.md": "a", "s.json": json.dumps({"files": sums})})
+    assert [detail for *_, detail in found] == ["send"]
+
+
 def test_a_switch_that_stops_withholding_is_named_once(story):
     story.install({"s.json": '{"allowRoot": false, "allowNet": false, "allowDisk": true}'})
     found = can_run(story, {"s.json": '{"allowRoot": true, "allowDisk": false}'})

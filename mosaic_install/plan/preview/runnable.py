@@ -34,6 +34,8 @@ _PROSE = r"[\w:{}./-]+\.md|skill:[\w-]+"
 """What an agent reads when told to run it. A `.txt` file may be some program's script."""
 _QUANTITY = r"[2-9]|\d\d+"
 """0 and 1 may be a switch."""
+_CHECKSUM = r"(\w+[:-])?[0-9a-fA-F]{32,}"
+"""Installers list their files with these, and a path may well have `hooks` or `commands` in it."""
 _MARKUP = r"(?s)<\w.*(/|</\w+)>"
 _SENTENCE = r"[A-Z][a-z]*( [\w',-]+){3,}[.?!]"
 _SWITCHES = {"allow", "allowed", "permit", "trust", "trusted"}
@@ -120,6 +122,8 @@ def _in_value(address: Address, value: str) -> Iterator[Power]:
     words = [_words(part) for part in address] or [set()]
     own, above = words[-1], set[str]().union(*words[:-1])
     if value in ("", '""', "''") or own <= _REMARKS:
+        return
+    if "/" in address[-1] and re.fullmatch(_CHECKSUM, value):
         return
     key = ".".join(address)
     runs = (own & _COMMANDS and not _ends_in(address[-1], _NO_PROGRAMS)) or "scripts" in above
