@@ -11,6 +11,13 @@ def test_both_keeps_the_two_sides(story):
     assert story.read("A.md") == "- Wait an hour.\n- Wait a week.\n"
 
 
+def test_both_for_all_says_why_a_file_stays_open(story):
+    story.install({"s.json": '{"a": 1}\n'})
+    story.write({"s.json": '{"a": 2}\n'})
+    story.upgrade({"s.json": '{"a": 3}\n'}, code=3)
+    assert "s.json cannot keep both sides" in story.run("resolve", "--all", "--both", code=3).stdout
+
+
 def test_into_takes_a_path_that_leads_into_the_home(retired):
     retired.run("resolve", "OLD.md", "--into", retired.home / "NOTES.md")
     assert "- No deploys on Friday." in retired.read("NOTES.md")

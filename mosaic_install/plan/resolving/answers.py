@@ -47,10 +47,10 @@ def plan_whole(home: Home, path: str | None, choice: Whole, kind: str | None = N
                     _settle(draft, case, choice)
                     settled.append(Answer(case, choice))
         except MosaicError as error:
-            stays_open = error.kind == "blocked" or (error.kind == "conflict" and choice == "both")
-            if path is None and error.kind == "needs-review":
+            needs_a_side = error.kind == "conflict" and choice == "both"
+            if path is None and (needs_a_side or error.kind == "needs-review"):
                 draft.notes.append(str(error))
-            elif path is not None or not stays_open:
+            elif path is not None or error.kind != "blocked":
                 raise
     _name_callers(draft, settled)
     return draft
