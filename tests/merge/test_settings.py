@@ -11,6 +11,20 @@ def merged(name, *versions):
 
 
 CLEAN = {
+    "one setting in two new records": (
+        "a.conf",
+        "[[cpu]]¶a = 1",
+        "[[ping]]¶wait = 1¶[[cpu]]¶a = 1",
+        "[[cpu]]¶a = 1¶[[disk]]¶wait = 1",
+        "[[ping]]¶wait = 1¶[[cpu]]¶a = 1¶[[disk]]¶wait = 1",
+    ),
+    "brackets in two passwords enclose nothing": (
+        "a.ini",
+        "p = a(b¶x = 1¶y = 1¶q = c)",
+        "p = a(b¶x = 1¶m = 1¶y = 1¶q = c)",
+        "p = a(b¶x = 1¶n = 1¶y = 1¶q = c)",
+        "p = a(b¶x = 1¶m = 1¶n = 1¶y = 1¶q = c)",
+    ),
     "neighbours": ("a.ini", "[s]¶a=1¶b=1", "[s]¶a=2¶b=1", "[s]¶a=1¶b=2", "[s]¶a=2¶b=2"),
     "a default that the release moves": (
         "db.conf",
@@ -130,6 +144,18 @@ CLEAN = {
 }
 
 CONFLICTING = {
+    "each side adds a record of one name": (
+        "a.conf",
+        "k = 1¶[s]¶j = 1",
+        "k = 1¶[[host]]¶insecure = true¶[s]¶j = 1",
+        "k = 1¶[s]¶j = 1¶[[host]]¶blocked = true",
+    ),
+    "a changed record makes way for another": (
+        "a.conf",
+        "[[host]]¶at = a¶[[host]]¶at = b",
+        "[[host]]¶at = a¶insecure = true¶[[host]]¶at = b",
+        "[[host]]¶at = b¶[[host]]¶at = c",
+    ),
     "one key in two spellings": (
         "a.cnf",
         "[s]¶a=1¶b=1",
@@ -230,6 +256,31 @@ def test_merges(case):
 @pytest.mark.parametrize("case", CONFLICTING | OUTRANKED)
 def test_conflicts(case):
     assert merged(*(CONFLICTING | OUTRANKED)[case]).data is None
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("a.conf", 'KEY = [¶  "a",¶]'),
+        ("a.conf", 'KEY = [¶"a)", # or ]¶"b"]  # done'),
+        ("a.ini", "KEY = [¶  [1,¶   2],¶]"),
+        ("a.conf", 'KEY = """¶text¶"""'),
+        ("a.conf", 'KEY(type="a"¶port="5"¶)'),
+        ("a.cfg", "define KEY {¶  use linux¶}"),
+    ],
+)
+def test_two_new_values_that_end_alike_both_keep_their_end(name, value):
+    base, ours, theirs = "x = 1¶y = 1", value.replace("KEY", "m"), value.replace("KEY", "n")
+    for top in ("", "[s]¶"):
+        result = merged(name, top + base, f"{top}{ours}¶{base}", f"{top}{base}¶{theirs}")
+        assert result.data.decode() == f"{top}{ours}¶{base}¶{theirs}¶".replace("¶", "\n")
+
+
+@pytest.mark.parametrize("block", ['Section "NAME"¶  Tap on¶EndSection¶', "if NAME¶tap on¶endif¶"])
+def test_two_new_blocks_that_a_word_ends_are_both_whole(block):
+    a, b, ours, theirs = (block.replace("NAME", name) for name in "abmn")
+    result = merged("a.conf", a + b, ours + a + b, a + b + theirs)
+    assert result.data.decode() == (ours + a + b + theirs).replace("¶", "\n") + "\n"
 
 
 def test_either_choice_keeps_every_other_change():

@@ -187,7 +187,7 @@ class Outline:
 
     def _header(self, entry: Entry, start: int, end: int) -> Member:
         line = entry.lines.strip().removesuffix(entry.note)
-        name = re.sub(r"^[\[<]\s*|\s*[\]>{:]?\s*$", "", line)
+        name = re.sub(r"^(?:\[+|<)\s*|\s*(?:\]+|[>{:])?\s*$", "", line)
         key_start = start + line.index(name)
         place = (start, end, key_start, key_start + len(name))
         if entry.kind == "section" and self.syntax == "ssh":

@@ -153,8 +153,8 @@ def _kept_by_both(base: Entry, mine: Entry, new: Entry, keys: _Keys) -> list[Pie
         return [ours]
     clash: list[Piece] = [Clash(old, ours, theirs)]
     if mine.encloses:
-        if base is _NOTHING and mine.kind == "block":
-            return clash  # each side wrote a block of its own
+        if base is _NOTHING and (mine.kind == "block" or mine.is_record):
+            return clash  # each side wrote one of its own
         if len({base.key, mine.key, new.key}) == 3:
             return clash  # each side's values go with the name that it gave
         header = _line(base, mine, new) or Clash(base.lines, mine.lines, new.lines)

@@ -67,8 +67,10 @@ def _pair_the_rest(
     pair_by(lambda e: (e.key, e.value) if e.has_value else None)
     pair_by(lambda e: subject(e, repeats) if e.kind == "setting" else None)
     pair_by(lambda e: subject(e, repeats) if e.has_value else None)
-    pair_by(lambda e: e.name if e.encloses else None)
-    pair_by(lambda e: e.key if e.encloses else None, at_most=1)
+    # Among records of one name, only the content tells which is which.
+    records = Counter(e.key for e in base if e.is_record)
+    pair_by(lambda e: e.name if e.encloses and records[e.key] < 2 else None)
+    pair_by(lambda e: e.key if e.encloses and records[e.key] < 2 else None, at_most=1)
 
     def is_same_block(i: int, j: int) -> bool:
         return base[i].key == side[j].key and _shared_part(base[i], side[j]) >= 0.5

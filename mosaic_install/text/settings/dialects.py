@@ -6,7 +6,9 @@ Patterns are kept as text, so that only those of the format in use are compiled.
 from typing import Literal, NamedTuple
 
 _NEVER = "(?!)"
-_INI_SECTION = r"\[[^\]]+\]\s*(?:[#;].*)?"
+_INI_SECTION = r"\[[^\]]+\]+\s*(?:[#;].*)?"
+
+Continuation = Literal["backslash", "indent", "quote", "bracket", "closer", "semicolon"]
 
 
 class Dialect(NamedTuple):
@@ -22,7 +24,7 @@ class Dialect(NamedTuple):
     block_end: str = _NEVER
     note: str = _NEVER
     """Finds the start of a comment that follows a value."""
-    continues: tuple[Literal["backslash", "indent", "quote", "bracket", "semicolon"], ...] = ()
+    continues: tuple[Continuation, ...] = ()
     ignored_in_keys: str | None = None
     """With any text here, even an empty one, the case of letters is ignored too."""
     repeatable: str = _NEVER
@@ -46,7 +48,7 @@ DIALECTS = {
         default=r"\s*[\w.*\[\]-]+(?: [\w.*:-]+){0,4}\s*=.*|[a-z]+(?:[-_][a-z]+)+",
         section=_INI_SECTION,
         note=r"\s[#;]\s",
-        continues=("backslash", "indent"),
+        continues=("backslash", "indent", "closer"),
         ignored_in_keys=" \t_-",
         repeatable=r".*\[\]|(?:zend)?extension|!?include(?:dir)?|fetch|(?:push)?insteadof"
         r"|pluginloadadd|(?:replicate|binlog)(?:wild)?(?:do|ignore)(?:db|table)",
@@ -86,7 +88,7 @@ DIALECTS = {
         block=rf"{_BRACE}|<[A-Za-z][^<]*>",
         block_end=rf"{_BRACE_END}|</\w+>",
         note=r"\s#",
-        continues=("backslash", "bracket"),
+        continues=("backslash", "bracket", "closer"),
         ignored_in_keys="",
         repeatable=rf"(?!server$|index$|\w+_log$|ssl_cert)(?:{_NGINX_REPEATABLE})"
         r"|!?include\w*|loadmodule|rename-command|save|client-output-buffer-limit|nameserver"

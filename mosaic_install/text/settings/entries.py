@@ -37,6 +37,11 @@ class Entry(NamedTuple):
         return self.kind in ("section", "block")
 
     @property
+    def is_record(self) -> bool:
+        """A `[[section]]`, of which a file may have many with one name."""
+        return self.kind == "section" and self.key.startswith("[[")
+
+    @property
     def name(self) -> str:
         """What tells a section or block from those beside it. nginx calls many just `server`."""
         if self.key != "server":

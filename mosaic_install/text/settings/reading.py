@@ -7,6 +7,7 @@ from typing import Literal
 from mosaic_install.remembering import remembered
 from mosaic_install.text.encoding import split_lines
 from mosaic_install.text.formats import MAX_KEYED_SIZE, Format
+from mosaic_install.text.settings.closers import closing_lines
 from mosaic_install.text.settings.dialects import DIALECTS, Dialect
 from mosaic_install.text.settings.entries import Entry
 
@@ -97,6 +98,8 @@ class _Reader:
         self.lines, self.dialect, self.grammar = lines, dialect, _grammar(dialect)
         self.at = 0
         self.continues = dialect.continues
+        has_closers = "closer" in self.continues
+        self.ends = closing_lines(map(self._code_in_force, lines)) if has_closers else {}
 
     def block(self, header: Entry, depth: int) -> Entry:
         """The header with what follows it, down to its end or the file's."""
@@ -129,21 +132,31 @@ class _Reader:
         """A setting's first line, with those that carry it on."""
         start = self.at - 1
         ways = self.continues
+        if start in self.ends and self._ends_value(self.lines[self.ends[start]], first):
+            self.at = self.ends[start] + 1
+        elif "bracket" in ways and ("(" in first or "[" in first):
+            self._close_brackets(first)
         if "quote" in ways:
             self._close_quote(first)
         if "semicolon" in ways:
             while not self._code(self.lines[self.at - 1]).endswith((";", "}")):
                 self._take_line()
-        if "bracket" in ways and ("(" in first or "[" in first):
-            self._close_brackets(first)
         while "backslash" in ways and self._ends_in_backslash():
             self.at += 1
         if "indent" in ways:
             self._take_indented(first)
         return "".join(self.lines[start : self.at])
 
+    def _ends_value(self, line: str, first: str) -> bool:
+        """A block's end does not, nor another setting, such as a password that has a bracket."""
+        is_sibling = indent_width(line) <= indent_width(first) and _ASSIGNMENT.match(line)
+        return not (is_sibling or self.grammar.end.fullmatch(line.strip()))
+
     def _code(self, line: str) -> str:
         return self.grammar.without_notes(line)[0].rstrip()
+
+    def _code_in_force(self, line: str) -> str:
+        return "" if line.lstrip().startswith(self.dialect.comment_signs) else self._code(line)
 
     def _take_line(self) -> str:
         if self.at == len(self.lines):
@@ -162,8 +175,7 @@ class _Reader:
     def _close_brackets(self, line: str) -> None:
         depth = 0
         while True:
-            is_comment = line.lstrip().startswith(self.dialect.comment_signs)
-            code = "" if is_comment else re.sub(_QUOTED, "", self._code(line)).rstrip()
+            code = re.sub(_QUOTED, "", self._code_in_force(line)).rstrip()
             if not depth and not re.search(r"=\s*[(\[]", code):
                 return
             depth += code.count("(") + code.count("[") - code.count(")") - code.count("]")
