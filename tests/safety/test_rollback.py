@@ -453,3 +453,17 @@ def test_what_a_run_is_called_decides_nothing(story, monkeypatch):
     assert "refresh" in story.run("history").stdout
     assert "Undoes the refresh" in " ".join(story.json("rollback")["notes"])
     assert story.record()["files"]["a.md"] == first
+
+
+@pytest.mark.parametrize("is_inside", [False, True])
+def test_a_folder_made_through_a_link_goes_again(story, is_inside):
+    story.install({"skill/a.md": "one\n"})
+    target = (story.home if is_inside else story.root) / "elsewhere"
+    (story.home / "skill").rename(target)
+    (story.home / "skill").symlink_to(target)
+    (target / "empty").mkdir()
+    story.upgrade({"skill/a.md": "two\n", "skill/new/deep/b.md": "b\n", "skill/empty/c.md": "c\n"})
+    undone = story.json("rollback")
+    assert sorted(each.name for each in target.rglob("*")) == ["a.md", "empty"]
+    story.run("rollback", undone["snapshot"])
+    assert story.read("skill/new/deep/b.md") == "b\n"

@@ -16,7 +16,8 @@ from mosaic_install.text.encoding import decode
 def park_and_report(rewind: Rewind) -> None:
     draft, remarks = rewind.draft, dict(rewind.remarks)
     # Only the folders that the runs made go: one that was there, empty, stays.
-    draft.folders = {f: mode for f, mode in rewind.folders.items() if not (mode and draft.has(f))}
+    folders = rewind.folders | dict.fromkeys(_made_through_links(rewind))
+    draft.folders = {f: mode for f, mode in folders.items() if not (mode and draft.has(f))}
     keep_parked(draft, rewind.parked)
     _report_changes(rewind)
     for path, data, reason, base in sorted(rewind.to_park, key=lambda each: each.path):
@@ -27,6 +28,16 @@ def park_and_report(rewind: Rewind) -> None:
         if not is_bookkeeping(path):
             draft.reports[path] = _report(rewind, path, action, reason)._replace(yours=True)
     draft.layers += _layers(draft)
+
+
+def _made_through_links(rewind: Rewind) -> Iterator[str]:
+    """A run knows the folders that it made by where they lie, and its files by their home paths."""
+    draft = rewind.draft
+    made = {folder for folder, mode in rewind.folders.items() if mode is None}
+    for folder in draft.folders.keys() - rewind.folders.keys():
+        place = draft.location(folder)
+        if isinstance(place, str) and draft.real.path(place) in made:
+            yield folder
 
 
 def _report_changes(rewind: Rewind) -> None:
