@@ -11,6 +11,13 @@ def merged(name, *versions):
 
 
 CLEAN = {
+    "one indented line under the same line": (
+        "a.conf",
+        "pool a¶  mode x",
+        "pool a¶  check on¶  mode x",
+        "pool a¶  mode x¶  check on¶  wait 1",
+        "pool a¶  check on¶  mode x¶  wait 1",
+    ),
     "one setting in two new records": (
         "a.conf",
         "[[cpu]]¶a = 1",
@@ -144,6 +151,21 @@ CLEAN = {
 }
 
 CONFLICTING = {
+    "one indented line under two different lines": (
+        "a.conf",
+        "pool a¶  mode x¶pool b¶  mode y",
+        "pool a¶  mode x¶  check on¶pool b¶  mode y",
+        "pool a¶  mode x¶pool b¶  mode y¶pool n¶  check on",
+    ),
+    "one word ends two additions": ("a.conf", "k 1", "define m¶end¶k 1", "k 1¶backend n¶end"),
+    "one body under two names": ("a.conf", "k 1", "m¶{¶ a 1¶}¶k 1", "k 1¶n¶{¶ a 1¶}"),
+    "two block comments": ("a.conf", "k 1", "/*¶ m¶*/¶k 1", "k 1¶/*¶ n¶*/"),
+    "two routes": (
+        "a.network",
+        "[Match]",
+        "[Route]¶Metric=1¶[Match]",
+        "[Match]¶[Route]¶Scope=link",
+    ),
     "each side adds a record of one name": (
         "a.conf",
         "k = 1¶[s]¶j = 1",

@@ -9,7 +9,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 _MARK = (
-    r"""\\.|("{3}|'{3}|[][(){}]|^\s*+(?i:if|section)(?=\s++[^\s=:])|^\s*+(?i:endif|endsection)$)"""
+    r"""\\.|("{3}|'{3}|[][(){}]|^\s*+/\*|\*/"""
+    r"|^\s*+(?i:if|section)(?=\s++[^\s=:])|^\s*+(?i:endif|endsection)$)"
     r"""|"(?>[^"\\]|\\.)*+"?|(?<!\w)'[^']*+'"""
 )
 _OPENERS = {
@@ -18,6 +19,7 @@ _OPENERS = {
     "}": "{",
     '"""': '"""',
     "'''": "'''",
+    "*/": "/*",
     "endif": "if",
     "endsection": "section",
 }

@@ -5,6 +5,9 @@ from typing import Literal, NamedTuple
 
 Address = tuple[str, ...]
 
+_RECORDS = ("[[", "[Address]", "[Route]", "[RoutingPolicyRule]", "[Peer]", "[WireGuardPeer]")
+"""How the headers of records begin in TOML, systemd's networks and WireGuard."""
+
 
 class Entry(NamedTuple):
     kind: Literal["setting", "default", "comment", "section", "block"]
@@ -38,8 +41,8 @@ class Entry(NamedTuple):
 
     @property
     def is_record(self) -> bool:
-        """A `[[section]]`, of which a file may have many with one name."""
-        return self.kind == "section" and self.key.startswith("[[")
+        """A section of which a file may have many with one name."""
+        return self.kind == "section" and self.key.startswith(_RECORDS)
 
     @property
     def name(self) -> str:
