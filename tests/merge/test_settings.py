@@ -15,8 +15,22 @@ CLEAN = {
         "a.conf",
         "pool a¶  mode x",
         "pool a¶  check on¶  mode x",
-        "pool a¶  mode x¶  check on¶  wait 1",
-        "pool a¶  check on¶  mode x¶  wait 1",
+        "top 1¶pool a¶  mode x¶  check on",
+        "top 1¶pool a¶  check on¶  mode x",
+    ),
+    "one stanza in two places": (
+        "a.conf",
+        "a 1¶z 1",
+        "a 1¶z 1¶interface m¶mtu 9",
+        "interface m¶mtu 9¶a 1¶z 2",
+        "a 1¶z 2¶interface m¶mtu 9",
+    ),
+    "a setting that the release now ships": (
+        "redis.conf",
+        "a 1¶save 1¶save 2",
+        "a 1¶save 1¶save 2¶k yes",
+        "n 1¶a 1¶k yes¶save 1¶save 2",
+        "n 1¶a 1¶save 1¶save 2¶k yes",
     ),
     "one setting in two new records": (
         "a.conf",
@@ -157,6 +171,16 @@ CONFLICTING = {
         "pool a¶  mode x¶  check on¶pool b¶  mode y",
         "pool a¶  mode x¶pool b¶  mode y¶pool n¶  check on",
     ),
+    "one line in two new stanzas": ("a.conf", "k 1", "on m¶mtu 9¶k 1", "k 1¶on n¶mtu 9"),
+    "one line in a stanza and above all": ("a.conf", "k 1", "k 1¶on m¶mtu 9", "mtu 9¶k 1"),
+    "one line in two old stanzas": ("a.conf", "on a¶on b", "on a¶mtu 9¶on b", "on a¶on b¶mtu 9"),
+    "one head above two bodies": ("a.conf", "k 1", "k 1¶on m¶mtu 9", "on m¶metric 2¶k 1"),
+    "one rule after two conditions": (
+        "httpd.conf",
+        "k 1",
+        "RewriteCond m 1¶RewriteRule a b¶k 1",
+        "k 1¶RewriteCond n 1¶RewriteRule a b",
+    ),
     "one word ends two additions": ("a.conf", "k 1", "define m¶end¶k 1", "k 1¶backend n¶end"),
     "one body under two names": ("a.conf", "k 1", "m¶{¶ a 1¶}¶k 1", "k 1¶n¶{¶ a 1¶}"),
     "two block comments": ("a.conf", "k 1", "/*¶ m¶*/¶k 1", "k 1¶/*¶ n¶*/"),
@@ -278,6 +302,24 @@ def test_merges(case):
 @pytest.mark.parametrize("case", CONFLICTING | OUTRANKED)
 def test_conflicts(case):
     assert merged(*(CONFLICTING | OUTRANKED)[case]).data is None
+
+
+@pytest.mark.parametrize(
+    ("name", "setting", "shared"),
+    [
+        (".gitignore", "KEY", "*.log"),
+        (".env", "KEY=1", "TOKEN="),
+        ("a.properties", "KEY=1", "token="),
+        ("my.cnf", "KEY=1", "skip-networking"),
+        ("a.conf", "KEY = 1", "mtu = 9"),
+        ("sshd_config", "KEY 1", "  UseDNS no"),
+        ("nginx.conf", "KEY 1;", "  gzip on;"),
+    ],
+)
+def test_where_no_line_can_head_others_one_that_both_add_is_kept_once(name, setting, shared):
+    old, ours, theirs = (setting.replace("KEY", key) for key in ("old", "mine", "new"))
+    result = merged(name, old, f"{old}¶{ours}¶{shared}", f"{theirs}¶{shared}¶{old}")
+    assert result.data.decode().splitlines() == [theirs, old, ours, shared]
 
 
 @pytest.mark.parametrize(

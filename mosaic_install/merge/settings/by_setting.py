@@ -8,8 +8,9 @@ from mosaic_install.merge import order
 from mosaic_install.merge.long_values import merge_long_value
 from mosaic_install.merge.pieces import Clash, Piece, changed, joined
 from mosaic_install.merge.settings.pairing import Named, named, spaced
+from mosaic_install.merge.settings.stanzas import told_apart
 from mosaic_install.text.formats import Format
-from mosaic_install.text.settings.dialects import DIALECTS
+from mosaic_install.text.settings.dialects import DIALECTS, Dialect
 from mosaic_install.text.settings.entries import Entry, walk
 from mosaic_install.text.settings.reading import read_settings
 from mosaic_install.text.settings.repeats import repeatable_keys
@@ -18,8 +19,8 @@ _NOTHING = Entry("comment", "")
 
 
 class _Keys(NamedTuple):
+    dialect: Dialect
     repeats: Callable[[str], bool]
-    ordered: re.Pattern[str]
     removed: set[str]
     """Those that the base had or showed, and that the release names nowhere."""
 
@@ -31,7 +32,7 @@ def merge_settings(base: str, mine: str, new: str, form: Format, plain: list[Pie
         return plain
     dialect = DIALECTS[form.name]
     before, after = ({e.key for _, e in walk(root) if e.has_value} for root in (old, theirs))
-    keys = _Keys(repeatable_keys(dialect, old, theirs), re.compile(dialect.ordered), before - after)
+    keys = _Keys(dialect, repeatable_keys(dialect, old, theirs), before - after)
     pieces = _children(old, ours, theirs, keys)
     by_lines = joined(plain)
     is_same = by_lines is not None and by_lines == joined(pieces)
@@ -39,8 +40,9 @@ def merge_settings(base: str, mine: str, new: str, form: Format, plain: list[Pie
 
 
 def _children(base: Entry, mine: Entry, new: Entry, keys: _Keys) -> list[Piece]:
-    sides = named((base, mine, new), keys.repeats)
-    was, ours, theirs = sides
+    was, ours, theirs = named((base, mine, new), keys.repeats)
+    theirs = told_apart(was, ours, theirs, keys.dialect)
+    sides = [was, ours, theirs]
     entries = was | theirs | ours
 
     def release_first(our_run: list[str], their_run: list[str]) -> bool:
@@ -88,7 +90,7 @@ def _rivals(sides: list[Named], entries: Named, keys: _Keys) -> list[set[str]]:
             if dropped and ((our_part and their_part) or is_renamed):
                 found.append(dropped | added)
         our_keys, their_keys = ({_order_of(entries[n]) for n in side} for side in (ours, theirs))
-        if any(map(keys.ordered.fullmatch, our_keys & their_keys)):
+        if any(re.fullmatch(keys.dialect.ordered, key) for key in our_keys & their_keys):
             found.append(ours | theirs)  # nothing says which of them has to come first
     return found
 

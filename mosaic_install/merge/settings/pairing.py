@@ -27,34 +27,7 @@ def named(versions: Sequence[Entry], repeats: Callable[[str], bool]) -> list[Nam
             _pair_the_rest(pairs, base, side, repeats, taken={e.key for e in other if e.encloses})
         names = side_names(_labels(side, pairs, comments, repeats), pairs, base_names)
         found.append(dict(zip(names, side, strict=True)))
-    was, ours, theirs = found
-    return [was, ours, _told_apart(was, ours, theirs)]
-
-
-def _told_apart(base: Named, mine: Named, new: Named) -> Named:
-    """The release's entries. One that both add, as parts of different lines, gets its own name."""
-    ours, theirs = _leads(mine, base), _leads(new, base)
-    apart = {n for n in (ours.keys() & theirs.keys()) - base.keys() if ours[n] != theirs[n]}
-    return {f"another {name}" if name in apart else name: entry for name, entry in new.items()}
-
-
-def _leads(side: Named, base: Named) -> dict[str, str]:
-    """For each entry that may be part of a line above it, that line's name.
-
-    It is indented, as under `backend a`. Or it follows a new line and is bare, as `done` or `{` is.
-    """
-    leads = {}
-    top = None
-    for name, entry in side.items():
-        if entry.kind in ("comment", "default"):
-            continue
-        is_indented = entry.lines[0].isspace()
-        is_bare = not (entry.key if entry.encloses else entry.value)
-        if top and (is_indented or (is_bare and top not in base)):
-            leads[name] = top
-        elif not is_indented:
-            top = name if entry.kind == "setting" else None
-    return leads
+    return found
 
 
 def spaced(text: str) -> str:

@@ -8,10 +8,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
+from mosaic_install.text.settings.dialects import QUOTED
+
 _MARK = (
     r"""\\.|("{3}|'{3}|[][(){}]|^\s*+/\*|\*/"""
     r"|^\s*+(?i:if|section)(?=\s++[^\s=:])|^\s*+(?i:endif|endsection)$)"
-    r"""|"(?>[^"\\]|\\.)*+"?|(?<!\w)'[^']*+'"""
+    f"|{QUOTED}"
 )
 _OPENERS = {
     "]": "[",

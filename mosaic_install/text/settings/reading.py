@@ -8,13 +8,12 @@ from mosaic_install.remembering import remembered
 from mosaic_install.text.encoding import split_lines
 from mosaic_install.text.formats import MAX_KEYED_SIZE, Format
 from mosaic_install.text.settings.closers import closing_lines
-from mosaic_install.text.settings.dialects import DIALECTS, Dialect
+from mosaic_install.text.settings.dialects import DIALECTS, QUOTED, Dialect
 from mosaic_install.text.settings.entries import Entry
 
 _MAX_DEPTH = 100
 _LONGEST_LINE = 20_000
 _REMEMBERED_LINES = 2**15
-_QUOTED = r""""(?>[^"\\]|\\.)*+"?|(?<!\w)'[^']*+'"""
 _ASSIGNMENT = re.compile(r"\s*(?:\[.*\]\s*$|[\w.*: -]+=(?!=))")
 
 
@@ -46,7 +45,7 @@ class _Grammar:
         self.default, self.section = re.compile(dialect.default), re.compile(dialect.section)
         self.opening, self.end = re.compile(dialect.block), re.compile(dialect.block_end)
         self.note_sign = re.compile(dialect.note)
-        self.note = re.compile(f"{_QUOTED}|({dialect.note})")
+        self.note = re.compile(f"{QUOTED}|({dialect.note})")
         self.ignored = str.maketrans("", "", dialect.ignored_in_keys or "")
         self.whole_line = remembered(_REMEMBERED_LINES)(self._whole_line)
         self.parsed = remembered(_REMEMBERED_LINES)(self._parsed)
@@ -76,7 +75,7 @@ class _Grammar:
             key = key.lower().translate(self.ignored)
         if "semicolon" in self.dialect.continues:
             value = value.removesuffix(";").rstrip()
-            if kind == "setting" and ";" in re.sub(rf"{_QUOTED}|(?<!\$)\{{.*", "", value):
+            if kind == "setting" and ";" in re.sub(rf"{QUOTED}|(?<!\$)\{{.*", "", value):
                 raise ValueError("two directives share a line")
         return Entry(kind, lines, key, value, note)
 
@@ -149,7 +148,7 @@ class _Reader:
 
     def _ends_value(self, line: str, first: str) -> bool:
         """A block's end does not, nor another setting, such as a password that has a bracket."""
-        is_sibling = indent_width(line) <= indent_width(first) and _ASSIGNMENT.match(line)
+        is_sibling = indent_width(line) <= indent_width(first) and is_assignment(line)
         return not (is_sibling or self.grammar.end.fullmatch(line.strip()))
 
     def _code(self, line: str) -> str:
@@ -175,7 +174,7 @@ class _Reader:
     def _close_brackets(self, line: str) -> None:
         depth = 0
         while True:
-            code = re.sub(_QUOTED, "", self._code_in_force(line)).rstrip()
+            code = re.sub(QUOTED, "", self._code_in_force(line)).rstrip()
             if not depth and not re.search(r"=\s*[(\[]", code):
                 return
             depth += code.count("(") + code.count("[") - code.count(")") - code.count("]")
@@ -189,7 +188,7 @@ class _Reader:
             return False
         # In an INI file, it may only be the end of a Windows folder.
         may_be_folder = "indent" in self.continues and not line.endswith(" \\")
-        return not (may_be_folder and _ASSIGNMENT.match(self.lines[self.at]))
+        return not (may_be_folder and is_assignment(self.lines[self.at]))
 
     def _take_indented(self, first: str) -> None:
         """Deeper lines carry a value on. Samba and git ignore depth, so a `key =` starts anew."""
@@ -199,13 +198,18 @@ class _Reader:
             if not line.strip() or line.lstrip().startswith(self.dialect.comment_signs):
                 continue
             is_deeper = indent_width(line) > indent_width(first)
-            if not is_deeper or (not is_list and _ASSIGNMENT.match(line)):
+            if not is_deeper or (not is_list and is_assignment(line)):
                 return
             self.at = index + 1
 
 
 def _spaced(text: str) -> str:
     return " ".join(text.split())
+
+
+def is_assignment(line: str) -> bool:
+    """Whether it starts as `key = value` does. A `[header]` counts too."""
+    return bool(_ASSIGNMENT.match(line))
 
 
 def indent_width(line: str) -> int:
