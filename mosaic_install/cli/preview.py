@@ -13,6 +13,8 @@ _KINDS = (*_STARTS_ITSELF, "permission", "command", "script")
 """What a setting starts comes before the scripts, which something has to call."""
 _LINE = 50
 """The room for names beside a label and a count."""
+_ROOM_IN_A_REAL_RUN = {"script": _LINE, "permission": 4 * _LINE}
+"""A pack may have one of these for each of its skills, so even a real run counts them by folder."""
 _INDENT = 13
 
 
@@ -84,9 +86,10 @@ def _counted(
     for kind, alike in grouped(can_run, lambda each: each.kind).items():
         if kind not in quoted:
             paths = list(dict.fromkeys(each.path for each in alike))
-            room = _LINE if kind == "script" else width
+            room = width or _ROOM_IN_A_REAL_RUN.get(kind)
             names = by_folder(paths, room) if room else paths
-            yield series(f"  {count(len(alike), kind)}: ", names, 4)
+            spread = f" in {len(paths)} files" if 1 < len(paths) < len(alike) else ""
+            yield series(f"  {count(len(alike), kind)}{spread}: ", names, 4)
 
 
 def _changelog(entries: Sequence[ChangelogEntry], most: int | None) -> Iterator[str]:

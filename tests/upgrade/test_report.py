@@ -100,6 +100,16 @@ def test_a_first_install_of_many_permissions_fits_one_screen(story, tool, told):
     assert told in report and len(report.splitlines()) < 24
 
 
+def test_an_upgrade_of_many_permissions_fits_one_screen_and_its_counts_add_up(story):
+    story.install(dict.fromkeys(SKILLS, "text\n"))
+    text = "---\nallowed-tools: [Read, Bash(kit-NUMBER)]\n---\n"
+    files = {path: text.replace("NUMBER", str(n)) for n, path in enumerate(SKILLS)}
+    files["settings.json"] = '{"permissions": {"allow": ["Write"]}}'
+    report = story.run("upgrade", "--source", story.release(files)).stdout
+    assert "  121 permissions in 61 files: settings.json, 60 in skills/\n" in report
+    assert len(report.splitlines()) < 24
+
+
 def test_long_text_is_folded_and_none_of_it_is_lost(story):
     name, words = "a-framework-with-a-long-name", "send " * 30 + "x" * 200 + " end"
     old = manifest({"path": "./"}, name=name, version="10.20.30")
