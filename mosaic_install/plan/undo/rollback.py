@@ -115,5 +115,7 @@ def _keep_pins(draft: Draft, pinned_then: bool) -> None:
         source, remembered = home.install.source, home.json(memory_path(home))
     if source.get("signers") and not pinned_then:
         draft.install = install._replace(source={**install.source, "signers": source["signers"]})
-    if tags := tags_to_keep(source, remembered, draft.json(memory)):
+    tags = tags_to_keep(source, remembered, draft.json(memory))
+    tags.pop(install.source.get("tag", ""), None)  # the record has that one
+    if tags:
         draft.write_json(memory, draft.json(memory) | {"tags": tags})
