@@ -1,5 +1,7 @@
 """Tags as projects write them, ranges, and installing a commit that is no release."""
 
+import shutil
+
 import pytest
 
 from mosaic_install.system.shell import quote
@@ -58,14 +60,34 @@ def test_a_home_keeps_its_package_when_a_second_appears(story, repo):
     assert story.read("a.md") == "kit-v1.1"
 
 
-def test_tags_that_gained_a_name_are_pointed_to_and_then_followed(story, repo):
-    tag_each(repo, "docs-v0.1 v2.0 cli-v2.1 kit-v2.1 docs-v3.0 app-v9.0", "packages/kit/a.md")
-    (note,) = story.json("add", repo.url, "--dry-run")["notes"]
-    assert note.endswith(f"give --ref {quote('cli@*')} or --ref {quote('kit@*')}")
+def test_tags_that_gained_a_name_must_be_chosen_and_are_then_followed(story, repo):
+    tag_each(repo, "docs-v0.1 sdk-v3.0 v2.0 cli-v2.1 kit-v2.1 docs-v3.0 app-v9.0")
+    refusal = story.run("add", repo.url, code=1).stderr
+    assert f"with --ref {quote('cli@*')} or --ref {quote('kit@*')}, or" in refusal
+    assert "acme 2.0" in story.run("add", repo.url, "--ref", "*", "--dry-run").stdout
     assert story.json("add", repo.url, "--ref", "kit-v2.1")["notes"] == []
-    tag_each(repo, "kit-v2.2", "packages/kit/a.md")
+    tag_each(repo, "kit-v2.2")
     story.run("upgrade", "--ref", "latest")
-    assert story.read("packages/kit/a.md") == "kit-v2.2"
+    assert story.read("a.md") == "kit-v2.2"
+
+
+def test_a_first_install_follows_tags_that_gained_the_repositorys_name(story, repo):
+    tag_each(repo, "v2.0 cli-v2.1 kit-v2.1 kit-v3.0")
+    source = story.root / "kit-plugin"
+    shutil.copytree(repo.path, source)
+    story.install({"other.md": "another framework's"})
+    assert story.json("add", source.as_uri())["notes"] == []
+    assert story.read("a.md") == "kit-v3.0"
+
+
+def test_a_home_on_tags_that_were_given_up_upgrades_and_is_told(story, repo):
+    tag_each(repo, "v1.0")
+    story.run("add", repo.url)
+    tag_each(repo, "v2.0 cli-v2.1 kit-v2.1")
+    for again in (["upgrade"], ["upgrade"], ["add", repo.url], ["upgrade", "--source", repo.path]):
+        (note,) = story.json(*again)["notes"]
+        assert note.endswith(f"give --ref {quote('cli@*')} or --ref {quote('kit@*')}")
+        assert story.read("a.md") == "v2.0"
 
 
 def test_a_framework_that_moves_in_its_repository_keeps_its_tags(story, repo):

@@ -35,6 +35,13 @@ class Repository:
         own = own or series.of_framework(tags, self.location, self._subdir)
         return series.without_strays(own, self._descendants)
 
+    def successors(self) -> list[Ref]:
+        """If its releases were given up for tags with a name, the newest of each such name."""
+        last = refs.newest_stable(self.tags)
+        if last is None:
+            return []
+        return series.successors(self.numbered, last, self.location, self._descendants)
+
     def choose(self, pin: str | None) -> tuple[Ref, str]:
         """The ref to install, and its commit."""
         ref = self._default() if pin is None else self.find(pin) or self._newest_in(pin)

@@ -7,7 +7,7 @@ import posixpath
 import re
 from collections.abc import Callable, Collection, Sequence
 
-from mosaic_install.sources.git.refs import Ref
+from mosaic_install.sources.git.refs import Ref, newest_stable
 from mosaic_install.sources.naming import name_from
 
 _WHOLE_REPOSITORY = ("", "rel", "release", "releases", "ver", "version", "stable")
@@ -29,15 +29,31 @@ def of_folder(tags: Sequence[Ref], subdir: str) -> list[Ref]:
     return [tag for tag in tags if subdir and _is_for(tag, posixpath.basename(subdir))]
 
 
-def successors(tags: Sequence[Ref], last: Ref, location: str) -> list[str]:
-    """The packages whose numbers go on from `last`, the whole repository's newest release."""
+def successors(
+    tags: Sequence[Ref], last: Ref, location: str, descendants: Descendants
+) -> list[Ref]:
+    """The newest release of each package that goes on from `last`, the whole repository's newest.
+
+    Such a package began no earlier, at that number or not far above it, and has passed it.
+    """
     if not (last.number and is_for_all(last, location)):
         return []
     named = [tag for tag in tags if _is_version(tag) and not is_for_all(tag, location)]
-    earlier = {tag.package for tag in named if tag.number and tag.number < last.number}
-    later = {tag.package for tag in named if tag.number and tag.number > last.number}
-    close = {tag.package for tag in named if _major(tag) <= _major(last) + 1}
-    return sorted((later & close) - earlier)
+    found = []
+    for package in packages(named):
+        own = of_package(named, package)
+        first, newest = own[0], newest_stable(own)
+        if not (first.number and newest and newest.number and newest.number > last.number):
+            continue
+        is_next = first.number >= last.number and _major(first) <= _major(last) + 1
+        if is_next and (first.name in descendants(last) or last.name not in descendants(first)):
+            found.append(newest)
+    return found
+
+
+def is_namesake(tag: Ref, location: str) -> bool:
+    """Whether the repository's name begins with the package's, as `kit-plugin` does with `kit`."""
+    return name_from(location).lower().startswith(f"{posixpath.basename(tag.package).lower()}-")
 
 
 def is_for_all(tag: Ref, location: str) -> bool:

@@ -15,7 +15,7 @@ from mosaic_install.sources.git.local import tags_in
 from mosaic_install.sources.git.process import run
 from mosaic_install.sources.git.refs import TAGS, Ref, newest_stable, numbered_tags
 from mosaic_install.sources.git.repository import Repository
-from mosaic_install.sources.git.series import of_folder, packages, successors
+from mosaic_install.sources.git.series import is_namesake, of_folder, packages
 from mosaic_install.sources.origin import Origin, is_url
 from mosaic_install.system import shell
 
@@ -32,9 +32,13 @@ class GitCatalogue:
         has_moved = subdir != recorded.get("subdir", "")
         has_own_tags = has_moved and of_folder(numbered_tags(clone.refs), subdir)
         self._visit = visit
-        self._repository = Repository(
+        repository = Repository(
             location, clone, subdir, "" if has_own_tags else recorded.get("tag", "")
         )
+        is_left_to_us = not visit.home.install and options.ref in (None, "latest")
+        if is_left_to_us and (successors := repository.successors()):
+            repository = Repository(location, clone, subdir, _heir(successors, location).name)
+        self._repository = repository
 
     def versions(self) -> Sequence[str]:
         return [tag.version for tag in self._repository.tags if tag.version]
@@ -65,18 +69,14 @@ class GitCatalogue:
         )
         is_news = not chosen.number and commit != origin.recorded.get("commit")
         notes = [_unreleased(repository, chosen, commit)] if is_news else []
-        if not ref and (names := successors(repository.numbered, chosen, location)):
-            notes.append(_succeeded(chosen, names))
-        # A rollback may have remembered this very tag, and forgetting it would count as a change.
-        tags = {name: commit if name == tag else each for name, each in installed.items()}
-        if tag and tag not in origin.remembered.get("tags", {}):
-            tags.pop(tag, None)
+        if tag and not ref and (successors := repository.successors()):
+            notes.append(_succeeded(tag, successors))
         return Offer(
             tree=repository.tree(chosen, commit),
             version=chosen.version,
             earlier=lambda: repository.trees(repository.before(chosen, commit), installed, signers),
             portable={"ref": ref, "tag": tag, "commit": commit},
-            local={"tags": tags},
+            local={"tags": {name: each for name, each in installed.items() if name != tag}},
             newer=_newer(chosen, releases),
             log=None if signers else repository.log(commit),
             notes=tuple(notes),
@@ -124,12 +124,28 @@ def _unreleased(repository: Repository, ref: Ref, commit: str) -> str:
     return f"{note} The repository has no tag of a stable release."
 
 
-def _succeeded(ref: Ref, names: Sequence[str]) -> str:
-    choices = " or ".join(f"--ref {shell.quote(f'{name}@*')}" for name in names)
-    return (
-        f"{ref.name} is the last tag of its kind: newer ones have a package's name. "
-        f"To follow those, give {choices}"
+def _heir(successors: Sequence[Ref], location: str) -> Ref:
+    """Which of them a new install follows. Even a lone one may be a side project's."""
+    namesakes = [tag for tag in successors if is_namesake(tag, location)]
+    if len(namesakes) == 1:
+        return namesakes[0]
+    raise MosaicError(
+        "source",
+        f"The newest tags of {location} have a package's name, and its unnamed ones may have "
+        f"been given up. Choose with {_choices(successors)}, or keep to the unnamed ones with "
+        f"--ref {shell.quote('*')}",
     )
+
+
+def _succeeded(tag: str, successors: Sequence[Ref]) -> str:
+    return (
+        f"{tag} is the last tag of its kind: newer ones have a package's name. "
+        f"To follow those, give {_choices(successors)}"
+    )
+
+
+def _choices(successors: Sequence[Ref]) -> str:
+    return " or ".join(f"--ref {shell.quote(f'{tag.package}@*')}" for tag in successors)
 
 
 def _installed_tags(
