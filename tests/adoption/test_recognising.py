@@ -239,3 +239,13 @@ def test_releases_that_all_state_one_version_are_told_apart(story, told):
     story.append("busy.md", MINE)
     adopt(story, {version: files | manifest for version, files in RELEASES.items()}, *told)
     assert story.read("busy.md") == NEWEST["busy.md"] + MINE
+
+
+def test_the_note_names_the_release_that_an_unsure_upgrade_starts_from(story):
+    story.write(RELEASES["3.0"] | {"early.md": RELEASES["1.0"]["early.md"]})
+    releases = {version: RELEASES[version] for version in ("1.0", "3.0", "4.0")}
+    report = adopt(story, releases)
+    assert report["frameworks"][0]["from"] == "1.0"
+    assert report["notes"][0].startswith(
+        "Adopted as release 1.0, to miss no change. The nearest is release 3.0, but"
+    )

@@ -57,8 +57,7 @@ def adopt(draft: Draft, source: Source, told: str | None) -> Standing | None:
     )
     if told or is_known_legacy:
         vote = stated(release_named(releases, told or legacy_version or "", survey))
-    # Migrations start from the oldest release that the home may hold.
-    start = releases[min(vote.gap, default=vote.best)]
+    start = releases[vote.oldest]
     version = (
         start.version if told else legacy_version or (start.version if survey.unedited else None)
     )

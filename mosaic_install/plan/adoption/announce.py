@@ -26,12 +26,15 @@ def announce(
         share = "its text is the nearest to that of your edited files"
     sides = " and ".join(map(called, sorted(vote.gap)))
     doubt = f"lie between {sides}, or mix them" if sides else "be older than any known release"
+    nearest = f"Adopted: the nearest is {name}"
+    if vote.oldest != vote.best:  # the report's heading has that one
+        nearest = f"Adopted as {called(vote.oldest)}, to miss no change. The nearest is {name}"
     sentences = {
         "stated": f"Adopted as {name}, as --from says: {share}.",
         "legacy": f"Adopted as a legacy home of {name}.",
         "sure": f"Adopted: this is surely {name}, as {share}.",
         "probable": f"Adopted: this is probably {name}, as {share}.",
-        "unsure": f"Adopted: the nearest is {name}, but only {share}. The home may {doubt}.",
+        "unsure": f"{nearest}, but only {share}. The home may {doubt}.",
         "unknown": "Adopted, though no file matches a known release exactly.",
     }
     best = releases[vote.best]

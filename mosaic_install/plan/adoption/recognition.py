@@ -29,6 +29,11 @@ class Recognition(NamedTuple):
     """Whether the source has something older than `best`, even if it is not among the releases."""
 
     @property
+    def oldest(self) -> int:
+        """The oldest release that the home may hold. Its upgrade starts from there."""
+        return min(self.gap, default=self.best)
+
+    @property
     def sure(self) -> bool:
         return len(self.rivals) == 1 and not self.gap and self.older == "no"
 
