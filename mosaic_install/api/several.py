@@ -11,6 +11,7 @@ from mosaic_install.plan.frameworks.roster import settle_roster
 from mosaic_install.plan.upgrade import Request, bring, plan
 from mosaic_install.sources.gathering import Opened, open_all
 from mosaic_install.sources.origin import Fetching, SourceOptions
+from mosaic_install.system import shell
 
 _ABOUT_A_RELEASE = (
     *("another-framework", "answer", "downgrade", "empty-source"),
@@ -28,9 +29,10 @@ def plan_several(
         name, source = for_upgrading(home, where, fetching)
         return plan(home, source, request, name)
     if where != SourceOptions() or request.from_version or request.answering.given:
+        # No command is given: it would have to repeat the options, which may hold secrets.
         raise usage(
-            "Those options are about one framework. Name which, as in "
-            f"`{home.command('upgrade', names[0])}`. The home has {', '.join(names)}."
+            "Those options are about one framework. Run the same command with one name after "
+            f"`upgrade`: {' or '.join(map(shell.quote, names))}."
         )
     return _plan_together(home, open_all(home, names, fetching), request)
 

@@ -219,4 +219,11 @@ def test_a_release_that_is_refused_holds_nobody_back(story):
     assert (actions(report), items(report)) == ({"k.md": "update"}, {"garden": "source"})
     assert "older" in report["open"][0]["reason"] and story.read("core.version") == "2\n"
     assert "older" in story.refused("upgrade", "garden")
-    assert "Name which" in story.refused("upgrade", "--ref", "v1")
+
+
+def test_options_for_one_framework_are_not_answered_with_a_command_that_lacks_them(story):
+    add(story, "garden", {"g.md": "g\n"})
+    add(story, "kitchen", {"k.md": "k\n"})
+    refusal = story.refused("upgrade", "--ref", "v1", "--set", "token=hush", "--dry-run")
+    assert "the same command with one name after `upgrade`: garden or kitchen." in refusal
+    assert "mosaic upgrade" not in refusal and "hush" not in refusal
