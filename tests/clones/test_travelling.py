@@ -14,7 +14,7 @@ from mosaic_install import Mosaic, MosaicError
 from mosaic_install.system import shell
 
 from story import manifest, numbered, write_files
-from systems import delete, needs_modes
+from systems import delete, needs_modes, words_of
 
 LAW, POLICY = "rules/LAW.md", "policy/law.md"
 
@@ -392,6 +392,20 @@ def test_chezmoi_is_told_of_a_releases_new_files(story):
     write_files(copies, {"dot_mosaic/private_state.json": ""})
     (note,) = mosaic.upgrade(story.release(kit("2", **{"notes/new.txt": "New.\n"}))).notes
     assert f"`chezmoi add {shell.quote(str(story.home / 'notes/new.txt'))}`" in note
+
+
+def test_chezmoi_is_told_to_forget_what_a_run_removes(story):
+    def forgotten(report):
+        (note,) = (note for note in report.notes if "chezmoi forget" in note)
+        return words_of(note.split("`")[1])[3:]
+
+    mosaic, copies = installed(story), story.user / ".local/share/chezmoi/dot_config/mosaic"
+    record = story.install_file()
+    write_files(copies, dict.fromkeys(["bin/a.sh", "bin/b.sh", f"dot_{record[1:]}"], ""))
+    newer = kit("2")
+    del newer["bin/b.sh"]
+    assert forgotten(mosaic.upgrade(story.release(newer))) == [str(story.home / "bin/b.sh")]
+    assert forgotten(mosaic.uninstall()) == [str(story.home / p) for p in ("bin/a.sh", record)]
 
 
 @pytest.mark.parametrize("keeps_policy", [False, True])

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from mosaic_install.home.codec.shared import install_path, texts_path
 from mosaic_install.home.files import File, LocalText
 from mosaic_install.home.folders import upwards
-from mosaic_install.home.paths import RECORD
+from mosaic_install.home.paths import ATTRIBUTES, LOCAL, RECORD
 from mosaic_install.home.record import Entry
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.finishing.secret_files import holds_secret
@@ -31,6 +32,25 @@ def ready_chezmoi(draft: Draft, secret_files: list[str]) -> None:
         from mosaic_install.plan.keeping.chezmoi_ignores import keep_out_of_chezmoi
 
         keep_out_of_chezmoi(draft, secret_files)
+
+
+def tell_how_to_forget(draft: Draft) -> None:
+    """Git sees that a file has gone, but chezmoi puts it back."""
+    gone = [path for path, old, new in draft.changes() if old and not (new or old.link)]
+    for name in sorted(draft.home.record.installs.keys() - draft.record.installs.keys()):
+        gone += (install_path(name), texts_path(install_path(name)))
+    if draft.home.record.installs and not draft.record.installs:
+        gone += (RECORD, ATTRIBUTES)
+    if not gone:
+        return
+    from mosaic_install.plan.keeping.custody import CHEZMOI_FORGET, chezmoi_of, real_place
+
+    # `chezmoi forget` refuses what it is told to ignore.
+    places = (real_place(draft, path) for path in gone if f"{LOCAL}/" not in path)
+    chezmoi = chezmoi_of(draft)
+    if chezmoi.source and (kept := [place for place in places if chezmoi.copy_of(place)]):
+        command = shell.join([*CHEZMOI_FORGET, *kept])
+        draft.notes.append(f"So that chezmoi brings no removed file back, run `{command}`.")
 
 
 def _keep_new_files(draft: Draft) -> None:

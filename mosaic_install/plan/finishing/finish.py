@@ -7,7 +7,7 @@ from mosaic_install.home.items import parked
 from mosaic_install.opening.stored import lacks_anything
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.finishing.committing import ready_record
-from mosaic_install.plan.finishing.custodians import ready_chezmoi, ready_files
+from mosaic_install.plan.finishing.custodians import ready_chezmoi, ready_files, tell_how_to_forget
 from mosaic_install.plan.finishing.secret_files import close_secrets, hide_secrets
 from mosaic_install.plan.items import open_items
 from mosaic_install.plan.model import Change, FileReport, FrameworkReport, Plan
@@ -38,6 +38,7 @@ def finish(draft: Draft, amend: Callable[[Draft], None] | None = None) -> Plan:
         from mosaic_install.plan.keeping.farm import link_farmed
 
         link_farmed(draft)
+    tell_how_to_forget(draft)
     return _as_plan(draft, rewrites_record=ready_record(draft))
 
 

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from mosaic_install.home.work_tree import WorkTree
     from mosaic_install.sources.chezmoi import Chezmoi
 
+CHEZMOI_FORGET = ("chezmoi", "forget", "--force")
 _OTHERS_READ = 0o044
 
 
@@ -136,8 +137,7 @@ class _Lookup:
         if copy := self.chezmoi.copy_of(place):
             from mosaic_install.sources.chezmoi import is_encrypted
 
-            commands = ("chezmoi", "add"), ("chezmoi", "forget", "--force")
-            custodian = Custodian("chezmoi", self.chezmoi.user, *commands)
+            custodian = Custodian("chezmoi", self.chezmoi.user, ("chezmoi", "add"), CHEZMOI_FORGET)
             yield Custody(custodian, True, True, None, "encryption" if is_encrypted(copy) else None)
         if not trail and (future := self._future) and _holds(future.top, place):
             yield _in_git(future, place, soon)._replace(custodian=None)

@@ -44,11 +44,9 @@ def write_notes(draft: Draft) -> None:
         if path not in still_listed
     }
     unused = stored.keys() - files.values()
-    if obsolete := {file for file in unused if not _is_anothers(draft, file, stored[file][0])}:
-        for file in obsolete:
-            draft.unfarmed.add(file)
-            draft.remove(file)
-        _tell_how_to_forget(draft, [*sorted(obsolete), *draft.unparked])
+    for file in {file for file in unused if not _is_anothers(draft, file, stored[file][0])}:
+        draft.unfarmed.add(file)
+        draft.remove(file)
     note_places = {OLD_NOTES if path in still_listed else LOCAL_NOTES for path in hidden}
     _update_ignores(draft, hidden | note_places, was_hidden)
 
@@ -133,17 +131,6 @@ def _refuse_if_swept(draft: Draft, path: str, note: ParkingNote) -> None:
             f"Your copy of {note.source} has to be parked, and `chezmoi apply` would delete it, "
             f"since {folder} is exact. Nothing was changed. Run: {command}",
         )
-
-
-def _tell_how_to_forget(draft: Draft, gone: Collection[str]) -> None:
-    kept: dict[Custodian, list[str]] = {}
-    for path in gone:
-        custodian = custody_of(draft, path, soon=gone).custodian
-        if custodian and custodian.forget:
-            kept.setdefault(custodian, []).append(real_place(draft, path))
-    for custodian, places in kept.items():
-        command = shell.join([*custodian.forget, *places])
-        draft.note_once(f"So that {custodian.name} does not bring it back, run `{command}`.")
 
 
 def _update_ignores(draft: Draft, hidden: set[str], was_hidden: set[str]) -> None:
