@@ -260,9 +260,9 @@ def _run(plan: Plan, number: int, snapshot: str | None, index: bytes) -> Run:
 
 
 def _role(plan: Plan) -> Role:
-    """A run that changes only what this machine remembers, as in a new clone, is no milestone."""
-    is_local = all(change.path.startswith(f"{LOCAL}/") for change in plan.changes)
-    is_minor = plan.intent.role == "milestone" and is_local and not plan.changes_record
+    """A run that only supplies the local files which a new clone lacks is no milestone."""
+    supplies = all(path.startswith(f"{LOCAL}/") and not old for path, old, _ in plan.changes)
+    is_minor = plan.intent.role == "milestone" and supplies and not plan.changes_record
     return "minor" if is_minor else plan.intent.role
 
 

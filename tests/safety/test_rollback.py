@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-from itertools import pairwise
 
 import pytest
 from hypothesis import given, settings
@@ -363,9 +362,8 @@ def test_rollbacks_retrace_any_series_of_upgrades(tmp_path_factory, releases, ed
             story.append(name, "mine\n")
             os.chmod(story.home / name, 0o700)
     trail = []
-    for last, files in pairwise(releases):
-        if files != last:  # the same release from a new place is passed over
-            trail.append(whole(story))
+    for files in releases[1:]:
+        trail.append(whole(story))
         in_process(story, ["upgrade", "--force", "--source", str(story.release(named | files))])
     for expected in reversed(trail):
         in_process(story, ["rollback"])
@@ -471,12 +469,14 @@ def test_a_folder_made_through_a_link_goes_again(story, is_inside):
     assert story.read("skill/new/deep/b.md") == "b\n"
 
 
-def test_a_run_that_changed_only_this_machines_memory_is_passed_over(story):
+def test_a_clones_first_run_is_passed_over_but_not_a_change_of_source(story):
     story.install({"a.md": "one\n"})
     (story.home / ".mosaic/local/source.json").unlink()  # as a clone lacks it
     assert story.upgrade({"a.md": "one\n"})["files"] == []
     assert "no upgrade left" in story.refused("rollback")
     story.upgrade({"a.md": "two\n"})
     assert story.upgrade({"a.md": "two\n"})["snapshot"]  # the source is in a new place
+    story.run("rollback")
+    assert story.read("a.md") == "two\n"
     story.run("rollback")
     assert story.read("a.md") == "one\n"
