@@ -4,10 +4,12 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
+from mosaic_install.merge.check.records import mistaken_lines
 from mosaic_install.merge.diff import edits, kept
 from mosaic_install.merge.lines import merge_lines
-from mosaic_install.merge.pieces import Clash, Piece
+from mosaic_install.merge.pieces import Clash, Piece, joined
 from mosaic_install.text.encoding import split_lines
+from mosaic_install.text.statements.lines import includes
 
 _OPEN_SENTENCE = re.compile(r"\s*(?:[^\s=]+ +){2,}[^\s=]*[\w,]\s*")
 
@@ -30,6 +32,8 @@ def merge_long_value(base: str, mine: str, new: str, is_script: bool = False) ->
     for piece in merge_lines(base, mine, new):
         merged = _neighbours(piece, is_script) if isinstance(piece, Clash) else None
         pieces.append(piece if merged is None else merged)
+    if (result := joined(pieces)) is not None and mistaken_lines([base, mine, new, result]):
+        return [Clash(base, mine, new)]
     return pieces
 
 
@@ -59,7 +63,8 @@ def _fuller(one: _Change, other: _Change) -> _Change | None:
     if one == other:
         return one
     lesser, fuller = sorted((one, other), key=lambda change: len(change.lines))
-    is_included = len(kept(lesser.lines, fuller.lines)) == len(lesser.lines)
+    is_in_order = len(kept(lesser.lines, fuller.lines)) == len(lesser.lines)
+    is_included = is_in_order and includes("".join(fuller.lines), "".join(lesser.lines))
     return fuller if is_included and len(lesser.lines) >= lesser.end - lesser.start else None
 
 

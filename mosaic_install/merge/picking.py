@@ -1,17 +1,24 @@
 """Settle the conflicts of a merge, each by one side or by keeping both."""
 
+import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 
 from mosaic_install.merge.check import faults
+from mosaic_install.merge.check.records import mistaken_lines
 from mosaic_install.merge.diff import edits
 from mosaic_install.merge.formats import finished
 from mosaic_install.merge.pieces import Clash, Pick, Piece, taking
+from mosaic_install.text import markdown
 from mosaic_install.text.encoding import split_lines
-from mosaic_install.text.formats import Format
+from mosaic_install.text.formats import XML, Format
+from mosaic_install.text.statements.lines import includes
+
+_ITEM_OR_ROW = re.compile(rf"{markdown.MARKER}|\|")
 
 
 def picked(
-    pieces: Sequence[Piece], picks: Sequence[Pick], mine: str, new: str, form: Format
+    pieces: Sequence[Piece], picks: Sequence[Pick], base: str, mine: str, new: str, form: Format
 ) -> str | None:
     """The settled text. None if it does not parse, or if keeping both sides fails the check."""
     next_pick = iter(picks)
@@ -25,15 +32,35 @@ def picked(
     if "both" not in picks:
         return finished(texts[0], mine, new, form)
     old, ours, theirs = (finished(text, mine, new, form) or text for text in texts)
-    ways: list[Callable[[Clash], str]] = [_shared_lines_once, _one_after_the_other]
+    ways: list[Callable[[Clash], str]] = [_one_after_the_other]
     if form.kind == "markdown":
         ways.append(_as_two_paragraphs)
-    for both in ways:
+
+    def woven_or(way: Callable[[Clash], str]) -> Callable[[Clash], str]:
+        return lambda clash: _shared_lines_once(clash) if _can_weave(clash, form) else way(clash)
+
+    for both in (*map(woven_or, ways), *ways):
         text = "".join(piece if isinstance(piece, str) else both(piece) for piece in rest)
         result = finished(text, mine, new, form)
-        if result is not None and not faults(old, ours, theirs, result, form):
+        if result is None or faults(old, ours, theirs, result, form):
+            continue
+        # An edit that reached the wrong record did so in `ours` and `theirs` too.
+        keeps_all_lines = set(picks) == {"both"} and not form.is_keyed and form.kind != "markdown"
+        if not (keeps_all_lines and mistaken_lines([base, mine, new, result])):
             return result
     return None
+
+
+def _can_weave(clash: Clash, form: Format) -> bool:
+    """Whether a line that both sides add is one thing, and not a part of two, as `fi` may be."""
+    base, mine, new = (Counter(filter(str.strip, split_lines(text))) for text in clash)
+    ours, theirs = mine - base, new - base
+    if not ours & theirs or includes(clash.mine, clash.new) or includes(clash.new, clash.mine):
+        return True
+    added = ours | theirs
+    if form == XML or form.kind == "data" or len(set(map(markdown.indent, added))) > 1:
+        return False
+    return form.kind != "markdown" or all(_ITEM_OR_ROW.match(line.lstrip()) for line in added)
 
 
 def _shared_lines_once(clash: Clash) -> str:

@@ -98,10 +98,11 @@ class Merged(NamedTuple):
     def _picked(self, picks: Sequence[Pick]) -> str | None:
         from mosaic_install.merge.picking import picked
 
-        _, mine, new, name, form = self.versions
         if not self.pieces:
             return None
-        return picked(self.pieces, picks, _text(mine), _text(new), form or format_of(name))
+        base, mine, new = map(_text, self.versions[:3])
+        form = self.versions.form or format_of(self.versions.name)
+        return picked(self.pieces, picks, base, mine, new, form)
 
     def marked(self, marker_size: int = MARKER_SIZE) -> bytes:
         """The file with diff3 markers around each conflict. Never for a live file."""

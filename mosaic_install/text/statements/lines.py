@@ -1,6 +1,7 @@
 """The statements of a text that is read line by line."""
 
 import re
+from collections import Counter
 
 from mosaic_install.text.markdown import indent
 from mosaic_install.text.statements.statement import Statement
@@ -8,6 +9,7 @@ from mosaic_install.text.statements.statement import Statement
 _KEY = re.compile(r"""["']?([\w.-]++)["']? *[:=]""")
 _SPACES = re.compile(r"\s{2,}|\t")
 _DEEPEST = 20
+_ASIDES = ("#", "//", "{%")  # how a comment or a template's tag begins
 
 
 def line_statements(text: str) -> list[Statement]:
@@ -44,7 +46,7 @@ def outlined_statements(text: str) -> list[Statement]:
             continue
         if said.startswith("- "):
             margin += 1  # YAML lets a list stand level with its key
-        is_aside = said.startswith(("#", "//", "{%"))  # a comment or a template's tag
+        is_aside = said.startswith(_ASIDES)
         while not is_aside and outer and outer[-1][0] >= margin:
             outer.pop()
         address = (*section, *(opening for _, opening in outer[:_DEEPEST]))
@@ -54,3 +56,15 @@ def outlined_statements(text: str) -> list[Statement]:
         if not is_aside:
             outer.append((margin, said))
     return found
+
+
+def includes(text: str, part: str) -> bool:
+    """Whether a text has all the lines of another, each indented under the same lines."""
+    return _placed_lines(part) <= _placed_lines(text)
+
+
+def _placed_lines(text: str) -> Counter[tuple[str, ...]]:
+    return Counter(
+        (s.text,) if s.text.startswith(_ASIDES) else (*s.address, s.text)
+        for s in outlined_statements(text)
+    )

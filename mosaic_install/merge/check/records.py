@@ -1,0 +1,134 @@
+"""Find what a merge by lines gets wrong where lines repeat, as they do in alike blocks.
+
+A diff cannot tell one `fi` from another, nor the same field in two records.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+
+from mosaic_install.merge.check.fault import Fault
+from mosaic_install.text.markdown import indent
+from mosaic_install.text.statements.lines import code_text
+
+_IN_A_BLOCK = ("{",)  # an address that names no line, so that the search for the cause finds both
+_DEEPEST = 20
+_BRACKETS = ("{}", "[]", "()")
+_CLOSER = r"(?:fi|done|esac|end(?:if|ef|for|while|function)?)\b"
+_OPENER = r"(?:if(?:n?def|n?eq)?|for|while|until|case|define|(?:local )?function(?!.*\{))\b"
+_FIRST_WORD = re.compile(
+    rf"\n[ \t]*+(?:#(?=if|endif))?(?:({_CLOSER})|{_OPENER}(?!.*[ ;]{_CLOSER}))"
+)
+_BRANCH = re.compile(r"\s*+(?:\} *)?(?:else|elif|elseif|except|catch|finally)\b")
+
+_Key = tuple[str, str, int]
+"""The first and the last of the lines that name a record, and how many there are."""
+
+
+def mistaken_lines(texts: Sequence[str]) -> set[Fault]:
+    """`texts` are the base, mine, new and the result."""
+    return _unbalanced(texts) or _in_other_records(texts)
+
+
+def _unbalanced(texts: Sequence[str]) -> set[Fault]:
+    """Blocks that the result leaves open or closes twice, though neither side does."""
+    found = set()
+    for pair in (*_BRACKETS, "tags", "words"):
+        base, mine, new, result = (_left_open(text, pair) for text in texts)
+        if base == mine == new != result:
+            found.add(Fault("missing", _IN_A_BLOCK, pair))
+    return found
+
+
+def _left_open(text: str, pair: str) -> int:
+    if pair in _BRACKETS:
+        return text.count(pair[0]) - text.count(pair[1])
+    if pair == "tags":
+        return len(re.findall(r"<\w", text)) - text.count("</") - text.count("/>")
+    return sum(-1 if closer else 1 for closer in _FIRST_WORD.findall("\n" + text))
+
+
+def _in_other_records(texts: Sequence[str]) -> set[Fault]:
+    """Edits that missed their record or reached another, and records that were doubled.
+
+    A record is a paragraph, or a line with those indented below it. It is known by the lines in
+    it that every text has just once.
+    """
+    versions = [text.split("\n") for text in texts]
+    said = [list(map(code_text, lines)) for lines in versions]
+    counts = list(map(Counter, said))
+    if all(copies == 1 for count in counts for line, copies in count.items() if line):
+        return set()
+    sole = {line for line in counts[0] if line and all(count[line] == 1 for count in counts[:3])}
+    names = {line for line in sole if counts[3][line] == 1}
+    gone = {line for line, copies in counts[0].items() if copies == 1 and not counts[3][line]}
+    movable = [{line for line in gone if count[line] == 1} for count in counts[1:3]]
+    found = {Fault("surplus", (), line) for line in sole if counts[3][line] > 1}
+    for spans in (_blocks, _paragraphs):
+        records = [
+            _named(spans(lines), bare, names) for lines, bare in zip(versions, said, strict=True)
+        ]
+        for key in set(records[0]).intersection(*records[1:]):
+            held = [record[key] for record in records]
+            if not _adds_up(*held) and not _has_a_followed_move(held, movable):
+                found.add(Fault("missing", _IN_A_BLOCK, key[0]))
+    return found
+
+
+def _adds_up(*record: list[str]) -> bool:
+    """Whether the result has each line that one side left alone as often as the other side has."""
+    if record[0] == record[1] == record[2] == record[3]:
+        return True
+    base, mine, new, result = map(Counter, record)
+    return all(
+        result[line] == mine[line] + new[line] - base[line]
+        for line in base | mine | new | result
+        if line and base[line] in (mine[line], new[line])
+    )
+
+
+def _has_a_followed_move(record: list[list[str]], movable: list[set[str]]) -> bool:
+    """Whether a side moved a line in or out, and the other side's edit to it went along."""
+    base, mine, new, _ = map(set, record)
+    return bool((base ^ mine) & movable[0] or (base ^ new) & movable[1])
+
+
+def _named(spans: Iterator[range], lines: list[str], names: set[str]) -> dict[_Key, list[str]]:
+    """The lines of each record that has a name. Of several with the same names, the innermost."""
+    in_order = [line for line in lines if line in names]
+    above = [0, *accumulate(line in names for line in lines)]
+    records: dict[_Key, list[str]] = {}
+    for span in spans:
+        first, after = above[span.start], above[span.stop]
+        if first < after:
+            key = in_order[first], in_order[after - 1], after - first
+            records.setdefault(key, lines[span.start : span.stop])
+    return records
+
+
+def _blocks(lines: list[str]) -> Iterator[range]:
+    """Each line that has others indented below it, with those. Inner blocks come first."""
+    enclosing: list[tuple[int, int]] = []  # the margin and the place of each line
+    last = 0
+    margins = [(_depth(line), place) for place, line in enumerate(lines) if line.strip()]
+    for margin, place in (*margins, (0, len(lines))):
+        while enclosing and enclosing[-1][0] >= margin:
+            _, start = enclosing.pop()
+            if start < last and len(enclosing) < _DEEPEST:
+                yield range(start, last + 1)
+        enclosing.append((margin, place))
+        last = place
+
+
+def _depth(line: str) -> int:
+    """An `else` lies between its `if` and the lines that are indented below either."""
+    return 2 * indent(line) + bool(_BRANCH.match(line))
+
+
+def _paragraphs(lines: list[str]) -> Iterator[range]:
+    start = 0
+    for place, line in enumerate([*lines, ""]):
+        if not line.strip():
+            yield range(start, place)
+            start = place + 1

@@ -1,0 +1,112 @@
+"""Different blocks that share lines stay different. `¶` is a line end."""
+
+import textwrap
+
+import pytest
+
+from mosaic_install.merge.three_way import merge
+
+
+def text(lines):
+    return lines.replace("¶", "\n") + "\n"
+
+
+def merged(name, *versions):
+    return merge(*(version.encode() for version in versions), name)
+
+
+def functions(names, edited=""):
+    return "¶".join(f"{n}() {{¶  cd¶  wait {2 if n == edited else 1}¶  ls¶}}" for n in names)
+
+
+def jobs(names, edited=""):
+    records = (
+        f"  <job>¶    <wait>{2 if n == edited else 1}</wait>¶    <on/>¶    <id>{n}</id>¶  </job>"
+        for n in names
+    )
+    return f"<all>¶{'¶'.join(records)}¶</all>"
+
+
+PLACES = {
+    "a.sh": lambda code: code,
+    "a.md": lambda code: f"# Setup\n\n```sh\n{code}```\n",
+    "a.yaml": lambda code: "run: |\n" + textwrap.indent(code, "  "),
+}
+MISLEADING = {
+    "two blocks that end in one place": (
+        "a¶b¶c¶d¶e",
+        "if x; then¶a¶b¶c¶d¶fi¶e",
+        "a¶b¶if y; then¶c¶d¶fi¶e",
+    ),
+    "two removed blocks that ended in one place": (
+        "if x; then¶a¶b¶if y; then¶c¶d¶fi¶fi¶e",
+        "a¶b¶if y; then¶c¶d¶fi¶e",
+        "if x; then¶a¶b¶c¶d¶fi¶e",
+    ),
+    "two elements that end in one place": (
+        "a¶b¶c¶d¶e",
+        "<p id=1>¶a¶b¶c¶d¶</p>¶e",
+        "a¶b¶<p id=2>¶c¶d¶</p>¶e",
+    ),
+    "blocks that change places": (functions("ab"), functions("ab", "a"), functions("ba")),
+    "branches that change places": (
+        "if a; then¶  p¶else¶  q¶  r¶fi¶if b; then¶  p¶else¶  q¶  r¶fi",
+        "if a; then¶  p¶else¶  s¶  r¶fi¶if b; then¶  p¶else¶  q¶  r¶fi",
+        "if b; then¶  p¶else¶  q¶  r¶fi¶if a; then¶  p¶else¶  q¶  r¶fi",
+    ),
+    "one block goes, one comes": (functions("ab"), functions("ab", "b"), functions("bc")),
+    "the edited block goes": (functions("ab"), functions("ab", "a"), functions("bc")),
+    "a block whose lines are spread over two others": (
+        "a¶b",
+        "a¶if x; then¶  p¶fi¶b",
+        "a¶if x; then¶  q¶fi¶if y; then¶  p¶fi¶b",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", PLACES)
+@pytest.mark.parametrize("case", MISLEADING)
+def test_a_shared_line_misleads_no_merge(case, name):
+    base, mine, new = (PLACES[name](text(version)) for version in MISLEADING[case])
+    assert merged(name, base, mine, new).conflicts
+    assert merged(name, base, new, mine).conflicts
+
+
+def test_an_edit_does_not_reach_a_new_record_above_its_own():
+    base, mine, new = map(text, (jobs("a"), jobs("a", "a"), jobs("ba")))
+    result = merged("a.xml", base, mine, new)
+    assert result.pick(["mine"] * len(result.conflicts)).decode() == mine
+
+
+@pytest.mark.parametrize("name", PLACES)
+def test_an_edit_stays_in_its_block_when_another_is_added(name):
+    versions = functions("ab"), functions("ab", "a"), functions("abc"), functions("abc", "a")
+    *sides, result = (PLACES[name](text(version)) for version in versions)
+    assert merged(name, *sides).data.decode() == result
+
+
+def test_an_edit_follows_a_line_to_another_block():
+    base, new = "a:¶  x¶  wait for 1¶b:¶  x¶  y¶  z", "a:¶  x¶b:¶  x¶  y¶  z¶  wait for 1"
+    result = merged("Makefile", *map(text, (base, base.replace("1", "2"), new)))
+    assert result.data.decode() == text(new.replace("1", "2"))
+
+
+@pytest.mark.parametrize(
+    ("name", "around", "mine", "new"),
+    [
+        ("a.sh", "a¶{}¶b", "if x; then¶  p¶fi", "if y; then¶  q¶fi"),
+        ("a.sh", "a¶{}¶b", "if x; then¶p¶fi", "if y; then¶q¶fi"),
+        ("a.xml", "<r>¶{}¶</r>", "<s>¶<n>x</n>¶<v>1</v>¶</s>", "<s>¶<n>y</n>¶<v>1</v>¶</s>"),
+        ("a.md", "```¶a: 1¶{}¶```", "web:¶  on: true", "db:¶  on: true"),
+        ("a.yaml", "run: |¶  a¶{}¶  b", "  if x; then¶    p¶  fi", "  if y; then¶    p¶  fi"),
+    ],
+)
+def test_keeping_both_keeps_each_addition_whole(name, around, mine, new):
+    sides = around.replace("{}¶", ""), around.format(mine), around.format(new)
+    result = merged(name, *map(text, sides))
+    assert result.pick(["both"]).decode() == text(around.format(f"{mine}¶{new}"))
+
+
+def test_keeping_both_writes_a_shared_entry_of_a_flat_list_once():
+    result = merged("crontab", *map(text, ("a", "a¶@daily x¶@daily m", "a¶@daily x¶@daily n")))
+    assert result.pick(["both"]).decode() == text("a¶@daily x¶@daily m¶@daily n")
