@@ -85,6 +85,36 @@ def test_an_edit_stays_in_its_block_when_another_is_added(name):
     assert merged(name, *sides).data.decode() == result
 
 
+@pytest.mark.parametrize(
+    ("name", "record"),
+    [
+        ("a.md", "- Job NAME¶  Go to the folder.¶  Wait for SPAN.¶  List the files."),
+        ("a.md", "Job NAME.¶Go to the folder.¶Wait for SPAN.¶List the files.¶"),
+        ("a.conf", "job NAME¶  cd here¶  wait SPAN¶  list all"),
+        ("a.conf", "job NAME¶cd here¶wait SPAN¶list all¶"),
+    ],
+)
+def test_an_edit_to_prose_or_a_stanza_never_reaches_an_alike_one(name, record):
+    def version(names, edited=""):
+        spans = {n: "hours" if n == edited else "minutes" for n in names}
+        return text("¶".join(record.replace("NAME", n).replace("SPAN", spans[n]) for n in names))
+
+    for edited, names in (("a", "ba"), ("b", "bc"), ("a", "bc")):
+        sides = version("ab", edited), version(names)
+        right = version(names, edited).encode() if edited in names else None
+        assert merged(name, version("ab"), *sides).data in (None, right)
+        assert merged(name, version("ab"), *reversed(sides)).data in (None, right)
+    result = merged(name, version("ab"), version("ab", "a"), version("abc"))
+    assert result.data.decode() == version("abc", "a")
+
+
+def test_a_sentence_still_merges_in_an_item_that_shares_a_line():
+    item = "- Job a¶  Run {} tests. Then tell the {}.¶  Stop.¶- Job b¶  Stop."
+    words = ("the", "team"), ("all", "team"), ("the", "owner"), ("all", "owner")
+    *sides, result = (text(item.format(*each)) for each in words)
+    assert merged("a.md", *sides).data.decode() == result
+
+
 def test_an_edit_follows_a_line_to_another_block():
     base, new = "a:¶  x¶  wait for 1¶b:¶  x¶  y¶  z", "a:¶  x¶b:¶  x¶  y¶  z¶  wait for 1"
     result = merged("Makefile", *map(text, (base, base.replace("1", "2"), new)))

@@ -4,7 +4,7 @@ from mosaic_install.merge.check.counts import both_removed_something, miscounted
 from mosaic_install.merge.check.doubles import doubled_lines
 from mosaic_install.merge.check.fault import Fault
 from mosaic_install.merge.check.frames import in_other_blocks, under_other_introductions
-from mosaic_install.merge.check.records import mistaken_lines
+from mosaic_install.merge.check.records import misplaced_edits, mistaken_lines
 from mosaic_install.merge.check.sections import Place, Sections
 from mosaic_install.text import markdown
 from mosaic_install.text.formats import Format
@@ -49,6 +49,7 @@ def section_faults(sections: Sections, mixed: set[Place], form: Format) -> set[F
         found |= doubled_lines(*bodies) | under_other_introductions(bodies, place == title)
         if any("```" in body or "~~~" in body for body in bodies):
             found = found or mistaken_lines(list(map(_fenced_code, bodies)))
+        found = found or misplaced_edits(bodies)
     return found
 
 

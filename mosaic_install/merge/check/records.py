@@ -31,6 +31,26 @@ def mistaken_lines(texts: Sequence[str]) -> set[Fault]:
     return _unbalanced(texts) or _in_other_records(texts)
 
 
+def misplaced_edits(texts: Sequence[str]) -> set[Fault]:
+    """The like for prose and settings, in the records that share a line with another.
+
+    Those merge more finely than by line, so only the lines that came through whole are counted.
+    """
+    worded = Counter(line.strip() for line in texts[0].split("\n") if any(map(str.isalpha, line)))
+    repeated = {code_text(line) for line, copies in worded.items() if copies > 1}
+    if not repeated:
+        return set()
+    read = _Texts(texts)
+    base, mine, new, result = read.counts
+    whole = {s for s in base | mine | new if result[s] == mine[s] + new[s] - base[s]}
+    return {
+        Fault("missing", _IN_A_BLOCK, name)
+        for name, record in _uneven_records(read)
+        if not repeated.isdisjoint(record[0])
+        and not _adds_up(*([line for line in lines if line in whole] for lines in record))
+    }
+
+
 def _unbalanced(texts: Sequence[str]) -> set[Fault]:
     """Blocks that the result leaves open or closes twice, though neither side does."""
     found = set()
@@ -50,30 +70,43 @@ def _left_open(text: str, pair: str) -> int:
 
 
 def _in_other_records(texts: Sequence[str]) -> set[Fault]:
-    """Edits that missed their record or reached another, and records that were doubled.
+    """Edits that missed their record or reached another, and records that were doubled."""
+    read = _Texts(texts)
+    if all(copies == 1 for count in read.counts for line, copies in count.items() if line):
+        return set()
+    doubled = {Fault("surplus", (), line) for line in read.sole if read.counts[3][line] > 1}
+    return doubled | {Fault("missing", _IN_A_BLOCK, name) for name, _ in _uneven_records(read)}
+
+
+class _Texts:
+    """The base, mine, new and the result, line by line."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        self.lines = [text.split("\n") for text in texts]
+        self.said = [list(map(code_text, lines)) for lines in self.lines]
+        self.counts = base, mine, new, _ = list(map(Counter, self.said))
+        self.sole = {line for line in base if line and base[line] == mine[line] == new[line] == 1}
+
+
+def _uneven_records(read: _Texts) -> Iterator[tuple[str, list[list[str]]]]:
+    """Each record whose lines do not add up, with its name.
 
     A record is a paragraph, or a line with those indented below it. It is known by the lines in
     it that every text has just once.
     """
-    versions = [text.split("\n") for text in texts]
-    said = [list(map(code_text, lines)) for lines in versions]
-    counts = list(map(Counter, said))
-    if all(copies == 1 for count in counts for line, copies in count.items() if line):
-        return set()
-    sole = {line for line in counts[0] if line and all(count[line] == 1 for count in counts[:3])}
-    names = {line for line in sole if counts[3][line] == 1}
-    gone = {line for line, copies in counts[0].items() if copies == 1 and not counts[3][line]}
-    movable = [{line for line in gone if count[line] == 1} for count in counts[1:3]]
-    found = {Fault("surplus", (), line) for line in sole if counts[3][line] > 1}
+    base, mine, new, result = read.counts
+    names = {line for line in read.sole if result[line] == 1}
+    gone = {line for line, copies in base.items() if copies == 1 and not result[line]}
+    movable = [{line for line in gone if side[line] == 1} for side in (mine, new)]
     for spans in (_blocks, _paragraphs):
         records = [
-            _named(spans(lines), bare, names) for lines, bare in zip(versions, said, strict=True)
+            _named(spans(lines), said, names)
+            for lines, said in zip(read.lines, read.said, strict=True)
         ]
         for key in set(records[0]).intersection(*records[1:]):
             held = [record[key] for record in records]
             if not _adds_up(*held) and not _has_a_followed_move(held, movable):
-                found.add(Fault("missing", _IN_A_BLOCK, key[0]))
-    return found
+                yield key[0], held
 
 
 def _adds_up(*record: list[str]) -> bool:
