@@ -7,6 +7,8 @@ class Format(NamedTuple):
     name: str
     kind: Literal["markdown", "data", "settings", "lines"]
     """`data` nests maps and lists, and `settings` has one setting to a line."""
+    is_flat: bool = False
+    """Whether the file's program is known to have no stanzas, though its format may."""
 
     @property
     def is_keyed(self) -> bool:
@@ -65,7 +67,7 @@ _BY_SUFFIX = _table(
         "json": "json jsonc json5 code-workspace code-snippets webmanifest",
         "toml": "toml",
         "yaml": "yaml yml",
-        "ini": "ini cfg cnf desktop repo ini-development ini-production",
+        "ini": "ini cfg desktop repo ini-development ini-production",
         "systemd": "service socket timer mount automount target slice swap network netdev",
         "env": "env",
         "properties": "properties",
@@ -81,6 +83,7 @@ _BY_FOLDER = _table(
     }
 )
 _COPY_SUFFIXES = ("example", "sample", "dist", "default", "parked")
+_FLAT_CONF = ("redis.conf", "valkey.conf", "dnsmasq.conf")
 
 
 def format_of(path: str, declared: str | None = None) -> Format:
@@ -93,6 +96,8 @@ def format_of(path: str, declared: str | None = None) -> Format:
         return format_of("/".join([*folders, stem]))
     if name in _BY_NAME:
         return _BY_NAME[name]
+    if dot and suffix == "cnf":
+        return FORMATS["ini"]._replace(is_flat=True)
     if dot and suffix != "conf" and suffix in _BY_SUFFIX:
         return _BY_SUFFIX[suffix]
     if name.startswith(".env."):
@@ -100,7 +105,9 @@ def format_of(path: str, declared: str | None = None) -> Format:
     if dot and suffix.endswith("ignore"):
         return FORMATS["ignore"]
     if suffix == "conf" and dot:
-        return _conf_in(folders)
+        # In a folder such as `conf.d`, it may be another program's file about that one.
+        is_flat = name in _FLAT_CONF and not "".join(folders).endswith(".d")
+        return _conf_in(folders)._replace(is_flat=is_flat)
     return FORMATS["ssh"] if [*folders[-1:], name] == [".ssh", "config"] else _site_in(folders)
 
 

@@ -32,6 +32,20 @@ CLEAN = {
         "n 1¶a 1¶k yes¶save 1¶save 2",
         "n 1¶a 1¶save 1¶save 2¶k yes",
     ),
+    "one of two new settings that the release now ships": (
+        "redis.conf",
+        "a 1¶z 1",
+        "a 1¶z 1¶m 1¶k yes",
+        "a 1¶k yes¶n 1¶z 1",
+        "a 1¶n 1¶z 1¶m 1¶k yes",
+    ),
+    "a bare option that the release now ships": (
+        "my.cnf",
+        "[s]¶a=1",
+        "[s]¶a=1¶skip-name-resolve¶m=5",
+        "[s]¶skip-name-resolve¶a=1",
+        "[s]¶a=1¶skip-name-resolve¶m=5",
+    ),
     "one setting in two new records": (
         "a.conf",
         "[[cpu]]¶a = 1",
@@ -172,6 +186,7 @@ CONFLICTING = {
         "pool a¶  mode x¶pool b¶  mode y¶pool n¶  check on",
     ),
     "one line in two new stanzas": ("a.conf", "k 1", "on m¶mtu 9¶k 1", "k 1¶on n¶mtu 9"),
+    "stanzas about redis": ("conf.d/redis.conf", "k 1", "on m¶mtu 9¶k 1", "k 1¶on n¶mtu 9"),
     "one line in a stanza and above all": ("a.conf", "k 1", "k 1¶on m¶mtu 9", "mtu 9¶k 1"),
     "one line in two old stanzas": ("a.conf", "on a¶on b", "on a¶mtu 9¶on b", "on a¶on b¶mtu 9"),
     "one head above two bodies": ("a.conf", "k 1", "k 1¶on m¶mtu 9", "on m¶metric 2¶k 1"),

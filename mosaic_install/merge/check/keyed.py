@@ -29,7 +29,7 @@ def keyed_faults(texts: list[str], versions: list[list[Statement]], form: Format
 def _in_other_stanzas(texts: list[str], form: Format) -> set[Fault]:
     """A stanza is no part of an address, since nothing marks its head."""
     dialect = DIALECTS[form.name]
-    if not dialect.has_stanzas:
+    if form.is_flat or not dialect.has_stanzas:
         return set()
     in_force = [
         [line for line in text.split("\n") if not line.lstrip().startswith(dialect.comment_signs)]

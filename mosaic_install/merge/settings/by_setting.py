@@ -31,6 +31,8 @@ def merge_settings(base: str, mine: str, new: str, form: Format, plain: list[Pie
     if old is None or ours is None or theirs is None or not mine or not new:
         return plain
     dialect = DIALECTS[form.name]
+    if form.is_flat:
+        dialect = dialect._replace(has_stanzas=False)
     before, after = ({e.key for _, e in walk(root) if e.has_value} for root in (old, theirs))
     keys = _Keys(dialect, repeatable_keys(dialect, old, theirs), before - after)
     pieces = _children(old, ours, theirs, keys)
