@@ -7,8 +7,8 @@ class Format(NamedTuple):
     name: str
     kind: Literal["markdown", "data", "settings", "lines"]
     """`data` nests maps and lists, and `settings` has one setting to a line."""
-    is_flat: bool = False
-    """Whether the file's program is known to have no stanzas, though its format may."""
+    has_stanzas: bool = False
+    """Whether a line such as `interface eth0` may head those below it, for all that is known."""
 
     @property
     def is_keyed(self) -> bool:
@@ -31,7 +31,7 @@ _SETTINGS = ("ini", "systemd", "env", "properties", "conf", "ssh", "nginx", "ign
 FORMATS = {
     "markdown": MARKDOWN,
     **{name: Format(name, "data") for name in _DATA},
-    **{name: Format(name, "settings") for name in _SETTINGS},
+    **{name: Format(name, "settings", name in ("ini", "conf")) for name in _SETTINGS},
     "xml": XML,
     "lines": LINES,
 }
@@ -97,7 +97,7 @@ def format_of(path: str, declared: str | None = None) -> Format:
     if name in _BY_NAME:
         return _BY_NAME[name]
     if dot and suffix == "cnf":
-        return FORMATS["ini"]._replace(is_flat=True)
+        return FORMATS["ini"]._replace(has_stanzas=False)
     if dot and suffix != "conf" and suffix in _BY_SUFFIX:
         return _BY_SUFFIX[suffix]
     if name.startswith(".env."):
@@ -106,8 +106,9 @@ def format_of(path: str, declared: str | None = None) -> Format:
         return FORMATS["ignore"]
     if suffix == "conf" and dot:
         # In a folder such as `conf.d`, it may be another program's file about that one.
-        is_flat = name in _FLAT_CONF and not "".join(folders).endswith(".d")
-        return _conf_in(folders)._replace(is_flat=is_flat)
+        if name in _FLAT_CONF and not "".join(folders).endswith(".d"):
+            return _conf_in(folders)._replace(has_stanzas=False)
+        return _conf_in(folders)
     return FORMATS["ssh"] if [*folders[-1:], name] == [".ssh", "config"] else _site_in(folders)
 
 

@@ -21,7 +21,7 @@ def keyed_faults(texts: list[str], versions: list[list[Statement]], form: Format
     found = miscounted(*versions, by_key=True)
     if found:
         found = miscounted(*under_base_names(*versions), by_key=True)
-    if form.kind == "settings" and not found:
+    if form.has_stanzas and not found:
         found = _in_other_stanzas(texts, form)
     return found | {Fault("ineffective", (), entry) for entry in broken_rules(texts, form)}
 
@@ -29,8 +29,6 @@ def keyed_faults(texts: list[str], versions: list[list[Statement]], form: Format
 def _in_other_stanzas(texts: list[str], form: Format) -> set[Fault]:
     """A stanza is no part of an address, since nothing marks its head."""
     dialect = DIALECTS[form.name]
-    if form.is_flat or not dialect.has_stanzas:
-        return set()
     in_force = [
         [line for line in text.split("\n") if not line.lstrip().startswith(dialect.comment_signs)]
         for text in texts

@@ -20,6 +20,7 @@ _NOTHING = Entry("comment", "")
 
 class _Keys(NamedTuple):
     dialect: Dialect
+    has_stanzas: bool
     repeats: Callable[[str], bool]
     removed: set[str]
     """Those that the base had or showed, and that the release names nowhere."""
@@ -31,10 +32,8 @@ def merge_settings(base: str, mine: str, new: str, form: Format, plain: list[Pie
     if old is None or ours is None or theirs is None or not mine or not new:
         return plain
     dialect = DIALECTS[form.name]
-    if form.is_flat:
-        dialect = dialect._replace(has_stanzas=False)
     before, after = ({e.key for _, e in walk(root) if e.has_value} for root in (old, theirs))
-    keys = _Keys(dialect, repeatable_keys(dialect, old, theirs), before - after)
+    keys = _Keys(dialect, form.has_stanzas, repeatable_keys(dialect, old, theirs), before - after)
     pieces = _children(old, ours, theirs, keys)
     by_lines = joined(plain)
     is_same = by_lines is not None and by_lines == joined(pieces)
@@ -43,7 +42,8 @@ def merge_settings(base: str, mine: str, new: str, form: Format, plain: list[Pie
 
 def _children(base: Entry, mine: Entry, new: Entry, keys: _Keys) -> list[Piece]:
     was, ours, theirs = named((base, mine, new), keys.repeats)
-    theirs = told_apart(was, ours, theirs, keys.dialect)
+    if keys.has_stanzas:
+        theirs = told_apart(was, ours, theirs, keys.dialect)
     sides = [was, ours, theirs]
     entries = was | theirs | ours
 

@@ -26,7 +26,7 @@ class _Addition(NamedTuple):
 def told_apart(base: Named, mine: Named, new: Named, dialect: Dialect) -> Named:
     """The release's entries. One that is part of two different additions gets a name of its own."""
     added_by_both = (mine.keys() & new.keys()) - base.keys()
-    if not (added_by_both and dialect.has_stanzas):
+    if not added_by_both:
         return new
     counts = Counter(entry.key for entry in base.values() if _is_plain(entry))
     recurring = {k for k, n in counts.items() if n > 1 and not re.fullmatch(dialect.repeatable, k)}

@@ -32,8 +32,6 @@ class Dialect(NamedTuple):
     """Matches the keys whose lines add up. A file that repeats another key shows that it may."""
     ordered: str = _NEVER
     """Matches the repeatable keys whose lines take effect in their order."""
-    has_stanzas: bool = False
-    """Whether a line such as `interface eth0` may head those below it, for all that is known."""
 
 
 _NGINX_REPEATABLE = (
@@ -55,7 +53,6 @@ DIALECTS = {
         ignored_in_keys=" \t_-",
         repeatable=r".*\[\]|(?:zend)?extension|!?include(?:dir)?|fetch|(?:push)?insteadof"
         r"|pluginloadadd|(?:replicate|binlog)(?:wild)?(?:do|ignore)(?:db|table)",
-        has_stanzas=True,
     ),
     "systemd": Dialect(
         comment_signs=("#", ";"),
@@ -98,7 +95,6 @@ DIALECTS = {
         r"|!?include\w*|loadmodule|rename-command|save|client-output-buffer-limit|nameserver"
         r"|blacklist|options|alias|acl|\w+_access|require|setenv|serveralias|rewrite(?:cond|rule)",
         ordered=r"allow|deny|\w+_access|rewrite\w*|!?include\w*|nameserver",
-        has_stanzas=True,
     ),
     "ssh": Dialect(
         comment_signs=("#",),
