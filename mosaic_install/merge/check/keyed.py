@@ -2,13 +2,10 @@
 
 from mosaic_install.merge.check.counts import miscounted
 from mosaic_install.merge.check.fault import Fault
-from mosaic_install.merge.check.records import misplaced_edits
 from mosaic_install.merge.check.renames import under_base_names
 from mosaic_install.merge.rules import broken_rules
 from mosaic_install.text.data.reading import read_data
 from mosaic_install.text.formats import Format
-from mosaic_install.text.settings.dialects import DIALECTS
-from mosaic_install.text.settings.reading import is_assignment
 from mosaic_install.text.statements import Statement, statements
 
 
@@ -22,20 +19,10 @@ def keyed_faults(texts: list[str], versions: list[list[Statement]], form: Format
     if found:
         found = miscounted(*under_base_names(*versions), by_key=True)
     if form.has_stanzas and not found:
-        found = _in_other_stanzas(texts, form)
+        from mosaic_install.merge.check.stanzas import in_other_stanzas
+
+        found = in_other_stanzas(texts, form)
     return found | {Fault("ineffective", (), entry) for entry in broken_rules(texts, form)}
-
-
-def _in_other_stanzas(texts: list[str], form: Format) -> set[Fault]:
-    """A stanza is no part of an address, since nothing marks its head."""
-    dialect = DIALECTS[form.name]
-    in_force = [
-        [line for line in text.split("\n") if not line.lstrip().startswith(dialect.comment_signs)]
-        for text in texts
-    ]
-    if all(map(is_assignment, filter(str.strip, in_force[0]))):
-        return set()
-    return misplaced_edits(list(map("\n".join, in_force)))
 
 
 def _is_stream(text: str, form: Format) -> bool:
