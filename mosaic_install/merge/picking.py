@@ -12,9 +12,7 @@ from mosaic_install.merge.pieces import Clash, Pick, Piece, taking
 from mosaic_install.text import markdown
 from mosaic_install.text.encoding import split_lines
 from mosaic_install.text.formats import XML, Format
-from mosaic_install.text.statements.lines import includes
-
-_ITEM_OR_ROW = re.compile(rf"{markdown.MARKER}|\|")
+from mosaic_install.text.statements.lines import one_includes_the_other
 
 
 def picked(
@@ -39,13 +37,13 @@ def picked(
     def woven_or(way: Callable[[Clash], str]) -> Callable[[Clash], str]:
         return lambda clash: _shared_lines_once(clash) if _can_weave(clash, form) else way(clash)
 
+    keeps_all_lines = set(picks) == {"both"} and form.kind == "lines"
     for both in (*map(woven_or, ways), *ways):
         text = "".join(piece if isinstance(piece, str) else both(piece) for piece in rest)
         result = finished(text, mine, new, form)
         if result is None or faults(old, ours, theirs, result, form):
             continue
         # An edit that reached the wrong record did so in `ours` and `theirs` too.
-        keeps_all_lines = set(picks) == {"both"} and not form.is_keyed and form.kind != "markdown"
         if not (keeps_all_lines and mistaken_lines([base, mine, new, result])):
             return result
     return None
@@ -55,12 +53,14 @@ def _can_weave(clash: Clash, form: Format) -> bool:
     """Whether a line that both sides add is one thing, and not a part of two, as `fi` may be."""
     base, mine, new = (Counter(filter(str.strip, split_lines(text))) for text in clash)
     ours, theirs = mine - base, new - base
-    if not ours & theirs or includes(clash.mine, clash.new) or includes(clash.new, clash.mine):
+    if not ours & theirs or one_includes_the_other(clash.mine, clash.new):
         return True
     added = ours | theirs
     if form == XML or form.kind == "data" or len(set(map(markdown.indent, added))) > 1:
         return False
-    return form.kind != "markdown" or all(_ITEM_OR_ROW.match(line.lstrip()) for line in added)
+    if form.kind != "markdown":
+        return True
+    return all(re.match(markdown.ITEM_OR_ROW, line.lstrip()) for line in added)
 
 
 def _shared_lines_once(clash: Clash) -> str:

@@ -18,6 +18,7 @@ _FENCE = r"[ \t]*(`{3,}+(?!.*`)|~{3,})"
 _OPENING = rf"{_ATX}|{_FENCE}| {{0,3}}(?:(?:[-*+]|1[.)])[ \t]+\S|<!--)"
 _TABLE_RULE = r"(?=.*\|)(?=.*-)[ \t|:-]+$"
 MARKER = r"[ \t]*(?:[-*+]|\d{1,9}[.)])(?:[ \t]+|$)"
+ITEM_OR_ROW = rf"{MARKER}|\|"
 
 
 class Block(NamedTuple):
@@ -133,6 +134,10 @@ def unbulleted(line: str) -> str:
 
 def opens_item(line: str) -> bool:
     return line[:2] == "- " or re.match(MARKER, line) is not None
+
+
+def has_fence_marks(text: str) -> bool:
+    return "```" in text or "~~~" in text
 
 
 def fence_mark(line: str) -> str | None:

@@ -11,6 +11,7 @@ from mosaic_install.text.markdown import (
     MARKER,
     closes_fence,
     fence_mark,
+    has_fence_marks,
     hashed_heading,
     indent,
     opens_item,
@@ -41,7 +42,7 @@ class Heading(NamedTuple):
 def visible_lines(text: str) -> Iterator[VisibleLine]:
     lines = text.split("\n")
     last_close = max((i for i, line in enumerate(lines) if "-->" in line), default=-1)
-    has_fences = _has_fence_marks(text)
+    has_fences = has_fence_marks(text)
     margins: list[int] = []
     fence, fence_end, in_comment = None, 0, False
     for index, line in enumerate(lines):
@@ -90,14 +91,10 @@ def underlined_headings(text: str) -> dict[int, Heading]:
 
 def missing_fence(text: str) -> str | None:
     """The line that closes a code fence which the text leaves open for all that follows it."""
-    if not _has_fence_marks(text):
+    if not has_fence_marks(text):
         return None
     *_, following = visible_lines(f"{text}\n\nfollowing")
     return following.fence
-
-
-def _has_fence_marks(text: str) -> bool:
-    return "```" in text or "~~~" in text
 
 
 def _margins(line: str, before: list[int]) -> list[int]:
@@ -131,7 +128,7 @@ def _fence_at(lines: list[str], start: int, margin: int) -> tuple[str | None, in
     Code pasted into an item without its indent stays code, if it closes before the next item.
     """
     line = lines[start]
-    if not _has_fence_marks(line):
+    if not has_fence_marks(line):
         return None, 0
     position = max(_marker_ends(line), default=0)
     mark = fence_mark(line[position:])

@@ -47,7 +47,7 @@ def section_faults(sections: Sections, mixed: set[Place], form: Format) -> set[F
     for place in mixed:
         bodies = list(map("".join, sections.bodies[place]))
         found |= doubled_lines(*bodies) | under_other_introductions(bodies, place == title)
-        if any("```" in body or "~~~" in body for body in bodies):
+        if any(map(markdown.has_fence_marks, bodies)):
             found = found or mistaken_lines(list(map(_fenced_code, bodies)))
         found = found or misplaced_edits(bodies)
     return found

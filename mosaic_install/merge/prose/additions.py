@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from mosaic_install.merge.diff import kept
 from mosaic_install.merge.prose.units import Unit, likeness, unpunctuated, words
-from mosaic_install.text.statements.lines import includes
+from mosaic_install.text.statements.lines import one_includes_the_other
 
 _TWINS = 0.75  # items and rows often follow one pattern, so they may be this alike
 _RELATED = 0.5
@@ -46,7 +46,8 @@ def combined(
         shared = {}
     if replacing and len(shared) < min(len(mine), len(new)):
         return None
-    if shared and mine[0].unit.role == "line" and not _one_includes_the_other(mine, new):
+    shares_code = bool(shared) and mine[0].unit.role == "line"
+    if shares_code and not one_includes_the_other(_text(mine), _text(new)):
         return None  # what they share, such as `fi`, may be a part of two different things
     result: list[Added] = []
     for (i, j), (next_i, next_j) in pairwise([(-1, -1), *shared.items(), (len(mine), len(new))]):
@@ -68,9 +69,8 @@ def combined(
     return None if shared and _overlap(ours, theirs, around, _RELATED) else result
 
 
-def _one_includes_the_other(mine: list[Added], new: list[Added]) -> bool:
-    ours, theirs = ("".join(added.unit.text for added in run) for run in (mine, new))
-    return includes(ours, theirs) or includes(theirs, ours)
+def _text(run: list[Added]) -> str:
+    return "".join(added.unit.text for added in run)
 
 
 def _are_apart(mine: list[Added], new: list[Added], shared: dict[int, int]) -> bool:

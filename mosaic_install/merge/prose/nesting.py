@@ -11,7 +11,7 @@ _NESTED_ITEM = re.compile(rf"\n[ \t]{markdown.MARKER}")
 
 def follow_indents(base: str, mine: str, new: str) -> tuple[str, str, str]:
     """The three texts with one width for each depth, or as they were if that is in doubt."""
-    has_fences = any("```" in text or "~~~" in text for text in (base, mine, new))
+    has_fences = any(map(markdown.has_fence_marks, (base, mine, new)))
     if has_fences or not _NESTED_ITEM.search(base):
         return base, mine, new
     old = _items(base)

@@ -5,7 +5,7 @@ from hashlib import sha1
 from itertools import pairwise
 
 from mosaic_install.home.record import MARK_LENGTH
-from mosaic_install.text.markdown import MARKER, Block, indent
+from mosaic_install.text.markdown import MARKER, Block, has_fence_marks, indent
 
 _SHORT_LINE = 40
 _SECTION_NUMBER = r"^\d{1,3}(?:[.)]|(?:\.\d{1,3})+\.?) +(?=[^\W\d])"
@@ -37,7 +37,7 @@ def wording(block: Block) -> str:
 
 
 def _has_fence(block: Block) -> bool:
-    return "```" in block.text or "~~~" in block.text
+    return has_fence_marks(block.text)
 
 
 def _outline(block: Block) -> list[tuple[int, list[str]]]:

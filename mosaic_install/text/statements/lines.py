@@ -63,6 +63,11 @@ def includes(text: str, part: str) -> bool:
     return _placed_lines(part) <= _placed_lines(text)
 
 
+def one_includes_the_other(one: str, other: str) -> bool:
+    ours, theirs = _placed_lines(one), _placed_lines(other)
+    return ours <= theirs or theirs <= ours
+
+
 def _placed_lines(text: str) -> Counter[tuple[str, ...]]:
     return Counter(
         (s.text,) if s.text.startswith(_ASIDES) else (*s.address, s.text)
