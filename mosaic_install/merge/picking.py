@@ -2,10 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from mosaic_install.merge.check import faults
-from mosaic_install.merge.check.records import mistaken_lines
+from mosaic_install.merge.check.records import ends_inside_a_block, misplaced_edits, mistaken_lines
 from mosaic_install.merge.diff import edits
 from mosaic_install.merge.formats import finished
 from mosaic_install.merge.pieces import Clash, Pick, Piece, taking
@@ -29,6 +29,8 @@ def picked(
     texts = ["".join(taking(side, rest)) for side in Clash._fields]
     if "both" not in picks:
         return finished(texts[0], mine, new, form)
+    if _has_half_a_block(rest) or _has_half_a_move(rest, base, mine, new):
+        return None
     old, ours, theirs = (finished(text, mine, new, form) or text for text in texts)
     ways: list[Callable[[Clash], str]] = [_one_after_the_other]
     if form.kind == "markdown":
@@ -37,30 +39,60 @@ def picked(
     def woven_or(way: Callable[[Clash], str]) -> Callable[[Clash], str]:
         return lambda clash: _shared_lines_once(clash) if _can_weave(clash, form) else way(clash)
 
-    keeps_all_lines = set(picks) == {"both"} and form.kind == "lines"
+    misplaced = mistaken_lines if form.kind == "lines" else misplaced_edits
     for both in (*map(woven_or, ways), *ways):
         text = "".join(piece if isinstance(piece, str) else both(piece) for piece in rest)
         result = finished(text, mine, new, form)
         if result is None or faults(old, ours, theirs, result, form):
             continue
         # An edit that reached the wrong record did so in `ours` and `theirs` too.
-        if not (keeps_all_lines and mistaken_lines([base, mine, new, result])):
+        if set(picks) != {"both"} or not misplaced([base, mine, new, result]):
             return result
     return None
 
 
+def _has_half_a_block(pieces: list[Piece]) -> bool:
+    """Whether a clash replaces the start of a block, so that two starts would share one end."""
+    next_line = ""
+    for piece in reversed(pieces):
+        is_replaced = isinstance(piece, Clash) and piece.base
+        if is_replaced and any(ends_inside_a_block(text, next_line) for text in piece):
+            return True
+        text = piece if isinstance(piece, str) else piece.mine + piece.new
+        next_line = next(filter(str.strip, split_lines(text)), next_line)
+    return False
+
+
+def _has_half_a_move(pieces: list[Piece], *texts: str) -> bool:
+    """Whether a side moved a line into or out of a clash. Its two sides are then of two places.
+
+    `texts` are the base, mine and new.
+    """
+    base, *sides = (Counter(split_lines(text)) for text in texts)
+    for clash in (piece for piece in pieces if isinstance(piece, Clash)):
+        was, *versions = (set(split_lines(text)) for text in clash)
+        for side, now in zip(sides, versions, strict=True):
+            if any(base[line] == side[line] == 1 for line in was ^ now if line.strip()):
+                return True
+    return False
+
+
 def _can_weave(clash: Clash, form: Format) -> bool:
-    """Whether a line that both sides add is one thing, and not a part of two, as `fi` may be."""
+    """Whether a line in two versions is one thing, and not a part of two, as `fi` may be."""
     base, mine, new = (Counter(filter(str.strip, split_lines(text))) for text in clash)
+    kept_by_one = (base & (mine | new)) - (mine & new)  # weaving drops these
+    if kept_by_one and not _is_flat(mine | new, form):
+        return False
     ours, theirs = mine - base, new - base
     if not ours & theirs or one_includes_the_other(clash.mine, clash.new):
         return True
     added = ours | theirs
-    if form == XML or form.kind == "data" or len(set(map(markdown.indent, added))) > 1:
-        return False
-    if form.kind != "markdown":
-        return True
-    return all(re.match(markdown.ITEM_OR_ROW, line.lstrip()) for line in added)
+    are_items = all(re.match(markdown.ITEM_OR_ROW, line.lstrip()) for line in added)
+    return _is_flat(added, form) and (are_items or form.kind != "markdown")
+
+
+def _is_flat(lines: Iterable[str], form: Format) -> bool:
+    return form != XML and form.kind != "data" and len(set(map(markdown.indent, lines))) < 2
 
 
 def _shared_lines_once(clash: Clash) -> str:

@@ -1,9 +1,11 @@
 """Different blocks that share lines stay different. `¶` is a line end."""
 
+import re
 import textwrap
 
 import pytest
 
+from mosaic_install.errors import MosaicError
 from mosaic_install.merge.three_way import merge
 
 
@@ -91,7 +93,13 @@ def test_an_edit_stays_in_its_block_when_another_is_added(name):
         ("a.md", "- Job NAME¶  Go to the folder.¶  Wait for SPAN.¶  List the files."),
         ("a.md", "Job NAME.¶Go to the folder.¶Wait for SPAN.¶List the files.¶"),
         ("a.conf", "job NAME¶  cd here¶  wait SPAN¶  list all"),
+        ("a.md", "Job NAME.¶Go to the folder.¶Wait for SPAN.¶List the files."),
         ("a.conf", "job NAME¶cd here¶wait SPAN¶list all¶"),
+        ("a.conf", "job NAME¶cd here¶wait SPAN¶list all"),
+        ("msmtprc", "account NAME¶tls on¶timeout SPAN¶auth plain"),
+        ("a.conf", "job {¶  cd here¶  wait SPAN¶  list all¶  id NAME¶}"),
+        ("a.conf", "[[job]]¶id = NAME¶cd = here¶wait = SPAN¶list = all"),
+        ("nginx.conf", "server {¶  root /a;¶  expires SPAN;¶  gzip on;¶  listen NAME;¶}"),
     ],
 )
 def test_an_edit_to_prose_or_a_stanza_never_reaches_an_alike_one(name, record):
@@ -106,6 +114,14 @@ def test_an_edit_to_prose_or_a_stanza_never_reaches_an_alike_one(name, record):
         assert merged(name, version("ab"), *reversed(sides)).data in (None, right)
     result = merged(name, version("ab"), version("ab", "a"), version("abc"))
     assert result.data.decode() == version("abc", "a")
+
+
+@pytest.mark.parametrize("tag", ["<br>", "</action>"])
+def test_two_new_items_do_not_share_one_tag(tag):
+    def items(names):
+        return "".join(f"- Do {name}\n  {tag}\n" for name in names.split())
+
+    assert merged("a.md", items("a z"), items("a red z"), items("a blue z")).conflicts
 
 
 def test_a_sentence_still_merges_in_an_item_that_shares_a_line():
@@ -135,6 +151,37 @@ def test_keeping_both_keeps_each_addition_whole(name, around, mine, new):
     sides = around.replace("{}¶", ""), around.format(mine), around.format(new)
     result = merged(name, *map(text, sides))
     assert result.pick(["both"]).decode() == text(around.format(f"{mine}¶{new}"))
+
+
+@pytest.mark.parametrize("name", PLACES)
+@pytest.mark.parametrize(
+    "versions",
+    [
+        (functions("abc"), functions("cba"), functions("xabc")),
+        (functions("abc"), functions("bac", "a"), functions("abc", "b")),
+        (functions("abc"), functions("ac"), functions("bc")),
+        (functions("abc"), functions("axb"), functions("ayc")),
+        (functions("abc"), functions("axc"), functions("ac")),
+    ],
+)
+def test_keeping_both_is_refused_or_leaves_every_block_whole(name, versions):
+    place = PLACES[name]
+    result = merged(name, *(place(text(version)) for version in versions))
+    try:
+        both = result.pick(["both"] * len(result.conflicts)).decode()
+    except MosaicError as error:
+        assert "cannot keep both" in str(error)
+        return
+    edited = "".join(re.findall(r"(\w)\(\) \{¶  cd¶  wait 2", "".join(versions)))
+    names = re.findall(r"(\w)\(\) \{", both)
+    assert len(names) == len(set(names))
+    assert both == place("".join(text(functions(n, n if n in edited else "")) for n in names))
+
+
+def test_a_placeholder_is_no_open_tag():
+    base, mine, new = "use <a>¶x¶y¶z¶use <b>", "use a¶x¶y¶z¶use <b> <c>", "use a¶x¶<d>¶y¶z¶use <b>"
+    result = merged("a.sh", *map(text, (base, mine, new)))
+    assert result.data.decode() == text("use a¶x¶<d>¶y¶z¶use <b> <c>")
 
 
 def test_keeping_both_writes_a_shared_entry_of_a_flat_list_once():

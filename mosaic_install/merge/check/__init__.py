@@ -64,5 +64,6 @@ def _faults_across_sections(sections: Sections, texts: list[str]) -> set[Fault]:
     if not has_boundaries(texts[1:]):
         return found
     from mosaic_install.merge.check.frames import in_other_blocks
+    from mosaic_install.merge.check.records import unbalanced_tags
 
-    return found | in_other_blocks(texts)
+    return found | (in_other_blocks(texts) or unbalanced_tags(texts))

@@ -6,6 +6,7 @@ A diff cannot tell one `fi` from another, nor the same field in two records.
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import accumulate
 
 from mosaic_install.merge.check.fault import Fault
@@ -20,6 +21,8 @@ _OPENER = r"(?:if(?:n?def|n?eq)?|for|while|until|case|define|(?:local )?function
 _FIRST_WORD = re.compile(
     rf"\n[ \t]*+(?:#(?=if|endif))?(?:({_CLOSER})|{_OPENER}(?!.*[ ;]{_CLOSER}))"
 )
+_TAG = re.compile(r"<(/?)([\w:.-]++)[^<>]*+(?<!/)>")
+_CLOSING_LINE = re.compile(rf"\s*+(?:[)\]}}]|</|{_CLOSER})")
 _BRANCH = re.compile(r"\s*+(?:\} *)?(?:else|elif|elseif|except|catch|finally)\b")
 
 _Key = tuple[str, str, int]
@@ -51,21 +54,37 @@ def misplaced_edits(texts: Sequence[str]) -> set[Fault]:
     }
 
 
+def ends_inside_a_block(text: str, next_line: str) -> bool:
+    """Whether the next line with text goes on with a block that begins in `text`, or closes it."""
+    closes = bool(_CLOSING_LINE.match(next_line))
+    depths = (_depth(line) for line in text.split("\n") if line.strip())
+    return any(depth < _depth(next_line) + closes for depth in depths)
+
+
 def _unbalanced(texts: Sequence[str]) -> set[Fault]:
     """Blocks that the result leaves open or closes twice, though neither side does."""
-    found = set()
-    for pair in (*_BRACKETS, "tags", "words"):
-        base, mine, new, result = (_left_open(text, pair) for text in texts)
-        if base == mine == new != result:
-            found.add(Fault("missing", _IN_A_BLOCK, pair))
+    found = unbalanced_tags(texts)
+    for pair in (*_BRACKETS, "words"):
+        found |= _if_only_the_result_differs([_left_open(text, pair) for text in texts], pair)
     return found
+
+
+def unbalanced_tags(texts: Sequence[str]) -> set[Fault]:
+    """A name that no text closes is no tag's, but a `<placeholder>`."""
+    tags = [_TAG.findall(text) for text in texts]
+    closed = {name for each in tags for slash, name in each if slash}
+    left_open = [sum(-1 if slash else name in closed for slash, name in each) for each in tags]
+    return _if_only_the_result_differs(left_open, "tags")
+
+
+def _if_only_the_result_differs(left_open: list[int], what: str) -> set[Fault]:
+    base, mine, new, result = left_open
+    return {Fault("missing", _IN_A_BLOCK, what)} if base == mine == new != result else set()
 
 
 def _left_open(text: str, pair: str) -> int:
     if pair in _BRACKETS:
         return text.count(pair[0]) - text.count(pair[1])
-    if pair == "tags":
-        return len(re.findall(r"<\w", text)) - text.count("</") - text.count("/>")
     return sum(-1 if closer else 1 for closer in _FIRST_WORD.findall("\n" + text))
 
 
@@ -91,14 +110,14 @@ class _Texts:
 def _uneven_records(read: _Texts) -> Iterator[tuple[str, list[list[str]]]]:
     """Each record whose lines do not add up, with its name.
 
-    A record is a paragraph, or a line with those indented below it. It is known by the lines in
-    it that every text has just once.
+    A record is a paragraph, a line with those indented below it, or a stanza. It is known by its
+    names: the lines in it that every text has just once.
     """
     base, mine, new, result = read.counts
     names = {line for line in read.sole if result[line] == 1}
     gone = {line for line, copies in base.items() if copies == 1 and not result[line]}
     movable = [{line for line in gone if side[line] == 1} for side in (mine, new)]
-    for spans in (_blocks, _paragraphs):
+    for spans in (_blocks, _paragraphs, partial(_stanzas, names=names)):
         records = [
             _named(spans(lines), said, names)
             for lines, said in zip(read.lines, read.said, strict=True)
@@ -157,6 +176,21 @@ def _blocks(lines: list[str]) -> Iterator[range]:
 def _depth(line: str) -> int:
     """An `else` lies between its `if` and the lines that are indented below either."""
     return 2 * indent(line) + bool(_BRANCH.match(line))
+
+
+def _stanzas(lines: list[str], names: set[str]) -> Iterator[range]:
+    """Each name with the lines below it, since nothing marks a head such as `account work`.
+
+    A stanza ends at the next name, at a line with its first word, or with the block around it.
+    """
+    start, head_word, margin = 0, None, 0
+    for place, line in enumerate(lines):
+        if said := code_text(line):
+            word = said.partition(" ")[0]
+            if said in names or word == head_word or indent(line) < margin:
+                yield range(start, place)
+                start, head_word, margin = place, word, indent(line)
+    yield range(start, len(lines))
 
 
 def _paragraphs(lines: list[str]) -> Iterator[range]:

@@ -55,6 +55,8 @@ def combined(
         if ours and theirs:
             if shared and not {ours[0].unit.role, theirs[0].unit.role} <= {"item", "row"}:
                 return None
+            if next_i < len(mine) and mine[next_i].unit.depth > ours[0].unit.depth:
+                return None  # what they share is a part of each
             if not (both := _in_order(ours, theirs, around)):
                 return None
             result += both

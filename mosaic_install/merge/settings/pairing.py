@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Hashable, Sequence
+from functools import cache
 
 from mosaic_install.merge.diff import kept
 from mosaic_install.merge.pairs import Pairs, side_names, sole_matches, unpaired_runs
@@ -51,7 +52,7 @@ def _pair_the_rest(
     old_left = sorted(set(range(len(base))).difference(pairs.values()))
     now_left = [j for j in range(len(side)) if j not in pairs]
 
-    def pair_by(sign: Callable[[Entry], Hashable | None], at_most: int = len(base)) -> None:
+    def pair_by(sign: Callable[[Entry], Hashable | None]) -> None:
         """Pair the entries with one sign in their order, where both have equally many."""
         groups: dict[Hashable, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
         columns = (base, old_left, {*pairs.values()}), (side, now_left, pairs)
@@ -60,27 +61,36 @@ def _pair_the_rest(
                 if index not in done and (key := sign(entries[index])) is not None:
                     groups[key][column].append(index)
         for gone, come in groups.values():
-            if len(gone) == len(come) <= at_most:
+            if len(gone) == len(come):
                 pairs.update(zip(come, gone, strict=True))
 
     pair_by(lambda e: spaced(e.text) if e.kind != "comment" or _has_words(e) else None)
     pair_by(lambda e: (e.key, e.value) if e.has_value else None)
     pair_by(lambda e: subject(e, repeats) if e.kind == "setting" else None)
     pair_by(lambda e: subject(e, repeats) if e.has_value else None)
-    # Among records of one name, only the content tells which is which.
-    records = Counter(e.key for e in base if e.is_record)
-    pair_by(lambda e: e.name if e.encloses and records[e.key] < 2 else None)
-    pair_by(lambda e: e.key if e.encloses and records[e.key] < 2 else None, at_most=1)
+    # Among blocks of one name, only the content or the place tells which is which.
+    namesakes = Counter(e.name for e in base if e.encloses)
+    pair_by(lambda e: e.name if e.encloses and namesakes[e.name] < 2 else None)
+
+    @cache
+    def contents(key: str) -> list[Counter[str]]:
+        return [_content(e) for e in base if e.encloses and e.key == key]
 
     def is_same_block(i: int, j: int) -> bool:
-        return base[i].key == side[j].key and _shared_part(base[i], side[j]) >= 0.5
+        if base[i].key != side[j].key or _shared_part(base[i], side[j]) < 0.5:
+            return False
+        # What another old block has as well does not tell which of the two this is.
+        shared = _content(base[i]) & _content(side[j])
+        return sum(shared <= content for content in contents(base[i].key)) == 1
 
     blocks = [i for i in set(range(len(base))).difference(pairs.values()) if base[i].encloses]
-    namesakes = [j for j, entry in enumerate(side) if j not in pairs and entry.encloses]
-    pairs.update(sole_matches(blocks, namesakes, is_same_block))
+    new_blocks = [j for j, entry in enumerate(side) if j not in pairs and entry.encloses]
+    pairs.update(sole_matches(blocks, new_blocks, is_same_block))
 
     def is_rewritten(i: int, j: int) -> bool:
         old, now = base[i], side[j]
+        if old.encloses and old.key == now.key and not old.is_record:
+            return old.kind == now.kind
         if old.encloses:
             return old.kind == now.kind and now.key not in taken and _shared_part(old, now) >= 0.75
         return old.kind == now.kind == "setting" and old.key == now.key
@@ -92,8 +102,12 @@ def _pair_the_rest(
 
 def _shared_part(old: Entry, now: Entry) -> float:
     """How much of the larger section the smaller has too, from 0 to 1."""
-    was, has = (Counter(spaced(e.text) for e in x.children if _has_words(e)) for x in (old, now))
+    was, has = _content(old), _content(now)
     return (was & has).total() / max(was.total(), has.total(), 1)
+
+
+def _content(section: Entry) -> Counter[str]:
+    return Counter(spaced(entry.text) for entry in section.children if _has_words(entry))
 
 
 def _has_words(entry: Entry) -> bool:
