@@ -26,7 +26,7 @@ from mosaic_install.home.effects import (
 from mosaic_install.home.files import Blob, File, changes_hands, digest
 from mosaic_install.home.journal import Journal, Rename
 from mosaic_install.home.paths import BACKUP_SUFFIX, BASES, LOCAL, LOCAL_RECORD, STAGE_PREFIX
-from mosaic_install.home.run import Role, Run
+from mosaic_install.home.run import Run
 from mosaic_install.home.view import Home
 from mosaic_install.plan.model import Plan
 
@@ -247,7 +247,7 @@ def _run(plan: Plan, number: int, snapshot: str | None, index: bytes) -> Run:
         number=number,
         time=time.strftime(history.TIME_FORMAT, time.gmtime()),
         command=plan.intent.label,
-        role=_role(plan),
+        role=plan.role,
         old=_versions(plan, [(each.name, each.old) for each in frameworks if each.was_there]),
         new=_versions(plan, [(each.name, each.new) for each in frameworks if each.is_there]),
         files=len(plan.files),
@@ -257,13 +257,6 @@ def _run(plan: Plan, number: int, snapshot: str | None, index: bytes) -> Run:
         undoes=plan.undoes,
         framework=frameworks[0].name if frameworks and not _has_several(plan) else None,
     )
-
-
-def _role(plan: Plan) -> Role:
-    """A run that only supplies the local files which a new clone lacks is no milestone."""
-    supplies = all(path.startswith(f"{LOCAL}/") and not old for path, old, _ in plan.changes)
-    is_minor = plan.intent.role == "milestone" and supplies and not plan.changes_record
-    return "minor" if is_minor else plan.intent.role
 
 
 def _has_several(plan: Plan) -> bool:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from mosaic_install.home.files import File
 from mosaic_install.home.items import OpenItem
+from mosaic_install.home.paths import LOCAL
 from mosaic_install.home.record import Owner, Record
 from mosaic_install.results.report import Gist, Section
 from mosaic_install.text.formats import Format
@@ -133,6 +134,13 @@ class Plan(NamedTuple):
     @property
     def changes_record(self) -> bool:
         return self.rewrites_record or self.after != self.before
+
+    @property
+    def role(self) -> "Role":
+        """A run that only supplies the local files which a new clone lacks is no milestone."""
+        supplies = all(path.startswith(f"{LOCAL}/") and not old for path, old, _ in self.changes)
+        is_minor = self.intent.role == "milestone" and supplies and not self.changes_record
+        return "minor" if is_minor else self.intent.role
 
     @property
     def is_empty(self) -> bool:

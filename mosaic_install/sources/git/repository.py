@@ -1,6 +1,7 @@
 """A repository's refs and the files that they lead to."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.release.versions import parse_range
@@ -35,6 +36,7 @@ class Repository:
         own = own or series.of_framework(tags, self.location, self._subdir)
         return series.without_strays(own, self._descendants)
 
+    @cached_property
     def successors(self) -> list[Ref]:
         """If its releases were given up for tags with a name, the newest of each such name."""
         last = refs.newest_stable(self.tags)

@@ -5,6 +5,7 @@ A repository may tag several packages, and may have build numbers or dates among
 
 import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 
 from mosaic_install.sources.git.refs import Ref, newest_stable
@@ -38,10 +39,12 @@ def successors(
     """
     if not (last.number and is_for_all(last, location)):
         return []
-    named = [tag for tag in tags if _is_version(tag) and not is_for_all(tag, location)]
+    by_package = defaultdict(list)
+    for tag in tags:
+        if _is_version(tag) and not is_for_all(tag, location):
+            by_package[tag.package].append(tag)
     found = []
-    for package in packages(named):
-        own = of_package(named, package)
+    for _, own in sorted(by_package.items()):
         first, newest = own[0], newest_stable(own)
         if not (first.number and newest and newest.number and newest.number > last.number):
             continue

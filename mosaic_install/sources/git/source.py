@@ -36,8 +36,9 @@ class GitCatalogue:
             location, clone, subdir, "" if has_own_tags else recorded.get("tag", "")
         )
         is_left_to_us = not visit.home.install and options.ref in (None, "latest")
-        if is_left_to_us and (successors := repository.successors()):
-            repository = Repository(location, clone, subdir, _heir(successors, location).name)
+        if is_left_to_us and repository.successors:
+            heir = _heir(repository.successors, location)
+            repository = Repository(location, clone, subdir, heir.name)
         self._repository = repository
 
     def versions(self) -> Sequence[str]:
@@ -69,8 +70,8 @@ class GitCatalogue:
         )
         is_news = not chosen.number and commit != origin.recorded.get("commit")
         notes = [_unreleased(repository, chosen, commit)] if is_news else []
-        if tag and not ref and (successors := repository.successors()):
-            notes.append(_succeeded(tag, successors))
+        if tag and not ref and repository.successors:
+            notes.append(_succeeded(tag, repository.successors))
         return Offer(
             tree=repository.tree(chosen, commit),
             version=chosen.version,
