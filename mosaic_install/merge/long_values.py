@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
-from mosaic_install.merge.check.records import mistaken_lines
+from mosaic_install.merge.check.records import faults_in_code
 from mosaic_install.merge.diff import edits, kept
 from mosaic_install.merge.lines import merge_lines
 from mosaic_install.merge.pieces import Clash, Piece, joined
@@ -32,7 +32,7 @@ def merge_long_value(base: str, mine: str, new: str, is_script: bool = False) ->
     for piece in merge_lines(base, mine, new):
         merged = _neighbours(piece, is_script) if isinstance(piece, Clash) else None
         pieces.append(piece if merged is None else merged)
-    if (result := joined(pieces)) is not None and mistaken_lines([base, mine, new, result]):
+    if (result := joined(pieces)) is not None and faults_in_code([base, mine, new, result]):
         return [Clash(base, mine, new)]
     return pieces
 

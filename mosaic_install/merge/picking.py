@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
 from mosaic_install.merge.check import faults
-from mosaic_install.merge.check.records import ends_inside_a_block, misplaced_edits, mistaken_lines
+from mosaic_install.merge.check.records import faults_in_code, faults_in_prose_or_settings
+from mosaic_install.merge.check.spans import ends_inside_a_block
 from mosaic_install.merge.diff import edits
 from mosaic_install.merge.formats import finished
 from mosaic_install.merge.pieces import Clash, Pick, Piece, taking
@@ -39,14 +40,14 @@ def picked(
     def woven_or(way: Callable[[Clash], str]) -> Callable[[Clash], str]:
         return lambda clash: _shared_lines_once(clash) if _can_weave(clash, form) else way(clash)
 
-    misplaced = mistaken_lines if form.kind == "lines" else misplaced_edits
+    record_faults = faults_in_code if form.kind == "lines" else faults_in_prose_or_settings
     for both in (*map(woven_or, ways), *ways):
         text = "".join(piece if isinstance(piece, str) else both(piece) for piece in rest)
         result = finished(text, mine, new, form)
         if result is None or faults(old, ours, theirs, result, form):
             continue
         # An edit that reached the wrong record did so in `ours` and `theirs` too.
-        if set(picks) != {"both"} or not misplaced([base, mine, new, result]):
+        if set(picks) != {"both"} or not record_faults([base, mine, new, result]):
             return result
     return None
 

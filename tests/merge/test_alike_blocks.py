@@ -116,6 +116,59 @@ def test_an_edit_to_prose_or_a_stanza_never_reaches_an_alike_one(name, record):
     assert result.data.decode() == version("abc", "a")
 
 
+@pytest.mark.parametrize(
+    ("name", "record"),
+    [
+        ("a.sh", "NAME() {¶  cd NAME¶  wait SPAN¶  ls¶}"),
+        ("a.sh", "# NAME¶cd NAME¶wait=SPAN¶ls¶"),
+        ("a.md", "## NAME¶¶- Go to NAME.¶- Wait for SPAN.¶- List the files.¶"),
+        ("a.md", "<details>¶<summary>NAME</summary>¶¶Wait for SPAN.¶¶</details>¶"),
+        ("a.yaml", "- id: NAME¶  wait: SPAN¶  list: all"),
+        ("a.ini", "[NAME]¶wait = SPAN¶list = all"),
+        ("nginx.conf", "location /NAME {¶  expires SPAN;¶  gzip on;¶}"),
+        ("msmtprc", "account NAME¶tls on¶timeout SPAN¶auth plain"),
+    ],
+)
+def test_an_edit_does_not_go_to_a_copy_of_a_line_that_the_other_side_changed_too(name, record):
+    def block(title, span):
+        return text(record.replace("NAME", title).replace("SPAN", span))
+
+    base, edited, copy = block("a", "minutes"), block("a", "hours"), block("b", "minutes")
+    for copied in (block("a", "days") + copy, copy + block("a", "days")):
+        assert merged(name, base, edited, copied).conflicts
+        assert merged(name, base, copied, edited).conflicts
+
+
+@pytest.mark.parametrize(
+    ("name", "lines"),
+    [
+        ("a.sh", "export A=1¶{}¶{}make¶cd b¶make"),
+        ("Dockerfile", "FROM a¶export x¶{}WORKDIR /a¶COPY . .¶{}FROM b¶WORKDIR /a¶COPY . ."),
+    ],
+)
+def test_a_line_that_begins_as_the_one_above_it_starts_no_stanza(name, lines):
+    above, below = "export B=2¶", "set -x¶"
+    added = ("", ""), (above, ""), ("", below), (above, below)
+    *sides, result = (text(lines.format(*each)) for each in added)
+    assert merged(name, *sides).data.decode() == result
+
+
+@pytest.mark.parametrize(
+    ("name", "record"),
+    [
+        ("a.network", "[Route]¶Destination={}¶Gateway=g¶Table=1¶Metric={}"),
+        (
+            "httpd.conf",
+            "<VirtualHost *>¶  ServerName {}¶  Root w¶  Log a¶  Wait {}¶</VirtualHost>",
+        ),
+    ],
+)
+def test_alike_blocks_that_are_renamed_where_they_stand_keep_their_edits(name, record):
+    versions = ("ab", "11"), ("xy", "11"), ("ab", "23"), ("xy", "23")
+    *sides, result = (text("¶".join(map(record.format, *each))) for each in versions)
+    assert merged(name, *sides).data.decode() == result
+
+
 @pytest.mark.parametrize("tag", ["<br>", "</action>"])
 def test_two_new_items_do_not_share_one_tag(tag):
     def items(names):
@@ -176,6 +229,15 @@ def test_keeping_both_is_refused_or_leaves_every_block_whole(name, versions):
     names = re.findall(r"(\w)\(\) \{", both)
     assert len(names) == len(set(names))
     assert both == place("".join(text(functions(n, n if n in edited else "")) for n in names))
+
+
+@pytest.mark.parametrize(
+    ("name", "around"), [("a.md", "<rules>¶- Use tabs.¶{}¶</rules>"), ("a.sh", "f() {{¶a¶{}¶}}")]
+)
+def test_both_are_kept_at_the_end_of_a_block_that_is_not_indented(name, around):
+    lines = "- Be brief.", "- Be very brief.", "- Be quite brief."
+    result = merged(name, *(text(around.format(line)) for line in lines))
+    assert result.pick(["both"]).decode() == text(around.format("¶".join(lines[1:])))
 
 
 def test_a_placeholder_is_no_open_tag():

@@ -63,7 +63,7 @@ def _faults_across_sections(sections: Sections, texts: list[str]) -> set[Fault]:
         found |= doubled_lines(*texts)
     if not has_boundaries(texts[1:]):
         return found
+    from mosaic_install.merge.check.balance import unbalanced_tags
     from mosaic_install.merge.check.frames import in_other_blocks
-    from mosaic_install.merge.check.records import unbalanced_tags
 
     return found | (in_other_blocks(texts) or unbalanced_tags(texts))

@@ -4,7 +4,7 @@ from mosaic_install.merge.check.counts import both_removed_something, miscounted
 from mosaic_install.merge.check.doubles import doubled_lines
 from mosaic_install.merge.check.fault import Fault
 from mosaic_install.merge.check.frames import in_other_blocks, under_other_introductions
-from mosaic_install.merge.check.records import misplaced_edits, mistaken_lines
+from mosaic_install.merge.check.records import faults_in_code, faults_in_prose_or_settings
 from mosaic_install.merge.check.sections import Place, Sections
 from mosaic_install.text import markdown
 from mosaic_install.text.formats import Format
@@ -22,9 +22,9 @@ def whole_file_faults(texts: list[str], form: Format) -> set[Fault]:
             from mosaic_install.merge.check.keyed import keyed_faults
 
             return keyed_faults(texts, [old, ours, theirs, merged], form)
-        return miscounted(old, ours, theirs, merged) or mistaken_lines(texts)
+        return miscounted(old, ours, theirs, merged) or faults_in_code(texts)
     found = miscounted(*map(outlined_statements, texts)) or in_other_blocks(texts)
-    found = found or mistaken_lines(texts)
+    found = found or faults_in_code(texts)
     if ours is not None and theirs is not None:
         return found if merged is not None else found | {Fault("unreadable", (), "the result")}
     # A template parses in no version. Any other file that fails to parse was broken by an edit.
@@ -48,8 +48,8 @@ def section_faults(sections: Sections, mixed: set[Place], form: Format) -> set[F
         bodies = list(map("".join, sections.bodies[place]))
         found |= doubled_lines(*bodies) | under_other_introductions(bodies, place == title)
         if any(map(markdown.has_fence_marks, bodies)):
-            found = found or mistaken_lines(list(map(_fenced_code, bodies)))
-        found = found or misplaced_edits(bodies)
+            found = found or faults_in_code(list(map(_fenced_code, bodies)))
+        found = found or faults_in_prose_or_settings(bodies)
     return found
 
 

@@ -1,91 +1,49 @@
 """Find what a merge by lines gets wrong where lines repeat, as they do in alike blocks.
 
-A diff cannot tell one `fi` from another, nor the same field in two records.
+A diff cannot tell a field of one record from the same field of another.
 """
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import accumulate
 
+from mosaic_install.merge.check.balance import IN_A_BLOCK, unbalanced
 from mosaic_install.merge.check.fault import Fault
-from mosaic_install.text.markdown import indent
+from mosaic_install.merge.check.spans import blocks, first_word, paragraphs, stanzas
 from mosaic_install.text.statements.lines import code_text
-
-_IN_A_BLOCK = ("{",)  # an address that names no line, so that the search for the cause finds both
-_DEEPEST = 20
-_BRACKETS = ("{}", "[]", "()")
-_CLOSER = r"(?:fi|done|esac|end(?:if|ef|for|while|function)?)\b"
-_OPENER = r"(?:if(?:n?def|n?eq)?|for|while|until|case|define|(?:local )?function(?!.*\{))\b"
-_FIRST_WORD = re.compile(
-    rf"\n[ \t]*+(?:#(?=if|endif))?(?:({_CLOSER})|{_OPENER}(?!.*[ ;]{_CLOSER}))"
-)
-_TAG = re.compile(r"<(/?)([\w:.-]++)[^<>]*+(?<!/)>")
-_CLOSING_LINE = re.compile(rf"\s*+(?:[)\]}}]|</|{_CLOSER})")
-_BRANCH = re.compile(r"\s*+(?:\} *)?(?:else|elif|elseif|except|catch|finally)\b")
 
 _Key = tuple[str, str, int]
 """The first and the last of the lines that name a record, and how many there are."""
 
 
-def mistaken_lines(texts: Sequence[str]) -> set[Fault]:
+def faults_in_code(texts: Sequence[str]) -> set[Fault]:
     """`texts` are the base, mine, new and the result."""
-    return _unbalanced(texts) or _in_other_records(texts)
+    return unbalanced(texts) or _in_other_records(texts)
 
 
-def misplaced_edits(texts: Sequence[str]) -> set[Fault]:
-    """The like for prose and settings, in the records that share a line with another.
+def faults_in_prose_or_settings(texts: Sequence[str]) -> set[Fault]:
+    """Edits that missed their record, among the records that share a line with another.
 
-    Those merge more finely than by line, so only the lines that came through whole are counted.
+    These merge more finely than by line, so only the lines that came through whole are counted.
     """
-    worded = Counter(line.strip() for line in texts[0].split("\n") if any(map(str.isalpha, line)))
-    repeated = {code_text(line) for line, copies in worded.items() if copies > 1}
+    repeated = {
+        code_text(line)
+        for text in texts[:3]
+        for line, copies in Counter(map(str.strip, text.split("\n"))).items()
+        if copies > 1 and any(map(str.isalpha, line))
+    }
     if not repeated:
         return set()
     read = _Texts(texts)
     base, mine, new, result = read.counts
     whole = {s for s in base | mine | new if result[s] == mine[s] + new[s] - base[s]}
     return {
-        Fault("missing", _IN_A_BLOCK, name)
+        Fault("missing", IN_A_BLOCK, name)
         for name, record in _uneven_records(read)
         if not repeated.isdisjoint(record[0])
         and not _adds_up(*([line for line in lines if line in whole] for lines in record))
     }
-
-
-def ends_inside_a_block(text: str, next_line: str) -> bool:
-    """Whether the next line with text goes on with a block that begins in `text`, or closes it."""
-    closes = bool(_CLOSING_LINE.match(next_line))
-    depths = (_depth(line) for line in text.split("\n") if line.strip())
-    return any(depth < _depth(next_line) + closes for depth in depths)
-
-
-def _unbalanced(texts: Sequence[str]) -> set[Fault]:
-    """Blocks that the result leaves open or closes twice, though neither side does."""
-    found = unbalanced_tags(texts)
-    for pair in (*_BRACKETS, "words"):
-        found |= _if_only_the_result_differs([_left_open(text, pair) for text in texts], pair)
-    return found
-
-
-def unbalanced_tags(texts: Sequence[str]) -> set[Fault]:
-    """A name that no text closes is no tag's, but a `<placeholder>`."""
-    tags = [_TAG.findall(text) for text in texts]
-    closed = {name for each in tags for slash, name in each if slash}
-    left_open = [sum(-1 if slash else name in closed for slash, name in each) for each in tags]
-    return _if_only_the_result_differs(left_open, "tags")
-
-
-def _if_only_the_result_differs(left_open: list[int], what: str) -> set[Fault]:
-    base, mine, new, result = left_open
-    return {Fault("missing", _IN_A_BLOCK, what)} if base == mine == new != result else set()
-
-
-def _left_open(text: str, pair: str) -> int:
-    if pair in _BRACKETS:
-        return text.count(pair[0]) - text.count(pair[1])
-    return sum(-1 if closer else 1 for closer in _FIRST_WORD.findall("\n" + text))
 
 
 def _in_other_records(texts: Sequence[str]) -> set[Fault]:
@@ -94,7 +52,7 @@ def _in_other_records(texts: Sequence[str]) -> set[Fault]:
     if all(copies == 1 for count in read.counts for line, copies in count.items() if line):
         return set()
     doubled = {Fault("surplus", (), line) for line in read.sole if read.counts[3][line] > 1}
-    return doubled | {Fault("missing", _IN_A_BLOCK, name) for name, _ in _uneven_records(read)}
+    return doubled | {Fault("missing", IN_A_BLOCK, name) for name, _ in _uneven_records(read)}
 
 
 class _Texts:
@@ -117,7 +75,7 @@ def _uneven_records(read: _Texts) -> Iterator[tuple[str, list[list[str]]]]:
     names = {line for line in read.sole if result[line] == 1}
     gone = {line for line, copies in base.items() if copies == 1 and not result[line]}
     movable = [{line for line in gone if side[line] == 1} for side in (mine, new)]
-    for spans in (_blocks, _paragraphs, partial(_stanzas, names=names)):
+    for spans in (blocks, paragraphs, partial(stanzas, names=names)):
         records = [
             _named(spans(lines), said, names)
             for lines, said in zip(read.lines, read.said, strict=True)
@@ -126,6 +84,12 @@ def _uneven_records(read: _Texts) -> Iterator[tuple[str, list[list[str]]]]:
             held = [record[key] for record in records]
             if not _adds_up(*held) and not _has_a_followed_move(held, movable):
                 yield key[0], held
+        # A copy can take some of a record's names along, but leaves the first.
+        headed = [{key[0]: lines for key, lines in record.items()} for record in records]
+        for name in set(headed[0]).intersection(*headed[1:]):
+            held = [record[name] for record in headed]
+            if not _adds_up(*held) and _was_copied(held, [mine, new]):
+                yield name, held
 
 
 def _adds_up(*record: list[str]) -> bool:
@@ -146,6 +110,19 @@ def _has_a_followed_move(record: list[list[str]], movable: list[set[str]]) -> bo
     return bool((base ^ mine) & movable[0] or (base ^ new) & movable[1])
 
 
+def _was_copied(record: list[list[str]], sides: list[Counter[str]]) -> bool:
+    """Whether a side rewrote a line of the record, and has the old line elsewhere.
+
+    To a diff that is a move, so the other side's edits go to the copy.
+    """
+    base, *versions, _ = (set(lines) - {""} for lines in record)
+    for version, side in zip(versions, sides, strict=True):
+        rewritten = set(map(first_word, version - base))
+        if any(side[line] and first_word(line) in rewritten for line in base - version):
+            return True
+    return False
+
+
 def _named(spans: Iterator[range], lines: list[str], names: set[str]) -> dict[_Key, list[str]]:
     """The lines of each record that has a name. Of several with the same names, the innermost."""
     in_order = [line for line in lines if line in names]
@@ -157,45 +134,3 @@ def _named(spans: Iterator[range], lines: list[str], names: set[str]) -> dict[_K
             key = in_order[first], in_order[after - 1], after - first
             records.setdefault(key, lines[span.start : span.stop])
     return records
-
-
-def _blocks(lines: list[str]) -> Iterator[range]:
-    """Each line that has others indented below it, with those. Inner blocks come first."""
-    enclosing: list[tuple[int, int]] = []  # the margin and the place of each line
-    last = 0
-    margins = [(_depth(line), place) for place, line in enumerate(lines) if line.strip()]
-    for margin, place in (*margins, (0, len(lines))):
-        while enclosing and enclosing[-1][0] >= margin:
-            _, start = enclosing.pop()
-            if start < last and len(enclosing) < _DEEPEST:
-                yield range(start, last + 1)
-        enclosing.append((margin, place))
-        last = place
-
-
-def _depth(line: str) -> int:
-    """An `else` lies between its `if` and the lines that are indented below either."""
-    return 2 * indent(line) + bool(_BRANCH.match(line))
-
-
-def _stanzas(lines: list[str], names: set[str]) -> Iterator[range]:
-    """Each name with the lines below it, since nothing marks a head such as `account work`.
-
-    A stanza ends at the next name, at a line with its first word, or with the block around it.
-    """
-    start, head_word, margin = 0, None, 0
-    for place, line in enumerate(lines):
-        if said := code_text(line):
-            word = said.partition(" ")[0]
-            if said in names or word == head_word or indent(line) < margin:
-                yield range(start, place)
-                start, head_word, margin = place, word, indent(line)
-    yield range(start, len(lines))
-
-
-def _paragraphs(lines: list[str]) -> Iterator[range]:
-    start = 0
-    for place, line in enumerate([*lines, ""]):
-        if not line.strip():
-            yield range(start, place)
-            start = place + 1

@@ -1,7 +1,7 @@
 """Find edits to a settings file that reached the wrong one of two alike stanzas."""
 
 from mosaic_install.merge.check.fault import Fault
-from mosaic_install.merge.check.records import misplaced_edits
+from mosaic_install.merge.check.records import faults_in_prose_or_settings
 from mosaic_install.text.formats import Format
 from mosaic_install.text.settings.dialects import DIALECTS
 from mosaic_install.text.settings.reading import is_assignment
@@ -16,4 +16,4 @@ def in_other_stanzas(texts: list[str], form: Format) -> set[Fault]:
     ]
     if all(map(is_assignment, filter(str.strip, in_force[0]))):
         return set()
-    return misplaced_edits(list(map("\n".join, in_force)))
+    return faults_in_prose_or_settings(list(map("\n".join, in_force)))

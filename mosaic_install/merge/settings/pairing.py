@@ -77,7 +77,7 @@ def _pair_the_rest(
         return [_content(e) for e in base if e.encloses and e.key == key]
 
     def is_same_block(i: int, j: int) -> bool:
-        if base[i].key != side[j].key or _shared_part(base[i], side[j]) < 0.5:
+        if not _are_alike_blocks(base[i], side[j]):
             return False
         # What another old block has as well does not tell which of the two this is.
         shared = _content(base[i]) & _content(side[j])
@@ -97,7 +97,16 @@ def _pair_the_rest(
 
     for gone, come in unpaired_runs(pairs, len(base), len(side)):
         gone = [i for i in gone if base[i].kind != "comment"]
-        pairs |= sole_matches(gone, [j for j in come if side[j].kind != "comment"], is_rewritten)
+        come = [j for j in come if side[j].kind != "comment"]
+        in_place = dict(zip(come, gone, strict=True)) if len(gone) == len(come) else {}
+        if in_place and all(_are_alike_blocks(base[i], side[j]) for j, i in in_place.items()):
+            pairs |= in_place
+        else:
+            pairs |= sole_matches(gone, come, is_rewritten)
+
+
+def _are_alike_blocks(old: Entry, now: Entry) -> bool:
+    return old.encloses and now.encloses and old.key == now.key and _shared_part(old, now) >= 0.5
 
 
 def _shared_part(old: Entry, now: Entry) -> float:
