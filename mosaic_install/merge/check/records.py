@@ -42,7 +42,7 @@ def faults_in_prose_or_settings(texts: Sequence[str]) -> set[Fault]:
         Fault("missing", IN_A_BLOCK, name)
         for name, record in _uneven_records(read)
         if not repeated.isdisjoint(record[0])
-        and not _adds_up(*([line for line in lines if line in whole] for lines in record))
+        and not adds_up(*([line for line in lines if line in whole] for lines in record))
     }
 
 
@@ -82,17 +82,17 @@ def _uneven_records(read: _Texts) -> Iterator[tuple[str, list[list[str]]]]:
         ]
         for key in set(records[0]).intersection(*records[1:]):
             held = [record[key] for record in records]
-            if not _adds_up(*held) and not _has_a_followed_move(held, movable):
+            if not adds_up(*held) and not _has_a_followed_move(held, movable):
                 yield key[0], held
         # A copy can take some of a record's names along, but leaves the first.
         headed = [{key[0]: lines for key, lines in record.items()} for record in records]
         for name in set(headed[0]).intersection(*headed[1:]):
             held = [record[name] for record in headed]
-            if not _adds_up(*held) and _was_copied(held, [mine, new]):
+            if not adds_up(*held) and _was_copied(held, [mine, new]):
                 yield name, held
 
 
-def _adds_up(*record: list[str]) -> bool:
+def adds_up(*record: list[str]) -> bool:
     """Whether the result has each line that one side left alone as often as the other side has."""
     if record[0] == record[1] == record[2] == record[3]:
         return True

@@ -8,7 +8,7 @@ from mosaic_install.merge import order
 from mosaic_install.merge.long_values import merge_long_value
 from mosaic_install.merge.pieces import Clash, Piece, changed, joined
 from mosaic_install.merge.settings.pairing import Named, named, spaced
-from mosaic_install.merge.settings.stanzas import told_apart
+from mosaic_install.merge.settings.stanzas import told_apart, would_take_in
 from mosaic_install.text.formats import Format
 from mosaic_install.text.settings.dialects import DIALECTS, Dialect
 from mosaic_install.text.settings.entries import Entry, walk
@@ -46,13 +46,19 @@ def _children(base: Entry, mine: Entry, new: Entry, keys: _Keys) -> list[Piece]:
         theirs = told_apart(was, ours, theirs, keys.dialect)
     sides = [was, ours, theirs]
     entries = was | theirs | ours
+    # Beside blocks there is no need of stanzas.
+    is_flat = keys.has_stanzas and all(entry.kind != "block" for entry in entries.values())
+
+    def takes_in(upper: list[str], lower: list[str]) -> bool:
+        added = ([entries[name] for name in run if name not in was] for run in (upper, lower))
+        return is_flat and would_take_in(*added)
 
     def release_first(our_run: list[str], their_run: list[str]) -> bool:
-        # Below a header of the user's, the release's settings would be in that section.
-        if any(entries[name].kind == "section" for name in our_run):
-            return not any(entries[name].kind == "section" for name in their_run)
+        # Below a section or stanza of the user's, the release's settings would be in it.
+        has_section = any(entries[name].kind == "section" for name in our_run)
         # A comment of the user's is about the line below it.
-        if all(entries[name].kind == "comment" and entries[name].lines.strip() for name in our_run):
+        is_remark = all(entries[n].kind == "comment" and entries[n].lines.strip() for n in our_run)
+        if has_section or takes_in(our_run, their_run) or is_remark:
             return not any(entries[name].kind == "section" for name in their_run)
         # In an ignore list the last match wins, which counts once there are exceptions.
         return any(entries[name].lines.startswith("!") for name in (*our_run, *their_run))
@@ -60,7 +66,12 @@ def _children(base: Entry, mine: Entry, new: Entry, keys: _Keys) -> list[Piece]:
     names = order.merged_order(was, ours, theirs, release_first)
     positions = [{name: index for index, name in enumerate(side)} for side in sides]
     pieces: list[Piece] = []
-    for group, clashes in order.rows(names, _rivals(sides, entries, keys)):
+    rivals = _rivals(sides, entries, keys) + [
+        {*place.mine, *place.new}
+        for place in order.places(*sides)
+        if takes_in(place.mine, place.new) and takes_in(place.new, place.mine)
+    ]
+    for group, clashes in order.rows(names, rivals):
         if clashes:
             texts = (
                 "".join(side[name].text for name in sorted(group & side.keys(), key=at.__getitem__))

@@ -95,7 +95,9 @@ def _pair_the_rest(
             return old.kind == now.kind and now.key not in taken and _shared_part(old, now) >= 0.75
         return old.kind == now.kind == "setting" and old.key == now.key
 
-    for gone, come in unpaired_runs(pairs, len(base), len(side)):
+    # One blank line is like another, so it shows no place.
+    landmarks = {j: i for j, i in pairs.items() if base[i].lines.strip()}
+    for gone, come in unpaired_runs(landmarks, len(base), len(side)):
         gone = [i for i in gone if base[i].kind != "comment"]
         come = [j for j in come if side[j].kind != "comment"]
         in_place = dict(zip(come, gone, strict=True)) if len(gone) == len(come) else {}

@@ -1,4 +1,4 @@
-"""Keep apart the lines that both sides add alike, where they may belong to different stanzas.
+"""Keep the lines that one side adds out of the stanzas that the other adds.
 
 Some programs take a plain line, such as `interface eth0`, as the head of those that follow it.
 Nothing marks such a head, so any line that could be one is taken for one.
@@ -6,14 +6,14 @@ Nothing marks such a head, so any line that could be one is taken for one.
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from mosaic_install.merge.settings.pairing import Named
 from mosaic_install.text.settings.dialects import Dialect
 from mosaic_install.text.settings.entries import Entry
-from mosaic_install.text.settings.reading import indent_width, is_assignment
+from mosaic_install.text.settings.reading import indent_width, is_plain
 
 
 class _Addition(NamedTuple):
@@ -28,11 +28,21 @@ def told_apart(base: Named, mine: Named, new: Named, dialect: Dialect) -> Named:
     added_by_both = (mine.keys() & new.keys()) - base.keys()
     if not added_by_both:
         return new
-    counts = Counter(entry.key for entry in base.values() if _is_plain(entry))
+    counts = Counter(entry.key for entry in base.values() if is_plain(entry))
     recurring = {k for k, n in counts.items() if n > 1 and not re.fullmatch(dialect.repeatable, k)}
     ours, theirs = (set(_additions(side, base, recurring)) for side in (mine, new))
     apart = added_by_both.intersection(name for each in ours ^ theirs for name in each.names)
     return {f"another {name}" if name in apart else name: entry for name, entry in new.items()}
+
+
+def would_take_in(upper: Iterable[Entry], lower: Iterable[Entry]) -> bool:
+    """Whether one side's addition may end in a stanza, which the other's would join if below it.
+
+    A stanza has a head and more. It ends at another line with its head's key.
+    """
+    above, below = ([entry for entry in run if entry.kind == "setting"] for run in (upper, lower))
+    heads = [one.key for one, more in pairwise(above) if is_plain(one) and one.key != more.key]
+    return bool(heads and below) and below[0].key != heads[0]
 
 
 def _additions(side: Named, base: Named, recurring: set[str]) -> Iterator[_Addition]:
@@ -40,7 +50,7 @@ def _additions(side: Named, base: Named, recurring: set[str]) -> Iterator[_Addit
     in_force = {name: entry for name, entry in side.items() if entry.kind in ("setting", "block")}
     heads = {name for name, entry in in_force.items() if entry.key in recurring}
     for (name, entry), (_, below) in pairwise(in_force.items()):
-        if _is_plain(entry) and indent_width(entry.lines) < indent_width(below.lines):
+        if is_plain(entry) and indent_width(entry.lines) < indent_width(below.lines):
             heads.add(name)
     head = None
     for is_old, group in groupby(in_force, lambda name: name in base):
@@ -48,10 +58,6 @@ def _additions(side: Named, base: Named, recurring: set[str]) -> Iterator[_Addit
         if is_old:
             head = next((name for name in reversed(names) if name in heads), head)
             continue
-        start = next((n for n, name in enumerate(names) if _is_plain(side[name])), len(names))
+        start = next((n for n, name in enumerate(names) if is_plain(side[name])), len(names))
         yield from (_Addition(head, (name,)) for name in names[:start])
         yield _Addition(head, names[start:])
-
-
-def _is_plain(entry: Entry) -> bool:
-    return entry.kind == "setting" and not is_assignment(entry.lines)
