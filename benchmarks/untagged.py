@@ -112,7 +112,8 @@ def compare(
     return ends
 
 
-def quality(scratch: Path, repository: Path, copies: int, skip: list[str]) -> None:
+def quality(scratch: Path, repository: Path, copies: int, skip: list[str]) -> bool:
+    """Whether any copy could be compared, and every file of those ended as with a record."""
     os.environ["XDG_CACHE_HOME"] = str(scratch / "cache")
     rng, ends = random.Random(0), Counter[str]()
     commits = git(repository, "rev-list", "HEAD").split()
@@ -124,6 +125,7 @@ def quality(scratch: Path, repository: Path, copies: int, skip: list[str]) -> No
             except MosaicError as error:
                 print(f"{commit[:12]}: {error}")
     print(f"{len(commits)} commits:", ", ".join(f"{n} {end}" for end, n in sorted(ends.items())))
+    return bool(ends["copies"]) and not (ends["edited differ"] or ends["other differ"])
 
 
 def main() -> int:
@@ -135,8 +137,7 @@ def main() -> int:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         if options.repository:
-            quality(Path(folder), options.repository, options.copies, options.skip)
-            return 0
+            return not quality(Path(folder), options.repository, options.copies, options.skip)
         scale = options.scale
         return seconds(Path(folder), 300 * scale, 2000 * scale) >= BUDGET * scale
 
