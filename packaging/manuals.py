@@ -8,6 +8,7 @@ import inspect
 import os
 import sys
 import time
+from collections import Counter
 from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path
@@ -16,14 +17,14 @@ from typing import NamedTuple
 import click
 from click.shell_completion import get_completion_class
 
-from mosaic_install.cli.main import mosaic
+from mosaic_install.cli.main import GROUPS, mosaic
 
 COMPLETIONS = {
     "bash": "bash-completion/completions/mosaic",
     "zsh": "zsh/site-functions/_mosaic",
     "fish": "fish/vendor_completions.d/mosaic.fish",
 }
-SHARED = ("--home DIR", "--state-dir DIR", "--json", "-q, --quiet", "-h, --help")
+EVERYWHERE = ("--home DIR", "--state-dir DIR", "--json", "-q, --quiet", "-h, --help")
 EXIT_CODES = (
     ("0", "Done, or nothing to do."),
     ("1", "Failed, and nothing was changed."),
@@ -116,14 +117,21 @@ def _roff(text: str) -> str:
 
 
 def reference(top: Page) -> Iterator[str]:
+    """An option that means the same in several commands is described once, and named in each."""
     pages = list(flatten(top))[1:]
-    meanings = dict(pages[0].options)
-    shared = [(flag, meanings[flag]) for flag in SHARED]
+    uses = Counter(option for page in pages for option in page.options)
+    everywhere = [option for option in uses if option[0] in EVERYWHERE]
+    shared = [option for option in uses if uses[option] > 1 and option not in everywhere]
     yield "# Commands"
     yield "<!-- Generated from the commands by `make reference`. Do not edit. -->"
-    links = [(f"[`{p.name}`](#{p.file_name})", _cell(p.summary)) for p in top.children]
-    yield _table("command", links)
-    yield "Every command takes these options:"
+    yield "\n".join(
+        f"- {title}: " + ", ".join(f"[`{name}`](#mosaic-{name})" for name in names)
+        for title, names in GROUPS.items()
+    )
+    yield "## Shared options"
+    yield "Every command takes these:"
+    yield _options(everywhere)
+    yield "A command takes those of the following that its section names:"
     yield _options(shared)
     for page in pages:
         yield f"{'#' * len(page.name.split())} {page.name}"
@@ -133,16 +141,19 @@ def reference(top: Page) -> Iterator[str]:
                 yield f"```text{paragraph[1:]}\n```"
             else:
                 yield _prose(paragraph)
-        if own := [option for option in page.options if option not in shared]:
+        if own := [option for option in page.options if option not in everywhere + shared]:
             yield _options(own)
+        if named := [f"`{_long_name(option[0])}`" for option in shared if option in page.options]:
+            yield f"[Shared options](#shared-options): {', '.join(named)}."
+
+
+def _long_name(flag: str) -> str:
+    return next(word for word in flag.split() if word.startswith("--"))
 
 
 def _options(options: list[tuple[str, str]]) -> str:
-    return _table("option", [(_cell(f"`{flag}`"), _cell(text)) for flag, text in options])
-
-
-def _table(noun: str, rows: list[tuple[str, str]]) -> str:
-    return "\n".join((f"| {noun} | meaning |", "|---|---|", *(f"| {a} | {b} |" for a, b in rows)))
+    rows = (f"| {_cell(f'`{flag}`')} | {_cell(text)} |" for flag, text in options)
+    return "\n".join(("| option | meaning |", "|---|---|", *rows))
 
 
 def _cell(text: str) -> str:

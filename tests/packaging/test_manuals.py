@@ -1,11 +1,13 @@
 """Man pages, completions and the command reference follow the commands."""
 
+import re
 import subprocess
 import sys
 
+import click
 import pytest
 
-from mosaic_install.cli.main import GROUPS
+from mosaic_install.cli.main import GROUPS, mosaic
 
 from story import MOSAIC, PROJECT
 from systems import needs_sh
@@ -48,3 +50,34 @@ def test_bash_completes(share, story, words, offered):
 def test_the_command_reference_is_current():
     page = (PROJECT / "docs/reference/commands.md").read_text(encoding="utf-8")
     assert page == manuals("reference"), "Run: make reference"
+
+
+def commands(group=mosaic, prefix="mosaic"):
+    context = click.Context(group)
+    for name in group.list_commands(context):
+        command = group.get_command(context, name)
+        if isinstance(command, click.Group):
+            yield from commands(command, f"{prefix} {name}")
+        elif not command.hidden:
+            yield f"{prefix} {name}", command
+
+
+def described(text):
+    return dict(re.findall(r"(?m)^\| `(?:-\w, )?(--[\w-]+).*?` \| (.*) \|$", text))
+
+
+def test_a_commands_section_leads_to_the_meaning_of_each_of_its_options():
+    page = manuals("reference")
+    sections = dict(re.findall(r"(?ms)^##+ ([^\n]*)\n(.*?)(?=^##|\Z)", page))
+    everywhere, shared = map(described, sections["Shared options"].split("its section names"))
+    del everywhere["--help"]
+    for name, command in commands():
+        named = re.findall(r"`(--[\w-]+)`", sections[name].partition("[Shared options]")[2])
+        shown = everywhere | {flag: shared[flag] for flag in named} | described(sections[name])
+        options = (each for each in command.params if isinstance(each, click.Option))
+        meanings = {max(each.opts, key=len): each.help for each in options if not each.hidden}
+        assert shown.keys() == meanings.keys(), name
+        for flag, meaning in meanings.items():
+            assert shown[flag].replace("\\", "").startswith(meaning), (name, flag)
+    rows = re.findall(r"(?m)^\| `-.*", page)
+    assert len(rows) == len(set(rows))
