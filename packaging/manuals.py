@@ -135,7 +135,8 @@ def reference(top: Page) -> Iterator[str]:
     yield _options(shared)
     for page in pages:
         yield f"{'#' * len(page.name.split())} {page.name}"
-        yield f"```text\n{page.usage}\n```"
+        if not page.children and page.usage != f"{page.name} [OPTIONS]":  # or the heading says it
+            yield f"```text\n{page.usage}\n```"
         for paragraph in page.paragraphs:
             if paragraph.startswith("\b"):
                 yield f"```text{paragraph[1:]}\n```"
