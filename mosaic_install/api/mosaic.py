@@ -39,7 +39,7 @@ if TYPE_CHECKING:
 
 
 class Mosaic:
-    """The commands, for one home: by default $MOSAIC_HOME, else ~/.config/mosaic.
+    """The commands, for one home: by default $MOSAIC_HOME, else usually ~/.config/mosaic.
 
     `state_dir`, by default $MOSAIC_STATE_DIR, holds all that mosaic keeps, in place of the home.
     `progress` is told what is being done, how many parts are done, and how many there are.

@@ -69,7 +69,7 @@ def shared(function: Callable[..., int | None]) -> Callable[..., int | None]:
         "--home",
         metavar="DIR",
         type=click.Path(readable=False),
-        help="The home. Default: $MOSAIC_HOME, else ~/.config/mosaic.",
+        help="The home. Default: $MOSAIC_HOME, else usually ~/.config/mosaic.",
     )
     @click.option(
         "--state-dir",
