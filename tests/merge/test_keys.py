@@ -260,6 +260,7 @@ CONFLICTING = {
     "removed and renamed": ("yaml", "a: 1¶b: 1", "a: 1", "a: 1¶c: 1"),
     "renamed two ways": ("json", '{"a": 1}', '{"b": 1}', '{"c": 1}'),
     "a command line": ("json", '["ls", "x"]', '["ls", "-l", "x"]', '["ls", "x", "-a"]'),
+    "a lint's option": ("json", '["error"]', '["error", "never"]', '["error", "always"]'),
     "a program and its arguments": (
         "yaml",
         "command: npx¶args: [a]",

@@ -1,20 +1,20 @@
-"""Find edits to a settings file that reached the wrong one of two alike stanzas."""
+"""Find edits to a settings file that reached the wrong stanza."""
 
 import re
-from collections import defaultdict
-from itertools import groupby, pairwise
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import groupby
 
 from mosaic_install.merge.check.balance import IN_A_BLOCK
 from mosaic_install.merge.check.fault import Fault
 from mosaic_install.merge.check.records import adds_up, faults_in_prose_or_settings
 from mosaic_install.merge.pairs import unpaired_runs
 from mosaic_install.text.formats import Format
-from mosaic_install.text.settings.dialects import DIALECTS
-from mosaic_install.text.settings.entries import Entry, walk
-from mosaic_install.text.settings.reading import is_assignment, is_plain, read_settings
+from mosaic_install.text.settings.dialects import DIALECTS, Dialect
+from mosaic_install.text.settings.entries import Entry
+from mosaic_install.text.settings.heads import alternating_heads, is_known_head
+from mosaic_install.text.settings.reading import is_assignment, read_settings
 
-_Run = list[Entry]
-"""Settings with no blank line, header or end of a block between them."""
 _Stanzas = dict[str, list[str]]
 """For each head, its key and the settings under it. Those under none are at `""`."""
 
@@ -22,69 +22,63 @@ _Stanzas = dict[str, list[str]]
 def in_other_stanzas(texts: list[str], form: Format) -> set[Fault]:
     """A stanza is no part of an address, since nothing marks its head."""
     dialect = DIALECTS[form.name]
+    roots = [read_settings(text, form) for text in texts]
+    if found := _under_other_heads([root.children if root else () for root in roots], dialect):
+        return found
     in_force = [
         [line for line in text.split("\n") if not line.lstrip().startswith(dialect.comment_signs)]
         for text in texts
     ]
     if all(map(is_assignment, filter(str.strip, in_force[0]))):
         return set()
-    found = faults_in_prose_or_settings(list(map("\n".join, in_force)))
-    return found or _under_other_heads(texts, form)
+    return faults_in_prose_or_settings(list(map("\n".join, in_force)))
 
 
-def _under_other_heads(texts: list[str], form: Format) -> set[Fault]:
-    """Each stanza that does not add up, where a pattern of keys shows which lines are heads."""
-    runs = [_runs(root) if (root := read_settings(text, form)) else [] for text in texts]
-    shown = {key for version in runs[:3] for run in version for key in _head_keys(run)}
-    keys = {key for key in shown if not re.fullmatch(DIALECTS[form.name].repeatable, key)}
-    if not keys:
+def _under_other_heads(versions: list[Sequence[Entry]], dialect: Dialect) -> set[Fault]:
+    """Each stanza that does not add up. `versions` hold what is outside any section or block."""
+    heads = set().union(*(_head_keys(entries, dialect) for entries in versions[:3]))
+    if not heads:
         return set()
-    base, mine, new, result = (_stanzas(version, keys) for version in runs)
-    old_heads = _renamed(base, mine) | _renamed(base, new)
-    versions = [base, *(_renaming(each, old_heads) for each in (mine, new, result))]
+    steady = _steady_keys(versions)
+    base, *later = (_stanzas(entries, heads, steady) for entries in versions)
+    old_names = _renamed(base, later[0]) | _renamed(base, later[1])
+    stanzas = [base, *({old_names.get(h, h): each[h] for h in each} for each in later)]
     return {
         Fault("missing", IN_A_BLOCK, head)
-        for head in set().union(*versions)
-        if not adds_up(*(version.get(head, []) for version in versions))
+        for head in set().union(*stanzas)
+        if not adds_up(*(each.get(head, []) for each in stanzas))
     }
 
 
-def _runs(root: Entry) -> list[_Run]:
-    runs: list[_Run] = []
-    for _, siblings in groupby(walk(root), lambda placed: placed[0]):
-        runs.append([])
-        for _, entry in siblings:
-            if entry.kind == "setting":
-                runs[-1].append(entry)
-            elif not entry.lines.strip():
-                runs.append([])
-    return runs
-
-
-def _head_keys(run: _Run) -> set[str]:
-    """A head's key comes round again, and so does the key of a line between the two."""
-    found = set()
-    last_seen: dict[str, int] = {}
-    last_head = 0
-    for place, (entry, below) in enumerate(pairwise(run)):
-        comes_round = last_head <= last_seen.get(entry.key, -1) < last_seen.get(below.key, -1)
-        if comes_round and is_plain(entry):
-            found.add(entry.key)
-            last_head = place
-        last_seen[entry.key] = place
+def _head_keys(entries: Sequence[Entry], dialect: Dialect) -> set[str]:
+    found = {entry.key for entry in entries if is_known_head(entry)}
+    for _, paragraph in groupby(entries, _is_blank):
+        keys = alternating_heads([entry for entry in paragraph if entry.kind == "setting"])
+        found |= {key for key in keys if not re.fullmatch(dialect.repeatable, key)}
     return found
 
 
-def _stanzas(runs: list[_Run], keys: set[str]) -> _Stanzas:
+def _steady_keys(versions: list[Sequence[Entry]]) -> set[str]:
+    """Those that every version sets once, if none moved. Whoever put a head above one meant to."""
+    counts = [Counter(e.key for e in entries if e.kind == "setting") for entries in versions]
+    once = {key for key in counts[0] if all(count[key] == 1 for count in counts)}
+    orders = {tuple(key for key in count if key in once) for count in counts}
+    return once if len(orders) == 1 else set()
+
+
+def _stanzas(entries: Sequence[Entry], heads: set[str], left_out: set[str]) -> _Stanzas:
     found: _Stanzas = defaultdict(list, {"": []})
-    for run in runs:
-        head = ""
-        for entry in run:
-            said = f"{entry.key} {entry.value}"
-            if entry.key in keys:
-                head, said = said, entry.key
-            if "\n" not in said:  # a longer value merges by line
-                found[head].append(said)
+    head, is_known = "", False
+    for entry in entries:
+        said = f"{entry.key} {entry.value}"
+        if _is_blank(entry) and not is_known:
+            head = ""
+        elif entry.kind == "setting" and entry.key in heads:
+            head, is_known = said, is_known_head(entry)
+            found[head].append(entry.key)
+        # A value of several lines merges by line, so neither side need have the result's.
+        elif entry.kind == "setting" and entry.key not in left_out and "\n" not in said:
+            found[head].append(said)
     return found
 
 
@@ -101,5 +95,5 @@ def _renamed(base: _Stanzas, side: _Stanzas) -> dict[str, str]:
     }
 
 
-def _renaming(stanzas: _Stanzas, old_heads: dict[str, str]) -> _Stanzas:
-    return {old_heads.get(head, head): lines for head, lines in stanzas.items()}
+def _is_blank(entry: Entry) -> bool:
+    return not entry.lines.strip()

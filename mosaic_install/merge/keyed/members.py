@@ -10,6 +10,7 @@ from mosaic_install.merge.pairs import numbered, side_names
 from mosaic_install.merge.rules.precedence import ORDERED_LISTS, VERDICTS
 
 COMMAND_KEYS = ("args", "argv", "arguments", "cmd", "command", "entrypoint", "exec", "run")
+_LINT_LEVELS = ("off", "warn", "error")
 _FEW = 20
 
 
@@ -36,9 +37,11 @@ def identify(base: Node, mine: Node, new: Node) -> Members | None:
 
 
 def is_positional(node: Node) -> bool:
-    """A command line or a tuple of numbers means something only as a whole."""
+    """A command line, a tuple of numbers or a lint's level with its options is one whole."""
     if not node.is_list or node.key.lower().endswith("ports"):
         return False
+    if node.children and node.children[0].data in _LINT_LEVELS:
+        return True
     scalars = (child.data for child in node.children if isinstance(child.data, str))
     return node.key.lower() in COMMAND_KEYS or any(
         re.match(r"-|(?:\d+|0\.\d+|true|false)$", scalar) for scalar in scalars

@@ -33,6 +33,8 @@ def wrong_entries(texts: list[str], form: Format) -> set[str]:
         if sides[3] not in (sides[1], sides[2]):
             found.update(_overridden(sides, repeats))
             found.update(_in_ordered_keys(sides, dialect.ordered))
+            if form.name == "conf":
+                found.update(_rival_requirements(sides), _under_other_rules(sides))
     has_globs = any("*" in header for address in versions[3] for header in address)
     if form.name == "ssh" or (form.name == "ini" and has_globs):
         found.update(_overridden_by_other_sections(versions, first_wins=form.name == "ssh"))
@@ -95,6 +97,31 @@ def _access_rule(entry: Entry) -> Rule | None:
     return None if verdict is None else Rule(line, verdict)
 
 
+def _rival_requirements(sides: list[list[Entry]]) -> set[str]:
+    """Apache lets in whoever meets any one `Require`, so one side's may void the other's."""
+    base, mine, new, result = ({e.value for e in side if e.key == "require"} for side in sides)
+    ours, theirs = (result & mine) - base - new, (result & new) - base - mine
+    return {"require"} if ours and theirs else set()
+
+
+def _under_other_rules(sides: list[list[Entry]]) -> set[str]:
+    """Each `RewriteCond` that no longer stands above the `RewriteRule` that it was written for."""
+    base, mine, new, result = map(_conditions, sides)
+    return {"rewritecond"} if ((mine | new) - base) - result else set()
+
+
+def _conditions(entries: list[Entry]) -> set[tuple[str, str]]:
+    """Each condition, with the pattern of the next rule."""
+    found = set()
+    pattern = ""
+    for entry in reversed(entries):
+        if entry.key == "rewriterule":
+            pattern = entry.value.partition(" ")[0]
+        elif entry.key == "rewritecond":
+            found.add((entry.value, pattern))
+    return found
+
+
 def _removed_options(
     roots: list[Entry], versions: list[_Sections], repeats: Callable[[str], bool]
 ) -> Iterator[str]:
@@ -129,11 +156,12 @@ def _in_ignore_list(sides: list[list[Entry]]) -> Iterator[str]:
 
 def _overridden_by_other_sections(versions: list[_Sections], first_wins: bool) -> Iterator[str]:
     """In OpenSSH's files and in `.editorconfig`, every section whose header matches applies."""
+    # In the client's file, which alone has `Host`, what is above all sections applies first.
+    is_client = any(header.lower().startswith("host") for at in versions[3] for header in at)
     rules = []
     for sections in versions:
-        headed = (
-            (address[0], entry) for address in sections if address for entry in sections[address]
-        )
+        addresses = (address for address in sections if address or is_client)
+        headed = ((at[0] if at else "all", entry) for at in addresses for entry in sections[at])
         found = [Rule(f"{entry.key}\n{header}", entry.value) for header, entry in headed]
         rules.append(found[::-1] if first_wins else found)
     for pattern in precedence.outranked(rules, _may_apply_together):

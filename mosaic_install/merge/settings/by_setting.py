@@ -8,10 +8,11 @@ from mosaic_install.merge import order
 from mosaic_install.merge.long_values import merge_long_value
 from mosaic_install.merge.pieces import Clash, Piece, changed, joined
 from mosaic_install.merge.settings.pairing import Named, named, spaced
-from mosaic_install.merge.settings.stanzas import told_apart, would_take_in
+from mosaic_install.merge.settings.stanzas import told_apart
 from mosaic_install.text.formats import Format
 from mosaic_install.text.settings.dialects import DIALECTS, Dialect
 from mosaic_install.text.settings.entries import Entry, walk
+from mosaic_install.text.settings.heads import has_head
 from mosaic_install.text.settings.reading import read_settings
 from mosaic_install.text.settings.repeats import repeatable_keys
 
@@ -46,32 +47,28 @@ def _children(base: Entry, mine: Entry, new: Entry, keys: _Keys) -> list[Piece]:
         theirs = told_apart(was, ours, theirs, keys.dialect)
     sides = [was, ours, theirs]
     entries = was | theirs | ours
-    # Beside blocks there is no need of stanzas.
-    is_flat = keys.has_stanzas and all(entry.kind != "block" for entry in entries.values())
 
-    def takes_in(upper: list[str], lower: list[str]) -> bool:
-        added = ([entries[name] for name in run if name not in was] for run in (upper, lower))
-        return is_flat and would_take_in(*added)
+    # Only a whole file has no header, and stanzas lie outside any section or block.
+    may_have_stanzas = keys.has_stanzas and not mine.lines
+
+    def opens_a_part(run: list[str]) -> bool:
+        """Whether the settings below these entries would be in a section or stanza of theirs."""
+        if any(entries[name].kind == "section" for name in run):
+            return True
+        return may_have_stanzas and has_head(entries[name] for name in run)
 
     def release_first(our_run: list[str], their_run: list[str]) -> bool:
-        # Below a section or stanza of the user's, the release's settings would be in it.
-        has_section = any(entries[name].kind == "section" for name in our_run)
         # A comment of the user's is about the line below it.
         is_remark = all(entries[n].kind == "comment" and entries[n].lines.strip() for n in our_run)
-        if has_section or takes_in(our_run, their_run) or is_remark:
-            return not any(entries[name].kind == "section" for name in their_run)
+        if is_remark or opens_a_part(our_run):
+            return not opens_a_part(their_run)
         # In an ignore list the last match wins, which counts once there are exceptions.
         return any(entries[name].lines.startswith("!") for name in (*our_run, *their_run))
 
     names = order.merged_order(was, ours, theirs, release_first)
     positions = [{name: index for index, name in enumerate(side)} for side in sides]
     pieces: list[Piece] = []
-    rivals = _rivals(sides, entries, keys) + [
-        {*place.mine, *place.new}
-        for place in order.places(*sides)
-        if takes_in(place.mine, place.new) and takes_in(place.new, place.mine)
-    ]
-    for group, clashes in order.rows(names, rivals):
+    for group, clashes in order.rows(names, _rivals(sides, entries, keys)):
         if clashes:
             texts = (
                 "".join(side[name].text for name in sorted(group & side.keys(), key=at.__getitem__))
@@ -138,9 +135,9 @@ def _traits(entry: Entry) -> list[str]:
 
 
 def _order_of(entry: Entry) -> str:
-    """The key among whose lines a setting takes its turn."""
+    """The key among whose lines an entry takes its turn. `location ~` is a pattern in nginx."""
     if entry.kind != "setting":
-        return ""
+        return "location ~" if entry.key.startswith("location ~") else ""
     return "allow" if entry.key == "deny" else entry.key
 
 

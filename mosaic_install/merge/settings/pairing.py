@@ -1,5 +1,6 @@
 """Find each entry of the base's section again in one side's, and name them alike."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Hashable, Sequence
 from functools import cache
@@ -11,6 +12,9 @@ from mosaic_install.text.settings.repeats import subject
 from mosaic_install.text.statements.lines import code_text
 
 Named = dict[str, Entry]
+
+_SPELLING = re.compile(r""""|/"?(?=>$)|(?<=^location )\^~ """)
+"""`<Directory "/a/">` is `<Directory /a>`, and `location ^~ /a` takes `location /a`'s place."""
 
 
 def named(versions: Sequence[Entry], repeats: Callable[[str], bool]) -> list[Named]:
@@ -136,7 +140,7 @@ def _labels(
         if index in pairs:
             labels.append("")  # it has the base's name
         elif entry.encloses:
-            labels.append(f"block {entry.name}")
+            labels.append(f"block {_SPELLING.sub('', entry.name)}")
         elif entry.kind == "setting":
             labels.append(f"setting {subject(entry, repeats)}")
         elif _has_words(entry) and spaced(entry.lines) not in old_lines:

@@ -1,4 +1,4 @@
-"""Keep the lines that one side adds out of the stanzas that the other adds.
+"""Keep apart the lines that both sides add alike, where they may belong to different stanzas.
 
 Some programs take a plain line, such as `interface eth0`, as the head of those that follow it.
 Nothing marks such a head, so any line that could be one is taken for one.
@@ -6,14 +6,13 @@ Nothing marks such a head, so any line that could be one is taken for one.
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from mosaic_install.merge.settings.pairing import Named
 from mosaic_install.text.settings.dialects import Dialect
-from mosaic_install.text.settings.entries import Entry
-from mosaic_install.text.settings.reading import indent_width, is_plain
+from mosaic_install.text.settings.heads import is_head, is_plain
 
 
 class _Addition(NamedTuple):
@@ -35,22 +34,12 @@ def told_apart(base: Named, mine: Named, new: Named, dialect: Dialect) -> Named:
     return {f"another {name}" if name in apart else name: entry for name, entry in new.items()}
 
 
-def would_take_in(upper: Iterable[Entry], lower: Iterable[Entry]) -> bool:
-    """Whether one side's addition may end in a stanza, which the other's would join if below it.
-
-    A stanza has a head and more. It ends at another line with its head's key.
-    """
-    above, below = ([entry for entry in run if entry.kind == "setting"] for run in (upper, lower))
-    heads = [one.key for one, more in pairwise(above) if is_plain(one) and one.key != more.key]
-    return bool(heads and below) and below[0].key != heads[0]
-
-
 def _additions(side: Named, base: Named, recurring: set[str]) -> Iterator[_Addition]:
-    """An old line could be a head if its key is `recurring`, or the next line is deeper."""
+    """An old line could be a head if it looks like one, or its key is `recurring`."""
     in_force = {name: entry for name, entry in side.items() if entry.kind in ("setting", "block")}
     heads = {name for name, entry in in_force.items() if entry.key in recurring}
     for (name, entry), (_, below) in pairwise(in_force.items()):
-        if is_plain(entry) and indent_width(entry.lines) < indent_width(below.lines):
+        if is_head(entry, below):
             heads.add(name)
     head = None
     for is_old, group in groupby(in_force, lambda name: name in base):

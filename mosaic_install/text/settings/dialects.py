@@ -94,7 +94,8 @@ DIALECTS = {
         repeatable=rf"(?!server$|index$|\w+_log$|ssl_cert)(?:{_NGINX_REPEATABLE})"
         r"|!?include\w*|loadmodule|rename-command|save|client-output-buffer-limit|nameserver"
         r"|blacklist|options|alias|acl|\w+_access|require|setenv|serveralias|rewrite(?:cond|rule)",
-        ordered=r"allow|deny|\w+_access|rewrite\w*|!?include\w*|nameserver",
+        ordered=r"allow|deny|\w+_access|rewrite\w*|!?include\w*|nameserver|proxypass(?:match)?"
+        r"|location ~",
     ),
     "ssh": Dialect(
         comment_signs=("#",),
@@ -116,7 +117,7 @@ DIALECTS = {
         note=r"(?<=[\s;])#",
         continues=("semicolon",),
         repeatable=_NGINX_REPEATABLE,
-        ordered=r"allow|deny|rewrite|set",
+        ordered=r"allow|deny|rewrite|set|location ~",
     ),
     "ignore": Dialect(
         comment_signs=("#",),

@@ -212,11 +212,6 @@ def is_assignment(line: str) -> bool:
     return bool(_ASSIGNMENT.match(line))
 
 
-def is_plain(entry: Entry) -> bool:
-    """Whether it is written `key value`, as the head of a stanza is."""
-    return entry.kind == "setting" and not is_assignment(entry.lines)
-
-
 def indent_width(line: str) -> int:
     return len(line) - len(line.lstrip())
 
