@@ -131,7 +131,7 @@ def reference(top: Page) -> Iterator[str]:
     yield "## Shared options"
     yield "Every command takes these:"
     yield _options(everywhere)
-    yield "A command takes those of the following that its section names:"
+    yield "Several commands take these. Each lists its own below:"
     yield _options(shared)
     for page in pages:
         yield f"{'#' * len(page.name.split())} {page.name}"

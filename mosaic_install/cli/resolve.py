@@ -17,7 +17,7 @@ from mosaic_install.results.report import RESOLVABLE, Report
 )
 @click.option("--mine", is_flag=True, help="Keep your side.")
 @click.option("--new", is_flag=True, help="Take the release's side, and discard yours.")
-@click.option("--both", is_flag=True, help="Keep both sides of each conflict.")
+@click.option("--both", is_flag=True, help="Keep both sides, where they can stand together.")
 @click.option(
     "--into",
     metavar="PATH",
