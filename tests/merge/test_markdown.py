@@ -390,3 +390,14 @@ def test_a_passage_is_never_in_two_conflicts(monkeypatch):
     monkeypatch.setattr(formats, "merge_faults", lambda *_: set())
     result = merge(base.encode(), mine.encode(), new.encode(), "notes.md")
     assert result.pick(["mine"] * len(result.conflicts)) == mine.encode()
+
+
+@pytest.mark.parametrize(
+    "lead_in",
+    ["Windows:", "Windows：", "**Windows:**", "**Windows**", "__On WSL_2__", "**Windows/only**"],
+)
+def test_an_addition_stays_out_from_under_the_other_sides_lead_in(lead_in):
+    base, headed, rule = "# T//Be brief.", f"//{lead_in}//Use PowerShell.", "//Run the tests."
+    expected = (base + rule + headed).replace("/", "\n").encode() + b"\n"
+    assert merged(base, base + headed, base + rule).data == expected
+    assert merged(base, base + rule, base + headed).data == expected

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from mosaic_install.remembering import remembered_pieces
 from mosaic_install.text import markdown
+from mosaic_install.text.statements.prose import is_lead_in
 
 Role = Literal["heading", "item", "row", "paragraph", "code", "line"]
 
@@ -66,8 +67,7 @@ def _units(kind: markdown.Kind, text: str, level: int, blank: str) -> list[Unit]
     for role, start, end in _parts(kind, text):
         gap, body = _joined(lines[done:start]) if units else blank, _joined(lines[start:end])
         done, margin = end, markdown.indent(body)
-        # Text that ends in a colon owns the list or code that it introduces.
-        introduces = role == "paragraph" and body.rstrip(" *_\n").endswith(":")
+        introduces = role == "paragraph" and is_lead_in(body)  # it owns the text below it
         depth = level or _BELOW_HEADINGS + 2 * margin - introduces
         key = body if role == "code" else " " * margin + unstyled(body)
         if role == "heading":

@@ -19,7 +19,7 @@ _QUOTE = re.compile(r"^[ \t]*> ?", re.MULTILINE)
 _SECTION_NUMBER = re.compile(r"^\d{1,3}(?:[.)]|(?:\.\d{1,3})+\.?) +(?=[^\W\d])")
 _TERM = re.compile(r"([^:\n]{1,40}):[*_]* +\S")
 _LINK_DEFINITION = re.compile(r"(\[[^\]]+\]) \S+$")
-_BOLD_LINE = re.compile(r"(\*\*|__)[^*_]+\1")
+_BOLD = re.compile(r"(\*\*\*?|___?)(?:(?!\1).)+\1", re.DOTALL)
 _OPENING_TAG = re.compile(r"<[A-Za-z][^<>]*(?<!/)>")
 _CLOSING_TAG = re.compile(r"</[\w-]+>")
 
@@ -190,7 +190,17 @@ def _sentences(text: str) -> list[Statement]:
             link = _LINK_DEFINITION.match(words)
             address = (lead_in,) if lead_in else ()
             found.append(Statement(address, words, subject=link[1] if link else ""))
-    last = text.rpartition("\n")[2].strip()
-    if found and (_BOLD_LINE.fullmatch(last) or _OPENING_TAG.fullmatch(last)):
+    if found and (is_lead_in(text) or _OPENING_TAG.fullmatch(_last_line(text))):
         found[-1] = found[-1]._replace(opens=found[-1].text)
     return found
+
+
+def is_lead_in(paragraph: str) -> bool:
+    """Whether a paragraph heads what follows: it ends in a colon, or in a line all in bold."""
+    last = _last_line(paragraph)
+    is_bold = _BOLD.fullmatch(last) or _BOLD.fullmatch(paragraph.strip())  # it may be wrapped
+    return bool(is_bold) or last.rstrip(" *_").endswith((":", "："))
+
+
+def _last_line(text: str) -> str:
+    return text.rstrip().rpartition("\n")[2].strip()
