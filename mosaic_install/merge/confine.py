@@ -9,6 +9,7 @@ from typing import NamedTuple
 from mosaic_install.merge.check import Fault, merge_faults
 from mosaic_install.merge.check.fault import Address
 from mosaic_install.merge.diff import kept
+from mosaic_install.merge.fences import out_of_step
 from mosaic_install.merge.pieces import Clash, Piece, joined, whole_lines
 from mosaic_install.text.encoding import split_lines
 from mosaic_install.text.formats import Format
@@ -56,6 +57,8 @@ def confined(
     ]
     said = _said(versions, edited)
     indivisible = _indivisible(versions, edited, form)
+    if form.kind == "markdown":
+        indivisible += out_of_step(stretch[:3] for stretch in stretches)
     blamed: set[int] = set()
     rounds = count(1)
     while found:

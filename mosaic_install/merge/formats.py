@@ -6,6 +6,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from mosaic_install.merge.check import faults, merge_faults
+from mosaic_install.merge.fences import has_half_a_fence
 from mosaic_install.merge.lines import merge_lines
 from mosaic_install.merge.pieces import Clash, Piece, changed, joined, taking, whole_lines
 from mosaic_install.text.formats import XML, Format
@@ -40,10 +41,7 @@ def merge_text(base: str, mine: str, new: str, form: Format) -> Attempt:
     def conflicting() -> list[Piece]:
         rest = chain([[*pieces, *unread]], map(list, proposals))
         found = _with_conflicts(base, mine, new, form, rest)
-        if not _repeats_an_addition(base, mine, new, found):
-            return found
-        by_line = _with_conflicts(base, mine, new, form, iter([plain]))
-        return by_line if joined(by_line) is None else whole_lines([Clash(base, mine, new)])
+        return _without_doubles(base, mine, new, form, found, plain)
 
     return Attempt(None, closer, conflicting)
 
@@ -58,15 +56,44 @@ def _up_to_a_clash(unread: Iterator[Piece]) -> list[Piece]:
     return pieces
 
 
-def _repeats_an_addition(base: str, mine: str, new: str, pieces: list[Piece]) -> bool:
-    """Whether one passage is in two conflicts, so that taking a side would write it twice."""
+def _without_doubles(
+    base: str, mine: str, new: str, form: Format, found: list[Piece], plain: list[Piece]
+) -> list[Piece]:
+    """The conflicts that were `found`, or those by lines if they double less and are no wider.
+
+    A closer merge pairs the wrong parts where a side changed how the text divides, as when it
+    mends a fence.
+    """
+    if not (doubled := _doubled(base, mine, new, found)):
+        return found
+    if not doubled.issubset(base.split("\n")):
+        found = whole_lines([Clash(base, mine, new)])  # an addition is never written twice
+    by_line = _with_conflicts(base, mine, new, form, iter([plain]))
+    clashes = [piece for piece in by_line if isinstance(piece, Clash)]
+    if not clashes or any(has_half_a_fence(clash.mine + clash.new) for clash in clashes):
+        return found
+    doubles_less = len(_doubled(base, mine, new, by_line)) < len(doubled)
+    return by_line if doubles_less and _width(by_line) <= _width(found) else found
+
+
+def _width(pieces: list[Piece]) -> int:
+    return sum(len(piece.mine + piece.new) for piece in pieces if isinstance(piece, Clash))
+
+
+def _doubled(base: str, mine: str, new: str, pieces: list[Piece]) -> set[str]:
+    """The lines that taking a side would write twice, as a conflict holds just one side's copy.
+
+    Lines that the base already repeats, such as the marks of a fence, show nothing.
+    """
     old, ours, theirs = (Counter(text.split("\n")) for text in (base, mine, new))
     picks = (Counter("".join(taking(side, pieces)).split("\n")) for side in ("mine", "new"))
-    return any(
-        count > ours[line] + theirs[line] > 0 and line not in old
+    return {
+        line
         for picked in picks
         for line, count in picked.items()
-    )
+        if old[line] < 2 and line.strip()
+        if count > max(ours[line], theirs[line], ours[line] + theirs[line] - old[line]) > 0
+    }
 
 
 def _with_conflicts(

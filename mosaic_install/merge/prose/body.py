@@ -1,11 +1,11 @@
 """Merge the body of a Markdown file, section by section."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
 from mosaic_install.merge.diff import kept
+from mosaic_install.merge.fences import FENCE_LINE, has_half_a_fence
 from mosaic_install.merge.lines import merge_lines
 from mosaic_install.merge.moves import merge_with_moves
 from mosaic_install.merge.pieces import Clash, Piece, changed, joined, surplus, whole_lines
@@ -16,8 +16,6 @@ from mosaic_install.merge.prose.units import cut
 from mosaic_install.merge.prose.weave import weave
 from mosaic_install.merge.prose.words import merge_restyled
 from mosaic_install.text.passages import passages
-
-_FENCE_LINE = re.compile(r"^[ \t>]*(?:```|~~~)", re.MULTILINE)
 
 
 def merge_body(base: str, mine: str, new: str) -> Iterator[Piece]:
@@ -70,12 +68,12 @@ def _by_line(base: str, mine: str, new: str) -> str | None:
     That side may have split a paragraph or joined two, which leaves no units to pair.
     """
     done = []
-    fence_lines = 0
+    in_fence = False
     for piece in merge_lines(base, mine, new):
         if isinstance(piece, str):
-            fence_lines += len(_FENCE_LINE.findall(piece))
+            in_fence ^= has_half_a_fence(piece)
             done.append(piece)
-        elif fence_lines % 2 or any(map(_FENCE_LINE.search, piece)):
+        elif in_fence or any(map(FENCE_LINE.search, piece)):
             return None
         elif (merged := merge_restyled(*piece)) is not None:
             done.append(merged)
