@@ -58,6 +58,60 @@ CHOICES = {
         ("# Do/- x/- b 1", "# Do/- x/- b 2", "# Ask/- x/- b 3"),
         ("# Do/- x/- b 2", "# Ask/- x/- b 3"),
     ),
+    "one of several sections that the release replaced": (
+        (
+            "# T/## A/- a/## B/- b 1/## C/- c",
+            "# T/## A/- a/## B/- b 2/## C/- c",
+            "# T/## New/Other words.",
+        ),
+        ("# T/## B/- b 2/## New/Other words.", "# T/## New/Other words."),
+    ),
+    "one of several sections that the user replaced": (
+        (
+            "# T/## A/- a/## B/- b 1/## C/- c",
+            "# T/## Own/Other words.",
+            "# T/## A/- a/## B/- b 2/## C/- c",
+        ),
+        ("# T/## Own/Other words.", "# T/## B/- b 2/## Own/Other words."),
+    ),
+    "text above the sections that were replaced with it": (
+        ("# T/- t 1/## A/- a", "# T/- t 2/## A/- a", "# T/Gone./### New/Other words."),
+        ("# T/- t 2/### New/Other words.", "# T/Gone./### New/Other words."),
+    ),
+    "subsections below an edit in a removed section": (
+        (
+            "# T/## A/### B/- b 1/### C/- c/## Z",
+            "# T/## A/### B/- b 2/### C/- c/## Z",
+            "# T/## Z",
+        ),
+        ("# T/## A/### B/- b 2/## Z", "# T/## Z"),
+    ),
+    "a new section below text that the user removed and the release replaced": (
+        ("# T//Run it twice.", "# T", "# T//- x/- y//## New//- Run the long suite first."),
+        (
+            "# T//## New//- Run the long suite first.",
+            "# T//- x/- y//## New//- Run the long suite first.",
+        ),
+    ),
+    "a line below a fence that the release closes": (
+        (
+            "# T//```md/```sh/ls/```/```//## Old//Go on.//## End//- Stay./- b 1",
+            "# T//```md/```sh/ls/```/```//## Old//Go on.//## End//- Stay./- b 2",
+            "# T//````md/```sh/ls/```/````//## End//- Stay./- b 3",
+        ),
+        (
+            "# T//````md/```sh/ls/```/````//## End//- Stay./- b 2",
+            "# T//````md/```sh/ls/```/````//## End//- Stay./- b 3",
+        ),
+    ),
+    "a fence that replaces the heading above an edit": (
+        (
+            "# T//## Do//Some text.//- a",
+            "# T//## Do//Some text.//- a/- m",
+            "# T//```/one//two/```//- a",
+        ),
+        ("# T//## Do//Some text.//- a/- m", "# T//```/one//two/```//- a"),
+    ),
     "edits far from a doubled heading": (
         ("# A/a 1/# B/b/# C/c 1", "# A/a 2/# B/b/# X/m/# C/c 1", "# X/n/# A/a 1/# B/b/# C/c 2"),
         ("# A/a 2/# B/b/# X/m/# C/c 2", "# X/n/# A/a 2/# B/b/# C/c 2"),
@@ -71,6 +125,11 @@ def test_either_choice_keeps_every_other_change(case):
     result = merged(*versions)
     for side, expected in zip(("mine", "new"), results, strict=True):
         assert result.pick([side] * len(result.conflicts)).decode() == text(expected)
+
+
+def test_a_list_of_ever_shallower_items_is_not_cut_without_end():
+    base = "# T//" + "/".join(f"{' ' * n}- item {n}" for n in range(700, 0, -1))
+    assert merged(base, base.replace("item 700", "my item 700"), "# T").conflicts
 
 
 @pytest.mark.parametrize(

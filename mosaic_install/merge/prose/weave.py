@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
-from itertools import pairwise
+from collections.abc import Callable, Iterable
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from mosaic_install.merge.lines import merge_lines
@@ -15,6 +15,7 @@ from mosaic_install.merge.prose.units import Unit, cut_lines
 from mosaic_install.merge.prose.words import merge_words
 from mosaic_install.text.markdown import indent
 
+_DEEPEST = 8  # how many times a part of a stretch is cut again
 # A sentence that runs on into the next line.
 _WRAPPED = re.compile(r"^.{40,}[^.:!?>\s]\n.|\w\n *[a-z]+ [a-z]+ ", re.MULTILINE)
 _SENTENCE_END = re.compile(r"(?<=[^\W\d][.!?])(?=\s+[^\sa-z\d])")
@@ -128,18 +129,25 @@ def _reindented(*lines: str) -> list[Piece]:
     return [changed(*margins) + texts[NEW if old == ours != theirs else MINE]]
 
 
-def _between(versions: list[Version], spans: list[range]) -> list[_Entry]:
+def _between(versions: list[Version], spans: list[range], depth: int = 0) -> list[_Entry]:
     """The stretch between two units that both sides still have."""
     if (entries := _merged(versions, spans)) is not None:
         return entries
-    if len(smaller := parts(versions, spans)) > 1:
-        entries = []
-        for part in smaller:
-            merged = _merged(versions, part)
-            entries += _clash(versions, part) if merged is None else merged
-        if not all(entry.places for entry in entries):
-            return entries
-    return _clash(versions, spans)
+    smaller = parts(versions, spans) if depth < _DEEPEST else []
+    if len(smaller) < 2:
+        return _clash(versions, spans)
+    merged = [_between(versions, part, depth + 1) for part in smaller]
+    if _are_settled(chain(*merged)):
+        # The parts conflict only together, so those that both sides changed are to blame.
+        merged = [
+            _clash(versions, part) if len(set(_texts(versions, part))) == 3 else entries
+            for part, entries in zip(smaller, merged, strict=True)
+        ]
+    return _clash(versions, spans) if _are_settled(chain(*merged)) else list(chain(*merged))
+
+
+def _are_settled(entries: Iterable[_Entry]) -> bool:
+    return all(entry.places for entry in entries)
 
 
 def _merged(versions: list[Version], spans: list[range]) -> list[_Entry] | None:
@@ -148,12 +156,15 @@ def _merged(versions: list[Version], spans: list[range]) -> list[_Entry] | None:
 
 
 def _clash(versions: list[Version], spans: list[range]) -> list[_Entry]:
+    return [_Entry([Clash(*_texts(versions, spans))], {})]
+
+
+def _texts(versions: list[Version], spans: list[range]) -> list[str]:
     """Each side's units, with the blank lines above them."""
-    texts = (
+    return [
         "".join(unit.gap + unit.text for unit in units[span.start : span.stop])
         for (units, *_), span in zip(versions, spans, strict=True)
-    )
-    return [_Entry([Clash(*texts)], {})]
+    ]
 
 
 def _gap(versions: list[Version], above: _Entry, below: _Entry) -> Piece:
