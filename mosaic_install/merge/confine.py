@@ -3,14 +3,18 @@
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import accumulate, count, pairwise
+from itertools import accumulate, count
 from typing import NamedTuple
 
 from mosaic_install.merge.check import Fault, merge_faults
 from mosaic_install.merge.check.fault import Address
-from mosaic_install.merge.diff import kept
-from mosaic_install.merge.fences import out_of_step
 from mosaic_install.merge.pieces import Clash, Piece, joined, whole_lines
+from mosaic_install.merge.stretches import (
+    Stretch,
+    cut_into_stretches,
+    out_of_step,
+    with_conflicts_at,
+)
 from mosaic_install.text.encoding import split_lines
 from mosaic_install.text.formats import Format
 from mosaic_install.text.statements import Statement, statements
@@ -19,19 +23,9 @@ from mosaic_install.text.statements.statement import IN_FRONT_MATTER
 # The search checks the file again and again. After this many characters it blames whole groups.
 _MOST_READ = 150_000
 _MOST_ROUNDS = 6  # taking an edit back can bring another fault to light
-_NEAR = 6  # lines between two edits that are shown as one conflict
 
 _Name = str | tuple[str, ...]
 """A container by its name, or a statement by the name of its container and its text."""
-
-
-class _Stretch(NamedTuple):
-    """One stretch of the file in each version, and what the merge made of it."""
-
-    base: str
-    mine: str
-    new: str
-    merged: Sequence[Piece]
 
 
 class _Version(NamedTuple):
@@ -47,7 +41,7 @@ def confined(
     base: str, mine: str, new: str, pieces: list[Piece], found: set[Fault], form: Format
 ) -> list[Piece]:
     """`pieces`, with a conflict in place of each edit that has a part in a fault."""
-    stretches = _stretches(base, mine, new, pieces)
+    stretches = cut_into_stretches(base, mine, new, pieces)
     search = _Search(stretches, form)
     edited = [
         i for i, s in enumerate(stretches) if not s.base == s.mine == s.new == joined(s.merged)
@@ -58,7 +52,7 @@ def confined(
     said = _said(versions, edited)
     indivisible = _indivisible(versions, edited, form)
     if form.kind == "markdown":
-        indivisible += out_of_step(stretch[:3] for stretch in stretches)
+        indivisible += out_of_step(stretches)
     blamed: set[int] = set()
     rounds = count(1)
     while found:
@@ -77,14 +71,14 @@ def confined(
             if not blamed.isdisjoint(span):
                 blamed.update(span)
         found = search.faults_without(blamed)
-    result = _with_conflicts(stretches, blamed)
+    result = with_conflicts_at(stretches, blamed)
     return result if joined(result) is None else whole_lines([Clash(base, mine, new)])
 
 
 class _Search:
     """Finds the cause of a fault that names no statement, by taking back half of the edits."""
 
-    def __init__(self, stretches: list[_Stretch], form: Format) -> None:
+    def __init__(self, stretches: list[Stretch], form: Format) -> None:
         self.stretches, self.form = stretches, form
         self.read = 0
         self.checked: dict[frozenset[int], set[Fault]] = {}
@@ -97,7 +91,7 @@ class _Search:
 
     def _check_without(self, withdrawn: set[int]) -> set[Fault]:
         rest = [
-            _Stretch(s.base, s.base, s.base, [s.base]) if index in withdrawn else s
+            Stretch(s.base, s.base, s.base, [s.base]) if index in withdrawn else s
             for index, s in enumerate(self.stretches)
         ]
         whole = _together(rest)
@@ -191,57 +185,10 @@ def _said(versions: list[_Version], edited: list[int]) -> dict[int, set[_Name]]:
     return said
 
 
-def _stretches(base: str, mine: str, new: str, pieces: list[Piece]) -> list[_Stretch]:
-    """The four texts, cut at the lines that all of them share."""
-    merged: list[Piece] = []
-    for piece in whole_lines(pieces):
-        merged += split_lines(piece) if isinstance(piece, str) else [piece]
-    old, ours, theirs = map(split_lines, (base, mine, new))
-    in_mine, in_new = kept(old, ours), kept(old, theirs)
-    in_merged = kept(old, [piece if isinstance(piece, str) else "" for piece in merged])
-    cuts = {(0, 0, 0, 0), (len(old), len(ours), len(theirs), len(merged))}
-    for i in in_mine.keys() & in_new.keys() & in_merged.keys():
-        cuts.add((i, in_mine[i], in_new[i], in_merged[i]))
-        cuts.add((i + 1, in_mine[i] + 1, in_new[i] + 1, in_merged[i] + 1))
-    for start, end in pairwise(sorted(cuts)):
-        if len({high - low for low, high in zip(start, end, strict=True)}) == 1:
-            b, m, n, r = start  # each version has as many lines here, so they pair off
-            cuts.update((b + i, m + i, n + i, r + i) for i in range(end[0] - b))
-    stretches = []
-    for (b, m, n, r), (b_end, m_end, n_end, r_end) in pairwise(sorted(cuts)):
-        was, own, now = map("".join, (old[b:b_end], ours[m:m_end], theirs[n:n_end]))
-        stretches.append(_Stretch(was, own, now, merged[r:r_end]))
-    return stretches
-
-
-def _together(stretches: Sequence[_Stretch]) -> _Stretch:
-    return _Stretch(
+def _together(stretches: Sequence[Stretch]) -> Stretch:
+    return Stretch(
         "".join(stretch.base for stretch in stretches),
         "".join(stretch.mine for stretch in stretches),
         "".join(stretch.new for stretch in stretches),
         [piece for stretch in stretches for piece in stretch.merged],
     )
-
-
-def _with_conflicts(stretches: list[_Stretch], blamed: set[int]) -> list[Piece]:
-    """Blamed edits that are near each other become one conflict, so that both are seen at once."""
-    between = {
-        index
-        for above, below in pairwise(sorted(blamed))
-        if below - above <= _NEAR + 1 and all(_is_settled(s) for s in stretches[above + 1 : below])
-        for index in range(above + 1, below)
-    }
-    pieces: list[Piece] = []
-    for index, stretch in enumerate(stretches):
-        if index in blamed:
-            pieces.append(Clash(*stretch[:3]))
-        elif index in between:
-            merged = joined(stretch.merged) or ""
-            pieces.append(Clash(stretch.base, merged, merged))
-        else:
-            pieces += stretch.merged
-    return whole_lines(pieces)
-
-
-def _is_settled(stretch: _Stretch) -> bool:
-    return joined(stretch.merged) is not None and len(stretch.merged) <= _NEAR

@@ -41,7 +41,12 @@ def merge_text(base: str, mine: str, new: str, form: Format) -> Attempt:
     def conflicting() -> list[Piece]:
         rest = chain([[*pieces, *unread]], map(list, proposals))
         found = _with_conflicts(base, mine, new, form, rest)
-        return _without_doubles(base, mine, new, form, found, plain)
+        found = _without_doubles(base, mine, new, form, found, plain)
+        if form.is_keyed or "</" not in base + mine + new:
+            return found
+        from mosaic_install.merge.elements import with_whole_elements
+
+        return with_whole_elements(base, mine, new, found, form)
 
     return Attempt(None, closer, conflicting)
 

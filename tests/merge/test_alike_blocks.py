@@ -249,3 +249,18 @@ def test_a_placeholder_is_no_open_tag():
 def test_keeping_both_writes_a_shared_entry_of_a_flat_list_once():
     result = merged("crontab", *map(text, ("a", "a¶@daily x¶@daily m", "a¶@daily x¶@daily n")))
     assert result.pick(["both"]).decode() == text("a¶@daily x¶@daily m¶@daily n")
+
+
+def steps(names, edited=""):
+    step = "<step>\n<name>{}</name>\n<action>\nWait for {}.\n</action>\n</step>\n"
+    return "".join(step.format(n, "hours" if n == edited else "minutes") for n in names)
+
+
+@pytest.mark.parametrize(("edited", "left"), [("a", "b"), ("b", "a"), ("b", "ac"), ("a", "")])
+def test_taking_a_side_keeps_or_drops_a_whole_element(edited, left):
+    names = "".join(sorted({*edited, *left}))
+    versions = steps(names), steps(names, edited), steps(left)
+    base, mine, new = (f"# Flow\n\n{each}\nThe end.\n" for each in versions)
+    result = merged("a.md", base, mine, new)
+    for side, expected in (("mine", mine), ("new", new)):
+        assert result.pick([side] * len(result.conflicts)).decode() == expected

@@ -1,7 +1,9 @@
 """Count the blocks that a text leaves open, since a diff cannot tell one `fi` from another."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from mosaic_install.merge.check.fault import Fault
 
@@ -16,6 +18,12 @@ _TAG = re.compile(r"<(/?)([\w:.-]++)[^<>]*+(?<!/)>")
 _CLOSING_LINE = re.compile(rf"\s*+(?:[)\]}}]|</|{_CLOSER})")
 
 
+class Tag(NamedTuple):
+    name: str
+    step: int
+    """1 if it opens, and -1 if it closes."""
+
+
 def unbalanced(texts: Sequence[str]) -> set[Fault]:
     """Blocks that the result leaves open or closes twice, though neither side does."""
     found = unbalanced_tags(texts)
@@ -25,12 +33,28 @@ def unbalanced(texts: Sequence[str]) -> set[Fault]:
 
 
 def unbalanced_tags(texts: Sequence[str]) -> set[Fault]:
-    """A fault if the result leaves more or fewer tags open than the others, which agree."""
-    tags = [_TAG.findall(text) for text in texts]
-    # A name that no text closes is a `<placeholder>`.
-    closed = {name for each in tags for slash, name in each if slash}
-    left_open = [sum(-1 if slash else name in closed for slash, name in each) for each in tags]
-    return _if_only_the_result_differs(left_open, "tags")
+    """A fault if the result has more or fewer unmatched tags than the others, which agree."""
+    return _if_only_the_result_differs(list(map(_unmatched, tags_in(texts))), "tags")
+
+
+def tags_in(texts: Iterable[str]) -> list[list[Tag]]:
+    """A name that none of the texts closes is a `<placeholder>`, and no tag."""
+    found = [_TAG.findall(text) for text in texts]
+    closed = {name for each in found for slash, name in each if slash}
+    return [
+        [Tag(name, -1 if slash else 1) for slash, name in each if name in closed] for each in found
+    ]
+
+
+def _unmatched(tags: list[Tag]) -> int:
+    depths: Counter[str] = Counter()
+    never_opened = 0
+    for name, step in tags:
+        if depths[name] + step < 0:
+            never_opened += 1
+        else:
+            depths[name] += step
+    return never_opened + depths.total()
 
 
 def is_closing(line: str) -> bool:

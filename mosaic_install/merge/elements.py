@@ -1,0 +1,49 @@
+"""Widen the conflicts that cut through elements such as `<step>`, in files with no keys."""
+
+import re
+from collections import Counter
+
+from mosaic_install.merge.check import merge_faults
+from mosaic_install.merge.check.balance import unbalanced_tags
+from mosaic_install.merge.check.lines import BOUNDARY
+from mosaic_install.merge.pieces import Clash, Piece, joined, taking, whole_lines
+from mosaic_install.merge.stretches import (
+    Stretch,
+    cut_into_stretches,
+    out_of_step,
+    with_conflicts_at,
+)
+from mosaic_install.text.formats import Format
+
+
+def with_whole_elements(
+    base: str, mine: str, new: str, pieces: list[Piece], form: Format
+) -> list[Piece]:
+    """`pieces`, with their conflicts widened until a side that is taken keeps its own tags."""
+
+    def splits_one(pieces: list[Piece]) -> bool:
+        taken = ("".join(taking(side, pieces)) for side in ("mine", "new"))
+        return any(unbalanced_tags([base, mine, new, text]) for text in taken)
+
+    stretches = cut_into_stretches(base, mine, new, pieces)
+    clashing = {index for index, stretch in enumerate(stretches) if joined(stretch.merged) is None}
+    blamed = {index for index in clashing if _loses_tags(stretches[index])}
+    if not (blamed or splits_one(pieces)):
+        return pieces
+    wider = with_conflicts_at(stretches, blamed)
+    if splits_one(wider):
+        spans = (span for span in out_of_step(stretches) if not clashing.isdisjoint(span))
+        wider = with_conflicts_at(stretches, clashing.union(*spans))
+    is_whole = joined(wider) is None and not splits_one(wider)
+    if is_whole and not merge_faults(base, mine, new, wider, form):
+        return wider
+    return whole_lines([Clash(base, mine, new)]) if splits_one(pieces) else pieces
+
+
+def _loses_tags(stretch: Stretch) -> bool:
+    """Whether taking a side brings back its lines without the tags that it has around them."""
+    taken = ("".join(taking(side, stretch.merged)) for side in ("mine", "new"))
+    mine, new, if_mine, if_new = (
+        Counter(re.findall(BOUNDARY, "\n" + text)) for text in (stretch.mine, stretch.new, *taken)
+    )
+    return bool(mine - if_mine or new - if_new)
