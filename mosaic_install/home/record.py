@@ -157,6 +157,21 @@ class Install(NamedTuple):
     record was written without them."""
     ignored_level: Level | None = None
     """Where this machine's ignored files stand, if git has since brought the rest to another."""
+    given_up: tuple[str, ...] | None = None
+    """While the release that the home came from is in doubt, the paths that the record has had
+    and has no more, so that they are not adopted again. None if it is not in doubt."""
+
+    @property
+    def paths(self) -> set[str]:
+        """Where its files lie or are headed, those of open items included."""
+        moving = (entry.lies_at for entry in self.files.values() if entry.lies_at)
+        return {*self.files, *moving, *self.retired, *self.leftovers}
+
+    def following(self, old: "Install") -> "Install":
+        """With the paths that it gives up, as it takes an older record's place."""
+        if self.given_up is None:
+            return self
+        return self._replace(given_up=tuple(sorted(old.paths.union(self.given_up) - self.paths)))
 
     @property
     def level(self) -> Level:

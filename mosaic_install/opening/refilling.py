@@ -72,7 +72,7 @@ class _Refill:
         is_same_release = local and local.version == install.version and self._has_same_rules
         own = self._own_files()
         retired = table(install.retired, local.retired if local else {})
-        return install._replace(
+        whole = install._replace(
             answers=self._answers,
             former_secrets=local.secrets_besides(self._current_secrets) if local else {},
             doubted=self._doubted,
@@ -82,6 +82,7 @@ class _Refill:
             retired=retired | self._left_behind(own),
             withheld=table(install.withheld, local.withheld if local else {}),
         )
+        return whole._replace(given_up=local.given_up).following(local) if local else whole
 
     @property
     def _current_secrets(self) -> dict[str, str]:

@@ -26,6 +26,8 @@ class Standing(NamedTuple):
     """The keys of the answers that nobody gave."""
     doubted: Mapping[str, str] = {}
     """As `Install.doubted`."""
+    given_up: tuple[str, ...] | None = None
+    """As `Install.given_up`."""
 
     def renamed(self, renames: Mapping[str, str]) -> "Standing":
         """With these files headed for new paths. The renames hold all at once, not in turn."""

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from mosaic_install.home.paths import is_state
 from mosaic_install.home.record import Install
 from mosaic_install.home.view import Home
 from mosaic_install.plan import guards
@@ -67,7 +68,7 @@ def bring(draft: Draft, source: Source, request: Request) -> None:
     found = _standing(draft, source, request)
     if found is None:
         guard.check_empty_handed(request.intent)
-    standing = found or Standing()
+    standing = found or _newly_come(home)
     stamps = layers.read_stamps(draft, manifest, standing)
     if not request.may_go_back:
         guard.check_direction(standing, stamps)
@@ -127,6 +128,7 @@ def recorded(home: Home) -> Standing:
         answers=install.answers,
         defaulted=install.defaulted,
         doubted=install.doubted,
+        given_up=install.given_up,
     )
 
 
@@ -159,6 +161,12 @@ def _standing(draft: Draft, source: Source, request: Request) -> Standing | None
 
         return reconsider(draft, standing, source, request.from_version)
     return standing
+
+
+def _newly_come(home: Home) -> Standing:
+    """What is in the folder already may yet prove to be an earlier release."""
+    is_empty = all(map(is_state, home.names("")))
+    return Standing(given_up=None if is_empty else ())
 
 
 def _with_renames(
@@ -213,6 +221,7 @@ def _next_install(
         retired={},
         files={path: entry for path, entry in standing.files.items() if path in shipped},
         parts=source.parts,
+        given_up=standing.given_up,
     )
 
 

@@ -45,7 +45,8 @@ def _local_fields(install: Install) -> dict[str, Any]:
         "ignored_level": level
         and {"version": level.version, "layers": level.layers, "migrations": level.migrations},
     }
-    return {"answers": install.answers, **{key: each for key, each in optional.items() if each}}
+    fields = {"answers": install.answers, **{key: each for key, each in optional.items() if each}}
+    return fields if install.given_up is None else {**fields, "given_up": install.given_up}
 
 
 def dump_install(install: Install, more: Mapping[str, Any], row: Callable[[Entry], Row]) -> str:
@@ -207,6 +208,7 @@ def install_from_json(fields: dict[str, Any], fetch: Fetch) -> Install:
         migrations=_migrations(migrations),
         ignored_level=_level(fields["ignored_level"]) if "ignored_level" in fields else None,
         doubted={text: str(key) for text, key in fields.get("doubted", {}).items()},
+        given_up=tuple(map(str, fields["given_up"])) if "given_up" in fields else None,
     )
     _check(install)
     return install

@@ -1,9 +1,8 @@
 """Adoption: finding where a home with no record stands, from the framework's past releases."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from mosaic_install.errors import MosaicError
-from mosaic_install.home.files import File
 from mosaic_install.home.record import Entry
 from mosaic_install.home.stamps import read_stamp
 from mosaic_install.home.view import Home
@@ -16,7 +15,7 @@ from mosaic_install.plan.adoption.entries import (
     legacy_entry,
 )
 from mosaic_install.plan.adoption.recognition import Recognition, stated
-from mosaic_install.plan.adoption.survey import Files, Survey
+from mosaic_install.plan.adoption.survey import Survey, survey_of
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.lineage.renames import texts_of
 from mosaic_install.plan.standing import Standing
@@ -42,7 +41,7 @@ def adopt(draft: Draft, source: Source, told: str | None) -> Standing | None:
     answers, doubted = recover(draft, releases)
     rendered = [as_installed(release, answers, draft.root) for release in releases]
     present = [path for path in sorted(set().union(*rendered)) if draft.read(path)]
-    survey = _survey(draft, present, rendered)
+    survey = survey_of(draft, present, rendered)
     stamps = {layer.name: read_stamp(draft, layer.stamp) for layer in manifest.layers}
     stamped = any(stamp is not None for stamp in stamps.values())
     if not (told or stamped or _has_signs(draft, manifest, survey)):
@@ -75,14 +74,20 @@ def adopt(draft: Draft, source: Source, told: str | None) -> Standing | None:
     layers = _layers(start) if version else {}
     if manifest.legacy and version and version in manifest.legacy.versions:
         layers = dict(manifest.legacy.versions[version])
-    announce(
-        draft, survey, vote, releases, "stated" if told else "legacy" if legacy_version else None
-    )
+    given = "stated" if told else "legacy" if legacy_version else None
+    certainty = announce(draft, survey, vote, releases, given)
     answers.pop("home", None)
     asked = (*start.manifest.questions, *releases[vote.best].manifest.questions)
     defaulted = frozenset(q.key for q in asked if answers.get(q.key, ()) == q.default)
     return Standing(
-        version, layers, files, answers, possible_bases=doubts, defaulted=defaulted, doubted=doubted
+        version,
+        layers,
+        files,
+        answers,
+        possible_bases=doubts,
+        defaulted=defaulted,
+        doubted=doubted,
+        given_up=None if given or certainty == "sure" else (),
     )
 
 
@@ -93,7 +98,7 @@ def unrecorded_entries(
     rendered = [as_installed(release, standing.answers, home.root) for release in source.past()]
     unrecorded = sorted(set().union(*rendered) - standing.files.keys())
     paths = [path for path in unrecorded if is_wanted(path) and home.has(path)]
-    survey = _survey(home, paths, rendered)
+    survey = survey_of(home, paths, rendered)
     any_release = Recognition(len(rendered) - 1, frozenset(range(len(rendered))))
     return {path: entry_for(survey, path, any_release)[0] for path in paths}
 
@@ -130,18 +135,13 @@ def release_named(releases: Sequence[Release], version: str, survey: Survey) -> 
     return max(named, key=survey.support) if len(named) > 1 else named[0]
 
 
-def _survey(home: Home, paths: Iterable[str], rendered: Sequence[Files]) -> Survey:
-    live = {path: node.data for path in paths if isinstance(node := home.read(path), File)}
-    return Survey(live, rendered)
-
-
 def _has_signs(home: Home, manifest: Manifest, survey: Survey) -> bool:
     names = len(survey.unedited) + len(survey.edited)
     return bool(
         survey.unedited
         or names >= min(_NAMESAKES, len(survey.releases[-1]) or 1)
         or (manifest.legacy and home.has(manifest.legacy.stamp))
-        or any(any(map(file.resembles, file.texts.values())) for file in survey.edited.values())
+        or any(file.resembles_any() for file in survey.edited.values())
     )
 
 

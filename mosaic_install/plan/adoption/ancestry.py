@@ -39,6 +39,9 @@ class Ancestry:
         shorter = max(1, min(len(own), len(other)))
         return not self.distance(text) or 2 * len(own & other) >= shorter
 
+    def resembles_any(self) -> bool:
+        return any(map(self.resembles, self.texts.values()))
+
     def lean(self, start: Blob, toward: Blob) -> float:
         """The share of the changes from one text to another that the live file has, from 0 to 1."""
         first, second = self.lines(start), self.lines(toward)

@@ -10,8 +10,8 @@ from mosaic_install.release.release import Release
 
 def announce(
     draft: Draft, survey: Survey, vote: Recognition, releases: Sequence[Release], given: str | None
-) -> None:
-    """`given` is "stated" or "legacy", where the release did not come from the vote."""
+) -> str:
+    """Returns the certainty. It is `given`, where the release did not come from the vote."""
 
     def called(release: int) -> str:
         version, commit = releases[release].version, releases[release].commit
@@ -46,7 +46,7 @@ def announce(
         certainty = "unsure"
     else:  # a release from before the oldest known one could look much the same
         certainty = "sure" if vote.sure and (vote.best or vote.has_predecessor) else "probable"
-    advice = " If you know its release, --from VERSION with --history DIR settles what waits."
+    advice = " If you know its release, --from VERSION with --history DIR finishes the upgrade."
     is_doubtful = certainty in ("unsure", "unknown")
     draft.notes.append(sentences[certainty] + advice if is_doubtful else sentences[certainty])
     draft.adopted = {
@@ -55,3 +55,4 @@ def announce(
         "matched": matched,
         "files": len(expected),
     }
+    return certainty

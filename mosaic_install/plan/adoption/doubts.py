@@ -1,4 +1,4 @@
-"""Settling the files that wait because their base is in doubt."""
+"""Settling what an adoption left in doubt."""
 
 from collections.abc import Mapping, Sequence
 
@@ -10,16 +10,17 @@ from mosaic_install.plan.adoption.ancestry import Ancestry
 from mosaic_install.plan.adoption.dating import with_named_commit
 from mosaic_install.plan.adoption.entries import entry_for
 from mosaic_install.plan.adoption.recognition import stated
+from mosaic_install.plan.adoption.remnants import find_remnants, shipped_once, with_remnants
 from mosaic_install.plan.adoption.survey import Files, Survey
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.lineage.moves import Move, after_moves, stated_moves
-from mosaic_install.plan.lineage.renames import heirs, texts_of
+from mosaic_install.plan.lineage.renames import heirs
 from mosaic_install.plan.merging.merges import merged, ready_to_merge
 from mosaic_install.plan.standing import Standing
-from mosaic_install.release.migrations import migrations, moved_paths
 from mosaic_install.release.release import Shipped
 from mosaic_install.release.templates import as_installed
 from mosaic_install.sources.source import Source
+from mosaic_install.text.listing import a_few
 
 
 def without_harmless_doubts(
@@ -47,14 +48,29 @@ def _merge_result(draft: Draft, path: str, entry: Entry, live: bytes) -> bytes |
 
 
 def reconsider(draft: Draft, standing: Standing, source: Source, told: str | None) -> Standing:
-    """Look again for the bases of a recorded home's waiting files, given more to go on."""
-    live = _waiting(draft, standing)
-    if not live:
+    """Adopt what a recorded home's first run could not, given more to go on."""
+    live, is_in_doubt = _waiting(draft, standing), standing.given_up is not None
+    if not (live or is_in_doubt or told):
         return standing
     releases = with_named_commit(source, known_releases(source), told)
-    moves = stated_moves(moved_paths(migrations(source.release)))
     shipped = [as_installed(release, standing.answers, draft.root) for release in releases]
-    renamed = _at_recorded_paths(shipped, moves, standing)
+
+    # Beside the files that wait for a base: those that no record has, and those in the way.
+    remnants = find_remnants(draft, shipped)
+    if is_in_doubt:
+        live |= shipped_once(draft, _taken(standing), shipped) | remnants
+    elif remnants and told:
+        names = a_few(sorted(remnants), 3)
+        draft.notes.append(f"These files of earlier releases count as yours, and stay: {names}.")
+    if not live:
+        return standing
+
+    places = _recorded_paths(shipped, stated_moves(draft.installed().moved), standing)
+    renamed = [
+        {at[path]: file for path, file in files.items()}
+        | {path: files[path] for path in files.keys() & remnants.keys() & live.keys()}
+        for files, at in zip(shipped, places, strict=True)
+    ]
     survey = Survey({path: live[path] for path in live.keys() & set().union(*renamed)}, renamed)
     if told:
         vote = stated(release_named(releases, told, survey))
@@ -63,15 +79,30 @@ def reconsider(draft: Draft, standing: Standing, source: Source, told: str | Non
         if len(survey.edited) > len(survey.unedited):
             vote = vote._replace(suspects=vote.suspects | {vote.best - 1})
 
-    doubts, sure = {}, {}
-    for path in (*survey.unedited, *survey.edited):
+    doubts, sure, found = {}, {}, {}
+    for path in sorted((*survey.unedited, *survey.edited)):
+        entry, bases = entry_for(survey, path, vote, trust=bool(told))
+        if path in remnants:
+            found[path], doubts[path] = entry, bases
+            continue
         old = standing.files[path]
         # The files that voted before are upgraded by now, so only new evidence may settle one.
         if told or survey.unedited or _beats_guess(survey.edited[path], old.base, path, shipped):
-            entry, doubts[old.lies_at or path] = entry_for(survey, path, vote, trust=bool(told))
+            doubts[old.lies_at or path] = bases
             if not entry.guessed:
                 sure[path] = old._replace(base=entry.base, guessed=False)
-    return standing.with_entries(sure)._replace(possible_bases=doubts)
+    standing = standing.with_entries(sure)._replace(possible_bases=doubts)
+    if (sure or found) and vote.sure:
+        standing = standing._replace(given_up=None)
+    # Where releases differ on a file's new path, the home's own has the last word.
+    heir_of = {path: to for at in (*places, places[vote.best]) for path, to in at.items()}
+    return with_remnants(draft, standing, found, heir_of)
+
+
+def _taken(standing: Standing) -> list[str]:
+    """The files that were in a shipped one's way, and so were taken for the user's own."""
+    waiting = ((path, entry) for path, entry in standing.files.items() if entry.waiting)
+    return [path for path, entry in waiting if not (entry.base or entry.guessed or entry.lies_at)]
 
 
 def _waiting(draft: Draft, standing: Standing) -> dict[str, bytes]:
@@ -92,14 +123,18 @@ def _beats_guess(file: Ancestry, guess: Blob | None, path: str, shipped: Sequenc
     return guess in texts and min(map(file.distance, texts)) < file.distance(guess)
 
 
-def _at_recorded_paths(
+def _recorded_paths(
     releases: Sequence[Files], moves: Sequence[Move], standing: Standing
-) -> list[Files]:
-    """Each release's files under the paths that migrations and renames have since given them."""
-    moved = [{after_moves(path, moves): file for path, file in files.items()} for files in releases]
+) -> list[dict[str, str]]:
+    """For each release, the path that migrations and renames have since given each file."""
+    moved = [{path: after_moves(path, moves) for path in files} for files in releases]
+    texts = [
+        {at[path]: file.blob for path, file in files.items()}
+        for files, at in zip(releases, moved, strict=True)
+    ]
     recorded = {path: entry.shipped for path, entry in standing.files.items()}
-    renames = reversed(list(heirs([texts_of(files) for files in moved], recorded)))
+    renames = reversed(list(heirs(texts, recorded)))
     return [
-        {renamed.get(path, path): file for path, file in files.items()}
-        for files, renamed in zip(moved, renames, strict=True)
+        {path: renamed.get(then, then) for path, then in at.items()}
+        for at, renamed in zip(moved, renames, strict=True)
     ]

@@ -84,7 +84,7 @@ def is_foreign(survey: Survey, path: str, vote: Recognition) -> bool:
     file = survey.edited.get(path)
     if not file or vote.gap or vote.rivals & file.texts.keys():
         return False
-    return not any(map(file.resembles, file.texts.values()))
+    return not file.resembles_any()
 
 
 def deleted_entries(

@@ -1,9 +1,10 @@
 """A home's files beside the texts that the known releases shipped."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
-from mosaic_install.home.files import Blob
+from mosaic_install.home.files import Blob, File
+from mosaic_install.home.view import Home
 from mosaic_install.plan.adoption.ancestry import Ancestry
 from mosaic_install.plan.adoption.recognition import Recognition, recognise
 from mosaic_install.release.release import Shipped
@@ -97,6 +98,11 @@ class Survey:
     @cached_property
     def _texts(self) -> list[set[Blob]]:
         return [{file.blob for file in files.values()} for files in self.releases]
+
+
+def survey_of(home: Home, paths: Iterable[str], rendered: Sequence[Files]) -> Survey:
+    live = {path: node.data for path in paths if isinstance(node := home.read(path), File)}
+    return Survey(live, rendered)
 
 
 def _as_shipped(data: bytes, texts: Texts) -> Blob:

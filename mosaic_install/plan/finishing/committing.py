@@ -43,7 +43,7 @@ def ready_record(draft: Draft) -> bool:
         last = max((each.order for each in installs.values()), default=0)
         install = install._replace(order=install.order or (old.order if old else last + 1))
         if install is not old and draft.undoes is None:
-            install = _with_revisions(draft, install, old)
+            install = _with_revisions(draft, install.following(old) if old else install, old)
         installs[name] = install
     differing = {name for name in installs if _differs(draft, name, installs[name])}
     is_recheck = draft.intent.repairs and not stored.is_format_1

@@ -101,10 +101,10 @@ def _leaving(home: Home, standing: Standing, shipped: Mapping[str, Shipped]) -> 
     }
     dropped |= standing.ousted
     origins = {path: entry.lies_at or path for path, entry in dropped.items()}
-    aliases = _aliases(home, origins.values(), shipped)
+    twins = aliases(home, origins.values(), shipped)
     for path, old in dropped.items():
         origin, successor = origins[path], standing.successors.get(path)
-        if origin in aliases:
+        if origin in twins:
             continue
         if successor and successor in shipped:
             heir = _next_entry(successor, old, shipped[successor])
@@ -115,7 +115,7 @@ def _leaving(home: Home, standing: Standing, shipped: Mapping[str, Shipped]) -> 
         yield Route(origin, origin, old, old, "dropped", owner)
 
 
-def _aliases(home: Home, paths: Iterable[str], shipped: Mapping[str, Shipped]) -> set[str]:
+def aliases(home: Home, paths: Iterable[str], shipped: Iterable[str]) -> set[str]:
     """The paths that are a shipped file by another name: through a link, or a folded spelling."""
     paths = list(paths)
     if not paths:

@@ -1,0 +1,60 @@
+"""The old release's files that an adoption passed over, since it did not know that release."""
+
+from collections.abc import Mapping, Sequence
+
+from mosaic_install.home.edited import is_unedited
+from mosaic_install.home.files import File
+from mosaic_install.home.record import Entry
+from mosaic_install.plan.adoption.survey import Files, survey_of
+from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.merging.sharing import is_shared
+from mosaic_install.plan.per_file.route import aliases
+from mosaic_install.plan.standing import Standing
+from mosaic_install.release.manifest import is_under
+
+
+def find_remnants(draft: Draft, releases: Sequence[Files]) -> dict[str, bytes]:
+    """The files with a shipped text in them, at paths that no record has or has given up."""
+    spoken_for = set(draft.installed().given_up or ())
+    spoken_for.update(*(install.paths for install in draft.record.installs.values()))
+    found = shipped_once(draft, sorted(set().union(*releases) - spoken_for), releases)
+    twins = aliases(draft, found, spoken_for)
+    return {path: data for path, data in found.items() if path not in twins}
+
+
+def shipped_once(draft: Draft, paths: Sequence[str], releases: Sequence[Files]) -> dict[str, bytes]:
+    """Those of these files that are, or resemble, a text shipped at their path."""
+    survey = survey_of(draft, paths, releases)
+    alike = (path for path, file in survey.edited.items() if file.resembles_any())
+    return {path: draft.data(path) or b"" for path in (*survey.unedited, *alike)}
+
+
+def with_remnants(
+    draft: Draft, standing: Standing, remnants: Mapping[str, Entry], heirs: Mapping[str, str]
+) -> Standing:
+    """Enter the remnants. One that was renamed replaces the fresh copy at its new path.
+
+    Where the user has touched that copy, the remnant counts as a file that the release drops.
+    """
+    if not remnants:
+        return standing
+    draft.notes.append("Adopted the files that an earlier release left in the home.")
+    # Like any file that has waited, they may have missed a migration's steps.
+    standing = standing.with_entries({p: e._replace(waiting=True) for p, e in remnants.items()})
+    removed = tuple(path for path, to in draft.installed().moved.items() if to is None)
+    renames = {}
+    # Of two with one new path, an edited one has the first claim.
+    for path in sorted(remnants, key=lambda p: is_unedited(remnants[p], draft.data(p) or b"")):
+        heir = heirs.get(path, path)
+        if heir not in remnants and not is_under(path, removed) and _is_fresh(draft, heir):
+            draft.remove(heir)
+            renames[path] = heir
+    return standing.renamed(renames)
+
+
+def _is_fresh(draft: Draft, path: str) -> bool:
+    """Whether a file is as it was installed, and this framework's alone."""
+    entry, file = draft.installed().files.get(path), draft.read(path)
+    if not (entry and entry.base and isinstance(file, File)) or entry.lies_at or file.link:
+        return False
+    return is_unedited(entry, file.data) and not is_shared(draft, path, entry)
