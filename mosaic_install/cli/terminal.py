@@ -121,8 +121,11 @@ def say(*lines: str) -> None:
 
 def complain(message: str, details: Iterable[str] = ()) -> None:
     """Print to stderr: wrapped for a person, and on one line for a log."""
-    first = wrap(message) if is_terminal(sys.stderr) else plain(message)
-    click.echo("\n  ".join((first, *map(plain, details))), err=True)
+    if is_terminal(sys.stderr):
+        lines = (wrap(message), *(wrap(detail, 4).removeprefix("    ") for detail in details))
+    else:
+        lines = (plain(message), *map(plain, details))
+    click.echo("\n  ".join(lines), err=True)
 
 
 @contextmanager

@@ -3,13 +3,14 @@
 import json
 import os
 import shutil
+import subprocess
 
 import pytest
 
 from mosaic_install import Mosaic, MosaicError
 
-from story import items, manifest, tree
-from systems import needs_root, python_command
+from story import MOSAIC, items, manifest, tree
+from systems import needs_root, open_terminal, python_command
 
 
 def release(version, name="acme", **files):
@@ -155,3 +156,17 @@ def test_a_copy_is_as_closed_to_other_users_as_its_file(story):
         Mosaic(story.home).upgrade(
             story.release(release("2", a="one = 2\n")), validate=python(as_nobody)
         )
+
+
+def test_a_refusal_is_wrapped_at_a_terminal(story):
+    story.install(release("1", a="port = 1\n"))
+    story.write({"a.conf": "port = 7\n"})
+    second = story.release(release("2", a="port = 2\n"))
+    ours, theirs = open_terminal()
+    subprocess.run(
+        [MOSAIC, "upgrade", "--atomic", "--source", second], env=story.env, stderr=theirs
+    )
+    screen = os.read(ours, 65536).decode()
+    os.close(theirs)
+    os.close(ours)
+    assert "a.conf (conflict" in screen and max(map(len, screen.splitlines())) < 80
