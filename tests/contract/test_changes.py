@@ -134,3 +134,10 @@ def test_a_home_without_a_record_had_the_settings_that_its_files_give(tmp_path):
 
     story.replace("constitution/STANDARDS.md", "| floor |", "| flor |")
     assert story.json("upgrade", "--dry-run", code=None)["agents"]["leave"]
+
+
+def test_a_run_that_brings_no_release_lists_no_unchanged_setting(story):
+    story.run("init")
+    story.write({"SOUL.md": None})
+    said = story.run("restore", "SOUL.md", "--verbose").stdout
+    assert "What changes for your agents" in said and "as before" not in said

@@ -48,9 +48,9 @@ def agent_changes(draft: Draft) -> Section | None:
     if not any(found) and before.settings == after.settings:
         return None
     is_whole = not (before.texts and after.texts)  # an install, or the end of one
-    rows = tuple(
-        row._replace(notable=row.notable and not is_whole) for row in _rows(found, settings)
-    )
+    # Only a release could have changed any setting, so only then is "as before" news.
+    listed = settings if draft.leaving else _changed(settings)
+    rows = tuple(row._replace(notable=row.notable and not is_whole) for row in _rows(found, listed))
     return Section(_KEY, _TITLE, tuple(_summary(found, settings)), rows, _as_json(found, settings))
 
 
@@ -63,12 +63,16 @@ def _joined(recorded: InForce, legacy: InForce) -> InForce:
 _Settings = dict[str, tuple[str | None, str | None]]
 
 
+def _changed(settings: _Settings) -> _Settings:
+    return {name: values for name, values in settings.items() if values[0] != values[1]}
+
+
 def _summary(found: Difference, settings: _Settings) -> Iterator[str]:
     counts = f"{len(found.leave)} leave, {len(found.arrive)} arrive, {len(found.change)} change"
     if found.unreviewed:
         counts += f", {len(found.unreviewed)} stay in force as unreviewed"
     yield f"Rules: {counts}."
-    changed = {name: values for name, values in settings.items() if values[0] != values[1]}
+    changed = _changed(settings)
     if len(changed) > 1 and all(was is None for was, _ in changed.values()):
         yield f"New settings: {', '.join(f'{name} {now}' for name, (_, now) in changed.items())}."
     elif changed:
