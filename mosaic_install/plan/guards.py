@@ -16,7 +16,7 @@ from mosaic_install.release.tree import Unusable
 from mosaic_install.release.versions import is_older
 from mosaic_install.sources.finding import bundled_manifest
 from mosaic_install.sources.memory import memory_path
-from mosaic_install.sources.naming import name_from
+from mosaic_install.sources.naming import new_name
 from mosaic_install.sources.source import Source
 
 
@@ -167,9 +167,8 @@ class Guard(NamedTuple):
 
     def _new_name(self) -> str:
         local = self.source.local
-        return self.source.release.manifest.name or name_from(
-            local.get("url") or local.get("path", "")
-        )
+        location = local.get("url") or local.get("path", "")
+        return self.source.release.manifest.name or new_name(self.home, location)
 
     def _refuse(self, kind: str, message: str) -> None:
         if not self.force:

@@ -5,7 +5,7 @@ import posixpath
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.view import Home
 from mosaic_install.sources.finding import find_origin
-from mosaic_install.sources.naming import NEWCOMER, location_of, name_from, shown_names
+from mosaic_install.sources.naming import NEWCOMER, location_of, name_from, new_name, shown_names
 from mosaic_install.sources.origin import Fetching, SourceOptions
 from mosaic_install.sources.source import Source, open_source
 
@@ -44,7 +44,7 @@ def for_upgrading(home: Home, options: SourceOptions, fetching: Fetching) -> tup
 
 def _default_name(home: Home, location: str, source: Source) -> str:
     """A second folder of one repository goes by that folder's name."""
-    name, subdir = name_from(location), source.portable.get("subdir")
+    name, subdir = new_name(home, location), source.portable.get("subdir")
     namesake = home.record.installs.get(shown_names(home).get(name, name))
     is_taken = namesake is not None and namesake.source.get("subdir") != subdir
     return name_from(subdir) if subdir and is_taken else name

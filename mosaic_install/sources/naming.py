@@ -1,5 +1,6 @@
 """What the frameworks in a home are called."""
 
+import os
 import re
 from collections.abc import Iterable
 
@@ -9,13 +10,26 @@ from mosaic_install.sources.memory import memory_path
 
 NEWCOMER = "\0"
 """In focus while a source is opened for no installed framework. It is nobody's name."""
+_VERSION = r"v?\d+\.\d[\w.+-]*"
 
 
 def name_from(location: str) -> str:
     """The last part of a path or an address, without the version and file type that may end it."""
     last = re.split(r"[/\\:]", location.rstrip("/\\").removesuffix("/.git"))[-1]
     last = re.sub(r"\.(git|zip|tgz|tar(\.\w+)?)$", "", last)
-    return re.sub(r"(?<=.)[-_@]v?\d+\.\d[\w.+-]*$", "", last).lstrip("-") or "files"
+    return re.sub(rf"(?<=.)[-_@]{_VERSION}$", "", last).lstrip("-") or "files"
+
+
+def new_name(home: Home, location: str) -> str:
+    """The name for a source that is added. A local one called `acme/2.1` goes by `acme`.
+
+    A framework that a home already knows by such a version keeps that name.
+    """
+    name = name_from(location)
+    is_version = os.path.isabs(location) and re.fullmatch(_VERSION, name)
+    if is_version and name not in shown_names(home):
+        return name_from(os.path.dirname(os.path.normpath(location)))
+    return name
 
 
 def location_of(home: Home) -> str | None:

@@ -5,7 +5,7 @@ import pytest
 from mosaic_install.system.shell import quote
 
 from frameworks.steps import add, listed, publish
-from story import actions, items, manifest, numbered
+from story import actions, items, manifest, numbered, write_files
 from systems import words_of
 
 
@@ -227,3 +227,14 @@ def test_options_for_one_framework_are_not_answered_with_a_command_that_lacks_th
     refusal = story.refused("upgrade", "--ref", "v1", "--set", "token=hush", "--dry-run")
     assert "the same command with one name after `upgrade`: garden or kitchen." in refusal
     assert "mosaic upgrade" not in refusal and "hush" not in refusal
+
+
+def test_a_folder_named_only_by_a_version_goes_by_the_one_above(story):
+    shelf = story.root / "acme"
+    write_files(shelf, {f"{v}/a.md": numbered("a", l1=v) for v in ("1.0", "2.0", "3.0")})
+    assert story.json("add", shelf / "1.0")["frameworks"][0]["name"] == "acme"
+    assert actions(story.json("add", shelf / "2.0")) == {"a.md": "update"}
+
+    older = ("--home", story.root / "older")
+    story.run("add", shelf / "1.0", "--name", "3.0", *older)
+    assert actions(story.json("add", shelf / "3.0", *older)) == {"a.md": "update"}
