@@ -56,7 +56,8 @@ def report_of(plan: Plan, root: str, dry_run: bool, snapshot: str | None) -> Rep
         from_version=lone.old if lone else None,
         to_version=lone.new if lone else None,
         frameworks=tuple(
-            FrameworkChange(each.name, each.old, each.new) for each in plan.frameworks
+            FrameworkChange(each.name, each.old, each.new, each.is_there)
+            for each in plan.frameworks
         ),
         installed=bool(plan.before.installs or plan.after.installs),
         first_install=plan.intent.may_start and lone is not None and not lone.was_there,

@@ -3,6 +3,7 @@ from collections.abc import Iterator
 import click
 
 from mosaic_install.api.mosaic import Mosaic
+from mosaic_install.cli.naming import versions
 from mosaic_install.cli.options import Shared, shared
 from mosaic_install.cli.terminal import count, plain, table, wrap
 from mosaic_install.results.history import RECENT, History
@@ -21,8 +22,9 @@ def command(options: Shared, everything: bool, verify: bool) -> None:
 def _lines(history: History, mosaic: Mosaic) -> Iterator[str]:
     rows = [("#", "When (UTC)", "What", "Files", "Snapshot")]
     for entry in history.entries:
-        versions = dict.fromkeys(filter(None, (entry.from_version, entry.to_version)))
-        what = " ".join(filter(None, (entry.command, entry.framework, " -> ".join(versions))))
+        installs = entry.command in ("init", "add", "upgrade")
+        step = versions(entry.from_version, entry.to_version, stays=installs)
+        what = " ".join(filter(None, (entry.command, entry.framework, step)))
         when = entry.time[:16].replace("T", " ")
         rows.append((str(entry.number), when, what, str(entry.files), entry.snapshot or "-"))
     if history.entries:

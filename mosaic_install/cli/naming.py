@@ -52,3 +52,10 @@ def _how_many_fit(names: Sequence[str], width: int) -> int:
         if room < 0:
             return max(index, 1)
     return len(names)
+
+
+def versions(old: str | None, new: str | None, stays: bool) -> str:
+    """`1 -> 2`. Of a framework that stays, the old version alone would read as the new one."""
+    if old and stays:
+        new = new or "unversioned"
+    return " -> ".join(dict.fromkeys(filter(None, (old, new))))

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from mosaic_install.api.mosaic import Mosaic
 from mosaic_install.cli.file_rows import other_files, totals, your_edits
-from mosaic_install.cli.naming import by_folder, grouped
+from mosaic_install.cli.naming import by_folder, grouped, versions
 from mosaic_install.cli.open_items import needs_you, still_open
 from mosaic_install.cli.screen import ROWS, Part, fit, height, in_full
 from mosaic_install.cli.terminal import clip, paint, plain, series, wrap
@@ -67,8 +67,8 @@ def _opening(report: Report) -> Iterator[str]:
 
 
 def _release(framework: FrameworkChange) -> str:
-    versions = dict.fromkeys(filter(None, (framework.from_version, framework.to_version)))
-    return " ".join(filter(None, (framework.name, " -> ".join(versions)))) or _UNNAMED
+    step = versions(framework.from_version, framework.to_version, framework.stays)
+    return " ".join(filter(None, (framework.name, step))) or _UNNAMED
 
 
 def _how_to_see_all(report: Report) -> str:

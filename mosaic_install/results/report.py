@@ -47,6 +47,8 @@ class FrameworkChange(NamedTuple):
     name: str | None
     from_version: str | None
     to_version: str | None
+    stays: bool = True
+    """Whether it is installed after the run."""
 
     def to_json(self) -> dict[str, Any]:
         return {"name": self.name, "from": self.from_version, "to": self.to_version}
