@@ -73,6 +73,8 @@ class Draft(Home):
         self.sections: list[Section] = []
         self.preview: Preview | None = None
         self.adopted: dict[str, Any] | None = None
+        self.unrecorded: set[str] = set()
+        """The paths at which a framework had files that the record did not know."""
         self.stuck: list[OpenItem] = []
         """Open items that only this run knows of, since they cannot be read off the home."""
 

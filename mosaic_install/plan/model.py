@@ -114,6 +114,8 @@ class Plan(NamedTuple):
     """On Windows, where a mode cannot say so, the files to write for the user alone."""
     adopted: Mapping[str, Any] | None = None
     """Which release an adoption recognised, and how surely."""
+    unrecorded: frozenset[str] = frozenset()
+    """The paths at which a framework had files that `before` does not know."""
     sections: tuple[Section, ...] = ()
     """What extensions add to the report."""
     preview: "Preview | None" = None

@@ -29,6 +29,12 @@ class Standing(NamedTuple):
     given_up: tuple[str, ...] | None = None
     """As `Install.given_up`."""
 
+    @property
+    def places(self) -> set[str]:
+        """Where its files lie, or would if the user had not deleted them."""
+        entries = (*self.files.items(), *self.ousted.items())
+        return {entry.lies_at or path for path, entry in entries}
+
     def renamed(self, renames: Mapping[str, str]) -> "Standing":
         """With these files headed for new paths. The renames hold all at once, not in turn."""
         files = dict(self.files)

@@ -175,9 +175,9 @@ def _with_renames(
     files = standing.files.items()
     if all(path in shipped and old.shipped == shipped[path].blob for path, old in files):
         return standing
-    from mosaic_install.plan.lineage.renames import follow_renames
+    from mosaic_install.plan.lineage.renames import follow_renames, texts_of
 
-    return follow_renames(draft, standing, shipped, source.past)
+    return follow_renames(draft, standing, texts_of(shipped), source.past)
 
 
 def _with_doubts_settled(
@@ -240,3 +240,5 @@ def _add_preview(
         from mosaic_install.plan.preview.preview import preview
 
         draft.preview = preview(draft, source, standing, news, answers.current)
+        old = draft.home.install
+        draft.unrecorded |= standing.places - (old.paths if old else set())

@@ -145,3 +145,12 @@ def test_settings_from_a_commit_are_no_strangers_though_all_keys_changed(story, 
     story.write({".gitignore": own, "a.md": "a 1\n", "b.md": "b 1\n"})
     story.run("add", repo.url)
     assert sorted(story.read(".gitignore").split()) == after
+
+
+def test_a_copy_gets_the_changelog_since_its_commit(story, repo):
+    source = {"mosaic.toml": '[[files]]\npath = "init.vim"\n'}
+    first = repo.commit(source | {"init.vim": settings(), "NEWS": "# 1.0\nFirst.\n"})
+    repo.commit({"init.vim": settings(option1="on"), "NEWS": "# 1.1\nNext.\n# 1.0\nFirst.\n"})
+    copy(story, repo, first, "init.vim")
+    entries = story.json("add", repo.url)["preview"]["changelog"]
+    assert [entry["version"] for entry in entries] == ["1.1"]

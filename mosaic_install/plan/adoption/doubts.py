@@ -14,7 +14,7 @@ from mosaic_install.plan.adoption.remnants import find_remnants, shipped_once, w
 from mosaic_install.plan.adoption.survey import Files, Survey
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.lineage.moves import Move, after_moves, stated_moves
-from mosaic_install.plan.lineage.renames import heirs
+from mosaic_install.plan.lineage.renames import heirs, texts_of
 from mosaic_install.plan.merging.merges import merged, ready_to_merge
 from mosaic_install.plan.standing import Standing
 from mosaic_install.release.release import Shipped
@@ -65,12 +65,9 @@ def reconsider(draft: Draft, standing: Standing, source: Source, told: str | Non
     if not live:
         return standing
 
-    places = _recorded_paths(shipped, stated_moves(draft.installed().moved), standing)
-    renamed = [
-        {at[path]: file for path, file in files.items()}
-        | {path: files[path] for path in files.keys() & remnants.keys() & live.keys()}
-        for files, at in zip(shipped, places, strict=True)
-    ]
+    renamed = _at_recorded_paths(shipped, stated_moves(draft.installed().moved), standing)
+    for files, now in zip(shipped, renamed, strict=True):  # no remnant has moved
+        now |= {path: files[path] for path in files.keys() & remnants.keys() & live.keys()}
     survey = Survey({path: live[path] for path in live.keys() & set().union(*renamed)}, renamed)
     if told:
         vote = stated(release_named(releases, told, survey))
@@ -94,9 +91,7 @@ def reconsider(draft: Draft, standing: Standing, source: Source, told: str | Non
     standing = standing.with_entries(sure)._replace(possible_bases=doubts)
     if (sure or found) and vote.sure:
         standing = standing._replace(given_up=None)
-    # Where releases differ on a file's new path, the home's own has the last word.
-    heir_of = {path: to for at in (*places, places[vote.best]) for path, to in at.items()}
-    return with_remnants(draft, standing, found, heir_of)
+    return with_remnants(draft, standing, found, shipped[vote.best], source)
 
 
 def _taken(standing: Standing) -> list[str]:
@@ -123,18 +118,14 @@ def _beats_guess(file: Ancestry, guess: Blob | None, path: str, shipped: Sequenc
     return guess in texts and min(map(file.distance, texts)) < file.distance(guess)
 
 
-def _recorded_paths(
+def _at_recorded_paths(
     releases: Sequence[Files], moves: Sequence[Move], standing: Standing
-) -> list[dict[str, str]]:
-    """For each release, the path that migrations and renames have since given each file."""
-    moved = [{path: after_moves(path, moves) for path in files} for files in releases]
-    texts = [
-        {at[path]: file.blob for path, file in files.items()}
-        for files, at in zip(releases, moved, strict=True)
-    ]
+) -> list[dict[str, Shipped]]:
+    """Each release's files under the paths that migrations and renames have since given them."""
+    moved = [{after_moves(path, moves): file for path, file in files.items()} for files in releases]
     recorded = {path: entry.shipped for path, entry in standing.files.items()}
-    renames = reversed(list(heirs(texts, recorded)))
+    renames = reversed(list(heirs([texts_of(files) for files in moved], recorded)))
     return [
-        {path: renamed.get(then, then) for path, then in at.items()}
-        for at, renamed in zip(moved, renames, strict=True)
+        {renamed.get(path, path): file for path, file in files.items()}
+        for files, renamed in zip(moved, renames, strict=True)
     ]

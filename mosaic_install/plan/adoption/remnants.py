@@ -7,10 +7,13 @@ from mosaic_install.home.files import File
 from mosaic_install.home.record import Entry
 from mosaic_install.plan.adoption.survey import Files, survey_of
 from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.lineage.moves import after_moves, stated_moves
+from mosaic_install.plan.lineage.renames import follow_renames
 from mosaic_install.plan.merging.sharing import is_shared
-from mosaic_install.plan.per_file.route import aliases
+from mosaic_install.plan.per_file.route import aliases, first_entry
 from mosaic_install.plan.standing import Standing
 from mosaic_install.release.manifest import is_under
+from mosaic_install.sources.source import Source
 
 
 def find_remnants(draft: Draft, releases: Sequence[Files]) -> dict[str, bytes]:
@@ -30,7 +33,7 @@ def shipped_once(draft: Draft, paths: Sequence[str], releases: Sequence[Files]) 
 
 
 def with_remnants(
-    draft: Draft, standing: Standing, remnants: Mapping[str, Entry], heirs: Mapping[str, str]
+    draft: Draft, standing: Standing, remnants: Mapping[str, Entry], origin: Files, source: Source
 ) -> Standing:
     """Enter the remnants. One that was renamed replaces the fresh copy at its new path.
 
@@ -41,15 +44,27 @@ def with_remnants(
     draft.notes.append("Adopted the files that an earlier release left in the home.")
     # Like any file that has waited, they may have missed a migration's steps.
     standing = standing.with_entries({p: e._replace(waiting=True) for p, e in remnants.items()})
-    removed = tuple(path for path, to in draft.installed().moved.items() if to is None)
     renames = {}
-    # Of two with one new path, an edited one has the first claim.
-    for path in sorted(remnants, key=lambda p: is_unedited(remnants[p], draft.data(p) or b"")):
-        heir = heirs.get(path, path)
-        if heir not in remnants and not is_under(path, removed) and _is_fresh(draft, heir):
-            draft.remove(heir)
-            renames[path] = heir
+    for path, entry in _as_first_adopted(draft, remnants, origin, source).files.items():
+        if entry.lies_at and entry.lies_at in remnants and _is_fresh(draft, path):
+            draft.remove(path)
+            renames[entry.lies_at] = path
     return standing.renamed(renames)
+
+
+def _as_first_adopted(
+    draft: Draft, remnants: Mapping[str, Entry], origin: Files, source: Source
+) -> Standing:
+    """The home's own release, with each file headed for its path in the installed one."""
+    install = draft.installed()
+    files = {path: first_entry(path, file) for path, file in origin.items()} | dict(remnants)
+    moves = stated_moves(install.moved)
+    moved = {path: to for path in sorted(files) if (to := after_moves(path, moves)) not in files}
+    standing = Standing(files=files).renamed(moved)
+    removed = tuple(path for path, to in install.moved.items() if to is None)
+    successors = dict.fromkeys(path for path in standing.files if is_under(path, removed))
+    installed = {path: entry.shipped for path, entry in install.files.items()}
+    return follow_renames(draft, standing._replace(successors=successors), installed, source.past)
 
 
 def _is_fresh(draft: Draft, path: str) -> bool:

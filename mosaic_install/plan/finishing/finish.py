@@ -76,6 +76,7 @@ def _as_plan(draft: Draft, rewrites_record: bool) -> Plan:
         access_from=draft.access_from,
         closed=frozenset(draft.closed),
         adopted=draft.adopted,
+        unrecorded=frozenset(draft.unrecorded),
         preview=draft.preview,
         sections=tuple(draft.sections),
         rewrites_record=rewrites_record,

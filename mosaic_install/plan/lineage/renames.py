@@ -30,7 +30,7 @@ def heirs(releases: Sequence[Texts], latest: Texts) -> Iterator[dict[str, str]]:
 def follow_renames(
     draft: Draft,
     standing: Standing,
-    shipped: Mapping[str, Shipped],
+    shipped: Texts,
     past: Callable[[], Sequence[Release]],
 ) -> Standing:
     """Head each file for its new path, where no migration states the rename."""
@@ -48,11 +48,10 @@ def follow_renames(
     renames = {}
     if dropped and vacant:
         old = {path: e.shipped for path, e in files.items() if path in shipped or path in dropped}
-        new = texts_of(shipped)
-        renames = find_renames(old, new)
+        renames = find_renames(old, shipped)
         if touched := {p for p in dropped - renames.keys() if _is_touched(draft, standing, p)}:
             releases = [texts_of(release.files) for release in past()]
-            renames |= _traced(touched, releases, new, vacant - set(renames.values()))
+            renames |= _traced(touched, releases, shipped, vacant - set(renames.values()))
     renames |= _with_name_reused(draft, standing, shipped, vacant - set(renames.values()))
     ousted = {
         path: files[path] for path in renames.values() if path in files and path not in renames
@@ -87,13 +86,13 @@ def _traced(
 
 
 def _with_name_reused(
-    draft: Draft, standing: Standing, shipped: Mapping[str, Shipped], vacant: set[str]
+    draft: Draft, standing: Standing, shipped: Texts, vacant: set[str]
 ) -> dict[str, str]:
     """Edits belong to a text, so they follow it when the release gives its name to another."""
     changed = {
         path: entry
         for path, entry in standing.files.items()
-        if path in shipped and entry.shipped != shipped[path].blob and entry.base
+        if path in shipped and entry.shipped != shipped[path] and entry.base
         if entry.owner != "user"
     }
     edited = {
@@ -101,11 +100,11 @@ def _with_name_reused(
         for path, entry in changed.items()
         if classify(entry, draft.read(entry.lies_at or path), draft.digest) == "edited"
     }
-    if not any(is_rewritten(changed[path].shipped, shipped[path].blob) for path in edited):
+    if not any(is_rewritten(changed[path].shipped, shipped[path]) for path in edited):
         return {}
-    rewritten = {p for p, entry in changed.items() if is_rewritten(entry.shipped, shipped[p].blob)}
+    rewritten = {p for p, entry in changed.items() if is_rewritten(entry.shipped, shipped[p])}
     old = {path: entry.shipped for path, entry in standing.files.items() if path in shipped}
-    new = {path: file.blob for path, file in shipped.items() if path in old or path in vacant}
+    new = {path: text for path, text in shipped.items() if path in old or path in vacant}
     renames = {o: path for o, path in find_renames(old, new, rewritten).items() if o in edited}
     # A file can take another's name only if that one moves on too, or has nothing to lose.
     staying = edited - renames.keys()

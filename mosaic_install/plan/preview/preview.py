@@ -187,7 +187,8 @@ def _former_changelog(draft: Draft, source: Source, standing: Standing, name: st
     """Without a version to go by, the new entries are those that this text lacks."""
     if installed := standing.files.get(source.parts.into + name):
         return decode(installed.shipped.read())
-    commit = draft.home.install.source.get("commit") if draft.home.install else None
+    install, adopted = draft.home.install, draft.adopted or {}
+    commit = install.source.get("commit") if install else adopted.get("release")
     former = source.commits.release(commit) if commit and source.commits else None
     found = find_changelog(former.tree) if former else None
     return found[1] if found else None

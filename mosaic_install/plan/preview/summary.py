@@ -15,10 +15,13 @@ _DEPTH = 2
 
 
 def summarise(plan: Plan) -> tuple[Group, ...]:
+    def was_shipped(path: str) -> bool:
+        return path in plan.unrecorded or _ships(plan.before, path)
+
     @cache
     def skill_around(folder: str) -> str | None:
         mark = posixpath.join(folder, _MARK)
-        if _ships(plan.after, mark) or _ships(plan.before, mark):
+        if _ships(plan.after, mark) or was_shipped(mark):
             return folder
         return skill_around(posixpath.dirname(folder)) if folder.strip("/") else None
 
@@ -32,11 +35,22 @@ def summarise(plan: Plan) -> tuple[Group, ...]:
 
     def change(folder: str, kind: str) -> str:
         mark, actions = f"{folder}/{_MARK}", counts[folder, kind].keys()
-        if kind == "skill" and actions == {"add"} and not _ships(plan.before, mark):
+        if kind != "skill":
+            return "changed"
+        if actions == {"add"} and not was_shipped(mark):
             return "new"
-        return "removed" if kind == "skill" and not _ships(plan.after, mark) else "changed"
+        return "changed" if _ships(plan.after, mark) or _has_arrived(plan, mark) else "removed"
 
     return tuple(Group(*key, change(*key), dict(counts[key])) for key in sorted(counts))
+
+
+def _has_arrived(plan: Plan, mark: str) -> bool:
+    """Whether a skill that is adopted late was already installed in another folder, and stays."""
+    if mark not in plan.unrecorded:
+        return False
+    ending = "/" + "/".join(mark.split("/")[-2:])
+    recorded = (path for install in plan.before.installs.values() for path in install.files)
+    return any(f"/{path}".endswith(ending) and _ships(plan.after, path) for path in recorded)
 
 
 def _ships(record: Record, path: str) -> bool:
