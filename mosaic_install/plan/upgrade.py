@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from mosaic_install.home.paths import is_state
 from mosaic_install.home.record import Install
 from mosaic_install.home.view import Home
 from mosaic_install.plan import guards
@@ -67,7 +68,7 @@ def bring(draft: Draft, source: Source, request: Request) -> None:
     found = _standing(draft, source, request)
     if found is None:
         guard.check_empty_handed(request.intent)
-    standing = found or Standing()
+    standing = found or _newly_come(home)
     stamps = layers.read_stamps(draft, manifest, standing)
     if not request.may_go_back:
         guard.check_direction(standing, stamps)
@@ -127,6 +128,7 @@ def recorded(home: Home) -> Standing:
         answers=install.answers,
         defaulted=install.defaulted,
         doubted=install.doubted,
+        given_up=install.given_up,
     )
 
 
@@ -161,15 +163,21 @@ def _standing(draft: Draft, source: Source, request: Request) -> Standing | None
     return standing
 
 
+def _newly_come(home: Home) -> Standing:
+    """What is in the folder already may yet prove to be an earlier release."""
+    is_empty = all(map(is_state, home.names("")))
+    return Standing(given_up=None if is_empty else ())
+
+
 def _with_renames(
     draft: Draft, standing: Standing, shipped: Mapping[str, Shipped], source: Source
 ) -> Standing:
     files = standing.files.items()
     if all(path in shipped and old.shipped == shipped[path].blob for path, old in files):
         return standing
-    from mosaic_install.plan.lineage.renames import follow_renames
+    from mosaic_install.plan.lineage.renames import follow_renames, texts_of
 
-    return follow_renames(draft, standing, shipped, source.past)
+    return follow_renames(draft, standing, texts_of(shipped), source.past)
 
 
 def _with_doubts_settled(
@@ -213,6 +221,7 @@ def _next_install(
         retired={},
         files={path: entry for path, entry in standing.files.items() if path in shipped},
         parts=source.parts,
+        given_up=standing.given_up,
     )
 
 
@@ -231,3 +240,5 @@ def _add_preview(
         from mosaic_install.plan.preview.preview import preview
 
         draft.preview = preview(draft, source, standing, news, answers.current)
+        old = draft.home.install
+        draft.unrecorded |= standing.places - (old.paths if old else set())
