@@ -18,6 +18,7 @@ from mosaic_install.text.statements import HEADING, statements
 LINES = [
     *("## Git", "## Never", "### Deep", "# Part", "Old style\n---------", "---"),
     *("Never:", "Always:", "**Forbidden**", "Mind the rest. Allowed:", "> Note:", "<never>"),
+    *("**On WSL_2**", "***Never***", "**Only when\nasked**"),
     *("- push {}", "- Merge {} first.", "1. Step {}.", "  - nested {}", "  goes on {}"),
     *("Rule {} holds.", "Rule {} holds. So does _this_ one.", "bare {}", "    code {}"),
     *("| a | b |\n|---|---|", "| row | {} |", "```sh\nmake {}\n```", "```", "> Quoted {}."),

@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 from mosaic_install.plan.lifting.wording import mark, starred, wording, words
 from mosaic_install.text.markdown import Block, indent, split
+from mosaic_install.text.statements.prose import is_lead_in
 
 Address = tuple[str, ...]
 Key = tuple[Address, str]
 """A block's address and its words. Two blocks with one key are the same rule."""
 
 OPENING_TAG = r"<([A-Za-z][\w-]*)[^<>]*(?<!/)>"
-_LEAD_IN = rf".*[:：][*_]*|(\*\*|__)[^*_]+\1|{OPENING_TAG}"
 _PLAIN_SENTENCES = r"(?:[^*_~`<\[:]*[a-z]{3}[.!?]\s+(?=[A-Z]))?"
 _MOST_LEAD_INS = 3
 
@@ -95,7 +95,9 @@ def lead_in(block: Block) -> Block | None:
     """
     above, _, last = block.text.rpartition("\n")
     is_at_margin = block.kind == "item" and above and not indent(last)
-    if not (block.kind == "paragraph" or is_at_margin) or not re.fullmatch(_LEAD_IN, last.strip()):
+    if not (block.kind == "paragraph" or is_at_margin):
+        return None
+    if not (is_lead_in(block.text) or re.fullmatch(OPENING_TAG, last.strip())):
         return None
     if not _is_plain(block):
         return block
