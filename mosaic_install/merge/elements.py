@@ -30,10 +30,10 @@ def with_whole_elements(
     blamed = {index for index in clashing if _loses_tags(stretches[index])}
     if not (blamed or splits_one(pieces)):
         return pieces
-    wider = with_conflicts_at(stretches, blamed)
+    wider = with_conflicts_at(stretches, blamed, near=0)
     if splits_one(wider):
         spans = (span for span in out_of_step(stretches) if not clashing.isdisjoint(span))
-        wider = with_conflicts_at(stretches, clashing.union(*spans))
+        wider = with_conflicts_at(stretches, clashing.union(*spans), near=0)
     is_whole = joined(wider) is None and not splits_one(wider)
     if is_whole and not merge_faults(base, mine, new, wider, form):
         return wider

@@ -63,12 +63,12 @@ def out_of_step(stretches: list[Stretch]) -> Iterator[range]:
             start = index + 1
 
 
-def with_conflicts_at(stretches: list[Stretch], blamed: set[int]) -> list[Piece]:
-    """Blamed edits that are near each other become one conflict, so that both are seen at once."""
+def with_conflicts_at(stretches: list[Stretch], blamed: set[int], near: int = _NEAR) -> list[Piece]:
+    """Blamed edits that are `near` each other become one conflict, to be seen at once."""
     between = {
         index
         for above, below in pairwise(sorted(blamed))
-        if below - above <= _NEAR + 1 and all(_is_settled(s) for s in stretches[above + 1 : below])
+        if below - above <= near + 1 and all(_is_settled(s) for s in stretches[above + 1 : below])
         for index in range(above + 1, below)
     }
     pieces: list[Piece] = []

@@ -88,6 +88,20 @@ CLEAN = {
         "RewriteRule a 1¶k 1¶RewriteRule n 1",
         "RewriteCond m 1¶RewriteRule a 1¶k 1¶RewriteRule n 1",
     ),
+    "a condition for a rule whose pattern changes": (
+        "httpd.conf",
+        "RewriteCond a 1¶RewriteRule ^(.*)$ app",
+        "RewriteCond m 1¶RewriteCond a 1¶RewriteRule ^(.*)$ app",
+        "RewriteCond a 1¶RewriteRule ^ app",
+        "RewriteCond m 1¶RewriteCond a 1¶RewriteRule ^ app",
+    ),
+    "an `interface` that heads nothing": (
+        "ntp.conf",
+        "a 1¶z 1",
+        "a 1¶interface ignore wildcard¶z 1",
+        "a 1¶z 1¶n 1",
+        "a 1¶interface ignore wildcard¶z 1¶n 1",
+    ),
     "a server's `Match` wins over a new setting": (
         "sshd_config",
         "Port 1",
@@ -294,13 +308,13 @@ CONFLICTING = {
         "httpd.conf",
         "RewriteRule a 1",
         "RewriteCond m 1¶RewriteRule a 1",
-        "RewriteRule n 1¶RewriteRule a 1",
+        "RewriteRule n 2¶RewriteRule a 1",
     ),
     "a condition whose rule goes": (
         "httpd.conf",
-        "RewriteRule a 1¶RewriteRule b 1",
-        "RewriteCond m 1¶RewriteRule a 1¶RewriteRule b 1",
-        "RewriteRule b 1",
+        "RewriteRule a 1¶RewriteRule b 2",
+        "RewriteCond m 1¶RewriteRule a 1¶RewriteRule b 2",
+        "RewriteRule b 2",
     ),
     "two proxies in one place": (
         "httpd.conf",

@@ -40,7 +40,8 @@ def is_positional(node: Node) -> bool:
     """A command line, a tuple of numbers or a lint's level with its options is one whole."""
     if not node.is_list or node.key.lower().endswith("ports"):
         return False
-    if node.children and node.children[0].data in _LINT_LEVELS:
+    levels = [child.data in _LINT_LEVELS for child in node.children[:2]]
+    if levels == [True, False]:  # two in a row are a list of levels
         return True
     scalars = (child.data for child in node.children if isinstance(child.data, str))
     return node.key.lower() in COMMAND_KEYS or any(

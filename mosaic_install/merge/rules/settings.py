@@ -106,19 +106,23 @@ def _rival_requirements(sides: list[list[Entry]]) -> set[str]:
 
 def _under_other_rules(sides: list[list[Entry]]) -> set[str]:
     """Each `RewriteCond` that no longer stands above the `RewriteRule` that it was written for."""
-    base, mine, new, result = map(_conditions, sides)
-    return {"rewritecond"} if ((mine | new) - base) - result else set()
+    # A rule is still the same one if it keeps either its pattern or its target.
+    for part in (0, 1):
+        base, mine, new, result = (_conditions(entries, part) for entries in sides)
+        if (mine | new) - base <= result:
+            return set()
+    return {"rewritecond"}
 
 
-def _conditions(entries: list[Entry]) -> set[tuple[str, str]]:
-    """Each condition, with the pattern of the next rule."""
+def _conditions(entries: list[Entry], part: int) -> set[tuple[str, ...]]:
+    """Each condition, with that word of the next rule."""
     found = set()
-    pattern = ""
+    rule: list[str] = []
     for entry in reversed(entries):
         if entry.key == "rewriterule":
-            pattern = entry.value.partition(" ")[0]
+            rule = entry.value.split()[part : part + 1]
         elif entry.key == "rewritecond":
-            found.add((entry.value, pattern))
+            found.add((entry.value, *rule))
     return found
 
 

@@ -16,7 +16,9 @@ def is_plain(entry: Entry) -> bool:
 
 
 def is_known_head(entry: Entry) -> bool:
-    return entry.key in _KNOWN_HEADS and is_plain(entry)
+    """It is followed by one name, or a listener's port and address. ntp's `interface` has more."""
+    is_named = entry.key == "listener" or " " not in entry.value or entry.value.startswith('"')
+    return entry.key in _KNOWN_HEADS and is_named and is_plain(entry)
 
 
 def is_head(entry: Entry, below: Entry) -> bool:
