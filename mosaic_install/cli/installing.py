@@ -58,7 +58,7 @@ _OPTIONS = (
         "--from",
         "from_version",
         metavar="VERSION",
-        help="The release or commit that a home with no record came from.",
+        help="The release or commit that the home came from, for an adoption.",
     ),
     click.option(
         "--set", "settings", metavar="KEY=VALUE", multiple=True, help="Answer a question."

@@ -157,9 +157,9 @@ class Install(NamedTuple):
     record was written without them."""
     ignored_level: Level | None = None
     """Where this machine's ignored files stand, if git has since brought the rest to another."""
-    given_up: tuple[str, ...] | None = None
-    """While the release that the home came from is in doubt, the paths that the record has had
-    and has no more, so that they are not adopted again. None if it is not in doubt."""
+    former_paths: tuple[str, ...] | None = None
+    """The paths that the record had and has no more, which a late `--from` must not adopt again.
+    None where the home's origin is known, so that `--from` adopts nothing."""
 
     @property
     def paths(self) -> set[str]:
@@ -168,10 +168,12 @@ class Install(NamedTuple):
         return {*self.files, *moving, *self.retired, *self.leftovers}
 
     def following(self, old: "Install") -> "Install":
-        """With the paths that it gives up, as it takes an older record's place."""
-        if self.given_up is None:
+        """With the older record's paths that it lacks among its `former_paths`."""
+        if self.former_paths is None:
             return self
-        return self._replace(given_up=tuple(sorted(old.paths.union(self.given_up) - self.paths)))
+        return self._replace(
+            former_paths=tuple(sorted(old.paths.union(self.former_paths) - self.paths))
+        )
 
     @property
     def level(self) -> Level:

@@ -82,7 +82,7 @@ class _Refill:
             retired=retired | self._left_behind(own),
             withheld=table(install.withheld, local.withheld if local else {}),
         )
-        return whole._replace(given_up=local.given_up).following(local) if local else whole
+        return whole._replace(former_paths=local.former_paths).following(local) if local else whole
 
     @property
     def _current_secrets(self) -> dict[str, str]:

@@ -26,8 +26,8 @@ class Standing(NamedTuple):
     """The keys of the answers that nobody gave."""
     doubted: Mapping[str, str] = {}
     """As `Install.doubted`."""
-    given_up: tuple[str, ...] | None = None
-    """As `Install.given_up`."""
+    former_paths: tuple[str, ...] | None = None
+    """As `Install.former_paths`."""
 
     @property
     def places(self) -> set[str]:

@@ -128,7 +128,7 @@ def recorded(home: Home) -> Standing:
         answers=install.answers,
         defaulted=install.defaulted,
         doubted=install.doubted,
-        given_up=install.given_up,
+        former_paths=install.former_paths,
     )
 
 
@@ -166,7 +166,7 @@ def _standing(draft: Draft, source: Source, request: Request) -> Standing | None
 def _newly_come(home: Home) -> Standing:
     """What is in the folder already may yet prove to be an earlier release."""
     is_empty = all(map(is_state, home.names("")))
-    return Standing(given_up=None if is_empty else ())
+    return Standing(former_paths=None if is_empty else ())
 
 
 def _with_renames(
@@ -221,7 +221,7 @@ def _next_install(
         retired={},
         files={path: entry for path, entry in standing.files.items() if path in shipped},
         parts=source.parts,
-        given_up=standing.given_up,
+        former_paths=standing.former_paths,
     )
 
 

@@ -51,7 +51,7 @@ def test_an_answer_with_no_default_is_read_back(story, path, template, answer):
     record = story.record()
     lose_record(story)
     story.install(files)
-    assert story.record() | {"doubted": {}} == record | {"doubted": {}, "given_up": []}
+    assert story.record() | {"doubted": {}} == record | {"doubted": {}, "former_paths": []}
 
 
 def test_a_remark_beside_a_detected_program_survives_detecting_again(story):
@@ -180,4 +180,4 @@ def test_an_answer_stays_text_in_a_script_and_is_read_back(story, line):
     record = story.record()
     lose_record(story)
     story.install(files)
-    assert story.record() == record | {"given_up": []}
+    assert story.record() == record | {"former_paths": []}

@@ -4,6 +4,7 @@ import pytest
 from adoption.shelves import shelve, text
 
 from story import Story, actions, items, manifest
+from systems import needs_modes
 
 MINE = "My own rule.\n"
 OLD = {f"{name}.md": text(name) for name in ("a", "b", "c")} | {
@@ -28,9 +29,8 @@ def origin(story, old=OLD, told=True):
     return ("--history", shelve(story, {"1.0": old}), *(("--from", "1.0") if told else ()))
 
 
-@pytest.mark.parametrize("told", [True, False])
 @pytest.mark.parametrize("left_out", [(), ("b.md", "c.md"), ("a.md", "b.md", "c.md")])
-def test_it_ends_as_if_the_first_run_had_known(story, tmp_path, told, left_out):
+def test_it_ends_as_if_the_first_run_had_known(story, tmp_path, left_out):
     """With few shared names the first run adopts nothing, and `a.md` is `taken`."""
     old, home = (
         {path: data for path, data in files.items() if path not in left_out}
@@ -39,23 +39,23 @@ def test_it_ends_as_if_the_first_run_had_known(story, tmp_path, told, left_out):
     new = NEW | {"a.md": text("a", *((n, f"Better {n}.") for n in range(8)))}
     informed = Story(tmp_path / "informed")
     informed.write(home)
-    expected = items(add(informed, *origin(informed, old, told), new=new))
+    expected = items(add(informed, *origin(informed, old), new=new))
 
     story.write(home)
     add(story, new=new)
     before = story.tree()
-    preview = story.json("upgrade", *origin(story, old, told), "--dry-run", code=3)
+    preview = story.json("upgrade", *origin(story, old), "--dry-run", code=3)
     assert story.tree() == before
-    report = story.json("upgrade", *origin(story, old, told), code=3)
+    report = story.json("upgrade", *origin(story, old), code=3)
     assert (report["files"], items(report)) == (preview["files"], expected)
     assert story.tree() == informed.tree()
     assert story.read("new/plan/steps.md") == NEW["new/plan/steps.md"] + MINE
     assert expected["old/gone/notes.md"] == "retired" and not story.has("old/plan")
-    assert not story.json("upgrade", *origin(story, old, told), code=3)["changed"]
+    assert not story.json("upgrade", *origin(story, old), code=3)["changed"]
 
     story.run("rollback", code=None)
     assert story.tree() == before
-    story.run("upgrade", *origin(story, old, told), code=3)
+    story.run("upgrade", *origin(story, old), code=3)
     assert story.tree() == informed.tree()
 
 
@@ -149,3 +149,31 @@ def test_the_old_version_is_not_shown_as_the_one_installed(story):
     said = story.run("add", story.release(NEW), "--name", "acme", *origin(story)).stdout
     assert said.startswith("add acme 1.0 -> unversioned in")
     assert "add acme 1.0 -> unversioned" in story.run("history").stdout
+
+
+def test_history_alone_removes_nothing_and_does_not_end_the_doubt(story):
+    story.write(OLD | EDITS)
+    add(story)
+    report = story.json("upgrade", *origin(story, told=False), code=None)
+    assert all(story.has(path) for path in OLD)
+    assert any("old/gone/SKILL.md" in note and "--from" in note for note in report["notes"])
+    story.run("upgrade", *origin(story), code=3)
+    assert story.read("new/plan/steps.md") == NEW["new/plan/steps.md"] + MINE
+
+
+def test_a_file_from_a_release_after_the_stated_one_is_the_users(story):
+    story.write(OLD)
+    add(story)
+    borrowed = {"extra/SKILL.md": text("extra")}
+    story.write(borrowed)
+    story.run("upgrade", "--history", shelve(story, {"1.0": OLD, "1.5": borrowed}), "--from", "1.0")
+    assert story.has("extra/SKILL.md") and not story.has("old")
+
+
+@needs_modes
+def test_a_new_copy_that_the_user_has_closed_stays_closed(story):
+    story.write(OLD | EDITS)
+    add(story)
+    (story.home / "new/plan/steps.md").chmod(0o600)
+    assert items(story.json("upgrade", *origin(story), code=3))["old/plan/steps.md"] == "retired"
+    assert (story.home / "new/plan/steps.md").stat().st_mode & 0o777 == 0o600

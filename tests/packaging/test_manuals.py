@@ -69,7 +69,7 @@ def described(text):
 def test_a_commands_section_leads_to_the_meaning_of_each_of_its_options():
     page = manuals("reference")
     sections = dict(re.findall(r"(?ms)^##+ ([^\n]*)\n(.*?)(?=^##|\Z)", page))
-    everywhere, shared = map(described, sections["Shared options"].split("its section names"))
+    everywhere, shared = map(described, sections["Shared options"].split("lists its own below"))
     del everywhere["--help"]
     for name, command in commands():
         named = re.findall(r"`(--[\w-]+)`", sections[name].partition("[Shared options]")[2])

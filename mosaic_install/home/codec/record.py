@@ -46,7 +46,9 @@ def _local_fields(install: Install) -> dict[str, Any]:
         and {"version": level.version, "layers": level.layers, "migrations": level.migrations},
     }
     fields = {"answers": install.answers, **{key: each for key, each in optional.items() if each}}
-    return fields if install.given_up is None else {**fields, "given_up": install.given_up}
+    return (
+        fields if install.former_paths is None else {**fields, "former_paths": install.former_paths}
+    )
 
 
 def dump_install(install: Install, more: Mapping[str, Any], row: Callable[[Entry], Row]) -> str:
@@ -208,7 +210,7 @@ def install_from_json(fields: dict[str, Any], fetch: Fetch) -> Install:
         migrations=_migrations(migrations),
         ignored_level=_level(fields["ignored_level"]) if "ignored_level" in fields else None,
         doubted={text: str(key) for text, key in fields.get("doubted", {}).items()},
-        given_up=tuple(map(str, fields["given_up"])) if "given_up" in fields else None,
+        former_paths=tuple(map(str, fields["former_paths"])) if "former_paths" in fields else None,
     )
     _check(install)
     return install

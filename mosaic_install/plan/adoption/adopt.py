@@ -87,7 +87,7 @@ def adopt(draft: Draft, source: Source, told: str | None) -> Standing | None:
         possible_bases=doubts,
         defaulted=defaulted,
         doubted=doubted,
-        given_up=None if given or certainty == "sure" else (),
+        former_paths=None if given or certainty == "sure" else (),
     )
 
 

@@ -10,7 +10,7 @@ from mosaic_install.plan.adoption.ancestry import Ancestry
 from mosaic_install.plan.adoption.dating import with_named_commit
 from mosaic_install.plan.adoption.entries import entry_for
 from mosaic_install.plan.adoption.recognition import stated
-from mosaic_install.plan.adoption.remnants import find_remnants, shipped_once, with_remnants
+from mosaic_install.plan.adoption.remnants import find_remnants, formerly_shipped, with_remnants
 from mosaic_install.plan.adoption.survey import Files, Survey
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.lineage.moves import Move, after_moves, stated_moves
@@ -49,24 +49,27 @@ def _merge_result(draft: Draft, path: str, entry: Entry, live: bytes) -> bytes |
 
 def reconsider(draft: Draft, standing: Standing, source: Source, told: str | None) -> Standing:
     """Adopt what a recorded home's first run could not, given more to go on."""
-    live, is_in_doubt = _waiting(draft, standing), standing.given_up is not None
-    if not (live or is_in_doubt or told):
+    live, is_origin_known = _waiting(draft, standing), standing.former_paths is None
+    if is_origin_known and not (live or told):
         return standing
     releases = with_named_commit(source, known_releases(source), told)
     shipped = [as_installed(release, standing.answers, draft.root) for release in releases]
 
     # Beside the files that wait for a base: those that no record has, and those in the way.
-    remnants = find_remnants(draft, shipped)
-    if is_in_doubt:
-        live |= shipped_once(draft, _taken(standing), shipped) | remnants
-    elif remnants and told:
+    # The user may have put these there since, so they are adopted only on the user's word.
+    past = shipped[: release_named(releases, told, Survey({}, shipped)) + 1] if told else shipped
+    remnants = find_remnants(draft, past)
+    if told and not is_origin_known:
+        live |= formerly_shipped(draft, _taken(standing), past) | remnants
+    elif remnants and (told or not is_origin_known):
         names = a_few(sorted(remnants), 3)
-        draft.notes.append(f"These files of earlier releases count as yours, and stay: {names}.")
+        advice = "" if told else " If the home came from such a release, give --from VERSION."
+        draft.notes.append(f"These files of other releases count as yours: {names}.{advice}")
     if not live:
         return standing
 
     renamed = _at_recorded_paths(shipped, stated_moves(draft.installed().moved), standing)
-    for files, now in zip(shipped, renamed, strict=True):  # no remnant has moved
+    for files, now in zip(shipped, renamed, strict=True):  # remnants lie at their old paths
         now |= {path: files[path] for path in files.keys() & remnants.keys() & live.keys()}
     survey = Survey({path: live[path] for path in live.keys() & set().union(*renamed)}, renamed)
     if told:
@@ -89,8 +92,8 @@ def reconsider(draft: Draft, standing: Standing, source: Source, told: str | Non
             if not entry.guessed:
                 sure[path] = old._replace(base=entry.base, guessed=False)
     standing = standing.with_entries(sure)._replace(possible_bases=doubts)
-    if (sure or found) and vote.sure:
-        standing = standing._replace(given_up=None)
+    if told and (sure or found):
+        standing = standing._replace(former_paths=None)
     return with_remnants(draft, standing, found, shipped[vote.best], source)
 
 

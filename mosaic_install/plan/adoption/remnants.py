@@ -7,6 +7,7 @@ from mosaic_install.home.files import File
 from mosaic_install.home.record import Entry
 from mosaic_install.plan.adoption.survey import Files, survey_of
 from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.keeping.custody import is_closed
 from mosaic_install.plan.lineage.moves import after_moves, stated_moves
 from mosaic_install.plan.lineage.renames import follow_renames
 from mosaic_install.plan.merging.sharing import is_shared
@@ -17,15 +18,17 @@ from mosaic_install.sources.source import Source
 
 
 def find_remnants(draft: Draft, releases: Sequence[Files]) -> dict[str, bytes]:
-    """The files with a shipped text in them, at paths that no record has or has given up."""
-    spoken_for = set(draft.installed().given_up or ())
+    """The files with a shipped text in them, at paths that no record has or had."""
+    spoken_for = set(draft.installed().former_paths or ())
     spoken_for.update(*(install.paths for install in draft.record.installs.values()))
-    found = shipped_once(draft, sorted(set().union(*releases) - spoken_for), releases)
+    found = formerly_shipped(draft, sorted(set().union(*releases) - spoken_for), releases)
     twins = aliases(draft, found, spoken_for)
     return {path: data for path, data in found.items() if path not in twins}
 
 
-def shipped_once(draft: Draft, paths: Sequence[str], releases: Sequence[Files]) -> dict[str, bytes]:
+def formerly_shipped(
+    draft: Draft, paths: Sequence[str], releases: Sequence[Files]
+) -> dict[str, bytes]:
     """Those of these files that are, or resemble, a text shipped at their path."""
     survey = survey_of(draft, paths, releases)
     alike = (path for path, file in survey.edited.items() if file.resembles_any())
@@ -46,7 +49,7 @@ def with_remnants(
     standing = standing.with_entries({p: e._replace(waiting=True) for p, e in remnants.items()})
     renames = {}
     for path, entry in _as_first_adopted(draft, remnants, origin, source).files.items():
-        if entry.lies_at and entry.lies_at in remnants and _is_fresh(draft, path):
+        if entry.lies_at and entry.lies_at in remnants and _can_replace(draft, entry.lies_at, path):
             draft.remove(path)
             renames[entry.lies_at] = path
     return standing.renamed(renames)
@@ -67,9 +70,11 @@ def _as_first_adopted(
     return follow_renames(draft, standing._replace(successors=successors), installed, source.past)
 
 
-def _is_fresh(draft: Draft, path: str) -> bool:
-    """Whether a file is as it was installed, and this framework's alone."""
+def _can_replace(draft: Draft, remnant: str, path: str) -> bool:
+    """Whether the file at `path` is as it was installed, and this framework's alone."""
     entry, file = draft.installed().files.get(path), draft.read(path)
     if not (entry and entry.base and isinstance(file, File)) or entry.lies_at or file.link:
+        return False
+    if is_closed(draft, path) and not is_closed(draft, remnant):
         return False
     return is_unedited(entry, file.data) and not is_shared(draft, path, entry)
