@@ -310,6 +310,12 @@ CONFLICTING = {
         "RewriteCond m 1¶RewriteRule a 1",
         "RewriteRule n 2¶RewriteRule a 1",
     ),
+    "a rule with the same pattern between them": (
+        "httpd.conf",
+        "RewriteRule ^ app",
+        "RewriteCond m 1¶RewriteRule ^ app",
+        "RewriteRule ^ - [F]¶RewriteRule ^ app",
+    ),
     "a condition whose rule goes": (
         "httpd.conf",
         "RewriteRule a 1¶RewriteRule b 2",

@@ -104,25 +104,28 @@ def _rival_requirements(sides: list[list[Entry]]) -> set[str]:
     return {"require"} if ours and theirs else set()
 
 
-def _under_other_rules(sides: list[list[Entry]]) -> set[str]:
-    """Each `RewriteCond` that no longer stands above the `RewriteRule` that it was written for."""
-    # A rule is still the same one if it keeps either its pattern or its target.
-    for part in (0, 1):
-        base, mine, new, result = (_conditions(entries, part) for entries in sides)
-        if (mine | new) - base <= result:
-            return set()
-    return {"rewritecond"}
+def _under_other_rules(sides: list[list[Entry]]) -> Iterator[str]:
+    """A `RewriteCond` that no longer stands above the `RewriteRule` that it was written for."""
+    base, *edited, result = map(_conditions, sides)
+    for side in edited:
+        for rule, conditions in side.items():
+            if strays := conditions - base.get(rule, set()) - result.get(rule, set()):
+                # If the rule is gone, one that is new may be the same rule, reworded.
+                others = (other for other in result if rule in result or other in side)
+                if any(strays & (result[other] - side.get(other, set())) for other in others):
+                    yield "rewritecond"
 
 
-def _conditions(entries: list[Entry], part: int) -> set[tuple[str, ...]]:
-    """Each condition, with that word of the next rule."""
-    found = set()
-    rule: list[str] = []
+def _conditions(entries: list[Entry]) -> dict[str, set[str]]:
+    """The conditions above each rule. Those above none are at `""`."""
+    found: dict[str, set[str]] = {"": set()}
+    rule = ""
     for entry in reversed(entries):
         if entry.key == "rewriterule":
-            rule = entry.value.split()[part : part + 1]
+            rule = entry.value
+            found.setdefault(rule, set())
         elif entry.key == "rewritecond":
-            found.add((entry.value, *rule))
+            found[rule].add(entry.value)
     return found
 
 

@@ -13,7 +13,7 @@ from mosaic_install.text.statements.lines import code_text
 
 Named = dict[str, Entry]
 
-_SPELLING = re.compile(r""""|/"?(?=>$)|(?<=^location )\^~ """)
+_SPELLING = re.compile(r'"|/"?(?=>$)|(?<=^location )\^~ ')
 """`<Directory "/a/">` is `<Directory /a>`, and `location ^~ /a` takes `location /a`'s place."""
 
 
