@@ -1,4 +1,4 @@
-"""Widen the conflicts that cut through elements such as `<step>`, in files with no keys."""
+"""Widen the conflicts that cut through a code fence, or an element such as `<step>`."""
 
 import re
 from collections import Counter
@@ -6,6 +6,7 @@ from collections import Counter
 from mosaic_install.merge.check import merge_faults
 from mosaic_install.merge.check.balance import unbalanced_tags
 from mosaic_install.merge.check.lines import BOUNDARY
+from mosaic_install.merge.fences import splits_a_fence
 from mosaic_install.merge.pieces import Clash, Piece, joined, taking, whole_lines
 from mosaic_install.merge.stretches import (
     Stretch,
@@ -19,11 +20,12 @@ from mosaic_install.text.formats import Format
 def with_whole_elements(
     base: str, mine: str, new: str, pieces: list[Piece], form: Format
 ) -> list[Piece]:
-    """`pieces`, with their conflicts widened until a side that is taken keeps its own tags."""
+    """`pieces`, with conflicts widened until a side that is taken keeps its tags and marks."""
 
     def splits_one(pieces: list[Piece]) -> bool:
         taken = ("".join(taking(side, pieces)) for side in ("mine", "new"))
-        return any(unbalanced_tags([base, mine, new, text]) for text in taken)
+        splits_tags = any(unbalanced_tags([base, mine, new, text]) for text in taken)
+        return splits_tags or splits_a_fence(pieces, form)
 
     stretches = cut_into_stretches(base, mine, new, pieces)
     clashing = {index for index, stretch in enumerate(stretches) if joined(stretch.merged) is None}

@@ -6,7 +6,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from mosaic_install.merge.check import faults, merge_faults
-from mosaic_install.merge.fences import has_half_a_fence
+from mosaic_install.merge.fences import splits_a_fence
 from mosaic_install.merge.lines import merge_lines
 from mosaic_install.merge.pieces import Clash, Piece, changed, joined, taking, whole_lines
 from mosaic_install.text.formats import XML, Format
@@ -42,7 +42,7 @@ def merge_text(base: str, mine: str, new: str, form: Format) -> Attempt:
         rest = chain([[*pieces, *unread]], map(list, proposals))
         found = _with_conflicts(base, mine, new, form, rest)
         found = _without_doubles(base, mine, new, form, found, plain)
-        if form.is_keyed or "</" not in base + mine + new:
+        if form.is_keyed or not ("</" in base + mine + new or splits_a_fence(found, form)):
             return found
         from mosaic_install.merge.elements import with_whole_elements
 
@@ -74,8 +74,7 @@ def _without_doubles(
     if not doubled.issubset(base.split("\n")):
         found = whole_lines([Clash(base, mine, new)])  # an addition is never written twice
     by_line = _with_conflicts(base, mine, new, form, iter([plain]))
-    clashes = [piece for piece in by_line if isinstance(piece, Clash)]
-    if not clashes or any(has_half_a_fence(clash.mine + clash.new) for clash in clashes):
+    if joined(by_line) is not None or splits_a_fence(by_line, form):
         return found
     doubles_less = len(_doubled(base, mine, new, by_line)) < len(doubled)
     return by_line if doubles_less and _width(by_line) <= _width(found) else found

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from mosaic_install.merge.check.balance import tags_in
 from mosaic_install.merge.diff import kept
-from mosaic_install.merge.fences import has_half_a_fence
+from mosaic_install.merge.fences import Fence, open_fence
 from mosaic_install.merge.pieces import Clash, Piece, joined, whole_lines
 from mosaic_install.text.encoding import split_lines
 
@@ -51,13 +51,14 @@ def out_of_step(stretches: list[Stretch]) -> Iterator[range]:
     Taking a side for just a part of such a run would leave that open.
     """
     tags = iter(tags_in(text for stretch in stretches for text in stretch[:3]))
-    in_fence, depths = [False] * 3, [0] * 3
+    fences: list[Fence | None] = [None] * 3
+    depths = [0] * 3
     start = 0
     for index, stretch in enumerate(stretches):
         for side, text in enumerate(stretch[:3]):
-            in_fence[side] ^= has_half_a_fence(text)
+            fences[side] = open_fence(text, fences[side])
             depths[side] += sum(tag.step for tag in next(tags))
-        if len(set(zip(in_fence, depths, strict=True))) == 1:
+        if len(set(zip(fences, depths, strict=True))) == 1:
             if start < index:
                 yield range(start, index + 1)
             start = index + 1

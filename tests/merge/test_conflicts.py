@@ -112,6 +112,22 @@ CHOICES = {
         ),
         ("# T//## Do//Some text.//- a/- m", "# T//```/one//two/```//- a"),
     ),
+    "the first line in a fence that gets other marks": (
+        (
+            "```/a 1/b/c/d/e/f/g/h/i/j/```//End 1.",
+            "```/a 2/b/c/d/e/f/g/h/i/j/```//End 1.",
+            "~~~/a 3/b/c/d/e/f/g/h/i/j/~~~//End 2.",
+        ),
+        ("```/a 2/b/c/d/e/f/g/h/i/j/```//End 2.", "~~~/a 3/b/c/d/e/f/g/h/i/j/~~~//End 2."),
+    ),
+    "the last line in a fence that gets longer marks": (
+        (
+            "```/a/b/c/d/e/f/g/h/i/j 1/```//End 1.",
+            "```/a/b/c/d/e/f/g/h/i/j 2/```//End 1.",
+            "````/a/b/c/d/e/f/g/h/i/j 3/````//End 2.",
+        ),
+        ("```/a/b/c/d/e/f/g/h/i/j 2/```//End 2.", "````/a/b/c/d/e/f/g/h/i/j 3/````//End 2."),
+    ),
     "edits far from a doubled heading": (
         ("# A/a 1/# B/b/# C/c 1", "# A/a 2/# B/b/# X/m/# C/c 1", "# X/n/# A/a 1/# B/b/# C/c 2"),
         ("# A/a 2/# B/b/# X/m/# C/c 2", "# X/n/# A/a 2/# B/b/# C/c 2"),

@@ -10,6 +10,7 @@ import pytest
 import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from markdown_it import MarkdownIt
 
 from mosaic_install.merge.diff import edits
 from mosaic_install.merge.three_way import merge
@@ -138,6 +139,35 @@ def test_markdown_loses_doubles_and_invents_nothing(versions):
     for side, own in zip(("mine", "new"), versions[1:], strict=True):
         picked = result.pick([side] * len(result.conflicts))
         assert words_of(own).keys() - words_of(versions[0]).keys() <= words_of(picked).keys()
+
+
+@st.composite
+def fenced_pages(draw):
+    """Versions of a page whose code lines start with `run`, in fences that vary in their marks."""
+    marks = st.sampled_from(["```", "````", "~~~"])
+    fences = draw(st.lists(st.tuples(marks, st.sampled_from([1, 3, 10])), min_size=1, max_size=3))
+
+    def page(side):
+        text = ""
+        for number, (mark, size) in enumerate(fences):
+            lines = [f"run {number} {line}" for line in range(size)]
+            if side:
+                mark = draw(st.just(mark) | marks)
+                lines[draw(st.sampled_from([0, -1]))] += f" {side}"
+                if mark != "```" and draw(st.booleans()):
+                    lines += ["```sh", f"run {number} {side}", "```"]
+            text += "\n".join([mark, *lines, mark, "", f"Text {number}.", "", ""])
+        return text.encode()
+
+    return page(""), page("mine"), page("new")
+
+
+@given(fenced_pages(), st.randoms())
+def test_code_stays_in_its_fence_whichever_sides_are_picked(versions, random):
+    result = merge(*versions, "a.md")
+    picked = result.pick([random.choice(["mine", "new"]) for _ in result.conflicts])
+    for token in MarkdownIt().parse(picked.decode()):
+        assert ("Text" if token.type == "fence" else "run") not in token.content
 
 
 @pytest.mark.parametrize("name", FORMATS)

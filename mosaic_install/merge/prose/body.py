@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from mosaic_install.merge.diff import kept
-from mosaic_install.merge.fences import FENCE_LINE, has_half_a_fence
+from mosaic_install.merge.fences import FENCE_LINE, open_fence
 from mosaic_install.merge.lines import merge_lines
 from mosaic_install.merge.moves import merge_with_moves
 from mosaic_install.merge.pieces import Clash, Piece, changed, joined, surplus, whole_lines
@@ -68,12 +68,12 @@ def _by_line(base: str, mine: str, new: str) -> str | None:
     That side may have split a paragraph or joined two, which leaves no units to pair.
     """
     done = []
-    in_fence = False
+    fence = None
     for piece in merge_lines(base, mine, new):
         if isinstance(piece, str):
-            in_fence ^= has_half_a_fence(piece)
+            fence = open_fence(piece, fence)
             done.append(piece)
-        elif in_fence or any(map(FENCE_LINE.search, piece)):
+        elif fence or any(map(FENCE_LINE.search, piece)):
             return None
         elif (merged := merge_restyled(*piece)) is not None:
             done.append(merged)
