@@ -12,7 +12,9 @@ from mosaic_install.merge.pieces import Clash, Piece, joined, whole_lines
 from mosaic_install.merge.stretches import (
     Stretch,
     cut_into_stretches,
+    fences_and_comments,
     out_of_step,
+    tag_depths,
     with_conflicts_at,
 )
 from mosaic_install.text.encoding import split_lines
@@ -52,7 +54,7 @@ def confined(
     said = _said(versions, edited)
     indivisible = _indivisible(versions, edited, form)
     if form.kind == "markdown":
-        indivisible += out_of_step(stretches)
+        indivisible += out_of_step(fences_and_comments(stretches), tag_depths(stretches))
     blamed: set[int] = set()
     rounds = count(1)
     while found:

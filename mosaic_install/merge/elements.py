@@ -1,4 +1,4 @@
-"""Widen the conflicts that cut through a code fence, or an element such as `<step>`."""
+"""Widen the conflicts that cut through elements such as `<step>`, in files with no keys."""
 
 import re
 from collections import Counter
@@ -6,12 +6,13 @@ from collections import Counter
 from mosaic_install.merge.check import merge_faults
 from mosaic_install.merge.check.balance import unbalanced_tags
 from mosaic_install.merge.check.lines import BOUNDARY
-from mosaic_install.merge.fences import splits_a_fence
 from mosaic_install.merge.pieces import Clash, Piece, joined, taking, whole_lines
 from mosaic_install.merge.stretches import (
     Stretch,
     cut_into_stretches,
+    fences_and_comments,
     out_of_step,
+    tag_depths,
     with_conflicts_at,
 )
 from mosaic_install.text.formats import Format
@@ -20,12 +21,11 @@ from mosaic_install.text.formats import Format
 def with_whole_elements(
     base: str, mine: str, new: str, pieces: list[Piece], form: Format
 ) -> list[Piece]:
-    """`pieces`, with conflicts widened until a side that is taken keeps its tags and marks."""
+    """`pieces`, with their conflicts widened until a side that is taken keeps its own tags."""
 
     def splits_one(pieces: list[Piece]) -> bool:
         taken = ("".join(taking(side, pieces)) for side in ("mine", "new"))
-        splits_tags = any(unbalanced_tags([base, mine, new, text]) for text in taken)
-        return splits_tags or splits_a_fence(pieces, form)
+        return any(unbalanced_tags([base, mine, new, text]) for text in taken)
 
     stretches = cut_into_stretches(base, mine, new, pieces)
     clashing = {index for index, stretch in enumerate(stretches) if joined(stretch.merged) is None}
@@ -34,7 +34,8 @@ def with_whole_elements(
         return pieces
     wider = with_conflicts_at(stretches, blamed, near=0)
     if splits_one(wider):
-        spans = (span for span in out_of_step(stretches) if not clashing.isdisjoint(span))
+        runs = out_of_step(fences_and_comments(stretches), tag_depths(stretches))
+        spans = (span for span in runs if not clashing.isdisjoint(span))
         wider = with_conflicts_at(stretches, clashing.union(*spans), near=0)
     is_whole = joined(wider) is None and not splits_one(wider)
     if is_whole and not merge_faults(base, mine, new, wider, form):

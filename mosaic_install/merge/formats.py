@@ -1,12 +1,12 @@
 """Merge a text as its format allows, and check the result. Each merge is imported on demand."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple
 
 from mosaic_install.merge.check import faults, merge_faults
-from mosaic_install.merge.fences import splits_a_fence
 from mosaic_install.merge.lines import merge_lines
 from mosaic_install.merge.pieces import Clash, Piece, changed, joined, taking, whole_lines
 from mosaic_install.text.formats import XML, Format
@@ -42,7 +42,7 @@ def merge_text(base: str, mine: str, new: str, form: Format) -> Attempt:
         rest = chain([[*pieces, *unread]], map(list, proposals))
         found = _with_conflicts(base, mine, new, form, rest)
         found = _without_doubles(base, mine, new, form, found, plain)
-        if form.is_keyed or not ("</" in base + mine + new or splits_a_fence(found, form)):
+        if form.is_keyed or "</" not in base + mine + new:
             return found
         from mosaic_install.merge.elements import with_whole_elements
 
@@ -74,7 +74,7 @@ def _without_doubles(
     if not doubled.issubset(base.split("\n")):
         found = whole_lines([Clash(base, mine, new)])  # an addition is never written twice
     by_line = _with_conflicts(base, mine, new, form, iter([plain]))
-    if joined(by_line) is not None or splits_a_fence(by_line, form):
+    if joined(by_line) is not None:
         return found
     doubles_less = len(_doubled(base, mine, new, by_line)) < len(doubled)
     return by_line if doubles_less and _width(by_line) <= _width(found) else found
@@ -105,6 +105,10 @@ def _with_conflicts(
 ) -> list[Piece]:
     """The first proposal whose settled parts pass the check; or the last, with more conflicts."""
     for pieces in proposals:
+        if form.kind == "markdown" and re.search("```|~~~|<!--", base + mine + new):
+            from mosaic_install.merge.enclosures import with_whole_enclosures
+
+            pieces = with_whole_enclosures(base, mine, new, pieces)
         found = merge_faults(base, mine, new, pieces, form)
         if not found:
             return pieces

@@ -1,14 +1,14 @@
 """Line up a merge with its three versions, so that a conflict can take the place of any part."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from mosaic_install.merge.check.balance import tags_in
 from mosaic_install.merge.diff import kept
-from mosaic_install.merge.fences import Fence, open_fence
 from mosaic_install.merge.pieces import Clash, Piece, joined, whole_lines
 from mosaic_install.text.encoding import split_lines
+from mosaic_install.text.visible import open_marks
 
 _NEAR = 6  # lines between two edits that are shown as one conflict
 
@@ -45,23 +45,31 @@ def cut_into_stretches(base: str, mine: str, new: str, pieces: list[Piece]) -> l
     return stretches
 
 
-def out_of_step(stretches: list[Stretch]) -> Iterator[range]:
-    """Each run of stretches within which only some versions are in a code fence or an element.
+def out_of_step(*states: Sequence[Sequence[object]]) -> Iterator[range]:
+    """Each run of stretches within which the versions differ in what they have open.
 
-    Taking a side for just a part of such a run would leave that open.
+    Taking a side for just a part of such a run would leave that open. Each of `states` has the
+    three versions' values at the end of every stretch.
     """
-    tags = iter(tags_in(text for stretch in stretches for text in stretch[:3]))
-    fences: list[Fence | None] = [None] * 3
-    depths = [0] * 3
     start = 0
-    for index, stretch in enumerate(stretches):
-        for side, text in enumerate(stretch[:3]):
-            fences[side] = open_fence(text, fences[side])
-            depths[side] += sum(tag.step for tag in next(tags))
-        if len(set(zip(fences, depths, strict=True))) == 1:
+    for index, at_its_end in enumerate(zip(*states, strict=True)):
+        if all(len(set(values)) == 1 for values in at_its_end):
             if start < index:
                 yield range(start, index + 1)
             start = index + 1
+
+
+def fences_and_comments(stretches: list[Stretch]) -> list[tuple[str | None, ...]]:
+    """The mark that each version of Markdown has open at the end of each stretch."""
+    versions = zip(*(stretch[:3] for stretch in stretches), strict=True)
+    return list(zip(*map(open_marks, versions), strict=True))
+
+
+def tag_depths(stretches: list[Stretch]) -> list[tuple[int, ...]]:
+    """How many elements each version has open at the end of each stretch."""
+    tags = tags_in(text for stretch in stretches for text in stretch[:3])
+    steps = [sum(tag.step for tag in each) for each in tags]
+    return list(zip(*(accumulate(steps[side::3]) for side in range(3)), strict=True))
 
 
 def with_conflicts_at(stretches: list[Stretch], blamed: set[int], near: int = _NEAR) -> list[Piece]:

@@ -4,7 +4,8 @@ Lines count from 1 here, as they do in messages.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from mosaic_install.text.markdown import (
@@ -22,6 +23,7 @@ _MOST_MARKERS = 8
 """How many list markers are read on one line, which keeps the cost of a line linear."""
 _MAY_UNDERLINE = r"[-=]\s*?(?:\n|$|<!--)"
 """The end of a line that could be an underline once its comments are left out."""
+_QUOTE_MARKS = r"(?m)^(?: {0,3}> ?)+"
 
 
 class VisibleLine(NamedTuple):
@@ -40,6 +42,20 @@ class Heading(NamedTuple):
 
 
 def visible_lines(text: str) -> Iterator[VisibleLine]:
+    return (line for line, _ in _lines_and_open_marks(text))
+
+
+def open_marks(parts: Sequence[str]) -> list[str | None]:
+    """The mark of the fence or comment that is open at the end of each part of a text.
+
+    Each part is whole lines. A fence in a quotation counts too.
+    """
+    unquoted = re.sub(_QUOTE_MARKS, "", "".join(parts))
+    marks = [None, *(mark for _, mark in _lines_and_open_marks(unquoted))]
+    return [marks[end] for end in accumulate(part.count("\n") for part in parts)]
+
+
+def _lines_and_open_marks(text: str) -> Iterator[tuple[VisibleLine, str | None]]:
     lines = text.split("\n")
     last_close = max((i for i, line in enumerate(lines) if "-->" in line), default=-1)
     has_fences = has_fence_marks(text)
@@ -53,7 +69,8 @@ def visible_lines(text: str) -> Iterator[VisibleLine]:
             fence, fence_end = _fence_at(lines, index, margins[-1] if margins else 0)
         if not fence and "<!--" in line:
             line, in_comment = _without_comments(line, can_close=index < last_close)
-        yield VisibleLine(index + 1, line.rstrip(), fence)
+        left_open = "<!--" if in_comment else fence if index + 1 < fence_end else None
+        yield VisibleLine(index + 1, line.rstrip(), fence), left_open
 
 
 def prose_lines(text: str) -> Iterator[tuple[int, str]]:

@@ -5,17 +5,18 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from mosaic_install.merge.diff import kept
-from mosaic_install.merge.fences import FENCE_LINE, open_fence
 from mosaic_install.merge.lines import merge_lines
 from mosaic_install.merge.moves import merge_with_moves
-from mosaic_install.merge.pieces import Clash, Piece, changed, joined, surplus, whole_lines
+from mosaic_install.merge.pieces import Clash, Piece, changed, joined, surplus, taking, whole_lines
 from mosaic_install.merge.prose import numbering
 from mosaic_install.merge.prose.nesting import follow_indents
 from mosaic_install.merge.prose.sections import follow_moved_sections
 from mosaic_install.merge.prose.units import cut
 from mosaic_install.merge.prose.weave import weave
 from mosaic_install.merge.prose.words import merge_restyled
+from mosaic_install.text.markdown import has_fence_marks
 from mosaic_install.text.passages import passages
+from mosaic_install.text.visible import open_marks
 
 
 def merge_body(base: str, mine: str, new: str) -> Iterator[Piece]:
@@ -68,12 +69,11 @@ def _by_line(base: str, mine: str, new: str) -> str | None:
     That side may have split a paragraph or joined two, which leaves no units to pair.
     """
     done = []
-    fence = None
-    for piece in merge_lines(base, mine, new):
+    pieces = merge_lines(base, mine, new)
+    for piece, mark in zip(pieces, open_marks(taking("mine", pieces)), strict=True):
         if isinstance(piece, str):
-            fence = open_fence(piece, fence)
             done.append(piece)
-        elif fence or any(map(FENCE_LINE.search, piece)):
+        elif mark not in (None, "<!--") or any(map(has_fence_marks, piece)):
             return None
         elif (merged := merge_restyled(*piece)) is not None:
             done.append(merged)

@@ -16,6 +16,7 @@ from mosaic_install.text.statements.statement import FENCE, HEADING, IN_FRONT_MA
 _DEEPEST = 12  # items and quotations nested deeper than this are read by line
 _MARKER = re.compile(markdown.MARKER)
 _QUOTE = re.compile(r"^[ \t]*> ?", re.MULTILINE)
+_UNQUOTED = re.compile(r"\n(?![ \t]*>)")
 _SECTION_NUMBER = re.compile(r"^\d{1,3}(?:[.)]|(?:\.\d{1,3})+\.?) +(?=[^\W\d])")
 _TERM = re.compile(r"([^:\n]{1,40}):[*_]* +\S")
 _LINK_DEFINITION = re.compile(r"(\[[^\]]+\]) \S+$")
@@ -156,12 +157,20 @@ def _paragraph(text: str, depth: int) -> list[Statement]:
     if bare.startswith("<!--") and "-->" in bare:
         return _comment(bare, depth)
     if quote := _QUOTE.search(text):
-        above = text[: quote.start()]
-        quoted = _read(markdown.split(_QUOTE.sub("", text[quote.start() :])), depth + 1)
-        return _sentences(above) + _placed(quoted, (), above.count("\n"))
+        return _quotation(text, quote.start(), depth)
     if markdown.indent(text) >= 4 and not bare.endswith("."):
         return line_statements(text)
     return _sentences(bare)
+
+
+def _quotation(text: str, start: int, depth: int) -> list[Statement]:
+    """A line with no quote mark goes on with a quoted paragraph, but not with quoted code."""
+    unmarked = _UNQUOTED.search(text, start) if markdown.has_fence_marks(text) else None
+    end = unmarked.end() if unmarked else len(text)
+    found = _sentences(text[:start])
+    for part, first in ((_QUOTE.sub("", text[start:end]), start), (text[end:], end)):
+        found += _placed(_read(markdown.split(part), depth + 1), (), text.count("\n", 0, first))
+    return found
 
 
 def _comment(text: str, depth: int) -> list[Statement]:

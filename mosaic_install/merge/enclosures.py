@@ -1,0 +1,43 @@
+"""Widen the conflicts that cut through a code fence or a comment in Markdown."""
+
+from operator import ne
+
+from mosaic_install.merge.pieces import Piece, joined, taking
+from mosaic_install.merge.stretches import (
+    cut_into_stretches,
+    fences_and_comments,
+    out_of_step,
+    with_conflicts_at,
+)
+from mosaic_install.text.encoding import split_lines
+from mosaic_install.text.visible import open_marks
+
+_Enclosed = tuple[str | None, str, str | None]
+"""A line, between the marks that are open above it and below it."""
+
+
+def with_whole_enclosures(base: str, mine: str, new: str, pieces: list[Piece]) -> list[Piece]:
+    """`pieces`, widened if taking a side would move a line into or out of a fence or comment."""
+    known = _enclosed(mine) | _enclosed(new)
+    known_lines = {line for _, line, _ in known}
+
+    def harm(pieces: list[Piece]) -> int:
+        """How many lines a choice moves, and how many pieces end in another place for it."""
+        ours, theirs = taking("mine", pieces), taking("new", pieces)
+        moved = (_enclosed("".join(ours)) ^ _enclosed("".join(theirs))) - known
+        ends_apart = sum(map(ne, open_marks(ours), open_marks(theirs)))
+        return sum(line in known_lines for _, line, _ in moved) + ends_apart
+
+    if not harm(pieces):
+        return pieces
+    stretches = cut_into_stretches(base, mine, new, pieces)
+    runs = list(out_of_step(fences_and_comments(stretches)))
+    clashing = [run for run in runs if any(joined(stretches[i].merged) is None for i in run)]
+    wider = (with_conflicts_at(stretches, set().union(*each), near=0) for each in (clashing, runs))
+    return min(pieces, *wider, key=harm)
+
+
+def _enclosed(text: str) -> set[_Enclosed]:
+    lines = split_lines(text)
+    below = open_marks(lines)
+    return {each for each in zip([None, *below], lines, below, strict=False) if each[1].strip()}
