@@ -32,8 +32,10 @@ def with_whole_enclosures(base: str, mine: str, new: str, pieces: list[Piece]) -
         return pieces
     stretches = cut_into_stretches(base, mine, new, pieces)
     runs = list(out_of_step(fences_and_comments(stretches)))
-    clashing = [run for run in runs if any(joined(stretches[i].merged) is None for i in run)]
-    wider = (with_conflicts_at(stretches, set().union(*each), near=0) for each in (clashing, runs))
+    clashing = {index for index, stretch in enumerate(stretches) if joined(stretch.merged) is None}
+    around = {index for run in runs if not clashing.isdisjoint(run) for index in run}
+    narrowest_first = around, around | clashing, clashing.union(*runs)
+    wider = (with_conflicts_at(stretches, blamed, near=0) for blamed in narrowest_first)
     return min(pieces, *wider, key=harm)
 
 

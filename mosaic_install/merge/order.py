@@ -63,6 +63,13 @@ def places(base: Names, mine: Names, new: Names) -> Iterator[Place]:
             yield Place(dropped, *added)
 
 
+def replacements(base: Names, side: Names) -> Iterator[tuple[list[str], list[str]]]:
+    """For each place where a side both dropped entries and added some: those, and these."""
+    shared = set(base).intersection(side)
+    gone, come = _runs(base, shared), _runs(side, shared)
+    return ((gone[anchor], come[anchor]) for anchor in gone if anchor in come)
+
+
 def rows(order: list[str], rivals: list[set[str]]) -> Iterator[tuple[set[str], bool]]:
     """Each name in turn, and False; or a group of rivals at the place of its first, and True."""
     groups: dict[str, set[str]] = {}

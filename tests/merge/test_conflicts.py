@@ -128,6 +128,48 @@ CHOICES = {
         ),
         ("```/a/b/c/d/e/f/g/h/i/j 2/```//End 2.", "````/a/b/c/d/e/f/g/h/i/j 3/````//End 2."),
     ),
+    "a fence that opens on a list marker": (
+        (
+            "- ```/  a 1/  b/  c/  d/  e/  f/  g/  h/  ```//# B/b 1",
+            "- ```/  a 2/  b/  c/  d/  e/  f/  g/  h/  ```//# B/b 1",
+            "- ~~~/  a 3/  b/  c/  d/  e/  f/  g/  h/  ~~~//# B/b 2",
+        ),
+        (
+            "- ```/  a 2/  b/  c/  d/  e/  f/  g/  h/  ```//# B/b 2",
+            "- ~~~/  a 3/  b/  c/  d/  e/  f/  g/  h/  ~~~//# B/b 2",
+        ),
+    ),
+    "a fence that the user marks anew and the release splits": (
+        (
+            "````md/run a b/run c d/````",
+            "~~~md/run a b/run c d e/~~~",
+            "````md/run a b/````//Between.//````md/run c d f/````",
+        ),
+        ("~~~md/run a b/run c d e/~~~", "````md/run a b/````//Between.//````md/run c d f/````"),
+    ),
+    "a fence that only the release closes": (
+        ("# A/a 1/# B/```/x", "# A/a 2/# B/```/x 2", "# A/a 1/# B/```/x 3/```"),
+        ("# A/a 2/# B/```/x 2", "# A/a 2/# B/```/x 3/```"),
+    ),
+    "the last of some rules that the user commented out": (
+        ("- a/- b 1//# B/c 1", "<!--/- a/- b 1/-->//# B/c 2", "- a/- b 2//# B/c 1"),
+        ("<!--/- a/- b 1/-->//# B/c 2", "- a/- b 2//# B/c 2"),
+    ),
+    "a comment whose marks the user took away": (
+        ("<!--/One./Two./-->//# B/c 1", "One./Mine.//# B/c 2", "<!--/One./New./-->//# B/c 1"),
+        ("One./Mine.//# B/c 2", "<!--/One./New./-->//# B/c 2"),
+    ),
+    "a row under the last of several headings that the release replaced": (
+        (
+            "# T//## A//Old.//## B//| x |/|---|/| 1 |",
+            "# T//## A//Old.//## B//| x |/|---|/| 2 |",
+            "# T//## C//New.//## D//Some text.//| y |/|---|",
+        ),
+        (
+            "# T//## C//New.//## B//| x |/|---|/| 2 |",
+            "# T//## C//New.//## D//Some text.//| y |/|---|",
+        ),
+    ),
     "edits far from a doubled heading": (
         ("# A/a 1/# B/b/# C/c 1", "# A/a 2/# B/b/# X/m/# C/c 1", "# X/n/# A/a 1/# B/b/# C/c 2"),
         ("# A/a 2/# B/b/# X/m/# C/c 2", "# X/n/# A/a 2/# B/b/# C/c 2"),

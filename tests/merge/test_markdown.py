@@ -351,6 +351,13 @@ def test_conflicts_either_way_round(case):
     assert merged(base, new, mine).data is None
 
 
+def test_a_line_added_to_code_that_the_other_side_quotes_is_a_conflict():
+    base, added = b"```sh\ncd app\nmake\n```\n", b"```sh\ncd app\nexport X=1\nmake\n```\n"
+    quoted = b"> ```sh\n> cd app\n> make\n> ```\n"
+    assert merge(base, added, quoted, "a.md").data is None
+    assert merge(base, quoted, added, "a.md").data is None
+
+
 def test_added_text_keeps_the_tags_around_it():
     def page(tag, rule=""):
         return f"<{tag}>\n\n## Git\n\nPull.\n\n{rule}Commit.\n\n</{tag}>\n".encode()

@@ -544,6 +544,19 @@ def test_either_choice_keeps_every_other_change():
     assert result.pick(["new"]) == b"a=2\nb=3\nc=3\n"
 
 
+@pytest.mark.parametrize(
+    ("name", "old", "renamed"),
+    [
+        ("sshd_config", "ChallengeResponseAuthentication {}", "KbdInteractiveAuthentication no"),
+        ("a.conf", "slave-read-only {}", "replica-read-only maybe"),
+    ],
+)
+def test_a_changed_setting_conflicts_with_the_one_that_replaces_it(name, old, renamed):
+    base, mine = (f"Port 22¶{old.format(value)}¶UseDNS yes" for value in ("no", "yes"))
+    result = merged(name, base, mine, f"Port 22¶{renamed}¶UseDNS yes¶Banner no")
+    assert result.pick(["mine"]).decode().split("\n")[:-1] == [*mine.split("¶"), "Banner no"]
+
+
 def test_a_mix_of_sides_that_is_no_longer_xml_is_refused():
     result = merged(
         "a.xml", "<a>¶<x/>¶<y/>¶<z/>¶</a>", "<m>¶<x/>¶<y/>¶<z/>¶</m>", "<n>¶<x/>¶<y/>¶<z/>¶</n>"

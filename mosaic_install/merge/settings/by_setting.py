@@ -1,7 +1,7 @@
 """Merge a settings file section by section and setting by setting."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from mosaic_install.merge import order
@@ -83,7 +83,7 @@ def _children(base: Entry, mine: Entry, new: Entry, keys: _Keys) -> list[Piece]:
 
 def _rivals(sides: list[Named], entries: Named, keys: _Keys) -> list[set[str]]:
     """The names in each place for which the two sides have different plans."""
-    found = _turned_off_and_renamed(*sides)
+    found = [*_turned_off_and_renamed(*sides), *_changed_and_renamed(*sides)]
     _, mine, new = sides
     for place in order.places(*sides):
         ours = {name for name in place.mine if name not in new}
@@ -115,6 +115,23 @@ def _turned_off_and_renamed(base: Named, mine: Named, new: Named) -> list[set[st
     added = {n: entry for n, entry in new.items() if n not in base and entry.kind == "setting"}
     successors = _successors((base[name] for name in turned_off), added)
     return [{*turned_off, *successors}] if successors else []
+
+
+def _changed_and_renamed(base: Named, mine: Named, new: Named) -> Iterator[set[str]]:
+    """A setting that may be the user's under a new key is part of the conflict over theirs.
+
+    Taking their side would otherwise keep both, and the release's might win.
+    """
+    for gone, come in order.replacements(base, new):
+        edited = [
+            name
+            for name in gone
+            if name in mine and mine[name].kind == base[name].kind == "setting"
+            if spaced(mine[name].text) != spaced(base[name].text)
+        ]
+        added = {n: new[n] for n in come if new[n].kind == "setting" and n not in mine}
+        if successors := _successors((base[name] for name in edited), added):
+            yield {*edited, *successors}
 
 
 def _is_compared(entry: Entry, in_force: bool) -> bool:
