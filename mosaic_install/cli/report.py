@@ -59,15 +59,18 @@ def _parts(report: Report, mosaic: Mosaic, verbose: bool) -> Iterator[Part]:
 
 
 def _opening(report: Report) -> Iterator[str]:
-    releases = "" if report.is_errand else ", ".join(map(_release, report.frameworks))
+    changes = (_release(framework, report.command) for framework in report.frameworks)
+    releases = "" if report.is_errand else ", ".join(changes)
     title = " ".join(filter(None, (report.command, releases, "in", abbreviate(report.home))))
     yield paint(wrap(f"Dry run: {title}" if report.dry_run else title), bold=True)
     if report.changed and report.files:
         yield totals("Repairs on offer for " if report.offered else "", report.files)
 
 
-def _release(framework: FrameworkChange) -> str:
+def _release(framework: FrameworkChange, command: str) -> str:
     step = versions(framework.from_version, framework.to_version, framework.stays)
+    if step and command == "rollback" and not (framework.stays or framework.to_version):
+        step += " -> not installed"  # or it would read as the release that comes back
     return " ".join(filter(None, (framework.name, step))) or _UNNAMED
 
 
@@ -124,7 +127,9 @@ def coloured_patch(patch: str) -> Iterator[str]:
 
 
 def closing(report: Report, mosaic: Mosaic) -> Iterator[str]:
-    if not report.changed:
+    if not report.changed and report.open and report.command == "resolve":
+        yield "Nothing was changed."
+    elif not report.changed:
         yield "Nothing else to do." if report.open else "Nothing to do."
     elif report.dry_run:
         yield UNCHANGED

@@ -10,6 +10,10 @@ from mosaic_install.results.resolving import Dispute, Part
 
 _WIDTH = 79
 _LABEL = 8
+_CHANGED_ELSEWHERE = (
+    "The release's change is elsewhere in the file. It may have removed or moved this option, or "
+    "changed what your text stands under."
+)
 
 
 def heading(item: OpenItem, number: int, total: int) -> list[str]:
@@ -73,7 +77,8 @@ def _sides(dispute: Dispute, part: Part) -> list[str]:
         screen += _pane("base", base, "blue")
     ours, theirs = part_choices(dispute).values()
     screen += _pane(ours, mine, "green", new if base is None else base)
-    return screen + _pane(theirs, new, "magenta", mine if base is None else base)
+    screen += _pane(theirs, new, "magenta", mine if base is None else base)
+    return [*screen, wrap(_CHANGED_ELSEWHERE)] if new == base else screen
 
 
 def _pane(label: str, text: str, colour: str | None, other: str | None = None) -> list[str]:

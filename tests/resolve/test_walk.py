@@ -26,7 +26,7 @@ def test_slips_are_asked_again_and_an_answer_can_be_taken_back(conflicted, notes
 @pytest.mark.parametrize(("last", "code"), [(END, 1), ("s", 3), ("q", 3)])
 def test_leaving_midway_changes_nothing(conflicted, last, code):
     before = conflicted.tree(everything=True)
-    walk(conflicted, "n", last, code=code)
+    assert "Nothing else to do" not in walk(conflicted, "n", last, code=code)
     assert conflicted.tree(everything=True) == before
 
 
@@ -98,6 +98,14 @@ def test_both_sides_of_one_conflict_can_be_kept(story):
     story.upgrade({"A.md": text.format("a week", "Friday")}, code=3)
     assert "t both" in walk(story, "t", "n")
     assert story.read("A.md") == text.format("an hour.\n- Wait a week", "Friday")
+
+
+def test_an_option_that_the_release_removed_is_explained(story):
+    story.install({"a.conf": "#cache = on\n#port = 1\n"})
+    story.write({"a.conf": "#cache = on\n#port = 1\ncache = off\n"})
+    story.upgrade({"a.conf": "#port = 1\n"}, code=3)
+    assert "may have removed or moved this option" in " ".join(walk(story, "n").split())
+    assert story.read("a.conf") == "#port = 1\n"
 
 
 def test_both_is_not_offered_where_a_key_would_be_doubled(story):

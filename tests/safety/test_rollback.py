@@ -441,6 +441,14 @@ def test_words_typed_while_resolving_are_an_edit(story):
     assert any(b"both at once" in (content or b"") for _, content in story.tree().values())
 
 
+def test_the_report_tells_runs_apart_and_says_that_a_framework_goes(story):
+    story.write({"a.md": "one\n"})
+    story.upgrade({"mosaic.toml": manifest({"path": "./"}), "a.md": "one\n", "b.md": "two\n"})
+    said = " ".join(story.run("rollback").stdout.split())
+    assert "-> not installed in" in said
+    assert "(run 1)" in said
+
+
 def test_what_a_run_is_called_decides_nothing(story, monkeypatch):
     story.become(monkeypatch)
     story.install({"a.md": "one\n"})

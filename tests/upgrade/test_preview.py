@@ -116,6 +116,7 @@ def test_hooks_permissions_and_servers_are_named(story):
 def test_a_key_that_is_only_about_a_command_is_not_named(story):
     story.install({"a.md": "a"})
     settings = {"runDir": "out", "command_timeout": 30, "run_on_save": "fmt", "dir_command": "ls"}
+    settings |= {"review_command": None}
     settings |= {"drawing_tools": ["file:help/a.md", "Bash"], "allow": ["a.md"]}
     settings["scripts"] = {"count": "wc"}
     found = can_run(story, {"a.md": "a", "s.json": json.dumps(settings)})

@@ -32,6 +32,7 @@ _NO_PROGRAMS = {"pattern", "folder", "dir", "directory", "id", "count", "timeout
 _DOCUMENT = r"[\w:{}./-]+\.(md|txt)"
 _PROSE = r"[\w:{}./-]+\.md|skill:[\w-]+"
 """What an agent reads when told to run it. A `.txt` file may be some program's script."""
+_UNSET = ("null", "~")
 _QUANTITY = r"[2-9]|\d\d+"
 """0 and 1 may be a switch."""
 _CHECKSUM = r"(\w+[:-])?[0-9a-fA-F]{32,}"
@@ -127,6 +128,7 @@ def _in_value(address: Address, value: str) -> Iterator[Power]:
         return
     key = ".".join(address)
     runs = (own & _COMMANDS and not _ends_in(address[-1], _NO_PROGRAMS)) or "scripts" in above
+    runs = runs and value not in _UNSET
     if above & _SERVERS and (runs or own & _ADDRESSES):
         yield Power("server", key, value)
     elif (own | above) & _HOOKS:

@@ -81,7 +81,7 @@ def _undo(rewind: Rewind, run: Run, snapshot: Snapshot, keep_typed: bool) -> Non
     rewind.undo(changes)
     draft.record = record
     snapshot.close()
-    draft.notes.append(f"Undoes the {run.command} of {run.time}.")
+    draft.notes.append(f"Undoes the {run.command} of {run.time} (run {run.number}).")
 
 
 def _cross(rewind: Rewind, lost: Sequence[Run], migration: Snapshot) -> None:
