@@ -9,6 +9,7 @@ from typing import NamedTuple
 from mosaic_install.merge.check import Fault, merge_faults
 from mosaic_install.merge.check.fault import Address
 from mosaic_install.merge.pieces import Clash, Piece, joined, whole_lines
+from mosaic_install.merge.prose.headed import from_their_headings
 from mosaic_install.merge.stretches import (
     Stretch,
     cut_into_stretches,
@@ -74,6 +75,8 @@ def confined(
                 blamed.update(span)
         found = search.faults_without(blamed)
     result = with_conflicts_at(stretches, blamed)
+    if form.kind == "markdown":
+        result = from_their_headings(result, mine, new)
     return result if joined(result) is None else whole_lines([Clash(base, mine, new)])
 
 

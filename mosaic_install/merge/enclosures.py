@@ -21,9 +21,9 @@ def with_whole_enclosures(base: str, mine: str, new: str, pieces: list[Piece]) -
     known = _enclosed(mine) | _enclosed(new)
     known_lines = {line for _, line, _ in known}
 
-    def harm(pieces: list[Piece]) -> int:
-        """How many lines a choice moves, and how many pieces end in another place for it."""
-        ours, theirs = taking("mine", pieces), taking("new", pieces)
+    def harm(merged: list[Piece]) -> int:
+        """Count the signs of a cut: lines that a choice moves, and pieces whose end it decides."""
+        ours, theirs = taking("mine", merged), taking("new", merged)
         moved = (_enclosed("".join(ours)) ^ _enclosed("".join(theirs))) - known
         ends_apart = sum(map(ne, open_marks(ours), open_marks(theirs)))
         return sum(line in known_lines for _, line, _ in moved) + ends_apart
@@ -34,9 +34,10 @@ def with_whole_enclosures(base: str, mine: str, new: str, pieces: list[Piece]) -
     runs = list(out_of_step(fences_and_comments(stretches)))
     clashing = {index for index, stretch in enumerate(stretches) if joined(stretch.merged) is None}
     around = {index for run in runs if not clashing.isdisjoint(run) for index in run}
-    narrowest_first = around, around | clashing, clashing.union(*runs)
-    wider = (with_conflicts_at(stretches, blamed, near=0) for blamed in narrowest_first)
-    return min(pieces, *wider, key=harm)
+    # The runs that hold a conflict; then each conflict's whole stretch too; then every run.
+    choices = around, around | clashing, clashing.union(*runs)
+    wider = (with_conflicts_at(stretches, blamed, near=0) for blamed in choices)
+    return min(pieces, *wider, key=harm)  # of equals, the first and narrowest
 
 
 def _enclosed(text: str) -> set[_Enclosed]:

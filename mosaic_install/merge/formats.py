@@ -42,7 +42,10 @@ def merge_text(base: str, mine: str, new: str, form: Format) -> Attempt:
         rest = chain([[*pieces, *unread]], map(list, proposals))
         found = _with_conflicts(base, mine, new, form, rest)
         found = _without_doubles(base, mine, new, form, found, plain)
-        if form.is_keyed or "</" not in base + mine + new:
+        if form.is_keyed:
+            return found
+        found = _without_losses(base, mine, new, form, found, plain)
+        if "</" not in base + mine + new:
             return found
         from mosaic_install.merge.elements import with_whole_elements
 
@@ -78,6 +81,20 @@ def _without_doubles(
         return found
     doubles_less = len(_doubled(base, mine, new, by_line)) < len(doubled)
     return by_line if doubles_less and _width(by_line) <= _width(found) else found
+
+
+def _without_losses(
+    base: str, mine: str, new: str, form: Format, found: list[Piece], plain: list[Piece]
+) -> list[Piece]:
+    """The conflicts that were `found`, or else the narrowest with which no choice loses a line."""
+    from mosaic_install.merge.losses import lost_lines, with_conflicts_over
+
+    if not (lost := lost_lines(base, mine, new, found)):
+        return found
+    proposals = with_conflicts_over(lost, base, mine, new, found), plain
+    checked = (_with_conflicts(base, mine, new, form, iter([each])) for each in proposals)
+    safe = [p for p in checked if joined(p) is None and not lost_lines(base, mine, new, p)]
+    return min(safe, key=_width) if safe else whole_lines([Clash(base, mine, new)])
 
 
 def _width(pieces: list[Piece]) -> int:

@@ -1,22 +1,16 @@
 """Line up a merge with its three versions, so that a conflict can take the place of any part."""
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
-from operator import getitem, lt
 from typing import NamedTuple
 
 from mosaic_install.merge.check.balance import tags_in
 from mosaic_install.merge.diff import kept
 from mosaic_install.merge.pieces import Clash, Piece, joined, whole_lines
 from mosaic_install.text.encoding import split_lines
-from mosaic_install.text.markdown import hashed_heading
 from mosaic_install.text.visible import open_marks
 
 _NEAR = 6  # lines between two edits that are shown as one conflict
-
-_Cut = tuple[int, ...]
-"""A place between two lines, in each version and in the merge."""
 
 
 class Stretch(NamedTuple):
@@ -35,14 +29,11 @@ def cut_into_stretches(base: str, mine: str, new: str, pieces: list[Piece]) -> l
         merged += split_lines(piece) if isinstance(piece, str) else [piece]
     old, ours, theirs = map(split_lines, (base, mine, new))
     in_mine, in_new = kept(old, ours), kept(old, theirs)
-    settled = [piece if isinstance(piece, str) else "" for piece in merged]
-    in_merged = kept(old, settled)
-    at_words: set[_Cut] = {(0, 0, 0, 0), (len(old), len(ours), len(theirs), len(merged))}
-    at_blanks: set[_Cut] = set()
+    in_merged = kept(old, [piece if isinstance(piece, str) else "" for piece in merged])
+    cuts = {(0, 0, 0, 0), (len(old), len(ours), len(theirs), len(merged))}
     for i in in_mine.keys() & in_new.keys() & in_merged.keys():
-        above = i, in_mine[i], in_new[i], in_merged[i]
-        (at_words if old[i].strip() else at_blanks).update([above, tuple(at + 1 for at in above)])
-    cuts = _lined_up_by_headings([old, ours, theirs, settled], at_words, at_blanks)
+        cuts.add((i, in_mine[i], in_new[i], in_merged[i]))
+        cuts.add((i + 1, in_mine[i] + 1, in_new[i] + 1, in_merged[i] + 1))
     for start, end in pairwise(sorted(cuts)):
         if len({high - low for low, high in zip(start, end, strict=True)}) == 1:
             b, m, n, r = start  # each version has as many lines here, so they pair off
@@ -52,27 +43,6 @@ def cut_into_stretches(base: str, mine: str, new: str, pieces: list[Piece]) -> l
         was, own, now = map("".join, (old[b:b_end], ours[m:m_end], theirs[n:n_end]))
         stretches.append(Stretch(was, own, now, merged[r:r_end]))
     return stretches
-
-
-def _lined_up_by_headings(
-    versions: list[list[str]], at_words: set[_Cut], at_blanks: set[_Cut]
-) -> set[_Cut]:
-    """Where one side rewrote the text, blank lines pair by chance, so its last heading leads.
-
-    Otherwise a conflict over that heading could take in the end of the section above.
-    """
-    cuts = at_words | at_blanks
-    in_order = sorted(cuts)
-    for start, end in pairwise(sorted(at_words)):
-        base, mine, new, merged = parts = list(map(getitem, versions, map(slice, start, end)))
-        is_one_sided = mine != new and (base, merged) in ((mine, new), (new, mine))
-        headings = [[i for i, line in enumerate(part) if hashed_heading(line)[0]] for part in parts]
-        if is_one_sided and all(headings):
-            last = tuple(first + found[-1] for first, found in zip(start, headings, strict=True))
-            inside = in_order[bisect_right(in_order, start) : bisect_left(in_order, end)]
-            cuts -= {cut for cut in inside if any(map(lt, cut, last)) and any(map(lt, last, cut))}
-            cuts.add(last)
-    return cuts
 
 
 def out_of_step(*states: Sequence[Sequence[object]]) -> Iterator[range]:

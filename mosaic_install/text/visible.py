@@ -23,6 +23,7 @@ _MOST_MARKERS = 8
 """How many list markers are read on one line, which keeps the cost of a line linear."""
 _MAY_UNDERLINE = r"[-=]\s*?(?:\n|$|<!--)"
 """The end of a line that could be an underline once its comments are left out."""
+_COMMENT = "<!--"
 _QUOTE_MARKS = r"(?m)^(?: {0,3}> ?)+"
 
 
@@ -55,6 +56,10 @@ def open_marks(parts: Sequence[str]) -> list[str | None]:
     return [marks[end] for end in accumulate(part.count("\n") for part in parts)]
 
 
+def is_fence(mark: str | None) -> bool:
+    return mark not in (None, _COMMENT)
+
+
 def _lines_and_open_marks(text: str) -> Iterator[tuple[VisibleLine, str | None]]:
     lines = text.split("\n")
     last_close = max((i for i, line in enumerate(lines) if "-->" in line), default=-1)
@@ -69,8 +74,8 @@ def _lines_and_open_marks(text: str) -> Iterator[tuple[VisibleLine, str | None]]
             fence, fence_end = _fence_at(lines, index, margins[-1] if margins else 0)
         if not fence and "<!--" in line:
             line, in_comment = _without_comments(line, can_close=index < last_close)
-        left_open = "<!--" if in_comment else fence if index + 1 < fence_end else None
-        yield VisibleLine(index + 1, line.rstrip(), fence), left_open
+        open_fence = fence if index + 1 < fence_end else None
+        yield VisibleLine(index + 1, line.rstrip(), fence), _COMMENT if in_comment else open_fence
 
 
 def prose_lines(text: str) -> Iterator[tuple[int, str]]:

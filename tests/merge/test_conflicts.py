@@ -185,6 +185,15 @@ def test_either_choice_keeps_every_other_change(case):
         assert result.pick([side] * len(result.conflicts)).decode() == text(expected)
 
 
+def test_no_choice_drops_a_moved_paragraph_that_both_sides_have():
+    base = "## A//One.//## B//Two.//```/x/```"
+    result = merged(
+        base, "<!--/note/-->//" + base.replace("A", "A mine"), "## A//One.//Two.//## B//```/x/```"
+    )
+    for side in ("mine", "new"):
+        assert result.pick([side] * len(result.conflicts)).count(b"Two.") == 1
+
+
 def test_a_list_of_ever_shallower_items_is_not_cut_without_end():
     base = "# T//" + "/".join(f"{' ' * n}- item {n}" for n in range(700, 0, -1))
     assert merged(base, base.replace("item 700", "my item 700"), "# T").conflicts

@@ -12,6 +12,12 @@ def merged(*versions, name="notes.md"):
 
 
 CLEAN = {
+    "a quotation that mentions a fence's marks": (
+        "> Type ``` to open/a fence.",
+        "> Type ``` to open a fence.",
+        "> Type ``` to open/a code fence.",
+        "> Type ``` to open a code fence.",
+    ),
     "two new sections with one subheading and one rule": (
         "# Log//## Old//x",
         "# Log//## Local//### Added//- m//---//## Old//x",

@@ -557,6 +557,12 @@ def test_a_changed_setting_conflicts_with_the_one_that_replaces_it(name, old, re
     assert result.pick(["mine"]).decode().split("\n")[:-1] == [*mine.split("¶"), "Banner no"]
 
 
+def test_settings_that_are_replaced_together_are_decided_apart():
+    old, new = "p 1¶slave-read {}¶slave-lazy no¶z 1", "p 1¶replica-read no¶replica-lazy no¶z 1"
+    result = merged("a.conf", old.format("no"), old.format("yes"), new)
+    assert result.pick(["mine"]) == b"p 1\nslave-read yes\nreplica-lazy no\nz 1\n"
+
+
 def test_a_mix_of_sides_that_is_no_longer_xml_is_refused():
     result = merged(
         "a.xml", "<a>¶<x/>¶<y/>¶<z/>¶</a>", "<m>¶<x/>¶<y/>¶<z/>¶</m>", "<n>¶<x/>¶<y/>¶<z/>¶</n>"

@@ -14,9 +14,9 @@ from mosaic_install.merge.prose.sections import follow_moved_sections
 from mosaic_install.merge.prose.units import cut
 from mosaic_install.merge.prose.weave import weave
 from mosaic_install.merge.prose.words import merge_restyled
-from mosaic_install.text.markdown import has_fence_marks
+from mosaic_install.text.encoding import split_lines
 from mosaic_install.text.passages import passages
-from mosaic_install.text.visible import open_marks
+from mosaic_install.text.visible import is_fence, open_marks
 
 
 def merge_body(base: str, mine: str, new: str) -> Iterator[Piece]:
@@ -73,10 +73,14 @@ def _by_line(base: str, mine: str, new: str) -> str | None:
     for piece, mark in zip(pieces, open_marks(taking("mine", pieces)), strict=True):
         if isinstance(piece, str):
             done.append(piece)
-        elif mark not in (None, "<!--") or any(map(has_fence_marks, piece)):
+        elif is_fence(mark) or any(map(_has_a_fence_line, piece)):
             return None
         elif (merged := merge_restyled(*piece)) is not None:
             done.append(merged)
         else:
             return None
     return "".join(done)
+
+
+def _has_a_fence_line(text: str) -> bool:
+    return any(map(is_fence, open_marks(split_lines(text))))

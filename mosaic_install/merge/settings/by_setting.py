@@ -118,20 +118,20 @@ def _turned_off_and_renamed(base: Named, mine: Named, new: Named) -> list[set[st
 
 
 def _changed_and_renamed(base: Named, mine: Named, new: Named) -> Iterator[set[str]]:
-    """A setting that may be the user's under a new key is part of the conflict over theirs.
+    """A setting that the release swaps for another conflicts together with that one.
 
-    Taking their side would otherwise keep both, and the release's might win.
+    Taking the user's side would otherwise keep both, and the release's might win.
     """
     for gone, come in order.replacements(base, new):
-        edited = [
-            name
-            for name in gone
-            if name in mine and mine[name].kind == base[name].kind == "setting"
-            if spaced(mine[name].text) != spaced(base[name].text)
-        ]
-        added = {n: new[n] for n in come if new[n].kind == "setting" and n not in mine}
-        if successors := _successors((base[name] for name in edited), added):
-            yield {*edited, *successors}
+        gone = [name for name in gone if base[name].kind == "setting"]
+        come = [name for name in come if new[name].kind == "setting"]
+        if len(gone) != len(come):
+            continue  # nothing shows which replaces which
+        for old, successor in zip(gone, come, strict=True):
+            is_changed = old in mine and spaced(mine[old].text) != spaced(base[old].text)
+            is_alike = _successors([base[old]], {successor: new[successor]})
+            if is_changed and is_alike and successor not in mine:
+                yield {old, successor}
 
 
 def _is_compared(entry: Entry, in_force: bool) -> bool:

@@ -7,16 +7,17 @@ from typing import Literal
 
 from mosaic_install.remembering import remembered_pieces
 from mosaic_install.text import markdown
+from mosaic_install.text.encoding import split_lines
 from mosaic_install.text.markdown import Block
 from mosaic_install.text.passages import passages, with_titles
 from mosaic_install.text.statements.lines import code_text, line_statements
 from mosaic_install.text.statements.sentences import plain, sentences
 from mosaic_install.text.statements.statement import FENCE, HEADING, IN_FRONT_MATTER, Statement
+from mosaic_install.text.visible import is_fence, open_marks
 
 _DEEPEST = 12  # items and quotations nested deeper than this are read by line
 _MARKER = re.compile(markdown.MARKER)
 _QUOTE = re.compile(r"^[ \t]*> ?", re.MULTILINE)
-_UNQUOTED = re.compile(r"\n(?![ \t]*>)")
 _SECTION_NUMBER = re.compile(r"^\d{1,3}(?:[.)]|(?:\.\d{1,3})+\.?) +(?=[^\W\d])")
 _TERM = re.compile(r"([^:\n]{1,40}):[*_]* +\S")
 _LINK_DEFINITION = re.compile(r"(\[[^\]]+\]) \S+$")
@@ -165,12 +166,22 @@ def _paragraph(text: str, depth: int) -> list[Statement]:
 
 def _quotation(text: str, start: int, depth: int) -> list[Statement]:
     """A line with no quote mark goes on with a quoted paragraph, but not with quoted code."""
-    unmarked = _UNQUOTED.search(text, start) if markdown.has_fence_marks(text) else None
-    end = unmarked.end() if unmarked else len(text)
+    end = _end_of_quoted_code(text) if markdown.has_fence_marks(text) else len(text)
     found = _sentences(text[:start])
     for part, first in ((_QUOTE.sub("", text[start:end]), start), (text[end:], end)):
         found += _placed(_read(markdown.split(part), depth + 1), (), text.count("\n", 0, first))
     return found
+
+
+def _end_of_quoted_code(text: str) -> int:
+    """Where a line with no quote mark first follows one in a quoted fence, or else the end."""
+    lines = split_lines(text)
+    end = 0
+    for line, below, mark in zip(lines, lines[1:], open_marks(lines), strict=False):
+        end += len(line)
+        if is_fence(mark) and _QUOTE.match(line) and not _QUOTE.match(below):
+            return end
+    return len(text)
 
 
 def _comment(text: str, depth: int) -> list[Statement]:
