@@ -1,15 +1,16 @@
 """Merge a text as its format allows, and check the result. Each merge is imported on demand."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple
 
 from mosaic_install.merge.check import faults, merge_faults
 from mosaic_install.merge.lines import merge_lines
-from mosaic_install.merge.pieces import Clash, Piece, changed, joined, taking, whole_lines
+from mosaic_install.merge.pieces import Clash, Piece, changed, joined, whole_lines
 from mosaic_install.text.formats import XML, Format
+
+_MOST_WIDENINGS = 6  # a wider conflict can take in one end of another move
 
 
 class Attempt(NamedTuple):
@@ -41,15 +42,7 @@ def merge_text(base: str, mine: str, new: str, form: Format) -> Attempt:
     def conflicting() -> list[Piece]:
         rest = chain([[*pieces, *unread]], map(list, proposals))
         found = _with_conflicts(base, mine, new, form, rest)
-        found = _without_doubles(base, mine, new, form, found, plain)
-        if form.is_keyed:
-            return found
-        found = _without_losses(base, mine, new, form, found, plain)
-        if "</" not in base + mine + new:
-            return found
-        from mosaic_install.merge.elements import with_whole_elements
-
-        return with_whole_elements(base, mine, new, found, form)
+        return _without_half_moves(base, mine, new, form, found, plain)
 
     return Attempt(None, closer, conflicting)
 
@@ -64,57 +57,36 @@ def _up_to_a_clash(unread: Iterator[Piece]) -> list[Piece]:
     return pieces
 
 
-def _without_doubles(
+def _without_half_moves(
     base: str, mine: str, new: str, form: Format, found: list[Piece], plain: list[Piece]
 ) -> list[Piece]:
-    """The conflicts that were `found`, or those by lines if they double less and are no wider.
+    """The conflicts that were `found`, widened until no choice drops or doubles a line.
 
-    A closer merge pairs the wrong parts where a side changed how the text divides, as when it
-    mends a fence.
+    Those by lines may be narrower. A closer merge pairs the wrong parts where a side changed how
+    the text divides, as when it mends a fence.
     """
-    if not (doubled := _doubled(base, mine, new, found)):
+    from mosaic_install.merge.half_moves import dropped_or_doubled, with_conflicts_over
+
+    def widened(pieces: list[Piece]) -> list[Piece]:
+        lines: set[str] = set()
+        for _ in range(_MOST_WIDENINGS):
+            if joined(pieces) is not None:
+                break
+            if not (wrong := dropped_or_doubled(base, mine, new, pieces)):
+                return pieces
+            lines |= wrong
+            wider = with_conflicts_over(lines, base, mine, new, pieces)
+            pieces = _with_conflicts(base, mine, new, form, iter([wider]))
+        return whole_lines([Clash(base, mine, new)])
+
+    if not dropped_or_doubled(base, mine, new, found):
         return found
-    if not doubled.issubset(base.split("\n")):
-        found = whole_lines([Clash(base, mine, new)])  # an addition is never written twice
     by_line = _with_conflicts(base, mine, new, form, iter([plain]))
-    if joined(by_line) is not None:
-        return found
-    doubles_less = len(_doubled(base, mine, new, by_line)) < len(doubled)
-    return by_line if doubles_less and _width(by_line) <= _width(found) else found
-
-
-def _without_losses(
-    base: str, mine: str, new: str, form: Format, found: list[Piece], plain: list[Piece]
-) -> list[Piece]:
-    """The conflicts that were `found`, or else the narrowest with which no choice loses a line."""
-    from mosaic_install.merge.losses import lost_lines, with_conflicts_over
-
-    if not (lost := lost_lines(base, mine, new, found)):
-        return found
-    proposals = with_conflicts_over(lost, base, mine, new, found), plain
-    checked = (_with_conflicts(base, mine, new, form, iter([each])) for each in proposals)
-    safe = [p for p in checked if joined(p) is None and not lost_lines(base, mine, new, p)]
-    return min(safe, key=_width) if safe else whole_lines([Clash(base, mine, new)])
+    return min(widened(found), widened(by_line), key=_width)
 
 
 def _width(pieces: list[Piece]) -> int:
     return sum(len(piece.mine + piece.new) for piece in pieces if isinstance(piece, Clash))
-
-
-def _doubled(base: str, mine: str, new: str, pieces: list[Piece]) -> set[str]:
-    """The lines that taking a side would write twice, as a conflict holds just one side's copy.
-
-    Lines that the base already repeats, such as the marks of a fence, show nothing.
-    """
-    old, ours, theirs = (Counter(text.split("\n")) for text in (base, mine, new))
-    picks = (Counter("".join(taking(side, pieces)).split("\n")) for side in ("mine", "new"))
-    return {
-        line
-        for picked in picks
-        for line, count in picked.items()
-        if old[line] < 2 and line.strip()
-        if count > max(ours[line], theirs[line], ours[line] + theirs[line] - old[line]) > 0
-    }
 
 
 def _with_conflicts(
@@ -128,10 +100,16 @@ def _with_conflicts(
             pieces = with_whole_enclosures(base, mine, new, pieces)
         found = merge_faults(base, mine, new, pieces, form)
         if not found:
-            return pieces
-    from mosaic_install.merge.confine import confined
+            break
+    else:
+        from mosaic_install.merge.confine import confined
 
-    return confined(base, mine, new, pieces, found, form)
+        pieces = confined(base, mine, new, pieces, found, form)
+    if form.is_keyed or "</" not in base + mine + new or joined(pieces) is not None:
+        return pieces
+    from mosaic_install.merge.elements import with_whole_elements
+
+    return with_whole_elements(base, mine, new, pieces, form)
 
 
 def _proposals(

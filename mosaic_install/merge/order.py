@@ -70,17 +70,31 @@ def replacements(base: Names, side: Names) -> Iterator[tuple[list[str], list[str
     return ((gone[anchor], come[anchor]) for anchor in gone if anchor in come)
 
 
-def rows(order: list[str], rivals: list[set[str]]) -> Iterator[tuple[set[str], bool]]:
-    """Each name in turn, and False; or a group of rivals at the place of its first, and True."""
+def moved_and_dropped(base: Names, mine: Names, new: Names) -> set[str]:
+    """The names that the user took to another place, and that the release no longer has."""
+    shared = set(base).intersection(mine, new)
+    was, ours = _runs(base, shared), _runs(mine, shared)
+    arrived = {name for anchor, run in ours.items() for name in set(run).difference(was[anchor])}
+    return arrived.intersection(base)
+
+
+def rows(
+    order: list[str], rivals: list[set[str]], leaders: Names = ()
+) -> Iterator[tuple[set[str], bool]]:
+    """Each name in turn, and False; or a group of rivals, and True.
+
+    A group stands at the place of its first name, or of its first among the `leaders`.
+    """
     groups: dict[str, set[str]] = {}
     for group in rivals:
         joined = group.union(*(groups[name] for name in group if name in groups))
         groups |= dict.fromkeys(joined, joined)
+    led = {name for leader in leaders for name in groups.get(leader, ())}
     shown: set[str] = set()
     for name in order:
         if name not in groups:
             yield {name}, False
-        elif name not in shown:
+        elif name not in shown and (name in leaders or name not in led):
             shown |= groups[name]
             yield groups[name], True
 

@@ -185,13 +185,34 @@ def test_either_choice_keeps_every_other_change(case):
         assert result.pick([side] * len(result.conflicts)).decode() == text(expected)
 
 
-def test_no_choice_drops_a_moved_paragraph_that_both_sides_have():
-    base = "## A//One.//## B//Two.//```/x/```"
-    result = merged(
-        base, "<!--/note/-->//" + base.replace("A", "A mine"), "## A//One.//Two.//## B//```/x/```"
-    )
+@pytest.mark.parametrize("top", ["", "<!--/note/-->//"])
+@pytest.mark.parametrize("end", ["```/x/```", "Three.", "Three.//## C//Use Python 3.12."])
+def test_no_choice_drops_or_doubles_a_moved_paragraph_or_its_heading(top, end):
+    base = f"## A//One.//## B//Use Python 3.11.//{end}"
+    new = f"## A//One.//Use Python 3.11.//## B//{end}"
+    result = merged(base, top + base.replace("A", "A mine"), new)
     for side in ("mine", "new"):
-        assert result.pick([side] * len(result.conflicts)).count(b"Two.") == 1
+        picked = result.pick([side] * len(result.conflicts))
+        assert (picked.count(b"3.11"), picked.count(b"## B")) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    "versions",
+    [
+        (
+            "Aa.\n\nBb.\n\n<x>\nCc.\n</x>\n\nDd.\n",
+            "Dd.\n\nAa.\n\nBb.\n\n<x>\nCc mine.\n</x>\n",
+            "Aa.\n\nDd.\n",
+        ),
+        ("1. **Aa.** Dd.\n## B\n## C\n", "1. **Aa.** Dd.\n## B\n", "## C\n2. **Aa.** Dd.\n"),
+    ],
+    ids=["past an element", "renumbered"],
+)
+def test_a_moved_line_is_there_once_after_either_choice(versions):
+    result = merge(*map(str.encode, versions), "a.md")
+    for side in ("mine", "new"):
+        picked = result.pick([side] * len(result.conflicts))
+        assert (picked.count(b"Aa."), picked.count(b"Dd.")) == (1, 1)
 
 
 def test_a_list_of_ever_shallower_items_is_not_cut_without_end():

@@ -181,6 +181,29 @@ def test_data_loses_nothing_and_parses_whichever_sides_are_picked(name, versions
     assert isinstance(load(result.pick(sides).decode()) or {}, dict)
 
 
+@st.composite
+def reordered_settings(draw):
+    def edited(side):
+        keys = draw(st.permutations("abcde"))[: draw(st.integers(3, 5))]
+        return [(f"{key}1x", draw(st.sampled_from(["old", "old", side]))) for key in keys]
+
+    return [(f"{key}1x", "old") for key in "abcde"], edited("mine"), edited("new")
+
+
+@pytest.mark.parametrize(
+    ("name", "line"),
+    [("a.env", "{}={}"), ("a.yaml", "{}: {}"), ("a.sh", "{} {}"), ("a.md", "- {} {}")],
+)
+@given(reordered_settings())
+def test_taking_a_side_keeps_once_each_line_that_both_have(name, line, versions):
+    lines = [[line.format(*setting) for setting in version] for version in versions]
+    result = merge(*("\n".join([*each, ""]).encode() for each in lines), name)
+    for side in ("mine", "new"):
+        picked = result.pick([side] * len(result.conflicts)).decode().splitlines()
+        assert len(picked) == len(set(picked))
+        assert set(lines[1]).intersection(lines[2]) <= set(picked)
+
+
 @given(st.text("abc", max_size=12), st.text("abc", max_size=12))
 def test_edits_turn_the_old_into_the_new(old, new):
     result = old

@@ -563,6 +563,38 @@ def test_settings_that_are_replaced_together_are_decided_apart():
     assert result.pick(["mine"]) == b"p 1\nslave-read yes\nreplica-lazy no\nz 1\n"
 
 
+@pytest.mark.parametrize(
+    ("name", "versions", "expected"),
+    [
+        (
+            "a.conf",
+            ("slave-read no¶slave-lazy no", "slave-read yes¶slave-lazy no", "r-lazy no¶r-read no"),
+            "r-lazy no¶slave-read yes",
+        ),
+        (
+            "a.service",
+            ("[S]¶PrivateTmp=true", "[S]¶PrivateTmp=false", "[S]¶NoNewPrivileges=true"),
+            "[S]¶NoNewPrivileges=true¶PrivateTmp=false",
+        ),
+        (
+            "a.conf",
+            ("slave-read no¶include a", "include a¶slave-read yes", "replica-read no¶include a"),
+            "include a¶slave-read yes",
+        ),
+        (
+            "a.service",
+            ("[S]¶A=1¶Environment=x¶B=1¶C=1", "[S]¶A=1¶B=1¶C=1", "[S]¶Environment=¶B=1¶A=1¶C=1"),
+            "[S]¶A=1¶B=1¶C=1",
+        ),
+    ],
+    ids=["swapped and reordered", "unrelated", "moved by the user", "beside a move"],
+)
+def test_taking_the_users_side_keeps_the_other_settings(name, versions, expected):
+    result = merged(name, *versions)
+    picked = result.pick(["mine"] * len(result.conflicts))
+    assert picked.decode().splitlines() == expected.split("¶")
+
+
 def test_a_mix_of_sides_that_is_no_longer_xml_is_refused():
     result = merged(
         "a.xml", "<a>¶<x/>¶<y/>¶<z/>¶</a>", "<m>¶<x/>¶<y/>¶<z/>¶</m>", "<n>¶<x/>¶<y/>¶<z/>¶</n>"

@@ -1,6 +1,7 @@
 """Merge a settings file section by section and setting by setting."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
@@ -17,6 +18,8 @@ from mosaic_install.text.settings.reading import read_settings
 from mosaic_install.text.settings.repeats import repeatable_keys
 
 _NOTHING = Entry("comment", "")
+_WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")  # in `camelCase` too
+_FLAGS = {"yes", "no", "true", "false", "on", "off"}
 
 
 class _Keys(NamedTuple):
@@ -68,7 +71,9 @@ def _children(base: Entry, mine: Entry, new: Entry, keys: _Keys) -> list[Piece]:
     names = order.merged_order(was, ours, theirs, release_first)
     positions = [{name: index for index, name in enumerate(side)} for side in sides]
     pieces: list[Piece] = []
-    for group, clashes in order.rows(names, _rivals(sides, entries, keys)):
+    rivals = _rivals(sides, entries, keys)
+    moved = order.moved_and_dropped(*sides) if rivals else ()
+    for group, clashes in order.rows(names, rivals, moved):
         if clashes:
             texts = (
                 "".join(side[name].text for name in sorted(group & side.keys(), key=at.__getitem__))
@@ -127,11 +132,20 @@ def _changed_and_renamed(base: Named, mine: Named, new: Named) -> Iterator[set[s
         come = [name for name in come if new[name].kind == "setting"]
         if len(gone) != len(come):
             continue  # nothing shows which replaces which
-        for old, successor in zip(gone, come, strict=True):
+        added = _own_words([name for name in come if name not in mine], new)
+        owners = {word: name for name, words in added.items() for word in words}
+        for old, words in _own_words(gone, base).items():
             is_changed = old in mine and spaced(mine[old].text) != spaced(base[old].text)
-            is_alike = _successors([base[old]], {successor: new[successor]})
-            if is_changed and is_alike and successor not in mine:
-                yield {old, successor}
+            shared = Counter(owners[word] for word in words if word in owners)
+            if is_changed and shared:
+                yield {old, max(shared, key=shared.__getitem__)}
+
+
+def _own_words(names: list[str], entries: Named) -> dict[str, list[str]]:
+    """The words that each of these settings has, and none of the others. A flag tells nothing."""
+    words = {name: [*map(str.lower, _WORD.findall(_without_note(entries[name])))] for name in names}
+    users = Counter(word for each in words.values() for word in set(each) - _FLAGS)
+    return {name: [word for word in each if users[word] == 1] for name, each in words.items()}
 
 
 def _is_compared(entry: Entry, in_force: bool) -> bool:
