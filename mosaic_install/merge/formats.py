@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from mosaic_install.merge.check import faults, merge_faults
 from mosaic_install.merge.lines import merge_lines
-from mosaic_install.merge.pieces import Clash, Piece, changed, joined, whole_lines
+from mosaic_install.merge.pieces import Clash, Piece, changed, joined, taking, whole_lines
 from mosaic_install.text.formats import XML, Format
 
 _MOST_WIDENINGS = 6  # a wider conflict can take in one end of another move
@@ -67,19 +67,24 @@ def _without_half_moves(
     """
     from mosaic_install.merge.half_moves import dropped_or_doubled, with_conflicts_over
 
+    def harmed(pieces: list[Piece]) -> set[str]:
+        taken = ("".join(taking(side, pieces)) for side in ("mine", "new"))
+        picks = [finished(text, mine, new, form) for text in taken]
+        return dropped_or_doubled([base, mine, new], picks, form)
+
     def widened(pieces: list[Piece]) -> list[Piece]:
         lines: set[str] = set()
         for _ in range(_MOST_WIDENINGS):
             if joined(pieces) is not None:
                 break
-            if not (wrong := dropped_or_doubled(base, mine, new, pieces)):
+            if not (wrong := harmed(pieces)):
                 return pieces
             lines |= wrong
             wider = with_conflicts_over(lines, base, mine, new, pieces)
             pieces = _with_conflicts(base, mine, new, form, iter([wider]))
         return whole_lines([Clash(base, mine, new)])
 
-    if not dropped_or_doubled(base, mine, new, found):
+    if not harmed(found):
         return found
     by_line = _with_conflicts(base, mine, new, form, iter([plain]))
     return min(widened(found), widened(by_line), key=_width)

@@ -73,9 +73,10 @@ def replacements(base: Names, side: Names) -> Iterator[tuple[list[str], list[str
 def moved_and_dropped(base: Names, mine: Names, new: Names) -> set[str]:
     """The names that the user took to another place, and that the release no longer has."""
     shared = set(base).intersection(mine, new)
+    dropped = set(base).difference(new)
     was, ours = _runs(base, shared), _runs(mine, shared)
     arrived = {name for anchor, run in ours.items() for name in set(run).difference(was[anchor])}
-    return arrived.intersection(base)
+    return arrived & dropped
 
 
 def rows(

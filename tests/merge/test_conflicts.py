@@ -215,6 +215,27 @@ def test_a_moved_line_is_there_once_after_either_choice(versions):
         assert (picked.count(b"Aa."), picked.count(b"Dd.")) == (1, 1)
 
 
+@pytest.mark.parametrize(
+    ("versions", "expected"),
+    [
+        (
+            ("a:/ x: 1/b:/ x: 2", "a:/ x: 3/b:/ x: 2", "a:/ x: 2/b:/ x: 4"),
+            "a:/ x: 3/b:/ x: 4",
+        ),
+        (
+            (
+                "a:/ y: 0/ z: 0/ x: 1/b:/ x: 2",
+                "a:/ y: 0/ z: 0/ x: 3/b:/ x: 2",
+                "a:/ x: 2/ y: 0/ z: 0/b:/ x: 4",
+            ),
+            "a:/ x: 3/ y: 0/ z: 0/b:/ x: 4",
+        ),
+    ],
+)
+def test_one_line_under_two_keys_is_no_move(versions, expected):
+    assert merged(*versions, name="a.yaml").pick(["mine"]).decode() == text(expected)
+
+
 def test_a_list_of_ever_shallower_items_is_not_cut_without_end():
     base = "# T//" + "/".join(f"{' ' * n}- item {n}" for n in range(700, 0, -1))
     assert merged(base, base.replace("item 700", "my item 700"), "# T").conflicts

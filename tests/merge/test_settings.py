@@ -549,12 +549,19 @@ def test_either_choice_keeps_every_other_change():
     [
         ("sshd_config", "ChallengeResponseAuthentication {}", "KbdInteractiveAuthentication no"),
         ("a.conf", "slave-read-only {}", "replica-read-only maybe"),
+        ("a.conf", "timeout 30 {}", "deadline 30"),
     ],
 )
 def test_a_changed_setting_conflicts_with_the_one_that_replaces_it(name, old, renamed):
     base, mine = (f"Port 22¶{old.format(value)}¶UseDNS yes" for value in ("no", "yes"))
     result = merged(name, base, mine, f"Port 22¶{renamed}¶UseDNS yes¶Banner no")
     assert result.pick(["mine"]).decode().split("\n")[:-1] == [*mine.split("¶"), "Banner no"]
+
+
+def test_a_line_set_below_the_commented_original_conflicts_together_with_it():
+    result = merged("a.conf", "# Old.¶logo a¶z 1", "# Old.¶#logo a¶logo b¶z 1", "# New.¶logo c¶z 1")
+    assert result.pick(["mine"]) == b"# New.\n#logo a\nlogo b\nz 1\n"
+    assert result.pick(["new"]) == b"# New.\nlogo c\nz 1\n"
 
 
 def test_settings_that_are_replaced_together_are_decided_apart():

@@ -15,11 +15,11 @@ from mosaic_install.text.settings.dialects import DIALECTS, Dialect
 from mosaic_install.text.settings.entries import Entry, walk
 from mosaic_install.text.settings.heads import has_head
 from mosaic_install.text.settings.reading import read_settings
-from mosaic_install.text.settings.repeats import repeatable_keys
+from mosaic_install.text.settings.repeats import repeatable_keys, subject
 
 _NOTHING = Entry("comment", "")
-_WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")  # in `camelCase` too
-_FLAGS = {"yes", "no", "true", "false", "on", "off"}
+_WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])|\d+")  # in `camelCase` too
+_FLAGS = {"yes", "no", "true", "false", "on", "off", "1", "0"}
 
 
 class _Keys(NamedTuple):
@@ -88,8 +88,12 @@ def _children(base: Entry, mine: Entry, new: Entry, keys: _Keys) -> list[Piece]:
 
 def _rivals(sides: list[Named], entries: Named, keys: _Keys) -> list[set[str]]:
     """The names in each place for which the two sides have different plans."""
-    found = [*_turned_off_and_renamed(*sides), *_changed_and_renamed(*sides)]
-    _, mine, new = sides
+    base, mine, new = sides
+    found = [
+        *_turned_off_and_renamed(base, mine, new),
+        *_turned_off_and_set_again(base, mine, new, keys),
+        *_changed_and_renamed(base, mine, new),
+    ]
     for place in order.places(*sides):
         ours = {name for name in place.mine if name not in new}
         theirs = {name for name in place.new if name not in mine}
@@ -120,6 +124,26 @@ def _turned_off_and_renamed(base: Named, mine: Named, new: Named) -> list[set[st
     added = {n: entry for n, entry in new.items() if n not in base and entry.kind == "setting"}
     successors = _successors((base[name] for name in turned_off), added)
     return [{*turned_off, *successors}] if successors else []
+
+
+def _turned_off_and_set_again(
+    base: Named, mine: Named, new: Named, keys: _Keys
+) -> Iterator[set[str]]:
+    """The user's own line for a setting that they commented out, and that the release changes.
+
+    Taking the release's side would otherwise keep both, and the user's might win.
+    """
+    added = {
+        subject(entry, keys.repeats): name
+        for name, entry in mine.items()
+        if entry.kind == "setting" and name not in base and name not in new
+    }
+    for name in filter(mine.__contains__, base):
+        was, now = base[name], new.get(name, base[name])
+        is_turned_off = (was.kind, mine[name].kind, now.kind) == ("setting", "default", "setting")
+        own = added.get(subject(was, keys.repeats)) if is_turned_off else None
+        if own and was.value != now.value:
+            yield {name, own}
 
 
 def _changed_and_renamed(base: Named, mine: Named, new: Named) -> Iterator[set[str]]:
