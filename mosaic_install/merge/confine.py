@@ -23,8 +23,9 @@ from mosaic_install.text.formats import Format
 from mosaic_install.text.statements import Statement, statements
 from mosaic_install.text.statements.statement import IN_FRONT_MATTER
 
-# The search checks the file again and again. After this many characters it blames whole groups.
-_MOST_READ = 150_000
+# The search checks the file again and again. Past either limit it blames whole groups.
+_MOST_CHECKS = 75
+_MOST_READ = 5_000_000  # characters
 _MOST_ROUNDS = 6  # taking an edit back can bring another fault to light
 
 _Name = str | tuple[str, ...]
@@ -46,9 +47,8 @@ def confined(
     """`pieces`, with a conflict in place of each edit that has a part in a fault."""
     stretches = cut_into_stretches(base, mine, new, pieces)
     search = _Search(stretches, form)
-    edited = [
-        i for i, s in enumerate(stretches) if not s.base == s.mine == s.new == joined(s.merged)
-    ]
+    # A change that both sides made cannot be a conflict.
+    edited = [i for i, s in enumerate(stretches) if not s.mine == s.new == joined(s.merged)]
     versions = [
         _version(list(texts), form) for texts in zip(*(s[:3] for s in stretches), strict=True)
     ]
@@ -100,12 +100,12 @@ class _Search:
             for index, s in enumerate(self.stretches)
         ]
         whole = _together(rest)
-        self.read += max(len(whole.mine), len(whole.new), 2_000)
+        self.read += max(len(whole.mine), len(whole.new))
         return merge_faults(*whole, self.form)
 
     def causes(self, found: set[Fault], suspects: list[int], blamed: set[int]) -> list[int]:
         """The suspects without which one of the faults would go."""
-        if self.read > _MOST_READ:
+        if len(self.checked) > _MOST_CHECKS or self.read > _MOST_READ:
             return suspects
         if found <= self.faults_without(blamed.union(suspects)):
             return []
