@@ -8,7 +8,7 @@ from mosaic_install.api.context import Context
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.checklist import UNREVIEWED, listed, within
 from mosaic_install.home.view import Home
-from mosaic_install.merge.formats import finished
+from mosaic_install.merge.finishing import finished
 from mosaic_install.merge.three_way import Merged
 from mosaic_install.opening.reading import reading
 from mosaic_install.plan.draft import Draft

@@ -8,7 +8,7 @@ from mosaic_install.merge.check import faults
 from mosaic_install.merge.check.records import faults_in_code, faults_in_prose_or_settings
 from mosaic_install.merge.check.spans import ends_inside_a_block
 from mosaic_install.merge.diff import edits
-from mosaic_install.merge.formats import finished
+from mosaic_install.merge.finishing import finished
 from mosaic_install.merge.pieces import Clash, Pick, Piece, taking
 from mosaic_install.text import markdown
 from mosaic_install.text.encoding import split_lines

@@ -2,7 +2,7 @@
 
 import pytest
 
-from mosaic_install.merge import formats
+from mosaic_install.merge import formats, locating
 from mosaic_install.merge.pieces import Clash
 from mosaic_install.merge.three_way import merge
 
@@ -400,7 +400,7 @@ def test_a_passage_is_never_in_two_conflicts(monkeypatch):
     base, mine, new = "- Show it.\n", "- Show it.\n- Mine.\n", "## Menu\n\nShow the menu.\n"
     twice = [Clash(base, mine, ""), "## Menu\n\n", Clash(base, mine, "Show the menu.\n")]
     monkeypatch.setattr(formats, "_proposals", lambda *_: iter([twice]))
-    monkeypatch.setattr(formats, "merge_faults", lambda *_: set())
+    monkeypatch.setattr(locating, "merge_faults", lambda *_: set())
     result = merge(base.encode(), mine.encode(), new.encode(), "notes.md")
     assert result.pick(["mine"] * len(result.conflicts)) == mine.encode()
 

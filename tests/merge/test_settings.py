@@ -591,7 +591,7 @@ def test_settings_that_are_replaced_together_are_decided_apart():
         (
             "a.service",
             ("[S]¶A=1¶Environment=x¶B=1¶C=1", "[S]¶A=1¶B=1¶C=1", "[S]¶Environment=¶B=1¶A=1¶C=1"),
-            "[S]¶A=1¶B=1¶C=1",
+            "[S]¶B=1¶A=1¶C=1",
         ),
     ],
     ids=["swapped and reordered", "unrelated", "moved by the user", "beside a move"],

@@ -8,6 +8,7 @@ from mosaic_install.merge.keyed.pairing import labels, pair
 from mosaic_install.merge.keyed.tree import Node
 from mosaic_install.merge.pairs import numbered, side_names
 from mosaic_install.merge.rules.precedence import ORDERED_LISTS, VERDICTS
+from mosaic_install.merge.swaps import changed_and_swapped
 
 COMMAND_KEYS = ("args", "argv", "arguments", "cmd", "command", "entrypoint", "exec", "run")
 _LINT_LEVELS = ("off", "warn", "error")
@@ -64,7 +65,21 @@ def rows(parent: Node, members: Members) -> list[tuple[set[str], bool]]:
 
     names = order.merged_order(*members, release_first)
     names.sort(key=lambda name: bool(nodes[name].table))  # a key below a table would be in it
-    return list(order.rows(names, _rivals(parent, members, nodes) + _launch_rivals(members)))
+    rivals = _rivals(parent, members, nodes) + _launch_rivals(members)
+    swaps = [] if parent.is_list else [*changed_and_swapped(*members, _wording, _differ)]
+    moved = order.moved_and_dropped(*members) if swaps else ()
+    return list(order.rows(names, rivals + swaps, moved))
+
+
+def _wording(node: Node) -> str:
+    """A map or list is known by its key alone, since any two may have some word in common."""
+    if node.is_table_item:
+        return ""
+    return f"{node.key} {node.data}" if node.is_scalar else node.key
+
+
+def _differ(one: Node, other: Node) -> bool:
+    return one.data != other.data
 
 
 def _rivals(parent: Node, members: Members, nodes: dict[str, Node]) -> list[set[str]]:

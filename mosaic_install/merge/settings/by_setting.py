@@ -1,25 +1,22 @@
 """Merge a settings file section by section and setting by setting."""
 
-import re
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
 from mosaic_install.merge import order
 from mosaic_install.merge.long_values import merge_long_value
 from mosaic_install.merge.pieces import Clash, Piece, changed, joined
-from mosaic_install.merge.settings.pairing import Named, named, spaced
+from mosaic_install.merge.settings.pairing import named, spaced
+from mosaic_install.merge.settings.rivals import find_rivals
 from mosaic_install.merge.settings.stanzas import told_apart
 from mosaic_install.text.formats import Format
 from mosaic_install.text.settings.dialects import DIALECTS, Dialect
 from mosaic_install.text.settings.entries import Entry, walk
 from mosaic_install.text.settings.heads import has_head
 from mosaic_install.text.settings.reading import read_settings
-from mosaic_install.text.settings.repeats import repeatable_keys, subject
+from mosaic_install.text.settings.repeats import repeatable_keys
 
 _NOTHING = Entry("comment", "")
-_WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])|\d+")  # in `camelCase` too
-_FLAGS = {"yes", "no", "true", "false", "on", "off", "1", "0"}
 
 
 class _Keys(NamedTuple):
@@ -71,7 +68,7 @@ def _children(base: Entry, mine: Entry, new: Entry, keys: _Keys) -> list[Piece]:
     names = order.merged_order(was, ours, theirs, release_first)
     positions = [{name: index for index, name in enumerate(side)} for side in sides]
     pieces: list[Piece] = []
-    rivals = _rivals(sides, entries, keys)
+    rivals = find_rivals(sides, keys.dialect, keys.repeats)
     moved = order.moved_and_dropped(*sides) if rivals else ()
     for group, clashes in order.rows(names, rivals, moved):
         if clashes:
@@ -84,116 +81,6 @@ def _children(base: Entry, mine: Entry, new: Entry, keys: _Keys) -> list[Piece]:
             (name,) = group
             pieces += _entry(was.get(name), ours.get(name), theirs.get(name), keys)
     return pieces
-
-
-def _rivals(sides: list[Named], entries: Named, keys: _Keys) -> list[set[str]]:
-    """The names in each place for which the two sides have different plans."""
-    base, mine, new = sides
-    found = [
-        *_turned_off_and_renamed(base, mine, new),
-        *_turned_off_and_set_again(base, mine, new, keys),
-        *_changed_and_renamed(base, mine, new),
-    ]
-    for place in order.places(*sides):
-        ours = {name for name in place.mine if name not in new}
-        theirs = {name for name in place.new if name not in mine}
-        for in_force in (True, False):
-            dropped, our_part, their_part = (
-                {name for name in names if _is_compared(entries[name], in_force)}
-                for names in (place.dropped, ours, theirs)
-            )
-            added = our_part | their_part
-            is_renamed = in_force and _successors(
-                (entries[name] for name in dropped), {name: entries[name] for name in added}
-            )
-            if dropped and ((our_part and their_part) or is_renamed):
-                found.append(dropped | added)
-        our_keys, their_keys = ({_order_of(entries[n]) for n in side} for side in (ours, theirs))
-        if any(re.fullmatch(keys.dialect.ordered, key) for key in our_keys & their_keys):
-            found.append(ours | theirs)  # nothing says which of them has to come first
-    return found
-
-
-def _turned_off_and_renamed(base: Named, mine: Named, new: Named) -> list[set[str]]:
-    """What the user commented out must not come back into force under another key."""
-    turned_off = [
-        name
-        for name in (base.keys() & mine.keys()) - new.keys()
-        if (base[name].kind, mine[name].kind) == ("setting", "default")
-    ]
-    added = {n: entry for n, entry in new.items() if n not in base and entry.kind == "setting"}
-    successors = _successors((base[name] for name in turned_off), added)
-    return [{*turned_off, *successors}] if successors else []
-
-
-def _turned_off_and_set_again(
-    base: Named, mine: Named, new: Named, keys: _Keys
-) -> Iterator[set[str]]:
-    """The user's own line for a setting that they commented out, and that the release changes.
-
-    Taking the release's side would otherwise keep both, and the user's might win.
-    """
-    added = {
-        subject(entry, keys.repeats): name
-        for name, entry in mine.items()
-        if entry.kind == "setting" and name not in base and name not in new
-    }
-    for name in filter(mine.__contains__, base):
-        was, now = base[name], new.get(name, base[name])
-        is_turned_off = (was.kind, mine[name].kind, now.kind) == ("setting", "default", "setting")
-        own = added.get(subject(was, keys.repeats)) if is_turned_off else None
-        if own and was.value != now.value:
-            yield {name, own}
-
-
-def _changed_and_renamed(base: Named, mine: Named, new: Named) -> Iterator[set[str]]:
-    """A setting that the release swaps for another conflicts together with that one.
-
-    Taking the user's side would otherwise keep both, and the release's might win.
-    """
-    for gone, come in order.replacements(base, new):
-        gone = [name for name in gone if base[name].kind == "setting"]
-        come = [name for name in come if new[name].kind == "setting"]
-        if len(gone) != len(come):
-            continue  # nothing shows which replaces which
-        added = _own_words([name for name in come if name not in mine], new)
-        owners = {word: name for name, words in added.items() for word in words}
-        for old, words in _own_words(gone, base).items():
-            is_changed = old in mine and spaced(mine[old].text) != spaced(base[old].text)
-            shared = Counter(owners[word] for word in words if word in owners)
-            if is_changed and shared:
-                yield {old, max(shared, key=shared.__getitem__)}
-
-
-def _own_words(names: list[str], entries: Named) -> dict[str, list[str]]:
-    """The words that each of these settings has, and none of the others. A flag tells nothing."""
-    words = {name: [*map(str.lower, _WORD.findall(_without_note(entries[name])))] for name in names}
-    users = Counter(word for each in words.values() for word in set(each) - _FLAGS)
-    return {name: [word for word in each if users[word] == 1] for name, each in words.items()}
-
-
-def _is_compared(entry: Entry, in_force: bool) -> bool:
-    """Entries in force compete with each other, and comments that have words with each other."""
-    if in_force:
-        return entry.kind not in ("comment", "default")
-    return entry.kind == "comment" and any(map(str.isalnum, entry.lines))
-
-
-def _successors(old: Iterable[Entry], added: Named) -> set[str]:
-    """The added entries that may be an old one renamed: they share its value, or a word."""
-    traits = {trait for entry in old for trait in _traits(entry)}
-    return {name for name, entry in added.items() if not traits.isdisjoint(_traits(entry))}
-
-
-def _traits(entry: Entry) -> list[str]:
-    return [f"={entry.value}", *re.findall(r"[a-z]{3,}", entry.key.lower())]
-
-
-def _order_of(entry: Entry) -> str:
-    """The key among whose lines an entry takes its turn. `location ~` is a pattern in nginx."""
-    if entry.kind != "setting":
-        return "location ~" if entry.key.startswith("location ~") else ""
-    return "allow" if entry.key == "deny" else entry.key
 
 
 def _entry(base: Entry | None, mine: Entry | None, new: Entry | None, keys: _Keys) -> list[Piece]:
@@ -241,7 +128,7 @@ def _kept_by_both(base: Entry, mine: Entry, new: Entry, keys: _Keys) -> list[Pie
 def _line(base: Entry, mine: Entry, new: Entry) -> str | None:
     """One side's setting or header with the other's note. None if both changed one of them."""
     versions = (base, mine, new)
-    said = [spaced(_without_note(entry)) for entry in versions]
+    said = [spaced(entry.without_note) for entry in versions]
     if base is _NOTHING and mine.value == new.value:
         said[2] = said[1]  # both added it, and the user's spelling stays
     notes = [entry.note for entry in versions]
@@ -251,8 +138,4 @@ def _line(base: Entry, mine: Entry, new: Entry) -> str | None:
     noted = new if new.note != base.note and mine.note in (base.note, "") else mine
     if source.note == noted.note:
         return source.lines
-    return _without_note(source) + noted.lines[len(_without_note(noted)) :]
-
-
-def _without_note(entry: Entry) -> str:
-    return entry.lines.rstrip().removesuffix(entry.note).rstrip()
+    return source.without_note + noted.lines[len(noted.without_note) :]

@@ -32,6 +32,10 @@ class Entry(NamedTuple):
         return self.lines + "".join(child.text for child in self.children) + self.closing
 
     @property
+    def without_note(self) -> str:
+        return self.lines.rstrip().removesuffix(self.note).rstrip()
+
+    @property
     def has_value(self) -> bool:
         return self.kind in ("setting", "default")
 
