@@ -89,6 +89,21 @@ def test_new_and_changed_scripts_are_named(story):
     ]
 
 
+def test_a_file_that_gains_only_a_shebang_is_not_called_executable(story):
+    story.install({"c": "text\n"})
+    source = story.release({"c": "#!/bin/sh\ntext\n"})
+    (source / "c").chmod(0o644)
+    report = story.json("upgrade", "--dry-run", "--source", source)
+    assert [each["detail"] for each in report["preview"]["can_run"]] == ["now a script"]
+
+
+def test_the_version_of_a_dependency_is_no_hook(story):
+    story.install({"a.json": "{}\n"})
+    new = {"needs": {"lint-hooks": "^5.0.0", "run-all": "4.x"}, "hooks": {"start": "./5.0"}}
+    named = can_run(story, {"a.json": json.dumps(new)})
+    assert [(kind, key) for kind, _, key, _ in named] == [("hook", "hooks.start")]
+
+
 def test_hooks_permissions_and_servers_are_named(story):
     def hooks(*commands):
         return {"Before": [{"matcher": "Edit", "hooks": [{"command": c} for c in commands]}]}

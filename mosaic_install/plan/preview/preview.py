@@ -80,7 +80,7 @@ def _script(arrival: _Arrival) -> Iterator[Runnable]:
         detail = "now executable"
     else:
         was_script = is_script(route.origin, arrival.old, old.executable)
-        detail = "changed" if was_script else "now executable"
+        detail = "changed" if was_script else "now a script"
     yield Runnable("script", route.path, None, detail)
 
 

@@ -35,6 +35,8 @@ _PROSE = r"[\w:{}./-]+\.md|skill:[\w-]+"
 _UNSET = ("null", "~")
 _QUANTITY = r"[2-9]|\d\d+"
 """0 and 1 may be a switch."""
+_VERSION = r"[~^<>= ]*v?\d+(\.[\dx*]+)+(-[\w.]+)?"
+"""That of a dependency, whose name may well have `hooks` in it."""
 _CHECKSUM = r"(\w+[:-])?[0-9a-fA-F]{32,}"
 """Installers list their files with these, and a path may well have `hooks` or `commands` in it."""
 _MARKUP = r"(?s)<\w.*(/|</\w+)>"
@@ -125,6 +127,8 @@ def _in_value(address: Address, value: str) -> Iterator[Power]:
     if value in ("", '""', "''") or own <= _REMARKS:
         return
     if "/" in address[-1] and re.fullmatch(_CHECKSUM, value):
+        return
+    if own & (_HOOKS | _COMMANDS) and re.fullmatch(_VERSION, value):
         return
     key = ".".join(address)
     runs = (own & _COMMANDS and not _ends_in(address[-1], _NO_PROGRAMS)) or "scripts" in above
