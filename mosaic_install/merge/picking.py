@@ -46,6 +46,8 @@ def picked(
         result = finished(text, mine, new, form)
         if result is None or faults(old, ours, theirs, result, form):
             continue
+        if any(_has_shebang(side) for side in (ours, theirs)) and not _has_shebang(result):
+            continue
         # An edit that reached the wrong record did so in `ours` and `theirs` too.
         if set(picks) != {"both"} or not record_faults([base, mine, new, result]):
             return result
@@ -110,7 +112,14 @@ def _shared_lines_once(clash: Clash) -> str:
 
 
 def _one_after_the_other(clash: Clash) -> str:
+    if _has_shebang(clash.new) and not _has_shebang(clash.mine):
+        return clash.new + clash.mine
     return clash.mine + clash.new
+
+
+def _has_shebang(text: str) -> bool:
+    """It counts only on a file's first line."""
+    return text.startswith("#!")
 
 
 def _as_two_paragraphs(clash: Clash) -> str:
