@@ -1,10 +1,8 @@
 """Turn the edits that make a merge fail its check into conflicts, and keep all the others."""
 
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
 from collections.abc import Sequence
-from itertools import accumulate, count
-from typing import NamedTuple
+from itertools import count
 
 from mosaic_install.merge.check import Fault, merge_faults
 from mosaic_install.merge.check.fault import Address
@@ -18,27 +16,14 @@ from mosaic_install.merge.stretches import (
     tag_depths,
     with_conflicts_at,
 )
-from mosaic_install.text.encoding import split_lines
+from mosaic_install.merge.suspects import Version, names_at_fault, names_by_stretch, versions_of
 from mosaic_install.text.formats import Format
-from mosaic_install.text.statements import Statement, statements
 from mosaic_install.text.statements.statement import IN_FRONT_MATTER
 
 # The search checks the file again and again. Past either limit it blames whole groups.
 _MOST_CHECKS = 75
 _MOST_READ = 5_000_000  # characters
 _MOST_ROUNDS = 6  # taking an edit back can bring another fault to light
-
-_Name = str | tuple[str, ...]
-"""A container by its name, or a statement by the name of its container and its text."""
-
-
-class _Version(NamedTuple):
-    """The base, mine or new, as its stretches and as its statements."""
-
-    texts: list[str]
-    starts: list[int]
-    """The first line of each stretch, and then the line after the last."""
-    statements: list[Statement]
 
 
 def confined(
@@ -49,10 +34,8 @@ def confined(
     search = _Search(stretches, form)
     # A change that both sides made cannot be a conflict.
     edited = [i for i, s in enumerate(stretches) if not s.mine == s.new == joined(s.merged)]
-    versions = [
-        _version(list(texts), form) for texts in zip(*(s[:3] for s in stretches), strict=True)
-    ]
-    said = _said(versions, edited)
+    versions = versions_of(stretches, form)
+    said = names_by_stretch(versions, edited)
     indivisible = _indivisible(versions, edited, form)
     if form.kind == "markdown":
         indivisible += out_of_step(fences_and_comments(stretches), tag_depths(stretches))
@@ -62,7 +45,7 @@ def confined(
         suspects = [index for index in edited if index not in blamed]
         if not suspects:
             return whole_lines([Clash(base, mine, new)])
-        names = _names(found)
+        names = names_at_fault(found)
         named = [index for index in suspects if names & said[index]]
         is_last_round = next(rounds) >= _MOST_ROUNDS
         blamed.update(
@@ -116,23 +99,7 @@ class _Search:
         return [i for part in halves for i in self.causes(found, part, blamed)] or suspects
 
 
-def _names(found: set[Fault]) -> set[_Name]:
-    """The faulty statements, and each container that one of them has entered or left."""
-    addresses = defaultdict(list)
-    for fault in found:
-        addresses[fault.text].append(set(fault.address))
-    names: set[_Name] = {(*fault.address[-1:], fault.text) for fault in found}
-    for places in addresses.values():
-        names |= set.union(*places) - set.intersection(*places)
-    return names
-
-
-def _version(texts: list[str], form: Format) -> _Version:
-    starts = [0, *accumulate(text.count("\n") for text in texts)]
-    return _Version(texts, starts, statements("".join(texts), form) or [])
-
-
-def _indivisible(versions: list[_Version], edited: list[int], form: Format) -> list[range]:
+def _indivisible(versions: list[Version], edited: list[int], form: Format) -> list[range]:
     """The stretches from the first to the last edit in each map or section that a version lacks.
 
     It may have been renamed. A conflict takes in all of those edits or none, or else picking a
@@ -155,7 +122,7 @@ def _indivisible(versions: list[_Version], edited: list[int], form: Format) -> l
     return spans
 
 
-def _extents(version: _Version, form: Format) -> dict[Address, tuple[int, int]]:
+def _extents(version: Version, form: Format) -> dict[Address, tuple[int, int]]:
     """The first and the last stretch of each container that has a key."""
     _, starts, found = version
     extents: dict[Address, tuple[int, int]] = {}
@@ -170,24 +137,6 @@ def _extents(version: _Version, form: Format) -> dict[Address, tuple[int, int]]:
                 if (outer := statement.address[:size]) in extents:
                     extents[outer] = extents[outer][0], last
     return extents
-
-
-def _said(versions: list[_Version], edited: list[int]) -> dict[int, set[_Name]]:
-    """For each edited stretch, its lines, the statements that they are in, and what those open."""
-    said: dict[int, set[_Name]] = {index: set() for index in edited}
-    for texts, starts, found in versions:
-        lines = [statement.line for statement in found]
-        for index in edited:
-            said[index].update((line.strip(),) for line in split_lines(texts[index]))
-            if texts[index]:
-                paragraph = lines[max(0, bisect_right(lines, starts[index]) - 1)] if lines else 0
-                within = found[
-                    bisect_left(lines, paragraph) : bisect_left(lines, starts[index + 1])
-                ]
-                said[index].update(
-                    name for s in within for name in ((*s.address[-1:], s.text), s.opens)
-                )
-    return said
 
 
 def _together(stretches: Sequence[Stretch]) -> Stretch:

@@ -31,7 +31,8 @@ def with_whole_enclosures(base: str, mine: str, new: str, pieces: list[Piece]) -
     if not harm(pieces):
         return pieces
     stretches = cut_into_stretches(base, mine, new, pieces)
-    runs = list(out_of_step(fences_and_comments(stretches)))
+    *marks, _ = fences_and_comments(stretches)
+    runs = list(out_of_step([*marks, (None, None, None)]))  # the file's end closes everything
     clashing = {index for index, stretch in enumerate(stretches) if joined(stretch.merged) is None}
     around = {index for run in runs if not clashing.isdisjoint(run) for index in run}
     # The runs that hold a conflict; then each conflict's whole stretch too; then every run.

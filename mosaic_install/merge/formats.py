@@ -1,7 +1,6 @@
 """Merge a text as its format allows, and check the result. Each merge is imported on demand."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain
 from typing import NamedTuple
 
 from mosaic_install.merge.check import faults
@@ -37,10 +36,10 @@ def merge_text(base: str, mine: str, new: str, form: Format) -> Attempt:
     closer = proposal is not plain or refused is not None
 
     def conflicting() -> list[Piece]:
-        from mosaic_install.merge.locating import located
+        from mosaic_install.merge.locating import Locator
 
-        rest = chain([[*pieces, *unread]], map(list, proposals))
-        return located(base, mine, new, form, rest, plain)
+        tried = [[*pieces, *unread], *map(list, proposals)]
+        return Locator(base, mine, new, form).located(tried, plain)
 
     return Attempt(None, closer, conflicting)
 

@@ -1,81 +1,103 @@
 """Find where a merge's conflicts are, so that either side can be taken."""
 
 import re
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Iterator
 
 from mosaic_install.merge.check import merge_faults
 from mosaic_install.merge.finishing import finished
 from mosaic_install.merge.half_moves import dropped_or_doubled, with_conflicts_over
 from mosaic_install.merge.pieces import Clash, Piece, joined, taking, whole_lines
 from mosaic_install.text.formats import Format
+from mosaic_install.text.visible import missing_fence
 
 _MOST_WIDENINGS = 6  # a wider conflict can take in one end of another move
 
 
-def located(
-    base: str,
-    mine: str,
-    new: str,
-    form: Format,
-    proposals: Iterable[list[Piece]],
-    plain: list[Piece],
-) -> list[Piece]:
-    """The merge with its conflicts, widened until no choice drops or doubles a line.
+class Locator:
+    def __init__(self, base: str, mine: str, new: str, form: Format) -> None:
+        self.texts, self.form = (base, mine, new), form
+        self.counted: dict[tuple[Piece, ...], set[str]] = {}
 
-    Those of `plain`, the merge by lines, may then be narrower. A closer merge pairs the wrong parts
-    where a side changed how the text divides, as when it mends a fence.
-    """
+    def located(self, proposals: list[list[Piece]], plain: list[Piece]) -> list[Piece]:
+        """The merge with its conflicts, given the merges that were tried and the one by lines.
 
-    @cache
-    def harmed(*pieces: Piece) -> set[str]:
-        taken = ("".join(taking(side, pieces)) for side in ("mine", "new"))
-        picks = [finished(text, mine, new, form) for text in taken]
-        return dropped_or_doubled([base, mine, new], picks, form)
+        Where a choice would drop or double a line, those by lines may be narrower. So they may
+        where a side mends a fence, since a closer merge then pairs the wrong parts.
+        """
+        found = self._checked(proposals)
+        is_markdown = self.form.kind == "markdown"
+        if self._harmed(found) or (is_markdown and missing_fence(self.texts[0])):
+            starts = [found] if proposals == [plain] else [found, self._checked([plain])]
+            found = min(map(self._widened, starts), key=_width)
+        if not is_markdown:
+            return found
+        from mosaic_install.merge.prose.placing import Narrow, Page
 
-    @cache
-    def widened(*start: Piece) -> list[Piece]:
-        pieces = list(start)
+        page = Page(*self.texts, self.form)
+
+        def sound_ways() -> Iterator[Narrow]:
+            for pieces in proposals if plain in proposals else (*proposals, plain):
+                if (narrow := page.in_place(pieces)) and self._is_sound(narrow.pieces):
+                    yield narrow
+
+        wide = [found]
+        if (wider := page.with_whole_sections(found)) is not None:
+            wide.append(self._widened(self._checked([wider])))
+        return page.least_harmful(wide, sound_ways())
+
+    def _checked(self, proposals: list[list[Piece]]) -> list[Piece]:
+        """The first proposal whose settled parts pass the check, or the last one confined."""
+        for pieces in map(self._with_whole_enclosures, proposals):
+            found = merge_faults(*self.texts, pieces, self.form)
+            if not found:
+                break
+        else:
+            from mosaic_install.merge.confine import confined
+
+            pieces = confined(*self.texts, pieces, found, self.form)
+            wider = self._with_whole_enclosures(pieces)
+            if wider != pieces and not merge_faults(*self.texts, wider, self.form):
+                pieces = wider
+        return self._with_whole_elements(pieces)
+
+    def _is_sound(self, pieces: list[Piece]) -> bool:
+        """Whether its conflicts need no widening."""
+        whole = self._with_whole_elements(self._with_whole_enclosures(pieces))
+        return whole == pieces and not self._harmed(pieces)
+
+    def _harmed(self, pieces: list[Piece]) -> set[str]:
+        """The lines that a choice would drop or double."""
+        if (key := tuple(pieces)) not in self.counted:
+            taken = ("".join(taking(side, pieces)) for side in ("mine", "new"))
+            picks = [finished(text, *self.texts[1:], self.form) for text in taken]
+            self.counted[key] = dropped_or_doubled(list(self.texts), picks, self.form)
+        return self.counted[key]
+
+    def _widened(self, pieces: list[Piece]) -> list[Piece]:
         lines: set[str] = set()
         for _ in range(_MOST_WIDENINGS):
             if joined(pieces) is not None:
                 break
-            if not (wrong := harmed(*pieces)):
+            if not (wrong := self._harmed(pieces)):
                 return pieces
             lines |= wrong
-            wider = with_conflicts_over(lines, base, mine, new, pieces)
-            pieces = _with_conflicts(base, mine, new, form, [wider])
-        return whole_lines([Clash(base, mine, new)])
+            pieces = self._checked([with_conflicts_over(lines, *self.texts, pieces)])
+        return whole_lines([Clash(*self.texts)])
 
-    found = _with_conflicts(base, mine, new, form, proposals)
-    if not harmed(*found):
-        return found
-    by_line = _with_conflicts(base, mine, new, form, [plain])
-    return min(widened(*found), widened(*by_line), key=_width)
+    def _with_whole_enclosures(self, pieces: list[Piece]) -> list[Piece]:
+        if self.form.kind != "markdown" or not re.search("```|~~~|<!--", "".join(self.texts)):
+            return pieces
+        from mosaic_install.merge.enclosures import with_whole_enclosures
+
+        return with_whole_enclosures(*self.texts, pieces)
+
+    def _with_whole_elements(self, pieces: list[Piece]) -> list[Piece]:
+        if self.form.is_keyed or "</" not in "".join(self.texts) or joined(pieces) is not None:
+            return pieces
+        from mosaic_install.merge.elements import with_whole_elements
+
+        return with_whole_elements(*self.texts, pieces, self.form)
 
 
 def _width(pieces: list[Piece]) -> int:
     return sum(len(piece.mine + piece.new) for piece in pieces if isinstance(piece, Clash))
-
-
-def _with_conflicts(
-    base: str, mine: str, new: str, form: Format, proposals: Iterable[list[Piece]]
-) -> list[Piece]:
-    """The first proposal whose settled parts pass the check; or the last, with more conflicts."""
-    for pieces in proposals:
-        if form.kind == "markdown" and re.search("```|~~~|<!--", base + mine + new):
-            from mosaic_install.merge.enclosures import with_whole_enclosures
-
-            pieces = with_whole_enclosures(base, mine, new, pieces)
-        found = merge_faults(base, mine, new, pieces, form)
-        if not found:
-            break
-    else:
-        from mosaic_install.merge.confine import confined
-
-        pieces = confined(base, mine, new, pieces, found, form)
-    if form.is_keyed or "</" not in base + mine + new or joined(pieces) is not None:
-        return pieces
-    from mosaic_install.merge.elements import with_whole_elements
-
-    return with_whole_elements(base, mine, new, pieces, form)

@@ -236,6 +236,52 @@ def test_one_line_under_two_keys_is_no_move(versions, expected):
     assert merged(*versions, name="a.yaml").pick(["mine"]).decode() == text(expected)
 
 
+def test_a_fault_in_a_long_file_puts_only_its_causes_in_conflict():
+    def config(word, saves):
+        notes = [f"# Note {n}: {'and so on ' * 30}/# {word} {n}/key{n} 1/" for n in range(200)]
+        return "".join(notes[:100]) + saves + "/" + "".join(notes[100:]) + "port 1"
+
+    base, new = config("old", "save 9 1/save 3 1"), config("new", "# save 8 1")
+    result = merged(base, base + "/save 3 2", new, name="redis.conf")
+    picked = result.pick(["mine"] * len(result.conflicts))
+    assert picked.endswith(b"save 3 2\n")
+    assert picked.count(b"# new") >= 198
+
+
+def test_a_change_that_both_made_does_not_put_the_whole_file_in_conflict():
+    def page(first, heading, item):
+        return f"# T//## A//{first}//## {heading}//- One./- {item}"
+
+    new = page("Newer.", "Outputs", "Two. And more.")
+    result = merged(page("Old.", "Files", "Two."), page("Old.", "Files", "Two. And more."), new)
+    assert b"Newer." in result.pick(["mine"] * len(result.conflicts))
+
+
+@pytest.mark.parametrize(
+    ("name", "page", "versions"),
+    [
+        ("a.json", '{{/"a": 1,/{},/"z": {}/}}', ('"timeout": 3', '"timeout": 9', '"timeoutMs": 5')),
+        ("a.yaml", "a: 1/{}/z: {}", ("old_tools: [x]", "old_tools: [x, m]", "tools: [x, n]")),
+        ("a.toml", "a = 1/{}/z = {}", ("wait = 30", "wait = 9", "delay = 30")),
+    ],
+)
+def test_a_changed_key_conflicts_together_with_its_successor(name, page, versions):
+    base, mine, new = versions
+    result = merged(page.format(base, 1), page.format(mine, 1), page.format(new, 2), name=name)
+    assert result.pick(["mine"]).decode() == text(page.format(mine, 2))
+    assert result.pick(["new"]).decode() == text(page.format(new, 2))
+
+
+def test_a_key_that_only_takes_the_place_of_a_changed_one_still_arrives():
+    result = merged("left: 1.2.0/z: 1", "left: 1.3.0/z: 1", "right: 4.2.1/z: 1", name="a.yaml")
+    assert set(result.pick(["mine"]).split(b"\n")) == {
+        b"left: 1.3.0",
+        b"right: 4.2.1",
+        b"z: 1",
+        b"",
+    }
+
+
 def test_a_list_of_ever_shallower_items_is_not_cut_without_end():
     base = "# T//" + "/".join(f"{' ' * n}- item {n}" for n in range(700, 0, -1))
     assert merged(base, base.replace("item 700", "my item 700"), "# T").conflicts
@@ -247,6 +293,8 @@ def test_a_list_of_ever_shallower_items_is_not_cut_without_end():
         ("a.md", ("- Use a.", "- Use b.", "- Use c."), "- Use b./- Use c."),
         ("a.sh", ("start", "start/mine", "start/new"), "start/mine/new"),
         ("a.sh", ("a 1/b 1", "a 2/b 1", "a 1/b 2"), "a 2/b 2"),
+        ("a.sh", ("a 1/z", "a 2/z", "#!sh/a 3/z"), "#!sh/a 3/a 2/z"),
+        ("a.sh", ("a 1/z", "#!sh/a 2/z", "a 3/z"), "#!sh/a 2/a 3/z"),
     ],
 )
 def test_both_sides_can_stay(name, versions, expected):
