@@ -4,7 +4,7 @@ from mosaic_install.text.formats import XML, Format
 
 
 def finished(picked: str, mine: str, new: str, form: Format) -> str | None:
-    """None if it cannot parse."""
+    """The text without the commas that a pick left over. None if it cannot parse."""
     if form == XML:
         from mosaic_install.text.statements import statements
 

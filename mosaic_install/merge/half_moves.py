@@ -39,6 +39,12 @@ def dropped_or_doubled(sides: list[str], picks: list[str | None], form: Format) 
     return _wordings(*(line.written for each in versions for line in each if line.says in wrong))
 
 
+def splits_a_move(sides: list[str], picked: str) -> bool:
+    """Whether a mix of sides drops or doubles a line that every version has once."""
+    *counts, result = (Counter(_WORDING.findall(text)) for text in (*sides, picked))
+    return any(result[line] != 1 for line in counts[0] if all(each[line] == 1 for each in counts))
+
+
 def with_conflicts_over(
     lines: set[str], base: str, mine: str, new: str, pieces: list[Piece]
 ) -> list[Piece]:

@@ -1,7 +1,6 @@
 """Find where a merge's conflicts are, so that either side can be taken."""
 
 import re
-from collections.abc import Iterator
 
 from mosaic_install.merge.check import merge_faults
 from mosaic_install.merge.finishing import finished
@@ -14,9 +13,11 @@ _MOST_WIDENINGS = 6  # a wider conflict can take in one end of another move
 
 
 class Locator:
+    """The three versions of a file, for the steps that all need them."""
+
     def __init__(self, base: str, mine: str, new: str, form: Format) -> None:
         self.texts, self.form = (base, mine, new), form
-        self.counted: dict[tuple[Piece, ...], set[str]] = {}
+        self.harm_cache: dict[tuple[Piece, ...], set[str]] = {}
 
     def located(self, proposals: list[list[Piece]], plain: list[Piece]) -> list[Piece]:
         """The merge with its conflicts, given the merges that were tried and the one by lines.
@@ -31,19 +32,14 @@ class Locator:
             found = min(map(self._widened, starts), key=_width)
         if not is_markdown:
             return found
-        from mosaic_install.merge.prose.placing import Narrow, Page
+        from mosaic_install.merge.prose.placing import Page
 
         page = Page(*self.texts, self.form)
-
-        def sound_ways() -> Iterator[Narrow]:
-            for pieces in proposals if plain in proposals else (*proposals, plain):
-                if (narrow := page.in_place(pieces)) and self._is_sound(narrow.pieces):
-                    yield narrow
-
         wide = [found]
         if (wider := page.with_whole_sections(found)) is not None:
             wide.append(self._widened(self._checked([wider])))
-        return page.least_harmful(wide, sound_ways())
+        narrow = map(page.narrowed, proposals if plain in proposals else (*proposals, plain))
+        return page.cheapest(wide, (each for each in narrow if each and self._is_sound(each)))
 
     def _checked(self, proposals: list[list[Piece]]) -> list[Piece]:
         """The first proposal whose settled parts pass the check, or the last one confined."""
@@ -67,11 +63,11 @@ class Locator:
 
     def _harmed(self, pieces: list[Piece]) -> set[str]:
         """The lines that a choice would drop or double."""
-        if (key := tuple(pieces)) not in self.counted:
+        if (key := tuple(pieces)) not in self.harm_cache:
             taken = ("".join(taking(side, pieces)) for side in ("mine", "new"))
             picks = [finished(text, *self.texts[1:], self.form) for text in taken]
-            self.counted[key] = dropped_or_doubled(list(self.texts), picks, self.form)
-        return self.counted[key]
+            self.harm_cache[key] = dropped_or_doubled(list(self.texts), picks, self.form)
+        return self.harm_cache[key]
 
     def _widened(self, pieces: list[Piece]) -> list[Piece]:
         lines: set[str] = set()

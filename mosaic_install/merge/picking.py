@@ -5,10 +5,12 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
 from mosaic_install.merge.check import faults
+from mosaic_install.merge.check.balance import unbalanced_tags
 from mosaic_install.merge.check.records import faults_in_code, faults_in_prose_or_settings
 from mosaic_install.merge.check.spans import ends_inside_a_block
 from mosaic_install.merge.diff import edits
 from mosaic_install.merge.finishing import finished
+from mosaic_install.merge.half_moves import splits_a_move
 from mosaic_install.merge.pieces import Clash, Pick, Piece, taking
 from mosaic_install.text import markdown
 from mosaic_install.text.encoding import split_lines
@@ -19,7 +21,7 @@ from mosaic_install.text.statements.lines import one_includes_the_other
 def picked(
     pieces: Sequence[Piece], picks: Sequence[Pick], base: str, mine: str, new: str, form: Format
 ) -> str | None:
-    """The settled text. None if it does not parse, or if keeping both sides fails the check."""
+    """The settled text. None if it does not parse, splits a move, or fails to keep both sides."""
     next_pick = iter(picks)
     rest: list[Piece] = []  # its clashes are those that keep both sides
     for piece in pieces:
@@ -28,6 +30,8 @@ def picked(
         else:
             rest.append(piece)
     texts = ["".join(taking(side, rest)) for side in Clash._fields]
+    if {"mine", "new"} <= set(picks) and _is_bad_mix([base, mine, new], texts[1], form):
+        return None
     if "both" not in picks:
         return finished(texts[0], mine, new, form)
     if _has_half_a_block(rest) or _has_half_a_move(rest, base, mine, new):
@@ -52,6 +56,12 @@ def picked(
         if set(picks) != {"both"} or not record_faults([base, mine, new, result]):
             return result
     return None
+
+
+def _is_bad_mix(sides: list[str], mixed: str, form: Format) -> bool:
+    """The two ends of a move, or of an element, may be in two conflicts."""
+    splits_an_element = not form.is_keyed and unbalanced_tags([*sides, mixed])
+    return bool(splits_an_element) or splits_a_move(sides, mixed)
 
 
 def _has_half_a_block(pieces: list[Piece]) -> bool:

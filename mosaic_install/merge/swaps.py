@@ -1,4 +1,4 @@
-"""Find the key that a release put in the place of one that the user changed."""
+"""Find the key that a release put in the place of another."""
 
 import re
 from collections import Counter
@@ -13,17 +13,17 @@ _WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])|\d+(?:\.\d+)*")  # in `c
 _FLAGS = {"yes", "no", "true", "false", "on", "off", "1", "0"}
 
 
-def changed_and_swapped(
+def swaps(
     base: Mapping[str, T],
     mine: Mapping[str, T],
     new: Mapping[str, T],
     wording: Callable[[T], str],
-    differ: Callable[[T, T], bool],
-) -> Iterator[set[str]]:
-    """The name of each such entry with its successor's, so that the two conflict together.
+) -> Iterator[tuple[str, str]]:
+    """The names of each entry that the user still has, and of its successor.
 
-    Taking the user's side would otherwise keep both, and the release's might win. An entry with
-    no `wording`, such as a comment, has no part in a swap.
+    If the user changed it, the two have to conflict together. Taking the user's side would
+    otherwise keep both, and the release's might win. An entry with no `wording`, such as a comment,
+    has no part in a swap.
     """
     for gone, come in order.replacements(base, new):
         old = {name: said for name in gone if (said := wording(base[name]))}
@@ -34,8 +34,8 @@ def changed_and_swapped(
         owners = {word: name for name, words in added.items() for word in words}
         for name, words in _own_words(old).items():
             shared = Counter(owners[word] for word in words if word in owners)
-            if shared and name in mine and differ(base[name], mine[name]):
-                yield {name, max(shared, key=shared.__getitem__)}
+            if shared and name in mine:
+                yield name, max(shared, key=shared.__getitem__)
 
 
 def _own_words(wordings: dict[str, str]) -> dict[str, list[str]]:

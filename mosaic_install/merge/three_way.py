@@ -85,7 +85,7 @@ class Merged(NamedTuple):
             )
         raise MosaicError(
             "conflict",
-            f"{name} would not parse with that mix of sides. "
+            f"{name} would not parse with that mix of sides, or would lose or double a moved line. "
             "Take one side for all of its conflicts, or edit it.",
         )
 

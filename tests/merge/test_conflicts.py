@@ -1,5 +1,8 @@
 """A conflict is small, so that either choice keeps every other change. `/` is a line end."""
 
+from contextlib import suppress
+from itertools import product
+
 import pytest
 
 from mosaic_install.errors import MosaicError
@@ -262,7 +265,7 @@ def test_a_change_that_both_made_does_not_put_the_whole_file_in_conflict():
     [
         ("a.json", '{{/"a": 1,/{},/"z": {}/}}', ('"timeout": 3', '"timeout": 9', '"timeoutMs": 5')),
         ("a.yaml", "a: 1/{}/z: {}", ("old_tools: [x]", "old_tools: [x, m]", "tools: [x, n]")),
-        ("a.toml", "a = 1/{}/z = {}", ("wait = 30", "wait = 9", "delay = 30")),
+        ("a.toml", "a = 1/{}/z = {}", ("old_wait = 30", "old_wait = 9", "new_wait = 5")),
     ],
 )
 def test_a_changed_key_conflicts_together_with_its_successor(name, page, versions):
@@ -272,14 +275,32 @@ def test_a_changed_key_conflicts_together_with_its_successor(name, page, version
     assert result.pick(["new"]).decode() == text(page.format(new, 2))
 
 
-def test_a_key_that_only_takes_the_place_of_a_changed_one_still_arrives():
-    result = merged("left: 1.2.0/z: 1", "left: 1.3.0/z: 1", "right: 4.2.1/z: 1", name="a.yaml")
-    assert set(result.pick(["mine"]).split(b"\n")) == {
-        b"left: 1.3.0",
-        b"right: 4.2.1",
-        b"z: 1",
-        b"",
-    }
+@pytest.mark.parametrize("key", ["size", "max_size"])
+def test_a_key_that_only_takes_the_place_of_a_changed_one_still_arrives(key):
+    result = merged("max_tries: 3/z: 1", "max_tries: 9/z: 1", f"{key}: 3/z: 1", name="a.yaml")
+    assert set(result.pick(["mine"]).decode().splitlines()) == {"max_tries: 9", f"{key}: 3", "z: 1"}
+
+
+def allowed_mixes(*versions):
+    result = merge(*map(str.encode, versions), "a.md")
+    assert len(result.conflicts) > 1
+    for picks in product(("mine", "new"), repeat=len(result.conflicts)):
+        with suppress(MosaicError):
+            yield result.pick(picks).decode()
+
+
+def test_no_mix_of_sides_drops_or_doubles_a_moved_line():
+    base = text("# T//## A//Keep me.//Stay here.//## B//- ls/- cat")
+    new = text("# T//## A//Stay here.//## C//- ls/- cat//Keep me.")
+    mixes = allowed_mixes(base, base.replace("ls", "ls\n- rm"), new)
+    assert {mix.count("Keep me.") for mix in mixes} == {1}
+
+
+def test_no_mix_of_sides_leaves_a_tag_open():
+    base = "Top 1.\n\n" + "".join(f"Line {n}.\n\n" for n in range(9)) + "End 1.\n"
+    mine = base.replace("Top 1", "Top 2").replace("End 1", "End 2")
+    new = base.replace("Top 1.", "<x>\nTop 3.").replace("End 1.", "End 3.\n</x>")
+    assert {mix.count("<x>") - mix.count("</x>") for mix in allowed_mixes(base, mine, new)} == {0}
 
 
 def test_a_list_of_ever_shallower_items_is_not_cut_without_end():

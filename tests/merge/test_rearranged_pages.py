@@ -65,6 +65,23 @@ def test_an_addition_stays_under_its_own_heading(news):
     assert picks(base, base + "- rm\n", new) == [base + "- rm\n", new]
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "line"),
+    [
+        ("## Allowed\n\n{}", "## Never\n\n{}", "- rm -rf build"),
+        ("<allowed>\n\n{}\n</allowed>\n", "<never>\n\n{}\n</never>\n", "- git push origin"),
+        ("{}", "<!--\n{}-->\n", "- git push origin"),
+    ],
+    ids=["another line under a heading", "a tag", "a comment"],
+)
+def test_the_users_line_is_not_taken_into_something_else(old, new, line):
+    items = "- ls\n- git push\n"
+    base, release = "# T\n\n" + old.format(items), "# T\n\n" + new.format(NEWS + items)
+    if_mine, _ = picks(base, base.replace("- git push", line), release)
+    assert line in if_mine
+    assert new.partition("\n")[0] not in if_mine
+
+
 def test_an_edit_keeps_its_heading_where_that_costs_little():
     base, new = "# T\n\n## Allowed\n\n- ls\n- cat\n", "# T\n\n## Never\n\n- ls\n- cat\n"
     mine = base.replace("cat", "cat -n")

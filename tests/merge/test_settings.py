@@ -564,7 +564,7 @@ def test_a_line_set_below_the_commented_original_conflicts_together_with_it():
     assert result.pick(["new"]) == b"# New.\nlogo c\nz 1\n"
 
 
-def test_a_repeatable_key_that_is_set_once_is_followed_to_its_new_place():
+def test_a_key_that_the_release_clears_is_followed_to_its_new_place():
     base = "[S]¶A=1¶Environment=x¶B=1¶C=1"
     new = "[S]¶Environment=¶N=1¶B=1¶A=1¶O=1¶C=1"
     result = merged("a.service", base, base.replace("=x", "=m"), new)

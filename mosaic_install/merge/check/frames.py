@@ -41,7 +41,7 @@ def in_other_blocks(texts: Sequence[str]) -> set[Fault]:
     """
 
     def reframed(side: str, added: set[str]) -> list[str]:
-        meant, now = _enclosing_blocks(side, added), _enclosing_blocks(texts[3], added)
+        meant, now = enclosing_blocks(side, added), enclosing_blocks(texts[3], added)
         return [line for line in meant.keys() & now.keys() if meant[line] != now[line]]
 
     if not (lines := _added_lines(texts, reframed)):
@@ -91,7 +91,7 @@ def _rewords(line: str, old: str) -> bool:
     return share_words(*(markdown.unbulleted(each).replace("|", " ") for each in (line, old)))
 
 
-def _enclosing_blocks(text: str, wanted: set[str]) -> dict[str, Address]:
+def enclosing_blocks(text: str, wanted: set[str]) -> dict[str, Address]:
     """The tags, `:::` blocks and template conditions that are open at each wanted line."""
     parts = re.split(BOUNDARY, "\n" + text)
     boundaries = parts[1::2]

@@ -1,6 +1,7 @@
 """Name the entries of a map or list alike in all three versions, and find those that compete."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from mosaic_install.merge import order
@@ -8,7 +9,7 @@ from mosaic_install.merge.keyed.pairing import labels, pair
 from mosaic_install.merge.keyed.tree import Node
 from mosaic_install.merge.pairs import numbered, side_names
 from mosaic_install.merge.rules.precedence import ORDERED_LISTS, VERDICTS
-from mosaic_install.merge.swaps import changed_and_swapped
+from mosaic_install.merge.swaps import swaps
 
 COMMAND_KEYS = ("args", "argv", "arguments", "cmd", "command", "entrypoint", "exec", "run")
 _LINT_LEVELS = ("off", "warn", "error")
@@ -66,20 +67,20 @@ def rows(parent: Node, members: Members) -> list[tuple[set[str], bool]]:
     names = order.merged_order(*members, release_first)
     names.sort(key=lambda name: bool(nodes[name].table))  # a key below a table would be in it
     rivals = _rivals(parent, members, nodes) + _launch_rivals(members)
-    swaps = [] if parent.is_list else [*changed_and_swapped(*members, _wording, _differ)]
-    moved = order.moved_and_dropped(*members) if swaps else ()
-    return list(order.rows(names, rivals + swaps, moved))
+    swapped = [] if parent.is_list else [*_changed_and_swapped(*members)]
+    moved = order.moved_and_dropped(*members) if swapped else ()
+    return list(order.rows(names, rivals + swapped, moved))
 
 
-def _wording(node: Node) -> str:
-    """A map or list is known by its key alone, since any two may have some word in common."""
-    if node.is_table_item:
-        return ""
-    return f"{node.key} {node.data}" if node.is_scalar else node.key
-
-
-def _differ(one: Node, other: Node) -> bool:
-    return one.data != other.data
+def _changed_and_swapped(
+    base: dict[str, Node], mine: dict[str, Node], new: dict[str, Node]
+) -> Iterator[set[str]]:
+    """Keys that only start alike, as `max_retries` and `max_size` do, are of one family."""
+    for old, successor in swaps(base, mine, new, lambda n: "" if n.is_table_item else n.key):
+        fewer, more = sorted((_words(base[old].key), _words(new[successor].key)), key=len)
+        is_renamed = fewer and (fewer[-1] == more[-1] or set(fewer) <= set(more))
+        if is_renamed and mine[old].data != base[old].data:
+            yield {old, successor}
 
 
 def _rivals(parent: Node, members: Members, nodes: dict[str, Node]) -> list[set[str]]:

@@ -1,159 +1,169 @@
 """Weigh the ways to place a page's conflicts, by what taking a side would do.
 
 A conflict that keeps an edit under its old heading brings that heading back, and the release's text
-below was not written for it. So the conflict either takes that text in too, or holds just the edit,
-in the release's layout.
+below was not written for it. So a wide conflict takes that text in too, and a narrow one holds just
+the edit, in the release's layout.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from mosaic_install.merge.check import Fault, merge_faults
-from mosaic_install.merge.check.fault import Placed
+from mosaic_install.merge.check.fault import Address, Placed
+from mosaic_install.merge.check.frames import enclosing_blocks
 from mosaic_install.merge.pieces import Clash, Piece, joined, taking
 from mosaic_install.merge.stretches import Stretch, cut_into_stretches, with_conflicts_at
 from mosaic_install.merge.suspects import names_at_fault, names_by_stretch, versions_of
+from mosaic_install.text.encoding import split_lines
 from mosaic_install.text.formats import Format
 from mosaic_install.text.statements import statements
+from mosaic_install.text.visible import is_fence, open_marks
 
-_MISPLACED = 20
-"""One statement under another heading is as bad as this many that are given up."""
+_COST_OF_MISPLACING = 20
+"""A statement at an address where neither side has it is as bad as this many that are given up."""
 _HEADING_LINE = re.compile(r"#{1,6} ")
 """In a fence too, since one side may leave a fence open by mistake."""
 
 
-class Narrow(NamedTuple):
-    pieces: list[Piece]
-    in_doubt: set[str]
-    """The user's statements that the check finds out of place, if only inside other tags."""
+class _Version(NamedTuple):
+    text: str
+    placed: set[Placed]
+    """Its statements. Their addresses lack the document's title, which either side may change."""
+    said: set[str]
+    """The same, without addresses."""
 
 
-class _Harm(NamedTuple):
-    """What taking either side does to statements."""
-
-    misplaced: int
-    """Those at an address where neither side has them."""
-    given_up: int
-    """The other side's new ones that are left out."""
-
-    @property
-    def cost(self) -> int:
-        return self.misplaced * _MISPLACED + self.given_up
+class _Surroundings(NamedTuple):
+    heading: str | None
+    in_comment: bool
+    blocks: Address
 
 
 class Page:
     """The three versions of a Markdown file."""
 
     def __init__(self, base: str, mine: str, new: str, form: Format) -> None:
-        self.base, self.mine, self.new, self.form = base, mine, new, form
-        old, ours, theirs = map(self._placed, (base, mine, new))
-        self.known, self.shipped = ours | theirs, theirs
-        self.old_addresses = {address for address, _ in old}
-        self.was, self.has, self.ships = map(_texts, (old, ours, theirs))
+        self.form, self.texts = form, (base, mine, new)
+        self.base, self.mine, self.new = map(self._read, self.texts)
+        self.known = self.mine.placed | self.new.placed
+
+    def cheapest(self, wide: list[list[Piece]], narrow: Iterable[list[Piece]]) -> list[Piece]:
+        """A narrow way usually misplaces an edit, so none is tried if a wide one costs less."""
+        costs = [(self._cost(pieces), pieces) for pieces in wide]
+        if all(cost > _COST_OF_MISPLACING for cost, _ in costs):
+            costs += ((self._cost(pieces), pieces) for pieces in narrow)
+        return min(costs, key=lambda way: way[0])[1]
 
     def with_whole_sections(self, pieces: list[Piece]) -> list[Piece] | None:
-        """A conflict too for what the release would have under an old heading. None if nothing."""
-        misplaced = self._placed(_picks(pieces)[0]) - self.known
-        strays = {text for address, text in misplaced if address in self.old_addresses}
-        found = {Fault("missing", *each) for each in self.shipped if each[1] in strays}
+        """With conflicts too for the release's text that would be under an old heading, if any."""
+        if_mine, _ = self._picks(pieces)
+        old_addresses = {address for address, _ in self.base.placed}
+        strays = {text for address, text in if_mine.placed - self.known if address in old_addresses}
+        found = {Fault("missing", *each) for each in self.new.placed if each[1] in strays}
         if not found:
             return None
-        stretches = cut_into_stretches(self.base, self.mine, self.new, pieces)
+        stretches = cut_into_stretches(*self.texts, pieces)
         edited = [i for i, s in enumerate(stretches) if s.mine != s.new]
         return self._with_conflicts_over(found, stretches, edited)
 
-    def in_place(self, pieces: list[Piece]) -> Narrow | None:
-        """A proposal, with a conflict for each edit of the user's that fails the check.
+    def narrowed(self, proposal: list[Piece]) -> list[Piece] | None:
+        """With a conflict for each edit of the user's that the check finds out of place.
 
-        None if anything else fails it, or if an edit would leave a section that is still there.
+        None if the check finds more than that, or if an edit may not go where the release took
+        its line.
         """
-        found = merge_faults(self.base, self.mine, self.new, pieces, self.form)
+        found = merge_faults(*self.texts, proposal, self.form)
         faulty = {fault.text for fault in found}
-        if not faulty <= (self.has - self.was - self.ships) | (self.was - self.has):
+        written = self.mine.said - self.base.said - self.new.said
+        removed = self.base.said - self.mine.said
+        if not faulty <= written | removed:
             return None
-        if found:
-            # The release stands in for the base, since it left these lines as they were.
-            stretches = cut_into_stretches(self.new, _picks(pieces)[1], self.new, pieces)
-            edited = [i for i, s in enumerate(stretches) if s.new != s.mine == joined(s.merged)]
-            pieces = self._with_conflicts_over(found, stretches, edited)
-        if_mine, if_new = _picks(pieces)
-        sides = (if_mine, self.has), (if_new, self.ships)
-        are_disputed = all(self._agree(picked, side, faulty) for picked, side in sides)
-        if joined(pieces) is not None or not are_disputed or self._strays_in(if_mine):
+        pieces = self._asking_about(found, proposal) if found else proposal
+        if joined(pieces) is not None:
             return None
-        return Narrow(pieces, faulty)
+        if_mine, if_new = self._picks(pieces)
+        is_choice = _agree(if_mine, self.mine, faulty) and _agree(if_new, self.new, faulty)
+        # A rewording goes where its line went, but nothing vouches for the place of an addition.
+        is_vouched_for = not faulty or all(map(_only_rewords, _clashes(pieces)))
+        return pieces if is_choice and is_vouched_for and self._stays_put(if_mine) else None
 
-    def least_harmful(self, wide: list[list[Piece]], narrow: Iterable[Narrow]) -> list[Piece]:
-        """The `wide` ways pass the check. The others are worked out only if they could be better."""
-        weighed = ((pieces, self._harm(pieces, set())) for pieces in wide)
-        best, first = min(weighed, key=lambda way: way[1].cost)
-        least = first.cost
-        for pieces, in_doubt in narrow if least > _MISPLACED else ():
-            harm = self._harm(pieces, in_doubt)
-            # An edit goes where the release took its line, but nothing vouches for an addition.
-            is_risky = _adds_lines(pieces) and harm.misplaced > first.misplaced
-            if harm.cost < least and not is_risky:
-                best, least = pieces, harm.cost
-        return best
+    def _asking_about(self, found: set[Fault], proposal: list[Piece]) -> list[Piece]:
+        # The release stands in for the base, since it left the lines of a settled edit alone.
+        with_edits = "".join(taking("new", proposal))
+        stretches = cut_into_stretches(self.new.text, with_edits, self.new.text, proposal)
+        edited = [i for i, s in enumerate(stretches) if s.new != s.mine == joined(s.merged)]
+        return self._with_conflicts_over(found, stretches, edited)
 
     def _with_conflicts_over(
         self, found: set[Fault], stretches: list[Stretch], edited: list[int]
     ) -> list[Piece]:
-        said = names_by_stretch(versions_of(stretches, self.form), edited)
+        held = names_by_stretch(versions_of(stretches, self.form), edited)
         names = names_at_fault(found)
-        return with_conflicts_at(stretches, {i for i in edited if names & said[i]}, near=0)
+        return with_conflicts_at(stretches, {i for i in edited if names & held[i]}, near=0)
 
-    def _agree(self, picked: str, side: set[str], texts: set[str]) -> bool:
-        """Whether a pick has just those of these statements that its side has.
+    def _stays_put(self, picked: _Version) -> bool:
+        """Whether the user's lines keep their tags and comments, and any heading that is left."""
+        base, new = (set(each.text.split("\n")) for each in (self.base, self.new))
+        before, after = _surroundings(self.mine.text), _surroundings(picked.text)
+        for line in (before.keys() & after.keys()) - base - new:
+            was, now = before[line], after[line]
+            leaves_its_section = now.heading != was.heading and was.heading in new
+            if leaves_its_section or (was.in_comment, was.blocks) != (now.in_comment, now.blocks):
+                return False
+        return True
 
-        Its lines count too, since code reads as prose once a fence that was left open is mended.
-        """
-        said = _texts(self._placed(picked)) | {line.strip() for line in picked.split("\n")}
-        return texts & said == texts & side
+    def _cost(self, pieces: list[Piece]) -> int:
+        if_mine, if_new = self._picks(pieces)
+        misplaced = {text for _, text in (if_mine.placed | if_new.placed) - self.known}
+        given_up = (
+            (self.new.said - if_mine.said) | (self.mine.said - if_new.said)
+        ) - self.base.said
+        return len(misplaced) * _COST_OF_MISPLACING + len(given_up)
 
-    def _strays_in(self, picked: str) -> bool:
-        before, after = _headings_above(self.mine), _headings_above(picked)
-        shipped = set(self.new.split("\n"))
-        own = before.keys() - shipped - set(self.base.split("\n"))
-        return any(before[s] != after[s] and before[s] in shipped for s in own & after.keys())
+    def _picks(self, pieces: list[Piece]) -> Iterator[_Version]:
+        return (self._read("".join(taking(side, pieces))) for side in ("mine", "new"))
 
-    def _harm(self, pieces: list[Piece], in_doubt: set[str]) -> _Harm:
-        if_mine, if_new = map(self._placed, _picks(pieces))
-        misplaced = _texts((if_mine | if_new) - self.known) | in_doubt
-        given_up = (self.ships - _texts(if_mine)) | (self.has - _texts(if_new))
-        return _Harm(len(misplaced), len(given_up - self.was))
-
-    def _placed(self, text: str) -> set[Placed]:
-        """Without the document's title, which either side may change."""
+    def _read(self, text: str) -> _Version:
         found = statements(text, self.form) or []
         title = next((each.opens for each in found if each.kind == "title"), None)
-        return {(tuple(part for part in s.address if part != title), s.text) for s in found}
+        addresses = {each.address for each in found}
+        untitled = {at: tuple(part for part in at if part != title) for at in addresses}
+        placed = {(untitled[each.address], each.text) for each in found}
+        return _Version(text, placed, {each.text for each in found})
 
 
-def _texts(placed: set[Placed]) -> set[str]:
-    return {text for _, text in placed}
+def _agree(picked: _Version, side: _Version, said: set[str]) -> bool:
+    """Whether a pick has just those of some statements that its side has.
+
+    Its lines count too, since code reads as prose once a fence that was left open is mended.
+    """
+    lines = {line.strip() for line in split_lines(picked.text)}
+    return said & (picked.said | lines) == said & side.said
 
 
-def _picks(pieces: list[Piece]) -> tuple[str, str]:
-    return "".join(taking("mine", pieces)), "".join(taking("new", pieces))
+def _clashes(pieces: list[Piece]) -> Iterator[Clash]:
+    return (piece for piece in pieces if isinstance(piece, Clash))
 
 
-def _adds_lines(pieces: list[Piece]) -> bool:
-    clashes = (piece for piece in pieces if isinstance(piece, Clash))
-    return any(_filled_lines(clash.mine) > _filled_lines(clash.base) for clash in clashes)
+def _only_rewords(clash: Clash) -> bool:
+    """Whether the user wrote no more lines than they removed, each half from the removed words."""
+    base, mine = ({line for line in split_lines(text) if line.strip()} for text in clash[:2])
+    old_words = set(re.findall(r"\w+", "".join(base - mine)))
+    written = [re.findall(r"\w+", line) for line in mine - base]
+    are_alike = all(2 * sum(map(old_words.__contains__, line)) >= len(line) for line in written)
+    return are_alike and len(mine) <= len(base)
 
 
-def _filled_lines(text: str) -> int:
-    return sum(bool(line.strip()) for line in text.split("\n"))
-
-
-def _headings_above(text: str) -> dict[str, str | None]:
-    """The nearest one, for each line that is no heading itself."""
+def _surroundings(text: str) -> dict[str, _Surroundings]:
+    """Those of each line that is no heading itself."""
+    lines = text.split("\n")
+    blocks = enclosing_blocks(text, set(lines))
     found, heading = {}, None
-    for line in text.split("\n"):
+    for line, mark in zip(lines, [None, *open_marks(split_lines(text))], strict=False):
         if _HEADING_LINE.match(line):
             heading = line
         else:
-            found[line] = heading
+            in_comment = bool(mark) and not is_fence(mark)
+            found[line] = _Surroundings(heading, in_comment, blocks.get(line, ()))
     return found

@@ -72,9 +72,9 @@ def _pair_the_rest(
     pair_by(lambda e: (e.key, e.value) if e.has_value else None)
     pair_by(lambda e: subject(e, repeats) if e.kind == "setting" else None)
     pair_by(lambda e: subject(e, repeats) if e.has_value else None)
-    # A key that may repeat, and does not, is the same setting with any value.
-    was, has = (Counter(e.key for e in each if e.kind == "setting") for each in (base, side))
-    pair_by(lambda e: e.key if e.kind == "setting" and was[e.key] == has[e.key] == 1 else None)
+    # An empty value clears a repeatable key, so it takes the place of that key's old line.
+    cleared = {e.key for e in (*base, *side) if e.kind == "setting" and not e.value}
+    pair_by(lambda e: e.key if e.kind == "setting" and e.key in cleared else None)
     # Among blocks of one name, only the content or the place tells which is which.
     namesakes = Counter(e.name for e in base if e.encloses)
     pair_by(lambda e: e.name if e.encloses and namesakes[e.name] < 2 else None)

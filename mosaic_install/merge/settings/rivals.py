@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from mosaic_install.merge import order
 from mosaic_install.merge.settings.pairing import Named, spaced
-from mosaic_install.merge.swaps import changed_and_swapped
+from mosaic_install.merge.swaps import swaps
 from mosaic_install.text.settings.dialects import Dialect
 from mosaic_install.text.settings.entries import Entry
 from mosaic_install.text.settings.repeats import subject
@@ -20,7 +20,7 @@ def find_rivals(
     found = [
         *_turned_off_and_renamed(base, mine, new),
         *_turned_off_and_set_again(base, mine, new, repeats),
-        *changed_and_swapped(base, mine, new, _wording, _differ),
+        *_changed_and_swapped(base, mine, new),
     ]
     for place in order.places(*sides):
         ours = {name for name in place.mine if name not in new}
@@ -74,12 +74,14 @@ def _turned_off_and_set_again(
             yield {name, own}
 
 
+def _changed_and_swapped(base: Named, mine: Named, new: Named) -> Iterator[set[str]]:
+    for old, successor in swaps(base, mine, new, _wording):
+        if spaced(mine[old].text) != spaced(base[old].text):
+            yield {old, successor}
+
+
 def _wording(entry: Entry) -> str:
     return entry.without_note if entry.kind == "setting" else ""
-
-
-def _differ(one: Entry, other: Entry) -> bool:
-    return spaced(one.text) != spaced(other.text)
 
 
 def _is_compared(entry: Entry, in_force: bool) -> bool:
