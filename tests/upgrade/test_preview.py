@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from mosaic_install.system.modes import HAS_MODES
+
 from story import actions
 
 CHANGELOG = """# Changes
@@ -85,7 +87,7 @@ def test_new_and_changed_scripts_are_named(story):
     assert [(path, detail) for _, path, _, detail in can_run(story, new)] == [
         ("a", "new"),
         ("b.py", "changed"),
-        ("c", "now executable"),
+        ("c", "now executable" if HAS_MODES else "now a script"),
     ]
 
 
