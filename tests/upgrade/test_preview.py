@@ -101,9 +101,16 @@ def test_a_file_that_gains_only_a_shebang_is_not_called_executable(story):
 
 def test_the_version_of_a_dependency_is_no_hook(story):
     story.install({"a.json": "{}\n"})
-    new = {"needs": {"lint-hooks": "^5.0.0", "run-all": "4.x"}, "hooks": {"start": "./5.0"}}
+    new = {"devDependencies": {"lint-hooks": "^5.0.0", "run-all": "4.x"}}
+    new |= {"hooks": {"start": "./5.0"}, "command": "1.0-run"}
     named = can_run(story, {"a.json": json.dumps(new)})
-    assert [(kind, key) for kind, _, key, _ in named] == [("hook", "hooks.start")]
+    assert [detail for *_, detail in named] == ["./5.0", "1.0-run"]
+
+
+def test_a_ban_on_running_is_named_only_when_it_goes(story):
+    story.install({"a.service": "[Service]\nNoExecPaths=/tmp\n"})
+    named = can_run(story, {"a.service": "[Service]\nNoExecPaths=/var\n"})
+    assert [(kind, detail) for kind, *_, detail in named] == [("permission", "no longer has /tmp")]
 
 
 def test_hooks_permissions_and_servers_are_named(story):

@@ -36,7 +36,8 @@ _UNSET = ("null", "~")
 _QUANTITY = r"[2-9]|\d\d+"
 """0 and 1 may be a switch."""
 _VERSION = r"[~^<>= ]*v?\d+(\.[\dx*]+)+(-[\w.]+)?"
-"""That of a dependency, whose name may well have `hooks` in it."""
+_DEPENDENCIES = {"dependencies", "require", "requires"}
+"""The keys in such a list name packages, and may well have `hooks` or `run` in them."""
 _CHECKSUM = r"(\w+[:-])?[0-9a-fA-F]{32,}"
 """Installers list their files with these, and a path may well have `hooks` or `commands` in it."""
 _MARKUP = r"(?s)<\w.*(/|</\w+)>"
@@ -128,7 +129,7 @@ def _in_value(address: Address, value: str) -> Iterator[Power]:
         return
     if "/" in address[-1] and re.fullmatch(_CHECKSUM, value):
         return
-    if own & (_HOOKS | _COMMANDS) and re.fullmatch(_VERSION, value):
+    if _is_under(address[-2:-1], _DEPENDENCIES) and re.fullmatch(_VERSION, value):
         return
     key = ".".join(address)
     runs = (own & _COMMANDS and not _ends_in(address[-1], _NO_PROGRAMS)) or "scripts" in above
@@ -140,6 +141,7 @@ def _in_value(address: Address, value: str) -> Iterator[Power]:
             yield Power("hook", key, value)
     elif (
         (own | above) & _LIMITS
+        or (runs and _split(address[-1])[:1] == ["no"])  # as in `NoExecPaths`
         or ((own | above) & _GRANTS and value in _LIMITS)
         or ("tools" in above and value.lower() == "false")
         or (value.lower() in OFF and own & _SWITCHES and own & _GRANTS <= _SWITCHES)
