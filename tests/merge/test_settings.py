@@ -609,6 +609,20 @@ def test_taking_the_users_side_keeps_the_other_settings(name, versions, expected
     assert picked.decode().splitlines() == expected.split("¶")
 
 
+@pytest.mark.parametrize(
+    "regrouped",
+    ["list=x¶  y, \\¶  z¶b=2", "list=x, \\¶  y¶  z¶b=2", "list=x, \\¶  y, \\¶  z, \\¶b=2"],
+    ids=["cut after one line", "cut after two", "joined to the next"],
+)
+@pytest.mark.parametrize("regrouper", ["mine", "new"])
+def test_a_side_of_a_continued_value_is_taken_whole(regrouped, regrouper):
+    base, longer = "list=x, \\¶  y, \\¶  z¶b=2", "list=x, \\¶  y, \\¶  z, w¶b=2"
+    sides = {"mine": longer, "new": longer, regrouper: regrouped}
+    result = merged("a.properties", base, *sides.values())
+    for side, text in sides.items():
+        assert result.pick([side]).decode().splitlines() == text.split("¶")
+
+
 def test_a_mix_of_sides_that_is_no_longer_xml_is_refused():
     result = merged(
         "a.xml", "<a>¶<x/>¶<y/>¶<z/>¶</a>", "<m>¶<x/>¶<y/>¶<z/>¶</m>", "<n>¶<x/>¶<y/>¶<z/>¶</n>"

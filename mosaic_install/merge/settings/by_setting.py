@@ -68,7 +68,7 @@ def _children(base: Entry, mine: Entry, new: Entry, keys: _Keys) -> list[Piece]:
     names = order.merged_order(was, ours, theirs, release_first)
     positions = [{name: index for index, name in enumerate(side)} for side in sides]
     pieces: list[Piece] = []
-    rivals = find_rivals(sides, keys.dialect, keys.repeats)
+    rivals = find_rivals(sides, entries, keys.dialect, keys.repeats)
     moved = order.moved_and_dropped(*sides) if rivals else ()
     for group, clashes in order.rows(names, rivals, moved):
         if clashes:

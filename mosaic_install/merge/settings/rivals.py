@@ -12,15 +12,18 @@ from mosaic_install.text.settings.repeats import subject
 
 
 def find_rivals(
-    sides: list[Named], dialect: Dialect, repeats: Callable[[str], bool]
+    sides: list[Named], entries: Named, dialect: Dialect, repeats: Callable[[str], bool]
 ) -> list[set[str]]:
-    """The names in each place for which the two sides have different plans."""
+    """The names in each place for which the two sides have different plans.
+
+    `entries` has those of all three sides.
+    """
     base, mine, new = sides
-    entries = base | new | mine
     found = [
         *_turned_off_and_renamed(base, mine, new),
         *_turned_off_and_set_again(base, mine, new, repeats),
         *_changed_and_swapped(base, mine, new),
+        *_changed_and_regrouped(base, mine, new),
     ]
     for place in order.places(*sides):
         ours = {name for name in place.mine if name not in new}
@@ -78,6 +81,25 @@ def _changed_and_swapped(base: Named, mine: Named, new: Named) -> Iterator[set[s
     for old, successor in swaps(base, mine, new, _wording):
         if spaced(mine[old].text) != spaced(base[old].text):
             yield {old, successor}
+
+
+def _changed_and_regrouped(base: Named, mine: Named, new: Named) -> Iterator[set[str]]:
+    """A value that both sides changed, and the entries that one of them cut from it or joined on.
+
+    Taking the other side would otherwise have those lines twice, or not at all.
+    """
+    kept = (name for name in base if name in mine and name in new)
+    disputed = [name for name in kept if len({s[name].lines for s in (base, mine, new)}) == 3]
+    for whole, cut in ((base, mine), (base, new), (mine, base), (new, base)) if disputed else ():
+        starts = {_rows(entry)[0]: name for name, entry in cut.items() if name not in whole}
+        for name in disputed:
+            rest = set(_rows(whole[name])[1:]).difference(_rows(cut[name]))
+            if parts := {starts[row] for row in rest if row in starts}:
+                yield {name, *parts}
+
+
+def _rows(entry: Entry) -> list[str]:
+    return [row.strip("\\, \t") for row in entry.lines.split("\n")]
 
 
 def _wording(entry: Entry) -> str:
