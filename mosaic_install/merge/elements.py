@@ -6,7 +6,7 @@ from collections import Counter
 from mosaic_install.merge.check import merge_faults
 from mosaic_install.merge.check.balance import unbalanced_tags
 from mosaic_install.merge.check.lines import BOUNDARY
-from mosaic_install.merge.pieces import Clash, Piece, joined, taking, whole_lines
+from mosaic_install.merge.pieces import Clash, Piece, if_each_is_taken, joined, whole_lines
 from mosaic_install.merge.stretches import (
     Stretch,
     cut_into_stretches,
@@ -24,8 +24,7 @@ def with_whole_elements(
     """`pieces`, with their conflicts widened until a side that is taken keeps its own tags."""
 
     def splits_one(pieces: list[Piece]) -> bool:
-        taken = ("".join(taking(side, pieces)) for side in ("mine", "new"))
-        return any(unbalanced_tags([base, mine, new, text]) for text in taken)
+        return any(unbalanced_tags([base, mine, new, text]) for text in if_each_is_taken(pieces))
 
     stretches = cut_into_stretches(base, mine, new, pieces)
     clashing = {index for index, stretch in enumerate(stretches) if joined(stretch.merged) is None}
@@ -45,7 +44,7 @@ def with_whole_elements(
 
 def _loses_tags(stretch: Stretch) -> bool:
     """Whether taking a side brings back its lines without the tags that it has around them."""
-    taken = ("".join(taking(side, stretch.merged)) for side in ("mine", "new"))
+    taken = if_each_is_taken(stretch.merged)
     mine, new, if_mine, if_new = (
         Counter(re.findall(BOUNDARY, "\n" + text)) for text in (stretch.mine, stretch.new, *taken)
     )

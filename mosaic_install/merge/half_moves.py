@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Hashable
 from typing import NamedTuple
 
-from mosaic_install.merge.pieces import Piece, taking
+from mosaic_install.merge.pieces import Piece, if_each_is_taken
 from mosaic_install.merge.stretches import cut_into_stretches, with_conflicts_at
 from mosaic_install.text.formats import Format
 from mosaic_install.text.settings.dialects import DIALECTS
@@ -52,8 +52,7 @@ def with_conflicts_over(
     stretches = cut_into_stretches(base, mine, new, pieces)
     blamed = set()
     for index, each in enumerate(stretches):
-        merged = *taking("mine", each.merged), *taking("new", each.merged)
-        if not lines.isdisjoint(_wordings(each.mine, each.new, *merged)):
+        if not lines.isdisjoint(_wordings(each.mine, each.new, *if_each_is_taken(each.merged))):
             blamed.add(index)
     return with_conflicts_at(stretches, blamed, near=0)
 

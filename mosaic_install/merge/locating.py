@@ -5,7 +5,7 @@ import re
 from mosaic_install.merge.check import merge_faults
 from mosaic_install.merge.finishing import finished
 from mosaic_install.merge.half_moves import dropped_or_doubled, with_conflicts_over
-from mosaic_install.merge.pieces import Clash, Piece, joined, taking, whole_lines
+from mosaic_install.merge.pieces import Clash, Piece, if_each_is_taken, joined, whole_lines
 from mosaic_install.text.formats import Format
 from mosaic_install.text.visible import missing_fence
 
@@ -64,7 +64,7 @@ class Locator:
     def _harmed(self, pieces: list[Piece]) -> set[str]:
         """The lines that a choice would drop or double."""
         if (key := tuple(pieces)) not in self.harm_cache:
-            taken = ("".join(taking(side, pieces)) for side in ("mine", "new"))
+            taken = if_each_is_taken(pieces)
             picks = [finished(text, *self.texts[1:], self.form) for text in taken]
             self.harm_cache[key] = dropped_or_doubled(list(self.texts), picks, self.form)
         return self.harm_cache[key]

@@ -38,6 +38,11 @@ def taking(side: str, pieces: Sequence[Piece]) -> list[str]:
     return [piece if isinstance(piece, str) else getattr(piece, side) for piece in pieces]
 
 
+def if_each_is_taken(pieces: Sequence[Piece]) -> tuple[str, str]:
+    """The whole text if every clash goes to the user, and if every one goes to the release."""
+    return "".join(taking("mine", pieces)), "".join(taking("new", pieces))
+
+
 def surplus(base: Iterable[T], mine: Iterable[T], new: Iterable[T], result: Iterable[T]) -> list[T]:
     """What a result holds too often: doubled, or back after a side removed it."""
     old, ours, theirs = Counter(base), Counter(mine), Counter(new)

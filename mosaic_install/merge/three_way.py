@@ -8,7 +8,7 @@ from typing import NamedTuple
 from mosaic_install.errors import MosaicError
 from mosaic_install.merge import formats
 from mosaic_install.merge.diff import kept
-from mosaic_install.merge.pieces import Clash, Pick, Piece, Side, changed, taking
+from mosaic_install.merge.pieces import Clash, Pick, Piece, Side, changed, if_each_is_taken, taking
 from mosaic_install.remembering import forget_old_pieces
 from mosaic_install.text import encoding
 from mosaic_install.text.formats import Format, format_of
@@ -195,7 +195,7 @@ def _mixes_encodings(pieces: list[Piece], mine: str, new: str, like: bytes) -> b
     """Whether bytes of an unknown code page would share a file with Unicode."""
     if bool(encoding.foreign_line(mine)) == bool(encoding.foreign_line(new)):
         return False
-    everything = "".join(taking("mine", pieces) + taking("new", pieces))
+    everything = "".join(if_each_is_taken(pieces))
     unicode = everything.encode("utf-8", "ignore")
     has_mark = bool(encoding.encode("", like))
     return bool(encoding.foreign_line(everything)) and (has_mark or not unicode.isascii())

@@ -9,7 +9,7 @@ from mosaic_install.merge.check.doubles import doubled_labels, doubled_lines
 from mosaic_install.merge.check.fault import Fault
 from mosaic_install.merge.check.lines import has_boundaries
 from mosaic_install.merge.check.sections import Sections
-from mosaic_install.merge.pieces import Piece, joined, taking
+from mosaic_install.merge.pieces import Piece, if_each_is_taken, joined
 from mosaic_install.text.formats import Format
 
 __all__ = ["Fault", "faults", "merge_faults"]
@@ -25,7 +25,7 @@ def merge_faults(
     """
     if (result := joined(pieces)) is not None:
         return faults(base, mine, new, result, form)
-    ours, theirs = ("".join(taking(side, pieces)) for side in ("mine", "new"))
+    ours, theirs = if_each_is_taken(pieces)
     if (ours, theirs) == (mine, new):
         return set()  # nothing was merged
     if not (if_mine := faults(base, mine, new, ours, form)):

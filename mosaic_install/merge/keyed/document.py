@@ -3,7 +3,7 @@
 import re
 
 from mosaic_install.merge.keyed.by_key import merge_by_key
-from mosaic_install.merge.pieces import Clash, Piece, joined, taking, whole_lines
+from mosaic_install.merge.pieces import Clash, Piece, if_each_is_taken, joined, whole_lines
 from mosaic_install.merge.rules import broken_rules
 from mosaic_install.text.data.reading import read_data, syntax
 from mosaic_install.text.data.spans import Data, Document
@@ -19,7 +19,7 @@ def merge_document(base: str, mine: str, new: str, form: Format, plain: list[Pie
     if len(documents) < len(texts) or not mine or not new:
         return plain
     pieces = whole_lines(_by_key(texts, documents))
-    picks = [_data("".join(taking(side, pieces)), form) for side in ("mine", "new")]
+    picks = [_data(text, form) for text in if_each_is_taken(pieces)]
     if None in picks:
         return plain  # the user's layout could not hold it, and the merge check judges the lines
     # Markdown's own check reads front matter only as statements.

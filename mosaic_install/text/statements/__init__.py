@@ -1,5 +1,6 @@
 """A file as statements, each at an address. The merge check and the plan check read files so."""
 
+from mosaic_install.remembering import remembered
 from mosaic_install.text.formats import FRONT_MATTER, XML, Format
 from mosaic_install.text.limits import is_too_large
 from mosaic_install.text.statements.lines import line_statements, outlined_statements
@@ -19,19 +20,25 @@ def statements(text: str, form: Format) -> list[Statement] | None:
         from mosaic_install.text.statements.prose import prose_statements
 
         return prose_statements(text, _front_statements)
-    if form.kind == "data":
-        from mosaic_install.text.statements.data import data_statements
-
-        return data_statements(text, form)
-    if form.kind == "settings":
-        from mosaic_install.text.statements.settings import settings_statements
-
-        return settings_statements(text, form)
+    if form.is_keyed:
+        found = _keyed_statements(text, form)
+        return None if found is None else found.copy()
     if form == XML:
         from mosaic_install.text.statements.xml import xml_statements
 
         return xml_statements(text)
     return line_statements(text)
+
+
+@remembered(8)  # a merge with conflicts is checked once for each side
+def _keyed_statements(text: str, form: Format) -> list[Statement] | None:
+    if form.kind == "data":
+        from mosaic_install.text.statements.data import data_statements
+
+        return data_statements(text, form)
+    from mosaic_install.text.statements.settings import settings_statements
+
+    return settings_statements(text, form)
 
 
 def _front_statements(front: str) -> list[Statement]:

@@ -4,7 +4,6 @@ from bisect import bisect
 from itertools import accumulate
 from operator import attrgetter
 
-from mosaic_install.remembering import remembered
 from mosaic_install.text.data.identity import NAMELESS, comma_items, identity, item_address
 from mosaic_install.text.data.reading import read_data
 from mosaic_install.text.data.spans import Span
@@ -19,12 +18,6 @@ from mosaic_install.text.statements.values import (
 
 
 def data_statements(text: str, form: Format) -> list[Statement] | None:
-    found = _statements(text, form)
-    return None if found is None else list(found)
-
-
-@remembered(8)  # a merge with conflicts is checked once for each side
-def _statements(text: str, form: Format) -> tuple[Statement, ...] | None:
     document = read_data(text, form)
     if document is None:
         return None
@@ -32,7 +25,7 @@ def _statements(text: str, form: Format) -> tuple[Statement, ...] | None:
     reader.add_value(document.root, "", (), "entry")
     for comment in document.comments:
         reader.found += comment_statements(comment.text, reader.line_at(comment.start))
-    return tuple(sorted(reader.found, key=attrgetter("line")))
+    return sorted(reader.found, key=attrgetter("line"))
 
 
 class _Reader:

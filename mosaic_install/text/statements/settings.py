@@ -1,6 +1,5 @@
 """The statements of a settings file."""
 
-from mosaic_install.remembering import remembered
 from mosaic_install.text.formats import Format
 from mosaic_install.text.settings.entries import Entry
 from mosaic_install.text.settings.reading import read_settings
@@ -10,18 +9,12 @@ from mosaic_install.text.statements.values import Address, comment_statements, v
 
 
 def settings_statements(text: str, form: Format) -> list[Statement] | None:
-    found = _statements(text, form)
-    return None if found is None else list(found)
-
-
-@remembered(8)  # a merge with conflicts is checked once for each side
-def _statements(text: str, form: Format) -> tuple[Statement, ...] | None:
     root = read_settings(text, form)
     if root is None:
         return None
     found: list[Statement] = []
     _add_children(found, root, (), 0)
-    return tuple(found)
+    return found
 
 
 def _add_children(found: list[Statement], parent: Entry, address: Address, line: int) -> int:
