@@ -9,6 +9,7 @@ from mosaic_install.errors import MosaicError
 from mosaic_install.home.checklist import UNREVIEWED, listed, within
 from mosaic_install.home.view import Home
 from mosaic_install.merge.finishing import finished
+from mosaic_install.merge.landing import new_headings
 from mosaic_install.merge.three_way import Merged
 from mosaic_install.opening.reading import reading
 from mosaic_install.plan.draft import Draft
@@ -100,15 +101,18 @@ def _laid_out(item: OpenItem, case: Case) -> Dispute:
     merged = differences(case)
     if merged and merged.pieces and merged.conflicts:
         lines = (decode(case.mine or b"") or "").split("\n")
+        is_page = (case.format or format_of(item.path)).kind == "markdown"
+        headings = new_headings(merged) if is_page else [None] * len(merged.conflicts)
         parts = tuple(
             Part(
                 each.line,
                 each.mine,
                 each.new,
                 each.base if case.form == "merge" else None,
+                heading,
                 above="\n".join(lines[max(0, each.line - 1 - _CONTEXT) : each.line - 1]),
             )
-            for each in merged.conflicts
+            for each, heading in zip(merged.conflicts, headings, strict=True)
         )
     else:
         parts = tuple(map(_block, passages(case)))

@@ -44,7 +44,7 @@ class Part(NamedTuple):
     new: str | None = None
     base: str | None = None
     heading: str | None = None
-    """The heading that a block stands under."""
+    """The heading that a block stands under, or a new one that a conflict's `mine` would."""
     above: str = ""
     """The lines of the user's file just before a conflict or difference."""
 

@@ -96,3 +96,16 @@ def test_a_fence_that_the_release_mends_is_whole_after_either_choice():
     base, mine = page("```", "", "plans"), page("```", "", "notes")
     new = page("````", f"## More\n\n{NEWS}\n", "drafts")
     assert picks(base, mine, new) == [new.replace("drafts", "notes"), new]
+
+
+def test_no_copy_is_parked_when_a_mended_fence_turns_the_users_line_into_prose(story):
+    def page(mark, last):
+        fence = f"{mark}md\nAn example.\n\n```sh\nls\n```\n{mark}\n"
+        return {"a.md": f"# T\n\n## Form\n\n{fence}\n## End\n\n- **Save** it in {last}.\n"}
+
+    story.install(page("```", "plans"))
+    story.write(page("```", "notes"))
+    story.upgrade(page("````", "drafts"), code=3)
+    story.run("resolve", "a.md", "--mine")
+    assert story.read("a.md") == page("````", "notes")["a.md"]
+    assert not story.has(".review")

@@ -13,6 +13,18 @@ def test_each_conflict_is_shown_and_picked(conflicted, notes):
     assert conflicted.read("NOTES.md") == notes("emacs", "more", "bash")
 
 
+@pytest.mark.parametrize("title", ["Never", "Allowed"])
+def test_a_heading_that_the_release_puts_over_a_conflict_is_named(story, title):
+    base = "# Rules\n\n## Allowed\n\n- Push to feature branches.\n- Read the logs.\n"
+    story.install({"a.md": base})
+    story.replace("a.md", "feature", "my own")
+    more = "".join(f"- Do thing {number}.\n" for number in range(30))
+    story.upgrade({"a.md": base.replace("Allowed", title).replace("feature", "any") + more}, code=3)
+    screen = walk(story, "m")
+    assert ("another heading" in screen) == ('heading: "Never".' in screen) == (title == "Never")
+    assert f"## {title}\n\n- Push to my own branches.\n" in story.read("a.md")
+
+
 def test_a_capital_answers_for_the_rest_of_the_file(conflicted, notes):
     walk(conflicted, "M")
     assert conflicted.read("NOTES.md") == notes("emacs", "most", "bash")

@@ -17,6 +17,7 @@ from mosaic_install.plan.model import Change
 from mosaic_install.remembering import forget_old_pieces
 from mosaic_install.text.formats import LINES, MARKDOWN, Format, is_prose
 from mosaic_install.text.statements import HEADING
+from mosaic_install.text.visible import missing_fence
 
 Places = dict[str, list[Address]]
 """The addresses at which each text is said."""
@@ -53,7 +54,7 @@ class Survival:
         return lost
 
     def _readings(self, subject: Subject) -> Iterator[Format]:
-        """Plain text merges by line and is lifted as Markdown, so either reading will do."""
+        """The ways to read a file, of which any will do."""
         path = subject.destination
         if os.path.isabs(path):  # another program's file, in which mosaic's text is set apart
             yield LINES
@@ -61,8 +62,17 @@ class Survival:
         form = self.draft.format_of(path)
         texts = (subject.data, self._after(path), *(text.read() for text in subject.shipped_before))
         yield form if all(self.reader.parses(data, form) for data in texts if data) else LINES
-        if form != MARKDOWN and is_prose(path):
+        if form != MARKDOWN and is_prose(path):  # it merges by line, and is lifted as Markdown
             yield MARKDOWN
+        if form == MARKDOWN and self._has_a_fence_mended(subject):  # what read as code is prose now
+            yield LINES
+
+    def _has_a_fence_mended(self, subject: Subject) -> bool:
+        """Whether a merge closes a fence that the user's text left open."""
+        entry = self.draft.record.entry(subject.destination)
+        versions = (subject.data, self._after(subject.destination))
+        was_open, is_open = (missing_fence(self.reader.text(data) or "") for data in versions)
+        return bool(entry and not entry.replaced and was_open and not is_open)
 
     def _lost(self, subject: Subject, form: Format) -> Iterator[str]:
         versions = [subject.data, self._after(subject.destination)]
