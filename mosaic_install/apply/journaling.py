@@ -89,8 +89,9 @@ def make_journal(prepared: Prepared) -> Journaled:
         suffix="" if _leaves_legacy(plan) else BACKUP_SUFFIX,
     )
 
-    snapshot = None if _is_first_install(plan) else snapshots.free_name(home.site, plan.leaving)
     head = history.head(home)
+    is_first = not head.number and _only_installs(plan)
+    snapshot = None if is_first else snapshots.free_name(home.site, plan.leaving)
     index = dump_index(effects) if snapshot else b""
     run = _run(plan, head.number + 1, snapshot, index)
     pruning = prune(home, head, run)
@@ -128,10 +129,10 @@ def _new_record(home: Home, plan: Plan, texts: Texts) -> _NewRecord:
     return _NewRecord(files, written, renames, old, _record_change(plan, old, files[LOCAL_RECORD]))
 
 
-def _is_first_install(plan: Plan) -> bool:
-    """Such a run replaces nothing, so it needs no snapshot."""
+def _only_installs(plan: Plan) -> bool:
+    """`uninstall` undoes such a run, so as a home's first it needs no snapshot."""
     replaces = plan.before.installs or any(change.before for change in plan.changes)
-    return plan.intent.may_start and not replaces
+    return plan.intent.may_start and not (replaces or plan.adopted)
 
 
 def _leaves_legacy(plan: Plan) -> bool:

@@ -10,7 +10,7 @@ import pytest
 from mosaic_install.errors import MosaicError
 from safety.scenes import in_process, kill_at, lines
 
-from story import Story, items, manifest, write_files
+from story import Story, items, manifest, numbered, write_files
 from systems import needs_strace
 
 RULES = (
@@ -74,6 +74,46 @@ def test_typed_words_stay_wherever_they_went(story, path):
     story.run("rollback", code=None)
     assert "Typed by me." in all_text(story)
     assert "month" in story.read("law.md")
+
+
+@pytest.mark.parametrize("second", ["mine", "new", "both"])
+def test_typed_words_do_not_keep_the_release_in_their_file(story, second):
+    story.install({"a.txt": numbered("a", 20)})
+    story.write({"a.txt": numbered("a", 20, l2="mine", l10="also mine")})
+    story.upgrade({"a.txt": numbered("a", 20, l2="theirs", l10="also theirs", l18="new")}, code=3)
+    chosen = {"mine": "also mine", "new": "also theirs", "both": "also mine\nalso theirs"}[second]
+    edited = numbered("a", 20, l2="mine, typed", l10=chosen, l18="new")
+    resolve_by_editing(story, "a.txt", f"save({edited!r})")
+    story.run("rollback")
+    assert story.read("a.txt") == numbered("a", 20, l2="mine, typed", l10="also mine")
+
+
+def test_words_typed_into_the_releases_text_are_parked(story):
+    story.install({"a.txt": numbered("a")})
+    story.write({"a.txt": numbered("a", l2="mine")})
+    story.upgrade({"a.txt": numbered("a", l2="theirs", l10="new")}, code=3)
+    edited = numbered("a", l2="mine", l10="new, typed")
+    resolve_by_editing(story, "a.txt", f"save({edited!r})")
+    story.run("rollback", code=3)
+    assert story.read("a.txt") == numbered("a", l2="mine")
+    assert story.read(".review/a.txt.parked") == edited
+
+
+def test_an_adoption_that_only_adds_files_is_undone(story):
+    story.write({"a.md": lines("a")})
+    before = story.tree()
+    assert story.install({"a.md": lines("a"), "b.md": lines("b"), "c.md": lines("c")})["snapshot"]
+    story.run("rollback")
+    assert story.tree() == before
+
+
+def test_an_install_into_an_emptied_home_does_not_bar_the_way_back(story):
+    story.run("add", story.release({"a.md": "one\n"}), "--name", "a")
+    before = story.tree()
+    snapshot = story.json("remove", "a")["snapshot"]
+    story.run("add", story.release({"b.md": "two\n"}), "--name", "b")
+    story.run("rollback", snapshot)
+    assert story.tree() == before
 
 
 def test_a_rule_that_was_only_moved_in_the_editor_counts_as_typed(story):

@@ -16,6 +16,7 @@ from mosaic_install.plan.undo.reporting import park_and_report
 from mosaic_install.plan.undo.rewind import Rewind
 from mosaic_install.plan.undo.runs import RunToUndo, runs_to_undo
 from mosaic_install.plan.undo.typed import typed_files
+from mosaic_install.plan.undo.untyped import with_typing_as_edits
 from mosaic_install.sources.memory import memory_path, tags_to_keep
 
 
@@ -77,7 +78,10 @@ def _undo(rewind: Rewind, run: Run, snapshot: Snapshot, keep_typed: bool) -> Non
     record = snapshot.old_record() if change else draft.record
     changes = recorded_changes(snapshot)
     if keep_typed and snapshot.effects.typed is not False and record.installs:
-        changes = changes._replace(typed=typed_files(changes, draft, record))
+        started = Draft(draft)
+        started.record = record
+        changes = changes._replace(typed=typed_files(changes, started))
+        changes = with_typing_as_edits(changes, started)
     rewind.undo(changes)
     draft.record = record
     snapshot.close()
@@ -95,13 +99,14 @@ def _cross(rewind: Rewind, lost: Sequence[Run], migration: Snapshot) -> None:
 
 def _gone(home: Home, lost: Run, target: Run) -> MosaicError:
     release = f"release {target.old}" if target.old else "the old release"
+    cause = "its snapshot is gone" if lost.snapshot else "as a first install, it made no snapshot"
     by_hand = ""
     if lost is not target and target.snapshot:
         by_hand = f"copy what you need from {home.place(target.snapshot)}, or "
     return MosaicError(
         "no-snapshot",
-        f"The {lost.command} of {lost.time} cannot be undone: its snapshot is gone. Nothing was "
-        f"changed. Name a later snapshot, or {by_hand}upgrade to {release} with --force.",
+        f"The {lost.command} of {lost.time} cannot be undone: {cause}. Nothing was changed. "
+        f"Name a later snapshot, or {by_hand}upgrade to {release} with --force.",
     )
 
 

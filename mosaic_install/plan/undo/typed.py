@@ -11,8 +11,7 @@ from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import File
 from mosaic_install.home.items import OVERRIDES_TITLE, UNTITLED
 from mosaic_install.home.paths import is_bookkeeping
-from mosaic_install.home.record import Entry, Record
-from mosaic_install.home.view import Home
+from mosaic_install.home.record import Entry
 from mosaic_install.merge.three_way import Side, merge
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.lifting.overrides import confirm_reworded
@@ -25,16 +24,15 @@ from mosaic_install.text.statements import statements
 _SIDES: tuple[Side, ...] = ("mine", "new")
 
 
-def typed_files(run: RunChanges, home: Home, record: Record) -> frozenset[str]:
-    """`record` is the one that the run started from."""
-    started = Draft(home)
-    started.record = record
+def typed_files(run: RunChanges, started: Draft) -> frozenset[str]:
+    """`started` has the record that the run started from."""
     written = {
         change.path: change.after
         for change in run.files.values()
         if change.after and not (os.path.isabs(change.path) or is_bookkeeping(change.path))
     }
-    files = {p: e for install in record.installs.values() for p, e in install.files.items()}
+    installs = started.record.installs.values()
+    files = {path: entry for install in installs for path, entry in install.files.items()}
     origins = {new: old for old, new in run.moves.items()}
     # Text may come from another file of the run, as when a copy is parked or put back.
     removed_lines = set()
