@@ -41,9 +41,10 @@ def find_origin(home: Home, options: SourceOptions) -> Origin:
             kind = "git" if _is_git(location, wanted, options.subdir or "") else "folder"
     if kind in SINGLE_RELEASE and options.ref is not None:
         what = "an archive" if kind == "archive" else "a plain folder"
+        name = "the default, mosaic's bundled framework," if kind == "bundled" else location
         raise MosaicError(
             "source",
-            f"--ref needs a git repository or a package, and {location} is {what}. "
+            f"--ref needs a git repository or a package, and {name} is {what}. "
             "Leave --ref out, or name a repository's top folder or its URL with --source.",
         )
     is_same_place = kind in SINGLE_RELEASE or not last or _same_place(last, location)
