@@ -56,6 +56,28 @@ def test_what_the_user_had_first_outlasts_a_framework_that_ships_it_too(story):
     assert entries(story.read(FILE)) == ["Read"]
 
 
+@pytest.mark.parametrize(
+    ("file", "mine", "shipped"),
+    [
+        (".gitignore", ".env\nnode_modules/\ndist/\n", ".env\nnode_modules/\n.kit/\n"),
+        (FILE, as_json(allow=["Read"], model="a", b=1), as_json(allow=["Read", "Ed"], model="a")),
+    ],
+)
+def test_a_few_entries_in_common_do_not_make_the_users_file_a_frameworks(
+    story, file, mine, shipped
+):
+    story.write({file: mine})
+    assert not add(story, "garden", kit("garden", shipped, file))["adopted"]
+    story.run("remove", "garden")
+    assert story.read(file) == mine
+
+
+def test_a_config_that_outlived_its_framework_is_known_by_its_comments(story):
+    shipped = "".join(f"# About option {n}.\n" for n in range(12)) + "port 80\nuser www\n"
+    story.write({"a.conf": shipped.replace("80", "443")})
+    assert story.install(kit("garden", shipped, "a.conf"), code=None)["adopted"]
+
+
 def test_other_frameworks_entries_are_no_edit_of_the_users(story):
     for name in ("garden", "kitchen", "attic"):
         add(story, name, kit(name, as_json([f"{name}.sh"], ["Read"])))

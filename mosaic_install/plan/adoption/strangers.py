@@ -1,6 +1,6 @@
 """Settings files that were there before a framework came, and only share a name with its own."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from mosaic_install.home.files import Blob
 from mosaic_install.plan.adoption.dating import committed_texts
@@ -10,6 +10,9 @@ from mosaic_install.release.release import Release
 from mosaic_install.sources.source import Source
 from mosaic_install.text.encoding import decode
 
+_FEW = 10
+"""So many keys and comments in common may be chance: many files ignore `node_modules/`."""
+
 
 def without_strangers(draft: Draft, source: Source) -> Source:
     """The source as adoption is to see it. What it leaves out is combined, and not adopted."""
@@ -17,13 +20,14 @@ def without_strangers(draft: Draft, source: Source) -> Source:
         path
         for path, file in source.release.files.items()
         if draft.has(path) and can_share(file.rule.owner, draft.format_of(path))
-        if not _descends(draft, path, _texts(source, path))
+        if not _descends(draft, path, _texts(draft, source, path))
     }
     if strangers and source.commits:
-        committed = committed_texts(source)
-        strangers -= {
-            p for p in strangers if _descends(draft, p, committed.get(p, ()), mutual=True)
-        }
+        committed, by_chance = committed_texts(source), _shared_by_chance(draft, source.release)
+        for path in sorted(strangers):
+            texts = ((text, by_chance) for text in committed.get(path, ()))
+            if _descends(draft, path, texts, mutual=True):
+                strangers.remove(path)
 
     def without(release: Release) -> Release:
         files = {path: file for path, file in release.files.items() if path not in strangers}
@@ -32,32 +36,56 @@ def without_strangers(draft: Draft, source: Source) -> Source:
     return source.changed(without) if strangers else source
 
 
-def _texts(source: Source, path: str) -> Iterable[Blob]:
-    yield source.release.files[path].blob
-    yield from {release.files[path].blob for release in source.past() if path in release.files}
+def _texts(draft: Draft, source: Source, path: str) -> Iterator[tuple[Blob, int]]:
+    """Each text that was shipped at a path, and how much of it a file may have by chance."""
+    yield source.release.files[path].blob, _shared_by_chance(draft, source.release)
+    past = (release for release in source.past() if path in release.files)
+    yield from {(release.files[path].blob, _shared_by_chance(draft, release)) for release in past}
 
 
-def _descends(draft: Draft, path: str, texts: Iterable[Blob], mutual: bool = False) -> bool:
+def _shared_by_chance(draft: Draft, release: Release) -> int:
+    """Nothing, unless the home lacks all of the release's files that cannot be shared."""
+    has_others = False
+    for path, file in release.files.items():
+        if not can_share(file.rule.owner, draft.format_of(path)):
+            if draft.has(path):
+                return 0
+            has_others = True
+    return _FEW if has_others else 0
+
+
+def _descends(
+    draft: Draft, path: str, texts: Iterable[tuple[Blob, int]], mutual: bool = False
+) -> bool:
     """Whether a file has most of the keys of one of these texts, beyond other frameworks' keys.
 
     `mutual`: they must be most of the file's keys too. Among many commits, some small text fits any
     file. A file that cannot be read by key is adoption's to judge.
     """
     from mosaic_install.merge.holdings import Slot, holdings
+    from mosaic_install.text.statements import statements
 
     def slots(data: bytes) -> set[Slot] | None:
         text = decode(data)
         found = None if text is None else holdings(text, draft.format_of(path))
         return None if found is None else {each.slot for each in found}
 
+    def comments(data: bytes) -> set[str]:
+        found = statements(decode(data) or "", draft.format_of(path)) or ()
+        return {each.text for each in found if each.text.startswith("#")}
+
     data, others = draft.data(path) or b"", co_holders(draft, path)
     live = slots(data)
     if live is None:
         return not others
     taken = {slot for entry in others for slot in slots(entry.shipped.read()) or ()}
-    for text in texts:
+    for text, by_chance in texts:
         own = (slots(text.read()) or set()) - taken
         most = max(len(own), len(live - taken)) if mutual else len(own)
-        if 2 * len(own & live) > most or (text.read() == data and not others):
+        if text.read() == data and not others:
+            return True
+        if 2 * (shared := len(own & live)) > most and (
+            shared > by_chance or shared + len(comments(data) & comments(text.read())) > by_chance
+        ):
             return True
     return False
