@@ -400,3 +400,11 @@ def test_other_readers_find_each_value_where_the_step_sends_it(data, within, dra
         result = rekeying.rekeyed(b"", write(data).encode(), b"", steps, format_of(path))
         assert bool(result.stuck) == is_blocked, write(data)
         assert leaves(read(result.mine.decode())) == (before if is_blocked else after)
+
+
+def test_a_conflict_beside_a_key_step_is_settled_in_an_editor(story):
+    story.install(release({".env": "A=1\nB=1\n"}))
+    story.write({".env": "A=7\nB=2\n"})
+    story.upgrade(release({".env": "C=1\nB=3\n"}, step(".env", "A", "C")), code=3)
+    story.run("resolve", ".env", "--edit", env=story.editor(r"save('C=7\nB=4\n')"))
+    assert story.read(".env") == "C=7\nB=4\n"

@@ -25,7 +25,7 @@ _TOLD = {
 class Rekeying(NamedTuple):
     """Some steps, the texts that they start from, and their result."""
 
-    steps: Sequence[KeyStep]
+    steps: tuple[KeyStep, ...]
     base: Blob | None
     live: bytes
     new: bytes
@@ -66,7 +66,7 @@ def rekeying(
         if effect.step.new:
             cause = f"is now {effect.step.new}, but another framework still uses it"
             result = result._replace(effects=(*result.effects, Effect(effect.step, "stuck", cause)))
-    return Rekeying(own, base, live, new, result)
+    return Rekeying(tuple(own), base, live, new, result)
 
 
 def carry_out(draft: Draft, path: str, done: Rekeying) -> None:
@@ -78,7 +78,7 @@ def carry_out(draft: Draft, path: str, done: Rekeying) -> None:
     start, result = earlier[-1].mine if earlier else original, done.result
     if start != done.live:
         result = rekeyed(done.base.read() if done.base else b"", start, done.new, done.steps, form)
-    earlier.append(KeysMoved(form, tuple(done.steps), result.base, result.mine))
+    earlier.append(KeysMoved(form, done.steps, result.base, result.mine))
     if dropped := [each.step.old for each in done.result.effects if each.kind == "dropped"]:
         reason = (
             f"The release no longer uses {', '.join(dropped)}, which you had set, and {path} "
