@@ -115,10 +115,13 @@ class Merged(NamedTuple):
             for c in self.conflicts
         ]
         if self.pieces:
-            return encoding.encode(self._filled(hunks), mine)
+            return encoding.encode(self.filled(hunks), mine)
         return mine if self.dispute() == UNMIXABLE else encoding.encode(hunks[0])
 
-    def _filled(self, texts: list[str]) -> str:
+    def filled(self, texts: list[str]) -> str:
+        """The merged text, with one of these in the place of each conflict. It is not checked."""
+        if not self.pieces:
+            return texts[0]
         fill = iter(texts)
         return "".join(piece if isinstance(piece, str) else next(fill) for piece in self.pieces)
 

@@ -88,6 +88,37 @@ def test_typed_words_do_not_keep_the_release_in_their_file(story, second):
     assert story.read("a.txt") == numbered("a", 20, l2="mine, typed", l10="also mine")
 
 
+@pytest.mark.parametrize(
+    ("new", "mine", "edited"),
+    [
+        ("a c x=3", "a x=2 c x=3", "a x=4 c x=3"),
+        ("a x=3 c x=3", "a x=2 c x=3", "a x=4 c x=3"),
+        ("a new c x=3", "a one two c x=3", "a one! two! c x=3"),
+    ],
+    ids=["against a removal", "against a repeated line", "against a shorter side"],
+)
+def test_a_rewording_of_the_users_own_side_stays(story, new, mine, edited):
+    base, new, mine, edited = (
+        text.replace(" ", "\n") + "\n" for text in ("a x=1 c x=3", new, mine, edited)
+    )
+    story.install({"a.txt": base})
+    story.write({"a.txt": mine})
+    story.upgrade({"a.txt": new}, code=3)
+    resolve_by_editing(story, "a.txt", f"save({edited!r})")
+    story.run("rollback")
+    assert story.read("a.txt") == edited
+
+
+def test_a_removal_that_was_accepted_in_the_editor_is_undone(story):
+    story.install({"a.txt": numbered("a")})
+    story.write({"a.txt": numbered("a", l2="mine")})
+    story.upgrade({"a.txt": numbered("a").replace("a line 2\n", "")}, code=3)
+    edited = numbered("a", l10="typed").replace("a line 2\n", "")
+    resolve_by_editing(story, "a.txt", f"save({edited!r})")
+    story.run("rollback")
+    assert story.read("a.txt") == numbered("a", l2="mine", l10="typed")
+
+
 def test_words_typed_into_the_releases_text_are_parked(story):
     story.install({"a.txt": numbered("a")})
     story.write({"a.txt": numbered("a", l2="mine")})

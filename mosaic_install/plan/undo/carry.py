@@ -23,4 +23,8 @@ def carry(base: File, mine: File, other: File, path: str, form: Format) -> File 
 def lines_in(*files: File | None) -> set[str]:
     """The lines of some files, whatever their encoding, indentation and line ends."""
     texts = (decode(file.data) or file.data.decode("latin-1") for file in files if file)
-    return {line.strip() for text in texts for line in text.split("\n")} - {""}
+    return lines_of("\n".join(texts))
+
+
+def lines_of(text: str) -> set[str]:
+    return {line.strip() for line in text.split("\n")} - {""}

@@ -15,8 +15,8 @@ from mosaic_install.plan.undo.gaps import changes_across
 from mosaic_install.plan.undo.reporting import park_and_report
 from mosaic_install.plan.undo.rewind import Rewind
 from mosaic_install.plan.undo.runs import RunToUndo, runs_to_undo
+from mosaic_install.plan.undo.sides_taken import with_typing_as_edits
 from mosaic_install.plan.undo.typed import typed_files
-from mosaic_install.plan.undo.untyped import with_typing_as_edits
 from mosaic_install.sources.memory import memory_path, tags_to_keep
 
 
