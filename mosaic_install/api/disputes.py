@@ -109,8 +109,8 @@ def _laid_out(item: OpenItem, case: Case) -> Dispute:
                 each.mine,
                 each.new,
                 each.base if case.form == "merge" else None,
-                heading,
                 above="\n".join(lines[max(0, each.line - 1 - _CONTEXT) : each.line - 1]),
+                new_heading=heading,
             )
             for each, heading in zip(merged.conflicts, headings, strict=True)
         )

@@ -31,8 +31,7 @@ def parts(dispute: Dispute) -> list[list[str]]:
         else:
             noun = "Difference" if part.base is None else "Conflict"
             body = _sides(dispute, part)
-        is_titled = part.new is None and part.heading is not None
-        place = f'under "{part.heading}"' if is_titled else f"at line {part.line}"
+        place = f"at line {part.line}" if part.heading is None else f'under "{part.heading}"'
         title = f"{noun} {number} of {len(dispute.parts)}, {place}"
         screens.append([paint(wrap(title), bold=True), *body])
     return screens
@@ -79,8 +78,8 @@ def _sides(dispute: Dispute, part: Part) -> list[str]:
     ours, theirs = part_choices(dispute).values()
     screen += _pane(ours, mine, "green", new if base is None else base)
     screen += _pane(theirs, new, "magenta", mine if base is None else base)
-    if part.heading is not None:
-        return [*screen, wrap(f'Your side would go under another heading: "{part.heading}".')]
+    if part.new_heading is not None:
+        return [*screen, wrap(f'Your side would go under another heading: "{part.new_heading}".')]
     return [*screen, wrap(_CHANGED_ELSEWHERE)] if new == base else screen
 
 

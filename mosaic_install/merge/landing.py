@@ -17,9 +17,9 @@ def new_headings(merged: Merged) -> Iterator[str | None]:
     conflicts, line = iter(merged.conflicts), 1
     for piece, text in zip(merged.pieces, texts, strict=True):
         if isinstance(piece, Clash):
-            own_line = next(conflicts).line
-            # Its first line may be a heading, and an empty side stands nowhere.
-            now, before = title_now(line + 1), title_before(own_line + 1)
+            # Its first line with text may be a heading, and an empty side stands nowhere.
+            below = text.removesuffix(text.lstrip()).count("\n") + 1
+            now, before = title_now(line + below), title_before(next(conflicts).line + below)
             yield now if text.strip() and now != before else None
         line += text.count("\n")
 

@@ -44,9 +44,11 @@ class Part(NamedTuple):
     new: str | None = None
     base: str | None = None
     heading: str | None = None
-    """The heading that a block stands under, or a new one that a conflict's `mine` would."""
+    """The heading that a block stands under."""
     above: str = ""
     """The lines of the user's file just before a conflict or difference."""
+    new_heading: str | None = None
+    """The heading that `mine` would come under, where that is not the one that it has now."""
 
 
 class Dispute(NamedTuple):

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from mosaic_install.merge.check import Fault, merge_faults
 from mosaic_install.merge.check.fault import Address, Placed
 from mosaic_install.merge.check.frames import enclosing_blocks
-from mosaic_install.merge.pieces import Clash, Piece, if_each_is_taken, joined
+from mosaic_install.merge.pieces import Clash, Piece, if_each_is_taken, joined, taking
 from mosaic_install.merge.stretches import Stretch, cut_into_stretches, with_conflicts_at
 from mosaic_install.merge.suspects import names_at_fault, names_by_stretch, versions_of
 from mosaic_install.text.encoding import split_lines
@@ -90,7 +90,7 @@ class Page:
 
     def _asking_about(self, found: set[Fault], proposal: list[Piece]) -> list[Piece]:
         # The release stands in for the base, since it left the lines of a settled edit alone.
-        with_edits = if_each_is_taken(proposal)[1]
+        with_edits = "".join(taking("new", proposal))
         stretches = cut_into_stretches(self.new.text, with_edits, self.new.text, proposal)
         edited = [i for i, s in enumerate(stretches) if s.new != s.mine == joined(s.merged)]
         return self._with_conflicts_over(found, stretches, edited)
