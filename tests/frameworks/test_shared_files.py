@@ -60,6 +60,7 @@ def test_what_the_user_had_first_outlasts_a_framework_that_ships_it_too(story):
     ("file", "mine", "shipped"),
     [
         (".gitignore", ".env\nnode_modules/\ndist/\n", ".env\nnode_modules/\n.kit/\n"),
+        (".gitignore", "node_modules/\n", "node_modules/\n"),
         (FILE, as_json(allow=["Read"], model="a", b=1), as_json(allow=["Read", "Ed"], model="a")),
     ],
 )
@@ -70,6 +71,19 @@ def test_a_few_entries_in_common_do_not_make_the_users_file_a_frameworks(
     assert not add(story, "garden", kit("garden", shipped, file))["adopted"]
     story.run("remove", "garden")
     assert story.read(file) == mine
+
+
+def test_a_file_that_the_user_keeps_against_a_rename_has_the_users_entries(story):
+    mine, shipped = ".env\nmine/\n", ".env\ndist/\nbuild/\n"
+    story.write({".gitignore": mine})
+    story.install(kit("garden", shipped, "config/.gitignore"))
+    report = story.upgrade(kit("garden", shipped, ".gitignore"), code=3)
+    assert items(report) == {".gitignore": "taken"}
+    story.run("resolve", "--all", "--mine")
+    story.upgrade(kit("garden", "dist/\nbuild/\nout/\n", ".gitignore"))
+    assert sorted(story.read(".gitignore").split()) == [".env", "mine/", "out/"]
+    story.run("uninstall")
+    assert story.read(".gitignore") == mine
 
 
 def test_a_config_that_outlived_its_framework_is_known_by_its_comments(story):

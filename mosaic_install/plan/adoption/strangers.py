@@ -44,7 +44,7 @@ def _texts(draft: Draft, source: Source, path: str) -> Iterator[tuple[Blob, int]
 
 
 def _shared_by_chance(draft: Draft, release: Release) -> int:
-    """Nothing, unless the home lacks all of the release's files that cannot be shared."""
+    """How many keys and comments prove nothing: a few, if no other file shows the release."""
     has_others = False
     for path, file in release.files.items():
         if not can_share(file.rule.owner, draft.format_of(path)):
@@ -82,10 +82,9 @@ def _descends(
     for text, by_chance in texts:
         own = (slots(text.read()) or set()) - taken
         most = max(len(own), len(live - taken)) if mutual else len(own)
-        if text.read() == data and not others:
-            return True
-        if 2 * (shared := len(own & live)) > most and (
-            shared > by_chance or shared + len(comments(data) & comments(text.read())) > by_chance
-        ):
+        shared = len(own & live)
+        if 2 * shared <= most and (text.read() != data or others):
+            continue
+        if not by_chance or shared + len(comments(data) & comments(text.read())) > by_chance:
             return True
     return False

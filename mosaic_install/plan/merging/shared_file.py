@@ -79,9 +79,18 @@ class SharedFile:
         # What it brings in among others keeps their order, even after they have left.
         joins_others = bool(self._others) and self._entry.base != self._entry.shipped
         joined = self._entry.joined or joins_user or joins_others
+        return self._marked(yours, joined)
+
+    def with_all_as_users(self) -> Entry:
+        """The entry, for a file of the user's that takes the place of the shipped one."""
+        held = self._joint.held
+        yours = set(map(_mark, held(self._joint.live) & held(self._new)))
+        return self._marked(yours, joined=self.has_entries)
+
+    def _marked(self, yours: set[str], joined: bool) -> Entry:
         if isinstance(self._entry.shipped, LocalText):  # an entry may hold an answer
             template = self._entry.shipped.shareable
-            shareable = set(map(_mark, held(_text(template)))) if template else set()
+            shareable = set(map(_mark, self._joint.held(_text(template)))) if template else set()
             yours = {mark if mark in shareable else LOCAL_MARK + mark for mark in yours}
         return self._entry._replace(joined=joined, yours=tuple(sorted(yours)))
 

@@ -16,6 +16,8 @@ from mosaic_install.plan.keeping.privacy import hand_over
 from mosaic_install.plan.lifting.overrides import confirm_reworded, drop_reworded
 from mosaic_install.plan.lifting.parked import Passage
 from mosaic_install.plan.merging.merges import merged, note_key_steps
+from mosaic_install.plan.merging.shared_file import SharedFile
+from mosaic_install.plan.merging.sharing import can_share
 from mosaic_install.plan.migration.mentions import follow_moves
 from mosaic_install.plan.model import Action, FileReport
 from mosaic_install.plan.per_file.outcome import restyled
@@ -159,7 +161,10 @@ def _rename(draft: Draft, case: Case, choice: Choice) -> None:
     path, files = case.item.path, draft.installed().files
     entry = files[path]
     if choice != "new":
-        _enter(draft, path, entry.settled())
+        settled = entry.settled()
+        if can_share(entry.owner, draft.format_of(path)):
+            settled = SharedFile(draft, path, settled).with_all_as_users()
+        _enter(draft, path, settled)
         _tell(draft, path, "keep", f"It stays as you have it, and {entry.lies_at} is your own now.")
         return
     reason = "The release's file took this name from yours."
