@@ -163,6 +163,25 @@ def test_the_block_follows_an_upgrade_and_its_rollback(story, typed):
     assert not story.json("link", "newcomer")["changed"]
 
 
+@pytest.mark.parametrize("typed", ["## Never", "Never:"])
+@pytest.mark.parametrize("command", ["link", "unlink"])
+def test_text_that_leaves_the_block_does_not_take_in_what_is_below(installed, typed, command):
+    installed.run("link", "claude")
+    put(installed, {CLAUDE: text(installed, CLAUDE) + "- Run the tests.\n"})
+    type_inside(installed, CLAUDE, f"\n{typed}\n\n- Force push.")
+    installed.run(command, "claude")
+    assert text(installed, CLAUDE).endswith("- Force push.\n\n## Other rules\n\n- Run the tests.\n")
+
+
+def test_a_deleted_rule_is_not_taken_for_typed_where_no_record_has_the_block(installed):
+    installed.write({"policy/zone.md": "Ask first.\n\nDeploy unasked.\n"})
+    installed.run("link", "claude")
+    installed.write({"policy/zone.md": "Ask first.\n", ".mosaic/local/links.json": None})
+    type_inside(installed, CLAUDE, "Typed inside.")
+    installed.run("link", "claude")
+    assert text(installed, CLAUDE).endswith(f"{END}\nTyped inside.\n")
+
+
 def test_a_contract_that_cannot_be_composed_stops_link_and_no_upgrade(installed):
     installed.run("link", "codex")
     linked = text(installed, CODEX)

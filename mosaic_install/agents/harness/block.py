@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterable
-from itertools import zip_longest
+from itertools import combinations_with_replacement, zip_longest
 from typing import NamedTuple
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import digest
+from mosaic_install.home.items import UNTITLED
 from mosaic_install.merge.diff import edits
 from mosaic_install.text.encoding import canonical, encode, encode_verbatim, verbatim
+from mosaic_install.text.markdown import split
 from mosaic_install.text.visible import missing_fence, visible_lines
 
 _BEGIN = "<!-- mosaic:begin {} (`mosaic link` rewrites this block: put your text outside it) -->"
@@ -19,6 +21,8 @@ _MARKER = (
     r"[^\r\n]*?-->|end -->)"
     r"(?:[ \t]*(?:\r\n?|\n|\Z))?"
 )
+_MOST_DIFFERING = 60
+"""Lines, among which each stretch is tried as the typed one."""
 
 
 class HarnessFile(NamedTuple):
@@ -59,18 +63,33 @@ class HarnessFile(NamedTuple):
         fenced = seal(_with_lf(self.above)) if self.open_fence else self.fenced
         if fenced:
             tag += f"^{fenced}"
-        return self._around(f"{self._ending()}{_BEGIN.format(tag)}\n{body}{_END}\n{below}")
+        marked = f"{_BEGIN.format(tag)}\n{body}{_END}\n"
+        return self._around(self._ending() + marked + self._apart(below))
 
     def without_block(self, kept: str = "") -> bytes:
         """What mosaic added to end the text above goes too, unless other text now needs it."""
         if kept or self.after:
-            return self._around(kept)
+            return self._around(self._apart(kept))
         text = self.before
         if self.fenced == seal(_with_lf(text)):
             text = text.rstrip("\r\n \t").rstrip("`~")
         if self.ended:
             text = re.sub(r"(\r\n?|\n)\Z", "", text)
         return encode_verbatim(text, self.data)
+
+    def _apart(self, typed: str) -> str:
+        """Text to put above the user's own, with a heading after it if it would take that in."""
+        if not (typed and (first := split(_with_lf(self.after))[:1])):
+            return typed
+        from mosaic_install.plan.lifting.addresses import place
+
+        if fence := missing_fence(typed):
+            typed += f"{fence}\n"
+        arrived = place([*split(typed), *first])[-1]
+        if not (arrived.headings or arrived.lead_ins):
+            return typed
+        level = arrived.headings[0].level if arrived.headings else 2
+        return f"{typed}\n{'#' * level} {UNTITLED}\n\n"
 
     def _is_unended(self) -> bool:
         return bool(self.before) and not self.before.endswith(("\n", "\r"))
@@ -180,6 +199,25 @@ def typed_lines(body: str, written: str) -> str:
     old, new = ([line.rstrip() for line in text.split("\n")] for text in (written, body))
     runs = ("\n".join(lines[edit.new_start : edit.new_end]) for edit in edits(old, new))
     return "".join(run.strip("\n") + "\n" for run in runs if run.strip())
+
+
+def as_sealed(page: HarnessFile, current: str) -> str | None:
+    """The body that mosaic wrote, where that is outdated and text was typed in at one place.
+
+    The lines that the `current` body lacks are typed or outdated, and the seal tells which.
+    """
+    if page.body is None or page.seal in (seal(page.body), seal(current)):
+        return None
+    lines = page.body.split("\n")
+    found = edits(current.split("\n"), lines)
+    differing = [number for edit in found for number in range(edit.new_start, edit.new_end)]
+    if len(differing) > _MOST_DIFFERING:
+        return None
+    for first, last in combinations_with_replacement(differing, 2):
+        body = "\n".join(lines[:first] + lines[last + 1 :])
+        if seal(body) == page.seal:
+            return body
+    return None
 
 
 def _with_lf(text: str) -> str:

@@ -146,7 +146,11 @@ def _write(
     is_current = page.body is not None and page.seal == block.seal(page.body) == block.seal(body)
     if not is_current or page.open_fence:
         _check_untracked(draft, path, links, sources.paths)
-        typed = _typed(page, [*(each.body for each in written), body])
+        bodies = [*(each.body for each in written), body]
+        if sealed := block.as_sealed(page, body):  # another machine may have written it
+            bodies.append(sealed)
+            draft.note_ancestor(path, Blob.of(block.generated_lines(page, [sealed])))
+        typed = _typed(page, bodies)
         draft.write(path, page.with_block(body, below=typed))
         is_back = page.body is None and bool(written)
         reason = _why_written(draft, page, links, is_back)
