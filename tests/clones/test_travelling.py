@@ -242,7 +242,10 @@ def test_a_section_that_a_migration_moves_keeps_to_the_same_rule(story, ignored)
         (item,) = mosaic.upgrade().open
         commit(story.home)
         assert committed(story.home, "Only Robin") == [item.path]
-        assert "Only Robin" in story.read("policy/merge-authority.md")
+        moved = story.read("policy/merge-authority.md")
+        assert "Only Robin" in moved
+        assert not mosaic.resolve(item.path, mine=True).open
+        assert story.read("policy/merge-authority.md") == moved
 
 
 def test_an_ignored_file_waits_for_a_new_name_that_is_ignored_too(story):

@@ -24,6 +24,33 @@ def test_a_parked_script_comes_back_with_every_fix_since(story):
     assert not story.has(".review")
 
 
+def test_a_parked_copy_follows_its_file_to_a_new_name(story):
+    story.install(tool("1"))
+    story.replace("tool.sh", "echo line 6", "echo mine")
+    story.upgrade(tool("2", l2="echo fix"), code=3)
+    renamed = {
+        name.replace("tool.sh", "kit.sh"): text.replace("tool.sh", "kit.sh")
+        for name, text in tool("3", l2="echo fix").items()
+    }
+    story.upgrade(renamed, code=3)
+    story.run("resolve", "--all", "--mine")
+    assert story.read("kit.sh") == tool("3", l2="echo fix", l6="echo mine")["tool.sh"]
+    assert not story.has("tool.sh")
+
+
+def test_a_parked_copy_whose_answer_was_edited_comes_back_by_key(story):
+    def kit(version, rest):
+        rule = {"path": "a.json", "owner": "generated"}
+        asking = manifest(rule, version=version) + '[[questions]]\nkey = "host"\ndefault = "db"\n'
+        return {"mosaic.toml": asking, "a.json": '{\n "host": "{{ host }}",\n ' + rest + "\n}\n"}
+
+    story.install(kit("1", '"tls": 1'))
+    story.replace("a.json", "db", "mine")
+    story.upgrade(kit("2", '"tls": 3'), code=3)
+    story.run("resolve", "--all", "--mine")
+    assert story.read("a.json") == '{\n "host": "mine",\n "tls": 3\n}\n'
+
+
 def test_two_parked_copies_of_one_file_both_come_back(story):
     story.install(tool("1"))
     story.replace("tool.sh", "echo line 3", "echo first")

@@ -130,6 +130,18 @@ def test_words_typed_into_the_releases_text_are_parked(story):
     assert story.read(".review/a.txt.parked") == edited
 
 
+def test_an_edit_is_parked_under_the_name_that_its_file_goes_back_to(story):
+    story.install({"a.txt": numbered("a")})
+    story.write({"a.txt": numbered("a", l2="mine")})
+    story.upgrade({"b.txt": numbered("a", l2="theirs", l10="new")}, code=3)
+    story.run("resolve", "--all", "--mine")
+    story.replace("b.txt", "new", "later")
+    assert items(story.json("rollback", code=3)) == {".review/a.txt.parked": "parked"}
+    story.run("resolve", "--all", "--mine", code=None)
+    assert story.read("a.txt") == numbered("a", l2="mine", l10="later")
+    assert not story.has("b.txt")
+
+
 def test_an_adoption_that_only_adds_files_is_undone(story):
     story.write({"a.md": lines("a")})
     before = story.tree()

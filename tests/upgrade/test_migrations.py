@@ -79,7 +79,8 @@ def test_a_section_moves_with_the_users_edits_and_its_subsections(story):
     story.install(release(1, {"a.md": f"{kept}{section}\n## Three\n"}))
     story.replace("a.md", "Ask.", "Ask twice.")
     move = '{do = "move-section", from = "a.md", to = "me.md", starts = "merging", say = "Yours."}'
-    story.upgrade(release(2, {"a.md": f"{kept}## Three\n"}, (2, move)))
+    report = story.upgrade(release(2, {"a.md": f"{kept}## Three\n"}, (2, move)))
+    assert {"a.md", "me.md"} <= {file["path"] for file in report["files"]}
     assert story.read("a.md") == f"{kept}## Three\n"
     assert story.read("me.md") == "# Me\n\n" + section.replace("Ask.", "Ask twice.")
 

@@ -6,7 +6,7 @@ import posixpath
 from collections.abc import Mapping
 
 from mosaic_install.home.files import MAX_FILE_BYTES, Blob, File, LocalText, Obstacle, digest
-from mosaic_install.home.items import ParkingNote
+from mosaic_install.home.items import ParkingNote, parked
 from mosaic_install.home.paths import PARKED_SUFFIX, REVIEW, shortened
 from mosaic_install.home.view import blocked
 from mosaic_install.masking import has_secret
@@ -17,6 +17,8 @@ from mosaic_install.plan.model import FileReport
 from mosaic_install.text.encoding import decode, encode_verbatim, verbatim
 
 _TAG_LENGTH = 6
+_ANY_VALUE = "0"
+"""It parses in every format, between quotes or not."""
 _LONGEST_BASE = MAX_FILE_BYTES // 8
 """A note has to stay within the limit for a file, and a byte may take six in JSON."""
 
@@ -82,13 +84,36 @@ def park_copy(
 
 
 def _without_lost_answers(text: bytes, base: LocalText, data: bytes) -> bytes:
-    """A filled-in line that the user has since changed or deleted may hold a secret."""
-    lines, template = verbatim(text), base.shareable.read() if base.shareable else b""
-    if lines is None:
+    """A filled-in line that the user has since changed or deleted may hold a secret.
+
+    It gives way to the template's line, since a base that does not parse cannot be merged by key.
+    """
+    from mosaic_install.merge.diff import edits
+    from mosaic_install.release.templates import PLACEHOLDER
+
+    filled = verbatim(text)
+    if filled is None:
         return text
-    known = {line.strip() for each in (template, data) for line in (decode(each) or "").split("\n")}
-    kept = (line if line.strip() in known else "(filled in)" for line in lines.split("\n"))
+    template = (decode(base.shareable.read()) if base.shareable else "") or ""
+    known = {line.strip() for each in (template, decode(data) or "") for line in each.split("\n")}
+    lines, unfilled = filled.split("\n"), PLACEHOLDER.sub(_ANY_VALUE, template).split("\n")
+    twins: dict[int, str] = {}
+    for start, end, new_start, new_end in edits([line.rstrip("\r") for line in lines], unfilled):
+        if end - start == new_end - new_start and template:
+            twins.update(enumerate(unfilled[new_start:new_end], start))
+    kept = (
+        line if line.strip() in known else twins.get(number, "(filled in)")
+        for number, line in enumerate(lines)
+    )
     return encode_verbatim("\n".join(kept), text)
+
+
+def follow_moves_with_parked(draft: Draft) -> None:
+    """A copy that was parked earlier belongs where its file has moved to."""
+    moved, notes = {old: new for new, old in draft.origins.items()}, draft.parked_notes()
+    for path, note in parked(draft.home).items():
+        if note.about in moved and path in notes:
+            notes[path] = notes[path]._replace(about=moved[note.about])
 
 
 def source_of(draft: Draft, path: str) -> tuple[str, bool]:

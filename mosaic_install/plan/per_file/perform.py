@@ -60,6 +60,10 @@ def follow_routes(
                     retired[route.origin] = _as_retired(route.entry)
                 if not _was_retired(draft, route):
                     _report(draft, route, outcome.row)
+    if draft.origins:
+        from mosaic_install.plan.keeping.parking import follow_moves_with_parked
+
+        follow_moves_with_parked(draft)
     return install._replace(files=files, leftovers=leftovers, retired=retired)
 
 
@@ -84,7 +88,8 @@ def _move(draft: Draft, route: Route) -> None:
     if route.origin_owner and isinstance(file := draft.read(route.origin), File):
         draft.put(route.origin, file._replace(link=None))  # the link is for the file that comes
     follow_move(draft, route.origin, route.path)
-    if classify(route.entry, draft.read(route.origin), draft.digest) == "edited":
+    is_edited = classify(route.entry, draft.read(route.origin), draft.digest) == "edited"
+    if is_edited and not route.entry.replaced:  # or the edits are lifted or parked
         tell_if_left_behind(draft, route.origin, route.path)
     draft.move(route.origin, route.path)
     confine(draft, route.origin, route.path, moved=True)
@@ -104,11 +109,19 @@ def _arrive(draft: Draft, route: Route, outcome: Keep | Write | Rescue, earlier:
             note_key_steps(draft, route.path, outcome.rekeying)
         else:
             put_shipped(draft, route.path, outcome.data, entry)
-    _report(draft, route, outcome.row)
+    _report(draft, route, outcome.row or _sections_moved(draft, route))
     _follow_mode(draft, route, route.path)
     if was_there and entry.owner == "user" and entry.base:  # it is rendered once
         return entry.settled()._replace(base=entry.base)
     return entry.settled()
+
+
+def _sections_moved(draft: Draft, route: Route) -> Row | None:
+    """For a file that a migration has changed, and to which the release brings nothing more."""
+    targets = draft.section_targets.get(route.origin)
+    if not targets or route.entry.owner == "user":
+        return None
+    return Row("update", f"A part of it moves to {' and '.join(sorted(targets))}.")
 
 
 def _rescue(draft: Draft, route: Route, live: File, earlier: Earlier) -> Write:

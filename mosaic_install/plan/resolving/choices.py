@@ -274,6 +274,9 @@ def _swap(draft: Draft, case: Case, choice: Choice) -> None:
     """A parked copy goes back, with what the release has changed since, if its base is known."""
     path = case.item.about
     entry = draft.record.entry(path)
+    if choice == "mine" and not entry and _holds_whole(case.new, case.mine):
+        _unpark(draft, case, f"All of its text is in {path} already.")
+        return
     data = _chosen(draft, case, choice, entry) or b""
     _unpark(draft, case, f"What you kept is in {path}.")
     sides = differences(case)
@@ -296,6 +299,11 @@ def _swap(draft: Draft, case: Case, choice: Choice) -> None:
     _tell(draft, path, "add" if case.new is None else "update", reason)
 
 
+def _holds_whole(whole: bytes | None, part: bytes | None) -> bool:
+    text, wanted = (decode(data or b"") for data in (whole, part))
+    return bool(text and wanted and f"\n{wanted.rstrip()}\n" in f"\n{text}\n")
+
+
 def _park_displaced(draft: Draft, path: str, entry: Entry | None, successor: bytes) -> None:
     """Park a live file that a copy replaces, unless the copy has all that the user added."""
     live = draft.data(path) or b""
@@ -304,7 +312,7 @@ def _park_displaced(draft: Draft, path: str, entry: Entry | None, successor: byt
     if entry and _has_every_addition(successor, live, entry.base or entry.shipped):
         draft.waive(path)
         return
-    reason = "The copy that you put back took this one's place."
+    reason = "The copy that you put back took this one's place. --new discards this one."
     _tell(draft, park(draft, path, live, path, reason, entry and entry.base), "park", reason)
 
 

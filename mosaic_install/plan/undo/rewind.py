@@ -61,6 +61,7 @@ class Rewind:
         self.undone.append(run)
         self._as_left = Draft(draft)
         self.parked |= parked(draft)
+        self._follow_back(run)
         set_aside = self._lines_set_aside(run)
         # Every path is cleared before any is filled, since one file may return to another's.
         returning = self._pick_up(run)
@@ -84,6 +85,12 @@ class Rewind:
                 self._save_taken_text(file, set_aside)
             else:
                 self._put_back(file, run)
+
+    def _follow_back(self, run: RunChanges) -> None:
+        """What later runs left to park or to report goes to the path that its file returns to."""
+        back = {new: old for old, new in run.moves.items()}
+        self.to_park = [each._replace(path=back.get(each.path, each.path)) for each in self.to_park]
+        self.remarks = {back.get(path, path): remark for path, remark in self.remarks.items()}
 
     def _lines_set_aside(self, run: RunChanges) -> set[str]:
         """The lines that a run lifted or parked, as far as they are still where it put them."""
