@@ -78,7 +78,7 @@ class HarnessFile(NamedTuple):
         return encode_verbatim(text, self.data)
 
     def _apart(self, typed: str) -> str:
-        """Text to put above the user's own, with a heading after it if it would take that in."""
+        """Text to put above the user's own, ended so that no fence or heading takes that in."""
         if not (typed and (first := split(_with_lf(self.after))[:1])):
             return typed
         from mosaic_install.plan.lifting.addresses import place
@@ -202,13 +202,11 @@ def typed_lines(body: str, written: str) -> str:
 
 
 def as_sealed(page: HarnessFile, current: str) -> str | None:
-    """The body that mosaic wrote, where that is outdated and text was typed in at one place.
+    """The body that mosaic wrote, where no record has it and text was typed in at one place.
 
     The lines that the `current` body lacks are typed or outdated, and the seal tells which.
     """
-    if page.body is None or page.seal in (seal(page.body), seal(current)):
-        return None
-    lines = page.body.split("\n")
+    lines = (page.body or "").split("\n")
     found = edits(current.split("\n"), lines)
     differing = [number for edit in found for number in range(edit.new_start, edit.new_end)]
     if len(differing) > _MOST_DIFFERING:

@@ -146,11 +146,7 @@ def _write(
     is_current = page.body is not None and page.seal == block.seal(page.body) == block.seal(body)
     if not is_current or page.open_fence:
         _check_untracked(draft, path, links, sources.paths)
-        bodies = [*(each.body for each in written), body]
-        if sealed := block.as_sealed(page, body):  # another machine may have written it
-            bodies.append(sealed)
-            draft.note_ancestor(path, Blob.of(block.generated_lines(page, [sealed])))
-        typed = _typed(page, bodies)
+        typed = _typed(draft, path, page, [*(each.body for each in written), body])
         draft.write(path, page.with_block(body, below=typed))
         is_back = page.body is None and bool(written)
         reason = _why_written(draft, page, links, is_back)
@@ -256,7 +252,7 @@ def _remove(draft: Draft, path: str, written: Sequence[WrittenBlock]) -> None:
     page = loading.page(draft, path)
     if page.body is None:
         return
-    typed = _typed(page, [each.body for each in written])
+    typed = _typed(draft, path, page, [each.body for each in written])
     data, made = page.without_block(typed), written[0].made
     if path in made and not (typed or page.own_text.strip()):
         draft.remove(path)
@@ -266,11 +262,14 @@ def _remove(draft: Draft, path: str, written: Sequence[WrittenBlock]) -> None:
     _report(draft, path, "mosaic's block is removed.", typed)
 
 
-def _typed(page: HarnessFile, bodies: Sequence[str]) -> str:
+def _typed(draft: Draft, path: str, page: HarnessFile, bodies: Sequence[str]) -> str:
     """The lines that were typed into a block, given the bodies that it may have started from."""
     if page.body is None or block.seal(page.body) == page.seal:
         return ""
     sealed = [body for body in bodies if block.seal(body) == page.seal]
+    if not sealed and (found := block.as_sealed(page, bodies[-1])):  # another machine wrote it
+        sealed = [found]
+        draft.note_ancestor(path, Blob.of(block.generated_lines(page, sealed)))
     return min((block.typed_lines(page.body, body) for body in sealed or bodies), key=len)
 
 
