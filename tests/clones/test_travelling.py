@@ -498,3 +498,19 @@ def test_a_fresh_clone_gets_the_files_that_git_ignores(story, is_ignored_later):
     there.upgrade(set={"user_name": "Jo"})
     assert "Jo" in (other / "USER.md").read_text()
     assert not (other / "TOOLS.md").exists() and not (other / "SOUL.md").exists()
+
+
+@pytest.mark.parametrize("was_resolved", [True, False])
+def test_a_rollback_parks_an_ignored_files_text_unseen_under_its_old_name(story, was_resolved):
+    story.install({"a.txt": numbered("a")})
+    git(story.home, "init")
+    story.write({".gitignore": "b.txt\n", "a.txt": numbered("a", l2="mine")})
+    second = {"l2": "theirs"} if was_resolved else {}
+    story.upgrade({"b.txt": numbered("a", l10="new", **second)}, code=None)
+    story.run("resolve", "--all", "--mine")
+    story.replace("b.txt", "new", "my password")
+    story.write({"a.txt": "another file\n"})
+    story.run("rollback", code=3)
+    commit(story.home)
+    assert any("my password" in each.read_text() for each in story.home.glob(".review/*.parked"))
+    assert committed(story.home, "my password") == []

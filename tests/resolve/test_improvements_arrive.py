@@ -38,17 +38,18 @@ def test_a_parked_copy_follows_its_file_to_a_new_name(story):
     assert not story.has("tool.sh")
 
 
-def test_a_parked_copy_whose_answer_was_edited_comes_back_by_key(story):
+@pytest.mark.parametrize("mine", ["mine", "0", "100000000"])
+def test_a_parked_copy_whose_answer_was_edited_comes_back_by_key(story, mine):
     def kit(version, rest):
         rule = {"path": "a.json", "owner": "generated"}
         asking = manifest(rule, version=version) + '[[questions]]\nkey = "host"\ndefault = "db"\n'
         return {"mosaic.toml": asking, "a.json": '{\n "host": "{{ host }}",\n ' + rest + "\n}\n"}
 
     story.install(kit("1", '"tls": 1'))
-    story.replace("a.json", "db", "mine")
+    story.replace("a.json", "db", mine)
     story.upgrade(kit("2", '"tls": 3'), code=3)
     story.run("resolve", "--all", "--mine")
-    assert story.read("a.json") == '{\n "host": "mine",\n "tls": 3\n}\n'
+    assert story.read("a.json") == f'{{\n "host": "{mine}",\n "tls": 3\n}}\n'
 
 
 def test_two_parked_copies_of_one_file_both_come_back(story):

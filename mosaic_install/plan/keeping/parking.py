@@ -17,8 +17,7 @@ from mosaic_install.plan.model import FileReport
 from mosaic_install.text.encoding import decode, encode_verbatim, verbatim
 
 _TAG_LENGTH = 6
-_ANY_VALUE = "0"
-"""It parses in every format, between quotes or not."""
+_FIRST_STAND_IN = 10**8
 _LONGEST_BASE = MAX_FILE_BYTES // 8
 """A note has to stay within the limit for a file, and a byte may take six in JSON."""
 
@@ -95,8 +94,13 @@ def _without_lost_answers(text: bytes, base: LocalText, data: bytes) -> bytes:
     if filled is None:
         return text
     template = (decode(base.shareable.read()) if base.shareable else "") or ""
-    known = {line.strip() for each in (template, decode(data) or "") for line in each.split("\n")}
-    lines, unfilled = filled.split("\n"), PLACEHOLDER.sub(_ANY_VALUE, template).split("\n")
+    shown = f"{template}\n{decode(data) or ''}"
+    known = {line.strip() for line in shown.split("\n")}
+    # A number parses in every format. One that the user wrote would hide their edit.
+    stand_in = next(
+        each for each in map(str, itertools.count(_FIRST_STAND_IN)) if each not in shown
+    )
+    lines, unfilled = filled.split("\n"), PLACEHOLDER.sub(stand_in, template).split("\n")
     twins: dict[int, str] = {}
     for start, end, new_start, new_end in edits([line.rstrip("\r") for line in lines], unfilled):
         if end - start == new_end - new_start and template:
@@ -109,10 +113,13 @@ def _without_lost_answers(text: bytes, base: LocalText, data: bytes) -> bytes:
 
 
 def follow_moves_with_parked(draft: Draft) -> None:
-    """A copy that was parked earlier belongs where its file has moved to."""
+    """A copy that was parked earlier belongs where its file has moved to.
+
+    One with no base may be a file of the user's that only had the same name.
+    """
     moved, notes = {old: new for new, old in draft.origins.items()}, draft.parked_notes()
     for path, note in parked(draft.home).items():
-        if note.about in moved and path in notes:
+        if note.base is not None and note.about in moved and path in notes:
             notes[path] = notes[path]._replace(about=moved[note.about])
 
 

@@ -274,7 +274,8 @@ def _swap(draft: Draft, case: Case, choice: Choice) -> None:
     """A parked copy goes back, with what the release has changed since, if its base is known."""
     path = case.item.about
     entry = draft.record.entry(path)
-    if choice == "mine" and not entry and _holds_whole(case.new, case.mine):
+    if choice == "mine" and not entry and _has_arrived(draft, case):
+        draft.waive(case.item.path)
         _unpark(draft, case, f"All of its text is in {path} already.")
         return
     data = _chosen(draft, case, choice, entry) or b""
@@ -299,9 +300,11 @@ def _swap(draft: Draft, case: Case, choice: Choice) -> None:
     _tell(draft, path, "add" if case.new is None else "update", reason)
 
 
-def _holds_whole(whole: bytes | None, part: bytes | None) -> bool:
-    text, wanted = (decode(data or b"") for data in (whole, part))
-    return bool(text and wanted and f"\n{wanted.rstrip()}\n" in f"\n{text}\n")
+def _has_arrived(draft: Draft, case: Case) -> bool:
+    """Whether a copy is a passage from another file, and the live file has it word for word."""
+    is_passage = draft.parked_notes()[case.item.path].source not in (None, case.item.about)
+    live, copy = (decode(data or b"") for data in (case.new, case.mine))
+    return bool(is_passage and live and copy and f"\n{copy.rstrip()}\n" in f"\n{live}\n")
 
 
 def _park_displaced(draft: Draft, path: str, entry: Entry | None, successor: bytes) -> None:

@@ -20,9 +20,11 @@ def park_and_report(rewind: Rewind) -> None:
     draft.folders = {f: mode for f, mode in folders.items() if not (mode and draft.has(f))}
     keep_parked(draft, rewind.parked)
     _report_changes(rewind)
-    for path, data, reason, base in sorted(rewind.to_park, key=lambda each: each.path):
+    now_at = {old: new for new, old in draft.origins.items()}
+    for path, data, reason, base, origin in sorted(rewind.to_park, key=lambda each: each.path):
         about = name_in_review(path)
-        place = park(draft, about, data, about, reason, base, read_from=path)
+        read_from = now_at.get(origin, origin) if origin else path
+        place = park(draft, about, data, about, reason, base, read_from)
         remarks[path] = ("park", f"{reason} See {place}.")
     for path, (action, reason) in remarks.items():
         if not is_bookkeeping(path):

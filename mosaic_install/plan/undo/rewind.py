@@ -23,6 +23,8 @@ class ToPark(NamedTuple):
     data: bytes
     reason: str
     base: Blob | None = None
+    origin: str | None = None
+    """Where its file lies in the home, if it has moved. That decides whether git gets the copy."""
 
 
 class _Returning(NamedTuple):
@@ -89,7 +91,10 @@ class Rewind:
     def _follow_back(self, run: RunChanges) -> None:
         """What later runs left to park or to report goes to the path that its file returns to."""
         back = {new: old for old, new in run.moves.items()}
-        self.to_park = [each._replace(path=back.get(each.path, each.path)) for each in self.to_park]
+        for index, each in enumerate(self.to_park):
+            if each.path in back:
+                origin = each.origin or self.draft.origins.get(each.path, each.path)
+                self.to_park[index] = each._replace(path=back[each.path], origin=origin)
         self.remarks = {back.get(path, path): remark for path, remark in self.remarks.items()}
 
     def _lines_set_aside(self, run: RunChanges) -> set[str]:
@@ -119,9 +124,9 @@ class Rewind:
             if was_replaced or not after or isinstance(draft.read(source), Obstacle):
                 returning.append(_Returning(path, before, None, path, None, path))
                 continue
-            origin = source
+            origin = draft.origins.get(source, source)
             if source != path and live:
-                origin = draft.origins.pop(source, source)
+                draft.origins.pop(source, None)
                 draft.remove(source)
             returning.append(_Returning(path, before, after, source, live, origin))
         return returning
@@ -156,7 +161,7 @@ class Rewind:
         if not stayed and (in_the_way := self._file_at(path)):
             if in_the_way.data != file.data and not is_bookkeeping(path):
                 reason = "You have since made a file of this name, which stays."
-                self.to_park.append(ToPark(path, file.data, reason))
+                self.to_park.append(ToPark(path, file.data, reason, origin=returning.origin))
             return
         draft.put(path, file)
         draft.access_from[path] = run.copy_of(path)
@@ -167,7 +172,7 @@ class Rewind:
 
     def _with_edits(self, returning: _Returning) -> File | None:
         """The old file, with what the user has done since. None leaves the file as it is."""
-        path, before, after, source, live, _ = returning
+        path, before, after, source, live, origin = returning
         if not (after and live):
             # Elsewhere the snapshot's copy says whose it is, which holds for a copied home too.
             return before if reach.is_wary() else before._replace(ids=None)
@@ -179,7 +184,7 @@ class Rewind:
             self.remarks[path] = ("keep", "It has changed too much since, so it stays.")
         elif not file:
             reason = "Your later edit conflicts with the restored text."
-            self.to_park.append(ToPark(path, live.data, reason, self._base_of(source)))
+            self.to_park.append(ToPark(path, live.data, reason, self._base_of(source), origin))
             without_text = live._replace(data=after.data)  # its mode and link are still carried
             file = carry(after, without_text, before, path, form)
         if file and source != path and live.link and live.link != after.link:
