@@ -514,3 +514,39 @@ def test_a_rollback_parks_an_ignored_files_text_unseen_under_its_old_name(story,
     commit(story.home)
     assert any("my password" in each.read_text() for each in story.home.glob(".review/*.parked"))
     assert committed(story.home, "my password") == []
+
+
+def test_a_rollback_does_not_merge_an_ignored_files_text_into_a_committed_one(story):
+    story.install({"a.txt": numbered("a")})
+    git(story.home, "init")
+    story.write({".gitignore": "b.txt\n"})
+    story.upgrade({"b.txt": numbered("a")})
+    story.append("b.txt", "my password\n")
+    story.run("rollback", code=3)
+    commit(story.home)
+    assert story.read("a.txt") == numbered("a")
+    assert "my password" in story.read(".review/a.txt.parked")
+    assert committed(story.home, "my password") == []
+
+
+@pytest.mark.parametrize("ignores", ["", "a.txt\n"])
+@pytest.mark.parametrize(
+    "newer",
+    [
+        {
+            "mosaic.toml": manifest({"path": "a.txt", "owner": "framework"}),
+            "a.txt": numbered("a"),
+        },
+        {"c.txt": numbered("a"), "a.txt": numbered("b")},
+    ],
+    ids=["parked", "renamed, with its name used again"],
+)
+def test_text_behind_a_link_out_of_the_repository_stays_out(story, ignores, newer):
+    story.install({"a.txt": numbered("a"), "b.txt": numbered("b")})
+    git(story.home, "init")
+    write_files(story.root, {"outside.txt": numbered("a") + "my password\n"})
+    story.write({".gitignore": ignores, "a.txt": None})
+    (story.home / "a.txt").symlink_to(story.root / "outside.txt")
+    story.upgrade(newer, code=3)
+    commit(story.home)
+    assert committed(story.home, "my password") == []

@@ -54,6 +54,7 @@ class Custody(NamedTuple):
 
 
 _IGNORED = Custody(withheld="is ignored by git")
+_BEYOND_GIT = Custody(withheld="lies outside the repository, through a link")
 
 
 def custody_of(
@@ -61,10 +62,18 @@ def custody_of(
 ) -> Custody:
     """`soon` are the paths that will be asked about next, which saves a call to git for each."""
     nearby = (real_place(draft, each) for paths in (soon, _managed(draft)) for each in paths)
-    found = _lookup(draft).custody(real_place(draft, path), nearby)
+    place = real_place(draft, path)
+    found = _lookup(draft).custody(place, nearby)
+    if found == Custody() and not os.path.isabs(path) and _lookup(draft).is_beyond_git(place):
+        return _BEYOND_GIT
     if is_private and not (found.is_tracked or found.withheld):
         return found._replace(withheld="is private")
     return found
+
+
+def custody_once_unlinked(draft: Draft, path: str) -> Custody:
+    """That of a plain file in the place of the link that the home has at this path."""
+    return _lookup(draft).custody(str(draft.home.location(path)), ())
 
 
 def note_ignored(draft: Draft, path: str) -> None:
@@ -122,6 +131,10 @@ class _Lookup:
                     break
             self.found[place] = found
         return self.found[place]
+
+    def is_beyond_git(self, place: str) -> bool:
+        """Whether the home is in a repository, and a link has led out of it to this place."""
+        return not _holds(self._root, place) and bool(up_to_repository(self._root))
 
     def _opinions(self, place: str, soon: Iterable[str]) -> Iterator[Custody]:
         """The first custodian counts, and with none, the last who has something to say."""

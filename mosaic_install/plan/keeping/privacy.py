@@ -7,7 +7,12 @@ from mosaic_install.errors import MosaicError
 from mosaic_install.home import probes, reach
 from mosaic_install.home.files import File
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.keeping.custody import Custody, custody_of, real_place
+from mosaic_install.plan.keeping.custody import (
+    Custody,
+    custody_of,
+    custody_once_unlinked,
+    real_place,
+)
 from mosaic_install.plan.keeping.farm import place_beside
 from mosaic_install.plan.keeping.parking import custody_of_text, source_of
 from mosaic_install.system import shell
@@ -21,13 +26,20 @@ def why_apart(draft: Draft, origin: str, path: str) -> str | None:
     return _why_leaking(draft, origin, path)
 
 
-def why_exposed(draft: Draft, origin: str, path: str) -> str | None:
-    """Why a file that git leaves out cannot take another name, if that is so."""
+def why_exposed(draft: Draft, origin: str, path: str, takes_link: bool = True) -> str | None:
+    """Why a file that git leaves out cannot take another name, if that is so.
+
+    If it is a link, that goes along if it `takes_link`. Otherwise only the text does.
+    """
     file, held = draft.read(origin), custody_of_text(draft, origin)
     # A link still leads to the same place, and a private file is as private under any name.
-    if not isinstance(file, File) or file.link or (held.is_exposed and not held.filter):
+    if not isinstance(file, File) or (file.link and takes_link):
         return None
-    return _why_leaking(draft, origin, path) if held.withheld or held.filter else None
+    if not held.filter and (held.is_exposed or not held.withheld):
+        return None
+    if isinstance(replaced := draft.home.read(path), File) and replaced.link:
+        return _leak(draft, origin, path, held, custody_once_unlinked(draft, path))
+    return _why_leaking(draft, origin, path)
 
 
 def tell_if_left_behind(draft: Draft, origin: str, path: str) -> None:
@@ -58,7 +70,10 @@ def exposing(cause: str, path: str) -> MosaicError:
 
 
 def _why_leaking(draft: Draft, origin: str, path: str) -> str | None:
-    held, there = _custodies(draft, origin, path)
+    return _leak(draft, origin, path, *_custodies(draft, origin, path))
+
+
+def _leak(draft: Draft, origin: str, path: str, held: Custody, there: Custody) -> str | None:
     if not held.leaks_to(there):
         return None
     cause = held.withheld or f"is committed through {held.filter}"

@@ -79,7 +79,8 @@ def way_of(draft: Draft, route: Route) -> Way:
 
     there = draft.read(route.path)
     if there is None or draft.blocks_itself(route.origin, route.path):
-        return "blocked" if why_exposed(draft, route.origin, route.path) else "clear"
+        is_exposed = why_exposed(draft, route.origin, route.path, route.takes_link)
+        return "blocked" if is_exposed else "clear"
     return "blocked" if isinstance(there, Obstacle) else "taken"
 
 

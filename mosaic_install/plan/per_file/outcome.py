@@ -206,7 +206,8 @@ def _merge(draft: Draft, route: Route, live: File) -> Outcome:
 def _why_waiting(draft: Draft, route: Route, facts: Facts, kind: str) -> str:
     from mosaic_install.plan.keeping.privacy import why_exposed
 
-    if kind == "blocked" and (cause := why_exposed(draft, route.origin, route.path)):
+    cause = kind == "blocked" and why_exposed(draft, route.origin, route.path, route.takes_link)
+    if cause:
         return f"The release renames a file, but {cause}. Have git treat both names alike."
     if kind == "blocked":
         obstacle = draft.read(route.origin if facts.live == "blocked" else route.path)

@@ -85,8 +85,8 @@ def _move(draft: Draft, route: Route) -> None:
     from mosaic_install.plan.keeping.farm import follow_move
     from mosaic_install.plan.keeping.privacy import confine, tell_if_left_behind
 
-    if route.origin_owner and isinstance(file := draft.read(route.origin), File):
-        draft.put(route.origin, file._replace(link=None))  # the link is for the file that comes
+    if not route.takes_link and isinstance(file := draft.read(route.origin), File):
+        draft.put(route.origin, file._replace(link=None))
     follow_move(draft, route.origin, route.path)
     is_edited = classify(route.entry, draft.read(route.origin), draft.digest) == "edited"
     if is_edited and not route.entry.replaced:  # or the edits are lifted or parked

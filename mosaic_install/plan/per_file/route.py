@@ -29,6 +29,11 @@ class Route(NamedTuple):
         return self.fate == "shipped" and self.origin != self.path
 
     @property
+    def takes_link(self) -> bool:
+        """Whether a symlink moves with the file, and does not stay for one that takes its name."""
+        return not self.origin_owner
+
+    @property
     def has_news(self) -> bool:
         """Whether the release adds, drops or changes the file."""
         old, new = self.old, self.entry

@@ -10,7 +10,7 @@ from mosaic_install.home.paths import OLD_NOTES, is_bookkeeping
 from mosaic_install.home.record import REPLACED, Owner
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.keeping.privacy import confine
+from mosaic_install.plan.keeping.privacy import confine, why_exposed
 from mosaic_install.plan.model import Action, Intent
 from mosaic_install.plan.undo.carry import carry, lines_in
 from mosaic_install.plan.undo.changes import RunChanges
@@ -177,13 +177,19 @@ class Rewind:
             # Elsewhere the snapshot's copy says whose it is, which holds for a copied home too.
             return before if reach.is_wary() else before._replace(ids=None)
         form = self._as_left.format_of(source)
-        file = carry(after, live, before, path, form)
-        if file and live.data != after.data:
+        is_edited = live.data != after.data
+        exposure = (
+            is_edited and source != path and why_exposed(Draft(self.draft.home), origin, path)
+        )
+        file = None if exposure else carry(after, live, before, path, form)
+        if file and is_edited:
             self.remarks[path] = ("merge", "Your later edit is kept.")
         if not file and (os.path.isabs(path) or is_bookkeeping(path)):
             self.remarks[path] = ("keep", "It has changed too much since, so it stays.")
         elif not file:
             reason = "Your later edit conflicts with the restored text."
+            if exposure:
+                reason = f"Your later edit stays out of this file, since {exposure}."
             self.to_park.append(ToPark(path, live.data, reason, self._base_of(source), origin))
             without_text = live._replace(data=after.data)  # its mode and link are still carried
             file = carry(after, without_text, before, path, form)
