@@ -1,6 +1,7 @@
 """Settings files that were there before a framework came, and only share a name with its own."""
 
 from collections.abc import Iterable, Iterator
+from functools import cache
 
 from mosaic_install.home.files import Blob
 from mosaic_install.plan.adoption.dating import committed_texts
@@ -16,16 +17,30 @@ _FEW = 10
 
 def without_strangers(draft: Draft, source: Source) -> Source:
     """The source as adoption is to see it. What it leaves out is combined, and not adopted."""
+
+    @cache  # it may take a look at every file of the release
+    def own_by_chance() -> int:
+        return _shared_by_chance(draft, source.release)
+
+    @cache
+    def past_by_chance() -> list[tuple[Release, int]]:
+        return [(release, _shared_by_chance(draft, release)) for release in source.past()]
+
+    def shipped_at(path: str) -> Iterator[tuple[Blob, int]]:
+        """Each text that was shipped at a path, and how much of it a file may have by chance."""
+        yield source.release.files[path].blob, own_by_chance()
+        yield from {(old.files[path].blob, n) for old, n in past_by_chance() if path in old.files}
+
     strangers = {
         path
         for path, file in source.release.files.items()
         if draft.has(path) and can_share(file.rule.owner, draft.format_of(path))
-        if not _descends(draft, path, _texts(draft, source, path))
+        if not _descends(draft, path, shipped_at(path))
     }
     if strangers and source.commits:
-        committed, by_chance = committed_texts(source), _shared_by_chance(draft, source.release)
+        committed = committed_texts(source)
         for path in sorted(strangers):
-            texts = ((text, by_chance) for text in committed.get(path, ()))
+            texts = ((text, own_by_chance()) for text in committed.get(path, ()))
             if _descends(draft, path, texts, mutual=True):
                 strangers.remove(path)
 
@@ -34,13 +49,6 @@ def without_strangers(draft: Draft, source: Source) -> Source:
         return release._replace(files=files)
 
     return source.changed(without) if strangers else source
-
-
-def _texts(draft: Draft, source: Source, path: str) -> Iterator[tuple[Blob, int]]:
-    """Each text that was shipped at a path, and how much of it a file may have by chance."""
-    yield source.release.files[path].blob, _shared_by_chance(draft, source.release)
-    past = (release for release in source.past() if path in release.files)
-    yield from {(release.files[path].blob, _shared_by_chance(draft, release)) for release in past}
 
 
 def _shared_by_chance(draft: Draft, release: Release) -> int:
@@ -85,6 +93,8 @@ def _descends(
         shared = len(own & live)
         if 2 * shared <= most and (text.read() != data or others):
             continue
-        if not by_chance or shared + len(comments(data) & comments(text.read())) > by_chance:
+        if not by_chance or shared > by_chance:
+            return True
+        if shared + len(comments(data) & comments(text.read())) > by_chance:
             return True
     return False
