@@ -124,6 +124,10 @@ class Draft(Home):
     def installs_before_and_after(self) -> tuple[Install, ...]:
         return (*self.home.record.installs.values(), *self.record.installs.values())
 
+    def destinations(self) -> dict[str, str]:
+        """The path in the draft of each file that has moved, by where it lies in the home."""
+        return {old: new for new, old in self.origins.items()}
+
     def parked_notes(self) -> dict[str, ParkingNote]:
         """The notes on parked files, to read or change. `write_notes` writes them, once."""
         if self.parking is None:

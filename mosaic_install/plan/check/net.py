@@ -57,7 +57,7 @@ def _doubtful(draft: Draft, changes: Iterable[Change]) -> list[Subject]:
     if not changes:
         return []
     before, after = _by_place(draft.home.record), _by_place(draft.record)
-    destinations = {old: new for new, old in draft.origins.items()}
+    destinations = draft.destinations()
     shipped_at = {e.shipped.digest: path for path, e in after.items() if path not in before}
     was_parked = parked(draft.home)
     in_review = {draft.data(path) for path in draft.parked_notes() if draft.has(path)}

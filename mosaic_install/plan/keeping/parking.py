@@ -117,7 +117,7 @@ def follow_moves_with_parked(draft: Draft) -> None:
 
     One with no base may be a file of the user's that only had the same name.
     """
-    moved, notes = {old: new for new, old in draft.origins.items()}, draft.parked_notes()
+    moved, notes = draft.destinations(), draft.parked_notes()
     for path, note in parked(draft.home).items():
         if note.base is not None and note.about in moved and path in notes:
             notes[path] = notes[path]._replace(about=moved[note.about])

@@ -20,7 +20,7 @@ def park_and_report(rewind: Rewind) -> None:
     draft.folders = {f: mode for f, mode in folders.items() if not (mode and draft.has(f))}
     keep_parked(draft, rewind.parked)
     _report_changes(rewind)
-    now_at = {old: new for new, old in draft.origins.items()}
+    now_at = draft.destinations()
     for path, data, reason, base, origin in sorted(rewind.to_park, key=lambda each: each.path):
         about = name_in_review(path)
         read_from = now_at.get(origin, origin) if origin else path
