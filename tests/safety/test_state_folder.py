@@ -93,7 +93,7 @@ def test_a_forgotten_state_folder_is_named(story, state):
     # A copy that drops attributes is adopted, and then has two records.
     os.removexattr(story.home, "user.mosaic.state")
     story.run("add", source, env=forgotten)
-    assert ", .mosaic out of the home" in story.refused("status")
+    assert "move .backup-v1, .mosaic out of the home" in story.refused("status")
 
 
 def test_an_existing_home_moves_its_state_out(story):

@@ -104,7 +104,10 @@ def test_the_version_of_a_dependency_is_no_hook(story):
     new = {"devDependencies": {"lint-hooks": "^5.0.0", "run-all": "4.x"}}
     new |= {"hooks": {"start": "./5.0"}, "command": "1.0-run"}
     named = can_run(story, {"a.json": json.dumps(new)})
-    assert [detail for *_, detail in named] == ["./5.0", "1.0-run"]
+    assert [(kind, key, detail) for kind, _, key, detail in named] == [
+        ("hook", "hooks.start", "./5.0"),
+        ("command", "command", "1.0-run"),
+    ]
 
 
 def test_a_ban_on_running_is_named_only_when_it_goes(story):
