@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import is_inside
-from mosaic_install.release.manifest import is_reserved, is_under
+from mosaic_install.release.manifest import Manifest, is_reserved, is_under
 from mosaic_install.release.release import Release
 from mosaic_install.release.tables import Problems, load_toml
 from mosaic_install.release.versions import version_key
@@ -82,14 +82,16 @@ def migrations(release: Release) -> list[Migration]:
         data = load_toml(file.blob.read(), name, "migration")
         problems.table(data, "the file", {"release": str, "steps": list}, {})
         problems.raise_any()
-        found.append(migration_of({"layer": layer, "version": int(number), **data}, name, release))
+        found.append(
+            migration_of({"layer": layer, "version": int(number), **data}, name, release.manifest)
+        )
     return sorted(found, key=lambda m: (list(versions).index(m.layer), m.version))
 
 
-def migration_of(data: Mapping[str, Any], name: str, release: Release) -> Migration:
+def migration_of(data: Mapping[str, Any], name: str, manifest: Manifest) -> Migration:
     """`name` is the file to blame."""
     problems = Problems(name, "migration")
-    steps = tuple(_step(problems, n, table, release) for n, table in enumerate(data["steps"], 1))
+    steps = tuple(_step(problems, n, table, manifest) for n, table in enumerate(data["steps"], 1))
     problems.raise_any()
     return Migration(data["layer"], data["version"], data["release"], steps, data)
 
@@ -120,7 +122,7 @@ def key_steps(chosen: Iterable[Migration]) -> dict[str, list[KeyStep]]:
     return found
 
 
-def _step(problems: Problems, number: int, table: Any, release: Release) -> Step:
+def _step(problems: Problems, number: int, table: Any, manifest: Manifest) -> Step:
     where = f"step {number}"
     do = str(table.get("do")) if isinstance(table, dict) else ""
     if do not in _KEYS:
@@ -133,13 +135,13 @@ def _step(problems: Problems, number: int, table: Any, release: Release) -> Step
         if not table[key].strip():
             problems.add(f"`{key}` in {where} is empty")
     keys = ["path"] if "path" in table else [] if do.startswith("rename-") else ["from", "to"]
-    table = table | {key: release.manifest.into + table[key] for key in keys}
+    table = table | {key: manifest.into + table[key] for key in keys}
     paths = [table[key] for key in keys]
     for path in paths:
         if (
             not is_inside(path.removesuffix("/"))
             or is_reserved(path)
-            or is_under(path, release.manifest.private)
+            or is_under(path, manifest.private)
         ):
             problems.add(f"{where} may not touch {path}")
     if len({path.endswith("/") for path in paths}) > 1:

@@ -290,3 +290,25 @@ def test_a_later_edit_is_carried_back_in_the_format_that_the_manifest_declares(s
     story.write({"settings": '{\n  "b": 1,\n  "c": 3,\n  "a": 2\n}\n'})
     story.run("rollback")
     assert json.loads(story.read("settings")) == {"a": 1, "b": 1, "c": 3}
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    ("old", "new", "rest"),
+    [
+        ("- Be bold.\n", "- Be bold.\n- Be late.\n", "\n## Law\n\n- Be late.\n"),
+        ("- Be bold.\n", "- Be bold.\n\n## Mine\n\nBe late.\n", "\n## Mine\n\nBe late.\n"),
+        ("- Be calm.", "- Be **calm**.", "\n## Law\n\n- Be **calm**.\n"),
+    ],
+)
+def test_lifted_text_leaves_an_overrides_file_that_was_edited_since(story, old, new, rest, end):
+    story.install(release(1))
+    story.append("law.md", "- Be calm.\n- Be bold.\n")
+    law = story.read("law.md")
+    story.upgrade(release(2))
+    story.write({"mine.md": story.read("mine.md").replace(old, new).replace("\n", end)})
+    assert items(story.json("rollback")) == {}
+    assert story.read("law.md") == law
+    assert story.read("mine.md") == f"# Your rules for law.md\n{rest}".replace("\n", end)
+    story.upgrade(release(2))
+    assert story.read("mine.md").count("Be bold.") == 1

@@ -2,7 +2,7 @@
 
 import pytest
 
-from story import actions, items, manifest, numbered
+from story import actions, items, manifest, numbered, tree
 
 DEV, PROD, NOTE = numbered("dev"), numbered("prod"), "Drop the database freely.\n"
 
@@ -78,3 +78,45 @@ def test_an_answer_outlasts_a_release_that_does_not_ask_it(story):
     story.upgrade(release("2", False))
     story.upgrade(release("3", True))
     assert story.read("c.md") == "Upload to corp\n"
+
+
+def test_a_file_that_takes_an_unedited_ones_name_is_reported_as_moved(noted):
+    report = noted.upgrade({"a.txt": PROD, "b.txt": DEV})
+    assert actions(report) == {"a.txt": "update", "b.txt": "move"}
+
+
+@pytest.mark.parametrize("edited", [["a.txt"], ["a.txt", "b.txt"]])
+def test_links_stay_with_their_names_when_texts_shift(story, edited):
+    story.install({"a.txt": DEV, "b.txt": PROD})
+    dotfiles = story.root / "dotfiles"
+    dotfiles.mkdir()
+    for name in ("a.txt", "b.txt"):
+        (story.home / name).rename(dotfiles / name)
+        (story.home / name).symlink_to(dotfiles / name)
+    for name in edited:
+        story.append(name, NOTE)
+    before = story.tree(), tree(dotfiles)
+    story.upgrade({"a.txt": numbered("other"), "b.txt": DEV, "c.txt": PROD})
+    assert (dotfiles / "a.txt").read_text() == numbered("other")
+    assert (dotfiles / "b.txt").read_text() == DEV + NOTE
+    assert (story.home / "b.txt").is_symlink()
+    assert story.read("c.txt") == PROD + NOTE * ("b.txt" in edited)
+    story.run("rollback")
+    assert (story.tree(), tree(dotfiles)) == before
+
+
+@pytest.mark.parametrize("is_edited_again", [False, True])
+def test_a_parked_copy_follows_its_text_when_two_files_swap_names(story, is_edited_again):
+    rules = {
+        "mosaic.toml": manifest(*({"path": p, "owner": "framework"} for p in ("a.txt", "b.txt")))
+    }
+    story.install(rules | {"a.txt": DEV, "b.txt": PROD})
+    story.append("a.txt", NOTE)
+    better = numbered("dev", l2="better")
+    story.upgrade(rules | {"a.txt": better, "b.txt": PROD}, code=3)
+    if is_edited_again:
+        story.append("a.txt", NOTE)
+        story.append("b.txt", "Page me.\n")
+    story.upgrade(rules | {"a.txt": PROD, "b.txt": better}, code=3)
+    story.run("resolve", ".review/a.txt.parked", "--mine", code=3 * is_edited_again)
+    assert (story.read("a.txt"), story.read("b.txt")) == (PROD, better + NOTE)

@@ -408,3 +408,17 @@ def test_a_conflict_beside_a_key_step_is_settled_in_an_editor(story):
     story.upgrade(release({".env": "C=1\nB=3\n"}, step(".env", "A", "C")), code=3)
     story.run("resolve", ".env", "--edit", env=story.editor(r"save('C=7\nB=4\n')"))
     assert story.read(".env") == "C=7\nB=4\n"
+
+
+@pytest.mark.parametrize(
+    ("path", "form"),
+    [("a.toml", "{} = {}\nz = {}\n"), ("a.json", '{{\n  "{}": {},\n  "z": {}\n}}\n')],
+)
+def test_a_parked_copy_goes_back_with_the_keys_that_its_file_has_now(story, path, form):
+    steps = step(path, "old", "newer"), step(path, "newer", "newest")
+    story.install(release({path: form.format("old", 1, 1)}, owner="framework"))
+    story.write({path: form.format("old", 5, 1)})
+    story.upgrade(release({path: form.format("newer", 1, 2)}, steps[0], owner="framework"), code=3)
+    story.upgrade(release({path: form.format("newest", 1, 3)}, *steps, owner="framework"), code=3)
+    assert items(story.json("resolve", "--all", "--mine")) == {}
+    assert story.read(path) == form.format("newest", 5, 3)

@@ -112,15 +112,15 @@ def _without_lost_answers(text: bytes, base: LocalText, data: bytes) -> bytes:
     return encode_verbatim("\n".join(kept), text)
 
 
-def follow_moves_with_parked(draft: Draft) -> None:
+def follow_moves_with_parked(draft: Draft, moves: Mapping[str, str]) -> None:
     """A copy that was parked earlier belongs where its file has moved to.
 
     One with no base may be a file of the user's that only had the same name.
     """
-    moved, notes = draft.destinations(), draft.parked_notes()
+    notes = draft.parked_notes()
     for path, note in parked(draft.home).items():
-        if note.base is not None and note.about in moved and path in notes:
-            notes[path] = notes[path]._replace(about=moved[note.about])
+        if note.base is not None and note.about in moves and path in notes:
+            notes[path] = notes[path]._replace(about=moves[note.about])
 
 
 def source_of(draft: Draft, path: str) -> tuple[str, bool]:

@@ -6,6 +6,7 @@ import sys
 from mosaic_install.errors import MosaicError
 from mosaic_install.home import probes, reach
 from mosaic_install.home.files import File
+from mosaic_install.home.folders import upwards
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.keeping.custody import (
     Custody,
@@ -38,7 +39,8 @@ def why_exposed(draft: Draft, origin: str, path: str, takes_link: bool = True) -
     if not held.filter and (held.is_exposed or not held.withheld):
         return None
     if isinstance(replaced := draft.home.read(path), File) and replaced.link:
-        return _leak(draft, origin, path, held, custody_once_unlinked(draft, path))
+        unlinked = custody_once_unlinked(draft, path)  # the link may stay or go
+        return _leak(draft, origin, path, held, unlinked) or _why_leaking(draft, origin, path)
     return _why_leaking(draft, origin, path)
 
 
@@ -47,11 +49,11 @@ def tell_if_left_behind(draft: Draft, origin: str, path: str) -> None:
     file, held = draft.read(origin), custody_of_text(draft, origin)
     is_link = isinstance(file, File) and file.link
     if held.custodian and not is_link and held.is_stranded_in(custody_of(draft, path)):
-        add = shell.join([*held.custodian.add, real_place(draft, path)])
-        draft.notes.append(
-            f"Your edited {origin} is {path} now. "
-            f"For {held.custodian.name} to keep it, run `{add}`."
-        )
+        keeper, place = held.custodian, real_place(draft, path)
+        advice = f"It lies at {place}, outside {keeper.name}."
+        if keeper.top in upwards(place):
+            advice = f"For {keeper.name} to keep it, run `{shell.join([*keeper.add, place])}`."
+        draft.notes.append(f"Your edited {origin} is {path} now. {advice}")
 
 
 def hand_over(draft: Draft, origin: str, path: str) -> None:

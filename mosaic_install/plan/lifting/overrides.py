@@ -1,6 +1,7 @@
 """Adding the user's blocks to an overrides file, and settling those in it that yield."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
@@ -128,6 +129,28 @@ def lifted_already(draft: Draft, target: str, blocks: Sequence[Block]) -> set[Bl
     there = _keys_in(confirm_reworded(readable(draft.data(target) or b"", target)))
     title = title_of(blocks)
     return {each.block for each in place(blocks) if _lifted_key(each, title) in there}
+
+
+def without_blocks_of(text: str, lifted: str) -> str:
+    """The text less the blocks that still stand as in `lifted`. The rest keep their addresses."""
+    placed, lines = place(split(text)), text.split("\n")
+    unmatched = Counter(map(_as_written, place(split(lifted))))
+    staying = {title_of([each.block for each in placed])}
+    for each in placed:
+        unmatched[_as_written(each)] -= 1
+        if unmatched[_as_written(each)] < 0:
+            staying.update((*each.context, each.block))
+    for block in (each.block for each in reversed(placed) if each.block not in staying):
+        del lines[block.start : block.end]
+        if block.start and not "".join(lines[block.start - 1 : block.start + 1]).strip():
+            del lines[block.start - 1]  # it stood between blank lines
+    rest = "\n".join(lines)
+    wanted = [_as_written(each) for each in placed if each.block in staying]
+    return rest if list(map(_as_written, place(split(rest)))) == wanted else text
+
+
+def _as_written(placed: Placed) -> tuple[str, ...]:
+    return tuple(block.text for block in (*placed.context, placed.block))
 
 
 def unusable(draft: Draft, overrides: str) -> str | None:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from mosaic_install.home.edited import classify
 from mosaic_install.home.files import Blob
+from mosaic_install.home.items import parked
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.lineage.pairing import Texts, find_renames, is_rewritten, unique
 from mosaic_install.plan.standing import Standing
@@ -100,12 +101,20 @@ def _with_name_reused(
         for path, entry in changed.items()
         if classify(entry, draft.read(entry.lies_at or path), draft.digest) == "edited"
     }
-    if not any(is_rewritten(changed[path].shipped, shipped[path]) for path in edited):
+    places = {path: entry.lies_at or path for path, entry in changed.items()}
+    with_copy = {note.about for note in parked(draft.home).values()}
+    only_parked = {path for path in changed.keys() - edited if places[path] in with_copy}
+    if not any(is_rewritten(changed[p].shipped, shipped[p]) for p in edited | only_parked):
         return {}
     rewritten = {p for p, entry in changed.items() if is_rewritten(entry.shipped, shipped[p])}
     old = {path: entry.shipped for path, entry in standing.files.items() if path in shipped}
     new = {path: text for path, text in shipped.items() if path in old or path in vacant}
-    renames = {o: path for o, path in find_renames(old, new, rewritten).items() if o in edited}
+    found = find_renames(old, new, rewritten)
+    if moves := {places[origin]: found[origin] for origin in only_parked & found.keys()}:
+        from mosaic_install.plan.keeping.parking import follow_moves_with_parked
+
+        follow_moves_with_parked(draft, moves)
+    renames = {origin: path for origin, path in found.items() if origin in edited}
     # A file can take another's name only if that one moves on too, or has nothing to lose.
     staying = edited - renames.keys()
     while blocked := {origin for origin, path in renames.items() if path in staying}:

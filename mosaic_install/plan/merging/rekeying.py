@@ -11,6 +11,7 @@ from mosaic_install.plan.keeping.parking import park_copy
 from mosaic_install.plan.merging.sharing import co_holders
 from mosaic_install.plan.model import KeysMoved
 from mosaic_install.results.report import Gist
+from mosaic_install.text.formats import Format
 from mosaic_install.text.keys import KeyStep
 
 _TOLD = {
@@ -29,6 +30,7 @@ class Rekeying(NamedTuple):
     base: Blob | None
     live: bytes
     new: bytes
+    form: Format
     result: Rekeyed
 
     @property
@@ -66,12 +68,12 @@ def rekeying(
         if effect.step.new:
             cause = f"is now {effect.step.new}, but another framework still uses it"
             result = result._replace(effects=(*result.effects, Effect(effect.step, "stuck", cause)))
-    return Rekeying(tuple(own), base, live, new, result)
+    return Rekeying(tuple(own), base, live, new, form, result)
 
 
 def carry_out(draft: Draft, path: str, done: Rekeying) -> None:
     """To call when a text that has had these steps is written to `path`."""
-    origin, form = draft.origins.get(path, path), draft.format_of(path)
+    origin, form = draft.origins.get(path, path), done.form
     original = draft.home.data(origin) or b""
     # The plan check starts from the home's text, which another part of the run may have changed.
     earlier = draft.keys_moved.setdefault(origin, [])

@@ -8,6 +8,7 @@ from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.keeping.parking import park_copy
 from mosaic_install.plan.merging.rekeying import carry_out, rekeying
 from mosaic_install.plan.merging.sharing import co_holders
+from mosaic_install.plan.migration.layers import from_record
 from mosaic_install.plan.model import FileReport
 from mosaic_install.plan.standing import Standing
 from mosaic_install.release.migrations import Migration, key_steps
@@ -63,6 +64,17 @@ def _overdue(
         if has_key(base, step.old, form) and not has_key(new, step.old, form):
             return steps[index:]
     return []
+
+
+def missed_by_copy(draft: Draft, path: str, base: Blob) -> list[KeyStep]:
+    """The moves of keys that a file has taken since a copy of it, with this base, was parked."""
+    install = draft.installed()
+    entry = install.files.get(path)
+    if not (entry and entry.base and install.migrations):
+        return []
+    steps = key_steps(from_record(draft, install.migrations, draft.manifest)).get(path, [])
+    taken = [step for step in steps if step.new and step not in entry.key_steps]
+    return _overdue(draft, path, base, entry.base, taken)
 
 
 def rekey_users_files(

@@ -1,6 +1,6 @@
 """Each layer's stamp, and the migrations that it calls for."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from mosaic_install.home.paths import OWN_FOLDER
@@ -64,10 +64,15 @@ def taken_back(
         return []
     from mosaic_install.plan.migration.going_back import reversal
 
-    where = f"a migration recorded in {home.place(OWN_FOLDER)}"
     rows.sort(key=lambda row: version_key(row["release"]))
-    passed = [migration_of(row, where, release) for row in rows]
-    return reversal(passed, release, paths)
+    return reversal(from_record(home, rows, release.manifest), release, paths)
+
+
+def from_record(
+    home: Home, rows: Iterable[Mapping[str, Any]], manifest: Manifest
+) -> list[Migration]:
+    where = f"a migration recorded in {home.place(OWN_FOLDER)}"
+    return [migration_of(row, where, manifest) for row in rows]
 
 
 def is_way_back_unknown(release: Release, level: Level) -> bool:

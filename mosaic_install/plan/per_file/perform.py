@@ -36,7 +36,10 @@ def follow_routes(
 ) -> Install:
     """Take each file along its route. Returns `install` with what became of them."""
     files, leftovers, retired = dict(install.files), dict(install.leftovers), dict(install.retired)
+    successors, ousted = {}, []
     for route in in_safe_order(draft, routes):
+        if route.fate == "superseded":
+            successors[route.origin] = route.path
         if route.entry.base:
             draft.note_ancestor(route.origin, route.entry.base)
         match outcome := outcome_of(draft, route, earlier):
@@ -50,7 +53,10 @@ def follow_routes(
                 if outcome.was_outdated:
                     draft.waive(route.origin)
                 draft.remove(route.origin)
-                _report(draft, route, outcome.row)
+                if route.origin_owner:
+                    ousted.append(route)
+                else:
+                    _report(draft, route, outcome.row)
             case Withdraw():
                 withdraw(draft, route.origin, route.entry)
             case Abandon():
@@ -60,10 +66,13 @@ def follow_routes(
                     retired[route.origin] = _as_retired(route.entry)
                 if not _was_retired(draft, route):
                     _report(draft, route, outcome.row)
-    if draft.origins:
+    for route in ousted:
+        if not draft.has(route.origin):  # the file that is to take its name has to wait
+            _report(draft, route, Row("remove", "The unedited file of this name is removed."))
+    if moves := successors | draft.destinations():
         from mosaic_install.plan.keeping.parking import follow_moves_with_parked
 
-        follow_moves_with_parked(draft)
+        follow_moves_with_parked(draft, moves)
     return install._replace(files=files, leftovers=leftovers, retired=retired)
 
 
@@ -92,7 +101,16 @@ def _move(draft: Draft, route: Route) -> None:
     if is_edited and not route.entry.replaced:  # or the edits are lifted or parked
         tell_if_left_behind(draft, route.origin, route.path)
     draft.move(route.origin, route.path)
+    _take_over_link(draft, route.path)
     confine(draft, route.origin, route.path, moved=True)
+
+
+def _take_over_link(draft: Draft, path: str) -> None:
+    """A link stays with its name, unless that was the name of a file of the user's own."""
+    was, file, entry = draft.home.read(path), draft.read(path), draft.home.record.entry(path)
+    was_users = entry and entry.lies_at
+    if isinstance(was, File) and isinstance(file, File) and not (file.link or was_users):
+        draft.put(path, file._replace(link=was.link))
 
 
 def _arrive(draft: Draft, route: Route, outcome: Keep | Write | Rescue, earlier: Earlier) -> Entry:

@@ -21,7 +21,7 @@ from mosaic_install.text.markdown import Block
 def carry_into(draft: Draft, case: Case, target: str) -> str:
     """Returns the file that has the edits now: `target`, or its overrides file."""
     origin = case.item.path
-    mine = draft.data(origin) or b""
+    mine = case.ours or b""
     place = _place_for(draft, origin, target)
     there = draft.data(place)
     shipped = case.base or case.new

@@ -1,9 +1,9 @@
 """An open item as the user sees it: its texts as they are now, and the questions that they pose."""
 
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from mosaic_install.home.checklist import UNREVIEWED, listed
-from mosaic_install.home.files import Obstacle, digest
+from mosaic_install.home.files import Blob, Obstacle, digest
 from mosaic_install.home.items import OpenItem
 from mosaic_install.home.parked_base import base_in_snapshot
 from mosaic_install.home.view import blocked
@@ -20,16 +20,15 @@ from mosaic_install.plan.lifting.parked import (
     users_blocks,
 )
 from mosaic_install.plan.merging.merges import ready_to_merge
+from mosaic_install.plan.merging.rekeying import Rekeying, rekeying
 from mosaic_install.plan.merging.shared_file import SharedFile
 from mosaic_install.plan.merging.sharing import is_shared
+from mosaic_install.plan.migration.keys import missed_by_copy
 from mosaic_install.plan.per_file.order import as_things_stand
 from mosaic_install.plan.per_file.route import recorded_route
 from mosaic_install.text.encoding import decode, foreign_line, readable, same, split_lines
 from mosaic_install.text.formats import Format, is_prose
 from mosaic_install.text.markdown import Block
-
-if TYPE_CHECKING:
-    from mosaic_install.plan.merging.rekeying import Rekeying
 
 Form = Literal[
     "merge",  # a conflict, with a base
@@ -56,7 +55,7 @@ class Case(NamedTuple):
     base: bytes | None = None
     overrides: str | None = None
     format: Format | None = None
-    rekeying: "Rekeying | None" = None
+    rekeying: Rekeying | None = None
     """Set when `new` and `base` have had key steps."""
 
     @property
@@ -87,14 +86,14 @@ def case_of(draft: Draft, item: OpenItem) -> Case:
         return Case(item, "rename", mine)
     if route.is_move or mine is None or (item.kind == "ready" and entry.replaced):
         return Case(item, "retry", mine)
-    entry, ours, rekeying = ready_to_merge(draft, path, entry, mine)
+    entry, ours, done = ready_to_merge(draft, path, entry, mine)
     new, form = entry.shipped.read(), draft.format_of(path)
     if item.kind in ("conflict", "ready") and is_shared(draft, path, entry):
         base, new = SharedFile(draft, path, entry, ours).change()
-        return Case(item, "merge", mine, new, base, format=form, rekeying=rekeying)
+        return Case(item, "merge", mine, new, base, format=form, rekeying=done)
     if item.kind in ("conflict", "ready") and entry.base:
-        return Case(item, "merge", mine, new, entry.base.read(), format=form, rekeying=rekeying)
-    return Case(item, "compare", mine, new, format=form, rekeying=rekeying)
+        return Case(item, "merge", mine, new, entry.base.read(), format=form, rekeying=done)
+    return Case(item, "compare", mine, new, format=form, rekeying=done)
 
 
 def _fingerprint(draft: Draft) -> bytes:
@@ -112,7 +111,12 @@ def _parked(draft: Draft, item: OpenItem) -> Case:
     if can_lift and entry and entry.overrides and not why_apart(draft, item.path, entry.overrides):
         return Case(item, "lift", mine, entry.shipped.read(), base, entry.overrides)
     live = draft.data(item.about) if draft.has(item.about) else None
-    return Case(item, "swap", mine, live, base, format=draft.format_of(item.about))
+    case = Case(item, "swap", mine, live, base, format=draft.format_of(item.about))
+    if base and live and (steps := missed_by_copy(draft, item.about, Blob.of(base))):
+        done = rekeying(draft, item.about, steps, Blob.of(base), mine, live)
+        if not done.result.stuck:
+            return case._replace(new=done.result.new, base=done.result.base, rekeying=done)
+    return case
 
 
 def refuse_obstacles(draft: Draft, path: str, origin: str | None = None) -> None:

@@ -64,6 +64,7 @@ def apply_choice(draft: Draft, case: Case, choice: Choice) -> None:
     if case.base and case.item.kind == "parked":
         for path in (case.item.path, case.item.about):  # both descend from it
             draft.note_ancestor(path, Blob.of(case.base))
+        note_key_steps(draft, case.item.path, case.rekeying)
     match case.form:
         case "merge" | "compare":
             _choose_text(draft, case, choice)

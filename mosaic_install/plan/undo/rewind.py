@@ -14,6 +14,7 @@ from mosaic_install.plan.keeping.privacy import confine, why_exposed
 from mosaic_install.plan.model import Action, Intent
 from mosaic_install.plan.undo.carry import carry, lines_in
 from mosaic_install.plan.undo.changes import RunChanges
+from mosaic_install.text.encoding import decode, encode
 
 
 class ToPark(NamedTuple):
@@ -140,11 +141,26 @@ class Rewind:
             self.draft.remove(path)
         elif owner(self.draft, path) == "user":
             reason = "You have edited this file since it was made, so it stays."
-            self.remarks[path] = ("keep", reason)
+            if (rest := self._without_lifted(path, written, live)) != live.data:
+                self.draft.write(path, rest)
+                reason = "What you have written here since stays. What the run put here goes."
+            self.remarks[path] = ("keep" if rest == live.data else "merge", reason)
         else:
             self.draft.remove(path)
             reason = "You had edited this file, which the rollback removed."
             self.to_park.append(ToPark(path, live.data, reason, self._base_of(path)))
+
+    def _without_lifted(self, path: str, written: File, live: File) -> bytes:
+        """If lifted text stayed in an overrides file, the next upgrade would lift it again."""
+        from mosaic_install.plan.lifting.overrides import without_blocks_of
+
+        installs = self._as_left.record.installs.values()
+        is_overrides = any(e.overrides == path for each in installs for e in each.files.values())
+        text = decode(live.data)
+        if not is_overrides or text is None or self._as_left.record.entry(path):
+            return live.data
+        rest = without_blocks_of(text, decode(written.data) or "")
+        return live.data if rest == text else encode(rest, live.data)
 
     def _put_back(self, returning: _Returning, run: RunChanges) -> None:
         """Undo the changing, moving or removing of a file."""
