@@ -60,6 +60,12 @@ RETURNED = {
     "the only key of a table": (
         "a.toml", [[("old.a",)]], "x = 1\n\n[old]\na = 1\n", "x = 1\n\n[old]\na = 5\n", "x = 1\n",
     ),
+    "a table's last key, where a new table comes next": (
+        "a.toml", [[("a.wait", "b.wait"), ("a.old",)]],
+        "[a]\nx = 1\nold = 1\nwait = 1\n\n[c]\ny = 1\n",
+        "[a]\nx = 1\nold = 7\nwait = 5\n\n[c]\ny = 1\n",
+        "[a]\nx = 1\n\n[b]\nwait = 1\n\n[c]\ny = 1\n",
+    ),
     "a removed directive, saved with CRLF": (
         "nginx.conf", [[("http.gzip",)]],
         "http {\n    gzip off;\n    sendfile on;\n}\n",
@@ -332,3 +338,18 @@ def test_another_clones_ignored_text_and_answers_follow_each_step(story, ignores
             assert (there / "hello.md").read_text() == "Hello Bo Peep.\n"
             assert "Nine to five" in (there / "policy/hours.md").read_text()
             assert "Nine to five" not in (there / "ME.md").read_text()
+
+
+def test_mentions_go_back_through_a_folder_that_moved_into_itself(story):
+    def moves(old, new):
+        steps = (f'do = "{do}"\nfrom = "{old}"\nto = "{new}"' for do in ("move", "rewrite-path"))
+        return "".join(f'[[steps]]\n{each}\nsay = "It moves."\n' for each in steps)
+
+    notes, steps = numbered("- Note"), (moves("guides/", "docs/"), moves("docs/", "docs/guides/"))
+    first = release({"notes.md": notes, "guides/b.md": "b\n"})
+    story.install(first)
+    story.append("notes.md", "- Read guides/b.md first.\n")
+    story.upgrade(release({"notes.md": notes, "docs/guides/b.md": "b\n"}, *steps))
+    assert "Read docs/guides/b.md" in story.read("notes.md")
+    assert items(story.upgrade(first, "--force")) == {}
+    assert story.read("notes.md") == f"{notes}- Read guides/b.md first.\n"

@@ -50,9 +50,10 @@ class Reader:
 
     def respelled(self, text: str) -> str:
         folded = text.casefold() if self._respellings else ""
-        for old, new in self._respellings:
+        for index, (old, new) in enumerate(self._respellings):
             if old.casefold() in folded or new.casefold() in folded:  # a text has few of them
-                text = old.join(_either(old, new).split(text))
+                earlier = (name for name, _ in self._respellings[index + 1 :])
+                text = _as_old(text, old, new, [n for n in earlier if new in n and n != new])
                 folded = text.casefold()
         return text
 
@@ -76,9 +77,12 @@ class Reader:
         return [(each.address, each.text) for each in found], title
 
 
-def _either(old: str, new: str) -> re.Pattern[str]:
-    longest_first = sorted((old, new), key=len, reverse=True)
-    return re.compile("|".join(map(re.escape, longest_first)), re.IGNORECASE)
+def _as_old(text: str, old: str, new: str, spared: Iterable[str]) -> str:
+    """`spared` are longer names that were there before this one was new."""
+    spellings = {name.casefold(): name for name in spared}
+    longest_first = sorted((old, new, *spellings.values()), key=len, reverse=True)
+    pattern = re.compile("|".join(map(re.escape, longest_first)), re.IGNORECASE)
+    return pattern.sub(lambda found: spellings.get(found[0].casefold(), old), text)
 
 
 def _is_top_heading(text: str, line: int) -> bool:

@@ -11,6 +11,8 @@ from mosaic_install.text.data.spans import Data, Document, Span, comments_in, st
 _STRING = r""""(?>[^"\\\n]++|\\.)*+"|'[^'\n]*+'"""
 _LONG_STRING = r'"{3}(?>[^"\\]++|\\[\s\S]|"(?!""))*+"{3,5}' + r"|'{3}[\s\S]*?'{3,5}"
 _NAME = rf"(?>{_STRING}|[\w. \t-]++)++"
+_LAST_REMARKS = re.compile(r"(?:\n[ \t]*#.*)++(?=\n[ \t]*(?:\n|\Z))")
+"""Comments right below a table's last key, and above a blank line, belong to that table."""
 
 
 def read(text: str) -> Document:
@@ -79,6 +81,8 @@ def _nested(text: str, tables: list[tuple[Span, list[Span]]]) -> list[Span]:
 def _holding(text: str, header: Span, children: list[Span]) -> Span:
     last = children[-1].end if children else header.end
     end = text.index("\n", last) if last else 0
+    if header.table and (remarks := _LAST_REMARKS.match(text, end)):
+        end = remarks.end()
     data = {child.key: child.data for child in children}
     return header._replace(end=end, data=data, children=tuple(children))
 
