@@ -8,7 +8,7 @@ from mosaic_install import Mosaic
 from mosaic_install.plan.migration import callers
 
 from story import actions, items
-from systems import shown_mode
+from systems import needs_modes, shown_mode
 
 
 def test_mine_keeps_my_side_and_merges_the_rest(conflicted, notes):
@@ -229,10 +229,16 @@ def test_mine_keeps_what_a_parked_file_has_beyond_the_release(parked):
     assert not parked.has(".review")
 
 
-def test_parked_text_gains_no_readers(parked):
-    parked.write({"my-rules.md": "- An older rule.\n"})
-    parked.run("resolve", "RULES.md", "--mine")
-    assert parked.tree()["my-rules.md"][0] == shown_mode("-rw-------")
+@needs_modes
+@pytest.mark.parametrize("mode", [0o644, 0o640, 0o600])
+def test_parked_text_has_the_readers_of_its_file(story, framework, mode):
+    story.install(framework(1))
+    story.write({"lib/limits.txt": "twenty\n", "notes.txt": "ten\n"})
+    (story.home / "lib/limits.txt").chmod(mode)
+    story.upgrade(framework(2), code=3)
+    story.run("resolve", "lib/limits.txt", "--into", "notes.txt")
+    assert "twenty" in story.read("notes.txt")
+    assert (story.home / "notes.txt").stat().st_mode & 0o777 == mode
 
 
 def test_new_discards_a_parked_file(parked):
@@ -252,7 +258,7 @@ def test_a_copy_with_no_overrides_file_is_put_back_and_stays(story, framework):
     story.upgrade(framework(2), code=3)
     story.run("resolve", "lib/limits.txt", "--mine")
     story.upgrade(framework(3))
-    assert story.tree()["lib/limits.txt"] == (shown_mode("-rw-------"), b"twenty\n")
+    assert story.tree()["lib/limits.txt"] == (shown_mode("-rw-r--r--"), b"twenty\n")
     assert not story.has(".review")
 
 

@@ -60,7 +60,12 @@ def hand_over(draft: Draft, origin: str, path: str) -> None:
     """`path` has received text from `origin`. The run is refused if git would gain that text."""
     if cause := _why_leaking(draft, origin, path):
         raise exposing(cause, path)
-    confine(draft, origin, path)
+    # Every parked copy is closed. Who may read its text shows in the file that it is a copy of.
+    note = draft.parked_notes().get(origin) or draft.unparked.get(origin)
+    if note and note.base is not None and not note.is_private and draft.home.has(note.about):
+        origin = note.about
+    if origin != path:
+        confine(draft, origin, path)
 
 
 def exposing(cause: str, path: str) -> MosaicError:
