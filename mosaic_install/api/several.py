@@ -42,7 +42,9 @@ def _plan_together(home: Home, opened: Opened, request: Request) -> Draft:
     draft = Draft(home, request.intent)
     for name, found in opened.items():
         if isinstance(found, MosaicError):
-            reason, retry = f"{name} was not upgraded. {found}", home.command("upgrade", name)
+            options = ("--force", "--dry-run") if found.kind == "downgrade" else ()
+            reason = f"{name} was not upgraded. {found}"
+            retry = home.command("upgrade", name, *options)
             draft.stuck.append(OpenItem(name, "source", reason, name, retry, name))
             continue
         try:

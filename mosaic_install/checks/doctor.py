@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from mosaic_install.checks.status import known_source
 from mosaic_install.home.checklist import left_in_place
-from mosaic_install.home.record import Install
 from mosaic_install.home.view import Home
 from mosaic_install.plan import repair
 from mosaic_install.plan.draft import Draft
@@ -72,7 +71,7 @@ def _old_paths(home: Home) -> Iterator[Finding]:
     old_files = {old: new for old, new in install.moved.items() if not old.endswith("/")}
     for old, new in old_files.items():
         if old not in accounted and home.read(old) and not (new and home.same_place(old, new)):
-            yield _old_file(install, old, new)
+            yield _old_file(home, old, new)
     accounted |= old_files.keys()
     for old, new in install.moved.items():
         fate = f"moved its files from {old} to {new}" if new else f"retired {old}"
@@ -86,11 +85,14 @@ def _old_paths(home: Home) -> Iterator[Finding]:
         yield Finding("shadow", legacy.stamp, message)
 
 
-def _old_file(install: Install, old: str, new: str | None) -> Finding:
+def _old_file(home: Home, old: str, new: str | None) -> Finding:
     if new is None:
         message = "The framework has retired it, so it is no longer read. It stays as your own."
         return Finding("unread", old, message, problem=False)
-    overrides = new in install.files and install.files[new].overrides
+    files = home.installed().files
+    if new in files and not home.has(new):
+        return Finding("unread", old, f"The framework reads {new} now. Move it there.")
+    overrides = new in files and files[new].overrides
     advice = f"Move your own rules to {overrides}, then delete" if overrides else "Delete"
     message = f"{new} replaces it, and it may shadow that. {advice} it if you do not need it."
     return Finding("shadow", old, message)

@@ -59,7 +59,8 @@ def _parts(report: Report, mosaic: Mosaic, verbose: bool) -> Iterator[Part]:
 
 
 def _opening(report: Report) -> Iterator[str]:
-    changes = (_release(framework, report.command) for framework in report.frameworks)
+    named = (each for each in report.frameworks if not (report.command == "remove" and each.stays))
+    changes = (_release(framework, report.command) for framework in named)
     releases = "" if report.is_errand else ", ".join(changes)
     title = " ".join(filter(None, (report.command, releases, "in", abbreviate(report.home))))
     yield paint(wrap(f"Dry run: {title}" if report.dry_run else title), bold=True)

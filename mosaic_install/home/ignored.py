@@ -3,6 +3,7 @@
 import os
 
 from mosaic_install.home import probes
+from mosaic_install.home.files import File
 from mosaic_install.home.folders import up_to_repository
 from mosaic_install.home.paths import RECORD
 from mosaic_install.home.view import Home
@@ -20,12 +21,26 @@ def ignored_among(home: Home, paths: list[str]) -> set[str] | None:
     if tree is None:
         return None
     places = {RECORD: record, **{path: str(home.location(path)) for path in paths}}
-    inside = {path: at for path, at in places.items() if at.startswith(os.path.join(tree.top, ""))}
+    within, tail = os.path.join(tree.top, ""), os.sep + os.path.normpath(RECORD)
+    farmed = []
+    if record.endswith(tail) and probes.is_link(home.place(RECORD)):
+        farmed = [path for path in paths if not places[path].startswith(within)]
+        places |= {path: _twin(home, path, record.removesuffix(tail)) for path in farmed}
+    inside = {path: at for path, at in places.items() if at.startswith(within)}
+    unlinked = {p for p in farmed if isinstance(file := home.read(p), File) and not file.link}
     found = set()
     for path, place in inside.items():
         treatment = tree.treatment(place, inside.values())
         if treatment is None:
             return None
-        if treatment.is_ignored and not treatment.is_tracked:
+        has_no_twin = path in unlinked and not probes.exists(place)
+        if (treatment.is_ignored or has_no_twin) and not treatment.is_tracked:
             found.add(path)
     return set() if RECORD in found else found
+
+
+def _twin(home: Home, path: str, package: str) -> str:
+    """Where git sees a file of a link farm, whose `package` mirrors the home."""
+    if isinstance(file := home.read(path), File) and file.link:
+        return os.path.realpath(os.path.join(os.path.dirname(str(home.location(path))), file.link))
+    return os.path.join(package, os.path.normpath(path))

@@ -198,7 +198,8 @@ class Draft(Home):
         """Set one of mosaic's own small files, which is absent when it is empty."""
         data = json.dumps(value, indent=1, sort_keys=True).encode() + b"\n"
         if value != self.json(path):
-            self.put(path, File(data, PRIVATE_FILE) if value else None)
+            link = was.link if isinstance(was := self.read(path), File) else None
+            self.put(path, File(data, PRIVATE_FILE, link) if value else None)
 
     def remove(self, path: str) -> None:
         self.put(path, None)
@@ -240,14 +241,16 @@ class Draft(Home):
             self.notes.append(note)
 
     def report(self, report: FileReport) -> None:
-        """Tell the user about a file. A second report on one path extends the first."""
+        """Tell the user about a file. A second report extends the first, unless that is untrue."""
         said = (report.path, report.reason)
         if self._focus:
             report = report._replace(framework=self.focus)
-        if first := self.reports.get(report.path):
+        first = self.reports.get(report.path)
+        if first and not (first.action == "remove" and self.has(report.path)):
+            is_outdone = first.action == "keep" or report.action == "remove"
             gists = [gist for gist in (first.gist, report.gist) if gist]
             report = first._replace(
-                action=report.action if first.action == "keep" else first.action,
+                action=report.action if is_outdone else first.action,
                 reason=first.reason if said in self._reasons else f"{first.reason} {report.reason}",
                 yours=first.yours or report.yours,
                 gist=max(gists, key=lambda gist: gist.is_task, default=None),

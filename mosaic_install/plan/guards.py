@@ -148,10 +148,13 @@ class Guard(NamedTuple):
                 )
 
     def _refuse_downgrade(self, installed: str, offered: str) -> None:
+        advice = "Name a newer release"
+        if len(self.home.record.installs) < 2:  # or the last run may be another framework's
+            advice += f", go back with `{self.home.command('rollback')}`"
         self._refuse(
             "downgrade",
             f"{self.home.root} is at {installed}, and this would install the older {offered}. "
-            f"Name a newer release, go back with `{self.home.command('rollback')}`",
+            + advice,
         )
 
     def _refuse_another(self, holds: str) -> None:

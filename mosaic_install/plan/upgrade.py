@@ -10,6 +10,7 @@ from mosaic_install.plan import guards
 from mosaic_install.plan.answers import Answering, Answers, answer, tell_of_changes
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.finishing.committing import with_templates
+from mosaic_install.plan.frameworks.inheriting import with_inherited_bases
 from mosaic_install.plan.frameworks.ownership import withheld, without_clashes
 from mosaic_install.plan.frameworks.roster import settle_roster
 from mosaic_install.plan.lineage.past_texts import past_texts
@@ -192,7 +193,8 @@ def _with_doubts_settled(
 
 def _routes(draft: Draft, standing: Standing, shipped: Mapping[str, Shipped]) -> list[Route]:
     """A file that others have entries in never moves, and a deleted folder stays deleted."""
-    found = with_shared_files(draft, routes(draft, standing, shipped))
+    found = with_inherited_bases(draft, routes(draft, standing, shipped))
+    found = with_shared_files(draft, found)
     return spare_deleted_folders(draft, standing, found)
 
 

@@ -9,7 +9,7 @@ from clones.repos import clone, commit, committed, git, kit, with_token
 
 from mosaic_install import Mosaic
 
-from story import tree, write_files
+from story import numbered, tree, write_files
 from systems import WINDOWS
 
 TOKEN = {"token": "S3CRET"}
@@ -161,3 +161,60 @@ def test_a_home_in_a_repository_leaves_chezmoi_alone(story):
     git(story.home, "init")
     Mosaic(story.home).init(story.release(with_token("1", "true")), set=TOKEN)
     assert not os.listdir(source)
+
+
+def with_token_moved():
+    files = with_token("2", "true")
+    files["mosaic.toml"] = files["mosaic.toml"].replace("auth.env", "conf/auth.env")
+    return {path.replace("auth.env", "conf/auth.env"): text for path, text in files.items()}
+
+
+@pytest.mark.parametrize("owner", ["seeded", "generated"])
+def test_a_secrets_file_is_ignored_under_its_new_name(story, owner):
+    old, new = with_token("1", "true"), with_token_moved()
+    for files, path in ((old, "auth.env"), (new, "conf/auth.env")):
+        files[path] += numbered("# remark")
+        files["mosaic.toml"] = files["mosaic.toml"].replace(
+            '"generated"', f'"{owner}"\ntemplate = true'
+        )
+    git(story.user, "init")
+    story.install(old, "--set=token=S3CRET")
+    if owner == "seeded":
+        story.append("auth.env", "MINE=PRIVATE\n")
+    commit(story.user)
+    story.upgrade(new)
+    commit(story.user)
+    assert "S3CRET" in story.read("conf/auth.env") and not story.has("auth.env")
+    assert not committed(story.user, "S3CRET") and not committed(story.user, "PRIVATE")
+
+
+def stow(package, home):
+    """As `stow --no-folding --restow` does."""
+    for link in [each for each in home.rglob("*") if each.is_symlink() and not each.exists()]:
+        link.unlink()
+    for place in (each for each in package.rglob("*") if each.is_file()):
+        link = home / place.relative_to(package)
+        link.parent.mkdir(parents=True, exist_ok=True)
+        if not link.is_symlink():
+            link.symlink_to(place)
+
+
+def test_a_second_link_farm_gets_its_ignored_file(story):
+    source, dotfiles = story.release(with_token("1", "true")), story.user / "dotfiles"
+    Mosaic(dotfiles / "agents").init(source, set=TOKEN)
+    git(dotfiles, "init")
+    commit(dotfiles)
+    other = story.root / "other"
+    stow(clone(dotfiles, story.root / "clone") / "agents", other)
+    Mosaic(other).upgrade(source, set={"token": "OTHER"})
+    assert (other / "auth.env").read_text() == "# 1\nTOKEN=OTHER\n"
+
+
+def test_a_link_farm_can_be_stowed_again_after_an_upgrade(story):
+    package = story.user / "dotfiles/agents"
+    Mosaic(package).init(story.release(kit("1")))
+    git(package.parent, "init")
+    stow(package, story.home)
+    Mosaic(story.home).upgrade(story.release(kit("2")))
+    twins = (place.relative_to(package) for place in package.rglob("*") if place.is_file())
+    assert [path for path in twins if not (story.home / path).is_symlink()] == []

@@ -238,3 +238,68 @@ def test_a_folder_named_only_by_a_version_goes_by_the_one_above(story):
     older = ("--home", story.root / "older")
     story.run("add", shelf / "1.0", "--name", "3.0", *older)
     assert actions(story.json("add", shelf / "3.0", *older)) == {"a.md": "update"}
+
+
+def two_with_one_edited_file(story, first):
+    """Garden has `x.md`, and the user has added a line to it."""
+    for name in sorted(("garden", "attic"), key=lambda name: name != first):
+        add(
+            story,
+            name,
+            {f"{name}.md": name} | ({"x.md": numbered("x")} if name == "garden" else {}),
+        )
+    story.append("x.md", "mine\n")
+
+
+@pytest.mark.parametrize("first", ["garden", "attic"])
+@pytest.mark.parametrize("runs", [1, 2])
+def test_edits_go_on_merging_when_a_file_passes_to_another_framework(story, first, runs):
+    two_with_one_edited_file(story, first)
+    publish(story, "garden", {"x.md": None})
+    if runs == 2:
+        assert items(story.json("upgrade", code=3)) == {"x.md": "retired"}
+    publish(story, "attic", {"x.md": numbered("x", l2="better")})
+    before = story.tree()
+    assert actions(story.json("upgrade")) == {"x.md": "merge"}
+    assert story.read("x.md") == numbered("x", l2="better") + "mine\n"
+    assert not story.json("upgrade")["changed"]
+    story.run("rollback", code=None)
+    assert story.tree() == before
+
+
+@pytest.mark.parametrize("first", ["garden", "attic"])
+def test_an_unlike_file_that_takes_a_retired_ones_name_is_one_item(story, first):
+    two_with_one_edited_file(story, first)
+    publish(story, "garden", {"x.md": None})
+    publish(story, "attic", {"x.md": numbered("other")})
+    for _ in range(2):
+        assert [item["kind"] for item in story.json("upgrade", code=3)["open"]] == ["taken"]
+    story.run("resolve", "x.md", "--new")
+    assert story.read("x.md") == numbered("other")
+
+
+def test_a_file_that_both_ship_keeps_its_base_when_its_owner_is_removed(story):
+    two_with_one_edited_file(story, "garden")
+    publish(story, "attic", {"x.md": numbered("x")})
+    story.run("upgrade")
+    assert story.run("remove", "garden").stdout.startswith("remove garden in ")
+    publish(story, "attic", {"x.md": numbered("x", l2="better")})
+    story.run("upgrade")
+    assert story.read("x.md") == numbered("x", l2="better") + "mine\n"
+
+
+def test_an_unedited_file_that_passes_to_another_framework_is_updated(story):
+    add(story, "garden", {"garden.md": "garden\n", "x.md": numbered("x")})
+    add(story, "attic", {"attic.md": "attic\n"})
+    publish(story, "garden", {"x.md": None})
+    publish(story, "attic", {"x.md": numbered("x", l2="better")})
+    assert actions(story.json("upgrade")) == {"x.md": "update"}
+
+
+def test_the_advice_for_a_withdrawn_release_is_about_its_own_framework(story):
+    add(story, "garden", {"mosaic.toml": manifest({"path": "g.md"}, version="2"), "g.md": "2\n"})
+    add(story, "attic", {"attic.md": "attic\n"})
+    publish(story, "garden", {"mosaic.toml": manifest({"path": "g.md"}), "g.md": "1\n"})
+    [item] = story.json("upgrade", code=3)["open"]
+    assert "rollback" not in item["reason"]
+    assert actions(story.json(*words_of(item["next"])[1:])) == {"g.md": "update"}

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from mosaic_install import Mosaic
 
 from frameworks.steps import add, listed, publish
-from story import Story, items, manifest
+from story import Story, actions, items, manifest
 
 FILE = "settings.json"
 
@@ -360,3 +360,22 @@ def test_the_file_holds_just_what_someone_asks_for(tmp_path_factory, mine, steps
         assert not report.open
         wanted = sorted({entry for text in texts.values() for entry in entries(text)})
         assert (entries(story.read(FILE)) if story.has(FILE) else []) == wanted
+
+
+@pytest.mark.parametrize("runs", [[()], [("garden",), ("attic",)], [("attic",), ("garden",)]])
+def test_two_frameworks_that_change_a_key_alike_do_not_conflict(story, runs):
+    for name in ("garden", "attic"):
+        add(story, name, kit(name, as_json(timeout=1, **{name: 1})))
+        publish(story, name, {FILE: as_json(timeout=2, **{name: 2})})
+    for names in runs:
+        report = story.json("upgrade", *names, code=None)
+    assert not report["open"] and actions(report) == {FILE: "merge"}
+    assert entries(story.read(FILE)) == ["attic=2", "garden=2", "timeout=2"]
+
+
+def test_a_rollback_keeps_the_users_entry_in_a_map_that_a_framework_brought(story):
+    story.write({FILE: as_json(theme="dark")})
+    add(story, "garden", kit("garden", as_json(allow=["Read"])))
+    story.replace(FILE, '"Read"', '"Read",\n      "Edit"')
+    assert not story.json("rollback")["open"]
+    assert entries(story.read(FILE)) == ["Edit", "theme=dark"]

@@ -38,7 +38,8 @@ def _park_lossy(draft: Draft, doubtful: list[Subject]) -> None:
         if subject.path in was_parked:  # so that resolving it again can end
             draft.parked_notes()[place] = draft.parked_notes()[place]._replace(kept_whole=True)
         told = f"{reason} Your copy is in {place}."
-        draft.report(FileReport(place, "user", "park", told, subject.path, yours=True, gist=_GIST))
+        origin = None if subject.path == place else subject.path
+        draft.report(FileReport(place, "user", "park", told, origin, yours=True, gist=_GIST))
 
 
 def _is_merged(draft: Draft, subject: Subject) -> bool:

@@ -2,10 +2,14 @@
 
 from mosaic_install.home.record import Record
 from mosaic_install.plan.draft import Draft
+from mosaic_install.plan.frameworks.inheriting import with_inherited_bases
 from mosaic_install.plan.frameworks.ownership import is_taken, owners
+from mosaic_install.plan.merging.sharing import co_holders, is_shared
+from mosaic_install.plan.model import FileReport
 from mosaic_install.plan.per_file.deleted_folders import keep_folders_in_use
+from mosaic_install.plan.per_file.outcome import Wait, outcome_of
 from mosaic_install.plan.per_file.perform import follow_routes
-from mosaic_install.plan.per_file.route import Route
+from mosaic_install.plan.per_file.route import Route, recorded_route
 from mosaic_install.sources.memory import memory_for, memory_path
 from mosaic_install.sources.naming import location_of, shown_name
 from mosaic_install.text.listing import a_few
@@ -14,6 +18,9 @@ from mosaic_install.text.listing import a_few
 def settle_roster(draft: Draft) -> Draft:
     """The last step of a planner that installs or removes. No framework may be in focus."""
     draft.for_each(lambda: take_freed_paths(draft))
+    if len(draft.record.installs) > 1:
+        draft.for_each(lambda: _forget_taken_paths(draft))
+        draft.for_each(lambda: _retry_shared_files(draft))
     draft.for_each(lambda: _offer_skipped_paths(draft))
     keep_folders_in_use(draft)
     home = draft.home
@@ -37,8 +44,37 @@ def take_freed_paths(draft: Draft) -> None:
     }
     if freed:
         withheld = {path: entry for path, entry in install.withheld.items() if path not in freed}
-        routes = [Route(path, path, entry, None) for path, entry in freed.items()]
-        draft.install = follow_routes(draft, install._replace(withheld=withheld), routes)
+        routes = (Route(path, path, entry, None) for path, entry in freed.items())
+        draft.install = follow_routes(
+            draft, install._replace(withheld=withheld), with_inherited_bases(draft, routes)
+        )
+
+
+def _forget_taken_paths(draft: Draft) -> None:
+    """A retired file that another framework now ships is that one's concern, unless shared."""
+    install = draft.installed()
+    taken = {
+        path
+        for path, entry in install.retired.items()
+        if co_holders(draft, path) and not is_shared(draft, path, entry)
+    }
+    if taken:
+        retired = {path: entry for path, entry in install.retired.items() if path not in taken}
+        draft.install = install._replace(retired=retired)
+
+
+def _retry_shared_files(draft: Draft) -> None:
+    """A key that another framework held up may be free now, if that one has changed it too."""
+    for path, entry in draft.installed().files.items():
+        others = co_holders(draft, path) if entry.waiting else ()
+        if not others or draft.read(path) == draft.home.read(path):
+            continue
+        route = recorded_route(draft, path)
+        if not isinstance(outcome_of(draft, route), Wait):
+            draft.install = follow_routes(draft, draft.installed(), [route])
+            if not any(other.waiting for other in others):
+                reason = "It has the entries of each framework, beside the rest."
+                draft.reports[path] = FileReport(path, entry.owner, "merge", reason, yours=True)
 
 
 def _offer_skipped_paths(draft: Draft) -> None:

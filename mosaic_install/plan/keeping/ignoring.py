@@ -37,6 +37,13 @@ def keep_secret_out(draft: Draft, path: str, must: bool) -> None:
         report_ignores(draft, ignores, "It keeps a secret out of git.")
 
 
+def can_keep_out(draft: Draft, path: str) -> bool:
+    """Whether `keep_secret_out` would hide a new file from git."""
+    ignores, name = _where_to_list(draft, path) or (None, "")
+    old, held = (ignores and draft.data(ignores)) or b"", custody_of(draft, path)
+    return bool(ignores) and with_secret(old, name) != old and not (held.is_tracked or held.filter)
+
+
 def stop_ignoring(draft: Draft, path: str) -> None:
     """For a file that has gone. In a repository its line stays, since a clone may still have it."""
     folder, name = posixpath.split(path)

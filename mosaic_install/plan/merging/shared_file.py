@@ -22,13 +22,21 @@ class SharedFile:
         self._others = co_holders(draft, path)
         self.live = (draft.data(path) if live is None else live) or b""
         self._base, self._new = _delivered(entry), _text(entry.shipped)
-        others = [_delivered(other) for other in self._others]
-        self._joint = Joint(path, self._form, decode(self.live) or "", others)
+        self._joint = Joint(path, self._form, decode(self.live) or "", ())
+        others = [self._still_wanted(other) for other in self._others]
+        self._joint = Joint(path, self._form, self._joint.live, others)
         if entry.yours:  # the user is one more holder
             marks = _marks(entry)
             shipped = self._joint.union(self._new, self._base)
             own = self._joint.keeping(shipped, lambda each: _mark(each) in marks)
             self._joint = Joint(path, self._form, self._joint.live, [own, *others])
+
+    def _still_wanted(self, other: Entry) -> str:
+        """What a framework has put in the file, less what it is waiting to change."""
+        delivered, joint = _delivered(other), self._joint
+        if not other.waiting or other.key_steps:
+            return delivered
+        return joint.keeping(delivered, joint.held(_text(other.shipped)).__contains__)
 
     @property
     def has_entries(self) -> bool:

@@ -23,7 +23,6 @@ def is_shared(draft: Draft, path: str, entry: Entry) -> bool:
     """Whether the file at a path is not the framework's alone, but for the user's later edits."""
     if entry.owner != "seeded" or entry.lies_at:
         return False
-    if entry.joined or entry.yours or co_holders(draft, path):
-        return True
+    has_others = entry.joined or entry.yours or co_holders(draft, path)
     is_first_meeting = not (entry.base or entry.guessed) and draft.has(path)
-    return is_first_meeting and draft.format_of(path).is_keyed
+    return bool(has_others or is_first_meeting) and draft.format_of(path).is_keyed

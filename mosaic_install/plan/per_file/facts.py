@@ -6,10 +6,11 @@ from typing import Literal, NamedTuple
 from mosaic_install.home.edited import Live, classify
 from mosaic_install.home.files import Blob, File, Node, Obstacle
 from mosaic_install.home.record import Entry
+from mosaic_install.masking import has_secret
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.earlier import Earlier, is_stale
 from mosaic_install.plan.per_file.route import Route
-from mosaic_install.text.encoding import same
+from mosaic_install.text.encoding import decode, same
 
 Keeper = Literal["framework", "both", "user"]
 """Whose text the file holds: it is replaced, merged, or left alone."""
@@ -80,8 +81,19 @@ def way_of(draft: Draft, route: Route) -> Way:
     there = draft.read(route.path)
     if there is None or draft.blocks_itself(route.origin, route.path):
         is_exposed = why_exposed(draft, route.origin, route.path, route.takes_link)
-        return "blocked" if is_exposed else "clear"
+        return "blocked" if is_exposed and not _will_be_ignored(draft, route) else "clear"
     return "blocked" if isinstance(there, Obstacle) else "taken"
+
+
+def _will_be_ignored(draft: Draft, route: Route) -> bool:
+    """A secret's file is ignored under any name, as the last step of the plan."""
+    from mosaic_install.plan.keeping.custody import custody_of
+    from mosaic_install.plan.keeping.ignoring import can_keep_out
+
+    file, origin = draft.home.read(route.origin), route.origin
+    if not (route.entry.closed and isinstance(file, File) and has_secret(decode(file.data) or "")):
+        return False
+    return not custody_of(draft, origin).filter and can_keep_out(draft, route.path)
 
 
 def _base(entry: Entry) -> Base:

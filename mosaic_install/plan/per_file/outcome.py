@@ -7,7 +7,7 @@ from mosaic_install.home.items import WHY_RETIRED
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.earlier import Earlier
 from mosaic_install.plan.merging.merges import merged, ready_to_merge
-from mosaic_install.plan.merging.sharing import is_shared
+from mosaic_install.plan.merging.sharing import co_holders, is_shared
 from mosaic_install.plan.model import Action
 from mosaic_install.plan.per_file.decide import Decision, decide
 from mosaic_install.plan.per_file.facts import Facts, gather, no_earlier_releases
@@ -95,6 +95,8 @@ def outcome_of(draft: Draft, route: Route, earlier: Earlier = no_earlier_release
     joint = _shared(draft, route) if is_shared(draft, route.origin, route.entry) else None
     if joint is not None:
         return joint
+    if route.fate != "shipped" and co_holders(draft, route.origin):
+        return Abandon()  # another framework has the path now
     facts = gather(draft, route, earlier)
     decision = decide(facts)
     live, shipped = draft.read(route.origin), route.entry.shipped
@@ -105,6 +107,8 @@ def outcome_of(draft: Draft, route: Route, earlier: Earlier = no_earlier_release
             return Keep(Row("move", "The release keeps it at another path."))
         case "keep":
             return Keep()
+        case "add" if draft.home.has(route.path) and draft.home.data(route.path) == shipped.read():
+            return Write(shipped.read(), Row("keep", "It is this release's file now."))
         case "add":
             action: Action = "update" if draft.home.has(route.path) else "add"
             return Write(shipped.read(), Row(action, "New in this release."))

@@ -36,7 +36,7 @@ def follow_routes(
 ) -> Install:
     """Take each file along its route. Returns `install` with what became of them."""
     files, leftovers, retired = dict(install.files), dict(install.leftovers), dict(install.retired)
-    successors, ousted = {}, []
+    successors = {}
     for route in in_safe_order(draft, routes):
         if route.fate == "superseded":
             successors[route.origin] = route.path
@@ -53,10 +53,7 @@ def follow_routes(
                 if outcome.was_outdated:
                     draft.waive(route.origin)
                 draft.remove(route.origin)
-                if route.origin_owner:
-                    ousted.append(route)
-                else:
-                    _report(draft, route, outcome.row)
+                _report(draft, route, outcome.row)
             case Withdraw():
                 withdraw(draft, route.origin, route.entry)
             case Abandon():
@@ -66,9 +63,6 @@ def follow_routes(
                     retired[route.origin] = _as_retired(route.entry)
                 if not _was_retired(draft, route):
                     _report(draft, route, outcome.row)
-    for route in ousted:
-        if not draft.has(route.origin):  # the file that is to take its name has to wait
-            _report(draft, route, Row("remove", "The unedited file of this name is removed."))
     if moves := successors | draft.destinations():
         from mosaic_install.plan.keeping.parking import follow_moves_with_parked
 

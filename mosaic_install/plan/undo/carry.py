@@ -20,6 +20,18 @@ def carry(base: File, mine: File, other: File, path: str, form: Format) -> File 
     return File(data, mode, other.link if mine.link == base.link else mine.link, ids)
 
 
+def carry_by_entry(base: File, mine: File, other: File, path: str, form: Format) -> File | None:
+    """For a shared file, where the user's entries stay even in a map that goes."""
+    from mosaic_install.merge.joint import Joint, as_bytes
+
+    old, live, new = (decode(file.data) or "" for file in (base, mine, other))
+    joint = Joint(path, form, live, ())
+    if not (joint.held(old) and joint.held(live)):
+        return None
+    start, end = map(as_bytes, joint.change(old, new))
+    return carry(base._replace(data=start), mine, other._replace(data=end), path, form)
+
+
 def lines_in(*files: File | None) -> set[str]:
     """The lines of some files, whatever their encoding, indentation and line ends."""
     texts = (decode(file.data) or file.data.decode("latin-1") for file in files if file)

@@ -12,7 +12,7 @@ from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.keeping.privacy import confine, why_exposed
 from mosaic_install.plan.model import Action, Intent
-from mosaic_install.plan.undo.carry import carry, lines_in
+from mosaic_install.plan.undo.carry import carry, carry_by_entry, lines_in
 from mosaic_install.plan.undo.changes import RunChanges
 from mosaic_install.text.encoding import decode, encode
 
@@ -198,6 +198,8 @@ class Rewind:
             is_edited and source != path and why_exposed(Draft(self.draft.home), origin, path)
         )
         file = None if exposure else carry(after, live, before, path, form)
+        if not (file or exposure) and self._is_shared(source):
+            file = carry_by_entry(after, live, before, path, form)
         if file and is_edited:
             self.remarks[path] = ("merge", "Your later edit is kept.")
         if not file and (os.path.isabs(path) or is_bookkeeping(path)):
@@ -230,6 +232,11 @@ class Rewind:
         site = self.draft.real
         folder = reach.real(os.path.dirname(site.place(path)))
         return site.path(reach.real(os.path.join(folder, link)))
+
+    def _is_shared(self, path: str) -> bool:
+        installs = self._as_left.record.installs.values()
+        is_joined = any(each.files[path].joined for each in installs if path in each.files)
+        return is_joined and self._as_left.format_of(path).is_keyed
 
     def _base_of(self, path: str) -> Blob | None:
         entry = self._as_left.record.entry(path)
