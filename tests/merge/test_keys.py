@@ -412,3 +412,16 @@ def test_where_the_last_match_wins_neither_side_s_permission_is_voided():
     assert merged("yaml", base, f"rm -r *: deny¶{base}", f"{base}¶rm *: allow").data is None
     assert merged("yaml", base, f"{base}¶rm *: allow", f"rm -r *: deny¶{base}").data is None
     assert merged("yaml", base, f"{base}¶rm -r *: deny", f"rm *: allow¶{base}").data is not None
+
+
+@pytest.mark.parametrize(
+    ("name", "first", "remark", "added"),
+    [
+        ("a.toml", "[a]\nx = {}\n", "# z = 2\n", "\n[b]\nw = 1\n"),
+        ("a.yaml", "a:\n  x: {}\n", "  # z: 2\n", "\nb:\n  w: 1\n"),
+    ],
+)
+def test_a_comment_at_the_end_of_a_map_stays_in_it(name, first, remark, added):
+    texts = first.format(1), first.format(2) + remark, first.format(1) + added
+    result = merge(*(text.encode() for text in texts), name)
+    assert result.data.decode() == first.format(2) + remark + added

@@ -232,13 +232,13 @@ def test_mine_keeps_what_a_parked_file_has_beyond_the_release(parked):
 @needs_modes
 @pytest.mark.parametrize("mode", [0o644, 0o640, 0o600])
 def test_parked_text_has_the_readers_of_its_file(story, framework, mode):
-    story.install(framework(1))
-    story.write({"lib/limits.txt": "twenty\n", "notes.txt": "ten\n"})
-    (story.home / "lib/limits.txt").chmod(mode)
-    story.upgrade(framework(2), code=3)
-    story.run("resolve", "lib/limits.txt", "--into", "notes.txt")
-    assert "twenty" in story.read("notes.txt")
-    assert (story.home / "notes.txt").stat().st_mode & 0o777 == mode
+    story.install(framework(1, {"lib/help.md": "Help.\n"}))
+    story.write({"lib/help.md": "Help.\n\nMine.\n", "notes.md": "A note.\n"})
+    (story.home / "lib/help.md").chmod(mode)
+    story.upgrade(framework(2, {"lib/help.md": "Help.\n"}), code=3)
+    story.run("resolve", "lib/help.md", "--into", "notes.md")
+    assert "Mine." in story.read("notes.md")
+    assert (story.home / "notes.md").stat().st_mode & 0o777 == mode
 
 
 def test_new_discards_a_parked_file(parked):

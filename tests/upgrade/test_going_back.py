@@ -66,6 +66,12 @@ RETURNED = {
         "[a]\nx = 1\nold = 7\nwait = 5\n\n[c]\ny = 1\n",
         "[a]\nx = 1\n\n[b]\nwait = 1\n\n[c]\ny = 1\n",
     ),
+    "a map's last key, where a new map comes next": (
+        "a.yaml", [[("a.wait", "b.wait"), ("a.old",)]],
+        "a:\n  x: 1\n  old: 1\n  wait: 1\n\nc:\n  y: 1\n",
+        "a:\n  x: 1\n  old: 7\n  wait: 5\n\nc:\n  y: 1\n",
+        "a:\n  x: 1\n\nb:\n  wait: 1\n\nc:\n  y: 1\n",
+    ),
     "a removed directive, saved with CRLF": (
         "nginx.conf", [[("http.gzip",)]],
         "http {\n    gzip off;\n    sendfile on;\n}\n",

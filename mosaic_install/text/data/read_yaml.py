@@ -11,6 +11,7 @@ from mosaic_install.text.data.spans import MAX_DEPTH, Comment, Document, Span, c
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _COMMENT = re.compile(r"#(?<!\S#).*")  # a pattern that starts with a plain sign is found fast
+_COMMENT_LINE = re.compile(r"\n( +)#.*")
 
 
 def read(text: str) -> Document:
@@ -128,8 +129,20 @@ class _Reader:
             else:
                 dash = at if flow else self._dash_before(at)
                 children.append(self._value(event, depth + 1, "", dash))
-        end = self._offset(event.end_mark) if flow else self.text.index("\n", children[-1].end)
+        end = self._offset(event.end_mark) if flow else self._block_end(start, children)
         return container(start, end, children, is_map, flow, key)
+
+    def _block_end(self, start: int, children: list[Span]) -> int:
+        """The comments right below its last entry belong to it, if they are indented as that is."""
+        end = self.text.index("\n", children[-1].end)
+        while remark := _COMMENT_LINE.match(self.text, end):
+            if not self._column(start) < self._column(children[0].start) <= len(remark[1]):
+                break
+            end = remark.end()
+        return end
+
+    def _column(self, at: int) -> int:
+        return at - self.text.rfind("\n", 0, at) - 1
 
     def _key(self, event: Any, depth: int) -> str:
         if isinstance(event, yaml.ScalarEvent) and not event.style and not event.anchor:
