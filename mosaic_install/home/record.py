@@ -285,6 +285,8 @@ class Stored(NamedTuple):
     is_format_1: bool = False
     is_repaired: bool = False
     """The committed files are in conflict or damaged, and this is what `doctor` makes of them."""
+    departed: Mapping[str, Install] = {}
+    """The frameworks that this machine had, until a pull brought their removal."""
 
 
 def is_organisation(manifest: Mapping[str, Any]) -> bool:

@@ -51,8 +51,9 @@ class Joint:
 
         # Its own two texts are best, since they also bring its comments and its order.
         base, new = base or self._empty, new or self._empty
-        if not disputed and self._holds(self._merged(base, self.live, new), result):
-            return base, new
+        for start in () if disputed else self._own_bases(base, going | self.held(new)):
+            if self._holds(self._merged(start, self.live, new), result):
+                return start, new
 
         rest = self.keeping(self.live, staying.__contains__)
         parts = (self._part(text, coming - staying) for text in (*self._others, new))
@@ -65,6 +66,12 @@ class Joint:
         # A disputed key is in neither `rest` nor `leaving`, which makes it a conflict.
         leaving = self._part(base, (going & live) | overruled)
         return self.union(rest, leaving), after
+
+    def _own_bases(self, base: str, own: Set[Holding]) -> Iterator[str]:
+        """A framework's old text, and then that less the entries which it leaves to others."""
+        yield base
+        if not self.held(base) <= own:
+            yield self.keeping(base, own.__contains__)
 
     def _going_and_coming(
         self, live: set[Holding], old: set[Holding], new: set[Holding]

@@ -62,7 +62,14 @@ def load_record(home: Home) -> Stored:
             raise conflicted(home, install_path(name), "has no name, and is not the only framework")
         installs[name] = completed(home, shared, local_install(local, shared))
     record = Record(installs)
-    return Stored(record, is_current=is_unchanged and record == local)
+    # One that has only changed its name is still in its place.
+    newcomers = {each.order for name, each in installs.items() if name not in local.installs}
+    departed = {
+        name: each
+        for name, each in local.installs.items()
+        if name not in installs and each.order not in newcomers
+    }
+    return Stored(record, is_current=is_unchanged and record == local, departed=departed)
 
 
 def _has_no_marker(home: Home) -> bool:

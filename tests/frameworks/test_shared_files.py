@@ -4,6 +4,7 @@ import json
 import tomllib
 
 import pytest
+from clones.repos import clone, commit, git
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
@@ -379,3 +380,50 @@ def test_a_rollback_keeps_the_users_entry_in_a_map_that_a_framework_brought(stor
     story.replace(FILE, '"Read"', '"Read",\n      "Edit"')
     assert not story.json("rollback")["open"]
     assert entries(story.read(FILE)) == ["Edit", "theme=dark"]
+
+
+def test_a_key_changes_in_its_place_while_an_entry_is_left_to_another(story):
+    def text(name, timeout, *allow):
+        return json.dumps({f"{name} timeout": timeout, name: 1, "allow": [*allow, name]}, indent=2)
+
+    for name in ("garden", "attic"):
+        add(story, name, kit(name, text(name, 1, "common")))
+    before = story.read(FILE)
+    publish(story, "garden", {FILE: text("garden", 2)})
+    story.run("upgrade")
+    assert story.read(FILE) == before.replace('"garden timeout": 1', '"garden timeout": 2')
+
+
+def test_remove_leaves_a_services_config_whole_and_not_half(story):
+    conf = "user www;\nevents {\n  workers 1;\n}\nhttp {\n  # Basics\n\n  gzip on;\n  # end\n}\n"
+    add(story, "garden", kit("garden", conf, "nginx.conf"))
+    story.replace("nginx.conf", "workers 1", "workers 2")
+    story.run("remove", "garden")
+    assert story.read("nginx.conf") == conf.replace("workers 1", "workers 2")
+
+
+def test_a_pulled_removal_reaches_the_ignored_files(story):
+    story.write({".gitignore": f"/{FILE}\n/local/\n"})
+    git(story.home, "init")
+    local = {"local/a.md": "a\n", "local/b.md": "b\n"}
+    add(story, "garden", kit("garden", as_json(["garden.sh"])) | local)
+    add(story, "attic", kit("attic", as_json(["attic.sh"])))
+    commit(story.home)
+    other = Story(story.root / "other")
+    clone(story.home, other.home)
+    for name in ("garden", "attic"):
+        other.run("upgrade", name, "--source", story.root / name)
+    other.append("local/b.md", "mine\n")
+    story.run("remove", "garden")
+    commit(story.home)
+    git(other.home, "pull")
+    before = other.tree()
+    assert actions(other.json("upgrade")) == {
+        FILE: "merge",
+        "local/a.md": "remove",
+        "local/b.md": "keep",
+    }
+    assert entries(other.read(FILE)) == ["attic.sh"] and other.read("local/b.md") == "b\nmine\n"
+    assert not other.json("upgrade")["changed"]
+    other.run("rollback")
+    assert other.tree() == before

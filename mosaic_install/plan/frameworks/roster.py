@@ -17,6 +17,10 @@ from mosaic_install.text.listing import a_few
 
 def settle_roster(draft: Draft) -> Draft:
     """The last step of a planner that installs or removes. No framework may be in focus."""
+    if draft.home.stored.departed:
+        from mosaic_install.plan.frameworks.leaving import take_out_departed
+
+        take_out_departed(draft)
     draft.for_each(lambda: take_freed_paths(draft))
     if len(draft.record.installs) > 1:
         draft.for_each(lambda: _forget_taken_paths(draft))

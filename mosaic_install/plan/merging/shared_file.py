@@ -72,6 +72,11 @@ class SharedFile:
         is_link = isinstance(node, File) and node.link  # which only the user can have made
         return None if is_empty and not (self._others or is_link) else data
 
+    def can_withdraw_all(self) -> bool:
+        """Whether `withdrawn` has none of the entries that this framework put in the file."""
+        rest = self._joint.held(decode(self.withdrawn() or b"") or "")
+        return self.has_entries and rest.isdisjoint(self._joint.held(self._base))
+
     def with_users_own(self) -> Entry:
         """The entry, with what the user had in the file before any framework brought it."""
         held = self._joint.held
