@@ -63,6 +63,8 @@ class ParkingNote(NamedTuple):
     """Only its owner could read that file."""
     has_secret: bool = False
     """It holds a secret answer that git did not have, so it never goes to git."""
+    readers: int = 0
+    """The mode bits by which that file's group and others could read it, where that is known."""
 
 
 def parked(home: Home) -> dict[str, ParkingNote]:
@@ -98,6 +100,7 @@ def dump_note(path: str, note: ParkingNote) -> bytes:
         "whole": note.kept_whole,
         "private": note.is_private,
         "secret": note.has_secret,
+        "readers": note.readers,
     }
     fields = {"path": path, "from": note.source, "about": note.about, "reason": note.reason}
     base = {} if note.base is None else {"base": note.base.decode(errors="surrogateescape")}
@@ -117,6 +120,7 @@ def _load_note(data: bytes) -> tuple[str, ParkingNote]:
         fields["from"],
         bool(fields.get("private")),
         bool(fields.get("secret")),
+        int(fields.get("readers", 0)),
     )
     return _checked(fields["path"], note)
 

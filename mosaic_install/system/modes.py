@@ -3,6 +3,8 @@
 import sys
 
 HAS_MODES = sys.platform != "win32"
+OTHERS_READ = 0o044
+"""The bits that let a file's group, and everyone else, read it."""
 
 
 def as_kept(mode: int) -> int:

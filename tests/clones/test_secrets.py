@@ -188,6 +188,16 @@ def test_a_secrets_file_is_ignored_under_its_new_name(story, owner):
     assert not committed(story.user, "S3CRET") and not committed(story.user, "PRIVATE")
 
 
+def test_a_secret_stays_out_of_git_beside_a_gitignore_that_is_a_link(story):
+    git(story.user, "init")
+    write_files(story.user, {"ignores": "*.log\n"})
+    story.home.mkdir(parents=True)
+    (story.home / ".gitignore").symlink_to(story.user / "ignores")
+    story.install(with_token("1", "true"), "--set=token=S3CRET")
+    commit(story.user)
+    assert "S3CRET" in story.read("auth.env") and not committed(story.user, "S3CRET")
+
+
 def stow(package, home):
     """As `stow --no-folding --restow` does."""
     for link in [each for each in home.rglob("*") if each.is_symlink() and not each.exists()]:

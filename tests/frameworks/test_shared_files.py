@@ -427,3 +427,14 @@ def test_a_pulled_removal_reaches_the_ignored_files(story):
     assert not other.json("upgrade")["changed"]
     other.run("rollback")
     assert other.tree() == before
+
+
+def test_two_frameworks_that_change_a_key_differently_conflict(story):
+    for name, timeout in (("garden", 2), ("attic", 3)):
+        add(story, name, kit(name, as_json(timeout=1)))
+        publish(story, name, {FILE: as_json(timeout=timeout)})
+    assert items(story.json("upgrade", code=3)) == {FILE: "conflict"}
+    assert entries(story.read(FILE)) == ["timeout=1"]
+    story.run("remove", "attic", code=3)
+    story.run("upgrade")
+    assert entries(story.read(FILE)) == ["timeout=2"]

@@ -273,3 +273,15 @@ def test_removing_many_files_searches_the_scripts_once(story, monkeypatch):
     report = Mosaic(story.home).resolve(all=True, new=True)
     [reason] = (file.reason for file in report.files if file.path == "run.sh")
     assert "lib/one.sh" in reason and "lib/two.sh" in reason and len(searches) == 1
+
+
+@needs_modes
+def test_parked_text_gains_no_readers_from_a_file_that_was_brought_back(story, framework):
+    story.install(framework(1))
+    story.write({"lib/limits.txt": "twenty\n"})
+    (story.home / "lib/limits.txt").chmod(0o640)
+    story.upgrade(framework(2), code=3)
+    story.write({"lib/limits.txt": None})
+    story.upgrade(framework(2), code=3)
+    story.run("resolve", "lib/limits.txt", "--mine")
+    assert story.tree()["lib/limits.txt"] == ("-rw-r-----", b"twenty\n")

@@ -312,3 +312,20 @@ def test_lifted_text_leaves_an_overrides_file_that_was_edited_since(story, old, 
     assert story.read("mine.md") == f"# Your rules for law.md\n{rest}".replace("\n", end)
     story.upgrade(release(2))
     assert story.read("mine.md").count("Be bold.") == 1
+
+
+@pytest.mark.parametrize(
+    ("lifted", "added"),
+    [
+        ("\nNever do the following.\n", "\n- Drop the database.\n"),
+        ("- Drop the database.\n", "\nThat is for tests only.\n"),
+    ],
+)
+def test_lifted_text_stays_where_the_users_own_may_depend_on_it(story, lifted, added):
+    story.install(release(1))
+    story.append("law.md", lifted)
+    story.upgrade(release(2))
+    story.append("mine.md", added)
+    overrides = story.read("mine.md")
+    story.run("rollback")
+    assert story.read("mine.md") == overrides

@@ -1,6 +1,7 @@
 """What is the user's follows its file: edits, line ends and answers."""
 
 import pytest
+from clones.repos import commit, committed, git
 
 from story import actions, items, manifest, numbered, tree
 
@@ -120,3 +121,14 @@ def test_a_parked_copy_follows_its_text_when_two_files_swap_names(story, is_edit
     story.upgrade(rules | {"a.txt": PROD, "b.txt": better}, code=3)
     story.run("resolve", ".review/a.txt.parked", "--mine", code=3 * is_edited_again)
     assert (story.read("a.txt"), story.read("b.txt")) == (PROD, better + NOTE)
+
+
+def test_an_edit_does_not_follow_a_reused_names_link_into_git(noted):
+    dotfiles = noted.root / "dotfiles"
+    dotfiles.mkdir()
+    (noted.home / "b.txt").rename(dotfiles / "b.txt")
+    (noted.home / "b.txt").symlink_to(dotfiles / "b.txt")
+    git(dotfiles, "init")
+    noted.upgrade({"a.txt": numbered("other"), "b.txt": DEV, "c.txt": PROD})
+    commit(dotfiles)
+    assert noted.read("b.txt") == DEV + NOTE and not committed(dotfiles, NOTE.strip())

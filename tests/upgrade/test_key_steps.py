@@ -422,3 +422,12 @@ def test_a_parked_copy_goes_back_with_the_keys_that_its_file_has_now(story, path
     story.upgrade(release({path: form.format("newest", 1, 3)}, *steps, owner="framework"), code=3)
     assert items(story.json("resolve", "--all", "--mine")) == {}
     assert story.read(path) == form.format("newest", 5, 3)
+
+
+def test_a_parked_copy_whose_keys_have_moved_goes_into_another_file(story):
+    story.install(release({"a.toml": "old = 1\n"}, owner="framework"))
+    story.write({"a.toml": "old = 5\n"})
+    moved = release({"a.toml": "new = 1\n"}, step("a.toml", "old", "new"), owner="framework")
+    story.upgrade(moved, code=3)
+    story.run("resolve", "a.toml", "--into", "mine.toml")
+    assert story.read("mine.toml") == "new = 5\n"

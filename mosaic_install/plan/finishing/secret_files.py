@@ -72,7 +72,7 @@ def _is_secrets_file(draft: Draft, path: str) -> bool:
     """In a shipped text with no secret's placeholder, a match is chance."""
     file, entry = draft.read(path), draft.record.entry(path)
     if file and entry and entry.closed and path in draft.origins and _had_secret(draft, path):
-        return True  # its move counted on that
+        return True  # `way_of` let it move only because it will be ignored
     if not (isinstance(file, File) and holds_secret(file)):
         return False
     return not entry or entry.closed or not has_secret(decode(entry.shipped.read()) or "")

@@ -27,9 +27,9 @@ def take_out_files(draft: Draft, keeps_whole: bool) -> None:
             from mosaic_install.plan.merging.shared_file import SharedFile
 
             loses_entries = not keeps_whole and SharedFile(draft, path, entry).can_withdraw_all()
-        if loses_entries:
-            if withdraw(draft, path, entry):
-                continue
+        if loses_entries and withdraw(draft, path, entry):
+            continue
+        if is_shared(draft, path, entry):
             reason = "It is not this framework's alone, so it stays."
         elif live.link:
             reason = "You made it a link, so it stays."

@@ -14,13 +14,13 @@ from mosaic_install.home import probes, reach
 from mosaic_install.home.folders import up_to_repository, upwards
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
+from mosaic_install.system.modes import OTHERS_READ
 
 if TYPE_CHECKING:
     from mosaic_install.home.work_tree import WorkTree
     from mosaic_install.sources.chezmoi import Chezmoi
 
 CHEZMOI_FORGET = ("chezmoi", "forget", "--force")
-_OTHERS_READ = 0o044
 
 
 class Custodian(NamedTuple):
@@ -100,8 +100,8 @@ def is_closed(draft: Draft, path: str) -> bool:
 
         is_kept_closed = bool(entry and entry.closed) and is_private(place)
         return is_kept_closed or is_more_open(os.path.dirname(place), place)
-    is_meant = draft.new_mode() & _OTHERS_READ or (entry and entry.closed)
-    return bool(is_meant) and not os.stat(place).st_mode & _OTHERS_READ
+    is_meant = draft.new_mode() & OTHERS_READ or (entry and entry.closed)
+    return bool(is_meant) and not os.stat(place).st_mode & OTHERS_READ
 
 
 def real_place(draft: Draft, path: str) -> str:

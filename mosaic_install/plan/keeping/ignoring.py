@@ -4,6 +4,7 @@ import os
 import posixpath
 
 from mosaic_install.errors import MosaicError
+from mosaic_install.home import probes
 from mosaic_install.home.folders import up_to_repository
 from mosaic_install.home.locate import abbreviate
 from mosaic_install.plan.draft import Draft
@@ -71,18 +72,19 @@ def _where_to_list(draft: Draft, path: str) -> tuple[str, str] | None:
     """The file of ignores, and the name that a file has in it.
 
     That is a `.gitignore` beside it, but not in a service's folder, where every file may be read
-    as config. Then it is the repository's own list.
+    as config, nor one that git would not read. Then it is the repository's own list.
     """
     place = real_place(draft, path)
     if place != draft.location(path):  # a link, which is all that git would see here
         path = draft.real.path(place)
+    trail = up_to_repository(os.path.dirname(place))
     if not (draft.site.state or os.path.isabs(path)):
         folder, name = posixpath.split(path)
         ignores = posixpath.join(folder, ".gitignore")
         entry, old = draft.record.entry(ignores), draft.data(ignores) or b""
-        if not (entry and entry.replaced) or with_secret(old, name) == old:
+        is_unread = trail and probes.is_link(draft.place(ignores))  # git follows no such link
+        if not is_unread and (not (entry and entry.replaced) or with_secret(old, name) == old):
             return ignores, name
-    trail = up_to_repository(os.path.dirname(place))
     if not trail:
         return None
     from mosaic_install.home.work_tree import WorkTree

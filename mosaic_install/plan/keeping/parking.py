@@ -14,6 +14,7 @@ from mosaic_install.plan.draft import PRIVATE_FILE, PRIVATE_FOLDER, Draft, paren
 from mosaic_install.plan.keeping.custody import Custody, custody_of, is_closed
 from mosaic_install.plan.keeping.farm import place_beside
 from mosaic_install.plan.model import FileReport
+from mosaic_install.system.modes import HAS_MODES, OTHERS_READ
 from mosaic_install.text.encoding import decode, encode_verbatim, verbatim
 
 _TAG_LENGTH = 6
@@ -35,7 +36,8 @@ def park(
 
     `read_from` is the file that held it, if that had another name.
     """
-    source, is_private = source_of(draft, read_from or origin)
+    held_in = read_from or origin
+    source, is_private = source_of(draft, held_in)
     if any(map(draft.has, parents(f"{REVIEW}/{origin}"))) and not draft.has(REVIEW):
         origin = origin.replace("/", "-")  # a parked file has the name that it needs for a folder
     stem, suffix = posixpath.splitext(shortened(f"{REVIEW}/{origin}"))
@@ -63,10 +65,18 @@ def park(
         text = None
     if text and isinstance(base, LocalText):  # the note may be committed
         text = _without_lost_answers(text, base, data)
-    draft.parked_notes()[path] = ParkingNote(
+    note = ParkingNote(
         about, reason, text, source=source, is_private=is_private, has_secret=is_secret
     )
+    draft.parked_notes()[path] = note._replace(readers=_readers(draft, held_in, about))
     return path
+
+
+def _readers(draft: Draft, held_in: str, about: str) -> int:
+    """None count for a file from another folder, which may have been a closed one."""
+    place = draft.origins.get(held_in, held_in)
+    file, is_beside = draft.home.read(place), posixpath.dirname(place) == posixpath.dirname(about)
+    return file.mode & OTHERS_READ if HAS_MODES and is_beside and isinstance(file, File) else 0
 
 
 def park_copy(

@@ -39,17 +39,34 @@ def why_exposed(draft: Draft, origin: str, path: str, takes_link: bool = True) -
     if not held.filter and (held.is_exposed or not held.withheld):
         return None
     if isinstance(replaced := draft.home.read(path), File) and replaced.link:
-        unlinked = custody_once_unlinked(draft, path)  # the link may stay or go
-        return _leak(draft, origin, path, held, unlinked) or _why_leaking(draft, origin, path)
+        return _leak(draft, origin, path, held, custody_once_unlinked(draft, path))
     return _why_leaking(draft, origin, path)
+
+
+def link_to_take_over(draft: Draft, origin: str, path: str) -> str | None:
+    """The link at a name that a moving file takes. It stays if git treats both places alike."""
+    was, entry = draft.home.read(path), draft.home.record.entry(path)
+    was_users = entry and entry.lies_at
+    if not (isinstance(was, File) and was.link) or was_users:
+        return None
+    held, there = (custody_of(draft, each)._replace(is_tracked=False) for each in (origin, path))
+    return was.link if held == there else None
+
+
+def _custody_after_move(draft: Draft, path: str) -> Custody:
+    if isinstance(replaced := draft.home.read(path), File) and replaced.link:
+        return custody_once_unlinked(draft, path)
+    return custody_of(draft, path)
 
 
 def tell_if_left_behind(draft: Draft, origin: str, path: str) -> None:
     """Before a file moves: say how to have it kept under its new name, if it would not be."""
     file, held = draft.read(origin), custody_of_text(draft, origin)
     is_link = isinstance(file, File) and file.link
-    if held.custodian and not is_link and held.is_stranded_in(custody_of(draft, path)):
-        keeper, place = held.custodian, real_place(draft, path)
+    if not held.custodian or is_link or link_to_take_over(draft, origin, path):
+        return
+    if held.is_stranded_in(_custody_after_move(draft, path)):
+        keeper, place = held.custodian, draft.farmed.get(path) or str(draft.location(path))
         advice = f"It lies at {place}, outside {keeper.name}."
         if keeper.top in upwards(place):
             advice = f"For {keeper.name} to keep it, run `{shell.join([*keeper.add, place])}`."
@@ -60,12 +77,15 @@ def hand_over(draft: Draft, origin: str, path: str) -> None:
     """`path` has received text from `origin`. The run is refused if git would gain that text."""
     if cause := _why_leaking(draft, origin, path):
         raise exposing(cause, path)
-    # Every parked copy is closed. Who may read its text shows in the file that it is a copy of.
     note = draft.parked_notes().get(origin) or draft.unparked.get(origin)
-    if note and note.base is not None and not note.is_private and draft.home.has(note.about):
-        origin = note.about
-    if origin != path:
+    if not (note and note.readers and draft.home.has(note.about)):
         confine(draft, origin, path)
+        return
+    # Every parked copy is closed, so what counts is who could read its file, and still can.
+    if note.about != path:
+        confine(draft, note.about, path)
+    if isinstance(file := draft.read(path), File):
+        draft.put(path, file._replace(mode=file.mode & ~_lacking(note.readers, 0o004)))
 
 
 def exposing(cause: str, path: str) -> MosaicError:

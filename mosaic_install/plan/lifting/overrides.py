@@ -132,14 +132,28 @@ def lifted_already(draft: Draft, target: str, blocks: Sequence[Block]) -> set[Bl
 
 
 def without_blocks_of(text: str, lifted: str) -> str:
-    """The text less the blocks that still stand as in `lifted`. The rest keep their addresses."""
+    """The text less the blocks that still stand as in `lifted`. The rest keep their addresses.
+
+    A section in which the user has written stays whole, unless they only added to its list.
+    """
     placed, lines = place(split(text)), text.split("\n")
     unmatched = Counter(map(_as_written, place(split(lifted))))
-    staying = {title_of([each.block for each in placed])}
+    written = []
     for each in placed:
         unmatched[_as_written(each)] -= 1
         if unmatched[_as_written(each)] < 0:
-            staying.update((*each.context, each.block))
+            written.append(each)
+    in_lists = {each.headings for each in written if each.block.kind == "item"}
+    touched = {each.headings for each in written if each.block.kind != "item"}
+    touched |= {each.headings[:n] for each in written for n in range(len(each.headings))}
+    kept = [
+        each
+        for each in placed
+        if each.headings in touched or (each.headings in in_lists and each.block.kind != "item")
+        if not each.block.level
+    ]
+    staying = {block for each in (*written, *kept) for block in (*each.context, each.block)}
+    staying.update(filter(None, [title_of([each.block for each in placed])]))
     for block in (each.block for each in reversed(placed) if each.block not in staying):
         del lines[block.start : block.end]
         if block.start and not "".join(lines[block.start - 1 : block.start + 1]).strip():

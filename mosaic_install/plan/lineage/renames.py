@@ -53,7 +53,7 @@ def follow_renames(
         if touched := {p for p in dropped - renames.keys() if _is_touched(draft, standing, p)}:
             releases = [texts_of(release.files) for release in past()]
             renames |= _traced(touched, releases, shipped, vacant - set(renames.values()))
-    renames |= _with_name_reused(draft, standing, shipped, vacant - set(renames.values()))
+    renames |= _follow_reused_names(draft, standing, shipped, vacant - set(renames.values()))
     ousted = {
         path: files[path] for path in renames.values() if path in files and path not in renames
     }
@@ -86,10 +86,13 @@ def _traced(
     return {origin: path for path, origin in unique(found).items() if path in vacant}
 
 
-def _with_name_reused(
+def _follow_reused_names(
     draft: Draft, standing: Standing, shipped: Texts, vacant: set[str]
 ) -> dict[str, str]:
-    """Edits belong to a text, so they follow it when the release gives its name to another."""
+    """Edits belong to a text, so they follow it when the release gives its name to another.
+
+    Returns the renames of edited files. An unedited file stays, and only its parked copy follows.
+    """
     changed = {
         path: entry
         for path, entry in standing.files.items()

@@ -5,7 +5,7 @@ import json
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import Blob, File, LocalText, digest
 from mosaic_install.home.record import LOCAL_MARK, Entry
-from mosaic_install.merge.holdings import Holding, holdings
+from mosaic_install.merge.holdings import Holding, competes_with, holdings
 from mosaic_install.merge.joint import Joint, as_bytes
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.merging.merges import merged
@@ -22,21 +22,15 @@ class SharedFile:
         self._others = co_holders(draft, path)
         self.live = (draft.data(path) if live is None else live) or b""
         self._base, self._new = _delivered(entry), _text(entry.shipped)
-        self._joint = Joint(path, self._form, decode(self.live) or "", ())
-        others = [self._still_wanted(other) for other in self._others]
-        self._joint = Joint(path, self._form, self._joint.live, others)
+        others = [_delivered(other) for other in self._others]
+        self._joint = Joint(path, self._form, decode(self.live) or "", others)
+        self._users: list[str] = []
         if entry.yours:  # the user is one more holder
             marks = _marks(entry)
             shipped = self._joint.union(self._new, self._base)
             own = self._joint.keeping(shipped, lambda each: _mark(each) in marks)
+            self._users = [own]
             self._joint = Joint(path, self._form, self._joint.live, [own, *others])
-
-    def _still_wanted(self, other: Entry) -> str:
-        """What a framework has put in the file, less what it is waiting to change."""
-        delivered, joint = _delivered(other), self._joint
-        if not other.waiting or other.key_steps:
-            return delivered
-        return joint.keeping(delivered, joint.held(_text(other.shipped)).__contains__)
 
     @property
     def has_entries(self) -> bool:
@@ -54,8 +48,19 @@ class SharedFile:
 
     def change(self) -> tuple[bytes, bytes]:
         """The base and the new text of the merge that brings in the shipped entries."""
-        base, new = self._joint.change(self._base, self._new)
+        holders = [*self._users, *map(self._in_the_way, self._others)]
+        joint = Joint(self._path, self._form, self._joint.live, holders)
+        base, new = joint.change(self._base, self._new)
         return as_bytes(base), as_bytes(new)
+
+    def _in_the_way(self, other: Entry) -> str:
+        """What another has put in the file, less the values that it waits to change as we do."""
+        delivered, held = _delivered(other), self._joint.held
+        if not other.waiting:
+            return delivered
+        agreed = held(_text(other.shipped)) & held(self._new)
+        is_outdated = competes_with(agreed - held(delivered))
+        return self._joint.keeping(delivered, lambda each: not is_outdated(each))
 
     def withdrawn(self) -> bytes | None:
         """The file without this framework's entries. None if nothing would be left of it."""

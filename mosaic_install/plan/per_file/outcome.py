@@ -228,6 +228,8 @@ def _leaving(draft: Draft, route: Route, facts: Facts, decision: Decision) -> Re
     match decision:
         case "remove" if route.fate == "superseded":
             return Remove(Row("remove", f"{route.path} replaces it."), is_outdated)
+        case "remove" if route.origin_owner:
+            return Remove(Row("remove", "Another file is to take its name."), is_outdated)
         case "remove":
             return Remove(Row("remove", "No longer shipped."), is_outdated)
         case "disown":

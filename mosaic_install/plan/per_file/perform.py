@@ -86,7 +86,7 @@ def _wait(draft: Draft, route: Route, wait: Wait) -> Entry:
 
 def _move(draft: Draft, route: Route) -> None:
     from mosaic_install.plan.keeping.farm import follow_move
-    from mosaic_install.plan.keeping.privacy import confine, tell_if_left_behind
+    from mosaic_install.plan.keeping.privacy import confine, link_to_take_over, tell_if_left_behind
 
     if not route.takes_link and isinstance(file := draft.read(route.origin), File):
         draft.put(route.origin, file._replace(link=None))
@@ -94,17 +94,11 @@ def _move(draft: Draft, route: Route) -> None:
     is_edited = classify(route.entry, draft.read(route.origin), draft.digest) == "edited"
     if is_edited and not route.entry.replaced:  # or the edits are lifted or parked
         tell_if_left_behind(draft, route.origin, route.path)
+    link = link_to_take_over(draft, route.origin, route.path)
     draft.move(route.origin, route.path)
-    _take_over_link(draft, route.path)
+    if link and isinstance(file := draft.read(route.path), File) and not file.link:
+        draft.put(route.path, file._replace(link=link))
     confine(draft, route.origin, route.path, moved=True)
-
-
-def _take_over_link(draft: Draft, path: str) -> None:
-    """A link stays with its name, unless that was the name of a file of the user's own."""
-    was, file, entry = draft.home.read(path), draft.read(path), draft.home.record.entry(path)
-    was_users = entry and entry.lies_at
-    if isinstance(was, File) and isinstance(file, File) and not (file.link or was_users):
-        draft.put(path, file._replace(link=was.link))
 
 
 def _arrive(draft: Draft, route: Route, outcome: Keep | Write | Rescue, earlier: Earlier) -> Entry:

@@ -49,6 +49,10 @@ def refuse_markers(case: Case, data: bytes, *originals: bytes | None) -> None:
 
 
 def apply_choice(draft: Draft, case: Case, choice: Choice) -> None:
+    if case.base and case.item.kind == "parked":
+        for path in (case.item.path, case.item.about):  # both descend from it
+            draft.note_ancestor(path, Blob.of(case.base))
+        note_key_steps(draft, case.item.path, case.rekeying)
     if isinstance(choice, Into):
         _into(draft, case, choice.path)
         return
@@ -61,10 +65,6 @@ def apply_choice(draft: Draft, case: Case, choice: Choice) -> None:
             "conflict",
             f"{case.item.path} has no two texts to put together. Choose with --mine or --new.",
         )
-    if case.base and case.item.kind == "parked":
-        for path in (case.item.path, case.item.about):  # both descend from it
-            draft.note_ancestor(path, Blob.of(case.base))
-        note_key_steps(draft, case.item.path, case.rekeying)
     match case.form:
         case "merge" | "compare":
             _choose_text(draft, case, choice)

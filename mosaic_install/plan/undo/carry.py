@@ -2,10 +2,9 @@
 
 from mosaic_install.home.files import File, changes_hands
 from mosaic_install.merge.three_way import merge
+from mosaic_install.system.modes import OTHERS_READ
 from mosaic_install.text.encoding import decode
 from mosaic_install.text.formats import Format
-
-_READ_BY_OTHERS = 0o044
 
 
 def carry(base: File, mine: File, other: File, path: str, form: Format) -> File | None:
@@ -15,7 +14,7 @@ def carry(base: File, mine: File, other: File, path: str, form: Format) -> File 
         return None
     mode = other.mode if mine.mode == base.mode else mine.mode
     if mine.data != base.data:  # what they wrote gains no readers
-        mode &= mine.mode | ~_READ_BY_OTHERS
+        mode &= mine.mode | ~OTHERS_READ
     ids = other.ids if mine.ids == base.ids and changes_hands(base, other) else mine.ids
     return File(data, mode, other.link if mine.link == base.link else mine.link, ids)
 
