@@ -80,9 +80,9 @@ def _proposals(
 def _line_merges(base: str, mine: str, new: str, plain: list[Piece]) -> Iterator[list[Piece]]:
     if joined(plain) is None:
         from mosaic_install.merge.moves import merge_with_moves
-        from mosaic_install.merge.respaced import merge_respaced
+        from mosaic_install.merge.respaced import merge_reindented, merge_respaced
 
-        if (respaced := merge_respaced(base, mine, new)) is not None:
+        if respaced := merge_respaced(base, mine, new) or merge_reindented(base, mine, new):
             yield [respaced]
         elif (followed := list(merge_with_moves(base, mine, new, merge_lines))) != plain:
             yield followed

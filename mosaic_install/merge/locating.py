@@ -30,6 +30,10 @@ class Locator:
         if self._harmed(found) or (is_markdown and missing_fence(self.texts[0])):
             starts = [found] if proposals == [plain] else [found, self._checked([plain])]
             found = min(map(self._widened, starts), key=_width)
+        if self.form.kind == "lines":
+            from mosaic_install.merge.blocks import with_whole_blocks
+
+            return with_whole_blocks(*self.texts, found, self.form)
         if not is_markdown:
             return found
         from mosaic_install.merge.prose.placing import Page

@@ -37,12 +37,12 @@ def _edited_too(base: str, mover: str, editor: str) -> tuple[str, str]:
     base_lines, mover_lines, edited = map(split_lines, (base, mover, editor))
     now = _unmarked(editor)
     still_there = set(now)
-    for start, end, new_start, new_end in _line_by_line(edits(old, now)):
+    for start, end, new_start, new_end in line_by_line(edits(old, now)):
         at = places.get(start)
         if at is None or any(places.get(i) != at + i - start for i in range(start, end)):
             continue
         before, after = "".join(old[start:end]), "".join(now[new_start:new_end])
-        if old[start] not in still_there and _is_rewording(before, after):
+        if old[start] not in still_there and is_rewording(before, after):
             wording = now[new_start] + "".join(edited[new_start + 1 : new_end])
             for lines, first in ((base_lines, start), (mover_lines, at)):
                 marker = lines[first].removesuffix(old[start])
@@ -58,7 +58,7 @@ def _unmarked(text: str) -> list[str]:
 
 def _moved(old: list[str], side: list[str]) -> dict[int, int]:
     """Where each moved line went, of those that both texts have just once."""
-    was, now = _unique(old), _unique(side)
+    was, now = unique_places(old), unique_places(side)
     places = {i: now[line] for line, i in was.items() if line in now}
     if list(places.values()) == sorted(places.values()):
         return {}
@@ -66,7 +66,7 @@ def _moved(old: list[str], side: list[str]) -> dict[int, int]:
     return {index: place for index, place in places.items() if index not in in_place}
 
 
-def _unique(lines: list[str]) -> dict[str, int]:
+def unique_places(lines: list[str]) -> dict[str, int]:
     """The place of each line that is there just once, in order."""
     places = dict(zip(lines, count()))
     for line, copies in Counter(lines).items():
@@ -75,7 +75,7 @@ def _unique(lines: list[str]) -> dict[str, int]:
     return places
 
 
-def _line_by_line(found: list[Edit]) -> list[Edit]:
+def line_by_line(found: list[Edit]) -> list[Edit]:
     """The edits, with one that leaves as many lines as it found cut into one for each."""
     result = []
     for edit in found:
@@ -88,7 +88,7 @@ def _line_by_line(found: list[Edit]) -> list[Edit]:
     return result
 
 
-def _is_rewording(before: str, after: str) -> bool:
+def is_rewording(before: str, after: str) -> bool:
     """Whether each has half of the other's words, and the text has gained no paragraph."""
     old, now = (set(re.findall(r"\w+", text)) for text in (before, after))
     return bool(old) and 4 * len(old & now) >= len(old) + len(now) and "\n\n" not in after

@@ -1,12 +1,39 @@
 """Merge lines of which one side changed only the spacing, as a formatter does."""
 
-from mosaic_install.merge.diff import kept
+from mosaic_install.merge.diff import edits, kept
+from mosaic_install.merge.lines import merge_lines
+from mosaic_install.merge.moves import is_rewording, line_by_line, unique_places
+from mosaic_install.merge.pieces import joined
 from mosaic_install.text.encoding import split_lines
 
 
 def merge_respaced(base: str, mine: str, new: str) -> str | None:
     """One side's lines in the other's spacing, if either changed nothing else."""
     return _in_spacing_of(base, new, mine) or _in_spacing_of(base, mine, new)
+
+
+def merge_reindented(base: str, mine: str, new: str) -> str | None:
+    """The merge by lines, once each edit has followed a line that the other side indented anew."""
+    old, ours = _edited_at_any_depth(base, mine, new)
+    old, theirs = _edited_at_any_depth(old, new, ours)
+    return joined(merge_lines(old, ours, theirs)) if old != base else None
+
+
+def _edited_at_any_depth(base: str, indenter: str, editor: str) -> tuple[str, str]:
+    """The base and the indenter's text, with the editor's rewordings of single lines in both."""
+    old, shifted, edited = map(split_lines, (base, indenter, editor))
+    was, now, still = (
+        unique_places([line.strip() for line in side]) for side in (old, shifted, edited)
+    )
+    for start, end, new_start, new_end in line_by_line(edits(old, edited)):
+        if not end - start == new_end - new_start == 1:
+            continue
+        before, after, bare = old[start], edited[new_start], old[start].strip()
+        if bare in was and bare in now and bare not in still and after.strip() not in now:
+            margin = margin_of(shifted[now[bare]])
+            if margin != margin_of(before) == margin_of(after) and is_rewording(before, after):
+                old[start], shifted[now[bare]] = after, margin + after.lstrip(" \t")
+    return "".join(old), "".join(shifted)
 
 
 def _in_spacing_of(base: str, formatted: str, edited: str) -> str | None:

@@ -111,7 +111,10 @@ def _choose_text(draft: Draft, case: Case, choice: Choice) -> None:
         put_shipped(draft, path, data, entry)
     if data != case.mine:
         note_key_steps(draft, path, case.rekeying)
-    if data == case.mine:
+    if data == case.mine and choice == "mine" and case.item.kind == "conflict":
+        lacks = f"`{draft.command_on('diff', path)}` shows what it lacks of this release."
+        _tell(draft, path, "keep", f"It stays as you have it. {lacks}{later}")
+    elif data == case.mine:
         _tell(draft, path, "keep", f"It stays as you have it.{later}")
     elif takes_shipped:
         _tell(draft, path, "update", "It has the release's text. Yours is in the snapshot.")

@@ -11,7 +11,7 @@ from mosaic_install.text.data.spans import Data, Document, Span, comments_in, st
 _STRING = r""""(?>[^"\\\n]++|\\.)*+"|'[^'\n]*+'"""
 _LONG_STRING = r'"{3}(?>[^"\\]++|\\[\s\S]|"(?!""))*+"{3,5}' + r"|'{3}[\s\S]*?'{3,5}"
 _NAME = rf"(?>{_STRING}|[\w. \t-]++)++"
-_LAST_REMARKS = re.compile(r"(?:\n[ \t]*#.*)++(?=\n[ \t]*(?:\n|\Z))")
+_LAST_REMARKS = re.compile(r"(?>\n[ \t]*#.*)++(?=\n[ \t]*(?:\n|\Z))")
 """Comments right below a table's last key, and above a blank line, belong to that table."""
 
 
