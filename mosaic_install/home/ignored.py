@@ -27,7 +27,7 @@ def ignored_among(home: Home, paths: list[str]) -> set[str] | None:
         farmed = [path for path in paths if not places[path].startswith(within)]
         places |= {path: _twin(home, path, record.removesuffix(tail)) for path in farmed}
     inside = {path: at for path, at in places.items() if at.startswith(within)}
-    unlinked = {p for p in farmed if isinstance(file := home.read(p), File) and not file.link}
+    unlinked = {path for path in farmed if _is_unlinked_secret(home, path)}
     found = set()
     for path, place in inside.items():
         treatment = tree.treatment(place, inside.values())
@@ -37,6 +37,15 @@ def ignored_among(home: Home, paths: list[str]) -> set[str] | None:
         if (treatment.is_ignored or has_no_twin) and not treatment.is_tracked:
             found.add(path)
     return set() if RECORD in found else found
+
+
+def _is_unlinked_secret(home: Home, path: str) -> bool:
+    """Such a file is never made in the package."""
+    file = home.read(path)
+    if not isinstance(file, File) or file.link:
+        return False  # as for every path that is asked about while the record is being read
+    entry = home.record.entry(path)
+    return bool(entry and entry.closed)
 
 
 def _twin(home: Home, path: str, package: str) -> str:

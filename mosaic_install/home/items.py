@@ -65,6 +65,8 @@ class ParkingNote(NamedTuple):
     """It holds a secret answer that git did not have, so it never goes to git."""
     readers: int = 0
     """The mode bits by which that file's group and others could read it, where that is known."""
+    was_linked_away: bool = False
+    """That file was a link to a place that git does not see. The link may have gone since."""
 
 
 def parked(home: Home) -> dict[str, ParkingNote]:
@@ -101,6 +103,7 @@ def dump_note(path: str, note: ParkingNote) -> bytes:
         "private": note.is_private,
         "secret": note.has_secret,
         "readers": note.readers,
+        "linked_away": note.was_linked_away,
     }
     fields = {"path": path, "from": note.source, "about": note.about, "reason": note.reason}
     base = {} if note.base is None else {"base": note.base.decode(errors="surrogateescape")}
@@ -121,6 +124,7 @@ def _load_note(data: bytes) -> tuple[str, ParkingNote]:
         bool(fields.get("private")),
         bool(fields.get("secret")),
         int(fields.get("readers", 0)),
+        bool(fields.get("linked_away")),
     )
     return _checked(fields["path"], note)
 

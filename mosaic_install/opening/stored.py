@@ -62,14 +62,18 @@ def load_record(home: Home) -> Stored:
             raise conflicted(home, install_path(name), "has no name, and is not the only framework")
         installs[name] = completed(home, shared, local_install(local, shared))
     record = Record(installs)
-    # One that has only changed its name is still in its place.
-    newcomers = {each.order for name, each in installs.items() if name not in local.installs}
+    newcomers = [each for name, each in installs.items() if name not in local.installs]
     departed = {
         name: each
         for name, each in local.installs.items()
-        if name not in installs and each.order not in newcomers
+        if name not in installs and not any(_is_renamed(each, other) for other in newcomers)
     }
     return Stored(record, is_current=is_unchanged and record == local, departed=departed)
+
+
+def _is_renamed(old: Install, new: Install) -> bool:
+    """Whether two are one framework: in the same place, with most of the same files."""
+    return old.order == new.order and 2 * len(old.files.keys() & new.files.keys()) > len(old.files)
 
 
 def _has_no_marker(home: Home) -> bool:

@@ -209,15 +209,27 @@ def stow(package, home):
             link.symlink_to(place)
 
 
-def test_a_second_link_farm_gets_its_ignored_file(story):
+def test_a_second_link_farm_gets_its_ignored_file_and_moves_it(story):
     source, dotfiles = story.release(with_token("1", "true")), story.user / "dotfiles"
     Mosaic(dotfiles / "agents").init(source, set=TOKEN)
     git(dotfiles, "init")
     commit(dotfiles)
-    other = story.root / "other"
-    stow(clone(dotfiles, story.root / "clone") / "agents", other)
+    stow(dotfiles / "agents", story.home)
+    other, package = story.root / "other", clone(dotfiles, story.root / "clone") / "agents"
+    stow(package, other)
     Mosaic(other).upgrade(source, set={"token": "OTHER"})
     assert (other / "auth.env").read_text() == "# 1\nTOKEN=OTHER\n"
+
+    moved = with_token_moved()
+    moved["conf/auth.env"] = "# 1\nTOKEN={{ token }}\n"
+    source = story.release(moved)
+    Mosaic(story.home).upgrade(source)
+    commit(dotfiles)
+    git(package, "pull")
+    stow(package, other)
+    Mosaic(other).upgrade(source)
+    assert (other / "conf/auth.env").read_text() == "# 1\nTOKEN=OTHER\n"
+    assert not (other / "auth.env").exists() and not committed(dotfiles, "S3CRET")
 
 
 def test_a_link_farm_can_be_stowed_again_after_an_upgrade(story):
@@ -228,3 +240,16 @@ def test_a_link_farm_can_be_stowed_again_after_an_upgrade(story):
     Mosaic(story.home).upgrade(story.release(kit("2")))
     twins = (place.relative_to(package) for place in package.rglob("*") if place.is_file())
     assert [path for path in twins if not (story.home / path).is_symlink()] == []
+
+
+def test_a_branch_without_a_framework_leaves_its_secrets_file(story):
+    git(story.user, "init")
+    story.run("add", story.release({"other.md": "other\n"}), "--name", "other")
+    story.write({".gitignore": "/auth.env\n"})
+    commit(story.user)
+    git(story.user, "checkout", "-b", "work")
+    story.run("add", story.release(with_token("1", "true")), "--set=token=S3CRET")
+    commit(story.user)
+    git(story.user, "checkout", "main")
+    story.run("upgrade")
+    assert "S3CRET" in story.read("auth.env")

@@ -550,3 +550,19 @@ def test_text_behind_a_link_out_of_the_repository_stays_out(story, ignores, newe
     story.upgrade(newer, code=3)
     commit(story.home)
     assert committed(story.home, "my password") == []
+
+
+def test_a_parked_copy_stays_out_of_git_once_its_files_link_has_gone(story):
+    git(story.user, "init")
+    story.install(kit("1"))
+    private = story.root / "a.sh"
+    private.write_text(story.read("bin/a.sh") + "echo PRIVATE\n")
+    story.write({"bin/a.sh": None})
+    (story.home / "bin/a.sh").symlink_to(private)
+    story.upgrade(kit("2"), code=3)
+    story.write({"bin/a.sh": None})
+    story.upgrade(kit("3"), code=3)
+    commit(story.user)
+    assert "PRIVATE" in story.read(".review/bin/a.sh.parked")
+    assert not committed(story.user, "PRIVATE")
+    assert "would get into git" in story.refused("resolve", "bin/a.sh", "--mine")

@@ -1,7 +1,7 @@
 """The files of a framework that leaves the home. What nobody changed goes with it."""
 
 from mosaic_install.home.edited import is_unedited
-from mosaic_install.home.files import File
+from mosaic_install.home.files import File, LocalText
 from mosaic_install.home.record import Entry
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.merging.sharing import can_share, co_holders, is_shared
@@ -54,13 +54,17 @@ def take_out_departed(draft: Draft) -> None:
                 draft.note_ancestor(entry.lies_at or path, entry.base or entry.shipped)
             draft.install = install._replace(files=files)
             take_out_files(draft, keeps_whole=False)
+            if files:
+                draft.notes.append(f"Git has taken {name} away, so its ignored files follow.")
             draft.install = None
         draft.manifests.pop(name, None)
 
 
 def _is_left(draft: Draft, path: str, entry: Entry) -> bool:
+    """A filled-in file stays: its answers may be nowhere else, and a branch may bring it back."""
     is_anothers = co_holders(draft, entry.lies_at or path) and not is_shared(draft, path, entry)
-    return entry.ignored and entry.base is not None and not is_anothers
+    is_filled_in = isinstance(entry.shipped, LocalText)
+    return entry.ignored and entry.base is not None and not (is_anothers or is_filled_in)
 
 
 def _stands_alone(draft: Draft, path: str, entry: Entry) -> bool:

@@ -12,6 +12,7 @@ from weakref import WeakKeyDictionary
 
 from mosaic_install.home import probes, reach
 from mosaic_install.home.folders import up_to_repository, upwards
+from mosaic_install.home.items import ParkingNote
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
 from mosaic_install.system.modes import OTHERS_READ
@@ -69,6 +70,18 @@ def custody_of(
     if is_private and not (found.is_tracked or found.withheld):
         return found._replace(withheld="is private")
     return found
+
+
+def custody_of_source(draft: Draft, note: ParkingNote, soon: Iterable[str] = ()) -> Custody:
+    """That of the file which a parked copy came from."""
+    source = note.source or note.about
+    if note.was_linked_away and not is_behind_link(draft, source):
+        return Custody(withheld="was a link to a place that git does not see")
+    return custody_of(draft, source, note.is_private, soon)
+
+
+def is_behind_link(draft: Draft, path: str) -> bool:
+    return real_place(draft, path) != os.path.normpath(draft.real.place(path))
 
 
 def custody_once_unlinked(draft: Draft, path: str) -> Custody:

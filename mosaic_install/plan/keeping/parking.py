@@ -11,7 +11,13 @@ from mosaic_install.home.paths import PARKED_SUFFIX, REVIEW, shortened
 from mosaic_install.home.view import blocked
 from mosaic_install.masking import has_secret
 from mosaic_install.plan.draft import PRIVATE_FILE, PRIVATE_FOLDER, Draft, parents
-from mosaic_install.plan.keeping.custody import Custody, custody_of, is_closed
+from mosaic_install.plan.keeping.custody import (
+    Custody,
+    custody_of,
+    custody_of_source,
+    is_behind_link,
+    is_closed,
+)
 from mosaic_install.plan.keeping.farm import place_beside
 from mosaic_install.plan.model import FileReport
 from mosaic_install.system.modes import HAS_MODES, OTHERS_READ
@@ -41,7 +47,7 @@ def park(
     if any(map(draft.has, parents(f"{REVIEW}/{origin}"))) and not draft.has(REVIEW):
         origin = origin.replace("/", "-")  # a parked file has the name that it needs for a folder
     stem, suffix = posixpath.splitext(shortened(f"{REVIEW}/{origin}"))
-    held = custody_of(draft, source, is_private)
+    held = custody_of_text(draft, held_in)
     is_secret = not held.is_tracked and has_secret(decode(data) or "")
     is_committed = held.custodian and not (held.withheld or held.filter or is_secret)
     if is_committed:  # two clones may park different copies of one file
@@ -65,10 +71,18 @@ def park(
         text = None
     if text and isinstance(base, LocalText):  # the note may be committed
         text = _without_lost_answers(text, base, data)
-    note = ParkingNote(
-        about, reason, text, source=source, is_private=is_private, has_secret=is_secret
+    earlier = note_on(draft, held_in)
+    is_linked_away = is_behind_link(draft, source) and not held.is_exposed
+    draft.parked_notes()[path] = ParkingNote(
+        about,
+        reason,
+        text,
+        source=source,
+        is_private=is_private,
+        has_secret=is_secret,
+        readers=_readers(draft, held_in, about),
+        was_linked_away=earlier.was_linked_away if earlier else is_linked_away,
     )
-    draft.parked_notes()[path] = note._replace(readers=_readers(draft, held_in, about))
     return path
 
 
@@ -135,16 +149,22 @@ def follow_moves_with_parked(draft: Draft, moves: Mapping[str, str]) -> None:
 
 def source_of(draft: Draft, path: str) -> tuple[str, bool]:
     """The file in which the user wrote what a path holds, and whether that one is private."""
-    path = draft.origins.get(path, path)
-    if note := draft.parked_notes().get(path) or draft.unparked.get(path):
+    if note := note_on(draft, path):
         return note.source or note.about, note.is_private
+    path = draft.origins.get(path, path)
     if os.path.isabs(path):  # a harness's file, which is no part of what the home commits
         return name_in_review(path), True
     return path, is_closed(draft, path)
 
 
+def note_on(draft: Draft, path: str) -> ParkingNote | None:
+    path = draft.origins.get(path, path)
+    return draft.parked_notes().get(path) or draft.unparked.get(path)
+
+
 def custody_of_text(draft: Draft, path: str) -> Custody:
-    return custody_of(draft, *source_of(draft, path))
+    note = note_on(draft, path)
+    return custody_of_source(draft, note) if note else custody_of(draft, *source_of(draft, path))
 
 
 def keep_parked(draft: Draft, earlier: Mapping[str, ParkingNote]) -> None:

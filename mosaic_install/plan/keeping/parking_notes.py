@@ -11,8 +11,8 @@ from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import PRIVATE_FILE, Draft
 from mosaic_install.plan.keeping.custody import (
     Custodian,
-    Custody,
     custody_of,
+    custody_of_source,
     is_closed,
     real_place,
     swept_from,
@@ -69,12 +69,8 @@ def _is_anothers(draft: Draft, file: str, path: str) -> bool:
     return custody_of(draft, file).is_tracked and not custody_of(draft, path).is_tracked
 
 
-def _source_custody(draft: Draft, note: ParkingNote, soon: Iterable[str] = ()) -> Custody:
-    return custody_of(draft, note.source or note.about, note.is_private, soon)
-
-
 def _is_hidden(draft: Draft, path: str, note: ParkingNote, others: Iterable[str]) -> bool:
-    source, copy = _source_custody(draft, note, others), custody_of(draft, path, soon=others)
+    source, copy = custody_of_source(draft, note, others), custody_of(draft, path, soon=others)
     if copy.is_tracked:  # hiding it now would only take its note from the other clones
         return False
     if note.source is None:  # an older mosaic hid it, so it stays hidden until git wants it
@@ -109,7 +105,7 @@ def _tell_how_to_keep(draft: Draft, fresh: Mapping[str, tuple[ParkingNote, str]]
     """Name the newly parked files that a commit would leave behind."""
     missed: dict[Custodian, list[str]] = {}
     for path, (note, file) in fresh.items():
-        source = _source_custody(draft, note)
+        source = custody_of_source(draft, note)
         if source.custodian and source.is_stranded_in(custody_of(draft, path)):
             _refuse_if_swept(draft, path, note)
             missed.setdefault(source.custodian, []).extend(

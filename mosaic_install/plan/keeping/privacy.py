@@ -15,7 +15,7 @@ from mosaic_install.plan.keeping.custody import (
     real_place,
 )
 from mosaic_install.plan.keeping.farm import place_beside
-from mosaic_install.plan.keeping.parking import custody_of_text, source_of
+from mosaic_install.plan.keeping.parking import custody_of_text, note_on, source_of
 from mosaic_install.system import shell
 
 
@@ -77,7 +77,7 @@ def hand_over(draft: Draft, origin: str, path: str) -> None:
     """`path` has received text from `origin`. The run is refused if git would gain that text."""
     if cause := _why_leaking(draft, origin, path):
         raise exposing(cause, path)
-    note = draft.parked_notes().get(origin) or draft.unparked.get(origin)
+    note = note_on(draft, origin)
     if not (note and note.readers and draft.home.has(note.about)):
         confine(draft, origin, path)
         return

@@ -1,7 +1,7 @@
 """A folder that the user deleted stays deleted, with the files that later releases add to it."""
 
 import posixpath
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from mosaic_install.home.paths import is_state
 from mosaic_install.plan.draft import Draft, parents
@@ -17,10 +17,15 @@ def spare_deleted_folders(draft: Draft, standing: Standing, routes: Iterable[Rou
     new = [route.path for route in routes if route.old is None and not route.entry.replaced]
     deleted = _deleted(draft, standing, {folder for path in new for folder in parents(path)})
     spared = {path for path in new if not deleted.isdisjoint(parents(path))}
+    moved = {
+        folder: posixpath.dirname(entry.lies_at)
+        for path, entry in (standing.files.items() if deleted else ())
+        if entry.lies_at and (folder := posixpath.dirname(path)) != posixpath.dirname(entry.lies_at)
+    }
     for folder in sorted(deleted):
         if deleted.isdisjoint(parents(folder)):
             draft.notes.append(
-                f"You deleted {folder}/, so its new files are left out too. "
+                f"You deleted {_as_it_was(folder, moved)}, so its new files are left out too. "
                 f"`{draft.command_on('restore', folder)}` brings it back."
             )
     return [
@@ -29,6 +34,10 @@ def spare_deleted_folders(draft: Draft, standing: Standing, routes: Iterable[Rou
         else route
         for route in routes
     ]
+
+
+def _as_it_was(folder: str, moved: Mapping[str, str]) -> str:
+    return f"{moved[folder]}/, which is {folder}/ now" if folder in moved else f"{folder}/"
 
 
 def keep_folders_in_use(draft: Draft) -> None:
