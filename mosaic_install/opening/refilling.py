@@ -124,7 +124,8 @@ class _Refill:
         rows, found = self._install.files, {}
         for path, entry in {**(self._local.retired if self._local else {}), **own}.items():
             place, base = entry.lies_at or path, entry.base
-            if not entry.ignored or path in rows or place in rows or base in (None, UNKNOWN_TEXT):
+            is_ignored = entry.ignored or entry.closed  # a secret's is, before its row says so
+            if not is_ignored or path in rows or place in rows or base in (None, UNKNOWN_TEXT):
                 continue
             if base and self._is_at_hand(base) and self._home.has(place):
                 found[place] = Entry(entry.owner, base, base, entry.executable, ignored=True)
