@@ -65,8 +65,8 @@ class ParkingNote(NamedTuple):
     """It holds a secret answer that git did not have, so it never goes to git."""
     readers: int = 0
     """The mode bits by which that file's group and others could read it, where that is known."""
-    was_linked_away: bool = False
-    """That file was a link to a place that git does not see. The link may have gone since."""
+    linked_to: str | None = None
+    """If that file was a link to a place that git did not see, a mark of that place."""
 
 
 def parked(home: Home) -> dict[str, ParkingNote]:
@@ -103,7 +103,7 @@ def dump_note(path: str, note: ParkingNote) -> bytes:
         "private": note.is_private,
         "secret": note.has_secret,
         "readers": note.readers,
-        "linked_away": note.was_linked_away,
+        "linked_to": note.linked_to,
     }
     fields = {"path": path, "from": note.source, "about": note.about, "reason": note.reason}
     base = {} if note.base is None else {"base": note.base.decode(errors="surrogateescape")}
@@ -124,7 +124,7 @@ def _load_note(data: bytes) -> tuple[str, ParkingNote]:
         bool(fields.get("private")),
         bool(fields.get("secret")),
         int(fields.get("readers", 0)),
-        bool(fields.get("linked_away")),
+        fields.get("linked_to"),
     )
     return _checked(fields["path"], note)
 

@@ -21,7 +21,7 @@ def with_whole_blocks(
 ) -> list[Piece]:
     """`pieces`, with their conflicts widened until no side puts a line into a foreign block."""
     sides = [_nestings(text) for text in (mine, new)]
-    lines = [{"", *(line for _, line, _ in side)} for side in sides]
+    old, *lines = (set(map(str.strip, text.split("\n"))) for text in (base, mine, new))
 
     def strays(*texts: str) -> set[str]:
         taken = set().union(*map(_nestings, texts)).difference(*sides)
@@ -29,7 +29,7 @@ def with_whole_blocks(
         pairs = (
             (head, line)
             for head, line, _ in taken
-            if is_closing(line) or any(head in side and line in side for side in lines)
+            if is_closing(line) or (head in old and any({head, line} <= side for side in lines))
         )
         return {line for pair in pairs for line in pair if line}
 

@@ -13,7 +13,7 @@ def merge_respaced(base: str, mine: str, new: str) -> str | None:
 
 
 def merge_reindented(base: str, mine: str, new: str) -> str | None:
-    """The merge by lines, once each edit has followed a line that the other side indented anew."""
+    """The merge by lines, once each edit has followed a block that the other side indented."""
     old, ours = _edited_at_any_depth(base, mine, new)
     old, theirs = _edited_at_any_depth(old, new, ours)
     return joined(merge_lines(old, ours, theirs)) if old != base else None
@@ -22,6 +22,7 @@ def merge_reindented(base: str, mine: str, new: str) -> str | None:
 def _edited_at_any_depth(base: str, indenter: str, editor: str) -> tuple[str, str]:
     """The base and the indenter's text, with the editor's rewordings of single lines in both."""
     old, shifted, edited = map(split_lines, (base, indenter, editor))
+    plain, indented = old.copy(), shifted.copy()
     was, now, still = (
         unique_places([line.strip() for line in side]) for side in (old, shifted, edited)
     )
@@ -29,11 +30,26 @@ def _edited_at_any_depth(base: str, indenter: str, editor: str) -> tuple[str, st
         if not end - start == new_end - new_start == 1:
             continue
         before, after, bare = old[start], edited[new_start], old[start].strip()
-        if bare in was and bare in now and bare not in still and after.strip() not in now:
-            margin = margin_of(shifted[now[bare]])
-            if margin != margin_of(before) == margin_of(after) and is_rewording(before, after):
-                old[start], shifted[now[bare]] = after, margin + after.lstrip(" \t")
+        if bare not in was or bare not in now or bare in still or after.strip() in now:
+            continue
+        at = now[bare]
+        margin = margin_of(shifted[at])
+        is_shifted = margin != margin_of(before) == margin_of(after)
+        has_its_place = _surroundings(plain, start) == _surroundings(indented, at) != []
+        if is_shifted and has_its_place and is_rewording(before, after):
+            old[start], shifted[at] = after, margin + after.lstrip(" \t")
     return "".join(old), "".join(shifted)
+
+
+def _surroundings(lines: list[str], index: int) -> list[tuple[str, int]]:
+    """The nearest line above and below, each with how much deeper it lies. Empty at either end."""
+    found = []
+    for way in (range(index - 1, -1, -1), range(index + 1, len(lines))):
+        line = next((lines[n] for n in way if lines[n].strip()), None)
+        if line is None:
+            return []
+        found.append((line.strip(), len(margin_of(line)) - len(margin_of(lines[index]))))
+    return found
 
 
 def _in_spacing_of(base: str, formatted: str, edited: str) -> str | None:

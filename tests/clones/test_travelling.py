@@ -552,7 +552,8 @@ def test_text_behind_a_link_out_of_the_repository_stays_out(story, ignores, newe
     assert committed(story.home, "my password") == []
 
 
-def test_a_parked_copy_stays_out_of_git_once_its_files_link_has_gone(story):
+@pytest.mark.parametrize("is_linked_again", [False, True])
+def test_a_parked_copy_stays_out_of_git_once_its_files_link_has_gone(story, is_linked_again):
     git(story.user, "init")
     story.install(kit("1"))
     private = story.root / "a.sh"
@@ -561,6 +562,8 @@ def test_a_parked_copy_stays_out_of_git_once_its_files_link_has_gone(story):
     (story.home / "bin/a.sh").symlink_to(private)
     story.upgrade(kit("2"), code=3)
     story.write({"bin/a.sh": None})
+    if is_linked_again:
+        (story.home / "bin/a.sh").symlink_to(private.rename(story.user / "a.sh"))
     story.upgrade(kit("3"), code=3)
     commit(story.user)
     assert "PRIVATE" in story.read(".review/bin/a.sh.parked")

@@ -1,5 +1,7 @@
 """Code whose blocks one side has indented anew."""
 
+import pytest
+
 from mosaic_install.merge.three_way import merge
 
 from story import numbered
@@ -32,3 +34,22 @@ def test_taking_a_side_splits_no_block():
     ours, theirs = (result.pick([side] * len(result.conflicts)) for side in ("mine", "new"))
     assert ours.decode() == mine.replace("top line 1", "better")
     assert theirs.decode() == new.replace("end line 8", "mine")
+
+
+@pytest.mark.parametrize(
+    ("edited", "new"),
+    [
+        ("# run(job)", "start()\nif ready then\n  run(job)\nend\nstop()\n"),
+        ("run(job, 2)", "start()\nstop()\nfunction retry()\n  run(job)\nend\n"),
+    ],
+)
+def test_an_edit_does_not_follow_a_lone_line_into_a_block(edited, new):
+    base = "start()\nrun(job)\nstop()\n"
+    assert merged(base, base.replace("run(job)", edited), new).data is None
+
+
+def test_a_line_added_under_a_reworded_head_stays_out_of_a_conflict():
+    base = f"function f(a)\n  one()\n  two()\nend\nfunction g()\n  log()\nend\n{TOP}"
+    mine = base.replace("f(a)", "f(a, b)").replace("top line 8", "mine")
+    new = base.replace("  two()\n", "  log()\n  two()\n").replace("top line 8", "theirs")
+    assert [each.mine for each in merged(base, mine, new).conflicts] == ["mine\n"]

@@ -11,8 +11,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from weakref import WeakKeyDictionary
 
 from mosaic_install.home import probes, reach
+from mosaic_install.home.files import digest
 from mosaic_install.home.folders import up_to_repository, upwards
 from mosaic_install.home.items import ParkingNote
+from mosaic_install.home.record import MARK_LENGTH
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft
 from mosaic_install.system.modes import OTHERS_READ
@@ -75,13 +77,16 @@ def custody_of(
 def custody_of_source(draft: Draft, note: ParkingNote, soon: Iterable[str] = ()) -> Custody:
     """That of the file which a parked copy came from."""
     source = note.source or note.about
-    if note.was_linked_away and not is_behind_link(draft, source):
+    if note.linked_to not in (None, link_mark(draft, source)):
         return Custody(withheld="was a link to a place that git does not see")
     return custody_of(draft, source, note.is_private, soon)
 
 
-def is_behind_link(draft: Draft, path: str) -> bool:
-    return real_place(draft, path) != os.path.normpath(draft.real.place(path))
+def link_mark(draft: Draft, path: str) -> str | None:
+    """What tells the place that a path leads to from others, if a link is on the way."""
+    place = real_place(draft, path)
+    is_linked = place != os.path.normpath(draft.real.place(path))
+    return digest(os.fsencode(place))[:MARK_LENGTH] if is_linked else None
 
 
 def custody_once_unlinked(draft: Draft, path: str) -> Custody:

@@ -15,8 +15,8 @@ from mosaic_install.plan.keeping.custody import (
     Custody,
     custody_of,
     custody_of_source,
-    is_behind_link,
     is_closed,
+    link_mark,
 )
 from mosaic_install.plan.keeping.farm import place_beside
 from mosaic_install.plan.model import FileReport
@@ -72,7 +72,7 @@ def park(
     if text and isinstance(base, LocalText):  # the note may be committed
         text = _without_lost_answers(text, base, data)
     earlier = note_on(draft, held_in)
-    is_linked_away = is_behind_link(draft, source) and not held.is_exposed
+    linked_to = None if held.is_exposed else link_mark(draft, source)
     draft.parked_notes()[path] = ParkingNote(
         about,
         reason,
@@ -81,7 +81,7 @@ def park(
         is_private=is_private,
         has_secret=is_secret,
         readers=_readers(draft, held_in, about),
-        was_linked_away=earlier.was_linked_away if earlier else is_linked_away,
+        linked_to=earlier.linked_to if earlier else linked_to,
     )
     return path
 
