@@ -60,6 +60,7 @@ def status(context: Context, check: bool) -> Status:
         notes=(
             *(about(each.name, note) for each in frameworks for note in each.notes),
             *found.breaches,
+            *filter(None, [found.pulled_removal]),
         ),
         needs_user=found.needs_user if check else bool(found.open),
     )

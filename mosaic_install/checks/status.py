@@ -63,11 +63,13 @@ class Status(NamedTuple):
     links: tuple[LinkStatus, ...] = ()
     breaches: tuple[str, ...] = ()
     """What an extension holds against the home."""
+    pulled_removal: str | None = None
+    """What is left to do, now that a pull has removed a framework."""
 
     @property
     def needs_user(self) -> bool:
         astray = any(link.state != "current" for link in self.links)
-        behind = any(each.behind for each in self.frameworks)
+        behind = self.pulled_removal or any(each.behind for each in self.frameworks)
         replaced = any(file.replaced for each in self.frameworks for file in each.edited)
         return bool(behind or self.open or astray or replaced or self.breaches)
 
@@ -77,7 +79,25 @@ def survey(home: Home) -> Status:
         frameworks = tuple(home.for_each(lambda: standing_of(home, *known_source(home))).values())
     else:
         frameworks = (_unrecorded(home),)
-    return Status(frameworks, tuple(open_items(home)))
+    return Status(frameworks, tuple(open_items(home)), pulled_removal=_pulled_removal(home))
+
+
+def _pulled_removal(home: Home) -> str | None:
+    if not home.stored.departed:
+        return None
+    from mosaic_install.plan.frameworks.leaving import take_out_departed
+
+    draft = Draft(home)
+    try:
+        take_out_departed(draft)
+    except MosaicError as error:
+        return str(error)
+    if paths := [change.path for change in draft.changes()]:
+        return (
+            f"Git has taken {a_few(sorted(home.stored.departed))} away, but ignores "
+            f"{a_few(paths)}. Run `{home.command('upgrade')}`."
+        )
+    return None
 
 
 def standing_of(home: Home, source: Source | None, notes: list[str]) -> FrameworkStatus:

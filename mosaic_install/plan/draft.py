@@ -56,10 +56,14 @@ class Draft(Home):
         """Where each file that has moved lies in the home, by its path in the draft."""
         self.leaving: dict[str, str | None] = {}
         """Each framework that the run upgrades, with the version that it leaves."""
+        self.departed = dict(home.stored.departed)
+        """Each framework that a pull has removed, until this run takes out its ignored files."""
         self.preserve: set[str] = set()
         self.undoes: int | None = None
         self.access_from: dict[str, str] = {}
         self.closed: set[str] = set()
+        self.excluded: set[str] = set()
+        """What this run adds to a repository's own list of ignores, which no clone gets."""
         self.farmed: dict[str, str] = {}
         """Each new file that is to be a link, with its place in a link farm's repository."""
         self.unfarmed: set[str] = set()

@@ -193,9 +193,18 @@ def test_a_secret_stays_out_of_git_beside_a_gitignore_that_is_a_link(story):
     write_files(story.user, {"ignores": "*.log\n"})
     story.home.mkdir(parents=True)
     (story.home / ".gitignore").symlink_to(story.user / "ignores")
-    story.install(with_token("1", "true"), "--set=token=S3CRET")
+    files = with_token("1", "true")
+    files["mosaic.toml"] = files["mosaic.toml"].replace('"generated"', '"seeded"\ntemplate = true')
+    source = story.release(files)
+    story.run("init", "--source", source, "--set=token=S3CRET")
     commit(story.user)
     assert "S3CRET" in story.read("auth.env") and not committed(story.user, "S3CRET")
+
+    repository = clone(story.user, story.root / "clone")
+    other = repository / story.home.relative_to(story.user)
+    Mosaic(other).upgrade(source, set={"token": "OTHER"})
+    commit(repository)
+    assert "OTHER" in (other / "auth.env").read_text() and not committed(repository, "OTHER")
 
 
 def stow(package, home):

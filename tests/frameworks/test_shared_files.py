@@ -402,7 +402,8 @@ def test_remove_leaves_a_services_config_whole_and_not_half(story):
     assert story.read("nginx.conf") == conf.replace("workers 1", "workers 2")
 
 
-def test_a_pulled_removal_reaches_the_ignored_files(story):
+@pytest.mark.parametrize("command", [["upgrade"], ["restore", "commands/attic.md"]])
+def test_a_pulled_removal_reaches_the_ignored_files(story, command):
     story.write({".gitignore": f"/{FILE}\n/local/\n"})
     git(story.home, "init")
     local = {"local/a.md": "a\n", "local/b.md": "b\n"}
@@ -417,15 +418,14 @@ def test_a_pulled_removal_reaches_the_ignored_files(story):
     story.run("remove", "garden")
     commit(story.home)
     git(other.home, "pull")
+    other.append("commands/attic.md", "mine\n")
     before = other.tree()
-    assert actions(other.json("upgrade")) == {
-        FILE: "merge",
-        "local/a.md": "remove",
-        "local/b.md": "keep",
-    }
+    assert "Git has taken garden away" in other.json("status", "--check", code=3)["notes"][0]
+    report = other.json(*command)
+    assert actions(report).items() >= {FILE: "merge", "local/a.md": "remove"}.items()
     assert entries(other.read(FILE)) == ["attic.sh"] and other.read("local/b.md") == "b\nmine\n"
-    assert not other.json("upgrade")["changed"]
-    other.run("rollback")
+    assert not other.json("status", "--check")["notes"] and not other.json("upgrade")["files"]
+    other.run("rollback", report["snapshot"])
     assert other.tree() == before
 
 

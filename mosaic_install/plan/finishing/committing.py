@@ -123,6 +123,7 @@ def _with_ignored(draft: Draft, install: Install) -> Install:
     ignored = ignored_among(draft, [*install.files, *install.retired, *install.withheld])
     if ignored is None:
         return install
+    ignored |= draft.excluded
 
     def marked(entries: Mapping[str, Entry]) -> dict[str, Entry]:
         changed = (path for path, entry in entries.items() if entry.ignored != (path in ignored))

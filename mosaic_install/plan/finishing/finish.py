@@ -15,6 +15,10 @@ from mosaic_install.plan.model import Change, FileReport, FrameworkReport, Plan
 
 def finish(draft: Draft, amend: Callable[[Draft], None] | None = None) -> Plan:
     """`amend` lets an extension add to the draft, once the home's own files are final."""
+    if draft.departed and draft.undoes is None and any(draft.changes()):
+        from mosaic_install.plan.frameworks.leaving import take_out_departed
+
+        take_out_departed(draft)  # since the record that this run writes will not know of them
     if lacks_anything(draft.record) or lacks_anything(draft.home.record):
         from mosaic_install.plan.finishing.unknowns import keep_unknowns_out
 

@@ -44,7 +44,8 @@ def take_out_files(draft: Draft, keeps_whole: bool) -> None:
 
 def take_out_departed(draft: Draft) -> None:
     """Another clone has removed these frameworks, and the pull did not reach the ignored files."""
-    for name, install in draft.home.stored.departed.items():
+    departed, draft.departed = draft.departed, {}
+    for name, install in departed.items():
         if name in draft.record.installs:  # this run adds it again
             continue
         with draft.focused(name):

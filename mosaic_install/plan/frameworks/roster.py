@@ -17,7 +17,7 @@ from mosaic_install.text.listing import a_few
 
 def settle_roster(draft: Draft) -> Draft:
     """The last step of a planner that installs or removes. No framework may be in focus."""
-    if draft.home.stored.departed:
+    if draft.departed:
         from mosaic_install.plan.frameworks.leaving import take_out_departed
 
         take_out_departed(draft)

@@ -30,6 +30,8 @@ def keep_secret_out(draft: Draft, path: str, must: bool) -> None:
             raise _exposing(draft, path, held.custodian)
         return
     note_ignored(draft, path)
+    if os.path.isabs(ignores):
+        draft.excluded.add(path)
     if new != old:
         draft.write(ignores, new)
         draft.notes.append(
