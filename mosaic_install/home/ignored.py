@@ -39,6 +39,17 @@ def ignored_among(home: Home, paths: list[str]) -> set[str] | None:
     return set() if RECORD in found else found
 
 
+def is_tracked(home: Home, path: str) -> bool:
+    """Whether a repository has the file, or the one that it links to."""
+    place = os.path.realpath(home.place(path))
+    if not (trail := up_to_repository(os.path.dirname(place))):
+        return False
+    from mosaic_install.home.work_tree import WorkTree
+
+    treatment = WorkTree(trail[-1]).treatment(place, ())
+    return bool(treatment and treatment.is_tracked)
+
+
 def _is_unlinked_secret(home: Home, path: str) -> bool:
     """Such a file is never made in the package."""
     file = home.read(path)

@@ -21,16 +21,16 @@ def with_whole_blocks(
 ) -> list[Piece]:
     """`pieces`, with their conflicts widened until no side puts a line into a foreign block."""
     sides = [_nestings(text) for text in (mine, new)]
-    old, *lines = (set(map(str.strip, text.split("\n"))) for text in (base, mine, new))
+    in_base, in_mine, in_new = (set(map(str.strip, each.split("\n"))) for each in (base, mine, new))
+
+    def is_misplaced(head: str, line: str) -> bool:
+        """One side may add a line under a head that the other rewords, but not end its block."""
+        has_both = {head, line} <= in_mine or {head, line} <= in_new
+        return is_closing(line) or (head in in_base and has_both)
 
     def strays(*texts: str) -> set[str]:
         taken = set().union(*map(_nestings, texts)).difference(*sides)
-        # One side may add a line to a block whose head the other rewords, but not end it.
-        pairs = (
-            (head, line)
-            for head, line, _ in taken
-            if is_closing(line) or (head in old and any({head, line} <= side for side in lines))
-        )
+        pairs = ((head, line) for head, line, _ in taken if is_misplaced(head, line))
         return {line for pair in pairs for line in pair if line}
 
     if_mine, if_new = if_each_is_taken(pieces)

@@ -1,5 +1,8 @@
 """Merge lines of which one side changed only the spacing, as a formatter does."""
 
+import re
+
+from mosaic_install.merge.check.balance import is_closing
 from mosaic_install.merge.diff import edits, kept
 from mosaic_install.merge.lines import merge_lines
 from mosaic_install.merge.moves import is_rewording, line_by_line, unique_places
@@ -22,7 +25,7 @@ def merge_reindented(base: str, mine: str, new: str) -> str | None:
 def _edited_at_any_depth(base: str, indenter: str, editor: str) -> tuple[str, str]:
     """The base and the indenter's text, with the editor's rewordings of single lines in both."""
     old, shifted, edited = map(split_lines, (base, indenter, editor))
-    plain, indented = old.copy(), shifted.copy()
+    old_with_edits, shifted_with_edits = old.copy(), shifted.copy()
     was, now, still = (
         unique_places([line.strip() for line in side]) for side in (old, shifted, edited)
     )
@@ -35,10 +38,17 @@ def _edited_at_any_depth(base: str, indenter: str, editor: str) -> tuple[str, st
         at = now[bare]
         margin = margin_of(shifted[at])
         is_shifted = margin != margin_of(before) == margin_of(after)
-        has_its_place = _surroundings(plain, start) == _surroundings(indented, at) != []
+        around = _surroundings(old, start)
+        has_landmark = any(line in was and line in now and _is_telling(line) for line, _ in around)
+        has_its_place = has_landmark and around == _surroundings(shifted, at)
         if is_shifted and has_its_place and is_rewording(before, after):
-            old[start], shifted[at] = after, margin + after.lstrip(" \t")
-    return "".join(old), "".join(shifted)
+            old_with_edits[start], shifted_with_edits[at] = after, margin + after.lstrip(" \t")
+    return "".join(old_with_edits), "".join(shifted_with_edits)
+
+
+def _is_telling(line: str) -> bool:
+    """Whether a line says which block this is. `else`, `do` and `end if` fit any."""
+    return len(re.findall(r"\w+", line)) > 1 and not is_closing(line)
 
 
 def _surroundings(lines: list[str], index: int) -> list[tuple[str, int]]:

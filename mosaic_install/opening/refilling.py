@@ -20,7 +20,7 @@ from mosaic_install.home.codec.shared import (
     shared_row,
 )
 from mosaic_install.home.files import Blob, File, LocalText, digest
-from mosaic_install.home.ignored import ignored_among
+from mosaic_install.home.ignored import ignored_among, is_tracked
 from mosaic_install.home.paths import OWN_FOLDER
 from mosaic_install.home.record import LOCAL_MARK, MARK_LENGTH, Entry, Install, Level
 from mosaic_install.home.unknown import (
@@ -124,10 +124,11 @@ class _Refill:
         rows, found = self._install.files, {}
         for path, entry in {**(self._local.retired if self._local else {}), **own}.items():
             place, base = entry.lies_at or path, entry.base
-            is_ignored = entry.ignored or entry.closed  # a secret's is, before its row says so
-            if not is_ignored or path in rows or place in rows or base in (None, UNKNOWN_TEXT):
+            if path in rows or place in rows or base in (None, UNKNOWN_TEXT):
                 continue
-            if base and self._is_at_hand(base) and self._home.has(place):
+            # A file that holds a secret is ignored before its row records that.
+            is_ignored = entry.ignored or (entry.closed and not is_tracked(self._home, place))
+            if is_ignored and base and self._is_at_hand(base) and self._home.has(place):
                 found[place] = Entry(entry.owner, base, base, entry.executable, ignored=True)
         return found
 

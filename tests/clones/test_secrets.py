@@ -207,6 +207,26 @@ def test_a_secret_stays_out_of_git_beside_a_gitignore_that_is_a_link(story):
     assert "OTHER" in (other / "auth.env").read_text() and not committed(repository, "OTHER")
 
 
+def test_a_committed_secrets_file_that_one_clone_has_kept_stays_settled(story):
+    old = with_token("1", "true")
+    old["mosaic.toml"] = old["mosaic.toml"].replace('"generated"', '"seeded"\ntemplate = true')
+    first, second = story.release(old), story.release(kit("2"))
+    git(story.user, "init")
+    Mosaic(story.home).init(first, set=TOKEN)
+    git(story.home, "add", "--force", "auth.env")
+    commit(story.user)
+    other = clone(story.user, story.root / "clone") / story.home.relative_to(story.user)
+    Mosaic(other).upgrade(first)
+    git(other, "checkout", ".")
+
+    story.append("auth.env", "MINE=1\n")
+    story.run("upgrade", "--source", second, code=3)
+    story.run("resolve", "auth.env", "--mine")
+    commit(story.user)
+    git(other, "pull")
+    assert not Mosaic(other).upgrade(second).open
+
+
 def stow(package, home):
     """As `stow --no-folding --restow` does."""
     for link in [each for each in home.rglob("*") if each.is_symlink() and not each.exists()]:

@@ -569,3 +569,15 @@ def test_a_parked_copy_stays_out_of_git_once_its_files_link_has_gone(story, is_l
     assert "PRIVATE" in story.read(".review/bin/a.sh.parked")
     assert not committed(story.user, "PRIVATE")
     assert "would get into git" in story.refused("resolve", "bin/a.sh", "--mine")
+
+
+def test_a_parked_copy_of_a_link_within_the_home_goes_back_in_a_clone(story):
+    story.install(kit("1"))
+    story.write({"mine/a.sh": story.read("bin/a.sh") + "echo mine\n", "bin/a.sh": None})
+    (story.home / "bin/a.sh").symlink_to("../mine/a.sh")
+    story.upgrade(kit("2"), code=3)
+    git(story.home, "init")
+    commit(story.home)
+    other = clone(story.home, story.root / "clone")
+    story.run("resolve", "bin/a.sh", "--mine", "--home", other)
+    assert "echo mine" in (other / "bin/a.sh").read_text()

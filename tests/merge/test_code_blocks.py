@@ -48,6 +48,15 @@ def test_an_edit_does_not_follow_a_lone_line_into_a_block(edited, new):
     assert merged(base, base.replace("run(job)", edited), new).data is None
 
 
+@pytest.mark.parametrize("is_old_block_kept", [True, False])
+def test_an_edit_does_not_follow_bare_keywords_into_another_block(is_old_block_kept):
+    block = "if has fzf; then\n  setup\nelse\n  exit 1\nfi\n"
+    other = "update() {\n  if signed; then\n    install\n  else\n    exit 1\n  fi\n}\n"
+    kept = block.replace("exit 1", "die missing") if is_old_block_kept else ""
+    base = TOP + block + END
+    assert merged(base, base.replace("exit 1", "exit 0"), TOP + kept + END + other).data is None
+
+
 def test_a_line_added_under_a_reworded_head_stays_out_of_a_conflict():
     base = f"function f(a)\n  one()\n  two()\nend\nfunction g()\n  log()\nend\n{TOP}"
     mine = base.replace("f(a)", "f(a, b)").replace("top line 8", "mine")

@@ -6,6 +6,7 @@ The user's text is committed exactly when the file that it came from would be.
 import os
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 from weakref import WeakKeyDictionary
@@ -77,7 +78,7 @@ def custody_of(
 def custody_of_source(draft: Draft, note: ParkingNote, soon: Iterable[str] = ()) -> Custody:
     """That of the file which a parked copy came from."""
     source = note.source or note.about
-    if note.linked_to not in (None, link_mark(draft, source)):
+    if note.linked_to and note.linked_to != link_mark(draft, source):  # it has gone, or changed
         return Custody(withheld="was a link to a place that git does not see")
     return custody_of(draft, source, note.is_private, soon)
 
@@ -85,8 +86,11 @@ def custody_of_source(draft: Draft, note: ParkingNote, soon: Iterable[str] = ())
 def link_mark(draft: Draft, path: str) -> str | None:
     """What tells the place that a path leads to from others, if a link is on the way."""
     place = real_place(draft, path)
-    is_linked = place != os.path.normpath(draft.real.place(path))
-    return digest(os.fsencode(place))[:MARK_LENGTH] if is_linked else None
+    if place == os.path.normpath(draft.real.place(path)):
+        return None
+    with suppress(ValueError):  # it is on another drive
+        place = os.path.relpath(place, draft.real.root)  # so that the home can move, or be cloned
+    return digest(os.fsencode(place.replace(os.sep, "/")))[:MARK_LENGTH]
 
 
 def custody_once_unlinked(draft: Draft, path: str) -> Custody:

@@ -92,7 +92,7 @@ def exposing(cause: str, path: str) -> MosaicError:
     return MosaicError(
         "tracked",
         f"Your text would get into git: {cause}. Nothing was changed. Have git treat {path} as it "
-        "does that file, then run this again. Or copy by hand what git may have.",
+        "does that file, then run this again. Or copy over the lines that may be committed.",
     )
 
 

@@ -70,7 +70,9 @@ def missed_by_copy(draft: Draft, path: str, base: Blob) -> list[KeyStep]:
     """The moves of keys that a file has taken since a copy of it, with this base, was parked."""
     install = draft.installed()
     entry = install.files.get(path)
-    if not (entry and entry.base and install.migrations) or entry.base == base:
+    if not (entry and entry.base and install.migrations):
+        return []
+    if entry.base == base:  # the file has taken no release since
         return []
     steps = key_steps(from_record(draft, install.migrations, draft.manifest)).get(path, [])
     taken = [step for step in steps if step.new and step not in entry.key_steps]
