@@ -1,6 +1,7 @@
 """What a release brings, told to a person. The release's words pass through `plain`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from posixpath import basename
 
 from mosaic_install.cli.naming import by_folder, first_few, grouped
 from mosaic_install.cli.screen import Part, height
@@ -11,6 +12,7 @@ _STARTS_ITSELF = ("hook", "server")
 """Nothing has to call these, so even the shortest report quotes them."""
 _KINDS = (*_STARTS_ITSELF, "permission", "command", "script")
 """What a setting starts comes before the scripts, which something has to call."""
+_COMING_AND_GOING = ("new", "removed", "renamed")
 _LINE = 50
 """The room for names beside a label and a count."""
 _ROOM_IN_A_REAL_RUN = {"script": _LINE, "permission": 4 * _LINE}
@@ -37,9 +39,11 @@ def news(preview: Preview) -> Iterator[Part]:
     forms = [*(_changelog(entries, most) for most in (None, 12, 6, 3)), _versions(entries)]
     yield Part("Changelog", forms, vital=False)
     skills = [group for group in preview.summary if group.kind == "skill"]
-    if any(skill.change != "changed" for skill in skills):
-        forms = [_skills(skills, width) for width in (None, 3 * _LINE, _LINE)]
-        yield Part("Skills", [*forms, ()], vital=False)
+    if any(skill.change in _COMING_AND_GOING for skill in skills):
+        by_change = _by_change(skills)
+        forms = [_skills(by_change, width) for width in (None, 3 * _LINE, _LINE)]
+        counts = (f"{len(names)} {change}" for change, names in by_change.items())
+        yield Part("Skills", [*forms, [series("  ", counts, 2)], ()], vital=False)
 
 
 def _hidden(hidden: HiddenText) -> str:
@@ -119,13 +123,18 @@ def _owners(entries: Sequence[ChangelogEntry]) -> dict[str | None, str]:
     return {name: f"{name}: " if len(names) > 1 else "" for name in names}
 
 
-def _skills(skills: Sequence[Group], width: int | None) -> Iterator[str]:
-    """A skill that leaves one folder and comes to another has only changed."""
-    changes = {
-        name: alike[0].change if len({each.change for each in alike}) == 1 else "changed"
-        for name, alike in grouped(skills, lambda skill: skill.folder.rpartition("/")[2]).items()
-    }
-    for change in ("new", "removed", "changed"):
-        if names := [name for name in changes if changes[name] == change]:
-            shown = first_few(names, width) if width else names
-            yield series(f"  {len(names)} {change}: ", shown, 4)
+def _by_change(skills: Sequence[Group]) -> dict[str, list[str]]:
+    """The skills' names. One that leaves a folder and comes to another has only changed."""
+    names: dict[str, list[str]] = {change: [] for change in (*_COMING_AND_GOING, "changed")}
+    touched = (skill for skill in skills if skill.change != "kept")
+    for name, alike in grouped(touched, lambda skill: basename(skill.folder)).items():
+        change, former = alike[0].change, alike[0].former
+        if any(each.change != change for each in alike):
+            change, former = "changed", None
+        names[change].append(f"{basename(former)} -> {name}" if former else name)
+    return {change: found for change, found in names.items() if found}
+
+
+def _skills(by_change: Mapping[str, Sequence[str]], width: int | None) -> Iterator[str]:
+    for change, names in by_change.items():
+        yield series(f"  {len(names)} {change}: ", first_few(names, width) if width else names, 4)

@@ -58,9 +58,10 @@ def plan(home: Home, source: Source, request: Request, name: str | None = None) 
 def bring(draft: Draft, source: Source, request: Request) -> None:
     """Bring the framework in focus to its source's release. Several can share one draft."""
     home = draft.home
-    guard = guards.Guard(home, source, request.force, request.named)
 
-    # 1. What is on offer? A path that another framework owns is set aside.
+    # 1. What is on offer? The chosen parts, less any path that another framework owns.
+    source = _with_choices_followed(draft, source)
+    guard = guards.Guard(home, source, request.force, request.named)
     guard.check_source()
     source, clashing = _take_offer(draft, source)
     release, manifest = source.release, source.release.manifest
@@ -109,6 +110,10 @@ def bring(draft: Draft, source: Source, request: Request) -> None:
 
     # 7. What needs the final layout: the last steps of migrations, modes and owners, and stamps.
     schedule.complete(draft, all_routes)
+    if any(route.is_move for route in all_routes):
+        from mosaic_install.plan.lineage.folders import tell_of_stranded_files
+
+        tell_of_stranded_files(draft, all_routes)
     follow_access(draft)
     layers.write_stamps(draft, manifest, stamps, schedule.due)
 
@@ -131,6 +136,14 @@ def recorded(home: Home) -> Standing:
         doubted=install.doubted,
         former_paths=install.former_paths,
     )
+
+
+def _with_choices_followed(draft: Draft, source: Source) -> Source:
+    if not (source.parts.only or source.parts.skip):
+        return source
+    from mosaic_install.plan.lineage.choices import follow_choices
+
+    return follow_choices(draft, source)
 
 
 def _take_offer(draft: Draft, source: Source) -> tuple[Source, Release]:

@@ -11,7 +11,10 @@ class Group(NamedTuple):
     """Empty for the home's own."""
     kind: str
     change: str
+    """For a skill: `new`, `removed`, `renamed`, `changed`, or `kept` as the user had it."""
     actions: Mapping[str, int]
+    former: str | None = None
+    """The folder that a renamed skill had."""
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -19,6 +22,7 @@ class Group(NamedTuple):
             "kind": self.kind,
             "change": self.change,
             "actions": dict(self.actions),
+            "from": self.former,
         }
 
 

@@ -13,7 +13,7 @@ from mosaic_install.sources.source import Source
 Picker = Callable[[Sequence[Offered]], Sequence[str]]
 
 _MARKS = {"/.claude-plugin/plugin.json": "plugin", "/SKILL.md": "skill"}
-_INSTRUCTIONS = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
+INSTRUCTIONS = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
 """At a repository's top they are for those who work on it. In a home they would rule all work."""
 
 
@@ -32,8 +32,8 @@ def picked_from(home: Home, source: Source, pick: Picker | None) -> Source:
             raise MosaicError("usage", "Pick at least one part, and only those that are offered.")
         parts = parts._replace(only=_by_whole_folders(answer, offered))
     if not parts.only:
-        parts = parts._replace(skip=tuple(sorted({*parts.skip, *_INSTRUCTIONS})))
-        if found := [path for path in _INSTRUCTIONS if path in paths]:
+        parts = parts._replace(skip=tuple(sorted({*parts.skip, *INSTRUCTIONS})))
+        if found := [path for path in INSTRUCTIONS if path in paths]:
             source = source._replace(notes=[*source.notes, _left_out(home, source, found)])
     return source.changed(lambda each: narrowed(each, parts))._replace(parts=parts)
 

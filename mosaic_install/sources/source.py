@@ -46,6 +46,8 @@ class Source(NamedTuple):
     """Which of its files its releases are left with, and where."""
     notes: Sequence[str] = ()
     """For the report. Opening its past may add to them."""
+    whole: "Source | None" = None
+    """The same as its author made it, if the user has chosen parts or a folder."""
 
     @property
     def as_added(self) -> tuple[str, ...]:
@@ -70,24 +72,32 @@ class Source(NamedTuple):
 
 def open_source(home: Home, options: SourceOptions, fetching: Fetching | None = None) -> Source:
     """The source of the framework in focus, with the parts that the user has chosen."""
-    source = _with_parts(_open_whole(home, options, fetching), home, options)
+    whole = _open_whole(home, options, fetching)
+    parts = home.install.parts if home.install else Parts()
+    if options.only or options.skip or options.into or parts != Parts():
+        from mosaic_install.release.parts import chosen
+
+        parts = chosen(parts, whole.release, options.only, options.skip, options.into)
+    return with_parts(home, whole, parts)
+
+
+def with_parts(home: Home, whole: Source, parts: Parts) -> Source:
+    """A source as this home is to get it."""
+    source = whole if parts == Parts() else _narrowed(whole, parts)
     if not HAS_MODES and home.install and isinstance(source.release.tree, FolderTree):
         return source._replace(release=with_recorded_modes(source.release, home.install.files))
     return source
 
 
-def _with_parts(source: Source, home: Home, options: SourceOptions) -> Source:
-    parts = home.install.parts if home.install else Parts()
-    if parts == Parts() and not (options.only or options.skip or options.into):
-        return source
-    from mosaic_install.release.parts import chosen, narrowed, placed
+def _narrowed(whole: Source, parts: Parts) -> Source:
+    from mosaic_install.release.parts import narrowed, placed
 
-    parts = chosen(parts, source.release, options.only, options.skip, options.into)
-    if holding := source.past_holding:
+    source = whole._replace(whole=whole, parts=parts)
+    if holding := whole.past_holding:
         source = source._replace(
             past_holding=lambda paths: holding(frozenset(p.removeprefix(parts.into) for p in paths))
         )
-    return source.changed(lambda each: narrowed(placed(each, parts), parts))._replace(parts=parts)
+    return source.changed(lambda each: narrowed(placed(each, parts), parts))
 
 
 def _open_whole(home: Home, options: SourceOptions, fetching: Fetching | None) -> Source:

@@ -55,7 +55,8 @@ def test_files_are_counted_by_skill_or_folder(story):
     story.install(old | {"docs/en/deep/d.md": "d"})
     new = {"x/skills/a/SKILL.md": "a", "x/skills/a/ref/r.md": "r2", "x/skills/c/SKILL.md": "c"}
     new |= {"x/skills/c/more.md": "m", "docs/en/deep/d.md": "d2", "top.md": "t"}
-    assert [tuple(group.values()) for group in preview(story, new)["summary"]] == [
+    groups = preview(story, new)["summary"]
+    assert [(g["folder"], g["kind"], g["change"], g["actions"]) for g in groups] == [
         ("", "folder", "changed", {"add": 1}),
         ("docs/en", "folder", "changed", {"update": 1}),
         ("x/skills/a", "skill", "changed", {"update": 1}),

@@ -1,12 +1,13 @@
 """A folder that the user deleted stays deleted, with the files that later releases add to it."""
 
 import posixpath
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from mosaic_install.home.paths import is_state
 from mosaic_install.plan.draft import Draft, parents
 from mosaic_install.plan.per_file.route import Route
 from mosaic_install.plan.standing import Standing
+from mosaic_install.text.listing import a_few
 
 
 def spare_deleted_folders(draft: Draft, standing: Standing, routes: Iterable[Route]) -> list[Route]:
@@ -22,12 +23,8 @@ def spare_deleted_folders(draft: Draft, standing: Standing, routes: Iterable[Rou
         for path, entry in (standing.files.items() if deleted else ())
         if entry.lies_at and (folder := posixpath.dirname(path)) != posixpath.dirname(entry.lies_at)
     }
-    for folder in sorted(deleted):
-        if deleted.isdisjoint(parents(folder)):
-            draft.notes.append(
-                f"You deleted {_as_it_was(folder, moved)}, so its new files are left out too. "
-                f"`{draft.command_on('restore', folder)}` brings it back."
-            )
+    if outermost := [folder for folder in sorted(deleted) if deleted.isdisjoint(parents(folder))]:
+        draft.notes.append(_left_out(draft, outermost, moved))
     return [
         route._replace(entry=route.entry.settled())
         if route.old is None and route.path in spared
@@ -36,8 +33,13 @@ def spare_deleted_folders(draft: Draft, standing: Standing, routes: Iterable[Rou
     ]
 
 
-def _as_it_was(folder: str, moved: Mapping[str, str]) -> str:
-    return f"{moved[folder]}/, which is {folder}/ now" if folder in moved else f"{folder}/"
+def _left_out(draft: Draft, folders: Sequence[str], moved: Mapping[str, str]) -> str:
+    names = [f"{moved[each]}/ (now {each}/)" if each in moved else f"{each}/" for each in folders]
+    whose, which = ("their", "the first") if folders[1:] else ("its", "it")
+    return (
+        f"You deleted {a_few(names)}, so {whose} new files are left out too. "
+        f"`{draft.command_on('restore', folders[0])}` brings {which} back."
+    )
 
 
 def keep_folders_in_use(draft: Draft) -> None:

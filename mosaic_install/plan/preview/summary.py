@@ -33,15 +33,24 @@ def summarise(plan: Plan) -> tuple[Group, ...]:
         else:
             counts["/".join(folder.split("/")[:_DEPTH]), "folder"][file.action] += 1
 
-    def change(folder: str, kind: str) -> str:
-        mark, actions = f"{folder}/{_MARK}", counts[folder, kind].keys()
-        if kind != "skill":
-            return "changed"
-        if actions == {"add"} and not was_shipped(mark):
-            return "new"
-        return "changed" if _ships(plan.after, mark) or _has_arrived(plan, mark) else "removed"
+    origins = {file.path: file.origin for file in plan.files if file.origin}
 
-    return tuple(Group(*key, change(*key), dict(counts[key])) for key in sorted(counts))
+    def group(folder: str, kind: str) -> Group:
+        mark, actions = f"{folder}/{_MARK}", counts[folder, kind].keys()
+        found = Group(folder, kind, "changed", dict(counts[folder, kind]))
+        if kind != "skill":
+            return found
+        if actions == {"add"} and not was_shipped(mark):
+            return found._replace(change="new")
+        if not (_ships(plan.after, mark) or _has_arrived(plan, mark)):
+            return found._replace(change="removed")
+        if actions == {"keep"}:
+            return found._replace(change="kept")
+        former = posixpath.dirname(origins.get(mark, mark))
+        is_renamed = posixpath.basename(former) != posixpath.basename(folder)
+        return found._replace(change="renamed", former=former) if is_renamed else found
+
+    return tuple(group(*key) for key in sorted(counts))
 
 
 def _has_arrived(plan: Plan, mark: str) -> bool:

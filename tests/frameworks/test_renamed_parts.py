@@ -1,0 +1,88 @@
+"""A release renames a skill that the user has chosen, declined or added to."""
+
+import pytest
+
+from frameworks.steps import live_files
+from story import actions, manifest, numbered, write_files
+
+
+def skills(**texts):
+    """Each name holds the files of the skill that its value names."""
+    return {
+        f"skills/{name}/{file}": numbered(f"{text} {file}")
+        for name, text in texts.items()
+        for file in ("SKILL.md", "notes/how.md")
+    }
+
+
+OLD = skills(plan="plan", review="review", test="test")
+NEW = skills(planning="plan", review="review", testing="test", deploy="deploy")
+
+
+def upgrade(story, files, *args, **how):
+    return story.json("upgrade", "--source", story.release(files), *args, **how)
+
+
+def installed(story):
+    return {path.split("/")[-2] for path in live_files(story) if path.endswith("SKILL.md")}
+
+
+def versioned(version, files):
+    return files | {"mosaic.toml": manifest({"path": "skills/"}, version=version)}
+
+
+@pytest.mark.parametrize("into", [".", "pack"])
+def test_a_chosen_skill_follows_its_rename_with_its_edits(story, into):
+    story.run("add", story.release(OLD), "--only", "skills/plan", "--into", into)
+    story.append(f"{into}/skills/plan/SKILL.md", "mine\n")
+    before = story.tree()
+    assert "skills/plan to skills/planning" in upgrade(story, NEW)["notes"][0]
+    assert installed(story) == {"planning"}
+    assert story.read(f"{into}/skills/planning/SKILL.md").endswith("mine\n")
+    assert not story.json("upgrade")["changed"]
+    story.run("rollback")
+    assert story.tree() == before
+
+
+def test_a_skipped_skill_stays_out_under_its_new_name(story):
+    old = versioned("1", OLD)
+    story.run("add", story.release(old), "--skip", "skills/test")
+    write_files(story.root / "past/1", old)
+    upgrade(story, versioned("2", NEW), "--history", story.root / "past")
+    assert installed(story) == {"planning", "review", "deploy"}
+
+
+def test_a_choice_follows_a_move_that_a_migration_states(story):
+    story.run("add", story.release(versioned("1", OLD)), "--only", "skills/plan")
+    new = skills(design="rewritten", review="review") | {
+        "mosaic.toml": '[framework]\nname = "acme"\nversion = "2"\nmigrations = "steps"\n'
+        '[[layers]]\nname = "core"\nversion = 2\n[[files]]\npath = "skills/"\n',
+        "steps/core/2.toml": 'release = "2"\n[[steps]]\ndo = "move"\nsay = "It moves."\n'
+        'from = "skills/plan/"\nto = "skills/design/"\n',
+    }
+    upgrade(story, new)
+    assert installed(story) == {"design"}
+
+
+def test_a_dropped_skill_does_not_bring_in_its_copy_for_another_tool(story):
+    copy = {f"other/{path}": text for path, text in skills(plan="plan").items()}
+    story.run("add", story.release(OLD | copy), "--only=skills/plan", "--only=skills/review")
+    upgrade(story, skills(review="review") | copy)
+    assert installed(story) == {"review"}
+
+
+def test_the_users_file_in_a_renamed_folder_stays_and_is_named(story):
+    story.run("add", story.release(OLD))
+    story.write({"skills/plan/notes/ours.md": "ours\n", "skills/review/ours.md": "ours\n"})
+    report = upgrade(story, NEW)
+    (note,) = report["notes"]
+    assert "skills/plan/notes/ours.md." in note and note.endswith("skills/planning/.")
+    assert "skills/plan/notes/ours.md" not in actions(report)
+    assert story.read("skills/plan/notes/ours.md") == "ours\n"
+
+
+def test_the_report_names_a_renamed_skill_and_not_a_deleted_one(story):
+    story.run("add", story.release(OLD))
+    story.write(dict.fromkeys(skills(test="test")))
+    printed = story.run("upgrade", "--source", story.release(NEW)).stdout
+    assert "Skills\n  1 new: deploy\n  1 renamed: plan -> planning\n\n" in printed
