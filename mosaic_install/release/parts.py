@@ -10,7 +10,7 @@ from mosaic_install.release.furniture import is_furniture
 from mosaic_install.release.manifest import is_reserved
 from mosaic_install.release.release import Release
 
-WHOLE = "."
+EVERYTHING = "."
 
 
 def chosen(
@@ -23,21 +23,21 @@ def chosen(
     taken, left = (
         {_known(p, places, parts.into, release) for p in typed} for typed in (only, skip)
     )
-    if WHOLE in left:
+    if EVERYTHING in left:
         raise MosaicError("usage", "--skip . would leave nothing to install. Name a part.")
     if both := sorted(taken & left):
         raise MosaicError("usage", f"{both[0]} is given to both --only and --skip. Choose one.")
-    if is_organisation(release.manifest.data) and (left or taken - {WHOLE}):
+    if is_organisation(release.manifest.data) and (left or taken - {EVERYTHING}):
         raise MosaicError(
             "usage",
             f"{release.tree.name} is an organisation's layer, which is taken whole. "
             "Leave --only and --skip out.",
         )
-    if WHOLE in taken:
+    if EVERYTHING in taken:
         return parts._replace(only=(), skip=tuple(sorted(left)))
     still_left = {path for path in parts.skip if taken.isdisjoint(_places(path))}
     if taken and not parts.only and not any(map(_wants(parts), taken)):
-        taken.add(WHOLE)  # asking for what was left out does not narrow the source down to it
+        taken.add(EVERYTHING)  # asking for what was left out does not narrow the source down to it
     return parts._replace(
         only=tuple(sorted({*parts.only, *taken})), skip=tuple(sorted(still_left | left))
     )
@@ -61,7 +61,7 @@ def narrowed(release: Release, parts: Parts) -> Release:
 def _wants(parts: Parts) -> Callable[[str], bool]:
     """The closest choice above a path decides."""
     choices = dict.fromkeys(parts.only, True) | dict.fromkeys(parts.skip, False)
-    takes_the_rest = not parts.only or WHOLE in parts.only
+    takes_the_rest = not parts.only or EVERYTHING in parts.only
 
     def is_wanted(path: str) -> bool:
         otherwise = takes_the_rest and not (parts.without_furniture and is_furniture(path))
@@ -71,11 +71,11 @@ def _wants(parts: Parts) -> Callable[[str], bool]:
 
 
 def _moved(parts: Parts, release: Release, folder: str) -> Parts:
-    if folder != WHOLE and (not is_inside(folder) or is_reserved(folder)):
+    if folder != EVERYTHING and (not is_inside(folder) or is_reserved(folder)):
         raise MosaicError(
             "usage", f"--into {folder} is no folder for files in the home. Give one from its top."
         )
-    into = "" if folder == WHOLE else f"{folder}/"
+    into = "" if folder == EVERYTHING else f"{folder}/"
     if into and release.manifest.data.keys() & {"contract", "runtimes"}:
         raise MosaicError(
             "usage",
@@ -88,7 +88,7 @@ def _known(typed: str, places: Collection[str], into: str, release: Release) -> 
     """A file or folder that the release ships, named as in the source or as in the home."""
     path = _plain(typed)
     for spelling in (path, path.removeprefix(into)):
-        if spelling == WHOLE or spelling in places:
+        if spelling == EVERYTHING or spelling in places:
             return spelling
     from difflib import get_close_matches
 

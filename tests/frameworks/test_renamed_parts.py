@@ -31,6 +31,17 @@ def versioned(version, files):
     return files | {"mosaic.toml": manifest({"path": "skills/"}, version=version)}
 
 
+def with_move(version):
+    """The manifest of a framework whose release 2 moved `plan` to `design`."""
+    return {
+        "mosaic.toml": f'[framework]\nname = "acme"\nversion = "{version}"\n'
+        'migrations = "steps"\n[[layers]]\nname = "core"\nversion = 2\n'
+        '[[files]]\npath = "skills/"\n',
+        "steps/core/2.toml": 'release = "2"\n[[steps]]\ndo = "move"\nsay = "It moves."\n'
+        'from = "skills/plan/"\nto = "skills/design/"\n',
+    }
+
+
 @pytest.mark.parametrize("into", [".", "pack"])
 def test_a_chosen_skill_follows_its_rename_with_its_edits(story, into):
     story.run("add", story.release(OLD), "--only", "skills/plan", "--into", into)
@@ -54,13 +65,7 @@ def test_a_skipped_skill_stays_out_under_its_new_name(story):
 
 def test_a_choice_follows_a_move_that_a_migration_states(story):
     story.run("add", story.release(versioned("1", OLD)), "--only", "skills/plan")
-    new = skills(design="rewritten", review="review") | {
-        "mosaic.toml": '[framework]\nname = "acme"\nversion = "2"\nmigrations = "steps"\n'
-        '[[layers]]\nname = "core"\nversion = 2\n[[files]]\npath = "skills/"\n',
-        "steps/core/2.toml": 'release = "2"\n[[steps]]\ndo = "move"\nsay = "It moves."\n'
-        'from = "skills/plan/"\nto = "skills/design/"\n',
-    }
-    upgrade(story, new)
+    upgrade(story, skills(design="rewritten", review="review") | with_move("2"))
     assert installed(story) == {"design"}
 
 
@@ -74,9 +79,10 @@ def test_a_dropped_skill_does_not_bring_in_its_copy_for_another_tool(story):
 def test_the_users_file_in_a_renamed_folder_stays_and_is_named(story):
     story.run("add", story.release(OLD))
     story.write({"skills/plan/notes/ours.md": "ours\n", "skills/review/ours.md": "ours\n"})
+    story.write({"skills/plan/__pycache__/a.pyc": "cache"})
     report = upgrade(story, NEW)
     (note,) = report["notes"]
-    assert "skills/plan/notes/ours.md." in note and note.endswith("skills/planning/.")
+    assert ": skills/plan/notes/ours.md." in note and note.endswith("skills/planning/.")
     assert "skills/plan/notes/ours.md" not in actions(report)
     assert story.read("skills/plan/notes/ours.md") == "ours\n"
 
@@ -86,3 +92,41 @@ def test_the_report_names_a_renamed_skill_and_not_a_deleted_one(story):
     story.write(dict.fromkeys(skills(test="test")))
     printed = story.run("upgrade", "--source", story.release(NEW)).stdout
     assert "Skills\n  1 new: deploy\n  1 renamed: plan -> planning\n\n" in printed
+
+
+def test_a_skip_does_not_follow_into_a_skill_that_an_installed_one_joins(story):
+    old = versioned("1", OLD)
+    story.run("add", story.release(old), "--skip", "skills/test")
+    write_files(story.root / "past/1", old)
+    joined = skills(plan="plan", checks="test") | {
+        "skills/checks/review.md": OLD["skills/review/SKILL.md"]
+    }
+    upgrade(story, versioned("2", joined), "--history", story.root / "past")
+    assert "skills/checks/review.md" in live_files(story)
+
+
+@pytest.mark.parametrize(
+    ("choice", "expected"),
+    [
+        (["--skip=skills/plan"], {"design", "review"}),
+        (["--only=skills/plan", "--only=skills/review"], {"review"}),
+    ],
+)
+def test_a_choice_does_not_follow_a_migration_that_the_home_is_past(story, choice, expected):
+    rest = skills(design="design", review="review")
+    story.run("add", story.release(rest | skills(plan="another") | with_move("3")), *choice)
+    upgrade(story, rest | with_move("4"))
+    assert installed(story) == expected
+
+
+def test_a_skip_inside_a_chosen_folder_moves_with_it(story):
+    story.run("add", story.release(OLD), "--only=skills/plan", "--skip=skills/plan/notes")
+    upgrade(story, NEW)
+    assert live_files(story) == {"skills/planning/SKILL.md"}
+
+
+def test_another_into_is_no_rename_of_the_releases(story):
+    source = story.release(OLD)
+    story.run("add", source)
+    story.write({"skills/ours/SKILL.md": "ours\n"})
+    assert not story.json("add", source, "--into", "pack")["notes"]

@@ -1,16 +1,17 @@
 """What the user chose with --only or --skip keeps its meaning when a release renames it."""
 
 import posixpath
-from collections.abc import Mapping, Set
+from collections.abc import Iterable, Mapping, Set
 
 from mosaic_install.home.unknown import UNKNOWN_TEXT
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft, parents
 from mosaic_install.plan.lineage.folders import moved_folders
-from mosaic_install.plan.lineage.pairing import Texts, find_renames, unique
+from mosaic_install.plan.lineage.pairing import Texts, find_renames
 from mosaic_install.plan.lineage.renames import heirs, texts_of
+from mosaic_install.release.manifest import installed_manifest
 from mosaic_install.release.migrations import migrations, moved_path, moved_paths
-from mosaic_install.release.parts import WHOLE
+from mosaic_install.release.parts import EVERYTHING
 from mosaic_install.sources.collection import INSTRUCTIONS
 from mosaic_install.sources.news import has_news
 from mosaic_install.sources.source import Source, with_parts
@@ -22,63 +23,76 @@ def follow_choices(draft: Draft, source: Source) -> Source:
     home, whole, parts = draft.home, source.whole, source.parts
     if not (whole and home.install):
         return source
-    shipped = _places(whole.release.files.keys())
-    # A path that is skipped to make way for another's file is no dislike of what lay there.
-    declined = {path for path in parts.skip if not home.has(parts.into + path)}
-    if parts.without_furniture:  # these were skipped unasked, whether or not they were shipped
+    # A path that was left to another framework is no dislike of what lay there.
+    declined = {path for path in parts.skip if not home.record.entry(parts.into + path)}
+    if parts.without_furniture:  # these were skipped unasked
         declined -= set(INSTRUCTIONS)
-    lost = {*parts.only, *declined} - shipped - {WHOLE}
+    shipped = _places(whole.release.files)
+    lost = {*parts.only, *declined} - shipped - {EVERYTHING}
     if not (lost and has_news(home, source.release)):
         return source
 
-    heir_of = _stated(whole, lost)
-    if unexplained := lost - heir_of.keys():
-        heir_of |= _found(home, whole, unexplained)
+    lineage = _Lineage(home, whole)
     free = shipped - {*parts.only, *parts.skip}
-    heir_of = {old: new for new, old in unique(heir_of).items() if new in free}
+    # Where a release joins a skipped skill with an installed one, the installed one counts.
+    outside_skips = (path for path in _installed_texts(home) if declined.isdisjoint(parents(path)))
+    in_use = _places(lineage.heir(path) or path for path in outside_skips)
+    heir_of: dict[str, str] = {}
+    for choice in sorted(lost):  # a folder before what is in it
+        folder = next((each for each in parents(choice) if each in heir_of), None)
+        heir = lineage.heir_of_choice(choice)
+        if folder and not heir:  # the record has no text of a skipped file
+            heir_of[choice] = heir_of[folder] + choice.removeprefix(folder)
+        elif heir in free and not (choice in declined and heir in in_use):
+            heir_of[choice] = heir
     if not heir_of:
         return source
-    renamed = [f"{old} to {new}" for old, new in sorted(heir_of.items())]
+    renamed = [f"{old} to {new}" for old, new in heir_of.items()]
     draft.notes.append(f"What you chose to take or skip follows these renames: {a_few(renamed)}.")
     only, skip = ({heir_of.get(path, path) for path in each} for each in (parts.only, parts.skip))
-    followed = parts._replace(only=tuple(sorted(only)), skip=tuple(sorted(skip)))
+    followed = parts._replace(only=tuple(sorted(only)), skip=tuple(sorted(skip - only)))
     return with_parts(home, whole, followed)
 
 
-def _places(paths: Set[str]) -> set[str]:
-    return {*paths, *(folder for path in paths for folder in parents(path))}
+class _Lineage:
+    """Where the installed release's files and folders lie in the source's. Paths are as shipped."""
 
+    def __init__(self, home: Home, whole: Source) -> None:
+        levels = {layer.name: layer.version for layer in installed_manifest(home).layers}
+        due = (m for m in migrations(whole.release) if m.version > levels.get(m.layer, 0))
+        self._migrated = moved_paths(due)
 
-def _stated(whole: Source, lost: Set[str]) -> dict[str, str]:
-    """By the release's migrations."""
-    moves = moved_paths(migrations(whole.release))
-    found = {}
-    for choice in lost:
-        for start in (choice, f"{choice}/"):
+        latest = texts_of(whole.release.files)
+        since = _releases_since_install(home, whole)
+        old = since[0] if since else _installed_texts(home)
+        renames = [*heirs(since, latest)][-1] if since else find_renames(old, latest)
+        self._found: Mapping[str, str] = renames | moved_folders(old, latest, renames)
+        self._old_places, self._knows_all = _places(old), bool(since)
+
+    def heir(self, place: str) -> str | None:
+        return self._by_migrations(place) or self._found.get(place)
+
+    def heir_of_choice(self, place: str) -> str | None:
+        """Only a new place can be one. The user has decided on the old ones already."""
+        heir = self.heir(place)
+        if not heir or heir in self._old_places:
+            return None
+        # The record lacks what was not chosen, so a like text in another folder may be an old copy.
+        is_beside = posixpath.dirname(heir) == posixpath.dirname(place)
+        return heir if self._knows_all or is_beside or self._by_migrations(place) else None
+
+    def _by_migrations(self, place: str) -> str | None:
+        for start in (place, f"{place}/"):
             path = start
-            for old, new in moves.items():
+            for old, new in self._migrated.items():
                 path = (new and moved_path(path, old, new)) or path
             if path != start:
-                found[choice] = path.removesuffix("/")
-    return found
+                return path.removesuffix("/")
+        return None
 
 
-def _found(home: Home, whole: Source, lost: Set[str]) -> dict[str, str]:
-    """By the texts. Only a place that is new in the release can be a choice's heir."""
-    latest = texts_of(whole.release.files)
-    if since := _releases_since_install(home, whole):
-        *_, renames = heirs(since, latest)
-        old = since[0]
-    else:
-        old = _installed_texts(home)
-        renames = find_renames(old, latest)
-    known = _places(old.keys())
-    moves: Mapping[str, str] = renames | moved_folders(old, latest, renames)
-    found = {path: moves[path] for path in lost & moves.keys() if moves[path] not in known}
-    if since:
-        return found
-    # The record lacks what was not chosen, so a like text in another folder may be an old copy.
-    return {a: b for a, b in found.items() if posixpath.dirname(a) == posixpath.dirname(b)}
+def _places(paths: Iterable[str]) -> Set[str]:
+    return {place for path in paths for place in (path, *parents(path))}
 
 
 def _releases_since_install(home: Home, whole: Source) -> list[Texts]:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from mosaic_install.plan.draft import Draft, parents
 from mosaic_install.plan.per_file.route import Route
+from mosaic_install.release.tree import is_cache
 from mosaic_install.text.listing import a_few
 
 
@@ -25,16 +26,20 @@ def moved_folders(
 
 def tell_of_stranded_files(draft: Draft, routes: Sequence[Route]) -> None:
     """The user's own files never move, though a moved file may point to them."""
+    before, after = draft.home.install, draft.installed()
+    if before and before.parts.into != after.parts.into:  # the user has moved them all
+        return
     old = [route.origin for route in routes if route.old]
     renames = {route.origin: route.path for route in routes if route.is_move}
-    moved = moved_folders(old, draft.installed().files, renames)
+    moved = moved_folders(old, after.files, renames)
     outermost = (folder for folder in sorted(moved) if moved.keys().isdisjoint(parents(folder)))
     stranded = {
         path: moved[folder]
         for folder in outermost
         if not draft.same_place(folder, moved[folder])
         for path in draft.walk(folder)
-        if path not in draft.reports and path not in renames and not draft.record.entry(path)
+        if not (path in draft.reports or path in renames or draft.record.entry(path))
+        if not any(map(is_cache, (path, *(f"{each}/" for each in parents(path)))))
     }
     if stranded:
         targets = a_few([f"{folder}/" for folder in dict.fromkeys(stranded.values())])
