@@ -34,9 +34,24 @@ def picked(
         return None
     if "both" not in picks:
         return finished(texts[0], mine, new, form)
+    old, ours, theirs = (finished(text, mine, new, form) or text for text in texts)
+    result = _with_both_in_place(rest, picks, [base, mine, new], [old, ours, theirs], form)
+    if result is not None or form.kind != "markdown":
+        return result
+    from mosaic_install.merge.prose.carrying import with_additions
+
+    if "mine" in picks and _is_bad_mix([base, mine, new], theirs, form):
+        return None
+    return with_additions(old, ours, theirs)
+
+
+def _with_both_in_place(
+    rest: list[Piece], picks: Sequence[Pick], sides: list[str], taken: list[str], form: Format
+) -> str | None:
+    """`sides` are the base, mine and new. `taken` has `rest` with each in turn in its clashes."""
+    (base, mine, new), (old, ours, theirs) = sides, taken
     if _has_half_a_block(rest) or _has_half_a_move(rest, base, mine, new):
         return None
-    old, ours, theirs = (finished(text, mine, new, form) or text for text in texts)
     ways: list[Callable[[Clash], str]] = [_one_after_the_other]
     if form.kind == "markdown":
         ways.append(_as_two_paragraphs)

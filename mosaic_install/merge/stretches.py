@@ -8,9 +8,11 @@ from mosaic_install.merge.check.balance import tags_in
 from mosaic_install.merge.diff import kept
 from mosaic_install.merge.pieces import Clash, Piece, joined, whole_lines
 from mosaic_install.text.encoding import split_lines
+from mosaic_install.text.markdown import front_end
 from mosaic_install.text.visible import open_marks
 
 _NEAR = 6  # lines between two edits that are shown as one conflict
+_END_OF_FRONT = "\n---"  # no line starts with a newline
 
 
 class Stretch(NamedTuple):
@@ -28,8 +30,10 @@ def cut_into_stretches(base: str, mine: str, new: str, pieces: list[Piece]) -> l
     for piece in whole_lines(pieces):
         merged += split_lines(piece) if isinstance(piece, str) else [piece]
     old, ours, theirs = map(split_lines, (base, mine, new))
-    in_mine, in_new = kept(old, ours), kept(old, theirs)
-    in_merged = kept(old, [piece if isinstance(piece, str) else "" for piece in merged])
+    settled = [piece if isinstance(piece, str) else "" for piece in merged]
+    in_mine, in_new, in_merged = (
+        kept(_with_front_closed(old), _with_front_closed(side)) for side in (ours, theirs, settled)
+    )
     cuts = {(0, 0, 0, 0), (len(old), len(ours), len(theirs), len(merged))}
     for i in in_mine.keys() & in_new.keys() & in_merged.keys():
         cuts.add((i, in_mine[i], in_new[i], in_merged[i]))
@@ -43,6 +47,13 @@ def cut_into_stretches(base: str, mine: str, new: str, pieces: list[Piece]) -> l
         was, own, now = map("".join, (old[b:b_end], ours[m:m_end], theirs[n:n_end]))
         stretches.append(Stretch(was, own, now, merged[r:r_end]))
     return stretches
+
+
+def _with_front_closed(lines: list[str]) -> list[str]:
+    """With a mark of its own for the line that ends front matter, so that no rule passes for it."""
+    if not (end := front_end(lines) if lines else None):
+        return lines
+    return [*lines[: end - 1], _END_OF_FRONT, *lines[end:]]
 
 
 def out_of_step(*states: Sequence[Sequence[object]]) -> Iterator[range]:

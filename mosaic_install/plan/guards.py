@@ -18,6 +18,7 @@ from mosaic_install.sources.finding import bundled_manifest
 from mosaic_install.sources.memory import memory_path
 from mosaic_install.sources.naming import new_name
 from mosaic_install.sources.source import Source
+from mosaic_install.text.listing import a_few
 
 
 class Guard(NamedTuple):
@@ -31,7 +32,7 @@ class Guard(NamedTuple):
         release, install = self.source.release, self.home.install
         where = release.tree.name
         if not release.files and not (self.force and (self.named or not self._is_another())):
-            raise MosaicError("empty-source", f"{where} holds no files to install. Check --source.")
+            raise MosaicError("empty-source", self._why_empty())
         if install and self._is_another():
             offered = release.manifest.name or "a folder with no manifest"
             self._refuse_another(f"{install.name}, and {where} is {offered}")
@@ -88,6 +89,15 @@ class Guard(NamedTuple):
 
         if not is_next_release(standing.files, shipped, says_so=not intent.may_start or self.named):
             self._refuse_another(f"other files than those of {self.source.release.tree.name}")
+
+    def _why_empty(self) -> str:
+        source, where = self.source, self.source.release.tree.name
+        if source.parts.only and source.whole and source.whole.release.files:
+            return (
+                f"{where} has none of the parts that you chose ({a_few(source.parts.only)}). "
+                "Choose others with `mosaic add` and --only, or keep to a release with --ref."
+            )
+        return f"{where} holds no files to install. Check --source."
 
     def _check_usable(self) -> None:
         """The command in the message leaves out all that cannot be installed, at once."""

@@ -9,10 +9,11 @@ from mosaic_install.release.furniture import is_furniture
 from mosaic_install.release.parts import narrowed
 from mosaic_install.results.question import Offered
 from mosaic_install.sources.source import Source
+from mosaic_install.text.formats import SKILL_FILE
 
 Picker = Callable[[Sequence[Offered]], Sequence[str]]
 
-_MARKS = {"/.claude-plugin/plugin.json": "plugin", "/SKILL.md": "skill"}
+_MARKS = {"/.claude-plugin/plugin.json": "plugin", f"/{SKILL_FILE}": "skill"}
 INSTRUCTIONS = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
 """At a repository's top they are for those who work on it. In a home they would rule all work."""
 
@@ -54,7 +55,7 @@ def _offered(paths: Collection[str]) -> list[Offered]:
         for path in paths
         if path.endswith(mark)
     }
-    if not found or "SKILL.md" in paths:  # that one is a single skill, with its own README
+    if not found or SKILL_FILE in paths:  # that one is a single skill, with its own README
         return []
     outermost = [path for path in sorted(found) if not _is_within(path, found)]
     tops = {path.partition("/")[0] for path in paths if not is_furniture(path)}

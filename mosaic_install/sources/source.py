@@ -224,7 +224,9 @@ def _subdir(origin: Origin, options: SourceOptions, tree: Tree) -> str:
     if options.subdir is None and origin.is_elsewhere:
         return ""
     raise MosaicError(
-        "source", f"{tree.name} has no folder {subdir}. Name another with --subdir, or --subdir ."
+        "source",
+        f"{tree.name} has no folder {subdir}. Name another with --subdir. For its top, give "
+        "--subdir . to `mosaic add`, with --only for each part that you want.",
     )
 
 

@@ -16,6 +16,9 @@ class Format(NamedTuple):
         return self.kind in ("data", "settings")
 
 
+SKILL_FILE = "SKILL.md"
+"""A folder that holds this file is one skill, however deep it lies and whatever is under it."""
+
 MARKDOWN = Format("markdown", "markdown")
 LINES = Format("lines", "lines")
 XML = Format("xml", "lines")

@@ -130,3 +130,31 @@ def test_another_into_is_no_rename_of_the_releases(story):
     story.run("add", source)
     story.write({"skills/ours/SKILL.md": "ours\n"})
     assert not story.json("add", source, "--into", "pack")["notes"]
+
+
+@pytest.mark.parametrize(
+    ("option", "expected"), [("--only", {"ask", "ship"}), ("--skip", {"plan", "deploy"})]
+)
+def test_a_choice_follows_each_file_of_a_folder_that_is_broken_up(story, option, expected):
+    def release(version, files):
+        return files | {"mosaic.toml": manifest({"path": "kit/"}, version=version)}
+
+    def in_kit(files):
+        return {f"kit/{path}": text for path, text in files.items()}
+
+    texts = {name: numbered(name) for name in ("ask", "ship")}
+    commands = {f"commands/{name}.md": text for name, text in texts.items()}
+    as_skills = {f"skills/{name}/SKILL.md": text for name, text in texts.items()}
+    old = release("1", in_kit(skills(plan="plan") | commands))
+    story.run("add", story.release(old), option, "kit/commands")
+    write_files(story.root / "past/1", old)
+    new = release("2", in_kit(skills(plan="plan", deploy="deploy") | as_skills))
+    report = upgrade(story, new, "--history", story.root / "past")
+    assert installed(story) == expected
+    assert "renamed" not in {group["change"] for group in report["preview"]["summary"]}
+
+
+def test_a_release_with_none_of_the_chosen_parts_is_refused_for_that(story):
+    story.run("add", story.release(OLD), "--only", "skills/plan")
+    refusal = story.refused("upgrade", "--source", story.release(skills(review="review")))
+    assert "none of the parts that you chose (skills/plan)" in refusal

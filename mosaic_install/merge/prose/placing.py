@@ -45,7 +45,7 @@ class Page:
 
     def __init__(self, base: str, mine: str, new: str, form: Format) -> None:
         self.form, self.texts = form, (base, mine, new)
-        self.base, self.mine, self.new = map(self._read, self.texts)
+        self.base, self.mine, self.new = (read_version(text, form) for text in self.texts)
         self.known = self.mine.placed | self.new.placed
 
     def cheapest(self, wide: list[list[Piece]], narrow: Iterable[list[Piece]]) -> list[Piece]:
@@ -122,15 +122,16 @@ class Page:
         return len(misplaced) * _COST_OF_MISPLACING + len(given_up)
 
     def _picks(self, pieces: list[Piece]) -> Iterator[_Version]:
-        return map(self._read, if_each_is_taken(pieces))
+        return (read_version(text, self.form) for text in if_each_is_taken(pieces))
 
-    def _read(self, text: str) -> _Version:
-        found = statements(text, self.form) or []
-        title = next((each.opens for each in found if each.kind == "title"), None)
-        addresses = {each.address for each in found}
-        untitled = {at: tuple(part for part in at if part != title) for at in addresses}
-        placed = {(untitled[each.address], each.text) for each in found}
-        return _Version(text, placed, {each.text for each in found})
+
+def read_version(text: str, form: Format) -> _Version:
+    found = statements(text, form) or []
+    title = next((each.opens for each in found if each.kind == "title"), None)
+    addresses = {each.address for each in found}
+    untitled = {at: tuple(part for part in at if part != title) for at in addresses}
+    placed = {(untitled[each.address], each.text) for each in found}
+    return _Version(text, placed, {each.text for each in found})
 
 
 def _agree(picked: _Version, side: _Version, said: set[str]) -> bool:

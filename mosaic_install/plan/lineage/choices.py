@@ -1,6 +1,7 @@
 """What the user chose with --only or --skip keeps its meaning when a release renames it."""
 
 import posixpath
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Set
 
 from mosaic_install.home.unknown import UNKNOWN_TEXT
@@ -15,6 +16,7 @@ from mosaic_install.release.parts import EVERYTHING
 from mosaic_install.sources.collection import INSTRUCTIONS
 from mosaic_install.sources.news import has_news
 from mosaic_install.sources.source import Source, with_parts
+from mosaic_install.text.formats import SKILL_FILE
 from mosaic_install.text.listing import a_few
 
 
@@ -37,19 +39,22 @@ def follow_choices(draft: Draft, source: Source) -> Source:
     # Where a release joins a skipped skill with an installed one, the installed one counts.
     outside_skips = (path for path in _installed_texts(home) if declined.isdisjoint(parents(path)))
     in_use = _places(lineage.heir(path) or path for path in outside_skips)
-    heir_of: dict[str, str] = {}
+    heirs_of: dict[str, list[str]] = {}
     for choice in sorted(lost):  # a folder before what is in it
-        folder = next((each for each in parents(choice) if each in heir_of), None)
-        heir = lineage.heir_of_choice(choice)
-        if folder and not heir:  # the record has no text of a skipped file
-            heir_of[choice] = heir_of[folder] + choice.removeprefix(folder)
-        elif heir in free and not (choice in declined and heir in in_use):
-            heir_of[choice] = heir
-    if not heir_of:
+        found = lineage.heirs_of_choice(choice)
+        folder = next((each for each in parents(choice) if each in heirs_of), None)
+        if folder and not found:  # the record has no text of a skipped file
+            heirs_of[choice] = [each + choice.removeprefix(folder) for each in heirs_of[folder]]
+        elif usable := [p for p in found if p in free and not (choice in declined and p in in_use)]:
+            heirs_of[choice] = usable
+    if not heirs_of:
         return source
-    renamed = [f"{old} to {new}" for old, new in heir_of.items()]
+    renamed = [f"{old} to {new}" for old in heirs_of for new in heirs_of[old]]
     draft.notes.append(f"What you chose to take or skip follows these renames: {a_few(renamed)}.")
-    only, skip = ({heir_of.get(path, path) for path in each} for each in (parts.only, parts.skip))
+    only, skip = (
+        {new for old in each for new in heirs_of.get(old, [old])}
+        for each in (parts.only, parts.skip)
+    )
     followed = parts._replace(only=tuple(sorted(only)), skip=tuple(sorted(skip - only)))
     return with_parts(home, whole, followed)
 
@@ -68,12 +73,27 @@ class _Lineage:
         renames = [*heirs(since, latest)][-1] if since else find_renames(old, latest)
         self._found: Mapping[str, str] = renames | moved_folders(old, latest, renames)
         self._old_places, self._knows_all = _places(old), bool(since)
+        self._moved_out_of: dict[str, list[str]] = defaultdict(list)
+        for path in old.keys() - latest.keys():
+            for folder in parents(path):
+                self._moved_out_of[folder].append(path)
 
     def heir(self, place: str) -> str | None:
         return self._by_migrations(place) or self._found.get(place)
 
-    def heir_of_choice(self, place: str) -> str | None:
-        """Only a new place can be one. The user has decided on the old ones already."""
+    def heirs_of_choice(self, place: str) -> list[str]:
+        """Its new path or, for a folder that is broken up, those of its files."""
+        if heir := self._new_heir(place):
+            return [heir]
+        found = filter(None, map(self._new_heir, self._moved_out_of.get(place, ())))
+        return sorted({self._with_its_skill(path) for path in found})
+
+    def _with_its_skill(self, path: str) -> str:
+        folder, name = posixpath.split(path)
+        return folder if name == SKILL_FILE and folder and folder not in self._old_places else path
+
+    def _new_heir(self, place: str) -> str | None:
+        """The user has decided on the old places already."""
         heir = self.heir(place)
         if not heir or heir in self._old_places:
             return None

@@ -7,9 +7,8 @@ from functools import cache
 from mosaic_install.home.record import Record
 from mosaic_install.plan.model import Plan
 from mosaic_install.results.preview import Group
+from mosaic_install.text.formats import SKILL_FILE
 
-_MARK = "SKILL.md"
-"""A folder that holds this file is one unit, however deep it lies and whatever is under it."""
 _DEPTH = 2
 """Other files are counted under the folders that are this deep."""
 
@@ -20,7 +19,7 @@ def summarise(plan: Plan) -> tuple[Group, ...]:
 
     @cache
     def skill_around(folder: str) -> str | None:
-        mark = posixpath.join(folder, _MARK)
+        mark = posixpath.join(folder, SKILL_FILE)
         if _ships(plan.after, mark) or was_shipped(mark):
             return folder
         return skill_around(posixpath.dirname(folder)) if folder.strip("/") else None
@@ -36,7 +35,7 @@ def summarise(plan: Plan) -> tuple[Group, ...]:
     origins = {file.path: file.origin for file in plan.files if file.origin}
 
     def group(folder: str, kind: str) -> Group:
-        mark, actions = f"{folder}/{_MARK}", counts[folder, kind].keys()
+        mark, actions = f"{folder}/{SKILL_FILE}", counts[folder, kind].keys()
         found = Group(folder, kind, "changed", dict(counts[folder, kind]))
         if kind != "skill":
             return found
@@ -46,7 +45,9 @@ def summarise(plan: Plan) -> tuple[Group, ...]:
             return found._replace(change="removed")
         if actions == {"keep"}:
             return found._replace(change="kept")
-        former = posixpath.dirname(origins.get(mark, mark))
+        former, name = posixpath.split(origins.get(mark, mark))
+        if name != SKILL_FILE:  # a file of another kind has become a skill
+            return found._replace(change="new")
         is_renamed = posixpath.basename(former) != posixpath.basename(folder)
         return found._replace(change="renamed", former=former) if is_renamed else found
 

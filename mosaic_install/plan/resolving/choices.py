@@ -118,6 +118,9 @@ def _choose_text(draft: Draft, case: Case, choice: Choice) -> None:
         _tell(draft, path, "keep", f"It stays as you have it.{later}")
     elif takes_shipped:
         _tell(draft, path, "update", "It has the release's text. Yours is in the snapshot.")
+    elif choice == "mine":
+        lacks = f"`{draft.command('diff')}` shows what it lacks of this release."
+        _tell(draft, path, "merge", f"It has your side of each conflict. {lacks}{later}")
     else:
         _tell(draft, path, "merge", f"It has what you chose, and every other change.{later}")
 

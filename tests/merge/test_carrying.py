@@ -1,0 +1,77 @@
+"""Keeping both sides, where the release rewrote or removed what the user had added to."""
+
+import pytest
+
+from mosaic_install.errors import MosaicError
+from mosaic_install.merge.three_way import merge
+
+from story import numbered
+
+TOP = "# Review\n\n## Steps\n\n- Read the diff.\n- Run the tests.\n"
+RELATED = "\n## Related\n\n- Planning\n- Testing\n"
+NEVER = "\n## Git\n\nNever:\n\n- Force a push.\n"
+
+
+def picked(pick, *texts):
+    result = merge(*(text.encode() for text in texts), "SKILL.md")
+    assert result.conflicts
+    return result.pick([pick] * len(result.conflicts)).decode()
+
+
+@pytest.mark.parametrize(
+    ("last", "new_last", "kept"),
+    [
+        (RELATED, "", "\n## Related\n\n"),
+        (RELATED, "\n## Examples\n\nSee the folder.\n", "\n## Related\n\n"),
+        (NEVER, "\n## Allowed\n\n- Rebase a branch.\n", "\n## Git\n\nNever:\n\n"),
+        (NEVER, "\n## Git\n\nAlways:\n\n- Sign each tag.\n", "\nNever:\n\n"),
+        ("\n## A\n\n### B\n\n- One.\n", "\n## A\n\nAll gone.\n", "\n### B\n\n"),
+    ],
+)
+def test_an_addition_keeps_its_headings_and_lead_in(last, new_last, kept):
+    base, new = TOP + last, TOP + new_last
+    assert picked("both", base, base + "- Use tabs.\n", new) == f"{new}{kept}- Use tabs.\n"
+
+
+def test_an_addition_stays_out_of_the_releases_new_lead_in():
+    base = f"{TOP}\n## Style\n\n- Be brief.\n"
+    new = f"{TOP}\n## Style\n\nNever:\n\n- Be brief.\n"
+    result = picked("both", base, base + "- Use tabs.\n", new)
+    assert result == new.replace("Never:", "- Use tabs.\n\nNever:")
+
+
+@pytest.mark.parametrize(
+    "mine",
+    [
+        RELATED.replace("Planning", "Plans") + "- Use tabs.\n",
+        RELATED + "  - Under Testing.\n",
+    ],
+    ids=["a rewording too", "a part of an item"],
+)
+def test_only_whole_additions_are_carried(mine):
+    with pytest.raises(MosaicError, match="cannot keep both"):
+        picked("both", TOP + RELATED, TOP + mine, TOP)
+
+
+def test_an_addition_does_not_leave_its_tag():
+    base = f"{TOP}\n## Examples\n\n<bad>\n\n- Skip the tests.\n\n</bad>\n"
+    with pytest.raises(MosaicError, match="cannot keep both"):
+        picked("both", base, base.replace("the tests.\n\n</", "the tests.\n- Push.\n\n</"), TOP)
+
+
+def test_a_rule_in_the_release_is_not_taken_for_the_end_of_front_matter():
+    base = "---\nname: a\nlicense: MIT\n---\n\n## Old\n\n" + numbered("- old")
+    body = f"\n# A\n\n## First\n\n{numbered('- first')}\n---\n\n## Last\n\n{numbered('- last')}"
+    new = "---\nname: b\n---\n" + body
+    assert picked("mine", base, base + "- Use tabs.\n", new).startswith("---\nname: b\n---\n")
+
+
+def test_resolve_keeps_the_release_and_the_users_rule_and_can_be_undone(story):
+    story.install({"SKILL.md": TOP + RELATED})
+    story.append("SKILL.md", "- Use tabs.\n")
+    before = story.tree()
+    story.upgrade({"SKILL.md": TOP + "- Say what you found.\n"}, code=3)
+    story.run("resolve", "SKILL.md", "--both")
+    assert story.read("SKILL.md") == f"{TOP}- Say what you found.\n\n## Related\n\n- Use tabs.\n"
+    story.run("rollback")
+    assert story.tree() == before
