@@ -95,7 +95,7 @@ class Guard(NamedTuple):
         if source.parts.only and source.whole and source.whole.release.files:
             return (
                 f"{where} has none of the parts that you chose ({a_few(source.parts.only)}). "
-                "Choose others with `mosaic add` and --only, or keep to a release with --ref."
+                "Give --only for others to `add`, or keep to a release with --ref."
             )
         return f"{where} holds no files to install. Check --source."
 

@@ -226,7 +226,7 @@ def _subdir(origin: Origin, options: SourceOptions, tree: Tree) -> str:
     raise MosaicError(
         "source",
         f"{tree.name} has no folder {subdir}. Name another with --subdir. For its top, give "
-        "--subdir . to `mosaic add`, with --only for each part that you want.",
+        "--subdir . to `add`, with --only for each part that you want.",
     )
 
 

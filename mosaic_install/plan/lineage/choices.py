@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 
 from mosaic_install.home.unknown import UNKNOWN_TEXT
 from mosaic_install.home.view import Home
@@ -49,7 +49,7 @@ def follow_choices(draft: Draft, source: Source) -> Source:
             heirs_of[choice] = usable
     if not heirs_of:
         return source
-    renamed = [f"{old} to {new}" for old in heirs_of for new in heirs_of[old]]
+    renamed = [f"{old} to {_places_named(new)}" for old, new in heirs_of.items()]
     draft.notes.append(f"What you chose to take or skip follows these renames: {a_few(renamed)}.")
     only, skip = (
         {new for old in each for new in heirs_of.get(old, [old])}
@@ -109,6 +109,10 @@ class _Lineage:
             if path != start:
                 return path.removesuffix("/")
         return None
+
+
+def _places_named(places: Sequence[str]) -> str:
+    return places[0] if len(places) == 1 else f"{len(places)} places such as {places[0]}"
 
 
 def _places(paths: Iterable[str]) -> Set[str]:
