@@ -38,11 +38,12 @@ def picked(
     result = _with_both_in_place(rest, picks, [base, mine, new], [old, ours, theirs], form)
     if result is not None or form.kind != "markdown":
         return result
-    from mosaic_install.merge.prose.carrying import with_additions
+    from mosaic_install.merge.prose.carrying import keeps_runs, with_additions
 
     if "mine" in picks and _is_bad_mix([base, mine, new], theirs, form):
         return None
-    return with_additions(old, ours, theirs)
+    result = with_additions(old, ours, theirs)
+    return result if result and keeps_runs(base, mine, ours, result) else None
 
 
 def _with_both_in_place(

@@ -158,3 +158,33 @@ def test_a_release_with_none_of_the_chosen_parts_is_refused_for_that(story):
     story.run("add", story.release(OLD), "--only", "skills/plan")
     refusal = story.refused("upgrade", "--source", story.release(skills(review="review")))
     assert "none of the parts that you chose (skills/plan)" in refusal
+
+
+@pytest.mark.parametrize(
+    ("choice", "moves", "expected"),
+    [
+        (["--only=web"], {"web": "all", "shop": "all"}, {"a", "b", "c"}),
+        (["--skip=shop"], {"web": "all", "shop": "all"}, {"a", "b", "c"}),
+        (
+            ["--only=web", "--skip=web/a"],
+            {"web/a": "x/a", "web/b": "y/b", "web/c": "z/c"},
+            {"b", "c"},
+        ),
+    ],
+)
+def test_folders_that_are_joined_or_spread_bring_in_nothing_unchosen(
+    story, choice, moves, expected
+):
+    def release(version, folders):
+        files = {f"{folder}/SKILL.md": numbered(folder[-1]) for folder in folders}
+        return files | {"mosaic.toml": manifest({"path": "./"}, version=version)}
+
+    def moved(folder):
+        found = (new + folder[len(old) :] for old, new in moves.items() if folder.startswith(old))
+        return next(found, folder)
+
+    folders = ["web/a", "web/b", "web/c", "shop/d", "shop/e"]
+    story.run("add", story.release(release("1", folders)), *choice)
+    write_files(story.root / "past/1", release("1", folders))
+    upgrade(story, release("2", map(moved, folders)), "--history", story.root / "past")
+    assert installed(story) == expected

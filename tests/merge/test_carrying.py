@@ -10,6 +10,8 @@ from story import numbered
 TOP = "# Review\n\n## Steps\n\n- Read the diff.\n- Run the tests.\n"
 RELATED = "\n## Related\n\n- Planning\n- Testing\n"
 NEVER = "\n## Git\n\nNever:\n\n- Force a push.\n"
+PLAIN = NEVER.replace("Never:", "Do none of these.")
+APART = NEVER.replace("Never:", "**Never:**\n\nThese matter.")
 
 
 def picked(pick, *texts):
@@ -25,6 +27,8 @@ def picked(pick, *texts):
         (RELATED, "\n## Examples\n\nSee the folder.\n", "\n## Related\n\n"),
         (NEVER, "\n## Allowed\n\n- Rebase a branch.\n", "\n## Git\n\nNever:\n\n"),
         (NEVER, "\n## Git\n\nAlways:\n\n- Sign each tag.\n", "\nNever:\n\n"),
+        (PLAIN, "\n## Git\n\nDo all of these.\n\n- Sign.\n", "\nDo none of these.\n\n"),
+        (APART, "", "\n## Git\n\n**Never:**\n\nThese matter.\n\n"),
         ("\n## A\n\n### B\n\n- One.\n", "\n## A\n\nAll gone.\n", "\n### B\n\n"),
     ],
 )
@@ -33,11 +37,19 @@ def test_an_addition_keeps_its_headings_and_lead_in(last, new_last, kept):
     assert picked("both", base, base + "- Use tabs.\n", new) == f"{new}{kept}- Use tabs.\n"
 
 
-def test_an_addition_stays_out_of_the_releases_new_lead_in():
-    base = f"{TOP}\n## Style\n\n- Be brief.\n"
-    new = f"{TOP}\n## Style\n\nNever:\n\n- Be brief.\n"
-    result = picked("both", base, base + "- Use tabs.\n", new)
-    assert result == new.replace("Never:", "- Use tabs.\n\nNever:")
+@pytest.mark.parametrize("opening", ["Never:", "The following are forbidden."])
+def test_an_addition_stays_out_of_a_list_that_the_release_introduces(opening):
+    base = f"{TOP}\n## Style\n\n- Be brief.\n- Be kind.\n"
+    new = f"{TOP}\n## Style\n\n{opening}\n\n- Shouting at length.\n"
+    result = picked("both", base, base.replace("kind.\n", "kind.\n- Use tabs.\n"), new)
+    assert result == new.replace(opening, f"- Use tabs.\n\n{opening}")
+
+
+def test_a_warning_is_not_parted_from_its_command():
+    base, wipe = f"{TOP}\n## Data\n\nOld advice.\n", "```\nmake wipe\n```\n"
+    new = f"{TOP}\n## Data\n\nIn a sandbox:\n\n{wipe}\nThen:\n\n```\nmake test\n```\n"
+    with pytest.raises(MosaicError, match="cannot keep both"):
+        picked("both", base, f"{base}\nNever on prod.\n\n{wipe}", new)
 
 
 @pytest.mark.parametrize(

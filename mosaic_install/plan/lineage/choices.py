@@ -37,15 +37,21 @@ def follow_choices(draft: Draft, source: Source) -> Source:
     lineage = _Lineage(home, whole)
     free = shipped - {*parts.only, *parts.skip}
     # Where a release joins a skipped skill with an installed one, the installed one counts.
-    outside_skips = (path for path in _installed_texts(home) if declined.isdisjoint(parents(path)))
+    outside_skips = (path for path in lineage.installed if declined.isdisjoint(parents(path)))
     in_use = _places(lineage.heir(path) or path for path in outside_skips)
     heirs_of: dict[str, list[str]] = {}
     for choice in sorted(lost):  # a folder before what is in it
-        found = lineage.heirs_of_choice(choice)
+        found = lineage.heirs_of_choice(choice, is_skip=choice in declined)
         folder = next((each for each in parents(choice) if each in heirs_of), None)
         if folder and not found:  # the record has no text of a skipped file
             heirs_of[choice] = [each + choice.removeprefix(folder) for each in heirs_of[folder]]
-        elif usable := [p for p in found if p in free and not (choice in declined and p in in_use)]:
+            continue
+        if joined := [path for path in found if choice in declined and path in in_use]:
+            draft.notes.append(
+                f"You skip {choice}, which is now part of {a_few(joined)}. That is installed, "
+                "since it has files that you had."
+            )
+        if usable := [path for path in found if path in free and path not in joined]:
             heirs_of[choice] = usable
     if not heirs_of:
         return source
@@ -69,24 +75,35 @@ class _Lineage:
 
         latest = texts_of(whole.release.files)
         since = _releases_since_install(home, whole)
-        old = since[0] if since else _installed_texts(home)
+        self.installed = _installed_texts(home)
+        old = since[0] if since else self.installed
         renames = [*heirs(since, latest)][-1] if since else find_renames(old, latest)
         self._found: Mapping[str, str] = renames | moved_folders(old, latest, renames)
         self._old_places, self._knows_all = _places(old), bool(since)
         self._moved_out_of: dict[str, list[str]] = defaultdict(list)
+        self._moved_into: dict[str, list[str]] = defaultdict(list)
         for path in old.keys() - latest.keys():
+            for folder in parents(self.heir(path) or ""):
+                self._moved_into[folder].append(path)
             for folder in parents(path):
                 self._moved_out_of[folder].append(path)
 
     def heir(self, place: str) -> str | None:
         return self._by_migrations(place) or self._found.get(place)
 
-    def heirs_of_choice(self, place: str) -> list[str]:
-        """Its new path or, for a folder that is broken up, those of its files."""
-        if heir := self._new_heir(place):
+    def heirs_of_choice(self, place: str, is_skip: bool) -> list[str]:
+        """Its new path or, for a folder that is broken up or joined, those of its files."""
+
+        def shares_the_choice(path: str) -> bool:
+            return (path in self.installed) != is_skip
+
+        heir = self._new_heir(place)
+        arrivals = self._moved_into.get(heir or "", ())
+        if heir and all(shares_the_choice(p) or place in parents(p) for p in arrivals):
             return [heir]
-        found = filter(None, map(self._new_heir, self._moved_out_of.get(place, ())))
-        return sorted({self._with_its_skill(path) for path in found})
+        files = filter(shares_the_choice, self._moved_out_of.get(place, ()))
+        found = {self._with_its_skill(path) for path in map(self._new_heir, files) if path}
+        return sorted(path for path in found if found.isdisjoint(parents(path)))
 
     def _with_its_skill(self, path: str) -> str:
         folder, name = posixpath.split(path)
