@@ -31,9 +31,8 @@ def cut_into_stretches(base: str, mine: str, new: str, pieces: list[Piece]) -> l
         merged += split_lines(piece) if isinstance(piece, str) else [piece]
     old, ours, theirs = map(split_lines, (base, mine, new))
     settled = [piece if isinstance(piece, str) else "" for piece in merged]
-    in_mine, in_new, in_merged = (
-        kept(_with_front_closed(old), _with_front_closed(side)) for side in (ours, theirs, settled)
-    )
+    marked_base, *marked_sides = map(_with_front_closed, (old, ours, theirs, settled))
+    in_mine, in_new, in_merged = (kept(marked_base, side) for side in marked_sides)
     cuts = {(0, 0, 0, 0), (len(old), len(ours), len(theirs), len(merged))}
     for i in in_mine.keys() & in_new.keys() & in_merged.keys():
         cuts.add((i, in_mine[i], in_new[i], in_merged[i]))

@@ -19,7 +19,7 @@ def chosen(
     """What the user now asks for, added to what they asked before."""
     if into is not None:
         parts = _moved(parts, release, _plain(into))
-    places = {place for path in release.files for place in _places(path)}
+    places = places_of(release.files)
     taken, left = (
         {_known(p, places, parts.into, release) for p in typed} for typed in (only, skip)
     )
@@ -100,6 +100,11 @@ def _known(typed: str, places: Collection[str], into: str, release: Release) -> 
 
 def _plain(typed: str) -> str:
     return posixpath.normpath(typed.replace("\\", "/"))
+
+
+def places_of(paths: Iterable[str]) -> set[str]:
+    """These files and all of their folders: what a choice can name."""
+    return {place for path in paths for place in _places(path)}
 
 
 def _places(path: str) -> Iterable[str]:

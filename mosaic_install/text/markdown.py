@@ -10,6 +10,8 @@ from typing import Literal, NamedTuple
 
 Kind = Literal["heading", "item", "row", "paragraph", "fence", "front"]
 
+DEEPEST_HEADING = 6
+
 # `re` compiles each on first use, which keeps the cost out of commands that split nothing.
 _ATX = r" {0,3}(#{1,6})(?:[ \t]|$)"
 _USUAL_HEADINGS = ("# ", "## ", "### ", "#### ")

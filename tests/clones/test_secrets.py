@@ -188,13 +188,16 @@ def test_a_secrets_file_is_ignored_under_its_new_name(story, owner):
     assert not committed(story.user, "S3CRET") and not committed(story.user, "PRIVATE")
 
 
-def test_a_secret_stays_out_of_git_beside_a_gitignore_that_is_a_link(story):
+@pytest.mark.parametrize("owner", ["generated", "seeded"])
+def test_a_secret_stays_out_of_git_beside_a_gitignore_that_is_a_link(story, owner):
     git(story.user, "init")
     write_files(story.user, {"ignores": "*.log\n"})
     story.home.mkdir(parents=True)
     (story.home / ".gitignore").symlink_to(story.user / "ignores")
     files = with_token("1", "true")
-    files["mosaic.toml"] = files["mosaic.toml"].replace('"generated"', '"seeded"\ntemplate = true')
+    files["mosaic.toml"] = files["mosaic.toml"].replace(
+        '"generated"', f'"{owner}"\ntemplate = true'
+    )
     source = story.release(files)
     story.run("init", "--source", source, "--set=token=S3CRET")
     commit(story.user)

@@ -402,8 +402,12 @@ def test_remove_leaves_a_services_config_whole_and_not_half(story):
     assert story.read("nginx.conf") == conf.replace("workers 1", "workers 2")
 
 
-@pytest.mark.parametrize("command", [["upgrade"], ["restore", "commands/attic.md"]])
-def test_a_pulled_removal_reaches_the_ignored_files(story, command):
+LEFT_BY_THE_PULL = {FILE: "merge", "local/a.md": "remove", "local/b.md": "keep"}
+
+
+@pytest.fixture
+def other(story):
+    """A clone that has pulled the removal of a framework whose files git ignores."""
     story.write({".gitignore": f"/{FILE}\n/local/\n"})
     git(story.home, "init")
     local = {"local/a.md": "a\n", "local/b.md": "b\n"}
@@ -418,11 +422,25 @@ def test_a_pulled_removal_reaches_the_ignored_files(story, command):
     story.run("remove", "garden")
     commit(story.home)
     git(other.home, "pull")
-    other.append("commands/attic.md", "mine\n")
+    return other
+
+
+def test_a_pulled_removal_reaches_the_ignored_files(other):
     before = other.tree()
     assert "Git has taken garden away" in other.json("status", "--check", code=3)["notes"][0]
-    report = other.json(*command)
-    assert actions(report).items() >= {FILE: "merge", "local/a.md": "remove"}.items()
+    assert actions(other.json("upgrade")) == LEFT_BY_THE_PULL
+    assert entries(other.read(FILE)) == ["attic.sh"] and other.read("local/b.md") == "b\nmine\n"
+    assert not other.json("status", "--check")["notes"]
+    assert not other.json("upgrade")["changed"]
+    other.run("rollback")
+    assert other.tree() == before
+
+
+def test_any_run_that_writes_carries_out_a_pulled_removal(other):
+    other.append("commands/attic.md", "mine\n")
+    before = other.tree()
+    report = other.json("restore", "commands/attic.md")
+    assert actions(report) == LEFT_BY_THE_PULL | {"commands/attic.md": "update"}
     assert entries(other.read(FILE)) == ["attic.sh"] and other.read("local/b.md") == "b\nmine\n"
     assert not other.json("status", "--check")["notes"] and not other.json("upgrade")["files"]
     other.run("rollback", report["snapshot"])

@@ -55,13 +55,12 @@ def test_files_are_counted_by_skill_or_folder(story):
     story.install(old | {"docs/en/deep/d.md": "d"})
     new = {"x/skills/a/SKILL.md": "a", "x/skills/a/ref/r.md": "r2", "x/skills/c/SKILL.md": "c"}
     new |= {"x/skills/c/more.md": "m", "docs/en/deep/d.md": "d2", "top.md": "t"}
-    groups = preview(story, new)["summary"]
-    assert [(g["folder"], g["kind"], g["change"], g["actions"]) for g in groups] == [
-        ("", "folder", "changed", {"add": 1}),
-        ("docs/en", "folder", "changed", {"update": 1}),
-        ("x/skills/a", "skill", "changed", {"update": 1}),
-        ("x/skills/b", "skill", "removed", {"remove": 1}),
-        ("x/skills/c", "skill", "new", {"add": 2}),
+    assert [tuple(group.values()) for group in preview(story, new)["summary"]] == [
+        ("", "folder", "changed", {"add": 1}, None),
+        ("docs/en", "folder", "changed", {"update": 1}, None),
+        ("x/skills/a", "skill", "changed", {"update": 1}, None),
+        ("x/skills/b", "skill", "removed", {"remove": 1}, None),
+        ("x/skills/c", "skill", "new", {"add": 2}, None),
     ]
     assert "  1 new: c\n  1 removed: b\n  1 changed: a\n" in upgrade_as_text(story, new)
     assert "preview" not in story.json("upgrade")

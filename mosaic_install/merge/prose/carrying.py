@@ -16,8 +16,6 @@ from mosaic_install.text.formats import MARKDOWN
 from mosaic_install.text.markdown import Block
 from mosaic_install.text.statements import statements
 
-_DEEPEST_HEADING = 6
-
 Trail = tuple[str, ...]
 """The titles of the headings around a block, without the document's own."""
 
@@ -51,8 +49,9 @@ def with_additions(base: str, mine: str, new: str) -> str | None:
         return None
     was, ours, theirs = (read_version(text, MARKDOWN).placed for text in (base, mine, new))
     lines = {line for block in added for line in block.text.split("\n")} - set(new.split("\n"))
+    coming = list(_with_context(own, added))
     for at_top in (False, True):  # at its bottom, a section's last list may take them in
-        result = _inserted(new, target, _with_context(own, added), at_top)
+        result = _inserted(new, target, coming, at_top)
         if (
             theirs | (ours - was) <= read_version(result, MARKDOWN).placed <= theirs | ours
             and enclosing_blocks(result, lines) == enclosing_blocks(mine, lines)
@@ -64,10 +63,10 @@ def with_additions(base: str, mine: str, new: str) -> str | None:
 
 def keeps_runs(base: str, mine: str, before: str, after: str) -> bool:
     """Whether what the user wrote in one piece still is one, and the pieces are in their order."""
-    old, lines, *texts = (
+    old, lines, lines_before, lines_after = (
         [line for line in text.split("\n") if line.strip()] for text in (base, mine, before, after)
     )
-    present, result, position = set(texts[0]), "\n".join(texts[1]), 0
+    present, result, position = set(lines_before), "\n".join(lines_after), 0
     for _, _, start, end in edits(old, lines):
         if present.issuperset(run := lines[start:end]):
             position = result.find("\n".join(run), position)
@@ -140,7 +139,7 @@ def _inserted(text: str, placed: Sequence[_Placed], coming: Iterable[_Placed], a
         depth = next(n for n in range(len(trail), -1, -1) if trail[:n] in rooms)
         room = rooms[trail[:depth]]
         if missing := each.headings[depth:]:
-            place = room.end, _DEEPEST_HEADING + 1 - depth
+            place = room.end, markdown.DEEPEST_HEADING + 1 - depth
         else:
             place = (room.top if at_top else room.bottom), 0
         arrivals[place] |= dict.fromkeys([*missing, *each.introduction, each.block])

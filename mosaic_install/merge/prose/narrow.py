@@ -5,8 +5,7 @@ from itertools import pairwise
 from mosaic_install.merge.prose.additions import disputed
 from mosaic_install.merge.prose.stretch import BASE, MINE, NEW, Version
 from mosaic_install.merge.prose.units import Unit
-
-_LAST_HEADING = 6  # the depth of a heading is its level
+from mosaic_install.text.markdown import DEEPEST_HEADING  # the depth of a heading is its level
 
 _Cut = tuple[int, ...]
 """A place between two units, in each version."""
@@ -47,7 +46,7 @@ def _openings(
         [(base.start - 1, own.start - 1), *kept, (base.stop, own.stop)]
     ):
         gone, added = range(i + 1, next_i), range(j + 1, next_j)
-        if depth <= _LAST_HEADING and not outermost.isdisjoint(gone[1:]):
+        if depth <= DEEPEST_HEADING and not outermost.isdisjoint(gone[1:]):
             # Nothing shows which of several sections a new one replaces, so each stands alone.
             at = next((place for place in added if units[place].depth <= depth), next_j)
             found |= dict.fromkeys(gone, range(at, at))
@@ -59,7 +58,7 @@ def _openings(
         replaces = next_i > i + 1
         apart = (
             place
-            for place in (added[1:] if replaces and depth <= _LAST_HEADING else added)
+            for place in (added[1:] if replaces and depth <= DEEPEST_HEADING else added)
             if units[place].depth <= depth and (units[place].role == "heading" or not replaces)
         )
         found[next_i] = range(next(apart, next_j), next_j)

@@ -2,17 +2,18 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Mapping, Sequence
 
 from mosaic_install.home.unknown import UNKNOWN_TEXT
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft, parents
 from mosaic_install.plan.lineage.folders import moved_folders
+from mosaic_install.plan.lineage.moves import after_moves, stated_moves
 from mosaic_install.plan.lineage.pairing import Texts, find_renames
 from mosaic_install.plan.lineage.renames import heirs, texts_of
 from mosaic_install.release.manifest import installed_manifest
-from mosaic_install.release.migrations import migrations, moved_path, moved_paths
-from mosaic_install.release.parts import EVERYTHING
+from mosaic_install.release.migrations import migrations, moved_paths
+from mosaic_install.release.parts import EVERYTHING, places_of
 from mosaic_install.sources.collection import INSTRUCTIONS
 from mosaic_install.sources.news import has_news
 from mosaic_install.sources.source import Source, with_parts
@@ -29,7 +30,7 @@ def follow_choices(draft: Draft, source: Source) -> Source:
     declined = {path for path in parts.skip if not home.record.entry(parts.into + path)}
     if parts.without_furniture:  # these were skipped unasked
         declined -= set(INSTRUCTIONS)
-    shipped = _places(whole.release.files)
+    shipped = places_of(whole.release.files)
     lost = {*parts.only, *declined} - shipped - {EVERYTHING}
     if not (lost and has_news(home, source.release)):
         return source
@@ -38,7 +39,7 @@ def follow_choices(draft: Draft, source: Source) -> Source:
     free = shipped - {*parts.only, *parts.skip}
     # Where a release joins a skipped skill with an installed one, the installed one counts.
     outside_skips = (path for path in lineage.installed if declined.isdisjoint(parents(path)))
-    in_use = _places(lineage.heir(path) or path for path in outside_skips)
+    in_use = places_of(lineage.heir(path) or path for path in outside_skips)
     heirs_of: dict[str, list[str]] = {}
     for choice in sorted(lost):  # a folder before what is in it
         found = lineage.heirs_of_choice(choice, is_skip=choice in declined)
@@ -71,7 +72,7 @@ class _Lineage:
     def __init__(self, home: Home, whole: Source) -> None:
         levels = {layer.name: layer.version for layer in installed_manifest(home).layers}
         due = (m for m in migrations(whole.release) if m.version > levels.get(m.layer, 0))
-        self._migrated = moved_paths(due)
+        self._moves = stated_moves(moved_paths(due))
 
         latest = texts_of(whole.release.files)
         since = _releases_since_install(home, whole)
@@ -79,7 +80,7 @@ class _Lineage:
         old = since[0] if since else self.installed
         renames = [*heirs(since, latest)][-1] if since else find_renames(old, latest)
         self._found: Mapping[str, str] = renames | moved_folders(old, latest, renames)
-        self._old_places, self._knows_all = _places(old), bool(since)
+        self._old_places, self._knows_all = places_of(old), bool(since)
         self._moved_out_of: dict[str, list[str]] = defaultdict(list)
         self._moved_into: dict[str, list[str]] = defaultdict(list)
         for path in old.keys() - latest.keys():
@@ -120,20 +121,13 @@ class _Lineage:
 
     def _by_migrations(self, place: str) -> str | None:
         for start in (place, f"{place}/"):
-            path = start
-            for old, new in self._migrated.items():
-                path = (new and moved_path(path, old, new)) or path
-            if path != start:
+            if (path := after_moves(start, self._moves)) != start:
                 return path.removesuffix("/")
         return None
 
 
 def _places_named(places: Sequence[str]) -> str:
     return places[0] if len(places) == 1 else f"{len(places)} places such as {places[0]}"
-
-
-def _places(paths: Iterable[str]) -> Set[str]:
-    return {place for path in paths for place in (path, *parents(path))}
 
 
 def _releases_since_install(home: Home, whole: Source) -> list[Texts]:
