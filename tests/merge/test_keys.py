@@ -19,6 +19,20 @@ CLEAN = {
         "run: |¶  a¶  n¶  b 2¶  c",
         "run: |¶  a¶  n¶  b 2¶  c",
     ),
+    "the release's blank lines": (
+        "yaml",
+        "a: 1¶b: 1¶¶c: 1",
+        "a: 1¶b: 2¶¶c: 1",
+        "a: 2¶¶b: 1¶c: 1",
+        "a: 2¶¶b: 2¶c: 1",
+    ),
+    "the user's blank lines, where both change them": (
+        "toml",
+        "a = 1¶¶b = 1",
+        "a = 1¶b = 2",
+        "a = 2¶¶¶b = 1",
+        "a = 2¶b = 2",
+    ),
     "two new keys": (
         "json",
         '{¶  "a": 1¶}',

@@ -148,7 +148,9 @@ def _child(
     base: Node, mine: Node, new: Node, in_list: bool, layout: _Layout, first: bool, comma: str
 ) -> list[Piece]:
     """A child that both sides have, with the comments above it and after it."""
-    gap = _comments(layout.indented(base.gap), mine.gap, layout.indented(new.gap))
+    old, theirs = layout.indented(base.gap), layout.indented(new.gap)
+    takes_blank_lines = mine.gap == old and base.text and _margin(theirs) == _margin(old)
+    gap: list[Piece] = [theirs] if takes_blank_lines else _comments(old, mine.gap, theirs)
     if (settled := joined(gap)) is not None:
         gap = [layout.fitted(settled, first)]
     # Each side added its own version of one item. Only a group of hooks can hold both.
@@ -159,6 +161,11 @@ def _child(
     else:
         text = _entry(base, mine, new, layout)
     return [*gap, *text, comma, *_comments(base.note, mine.note, new.note)]
+
+
+def _margin(gap: str) -> str:
+    """Its last line break, with the indentation after it."""
+    return gap[gap.rfind("\n") :] if "\n" in gap else gap
 
 
 def _moved(nodes: list[Node], layout: _Layout) -> list[Node]:
