@@ -126,15 +126,28 @@ def _is_flat(lines: Iterable[str], form: Format) -> bool:
 
 def _shared_lines_once(clash: Clash) -> str:
     """Both sides' lines, the user's first, less the old lines that either side removed."""
-    old = set(split_lines(clash.base))
-    ours, theirs = split_lines(clash.mine), split_lines(clash.new)
+    old, ours, theirs = map(split_lines, clash)
+    we_added, they_added = _added(old, ours), _added(old, theirs)
     lines: list[str] = []
     done = 0
     for start, end, new_start, new_end in edits(ours, theirs):
-        differing = ours[start:end] + theirs[new_start:new_end]
-        lines += ours[done:start] + [s for s in differing if s not in old or not s.strip()]
+        lines += ours[done:start]
+        differing = [(ours[at], at in we_added) for at in range(start, end)]
+        differing += [(theirs[at], at in they_added) for at in range(new_start, new_end)]
+        for line, is_added in differing:
+            # One blank line stays where old text goes, to part what stood around it.
+            parts_text = not line.strip() and (not lines or lines[-1].strip())
+            if is_added or parts_text:
+                lines.append(line)
         done = end
     return "".join(lines + ours[done:])
+
+
+def _added(old: list[str], side: list[str]) -> set[int]:
+    """The places of the lines that a side wrote, which may repeat old ones, as `---` does."""
+    gained = Counter(side) - Counter(old)
+    changed = (at for edit in edits(old, side) for at in range(edit.new_start, edit.new_end))
+    return {at for at in changed if side[at] in gained or not side[at].strip()}
 
 
 def _one_after_the_other(clash: Clash) -> str:

@@ -11,6 +11,27 @@ def test_both_keeps_the_two_sides(story):
     assert story.read("A.md") == "- Wait an hour.\n- Wait a week.\n"
 
 
+@pytest.mark.parametrize(
+    ("name", "base", "mine", "new", "both"),
+    [
+        (
+            "A.md",
+            "Wait a day.\n\n---\n\nThen ask.\n",
+            "Wait a day.\n\n---\n\nWater the plants.\n\n---\n\nThen ask.\n",
+            "Open a ticket.\n",
+            "\nWater the plants.\n\n---\n\nOpen a ticket.\n",
+        ),
+        ("a.sh", "old\nsync\n", "old\nsync\nmine\nsync\n", "new\n", "mine\nsync\nnew\n"),
+    ],
+)
+def test_both_keeps_an_added_line_that_repeats_a_removed_one(story, name, base, mine, new, both):
+    story.install({name: base})
+    story.write({name: mine})
+    story.upgrade({name: new}, code=3)
+    story.run("resolve", name, "--both")
+    assert story.read(name) == both
+
+
 def test_both_for_all_says_why_a_file_stays_open(story):
     story.install({"s.json": '{"a": 1}\n'})
     story.write({"s.json": '{"a": 2}\n'})
