@@ -63,6 +63,15 @@ def test_a_skipped_skill_stays_out_under_its_new_name(story):
     assert installed(story) == {"planning", "review", "deploy"}
 
 
+@pytest.mark.parametrize("into", [".", "pack"])
+def test_a_skip_that_cannot_be_followed_names_what_may_be_its_heir(story, into):
+    story.run("add", story.release(OLD), "--skip", "skills/test", "--into", into)
+    [note] = [note for note in upgrade(story, NEW)["notes"] if "You skip skills/test," in note]
+    assert note.endswith("these new ones: skills/deploy, skills/testing.")
+    story.run("add", story.root / "release-2", "--skip", "skills/testing")
+    assert installed(story) == {"planning", "review", "deploy"}
+
+
 def test_a_choice_follows_a_move_that_a_migration_states(story):
     story.run("add", story.release(versioned("1", OLD)), "--only", "skills/plan")
     upgrade(story, skills(design="rewritten", review="review") | with_move("2"))

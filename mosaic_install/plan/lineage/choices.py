@@ -2,17 +2,17 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from mosaic_install.home.unknown import UNKNOWN_TEXT
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft, parents
 from mosaic_install.plan.lineage.folders import moved_folders
-from mosaic_install.plan.lineage.moves import after_moves, stated_moves
 from mosaic_install.plan.lineage.pairing import Texts, find_renames
 from mosaic_install.plan.lineage.renames import heirs, texts_of
 from mosaic_install.release.manifest import installed_manifest
 from mosaic_install.release.migrations import migrations, moved_paths
+from mosaic_install.release.moves import after_moves, stated_moves
 from mosaic_install.release.parts import EVERYTHING, places_of
 from mosaic_install.sources.collection import INSTRUCTIONS
 from mosaic_install.sources.news import has_news
@@ -40,6 +40,8 @@ def follow_choices(draft: Draft, source: Source) -> Source:
     # Where a release joins a skipped skill with an installed one, the installed one counts.
     outside_skips = (path for path in lineage.installed if declined.isdisjoint(parents(path)))
     in_use = places_of(lineage.heir(path) or path for path in outside_skips)
+    taken = places_of(path.removeprefix(parts.into) for path in source.release.files)
+    arriving = taken - in_use
     heirs_of: dict[str, list[str]] = {}
     for choice in sorted(lost):  # a folder before what is in it
         found = lineage.heirs_of_choice(choice, is_skip=choice in declined)
@@ -47,6 +49,8 @@ def follow_choices(draft: Draft, source: Source) -> Source:
         if folder and not found:  # the record has no text of a skipped file
             heirs_of[choice] = [each + choice.removeprefix(folder) for each in heirs_of[folder]]
             continue
+        if choice in declined and not (found or lineage.knows_all):
+            draft.notes += _doubt_about(choice, arriving)
         if joined := [path for path in found if choice in declined and path in in_use]:
             draft.notes.append(
                 f"You skip {choice}, which is now part of {a_few(joined)}. That is installed, "
@@ -80,7 +84,7 @@ class _Lineage:
         old = since[0] if since else self.installed
         renames = [*heirs(since, latest)][-1] if since else find_renames(old, latest)
         self._found: Mapping[str, str] = renames | moved_folders(old, latest, renames)
-        self._old_places, self._knows_all = places_of(old), bool(since)
+        self._old_places, self.knows_all = places_of(old), bool(since)
         self._moved_out_of: dict[str, list[str]] = defaultdict(list)
         self._moved_into: dict[str, list[str]] = defaultdict(list)
         for path in old.keys() - latest.keys():
@@ -117,13 +121,24 @@ class _Lineage:
             return None
         # The record lacks what was not chosen, so a like text in another folder may be an old copy.
         is_beside = posixpath.dirname(heir) == posixpath.dirname(place)
-        return heir if self._knows_all or is_beside or self._by_migrations(place) else None
+        return heir if self.knows_all or is_beside or self._by_migrations(place) else None
 
     def _by_migrations(self, place: str) -> str | None:
         for start in (place, f"{place}/"):
             if (path := after_moves(start, self._moves)) != start:
                 return path.removesuffix("/")
         return None
+
+
+def _doubt_about(skip: str, arriving: Iterable[str]) -> list[str]:
+    """The record has no text of what was skipped, so any new neighbour may be its heir."""
+    beside = sorted(path for path in arriving if posixpath.dirname(path) == posixpath.dirname(skip))
+    note = (
+        f"You skip {skip}, which this release lacks, and the source has no copy of the installed "
+        f"release to show if it was renamed. Give --skip to `add` for its new name, if that is "
+        f"among these new ones: {a_few(beside)}."
+    )
+    return [note] if beside else []
 
 
 def _places_named(places: Sequence[str]) -> str:
