@@ -34,7 +34,7 @@ from mosaic_install.home.view import Home
 from mosaic_install.release.blanks import with_blanks_filled
 from mosaic_install.release.filled import is_doubtful, sightings_in
 from mosaic_install.release.manifest import Manifest, Rule, parse
-from mosaic_install.release.migrations import moved_path
+from mosaic_install.release.moves import after_moves, stated_moves
 from mosaic_install.release.release import Release, Shipped
 from mosaic_install.release.templates import PLACEHOLDER, render
 from mosaic_install.release.tree import FolderTree
@@ -110,10 +110,9 @@ class _Refill:
     def _own_files(self) -> Mapping[str, Entry]:
         """This machine's entries. Another clone's move has not reached an ignored file."""
         own, rows = dict(self._local.files if self._local else {}), self._install.files
+        moves = stated_moves(self._install.moved)
         for old in sorted(own.keys() - rows.keys()):
-            path, place = old, own[old].lies_at or old
-            for source, target in self._install.moved.items():
-                path = (target and moved_path(path, source, target)) or path
+            path, place = after_moves(old, moves), own[old].lies_at or old
             is_left_behind = path in rows and rows[path].ignored and path not in own
             if is_left_behind and self._home.has(place) and not self._home.read(path):
                 own[path] = own.pop(old)._replace(lies_at=place)

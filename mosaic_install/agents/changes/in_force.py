@@ -19,7 +19,7 @@ from mosaic_install.agents.rules.problems import why_void
 from mosaic_install.errors import MosaicError
 from mosaic_install.home.files import File
 from mosaic_install.home.view import Home
-from mosaic_install.plan.lineage.moves import former_paths, stated_moves
+from mosaic_install.release.moves import former_paths, stated_moves
 from mosaic_install.text.encoding import decode
 
 LEGACY = "legacy"

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from urllib.parse import unquote
 
 from mosaic_install.authoring.lint.subject import Flaw, Subject, Text
-from mosaic_install.plan.draft import parents
 from mosaic_install.release.manifest import is_under
 from mosaic_install.release.migrations import migrations
+from mosaic_install.release.parts import places_of
 from mosaic_install.release.release import Release
 from mosaic_install.text.markdown import split
 from mosaic_install.text.visible import prose_lines
@@ -47,7 +47,7 @@ def _places(release: Release) -> set[str]:
     paths = {*release.files, *(layer.stamp for layer in release.manifest.layers)}
     paths |= {rule.path.removesuffix("/") for rule in release.manifest.rules}
     paths |= {file.overrides(path) or "." for path, file in release.files.items()}
-    return {".", *paths, *(folder for path in paths for folder in parents(path))}
+    return {".", *places_of(paths)}
 
 
 def _links(text: Text) -> Iterator[tuple[int, str]]:

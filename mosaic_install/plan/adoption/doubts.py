@@ -13,10 +13,10 @@ from mosaic_install.plan.adoption.recognition import stated
 from mosaic_install.plan.adoption.remnants import find_remnants, formerly_shipped, with_remnants
 from mosaic_install.plan.adoption.survey import Files, Survey
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.lineage.moves import Move, after_moves, stated_moves
 from mosaic_install.plan.lineage.renames import heirs, texts_of
 from mosaic_install.plan.merging.merges import merged, ready_to_merge
 from mosaic_install.plan.standing import Standing
+from mosaic_install.release.moves import Move, after_moves, stated_moves
 from mosaic_install.release.release import Shipped
 from mosaic_install.release.templates import as_installed
 from mosaic_install.sources.source import Source

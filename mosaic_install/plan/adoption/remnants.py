@@ -8,12 +8,12 @@ from mosaic_install.home.record import Entry
 from mosaic_install.plan.adoption.survey import Files, survey_of
 from mosaic_install.plan.draft import Draft
 from mosaic_install.plan.keeping.custody import is_closed
-from mosaic_install.plan.lineage.moves import after_moves, stated_moves
 from mosaic_install.plan.lineage.renames import follow_renames
 from mosaic_install.plan.merging.sharing import is_shared
 from mosaic_install.plan.per_file.route import aliases, first_entry
 from mosaic_install.plan.standing import Standing
 from mosaic_install.release.manifest import is_under
+from mosaic_install.release.moves import after_moves, stated_moves
 from mosaic_install.sources.source import Source
 
 

@@ -7,8 +7,8 @@ from mosaic_install.home.edited import classify
 from mosaic_install.home.files import Blob
 from mosaic_install.home.view import Home
 from mosaic_install.plan.earlier import Earlier
-from mosaic_install.plan.lineage.moves import former_paths, stated_moves
 from mosaic_install.plan.per_file.route import Route
+from mosaic_install.release.moves import former_paths, stated_moves
 from mosaic_install.release.release import Shipped
 from mosaic_install.release.templates import as_installed
 from mosaic_install.sources.source import Source

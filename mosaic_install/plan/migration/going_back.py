@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterator, Sequence
 
 from mosaic_install.home.record import Install
-from mosaic_install.plan.lineage.moves import after_moves, stated_moves
 from mosaic_install.plan.standing import Standing
 from mosaic_install.release.migrations import Migration, Step
+from mosaic_install.release.moves import after_moves, stated_moves
 from mosaic_install.release.release import Release
 from mosaic_install.text.keys import KeyStep, after_steps, key_parts, words_of
 

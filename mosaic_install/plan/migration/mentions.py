@@ -8,8 +8,8 @@ from mosaic_install.home import probes
 from mosaic_install.home.files import File, is_inside
 from mosaic_install.home.locate import CUSTOMARY, abbreviate
 from mosaic_install.plan.draft import Draft
-from mosaic_install.plan.lineage.moves import Move, after_moves, stated_moves
 from mosaic_install.plan.model import FileReport
+from mosaic_install.release.moves import Move, after_moves, stated_moves
 from mosaic_install.results.report import Gist
 from mosaic_install.text.encoding import decode, encode_verbatim, split_lines, verbatim
 
