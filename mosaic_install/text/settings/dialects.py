@@ -9,7 +9,16 @@ QUOTED = r""""(?>[^"\\]|\\.)*+"?|(?<!\w)'[^']*+'"""
 _NEVER = "(?!)"
 _INI_SECTION = r"\[[^\]]+\]+\s*(?:[#;].*)?"
 
-Continuation = Literal["backslash", "indent", "quote", "bracket", "closer", "semicolon"]
+Continuation = Literal[
+    "backslash",
+    "indent",
+    "indent after =",
+    "quote",
+    "bracket",
+    "closer",
+    "semicolon",
+    "semicolon, if used",
+]
 
 
 class Dialect(NamedTuple):
@@ -89,7 +98,7 @@ DIALECTS = {
         block=rf"{_BRACE}|<[A-Za-z][^<]*>",
         block_end=rf"{_BRACE_END}|</\w+>",
         note=r"\s#",
-        continues=("backslash", "bracket", "closer"),
+        continues=("backslash", "indent after =", "bracket", "closer", "semicolon, if used"),
         ignored_in_keys="",
         repeatable=rf"(?!server$|index$|\w+_log$|ssl_cert)(?:{_NGINX_REPEATABLE})"
         r"|!?include\w*|loadmodule|rename-command|save|client-output-buffer-limit|nameserver"

@@ -7,7 +7,7 @@ from typing import Literal
 from mosaic_install.remembering import remembered
 from mosaic_install.text.encoding import split_lines
 from mosaic_install.text.formats import MAX_KEYED_SIZE, Format
-from mosaic_install.text.settings.closers import closing_lines
+from mosaic_install.text.settings.closers import closing_lines, statement_ends, string_ends
 from mosaic_install.text.settings.dialects import DIALECTS, QUOTED, Dialect
 from mosaic_install.text.settings.entries import Entry
 
@@ -97,8 +97,18 @@ class _Reader:
         self.lines, self.dialect, self.grammar = lines, dialect, _grammar(dialect)
         self.at = 0
         self.continues = dialect.continues
+        self.ends = self._ends_of_values()
+
+    def _ends_of_values(self) -> dict[int, int]:
+        """For a line that opens a value, the one that closes it."""
         has_closers = "closer" in self.continues
-        self.ends = closing_lines(map(self._code_in_force, lines)) if has_closers else {}
+        has_semicolons = not {"semicolon", "semicolon, if used"}.isdisjoint(self.continues)
+        if not (has_closers or has_semicolons):
+            return {}
+        code = list(map(self._code_in_force, self.lines))
+        strings = string_ends(code)
+        statements = statement_ends(code, strings) if has_semicolons else {}
+        return strings | statements | (closing_lines(code) if has_closers else {})
 
     def block(self, header: Entry, depth: int) -> Entry:
         """The header with what follows it, down to its end or the file's."""
@@ -142,9 +152,13 @@ class _Reader:
                 self._take_line()
         while "backslash" in ways and self._ends_in_backslash():
             self.at += 1
-        if "indent" in ways:
+        if "indent" in ways or ("indent after =" in ways and self._is_open_assignment(first)):
             self._take_indented(first)
         return "".join(self.lines[start : self.at])
+
+    def _is_open_assignment(self, first: str) -> bool:
+        """Deeper lines below any other setting are a stanza's settings."""
+        return is_assignment(first) and not self.lines[self.at - 1].rstrip().endswith(";")
 
     def _ends_value(self, line: str, first: str) -> bool:
         """A block's end does not, nor another setting, such as a password that has a bracket."""
@@ -198,9 +212,13 @@ class _Reader:
             if not line.strip() or line.lstrip().startswith(self.dialect.comment_signs):
                 continue
             is_deeper = indent_width(line) > indent_width(first)
-            if not is_deeper or (not is_list and is_assignment(line)):
+            if not is_deeper or (not is_list and is_assignment(line)) or self._bounds_a_block(line):
                 return
             self.at = index + 1
+
+    def _bounds_a_block(self, line: str) -> bool:
+        code = self._code(line).strip()
+        return bool(self.grammar.opening.fullmatch(code) or self.grammar.end.fullmatch(code))
 
 
 def _spaced(text: str) -> str:
