@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby
 
 from mosaic_install.merge import order
 from mosaic_install.merge.settings.pairing import Named, spaced
@@ -25,6 +26,7 @@ def find_rivals(
         *_changed_and_swapped(base, mine, new),
         *_changed_and_regrouped(base, mine, new),
     ]
+    paragraphs = _rewritten_comments(base, mine, new)
     for place in order.places(*sides):
         ours = {name for name in place.mine if name not in new}
         theirs = {name for name in place.new if name not in mine}
@@ -38,11 +40,23 @@ def find_rivals(
                 (entries[name] for name in dropped), {name: entries[name] for name in added}
             )
             if dropped and ((our_part and their_part) or is_renamed):
-                found.append(dropped | added)
+                # A rewrapped comment has words of the lines around, which the other side kept.
+                around = () if in_force else (paragraphs[name] for name in dropped)
+                found.append(dropped.union(added, *around))
         our_keys, their_keys = ({_order_of(entries[n]) for n in side} for side in (ours, theirs))
         if any(re.fullmatch(dialect.ordered, key) for key in our_keys & their_keys):
             found.append(ours | theirs)  # nothing says which of them has to come first
     return found
+
+
+def _rewritten_comments(base: Named, mine: Named, new: Named) -> dict[str, list[str]]:
+    """For each comment line that a side no longer has, the unbroken run of such lines."""
+
+    def is_rewritten(name: str) -> bool:
+        return not (name in mine and name in new) and _is_compared(base[name], in_force=False)
+
+    runs = (list(run) for is_run, run in groupby(base, is_rewritten) if is_run)
+    return {name: run for run in runs for name in run}
 
 
 def _turned_off_and_renamed(base: Named, mine: Named, new: Named) -> list[set[str]]:
