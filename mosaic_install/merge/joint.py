@@ -62,7 +62,8 @@ class Joint:
             return base, new
         overruled = set(filter(is_asked, going - live))  # the user has changed or deleted these
         if not (disputed or overruled or may_have_comments(self.live, self._form)):
-            return self.live, after
+            lacks_last_newline = self.live and not self.live.endswith("\n")
+            return self.live, after.removesuffix("\n") if lacks_last_newline else after
         # A disputed key is in neither `rest` nor `leaving`, which makes it a conflict.
         leaving = self._part(base, (going & live) | overruled)
         return self.union(rest, leaving), after

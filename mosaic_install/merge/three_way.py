@@ -182,7 +182,7 @@ def _saved(result: str, versions: Versions) -> bytes:
         return versions.mine
     base, mine, new = (encoding.verbatim(data) or "" for data in versions[:3])
     ends_its_last_line = changed(*(side[-1:] in ("", "\r", "\n") for side in (base, mine, new)))
-    if not ends_its_last_line:
+    if not (ends_its_last_line or _needs_last_newline(result, versions)):
         result = result.removesuffix("\n")
     if "\r" not in mine or mine.count("\r\n") in (0, mine.count("\n")):
         return encoding.encode(result, versions.mine)
@@ -192,6 +192,14 @@ def _saved(result: str, versions: Versions) -> bytes:
     end = encoding.line_end(mine)
     ended = (own[places[i]] if i in places else s.replace("\n", end) for i, s in enumerate(lines))
     return encoding.encode_verbatim("".join(ended), versions.mine)
+
+
+def _needs_last_newline(result: str, versions: Versions) -> bool:
+    """Whether it may end in a YAML `|` block of the release's, whose value has that line end."""
+    form = versions.form or format_of(versions.name)
+    last_line = result.removesuffix("\n").rpartition("\n")[2]
+    is_users = _text(versions.mine).endswith(f"\n{last_line}\n")
+    return form.name.endswith("yaml") and last_line.startswith(" ") and not is_users
 
 
 def _mixes_encodings(pieces: list[Piece], mine: str, new: str, like: bytes) -> bool:

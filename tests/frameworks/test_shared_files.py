@@ -456,3 +456,13 @@ def test_two_frameworks_that_change_a_key_differently_conflict(story):
     story.run("remove", "attic", code=3)
     story.run("upgrade")
     assert entries(story.read(FILE)) == ["timeout=2"]
+
+
+def test_a_file_with_no_final_newline_is_as_it_was_after_an_upgrade_and_a_removal(story):
+    mine = '{\n "allow": ["mine", "a"],\n "y": 2\n}'
+    story.write({FILE: mine})
+    add(story, "kit", kit("kit", '{"allow": ["a"], "x": 1}\n'))
+    publish(story, "kit", {FILE: '{"allow": ["b"], "x": 2}\n'})
+    story.run("upgrade")
+    story.run("remove", "kit")
+    assert story.read(FILE) == mine

@@ -79,3 +79,9 @@ def test_only_new_markers_count():
 def test_deep_nesting_is_a_conflict_and_no_crash(name, opening, closing, depth):
     versions = (f"{opening * depth}{value}{closing * depth}\n".encode() for value in (1, 2, 3))
     assert merge(*versions, name).data is None
+
+
+def test_a_yaml_block_that_the_release_appends_keeps_its_last_line_end():
+    new = b"a: 1\n\nb: 1\nsay: |\n  text\n"
+    result = merge(b"a: 1\n\nb: 1\n", b"a: 2\n\nb: 1", new, "a.yaml")
+    assert result.data == new.replace(b"a: 1", b"a: 2")
