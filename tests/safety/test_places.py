@@ -95,8 +95,10 @@ def test_a_read_only_harness_file_takes_the_block_unless_a_link_leads_to_it(stor
 
 def test_two_paths_that_are_one_file_cannot_take_different_changes(story):
     story.install({"a.md": "same\n", "b.md": "same\n"})
-    story.write({"b.md": None})
-    (story.home / "b.md").symlink_to("a.md")
+    story.write({"a.md": None, "b.md": None})
+    write_files(story.user, {"dotfiles/rules.md": "same\n"})
+    for name in ("a.md", "b.md"):
+        (story.home / name).symlink_to(story.user / "dotfiles/rules.md")
     source = story.release({"a.md": "one\n", "b.md": "other\n"})
     assert "are one file" in refused_either_way(story, "upgrade", "--source", source)
     story.upgrade({"a.md": "both\n", "b.md": "both\n"})

@@ -50,9 +50,12 @@ def as_things_stand(draft: Draft, route: Route, occupied: set[str] | None = None
     return route._replace(origin=route.path, entry=entry._replace(lies_at=None))
 
 
-def _turn(route: Route) -> tuple[bool, bool]:
-    """Files that leave make room. The user's own come next, since text may be lifted into them."""
-    return route.fate == "shipped", route.entry.owner != "user"
+def _turn(route: Route) -> tuple[bool, bool, bool]:
+    """Files that leave make room. The user's own come next, since text may be lifted into them.
+
+    A link comes after the file that it leads to.
+    """
+    return route.fate == "shipped", bool(route.leads_to), route.entry.owner != "user"
 
 
 def _is_held(draft: Draft, route: Route, occupied: set[str]) -> bool:

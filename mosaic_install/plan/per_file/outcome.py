@@ -85,6 +85,10 @@ _WHY_WAITING = {
 _WHY_DISPUTED = (
     "{} wants a key otherwise than you or another framework has it. The file stays as it is."
 )
+_WHY_LINKED = (
+    "A link makes this the same file as {}, and the release has another text for each. "
+    "Replace the link with a copy."
+)
 _WHY_OUTDATED = (
     "It is just an earlier release's text again: an old copy, or a change that you took back. "
     "It stays as you had it."
@@ -92,6 +96,17 @@ _WHY_OUTDATED = (
 
 
 def outcome_of(draft: Draft, route: Route, earlier: Earlier = no_earlier_releases) -> Outcome:
+    outcome = _by_itself(draft, route, earlier)
+    if not route.leads_to or isinstance(outcome, Keep):
+        return outcome
+    target = draft.read(route.leads_to)
+    if isinstance(outcome, Write) and isinstance(target, File) and outcome.data == target.data:
+        return outcome
+    return Wait("blocked", _WHY_LINKED.format(route.leads_to), can_move=False)
+
+
+def _by_itself(draft: Draft, route: Route, earlier: Earlier) -> Outcome:
+    """The outcome if no other shipped path is the same file."""
     joint = _shared(draft, route) if is_shared(draft, route.origin, route.entry) else None
     if joint is not None:
         return joint

@@ -4,7 +4,8 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Literal, NamedTuple
 
-from mosaic_install.home.files import Blob, Obstacle
+from mosaic_install.home import reach
+from mosaic_install.home.files import Blob, File, Obstacle
 from mosaic_install.home.record import MARK_LENGTH, REPLACED, Entry, Owner
 from mosaic_install.home.view import Home
 from mosaic_install.plan.standing import Standing
@@ -23,6 +24,8 @@ class Route(NamedTuple):
     fate: Literal["shipped", "superseded", "dropped"] = "shipped"
     origin_owner: Owner | None = None
     """The owner of another file that the release ships at `origin`."""
+    leads_to: str | None = None
+    """Another path, shipped with another text, whose file this one is through a link."""
 
     @property
     def is_move(self) -> bool:
@@ -51,7 +54,10 @@ def routes(home: Home, standing: Standing, shipped: Mapping[str, Shipped]) -> It
             continue
         origin = (old and old.lies_at) or path
         owner = shipped[origin].rule.owner if origin != path and origin in shipped else None
-        yield Route(origin, path, _next_entry(path, old, new), old, origin_owner=owner)
+        target = _link_target(home, origin)
+        is_unlike = target in shipped and shipped[target].blob != new.blob
+        entry = _next_entry(path, old, new)
+        yield Route(origin, path, entry, old, "shipped", owner, target if is_unlike else None)
 
 
 def recorded_route(home: Home, path: str) -> Route:
@@ -60,7 +66,18 @@ def recorded_route(home: Home, path: str) -> Route:
     entry = files[path]
     origin = entry.lies_at or path
     owner = files[origin].owner if origin != path and origin in files else None
-    return Route(origin, path, entry, entry, origin_owner=owner)
+    target = _link_target(home, origin)
+    is_unlike = target in files and files[target].shipped != entry.shipped
+    return Route(origin, path, entry, entry, "shipped", owner, target if is_unlike else None)
+
+
+def _link_target(home: Home, path: str) -> str:
+    """The path of the file that a path leads to. With no link on the way, that is itself."""
+    location, node = home.location(path), home.read(path)
+    if isinstance(location, Obstacle):
+        return path
+    is_link = isinstance(node, File) and node.link
+    return home.real.path(reach.real_if_usable(location) if is_link else location)
 
 
 def _is_at_rest(old: Entry, new: Shipped) -> bool:
@@ -107,6 +124,10 @@ def _leaving(home: Home, standing: Standing, shipped: Mapping[str, Shipped]) -> 
     dropped |= standing.ousted
     origins = {path: entry.lies_at or path for path, entry in dropped.items()}
     twins = aliases(home, origins.values(), shipped)
+    # Of two files that were shipped alike, the one that stays may be a link to the one that goes.
+    texts = {entry.shipped.digest for entry in dropped.values()}
+    alike = (p for p, old in standing.files.items() if old.shipped.digest in texts and p in shipped)
+    twins |= {_link_target(home, path) for path in alike} - shipped.keys()
     for path, old in dropped.items():
         origin, successor = origins[path], standing.successors.get(path)
         if origin in twins:
