@@ -72,12 +72,13 @@ def recorded_route(home: Home, path: str) -> Route:
 
 
 def _link_target(home: Home, path: str) -> str:
-    """The path of the file that a path leads to. With no link on the way, that is itself."""
+    """The path of the file that a path leads to. Empty if there is no link on the way."""
     location, node = home.location(path), home.read(path)
     if isinstance(location, Obstacle):
-        return path
+        return ""
     is_link = isinstance(node, File) and node.link
-    return home.real.path(reach.real_if_usable(location) if is_link else location)
+    target = home.real.path(reach.real_if_usable(location) if is_link else location)
+    return "" if target == path else target
 
 
 def _is_at_rest(old: Entry, new: Shipped) -> bool:
@@ -127,7 +128,7 @@ def _leaving(home: Home, standing: Standing, shipped: Mapping[str, Shipped]) -> 
     # Of two files that were shipped alike, the one that stays may be a link to the one that goes.
     texts = {entry.shipped.digest for entry in dropped.values()}
     alike = (p for p, old in standing.files.items() if old.shipped.digest in texts and p in shipped)
-    twins |= {_link_target(home, path) for path in alike} - shipped.keys()
+    twins |= {_link_target(home, path) for path in alike}
     for path, old in dropped.items():
         origin, successor = origins[path], standing.successors.get(path)
         if origin in twins:
