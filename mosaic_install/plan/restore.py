@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 
 from mosaic_install.errors import MosaicError
-from mosaic_install.home.files import File
 from mosaic_install.home.record import Entry
 from mosaic_install.home.view import Home
 from mosaic_install.plan.draft import Draft, parents
 from mosaic_install.plan.merging.sharing import co_holders
 from mosaic_install.plan.model import FileReport, Intent
+from mosaic_install.plan.per_file.linked import part_from
 from mosaic_install.plan.per_file.perform import put_shipped
 from mosaic_install.plan.per_file.route import recorded_route
 
@@ -26,7 +26,7 @@ def _restore(draft: Draft, paths: Iterable[str]) -> None:
         entry, before = files[path], draft.read(path)
         draft.waive(path)
         if target := recorded_route(draft, path).leads_to:
-            _part_from(draft, path, target)
+            part_from(draft, path, target)
         put_shipped(draft, path, _shipped(draft, path, entry), entry)
         files[path] = entry.settled()._replace(claimed=False, joined=False, yours=())
         if entry.lies_at and entry.lies_at not in files and draft.has(entry.lies_at):
@@ -38,18 +38,6 @@ def _restore(draft: Draft, paths: Iterable[str]) -> None:
             reason = "The shipped text is back, and yours is in the snapshot."
             draft.report(FileReport(path, entry.owner, "update", reason, yours=True))
     draft.install = install._replace(files=files)
-
-
-def _part_from(draft: Draft, path: str, target: str) -> None:
-    """Written through its link, the text would replace that of another shipped file."""
-    file = draft.read(path)
-    if not (isinstance(file, File) and file.link):
-        raise MosaicError(
-            "blocked",
-            f"A linked folder makes {path} the same file as {target}, and the release has another "
-            "text for each. Nothing was changed. Replace the link with a copy.",
-        )
-    draft.put(path, file._replace(link=None))
 
 
 def _shipped(draft: Draft, path: str, entry: Entry) -> bytes:

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from story import items, numbered
+from story import items, manifest, numbered
 
 RULES = numbered("rule")
 ALIKE = {"AGENTS.md": RULES, "CLAUDE.md": RULES, "other.md": "old\n"}
@@ -23,29 +23,43 @@ def linked(story):
 def test_the_link_waits_when_the_texts_part_and_the_rest_is_upgraded(linked, rules):
     before = linked.tree()
     report = linked.upgrade(APART | {"AGENTS.md": rules}, code=3)
-    assert items(report) == {"CLAUDE.md": "blocked"}
+    assert items(report) == {"CLAUDE.md": "taken"}
     assert (linked.read("AGENTS.md"), linked.read("other.md")) == (rules, "new\n")
-    linked.run("resolve", "CLAUDE.md", "--new", code=None)
-    assert linked.read("AGENTS.md") == rules
-    assert items(linked.json("status", code=None)) == {"CLAUDE.md": "blocked"}
+    linked.run("resolve", "CLAUDE.md", "--mine")
+    assert (linked.home / "CLAUDE.md").is_symlink() and linked.read("AGENTS.md") == rules
+    assert not linked.json("upgrade")["changed"]
     linked.run("rollback")
     assert linked.tree() == before
 
 
-def test_a_copy_in_place_of_the_link_gets_its_own_text(linked):
-    linked.upgrade(APART, code=3)
-    linked.write({"CLAUDE.md": None})
-    linked.write({"CLAUDE.md": RULES})
-    linked.run("resolve", "CLAUDE.md", "--new")
-    assert (linked.read("AGENTS.md"), linked.read("CLAUDE.md")) == (RULES, "@AGENTS.md\n")
-
-
-def test_restore_replaces_the_link_and_leaves_its_target(linked):
+@pytest.mark.parametrize("command", [("restore", "CLAUDE.md"), ("resolve", "CLAUDE.md", "--new")])
+def test_the_shipped_text_replaces_the_link_and_leaves_its_target(linked, command):
     linked.upgrade(APART, code=3)
     linked.append("AGENTS.md", "mine\n")
-    linked.run("restore", "CLAUDE.md")
+    linked.run(*command)
     assert linked.read("AGENTS.md") == RULES + "mine\n"
     assert linked.read("CLAUDE.md") == "@AGENTS.md\n"
+
+
+@pytest.mark.parametrize(("name", "link"), [("rules.md", "AGENTS.md"), ("AGENTS.md", None)])
+def test_the_target_may_be_a_link_into_dotfiles(linked, name, link):
+    kept = (linked.home / "AGENTS.md").rename(linked.user / name)
+    (linked.home / "AGENTS.md").symlink_to(kept)
+    (linked.home / "CLAUDE.md").unlink()
+    (linked.home / "CLAUDE.md").symlink_to(link or kept)
+    better = numbered("rule", l2="better")
+    assert items(linked.upgrade(APART | {"AGENTS.md": better}, code=3)) == {"CLAUDE.md": "taken"}
+    assert kept.read_text() == better
+
+
+def test_the_target_may_be_another_frameworks(story):
+    story.install({"AGENTS.md": RULES, "mosaic.toml": manifest(name="a")})
+    story.run("add", story.release({"CLAUDE.md": RULES, "mosaic.toml": manifest(name="b")}))
+    story.write({"CLAUDE.md": None})
+    (story.home / "CLAUDE.md").symlink_to("AGENTS.md")
+    parted = {"CLAUDE.md": "@AGENTS.md\n", "mosaic.toml": manifest(name="b", version="2")}
+    assert items(story.upgrade(parted, code=3)) == {"CLAUDE.md": "taken"}
+    assert story.read("AGENTS.md") == RULES
 
 
 def test_a_dropped_file_stays_while_a_shipped_one_leads_to_it(linked):
@@ -66,6 +80,6 @@ def test_a_linked_folder_takes_the_changes_that_both_copies_get(story):
     assert story.read("one/a.md") == better["one/a.md"]
 
     parted = better | {"two/a.md": better["two/a.md"] + "only for two\n"}
-    assert items(story.upgrade(parted, code=3)) == {"two/a.md": "blocked"}
+    assert items(story.upgrade(parted, code=3)) == {"two/a.md": "taken"}
     assert "linked folder" in story.refused("restore", "two/a.md")
     assert story.read("one/a.md") == better["one/a.md"]

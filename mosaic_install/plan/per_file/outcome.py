@@ -86,8 +86,8 @@ _WHY_DISPUTED = (
     "{} wants a key otherwise than you or another framework has it. The file stays as it is."
 )
 _WHY_LINKED = (
-    "A link makes this the same file as {}, and the release has another text for each. "
-    "Replace the link with a copy."
+    "A link makes this the same file as {}, which is shipped with another text. "
+    "--mine keeps the link, and --new puts the release's file in its place."
 )
 _WHY_OUTDATED = (
     "It is just an earlier release's text again: an old copy, or a change that you took back. "
@@ -102,7 +102,7 @@ def outcome_of(draft: Draft, route: Route, earlier: Earlier = no_earlier_release
     target = draft.read(route.leads_to)
     if isinstance(outcome, Write) and isinstance(target, File) and outcome.data == target.data:
         return outcome
-    return Wait("blocked", _WHY_LINKED.format(route.leads_to), can_move=False)
+    return Wait("taken", _WHY_LINKED.format(route.leads_to), can_move=False)
 
 
 def _by_itself(draft: Draft, route: Route, earlier: Earlier) -> Outcome:

@@ -4,10 +4,10 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Literal, NamedTuple
 
-from mosaic_install.home import reach
-from mosaic_install.home.files import Blob, File, Obstacle
+from mosaic_install.home.files import Blob, Obstacle
 from mosaic_install.home.record import MARK_LENGTH, REPLACED, Entry, Owner
 from mosaic_install.home.view import Home
+from mosaic_install.plan.per_file.linked import link_target, unlike_target
 from mosaic_install.plan.standing import Standing
 from mosaic_install.release.release import Shipped
 
@@ -47,6 +47,10 @@ class Route(NamedTuple):
 
 def routes(home: Home, standing: Standing, shipped: Mapping[str, Shipped]) -> Iterator[Route]:
     """The route of every file to which something can happen."""
+
+    def text_at(other: str) -> Blob | None:
+        return shipped[other].blob if other in shipped else None
+
     yield from _leaving(home, standing, shipped)
     for path, new in shipped.items():
         old = standing.files.get(path)
@@ -54,10 +58,9 @@ def routes(home: Home, standing: Standing, shipped: Mapping[str, Shipped]) -> It
             continue
         origin = (old and old.lies_at) or path
         owner = shipped[origin].rule.owner if origin != path and origin in shipped else None
-        target = _link_target(home, origin)
-        is_unlike = target in shipped and shipped[target].blob != new.blob
+        target = unlike_target(home, origin, new.blob, text_at) if origin == path else None
         entry = _next_entry(path, old, new)
-        yield Route(origin, path, entry, old, "shipped", owner, target if is_unlike else None)
+        yield Route(origin, path, entry, old, origin_owner=owner, leads_to=target)
 
 
 def recorded_route(home: Home, path: str) -> Route:
@@ -66,19 +69,12 @@ def recorded_route(home: Home, path: str) -> Route:
     entry = files[path]
     origin = entry.lies_at or path
     owner = files[origin].owner if origin != path and origin in files else None
-    target = _link_target(home, origin)
-    is_unlike = target in files and files[target].shipped != entry.shipped
-    return Route(origin, path, entry, entry, "shipped", owner, target if is_unlike else None)
 
+    def text_at(other: str) -> Blob | None:
+        return files[other].shipped if other in files else None
 
-def _link_target(home: Home, path: str) -> str:
-    """The path of the file that a path leads to. Empty if there is no link on the way."""
-    location, node = home.location(path), home.read(path)
-    if isinstance(location, Obstacle):
-        return ""
-    is_link = isinstance(node, File) and node.link
-    target = home.real.path(reach.real_if_usable(location) if is_link else location)
-    return "" if target == path else target
+    target = unlike_target(home, path, entry.shipped, text_at) if origin == path else None
+    return Route(origin, path, entry, entry, origin_owner=owner, leads_to=target)
 
 
 def _is_at_rest(old: Entry, new: Shipped) -> bool:
@@ -124,11 +120,7 @@ def _leaving(home: Home, standing: Standing, shipped: Mapping[str, Shipped]) -> 
     }
     dropped |= standing.ousted
     origins = {path: entry.lies_at or path for path, entry in dropped.items()}
-    twins = aliases(home, origins.values(), shipped)
-    # Of two files that were shipped alike, the one that stays may be a link to the one that goes.
-    texts = {entry.shipped.digest for entry in dropped.values()}
-    alike = (p for p, old in standing.files.items() if old.shipped.digest in texts and p in shipped)
-    twins |= {_link_target(home, path) for path in alike}
+    twins = aliases(home, origins.values(), shipped) | _still_linked_to(home, standing, dropped)
     for path, old in dropped.items():
         origin, successor = origins[path], standing.successors.get(path)
         if origin in twins:
@@ -140,6 +132,18 @@ def _leaving(home: Home, standing: Standing, shipped: Mapping[str, Shipped]) -> 
                 continue
         owner = shipped[origin].rule.owner if origin in shipped else None
         yield Route(origin, origin, old, old, "dropped", owner)
+
+
+def _still_linked_to(home: Home, standing: Standing, dropped: Mapping[str, Entry]) -> set[str]:
+    """Of two files that were shipped alike, the one that stays may be a link to one that goes."""
+
+    def text_at(path: str) -> Blob | None:
+        return dropped[path].shipped if path in dropped else None
+
+    texts = {entry.shipped.digest for entry in dropped.values()}
+    alike = (path for path, old in standing.files.items() if old.shipped.digest in texts)
+    targets = (link_target(home, path, text_at) for path in alike if path not in dropped)
+    return set(filter(None, targets))
 
 
 def aliases(home: Home, paths: Iterable[str], shipped: Iterable[str]) -> set[str]:

@@ -84,7 +84,7 @@ def case_of(draft: Draft, item: OpenItem) -> Case:
     entry, mine = route.entry, draft.data(path) if draft.has(path) else None
     if route.is_move and mine is not None:
         return Case(item, "rename", mine)
-    if route.is_move or route.leads_to or mine is None or (item.kind == "ready" and entry.replaced):
+    if route.is_move or mine is None or (item.kind == "ready" and entry.replaced):
         return Case(item, "retry", mine)
     entry, ours, done = ready_to_merge(draft, path, entry, mine)
     new, form = entry.shipped.read(), draft.format_of(path)

@@ -20,6 +20,7 @@ from mosaic_install.plan.merging.shared_file import SharedFile
 from mosaic_install.plan.merging.sharing import can_share
 from mosaic_install.plan.migration.mentions import follow_moves
 from mosaic_install.plan.model import Action, FileReport
+from mosaic_install.plan.per_file.linked import part_from
 from mosaic_install.plan.per_file.outcome import restyled
 from mosaic_install.plan.per_file.perform import follow_routes, put_shipped
 from mosaic_install.plan.per_file.route import recorded_route
@@ -92,7 +93,10 @@ def apply_choice(draft: Draft, case: Case, choice: Choice) -> None:
 def _choose_text(draft: Draft, case: Case, choice: Choice) -> None:
     path = case.item.path
     entry = draft.installed().files[path]
-    data = _chosen(draft, case, choice, entry)
+    target = recorded_route(draft, path).leads_to
+    data = case.mine if target and choice == "mine" else _chosen(draft, case, choice, entry)
+    if target and data != case.mine:
+        part_from(draft, path, target)
     if choice == "done" and data is not None:
         refuse_markers(case, data)
         if not same(data, _chosen(draft, case, "mine", entry) or b""):
