@@ -195,11 +195,15 @@ def _saved(result: str, versions: Versions) -> bytes:
 
 
 def _needs_last_newline(result: str, versions: Versions) -> bool:
-    """Whether it may end in a YAML `|` block of the release's, whose value has that line end."""
-    form = versions.form or format_of(versions.name)
-    last_line = result.removesuffix("\n").rpartition("\n")[2]
-    is_users = _text(versions.mine).endswith(f"\n{last_line}\n")
-    return form.name.endswith("yaml") and last_line.startswith(" ") and not is_users
+    """Whether it ends in a YAML block of the release's, whose value has that line end."""
+    if not (versions.form or format_of(versions.name)).name.endswith("yaml"):
+        return False
+    from mosaic_install.text.data.read_yaml import ends_in_a_block
+
+    last_line = "\n" + result.removesuffix("\n").rpartition("\n")[2] + "\n"
+    is_users = _text(versions.mine).endswith(last_line)
+    is_releases = last_line in (encoding.decode(versions.new) or "")
+    return is_releases and not is_users and ends_in_a_block(result)
 
 
 def _mixes_encodings(pieces: list[Piece], mine: str, new: str, like: bytes) -> bool:

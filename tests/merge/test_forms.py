@@ -85,3 +85,14 @@ def test_a_yaml_block_that_the_release_appends_keeps_its_last_line_end():
     new = b"a: 1\n\nb: 1\nsay: |\n  text\n"
     result = merge(b"a: 1\n\nb: 1\n", b"a: 2\n\nb: 1", new, "a.yaml")
     assert result.data == new.replace(b"a: 1", b"a: 2")
+
+
+@pytest.mark.parametrize("ending", [b"c:\n  d: 1\n", b"c: |\n  d"])
+def test_yaml_gains_no_final_newline_that_its_last_value_lacks(ending):
+    result = merge(b"a: 1\n\nb: 1\n", b"a: 2\n\nb: 1", b"a: 1\n\nb: 1\n" + ending, "a.yaml")
+    assert result.data == b"a: 2\n\nb: 1\n" + ending.removesuffix(b"\n")
+
+
+def test_the_releases_blank_line_does_not_join_the_users_kept_block():
+    result = merge(b"a: x\nb: 1\n", b"a: |+\n  y\nb: 1\n", b"a: x\n\nb: 2\n", "a.yaml")
+    assert result.data == b"a: |+\n  y\nb: 2\n"

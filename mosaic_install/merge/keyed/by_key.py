@@ -25,6 +25,7 @@ class _Layout(NamedTuple):
     first_gap: str
     new_spacing: str  # the release's, which is changed to match
     commas: bool
+    blank_lines_count: bool = False  # as after YAML's `|+`, whose value they are part of
 
     def indented(self, text: str) -> str:
         """The release's text, moved to the user's indentation."""
@@ -109,7 +110,7 @@ def _container(base: Node, mine: Node, new: Node) -> list[Piece] | None:
         return None
     first_gap = (mine.children or new.children or (_NOTHING,))[0].gap
     spacing = mine.spacing if mine.children else new.spacing
-    layout = _Layout(spacing, first_gap, new.spacing, mine.commas)
+    layout = _Layout(spacing, first_gap, new.spacing, mine.commas, _keeps_blank_lines(mine))
     places = [{name: index for index, name in enumerate(side)} for side in sides]
     pieces = _comments(base.opening, mine.opening, new.opening)
     for index, (names, clashes) in enumerate(rows):
@@ -149,7 +150,8 @@ def _child(
 ) -> list[Piece]:
     """A child that both sides have, with the comments above it and after it."""
     old, theirs = layout.indented(base.gap), layout.indented(new.gap)
-    takes_blank_lines = mine.gap == old and base.text and _margin(theirs) == _margin(old)
+    is_as_shipped = mine.gap == old and base.text and _margin(theirs) == _margin(old)
+    takes_blank_lines = is_as_shipped and not layout.blank_lines_count
     gap: list[Piece] = [theirs] if takes_blank_lines else _comments(old, mine.gap, theirs)
     if (settled := joined(gap)) is not None:
         gap = [layout.fitted(settled, first)]
@@ -161,6 +163,10 @@ def _child(
     else:
         text = _entry(base, mine, new, layout)
     return [*gap, *text, comma, *_comments(base.note, mine.note, new.note)]
+
+
+def _keeps_blank_lines(node: Node) -> bool:
+    return bool(re.search(r"[|>]\d?\+", node.text))
 
 
 def _margin(gap: str) -> str:

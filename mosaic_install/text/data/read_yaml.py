@@ -28,6 +28,15 @@ def read_stream(text: str) -> Span:
     return _stream(text, _parsed(text)[0])
 
 
+def ends_in_a_block(text: str) -> bool:
+    """Whether its last value is written with `|` or `>`."""
+    try:
+        *_, last = (e for e in yaml.parse(text, _LOADER) if isinstance(e, yaml.ScalarEvent))
+    except (yaml.YAMLError, ValueError):
+        return False
+    return last.style in ("|", ">")
+
+
 def _stream(text: str, documents: list[tuple[int, Span]]) -> Span:
     children = [
         root._replace(start=start, end=root.end if root.data else start + len("---"))
