@@ -30,9 +30,9 @@ def merged_order(
     anchors = set(old)
     for place in places(base, mine, new):
         anchors.update(set(place.mine).intersection(place.new))
-    our_runs = _runs(mine, anchors)
+    our_runs = runs_by_anchor(mine, anchors)
     # What both added in different places stays in the user's.
-    their_runs = _runs([n for n in new if n in anchors or n not in mine], anchors)
+    their_runs = runs_by_anchor([n for n in new if n in anchors or n not in mine], anchors)
     position = {name: index for index, name in enumerate(base)}
     names = []
     leader = new if ours == old != theirs else mine
@@ -55,7 +55,7 @@ def shared_orders(base: Names, mine: Names, new: Names) -> list[list[str]]:
 def places(base: Names, mine: Names, new: Names) -> Iterator[Place]:
     """The places where both sides did something."""
     shared = set(base).intersection(mine, new)
-    was, ours, theirs = (_runs(side, shared) for side in (base, mine, new))
+    was, ours, theirs = (runs_by_anchor(side, shared) for side in (base, mine, new))
     for anchor in dict.fromkeys([*was, *ours]):
         dropped = [name for name in was[anchor] if name not in mine and name not in new]
         added = [[name for name in side[anchor] if name not in base] for side in (ours, theirs)]
@@ -66,7 +66,7 @@ def places(base: Names, mine: Names, new: Names) -> Iterator[Place]:
 def replacements(base: Names, side: Names) -> Iterator[tuple[list[str], list[str]]]:
     """For each place where a side both dropped entries and added some: those, and these."""
     shared = set(base).intersection(side)
-    gone, come = _runs(base, shared), _runs(side, shared)
+    gone, come = runs_by_anchor(base, shared), runs_by_anchor(side, shared)
     return ((gone[anchor], come[anchor]) for anchor in gone if anchor in come)
 
 
@@ -74,7 +74,7 @@ def moved_and_dropped(base: Names, mine: Names, new: Names) -> set[str]:
     """The names that the user took to another place, and that the release no longer has."""
     shared = set(base).intersection(mine, new)
     dropped = set(base).difference(new)
-    was, ours = _runs(base, shared), _runs(mine, shared)
+    was, ours = runs_by_anchor(base, shared), runs_by_anchor(mine, shared)
     arrived = {name for anchor, run in ours.items() for name in set(run).difference(was[anchor])}
     return arrived & dropped
 
@@ -100,7 +100,7 @@ def rows(
             yield groups[name], True
 
 
-def _runs(side: Names, anchors: Container[str]) -> dict[str | None, list[str]]:
+def runs_by_anchor(side: Names, anchors: Container[str]) -> dict[str | None, list[str]]:
     """The other names, by the anchor above them."""
     runs: dict[str | None, list[str]] = defaultdict(list)
     above = None

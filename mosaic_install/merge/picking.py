@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from itertools import pairwise
 
 from mosaic_install.merge.check import faults
 from mosaic_install.merge.check.balance import unbalanced_tags
@@ -16,6 +17,8 @@ from mosaic_install.text import markdown
 from mosaic_install.text.encoding import split_lines
 from mosaic_install.text.formats import XML, Format
 from mosaic_install.text.statements.lines import one_includes_the_other
+
+_CONTINUED = "\\\n"
 
 
 def picked(
@@ -52,6 +55,8 @@ def _with_both_in_place(
     """`sides` are the base, mine and new. `taken` has `rest` with each in turn in its clashes."""
     (base, mine, new), (old, ours, theirs) = sides, taken
     if _has_half_a_block(rest) or _has_half_a_move(rest, base, mine, new):
+        return None
+    if form.kind == "lines" and _ends_a_continued_line(rest):
         return None
     ways: list[Callable[[Clash], str]] = [_one_after_the_other]
     if form.kind == "markdown":
@@ -92,6 +97,16 @@ def _has_half_a_block(pieces: list[Piece]) -> bool:
     return False
 
 
+def _ends_a_continued_line(pieces: list[Piece]) -> bool:
+    """Whether a clash holds the end of a command that began above it. It can have only one."""
+    for above, clash in pairwise(filter(None, pieces)):
+        if isinstance(above, str) and above.endswith(_CONTINUED) and isinstance(clash, Clash):
+            mine, new = (text and not text.endswith(_CONTINUED) for text in (clash.mine, clash.new))
+            if mine and new:
+                return True
+    return False
+
+
 def _has_half_a_move(pieces: list[Piece], *texts: str) -> bool:
     """Whether a side moved a line into or out of a clash. Its two sides are then of two places.
 
@@ -109,6 +124,8 @@ def _has_half_a_move(pieces: list[Piece], *texts: str) -> bool:
 def _can_weave(clash: Clash, form: Format) -> bool:
     """Whether a line in two versions is one thing, and not a part of two, as `fi` may be."""
     base, mine, new = (Counter(filter(str.strip, split_lines(text))) for text in clash)
+    if form.kind == "lines" and any(line.endswith(_CONTINUED) for line in mine & new):
+        return False
     kept_by_one = (base & (mine | new)) - (mine & new)  # weaving drops these
     if kept_by_one and not _is_flat(mine | new, form):
         return False

@@ -6,7 +6,7 @@ from mosaic_install.merge.three_way import merge
 
 VALUES = {
     "to a semicolon": ("gzip.conf", "on 1;", "types¶  a¶NEW  b¶  c;", "types a b c;"),
-    "to a semicolon, not indented": ("gzip.conf", "on 1;", "types¶a¶NEWb¶c;", "types a b c;"),
+    "to a semicolon, not indented": ("gzip.conf", "on 1;¶x;¶y;", "types¶a¶NEWb;", "types a b;"),
     "in a block": ("site.conf", "on 1;", "server {¶  t¶    a¶NEW    b;¶}", "server {¶  t a b;¶}"),
     "indented": ("a.conf", "on = 1", "list = a,¶  b,¶NEW  c", "list = a, b, c"),
     "quoted": ("a.conf", "on = 1", 'say = "a¶b¶NEWc"', 'say = "a b c"'),
@@ -42,10 +42,29 @@ def test_the_setting_beside_it_merges_by_itself(case):
     assert result.data.decode() == f"{changed}¶{long}¶".replace("¶", "\n")
 
 
-@pytest.mark.parametrize("stray", ["c 1;", 'c "1', "c it's"])
+@pytest.mark.parametrize("stray", ["c 1;", "c a;b;", 'c "1', "c it's"])
 def test_a_stray_mark_joins_no_settings(stray):
-    result = merged("a.conf", "a 1¶¶b 1", f"a 1¶¶b 1¶{stray}", "n 1¶a 2¶¶b 2")
-    assert result.data.decode() == f"n 1\na 2\n\nb 2\n{stray}\n"
+    result = merged("a.conf", "a 1¶b 1", f"a 1¶b 1¶{stray}", "n 1¶a 2¶b 2")
+    assert result.data.decode() == f"n 1\na 2\nb 2\n{stray}\n"
+
+
+@pytest.mark.parametrize(
+    ("top", "indent", "bottom"),
+    [("host a", "", "path a;b;"), ("backend name=web", "  ", "  x 1"), ("bind ' a", "", "say 'x'")],
+)
+def test_settings_that_look_like_one_value_cannot_be_doubled(top, indent, bottom):
+    base = f"{top}¶{indent}port 1¶{indent}user u¶{bottom}"
+    mine = base.replace("port", f"timeout 5¶{indent}port")
+    new = base.replace("user u", f"user u¶{indent}timeout 9")
+    assert merged("a.conf", base, mine, new).data is None
+
+
+def test_a_continued_command_cannot_keep_two_ends():
+    base = "run \\¶  --all"
+    result = merged("a.sh", base, f"{base} \\¶  --mine", f"{base} \\¶  --new")
+    assert not result.can_keep_both(0)
+    inside = [f"run \\¶{word}  --all" for word in ("", "  --mine \\¶", "  --new \\¶")]
+    assert merged("a.sh", *inside).pick(["both"]) == b"run \\\n  --mine \\\n  --new \\\n  --all\n"
 
 
 @pytest.mark.parametrize("name", ["a.ini", "a.conf", ".env"])

@@ -8,9 +8,10 @@ from itertools import pairwise
 from mosaic_install.merge.rules import precedence
 from mosaic_install.merge.rules.precedence import Rule
 from mosaic_install.text.formats import Format
+from mosaic_install.text.settings.closers import indent_width
 from mosaic_install.text.settings.dialects import DIALECTS
 from mosaic_install.text.settings.entries import Address, Entry, walk
-from mosaic_install.text.settings.reading import indent_width, read_settings
+from mosaic_install.text.settings.reading import read_settings
 from mosaic_install.text.settings.repeats import repeatable_keys, subject
 
 _Sections = dict[Address, list[Entry]]
@@ -35,6 +36,9 @@ def wrong_entries(texts: list[str], form: Format) -> set[str]:
             found.update(_in_ordered_keys(sides, dialect.ordered))
             if form.name == "conf":
                 found.update(_rival_requirements(sides), _under_other_rules(sides))
+                found.update(_mixed_conditions(sides))
+            if form.name == "systemd":
+                found.update(_overridden(list(map(_variables, sides)), lambda _: False))
     has_globs = any("*" in header for address in versions[3] for header in address)
     if form.name == "ssh" or (form.name == "ini" and has_globs):
         found.update(_overridden_by_other_sections(versions, first_wins=form.name == "ssh"))
@@ -114,6 +118,38 @@ def _under_other_rules(sides: list[list[Entry]]) -> Iterator[str]:
                 others = (other for other in result if rule in result or other in side)
                 if any(strays & (result[other] - side.get(other, set())) for other in others):
                     yield "rewritecond"
+
+
+def _mixed_conditions(sides: list[list[Entry]]) -> set[str]:
+    """A rule's conditions are one expression, so the result must have them as one side does."""
+    _, mine, new, result = map(_guarded_rules, sides)
+    known = mine | new
+    expressions = {conditions for _, conditions in known if conditions}
+    bare = {rule for rule, conditions in known if not conditions}
+    is_mixed = (c not in expressions if c else rule not in bare for rule, c in result)
+    return {"rewritecond"} if any(is_mixed) else set()
+
+
+def _guarded_rules(entries: list[Entry]) -> set[tuple[str, tuple[str, ...]]]:
+    """Each `RewriteRule`, with the conditions above it in their order."""
+    found, conditions = set(), []
+    for entry in entries:
+        if entry.key == "rewritecond":
+            conditions.append(entry.value)
+        elif entry.key == "rewriterule":
+            found.add((entry.value, tuple(conditions)))
+            conditions = []
+    return found
+
+
+def _variables(entries: list[Entry]) -> list[Entry]:
+    """What systemd's `Environment=` lines set, as one setting for each variable."""
+    lines = (entry for entry in entries if entry.key == "Environment")
+    return [
+        entry._replace(key=name, value=value)
+        for entry in lines
+        for name, value in re.findall(r"""(?<![^\s"'])(\w+)=([^\s"']*)""", entry.value)
+    ]
 
 
 def _conditions(entries: list[Entry]) -> dict[str, set[str]]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from mosaic_install.merge import order
 from mosaic_install.merge.long_values import merge_long_value
 from mosaic_install.merge.pieces import Clash, Piece, changed, joined
+from mosaic_install.merge.settings.orphans import orphans
 from mosaic_install.merge.settings.pairing import named, spaced
 from mosaic_install.merge.settings.rivals import find_rivals
 from mosaic_install.merge.settings.stanzas import told_apart
@@ -69,6 +70,8 @@ def _children(base: Entry, mine: Entry, new: Entry, keys: _Keys) -> list[Piece]:
     positions = [{name: index for index, name in enumerate(side)} for side in sides]
     pieces: list[Piece] = []
     rivals = find_rivals(sides, entries, keys.dialect, keys.repeats)
+    if keys.dialect.has_blocks and mine.kind == "block":
+        rivals += orphans(was, ours, theirs)
     moved = order.moved_and_dropped(*sides) if rivals else ()
     for group, clashes in order.rows(names, rivals, moved):
         if clashes:

@@ -16,6 +16,7 @@ _MARK = (
     f"|{QUOTED}"
 )
 _STRING = r"""(?<![^\s=(])(["'])(?>(?!\1)[^\\]|\\.?)*+(\1?)"""
+_WORD_END = re.compile(r"[\s;,)]|$")
 _OPENERS = {
     "]": "[",
     ")": "(",
@@ -49,40 +50,51 @@ def closing_lines(lines: Iterable[str]) -> dict[int, int]:
 
 
 def string_ends(lines: Sequence[str]) -> dict[int, int]:
-    """The same for a quoted word. A quote that nothing closes is plain text."""
+    """The same for a quoted word. A quote that nothing closes at a word's end is plain text."""
     ends = {}
     start, quote = 0, ""
     string = re.compile(_STRING)
     for index, line in enumerate(lines):
         if '"' not in line and "'" not in line:
             continue
-        left_open = "".join(sign for sign, end in string.findall(quote + line) if not end)
-        if quote and not left_open:
+        rest = string.match(quote + line) if quote else None
+        if rest and not rest[2]:
+            continue
+        if rest and _WORD_END.match(line, rest.end() - 1):
             ends[start] = index
-        elif not quote:
+            line = line[rest.end() - 1 :]
+        else:
             start = index
-        quote = left_open
+        quote = "".join(sign for sign, end in string.findall(line) if not end)
     return ends
 
 
 def statement_ends(lines: Sequence[str], strings: dict[int, int]) -> dict[int, int]:
-    """The same for a setting that lasts until a `;`. Empty unless all of the file's settings do."""
+    """The same for a setting that lasts until a `;`. Empty unless the file's settings do.
+
+    A value may end in `;` by chance. So a line that is not indented carries a setting on only
+    where more settings have their `;` on their one line.
+    """
     if not any(";" in line for line in lines):
         return {}
     ends = {}
-    start, index = None, 0
+    start, index, unindented = None, 0, 0
     while index < len(lines):
         last = strings.get(index, index)
         code = re.sub(QUOTED, '""', "\n".join(lines[index : last + 1])).strip()
-        starts_anew = not (lines[index - 1].strip() or lines[index][:1].isspace())
-        if start is not None and code and (starts_anew or code.startswith("}")):
-            return {}
-        if code.endswith(("{", "}", "*/")):
+        if code.endswith(("{", "}", "*/")) or code.startswith("}"):
             start = None
-        elif re.search(r";\s*(?:$|#|/[/*])", code):
-            ends[index if start is None else start] = last
-            start = None
-        elif code and start is None:
-            start = index
+        elif code:
+            if start is None:
+                start = index
+            elif indent_width(lines[index]) <= indent_width(lines[start]):
+                unindented += 1
+            if re.search(r";\s*(?:$|#|/[/*])", code):
+                ends[start], start = last, None
         index = last + 1
-    return {first: end for first, end in ends.items() if first < end} if start is None else {}
+    long = {first: end for first, end in ends.items() if first < end}
+    return long if not unindented or unindented < len(ends) - len(long) else {}
+
+
+def indent_width(line: str) -> int:
+    return len(line) - len(line.lstrip())

@@ -42,6 +42,10 @@ class Dialect(NamedTuple):
     ordered: str = _NEVER
     """Matches the repeatable keys whose lines take effect in their order."""
 
+    @property
+    def has_blocks(self) -> bool:
+        return self.block != _NEVER
+
 
 _NGINX_REPEATABLE = (
     r"include|listen|server|server_name|index|allow|deny|set|rewrite|env|load_module|error_page"

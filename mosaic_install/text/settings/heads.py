@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
+from mosaic_install.text.settings.closers import indent_width
 from mosaic_install.text.settings.entries import Entry
-from mosaic_install.text.settings.reading import indent_width, is_assignment
+from mosaic_install.text.settings.reading import is_assignment
 
 _KNOWN_HEADS = ("interface", "profile", "ssid", "listener", "connection", "account")
 """Those of dhcpcd, Mosquitto and msmtp. Each lasts until the next, whatever the layout."""

@@ -7,14 +7,21 @@ from typing import Literal
 from mosaic_install.remembering import remembered
 from mosaic_install.text.encoding import split_lines
 from mosaic_install.text.formats import MAX_KEYED_SIZE, Format
-from mosaic_install.text.settings.closers import closing_lines, statement_ends, string_ends
+from mosaic_install.text.settings.closers import (
+    closing_lines,
+    indent_width,
+    statement_ends,
+    string_ends,
+)
 from mosaic_install.text.settings.dialects import DIALECTS, QUOTED, Dialect
 from mosaic_install.text.settings.entries import Entry
 
 _MAX_DEPTH = 100
 _LONGEST_LINE = 20_000
 _REMEMBERED_LINES = 2**15
-_ASSIGNMENT = re.compile(r"\s*(?:\[.*\]\s*$|[\w.*: -]+=(?!=))")
+_ASSIGNMENT = re.compile(r"\s*+(?:\[.*\]\s*$|[\w.*: -]++=(?!=))")
+_UNENDED_VALUE = re.compile(r"\s*+[\w.-]++\s*+=.*[^\s;]\s*+$")
+"""Deeper lines below any other setting of a `.conf` file are settings too, as in a stanza."""
 
 
 @remembered(8)  # the merge and its check read the same few texts
@@ -152,13 +159,9 @@ class _Reader:
                 self._take_line()
         while "backslash" in ways and self._ends_in_backslash():
             self.at += 1
-        if "indent" in ways or ("indent after =" in ways and self._is_open_assignment(first)):
+        if "indent" in ways or ("indent after =" in ways and _UNENDED_VALUE.match(first)):
             self._take_indented(first)
         return "".join(self.lines[start : self.at])
-
-    def _is_open_assignment(self, first: str) -> bool:
-        """Deeper lines below any other setting are a stanza's settings."""
-        return is_assignment(first) and not self.lines[self.at - 1].rstrip().endswith(";")
 
     def _ends_value(self, line: str, first: str) -> bool:
         """A block's end does not, nor another setting, such as a password that has a bracket."""
@@ -228,10 +231,6 @@ def _spaced(text: str) -> str:
 def is_assignment(line: str) -> bool:
     """Whether it starts as `key = value` does. A `[header]` counts too."""
     return bool(_ASSIGNMENT.match(line))
-
-
-def indent_width(line: str) -> int:
-    return len(line) - len(line.lstrip())
 
 
 def _in_sections(entries: list[Entry]) -> tuple[Entry, ...]:
