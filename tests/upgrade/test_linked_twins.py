@@ -62,6 +62,13 @@ def test_the_target_may_be_another_frameworks(story):
     assert story.read("AGENTS.md") == RULES
 
 
+def test_a_link_that_the_release_moves_waits_at_its_new_path(linked):
+    moved = {"AGENTS.md": RULES, "sub/CLAUDE.md": RULES + "more\n", "other.md": "old\n"}
+    assert items(linked.upgrade(moved, code=3)) == {"sub/CLAUDE.md": "taken"}
+    linked.run("resolve", "sub/CLAUDE.md", "--new")
+    assert (linked.read("AGENTS.md"), linked.read("sub/CLAUDE.md")) == (RULES, RULES + "more\n")
+
+
 def test_a_dropped_file_stays_while_a_shipped_one_leads_to_it(linked):
     better = numbered("rule", l2="better")
     linked.upgrade({"CLAUDE.md": better, "other.md": "old\n"})

@@ -22,10 +22,10 @@ def link_target(home: Home, path: str, text_at: TextAt) -> str | None:
     link = node.link if isinstance(node, File) else None
     if not link and home.real.path(location) == path:
         return None
-    real = reach.real_if_usable(location)
-    next_step = os.path.normpath(os.path.join(os.path.dirname(location), link or ""))
+    next_step = os.path.join(os.path.dirname(location), link) if link else location
+    real = reach.real_if_usable(next_step)
     # In a link farm both are links, and the file has the path of the one that it belongs to.
-    for other in (*_tails(real), *_tails(next_step)):
+    for other in (*_tails(real), *_tails(os.path.normpath(next_step))):
         if other == path:
             return None
         if _shipped(home, other, text_at) and reach.real_if_usable(home.place(other)) == real:

@@ -85,10 +85,9 @@ _WHY_WAITING = {
 _WHY_DISPUTED = (
     "{} wants a key otherwise than you or another framework has it. The file stays as it is."
 )
-_WHY_LINKED = (
-    "A link makes this the same file as {}, which is shipped with another text. "
-    "--mine keeps the link, and --new puts the release's file in its place."
-)
+_WHY_LINKED = "A link makes this the same file as {}, which is shipped with another text."
+_FOR_A_LINK = "--mine keeps the link, and --new puts the release's file in its place."
+_FOR_A_LINKED_FOLDER = "--mine keeps it so. For the release's text, replace the link with a copy."
 _WHY_OUTDATED = (
     "It is just an earlier release's text again: an old copy, or a change that you took back. "
     "It stays as you had it."
@@ -102,7 +101,11 @@ def outcome_of(draft: Draft, route: Route, earlier: Earlier = no_earlier_release
     target = draft.read(route.leads_to)
     if isinstance(outcome, Write) and isinstance(target, File) and outcome.data == target.data:
         return outcome
-    return Wait("taken", _WHY_LINKED.format(route.leads_to), can_move=False)
+    if isinstance(outcome, Wait) and not outcome.can_move:
+        return outcome
+    live = draft.read(route.origin)
+    remedy = _FOR_A_LINK if isinstance(live, File) and live.link else _FOR_A_LINKED_FOLDER
+    return Wait("taken", f"{_WHY_LINKED.format(route.leads_to)} {remedy}")
 
 
 def _by_itself(draft: Draft, route: Route, earlier: Earlier) -> Outcome:

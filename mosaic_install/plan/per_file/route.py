@@ -58,7 +58,7 @@ def routes(home: Home, standing: Standing, shipped: Mapping[str, Shipped]) -> It
             continue
         origin = (old and old.lies_at) or path
         owner = shipped[origin].rule.owner if origin != path and origin in shipped else None
-        target = unlike_target(home, origin, new.blob, text_at) if origin == path else None
+        target = unlike_target(home, origin, new.blob, text_at)
         entry = _next_entry(path, old, new)
         yield Route(origin, path, entry, old, origin_owner=owner, leads_to=target)
 
@@ -73,7 +73,7 @@ def recorded_route(home: Home, path: str) -> Route:
     def text_at(other: str) -> Blob | None:
         return files[other].shipped if other in files else None
 
-    target = unlike_target(home, path, entry.shipped, text_at) if origin == path else None
+    target = unlike_target(home, origin, entry.shipped, text_at)
     return Route(origin, path, entry, entry, origin_owner=owner, leads_to=target)
 
 
