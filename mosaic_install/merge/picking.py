@@ -99,12 +99,15 @@ def _has_half_a_block(pieces: list[Piece]) -> bool:
 
 def _ends_a_continued_line(pieces: list[Piece]) -> bool:
     """Whether a clash holds the end of a command that began above it. It can have only one."""
-    for above, clash in pairwise(filter(None, pieces)):
-        if isinstance(above, str) and above.endswith(_CONTINUED) and isinstance(clash, Clash):
-            mine, new = (text and not text.endswith(_CONTINUED) for text in (clash.mine, clash.new))
-            if mine and new:
-                return True
-    return False
+    return any(
+        isinstance(above, str) and above.endswith(_CONTINUED) and _both_end_a_command(clash)
+        for above, clash in pairwise(filter(None, pieces))
+        if isinstance(clash, Clash)
+    )
+
+
+def _both_end_a_command(clash: Clash) -> bool:
+    return all(text and not text.endswith(_CONTINUED) for text in (clash.mine, clash.new))
 
 
 def _has_half_a_move(pieces: list[Piece], *texts: str) -> bool:
@@ -124,14 +127,15 @@ def _has_half_a_move(pieces: list[Piece], *texts: str) -> bool:
 def _can_weave(clash: Clash, form: Format) -> bool:
     """Whether a line in two versions is one thing, and not a part of two, as `fi` may be."""
     base, mine, new = (Counter(filter(str.strip, split_lines(text))) for text in clash)
-    if form.kind == "lines" and any(line.endswith(_CONTINUED) for line in mine & new):
-        return False
     kept_by_one = (base & (mine | new)) - (mine & new)  # weaving drops these
     if kept_by_one and not _is_flat(mine | new, form):
         return False
     ours, theirs = mine - base, new - base
     if not ours & theirs or one_includes_the_other(clash.mine, clash.new):
         return True
+    shares_a_start = form.kind == "lines" and any(s.endswith(_CONTINUED) for s in ours & theirs)
+    if shares_a_start and _both_end_a_command(clash):
+        return False
     added = ours | theirs
     are_items = all(re.match(markdown.ITEM_OR_ROW, line.lstrip()) for line in added)
     return _is_flat(added, form) and (are_items or form.kind != "markdown")

@@ -74,3 +74,8 @@ def test_your_side_of_a_rewrapped_comment_is_whole(name):
     new = "a=2¶¶# Keep this off unless the proxy¶# is trusted and runs here.¶b=2"
     ours = merged(name, base, mine, new).pick(["mine"])
     assert ours.decode() == mine.replace("a=1", "a=2").replace("¶", "\n") + "\n"
+
+
+def test_a_line_that_both_add_inside_a_continued_command_is_kept_once():
+    base, mine, new = (f"run \\¶{words}  z" for words in ("", "  c \\¶  m \\¶", "  c \\¶  n \\¶"))
+    assert merged("a.sh", base, mine, new).pick(["both"]).split()[::2] == b"run c m n z".split()

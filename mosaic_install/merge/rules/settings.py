@@ -9,7 +9,7 @@ from mosaic_install.merge.rules import precedence
 from mosaic_install.merge.rules.precedence import Rule
 from mosaic_install.text.formats import Format
 from mosaic_install.text.settings.closers import indent_width
-from mosaic_install.text.settings.dialects import DIALECTS
+from mosaic_install.text.settings.dialects import DIALECTS, QUOTED
 from mosaic_install.text.settings.entries import Address, Entry, walk
 from mosaic_install.text.settings.reading import read_settings
 from mosaic_install.text.settings.repeats import repeatable_keys, subject
@@ -120,14 +120,16 @@ def _under_other_rules(sides: list[list[Entry]]) -> Iterator[str]:
                     yield "rewritecond"
 
 
-def _mixed_conditions(sides: list[list[Entry]]) -> set[str]:
-    """A rule's conditions are one expression, so the result must have them as one side does."""
+def _mixed_conditions(sides: list[list[Entry]]) -> Iterator[str]:
+    """A rule's conditions are one expression. Only plain ones of both sides may be mixed."""
     _, mine, new, result = map(_guarded_rules, sides)
-    known = mine | new
-    expressions = {conditions for _, conditions in known if conditions}
-    bare = {rule for rule, conditions in known if not conditions}
-    is_mixed = (c not in expressions if c else rule not in bare for rule, c in result)
-    return {"rewritecond"} if any(is_mixed) else set()
+    expressions = {conditions for _, conditions in mine | new if conditions}
+    our_rules, their_rules = ({rule for rule, each in side if each} for side in (mine, new))
+    for rule, conditions in result - mine - new:
+        has_or = any(re.search(r"(?i)[\[,](?:or|ornext)[,\]]", each) for each in conditions)
+        is_plain_mix = conditions and not has_or and rule in our_rules and rule in their_rules
+        if not (conditions in expressions or is_plain_mix):
+            yield "rewritecond"
 
 
 def _guarded_rules(entries: list[Entry]) -> set[tuple[str, tuple[str, ...]]]:
@@ -144,12 +146,13 @@ def _guarded_rules(entries: list[Entry]) -> set[tuple[str, tuple[str, ...]]]:
 
 def _variables(entries: list[Entry]) -> list[Entry]:
     """What systemd's `Environment=` lines set, as one setting for each variable."""
-    lines = (entry for entry in entries if entry.key == "Environment")
-    return [
-        entry._replace(key=name, value=value)
-        for entry in lines
-        for name, value in re.findall(r"""(?<![^\s"'])(\w+)=([^\s"']*)""", entry.value)
-    ]
+    found = []
+    for entry in entries:
+        words = re.findall(rf"(?:{QUOTED}|\S)+", entry.value) if entry.key == "Environment" else ()
+        for word in words:
+            name, _, value = re.sub("[\"']", "", word).partition("=")
+            found.append(entry._replace(key=name, value=value))
+    return found
 
 
 def _conditions(entries: list[Entry]) -> dict[str, set[str]]:
