@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 from mosaic_install.merge.rules import precedence
+from mosaic_install.merge.rules.apache import wrong_directives
 from mosaic_install.merge.rules.precedence import Rule
 from mosaic_install.text.formats import Format
 from mosaic_install.text.settings.closers import indent_width
@@ -35,8 +36,7 @@ def wrong_entries(texts: list[str], form: Format) -> set[str]:
             found.update(_overridden(sides, repeats))
             found.update(_in_ordered_keys(sides, dialect.ordered))
             if form.name == "conf":
-                found.update(_rival_requirements(sides), _under_other_rules(sides))
-                found.update(_mixed_conditions(sides))
+                found |= wrong_directives(sides)
             if form.name == "systemd":
                 found.update(_overridden(list(map(_variables, sides)), lambda _: False))
     has_globs = any("*" in header for address in versions[3] for header in address)
@@ -101,49 +101,6 @@ def _access_rule(entry: Entry) -> Rule | None:
     return None if verdict is None else Rule(line, verdict)
 
 
-def _rival_requirements(sides: list[list[Entry]]) -> set[str]:
-    """Apache lets in whoever meets any one `Require`, so one side's may void the other's."""
-    base, mine, new, result = ({e.value for e in side if e.key == "require"} for side in sides)
-    ours, theirs = (result & mine) - base - new, (result & new) - base - mine
-    return {"require"} if ours and theirs else set()
-
-
-def _under_other_rules(sides: list[list[Entry]]) -> Iterator[str]:
-    """A `RewriteCond` that no longer stands above the `RewriteRule` that it was written for."""
-    base, *edited, result = map(_conditions, sides)
-    for side in edited:
-        for rule, conditions in side.items():
-            if strays := conditions - base.get(rule, set()) - result.get(rule, set()):
-                # If the rule is gone, one that is new may be the same rule, reworded.
-                others = (other for other in result if rule in result or other in side)
-                if any(strays & (result[other] - side.get(other, set())) for other in others):
-                    yield "rewritecond"
-
-
-def _mixed_conditions(sides: list[list[Entry]]) -> Iterator[str]:
-    """A rule's conditions are one expression. Only plain ones of both sides may be mixed."""
-    _, mine, new, result = map(_guarded_rules, sides)
-    expressions = {conditions for _, conditions in mine | new if conditions}
-    our_rules, their_rules = ({rule for rule, each in side if each} for side in (mine, new))
-    for rule, conditions in result - mine - new:
-        has_or = any(re.search(r"(?i)[\[,](?:or|ornext)[,\]]", each) for each in conditions)
-        is_plain_mix = conditions and not has_or and rule in our_rules and rule in their_rules
-        if not (conditions in expressions or is_plain_mix):
-            yield "rewritecond"
-
-
-def _guarded_rules(entries: list[Entry]) -> set[tuple[str, tuple[str, ...]]]:
-    """Each `RewriteRule`, with the conditions above it in their order."""
-    found, conditions = set(), []
-    for entry in entries:
-        if entry.key == "rewritecond":
-            conditions.append(entry.value)
-        elif entry.key == "rewriterule":
-            found.add((entry.value, tuple(conditions)))
-            conditions = []
-    return found
-
-
 def _variables(entries: list[Entry]) -> list[Entry]:
     """What systemd's `Environment=` lines set, as one setting for each variable."""
     found = []
@@ -152,19 +109,6 @@ def _variables(entries: list[Entry]) -> list[Entry]:
         for word in words:
             name, _, value = re.sub("[\"']", "", word).partition("=")
             found.append(entry._replace(key=name, value=value))
-    return found
-
-
-def _conditions(entries: list[Entry]) -> dict[str, set[str]]:
-    """The conditions above each rule. Those above none are at `""`."""
-    found: dict[str, set[str]] = {"": set()}
-    rule = ""
-    for entry in reversed(entries):
-        if entry.key == "rewriterule":
-            rule = entry.value
-            found.setdefault(rule, set())
-        elif entry.key == "rewritecond":
-            found[rule].add(entry.value)
     return found
 
 
