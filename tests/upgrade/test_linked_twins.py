@@ -36,6 +36,7 @@ def test_the_link_waits_when_the_texts_part_and_the_rest_is_upgraded(linked, rul
 def test_the_shipped_text_replaces_the_link_and_leaves_its_target(linked, command):
     linked.upgrade(APART, code=3)
     linked.append("AGENTS.md", "mine\n")
+    assert "no text of its own" in linked.refused("resolve", "CLAUDE.md", "--both")
     linked.run(*command)
     assert linked.read("AGENTS.md") == RULES + "mine\n"
     assert linked.read("CLAUDE.md") == "@AGENTS.md\n"

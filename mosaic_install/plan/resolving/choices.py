@@ -96,6 +96,13 @@ def _choose_text(draft: Draft, case: Case, choice: Choice) -> None:
     target = recorded_route(draft, path).leads_to
     data = case.mine if target and choice == "mine" else _chosen(draft, case, choice, entry)
     if target and data != case.mine:
+        # A mix would copy the target's text, which git may be meant to leave out.
+        if data is None or not is_shipped(entry, data):
+            raise MosaicError(
+                "conflict",
+                f"{path} leads to {target}, so it has no text of its own to mix with the "
+                "release's. Choose with --mine or --new, or replace the link with a copy.",
+            )
         part_from(draft, path, target)
     if choice == "done" and data is not None:
         refuse_markers(case, data)
