@@ -29,9 +29,10 @@ bench-wheel:
 	$(PYTHON) -m venv --clear $(BENCH)/mosaic
 	$(BENCH)/mosaic/bin/pip install --quiet --disable-pip-version-check .
 
+# cruft runs git through GitPython, whose 3.3 refuses any git before 2.52.
 $(BENCH)/peers/ready:
 	$(PYTHON) -m venv $(BENCH)/peers
-	$(BENCH)/peers/bin/pip install --quiet --disable-pip-version-check copier cruft napoln apm-cli
+	$(BENCH)/peers/bin/pip install --quiet --disable-pip-version-check copier cruft napoln apm-cli 'GitPython<3.3'
 	npm install --prefix $(BENCH)/peers --ignore-scripts --no-audit --no-fund --loglevel error skills
 	ln -sf ../node_modules/.bin/skills $(BENCH)/peers/bin/
 	@touch $@
